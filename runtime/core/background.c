@@ -1,0 +1,98 @@
+/* The thread is made with clone, behind the C library's back. After pthread_create, malloc, stdio
+   and std::shared_ptr would leave their single-thread fast paths for good, and a program that ends
+   by calling pthread_exit would wait for this thread for ever. */
+#include "runtime/core/background.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdint.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "runtime/core/lock.h"
+#include "runtime/core/system.h"
+#include "runtime/format/pages.h"
+
+enum {
+    STACK_SIZE = 256 * 1024,
+    TLS_MARGIN = 64 * 1024,
+    UNSHARE_WHILE_CLOSING = 2, /* CLOSE_RANGE_UNSHARE */
+};
+
+/* Defined in a program built with a sanitizer, whose hooks work only on threads that it knows. */
+extern void __sanitizer_set_report_path(const char *path) __attribute__((weak));
+
+static int run(void *body)
+{
+    profrt_busy = 1;
+    prctl(PR_SET_NAME, "prof watcher");
+#ifdef SYS_close_range
+    /* With descriptors of its own, it neither takes a number that the program expects to get nor
+       loses a file when the program closes everything. */
+    syscall(SYS_close_range, 0, ~0U, UNSHARE_WHILE_CLOSING);
+#endif
+    ((void (*)(void))body)();
+    return 0;
+}
+
+static void *run_as_pthread(void *body)
+{
+    run(body);
+    return NULL;
+}
+
+#if defined(__x86_64__) || defined(__aarch64__)
+static size_t distance(const void *a, const void *b)
+{
+    return a > b ? (uintptr_t)a - (uintptr_t)b : (uintptr_t)b - (uintptr_t)a;
+}
+
+static bool start_unseen(void (*body)(void))
+{
+    /* Zeroed thread-local storage on both sides of the thread pointer, wide enough for errno and
+       for this library's variables. Only the pages that are touched cost memory. */
+    void *own_pointer;
+#if defined(__x86_64__)
+    __asm__("mov %%fs:0, %0" : "=r"(own_pointer));
+#else
+    own_pointer = __builtin_thread_pointer();
+#endif
+    size_t reach = distance(own_pointer, &errno) + distance(own_pointer, &profrt_busy);
+    reach = (reach + (size_t)2 * TLS_MARGIN) & ~(size_t)(TLS_MARGIN - 1);
+    char *memory = pages_new(STACK_SIZE + 2 * reach);
+    if (!memory)
+        return false;
+    void **pointer = (void **)(memory + STACK_SIZE + reach);
+    pointer[0] = pointer[2] = pointer; /* the x86-64 control block points to itself twice */
+    int flags = CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD | CLONE_SYSVSEM |
+                CLONE_SETTLS;
+    if (clone(run, memory + STACK_SIZE, flags, (void *)body, NULL, pointer, NULL) > 0)
+        return true;
+    pages_free(memory, STACK_SIZE + 2 * reach);
+    return false;
+}
+#endif
+
+bool profrt_start_background_thread(void (*body)(void))
+{
+    uint64_t mask = profrt_block_signals();
+    bool started;
+#if defined(__x86_64__) || defined(__aarch64__)
+    if (!__sanitizer_set_report_path) {
+        profrt_restore_signals(UINT64_MAX);
+        started = start_unseen(body);
+    } else
+#endif
+    {
+        pthread_t thread;
+        started = !pthread_create(&thread, NULL, run_as_pthread, (void *)body);
+        if (started)
+            pthread_detach(thread);
+    }
+    profrt_restore_signals(mask);
+    return started;
+}

@@ -1,0 +1,49 @@
+/* Time is kept in ticks: of the cycle counter where it is invariant, else nanoseconds. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <time.h>
+
+struct prof_clock {
+    bool uses_cycles;
+    int64_t start_ticks;
+    int64_t start_monotonic; /* nanoseconds, as is the next */
+    int64_t start_unix;
+};
+
+extern struct prof_clock profrt_clock;
+
+static inline int64_t profrt_nanoseconds(clockid_t clock)
+{
+    struct timespec time;
+    clock_gettime(clock, &time);
+    return time.tv_sec * 1000000000LL + time.tv_nsec;
+}
+
+static inline int64_t profrt_cycles(void)
+{
+#if defined(__x86_64__)
+    return (int64_t)__builtin_ia32_rdtsc();
+#elif defined(__aarch64__)
+    int64_t cycles;
+    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(cycles));
+    return cycles;
+#else
+    return 0;
+#endif
+}
+
+static inline int64_t profrt_ticks(void)
+{
+    return __builtin_expect(profrt_clock.uses_cycles, 1) ? profrt_cycles()
+                                                         : profrt_nanoseconds(CLOCK_MONOTONIC);
+}
+
+void profrt_clock_choose(void);
+
+/* Makes now the start of the process. */
+void profrt_clock_restart(void);
+
+/* The rate over the run so far, so that start-up needs no calibration. */
+double profrt_nanoseconds_per_tick(void);

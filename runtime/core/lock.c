@@ -1,0 +1,57 @@
+#include "runtime/core/lock.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdint.h>
+
+#include "runtime/core/system.h"
+
+__thread unsigned profrt_busy;
+
+static __thread unsigned work_depth, lock_depth;
+static __thread uint64_t saved_mask;
+static __thread int saved_errno;
+static atomic_flag held = ATOMIC_FLAG_INIT;
+
+void profrt_begin_work(void)
+{
+    if (!work_depth) {
+        uint64_t mask = profrt_block_signals();
+        saved_mask = mask;
+        saved_errno = errno;
+    }
+    work_depth++;
+    profrt_busy++;
+}
+
+void profrt_end_work(void)
+{
+    profrt_busy--;
+    if (--work_depth)
+        return;
+    errno = saved_errno;
+    profrt_restore_signals(saved_mask);
+}
+
+void profrt_lock(void)
+{
+    profrt_begin_work();
+    if (lock_depth++)
+        return;
+    /* Sleeping lets a holder of lower priority run, which yielding alone does not. */
+    for (unsigned tries = 0; atomic_flag_test_and_set_explicit(&held, memory_order_acquire);
+         tries++) {
+        if (tries < 16)
+            sched_yield();
+        else
+            profrt_sleep(50000);
+    }
+}
+
+void profrt_unlock(void)
+{
+    if (!--lock_depth)
+        atomic_flag_clear_explicit(&held, memory_order_release);
+    profrt_end_work();
+}

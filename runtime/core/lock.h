@@ -1,0 +1,18 @@
+/* The runtime's rare paths run with signals blocked, because a handler may hold probes too. */
+#pragma once
+
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+/* Above 0 while the runtime itself is at work on this thread. Trackers then ignore what they see.
+ */
+extern __thread unsigned profrt_busy;
+
+/* Bracket work on the thread's own tables: signals wait, and errno is kept. They nest. */
+void profrt_begin_work(void);
+void profrt_end_work(void);
+
+/* The same for the process's tables, excluding other threads too. They nest. Hold it briefly,
+   and never across a call into another library. */
+void profrt_lock(void);
+void profrt_unlock(void);

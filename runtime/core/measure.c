@@ -1,0 +1,203 @@
+/* The hot path. A counted call is a lookup and an increment; a timed one adds two clock reads.
+   Everything else happens out of line, in enter_slowly and charge_slowly. */
+#include "runtime/core/measure.h"
+
+#include "runtime/core/clock.h"
+#include "runtime/core/metrics.h"
+#include "runtime/core/part.h"
+#include "runtime/core/pause.h"
+#include "runtime/core/process.h"
+#include "runtime/core/throttle.h"
+#include "runtime/core/timeline.h"
+#include "runtime/core/tracer.h"
+
+#define HOT_INLINE static inline __attribute__((always_inline))
+
+const struct prof_tracer *profrt_tracer;
+
+HOT_INLINE void charge(struct prof_thread *thread, struct prof_node *node, int64_t now)
+{
+    /* Not so if a signal handler's probes ran after `now` was read. */
+    int64_t elapsed = now - thread->last_ticks;
+    if (LIKELY(elapsed > 0)) {
+        thread->last_ticks = now;
+        node->amounts[0].open += elapsed;
+    }
+}
+
+static void charge_slowly(struct prof_thread *thread, struct prof_node *node)
+{
+    if (profrt_metrics.count > 1)
+        profrt_counters_charge(thread, profrt_pauses.active ? NULL : node);
+    int64_t now = profrt_ticks();
+    if (UNLIKELY(profrt_pauses.ever)) {
+        int64_t paused = profrt_paused_ticks(now);
+        thread->last_ticks += paused - thread->paused_ticks;
+        thread->paused_ticks = paused;
+    }
+    enum activity activity = kind_activity(node->region->kind);
+    if (activity != ACTIVITY_COMPUTE)
+        profrt_timeline_add(thread, activity, thread->last_ticks, now);
+    charge(thread, node, now);
+}
+
+void profrt_move_to(struct prof_thread *thread, struct prof_node *node)
+{
+    struct prof_node *from = profrt_current_node();
+    charge_slowly(thread, from);
+    __prof_current = &node->head;
+    if (profrt_tracer && from != node)
+        profrt_tracer->moved(thread, from, node);
+}
+
+static struct prof_node *first_call(struct prof_thread *thread, struct prof_node *parent,
+                                    uint64_t key, prof_site_namer *name_site, const void *site)
+{
+    struct prof_node *folded =
+        thread->bucket ? profrt_tree_find(thread->bucket, key) : &profrt_no_node;
+    if (folded != &profrt_no_node)
+        return profrt_tree_child(parent, key, folded->region);
+    struct prof_region *region = profrt_map_find(&thread->known_regions, key);
+    if (region && region->excluded)
+        return NULL;
+
+    /* The page faults and cache misses of growing the tree are not the program's. */
+    profrt_begin_work();
+    if (profrt_metrics.count > 1)
+        profrt_counters_charge(thread, parent);
+    struct prof_node *child = NULL;
+    if (region || (region = name_site(site))) {
+        if (region->excluded)
+            profrt_map_add(&thread->known_regions, key, region);
+        else
+            child = profrt_tree_child(parent, key, region);
+    }
+    if (profrt_metrics.count > 1)
+        profrt_counters_charge(thread, NULL);
+    profrt_end_work();
+    return child;
+}
+
+__attribute__((noinline)) static prof_frame enter_slowly(uint64_t key, prof_site_namer *name_site,
+                                                         const void *site)
+{
+    struct prof_thread *thread = profrt_thread();
+    struct prof_node *parent = profrt_current_node();
+    if (!thread)
+        return (prof_frame)parent;
+    if (UNLIKELY(profrt_process.needs_attention))
+        profrt_attend_to_process();
+    /* A user-level thread has brought its caller along from another thread. */
+    if (UNLIKELY(parent->thread != thread))
+        __prof_current = &(parent = profrt_tree_mirror(thread, parent))->head;
+
+    struct prof_node *child = profrt_tree_find(parent, key);
+    if (child == &profrt_no_node && !(child = first_call(thread, parent, key, name_site, site)))
+        return (prof_frame)parent;
+    if (LIKELY(!profrt_pauses.active))
+        child->head.__calls++;
+    if (child->flags & NODE_UNTIMED) {
+        __prof_current = &child->head;
+        return (prof_frame)parent;
+    }
+    charge_slowly(thread, parent);
+    __prof_current = &child->head;
+    if (profrt_tracer)
+        profrt_tracer->entered(thread, child);
+    if (!(child->head.__calls % CALLS_BETWEEN_REVIEWS))
+        profrt_throttle_review(thread, child);
+    return (prof_frame)parent | FRAME_TIMED;
+}
+
+HOT_INLINE prof_frame enter(uint64_t key, prof_site_namer *name_site, const void *site)
+{
+    struct prof_node *parent = profrt_current_node();
+    struct prof_node *child = profrt_tree_find(parent, key);
+    if (child->head.__counted_key == key) {
+        child->head.__calls++;
+        __prof_current = &child->head;
+        return (prof_frame)parent;
+    }
+    struct prof_thread *thread = child->thread;
+    if (UNLIKELY(!thread || !((child->head.__calls + 1) & thread->review_mask)))
+        return enter_slowly(key, name_site, site);
+    child->head.__calls++;
+    charge(thread, parent, profrt_cycles());
+    __prof_current = &child->head;
+    return (prof_frame)parent | FRAME_TIMED;
+}
+
+__attribute__((noinline)) static void exit_slowly(struct prof_node *caller)
+{
+    struct prof_thread *thread = profrt_thread();
+    if (!thread)
+        return;
+    struct prof_node *node = profrt_current_node();
+    if (UNLIKELY(caller->thread != thread))
+        caller = profrt_tree_mirror(thread, caller);
+    charge_slowly(thread, node);
+    __prof_current = &caller->head;
+    if (profrt_tracer)
+        profrt_tracer->left(thread, node, caller);
+}
+
+void __prof_exit(prof_frame frame)
+{
+    if (!(frame & FRAME_TIMED)) {
+        __prof_current = (struct __prof_node *)frame;
+        return;
+    }
+    struct prof_node *caller = profrt_frame_caller(frame);
+    struct prof_thread *thread = caller->thread;
+    if (UNLIKELY(thread != profrt_this_thread || !thread->review_mask)) {
+        exit_slowly(caller);
+        return;
+    }
+    charge(thread, profrt_current_node(), profrt_cycles());
+    __prof_current = &caller->head;
+}
+
+static struct prof_region *name_by_descriptor(const void *descriptor)
+{
+    return profrt_region_of_descriptor(descriptor);
+}
+
+static struct prof_region *name_by_region(const void *region)
+{
+    return (struct prof_region *)region;
+}
+
+prof_frame __prof_enter(unsigned long key, const char *descriptor)
+{
+    return enter(key, name_by_descriptor, descriptor);
+}
+
+prof_frame profrt_enter_site(uint64_t key, prof_site_namer *name_site, const void *site)
+{
+    return enter(key, name_site, site);
+}
+
+prof_frame profrt_enter(struct prof_region *region)
+{
+    return region ? enter(region->key, name_by_region, region) : (prof_frame)__prof_current;
+}
+
+void profrt_exit(prof_frame frame)
+{
+    struct prof_node *node = profrt_current_node();
+    if ((frame & FRAME_TIMED) && node->region &&
+        kind_activity(node->region->kind) != ACTIVITY_COMPUTE)
+        exit_slowly(profrt_frame_caller(frame));
+    else
+        __prof_exit(frame);
+}
+
+int __prof_resume(int result, struct __prof_node *node)
+{
+    if (__prof_current != node && node != &profrt_no_node.head) {
+        struct prof_thread *thread = profrt_thread();
+        if (thread)
+            profrt_move_to(thread, profrt_tree_mirror(thread, (struct prof_node *)node));
+    }
+    return result;
+}

@@ -1,0 +1,39 @@
+/* What is measured: TIME always, then CPU_TIME and the counters that PROF_METRICS names. */
+#pragma once
+
+#include "runtime/core/thread.h"
+
+enum {
+    MAX_REQUESTED_METRICS = 2 * MAX_METRICS
+};
+
+struct prof_metrics {
+    unsigned count;
+    const char *names[MAX_METRICS];
+    unsigned first_counter; /* 2 if CPU_TIME is metric 1, else 1 */
+    unsigned missing_count;
+    struct {
+        const char *name, *cause;
+    } missing[MAX_REQUESTED_METRICS];
+};
+
+extern struct prof_metrics profrt_metrics;
+
+/* What the PAPI part exports, as `profrt_counter_source`. */
+struct prof_counter_source {
+    /* Adds a counter to those that `start` opens. Returns NULL, or why it cannot be counted. */
+    const char *(*choose)(const char *name);
+    /* Starts the chosen counters on the calling thread; NULL, with a cause, if it cannot. */
+    void *(*start)(const char **cause);
+    bool (*read)(void *set, int64_t *counts);
+    void (*stop)(void *set);
+    /* In the child of a fork, where sets still count the parent. */
+    void (*forked)(void *set);
+};
+
+void profrt_metrics_choose(void);
+void profrt_counters_start(struct prof_thread *thread);
+void profrt_counters_stop(struct prof_thread *thread);
+
+/* Gives what the counters have counted since the last call to `node`, or with NULL to nobody. */
+void profrt_counters_charge(struct prof_thread *thread, struct prof_node *node);

@@ -1,0 +1,30 @@
+#include "runtime/core/pause.h"
+
+#include "runtime/core/clock.h"
+#include "runtime/core/measure.h"
+
+struct prof_pauses profrt_pauses;
+
+void profrt_set_paused(bool paused)
+{
+    struct prof_thread *self = profrt_thread();
+    if (!self)
+        return;
+    profrt_move_to(self, profrt_current_node());
+    profrt_lock();
+    if (paused != profrt_pauses.active) {
+        int64_t now = profrt_ticks();
+        profrt_pauses.total = profrt_paused_ticks(now);
+        profrt_pauses.since = now;
+        profrt_pauses.active = paused;
+        profrt_pauses.ever = true;
+        /* Only the slow path knows of pauses, so every probe must take it. */
+        FOR_EACH_THREAD (thread) {
+            thread->review_mask = 0;
+            FOR_EACH_NODE (node, thread)
+                if (node->flags & NODE_UNTIMED)
+                    node->head.__counted_key = paused ? 0 : node->key;
+        }
+    }
+    profrt_unlock();
+}

@@ -1,0 +1,127 @@
+#include "runtime/core/process.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "runtime/core/clock.h"
+#include "runtime/core/measure.h"
+#include "runtime/core/metadata.h"
+#include "runtime/core/metrics.h"
+#include "runtime/core/part.h"
+#include "runtime/core/settings.h"
+#include "runtime/core/storage.h"
+#include "runtime/core/system.h"
+#include "runtime/core/throttle.h"
+#include "runtime/core/watcher.h"
+
+struct prof_process profrt_process = {.rank = -1};
+
+static void identify_process(void)
+{
+    profrt_clock_restart();
+    profrt_process.id = getpid();
+    profrt_process.parent_id = getppid();
+    profrt_process.identity = profrt_pair_key(
+        profrt_pair_key((uint64_t)profrt_clock.start_unix, (uint64_t)profrt_process.id),
+        (uint64_t)profrt_clock.start_ticks);
+}
+
+static void read_rank_from_launcher(void)
+{
+    static const char *const variables[][2] = {
+        {"PMI_RANK", "PMI_SIZE"},
+        {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+        {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
+    };
+    for (size_t i = 0; i < sizeof variables / sizeof *variables; i++) {
+        const char *rank = getenv(variables[i][0]), *ranks = getenv(variables[i][1]);
+        if (rank && ranks) {
+            profrt_process.rank = (int)strtol(rank, NULL, 10);
+            profrt_process.ranks = (int)strtol(ranks, NULL, 10);
+            return;
+        }
+    }
+}
+
+static void start_child(void)
+{
+    identify_process();
+    profrt_process.forked = true;
+    profrt_storage_forked();
+    profrt_watcher_forked();
+    profrt_begin_work();
+    profrt_unlock();
+    profrt_threads_forked();
+    FOR_EACH_PART (part, forked)
+        part->forked();
+    /* A child that only goes on to exec never gets a watcher. */
+    profrt_process.needs_attention = true;
+    if (profrt_this_thread && profrt_this_thread->review_mask)
+        profrt_this_thread->review_mask = 0;
+    profrt_end_work();
+}
+
+void profrt_attend_to_process(void)
+{
+    profrt_begin_work();
+    if (atomic_exchange(&profrt_process.needs_attention, false)) {
+        if (profrt_settings.snapshot > 0)
+            profrt_watcher_start();
+        profrt_throttle_start_thread(profrt_this_thread);
+    }
+    profrt_end_work();
+}
+
+static void start_once(void)
+{
+    profrt_clock_choose();
+    identify_process();
+    read_rank_from_launcher();
+    profrt_describe_process();
+    profrt_settings_read();
+    profrt_storage_choose();
+    profrt_metrics_choose();
+    profrt_start_parts();
+    pthread_atfork(profrt_lock, profrt_unlock, start_child);
+    if (profrt_settings.snapshot > 0)
+        profrt_watcher_start();
+}
+
+bool profrt_start(void)
+{
+    static atomic_bool claimed, started;
+    static __thread bool starting;
+    if (started)
+        return true;
+    if (starting)
+        return false;
+    profrt_begin_work();
+    starting = true;
+    if (!atomic_exchange(&claimed, true)) {
+        start_once();
+        started = true;
+    }
+    while (!started)
+        profrt_sleep(100000);
+    starting = false;
+    profrt_end_work();
+    return true;
+}
+
+static void on_load(void)
+{
+    profrt_thread();
+}
+
+static void on_unload(void)
+{
+    FOR_EACH_PART (part, finish)
+        part->finish();
+    profrt_save(STATE_FINISHED, 0);
+}
+
+/* In a static program, priority 0 puts these outside all of the program's own. */
+static void (*const load_hook)(void) __attribute__((used, section(".init_array.00000"))) = on_load;
+static void (*const unload_hook)(void)
+    __attribute__((used, section(".fini_array.00000"))) = on_unload;

@@ -1,0 +1,222 @@
+#include "runtime/core/storage.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "runtime/core/clock.h"
+#include "runtime/core/process.h"
+#include "runtime/core/settings.h"
+#include "runtime/core/system.h"
+#include "runtime/core/text.h"
+#include "runtime/format/run_name.h"
+
+bool (*_Atomic profrt_job_saver)(enum process_state state, int detail);
+
+static const char *_Atomic run_directory = "";
+static const char *fallback_directory;
+static char own_file[PATH_MAX]; /* empty until it has been written */
+static atomic_int saver;        /* the thread that is saving, or 0 */
+static bool final_record_saved;
+
+const char *profrt_run_directory(void)
+{
+    return run_directory;
+}
+
+static bool make_directories(char *path)
+{
+    if (!syscall(SYS_mkdirat, AT_FDCWD, path, 0777) || errno == EEXIST)
+        return true;
+    char *slash = strrchr(path, '/');
+    if (errno != ENOENT || !slash || slash == path)
+        return false;
+    *slash = '\0';
+    bool made = make_directories(path);
+    *slash = '/';
+    return made && (!syscall(SYS_mkdirat, AT_FDCWD, path, 0777) || errno == EEXIST);
+}
+
+bool profrt_make_run_directory(void)
+{
+    char path[PATH_MAX];
+    return make_directories(profrt_format(path, sizeof path, "%s", run_directory));
+}
+
+static bool can_write_in(char *directory)
+{
+    /* The dot makes a plain file of that name fail. */
+    char inside[PATH_MAX];
+    profrt_format(inside, sizeof inside, "%s/.", directory);
+    return !access(inside, W_OK | X_OK) ||
+           (errno == ENOENT && make_directories(directory) && !access(inside, W_OK | X_OK));
+}
+
+static void use_directory(const char *parent, const char *name)
+{
+    char path[PATH_MAX];
+    profrt_storage_join(profrt_format(path, sizeof path, "%s/%s", parent, name));
+}
+
+/* Moves the run to a private directory among the temporary files. Another user may have planted
+   one of that name, so its owner is checked. */
+static bool fall_back(void)
+{
+    struct stat status;
+    if (!fallback_directory ||
+        !strncmp(run_directory, fallback_directory, strlen(fallback_directory)))
+        return false;
+    syscall(SYS_mkdirat, AT_FDCWD, fallback_directory, 0700);
+    if (lstat(fallback_directory, &status) || !S_ISDIR(status.st_mode) ||
+        status.st_uid != geteuid())
+        return false;
+    use_directory(fallback_directory, strrchr(run_directory, '/') + 1);
+    return true;
+}
+
+void profrt_storage_choose(void)
+{
+    char parent[PATH_MAX] = "", name[RUN_NAME_SIZE];
+    const char *temporary = secure_getenv("TMPDIR");
+    profrt_format(parent, sizeof parent, "%s/prof-runs-%u",
+                  temporary && *temporary == '/' ? temporary : "/tmp", geteuid());
+    fallback_directory = profrt_copy_text(parent, strlen(parent));
+
+    /* Absolute, because the program may change directory. */
+    const char *wanted = profrt_settings.dir;
+    size_t length = *wanted != '/' && getcwd(parent, sizeof parent) ? strlen(parent) : 0;
+    profrt_format(parent + length, sizeof parent - length, "%s%s", length ? "/" : "", wanted);
+    if (!*profrt_settings.run)
+        format_run_name(name, profrt_clock.start_unix, profrt_process.identity);
+    use_directory(parent, *profrt_settings.run ? profrt_settings.run : name);
+
+    if (can_write_in(parent))
+        return;
+    const char *cause = profrt_error_text(errno);
+    if (fall_back())
+        profrt_warn_once_per_job("cannot write to %s: %s; the profile goes to %s", parent, cause,
+                                 run_directory);
+    else
+        profrt_warn_once_per_job("cannot write to %s: %s; set PROF_DIR", parent, cause);
+}
+
+void profrt_storage_join(const char *directory)
+{
+    const char *copy = profrt_copy_text(directory, strlen(directory));
+    if (copy)
+        run_directory = copy;
+}
+
+void profrt_storage_forked(void)
+{
+    profrt_job_saver = NULL;
+    *own_file = '\0';
+    saver = 0;
+    final_record_saved = false;
+}
+
+/* Removes the run's directory too, if that leaves one that the process has moved out of. */
+static void remove_own_file(void)
+{
+    if (!*own_file)
+        return;
+    syscall(SYS_unlinkat, AT_FDCWD, own_file, 0);
+    *strrchr(own_file, '/') = '\0';
+    if (strcmp(own_file, run_directory) != 0)
+        syscall(SYS_unlinkat, AT_FDCWD, own_file, AT_REMOVEDIR);
+    *own_file = '\0';
+}
+
+static bool replace_own_file(const struct writer *content, bool keep_old_if_moved)
+{
+    static char path[PATH_MAX], temporary[PATH_MAX];
+    profrt_format(path, sizeof path, "%s/%d-%016lx" FORMAT_SUFFIX, run_directory, profrt_process.id,
+                  profrt_process.identity);
+    profrt_format(temporary, sizeof temporary, "%s.new", path);
+    if (!*own_file)
+        profrt_make_run_directory();
+    int descriptor = profrt_open(temporary, O_WRONLY | O_CREAT | O_EXCL);
+    if (descriptor < 0 && errno == ENOENT && profrt_make_run_directory())
+        descriptor = profrt_open(temporary, O_WRONLY | O_CREAT | O_EXCL);
+    if (descriptor < 0)
+        return false;
+    /* A network file system may report a full disk only at close. */
+    bool written = profrt_write_all(descriptor, content->bytes, content->size);
+    int error = errno;
+    if (syscall(SYS_close, descriptor) || !written ||
+        syscall(SYS_renameat2, AT_FDCWD, temporary, AT_FDCWD, path, 0)) {
+        error = written ? errno : error;
+        syscall(SYS_unlinkat, AT_FDCWD, temporary, 0);
+        errno = error;
+        return false;
+    }
+    if (strcmp(own_file, path) != 0 && !keep_old_if_moved)
+        remove_own_file();
+    profrt_format(own_file, sizeof own_file, "%s", path);
+    return true;
+}
+
+static void save_own_file(enum process_state state, int detail)
+{
+    struct writer out = {0};
+    format_put_file_header(&out);
+    profrt_encode_process(&(struct prof_encoding){.out = &out, .state = state, .detail = detail});
+    format_end_block(&out, format_begin_block(&out), BLOCK_END);
+    errno = ENOMEM;
+    if ((out.failed || !replace_own_file(&out, false)) && state != STATE_RUNNING) {
+        const char *cause = profrt_error_text(errno), *wanted = run_directory;
+        if (!out.failed && fall_back() && replace_own_file(&out, true))
+            profrt_warn("cannot write to %s: %s; the profile is in %s", wanted, cause,
+                        run_directory);
+        else
+            profrt_warn("cannot write the profile to %s: %s", wanted, cause);
+    }
+    format_writer_free(&out);
+}
+
+/* False if this thread is saving already, which means that it has crashed while doing so. */
+static bool begin_saving(void)
+{
+    int self = (int)syscall(SYS_gettid), other = 0;
+    for (; !atomic_compare_exchange_strong(&saver, &other, self); other = 0) {
+        if (other == self)
+            return false;
+        profrt_sleep(200000);
+    }
+    return true;
+}
+
+void profrt_storage_remove_own_file(void)
+{
+    profrt_begin_work();
+    if (begin_saving()) {
+        remove_own_file();
+        saver = 0;
+    }
+    profrt_end_work();
+}
+
+void profrt_save(enum process_state state, int detail)
+{
+    profrt_begin_work();
+    if (begin_saving()) {
+        bool (*job_saver)(enum process_state, int) = profrt_job_saver;
+        if (!(final_record_saved && state == STATE_RUNNING) &&
+            !(job_saver && job_saver(state, detail)))
+            save_own_file(state, detail);
+        final_record_saved |= state == STATE_FINISHED || state == STATE_ABORTED;
+        saver = 0;
+    }
+    profrt_end_work();
+}
+
+int64_t profrt_next_snapshot(int64_t now)
+{
+    double seconds = profrt_settings.snapshot > 0 ? profrt_settings.snapshot : 1e9;
+    return now + (int64_t)(seconds * 1e9);
+}

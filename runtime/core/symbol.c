@@ -1,0 +1,96 @@
+#include "runtime/core/symbol.h"
+
+#include <fcntl.h>
+#include <link.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "runtime/core/system.h"
+#include "runtime/core/text.h"
+#include "runtime/core/thread.h"
+
+struct search {
+    uintptr_t address, offset;
+    const char *path;
+};
+
+static int find_module(struct dl_phdr_info *module, size_t size, void *data)
+{
+    (void)size;
+    struct search *search = data;
+    uintptr_t offset = search->address - module->dlpi_addr;
+    for (int i = 0; i < module->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
+        if (segment->p_type == PT_LOAD && offset - segment->p_vaddr < segment->p_memsz) {
+            search->offset = offset;
+            search->path = module->dlpi_name;
+            return 1;
+        }
+    }
+    return 0;
+}
+
+static bool fits(size_t offset, size_t size, size_t total)
+{
+    return offset <= total && size <= total - offset;
+}
+
+/* Adds each routine's name under its offset. The names stay in the mapped image. */
+static void index_symbols(struct prof_map *names, const char *image, size_t size)
+{
+    const ElfW(Ehdr) *header = (const ElfW(Ehdr) *)image;
+    if (size < sizeof *header || !fits(header->e_shoff, header->e_shnum * sizeof(ElfW(Shdr)), size))
+        return;
+    const ElfW(Shdr) *sections = (const ElfW(Shdr) *)(image + header->e_shoff);
+    for (const ElfW(Shdr) *table = sections; table < sections + header->e_shnum; table++) {
+        if ((table->sh_type != SHT_SYMTAB && table->sh_type != SHT_DYNSYM) ||
+            table->sh_link >= header->e_shnum || !fits(table->sh_offset, table->sh_size, size))
+            continue;
+        const ElfW(Shdr) *strings = &sections[table->sh_link];
+        const ElfW(Sym) *symbols = (const ElfW(Sym) *)(image + table->sh_offset);
+        for (size_t i = 0; i < table->sh_size / sizeof *symbols; i++) {
+            uint64_t key = site_finish_key(symbols[i].st_value);
+            if (ELF64_ST_TYPE(symbols[i].st_info) == STT_FUNC && symbols[i].st_shndx != SHN_UNDEF &&
+                fits(strings->sh_offset, symbols[i].st_name, size) && !profrt_map_find(names, key))
+                profrt_map_add(names, key, (char *)image + strings->sh_offset + symbols[i].st_name);
+        }
+    }
+}
+
+static const struct prof_map *names_in(const char *path)
+{
+    static struct prof_map modules;
+    struct prof_map *names = profrt_map_find(&modules, text_key(path));
+    if (names || !(names = profrt_allocate(sizeof *names)))
+        return names;
+    profrt_map_add(&modules, text_key(path), names);
+    int descriptor = profrt_open(*path ? path : "/proc/self/exe", O_RDONLY);
+    if (descriptor < 0)
+        return names;
+    struct stat status;
+    long image = fstat(descriptor, &status) ? -1
+                                            : syscall(SYS_mmap, NULL, status.st_size, PROT_READ,
+                                                      MAP_PRIVATE, descriptor, 0L);
+    if (image != -1)
+        index_symbols(names, (const char *)image, (size_t)status.st_size);
+    profrt_close(descriptor);
+    return names;
+}
+
+struct prof_region *profrt_region_at_address(const void *address)
+{
+    struct search search = {
+        .address = (uintptr_t)address, .offset = (uintptr_t)address, .path = ""};
+    dl_iterate_phdr(find_module, &search);
+    profrt_lock();
+    const struct prof_map *names = names_in(search.path);
+    const char *name = names ? profrt_map_find(names, site_finish_key(search.offset)) : NULL;
+    profrt_unlock();
+    char number[32];
+    return profrt_region(KIND_ROUTINE,
+                         name ? name : profrt_format(number, sizeof number, "0x%lx", search.offset),
+                         search.path, 0, 0);
+}

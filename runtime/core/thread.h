@@ -1,0 +1,73 @@
+/* What the runtime keeps for each thread of the program. */
+#pragma once
+
+#include <stdatomic.h>
+#include <sys/types.h>
+
+#include "runtime/core/arena.h"
+#include "runtime/core/lock.h"
+#include "runtime/core/map.h"
+#include "runtime/core/tree.h"
+#include "runtime/probe/site.h"
+
+enum {
+    MAX_PARTS = 16
+};
+
+struct prof_thread {
+    int64_t last_ticks; /* when the clock was last read; time before then has been charged */
+    /* Entry leaves the fast path when a node's calls have none of these bits. 0 sends every entry
+       and exit there, for counters, tracing, pauses and a clock that is not the cycle counter. */
+    uint64_t review_mask;
+
+    struct prof_node *root, *newest_node, *bucket;
+    struct prof_arena arena;
+    struct prof_map known_regions, recursive_nodes, events_by_key;
+    struct prof_event *_Atomic events;
+    struct prof_timeline *_Atomic timeline;
+
+    /* Where the watcher and snapshots find the current node; NULL once the thread has ended. */
+    struct __prof_node *volatile *_Atomic current;
+    atomic_bool watched; /* it has untimed nodes */
+    int64_t timing_credit, credit_ticks;
+    int64_t paused_ticks; /* the process's paused time, as of last_ticks */
+
+    uint32_t metric_mask; /* the metrics that work on this thread */
+    int64_t last_counts[MAX_METRICS];
+    void *counter_set;
+
+    struct prof_thread *_Atomic next;
+    struct prof_thread *next_idle;
+    uint32_t index;
+    uint32_t occupants; /* threads that have used this record, one after another */
+    pid_t id;
+    void *part_data[MAX_PARTS]; /* by a part's slot; kept for the next occupant */
+};
+
+extern struct prof_thread *_Atomic profrt_threads;
+extern __thread struct prof_thread *profrt_this_thread;
+
+#define FOR_EACH_THREAD(thread) \
+    for (struct prof_thread *thread = profrt_threads; thread; (thread) = (thread)->next)
+
+struct prof_thread *profrt_thread_attach(void);
+
+/* The calling thread's record, which starts the runtime if need be. NULL while the runtime is
+   itself starting on this thread, or when memory has run out: then record nothing. */
+static inline struct prof_thread *profrt_thread(void)
+{
+    return LIKELY(profrt_this_thread) ? profrt_this_thread : profrt_thread_attach();
+}
+
+/* Bracket reads of other threads' `current`, whose storage ends with its thread. */
+void profrt_threads_hold(void);
+void profrt_threads_release(void);
+
+/* In the child of a fork: forgets the other threads, and zeroes this one. */
+void profrt_threads_forked(void);
+
+/* A key for a prof_map, from two numbers. */
+static inline uint64_t profrt_pair_key(uint64_t a, uint64_t b)
+{
+    return site_finish_key(a * 0xD6E8FEB86659FD93U + b);
+}

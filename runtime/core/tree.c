@@ -1,0 +1,193 @@
+#include "runtime/core/tree.h"
+
+#include <stdatomic.h>
+
+#include "runtime/core/lock.h"
+#include "runtime/core/metrics.h"
+#include "runtime/core/settings.h"
+#include "runtime/core/thread.h"
+
+/* The probe looks in one slot only, so a child table grows past its load to part two children
+   that want the same slot, up to the larger of these. */
+enum {
+    SPARSE_SLOTS = 128,
+    SPARSE_SLOTS_PER_CHILD = 16,
+    LARGEST_SPARSE_TABLE = 2048
+};
+
+static struct __prof_node *no_children[1] = {&profrt_no_node.head};
+struct prof_node profrt_no_node = {.head.__children = no_children};
+
+static atomic_size_t tree_bytes;
+
+static void *allocate(struct prof_thread *thread, size_t size)
+{
+    atomic_fetch_add_explicit(&tree_bytes, size, memory_order_relaxed);
+    return profrt_arena_allocate(&thread->arena, size);
+}
+
+static bool tree_is_full(void)
+{
+    return (double)tree_bytes >= profrt_settings.tree_limit * 1024 * 1024;
+}
+
+static struct prof_node *new_node(struct prof_thread *thread, struct prof_node *parent,
+                                  uint64_t key, struct prof_region *region, unsigned flags,
+                                  const struct prof_region *caller)
+{
+    struct prof_node *node =
+        allocate(thread, sizeof *node + profrt_metrics.count * sizeof *node->amounts);
+    if (!node)
+        return NULL;
+    node->head.__children = no_children;
+    node->key = key;
+    node->region = region;
+    node->parent = parent;
+    node->thread = thread;
+    node->flags = flags & 0xFF;
+    node->caller = caller;
+    if (thread->newest_node) {
+        node->index = thread->newest_node->index + 1;
+        atomic_store_explicit(&thread->newest_node->next, node, memory_order_release);
+    }
+    return thread->newest_node = node;
+}
+
+struct prof_node *profrt_tree_new_root(struct prof_thread *thread, struct prof_region *region)
+{
+    return new_node(thread, NULL, region->key, region, 0, NULL);
+}
+
+static void place(struct __prof_node **table, unsigned long mask, struct prof_node *child)
+{
+    unsigned long at = child->key & mask;
+    while (table[at] != &profrt_no_node.head)
+        at = (at + 1) & mask;
+    table[at] = &child->head;
+}
+
+static size_t table_size_for(const struct prof_node *parent, const struct prof_node *child)
+{
+    size_t size = parent->head.__mask + 1, count = parent->child_count + 1U;
+    size_t needed = size < 2 * count ? 2 * size : size;
+    const struct prof_node *rival =
+        (const struct prof_node *)parent->head.__children[child->key & parent->head.__mask];
+    if (rival == &profrt_no_node || rival->key == child->key)
+        return needed;
+    size_t parting = (size_t)2 << __builtin_ctzll(rival->key ^ child->key);
+    bool affordable = parting <= SPARSE_SLOTS || (parting <= SPARSE_SLOTS_PER_CHILD * count &&
+                                                  parting <= LARGEST_SPARSE_TABLE);
+    return affordable && parting > needed ? parting : needed;
+}
+
+static bool link_child(struct prof_node *parent, struct prof_node *child)
+{
+    size_t size = table_size_for(parent, child), old_size = parent->head.__mask + 1;
+    if (size > old_size) {
+        struct __prof_node **table = allocate(parent->thread, size * sizeof(void *));
+        if (!table)
+            return false;
+        for (size_t i = 0; i < size; i++)
+            table[i] = &profrt_no_node.head;
+        for (size_t i = 0; i < old_size; i++)
+            if (parent->head.__children[i] != &profrt_no_node.head)
+                place(table, size - 1, (struct prof_node *)parent->head.__children[i]);
+        parent->head.__children = table;
+        parent->head.__mask = size - 1;
+    }
+    place(parent->head.__children, parent->head.__mask, child);
+    parent->child_count++;
+    return true;
+}
+
+/* The set of regions that a thread has nodes for spares the walk up the path for a new one. */
+static bool is_on_path(const struct prof_node *node, struct prof_region *region)
+{
+    struct prof_map *known = &node->thread->known_regions;
+    if (!profrt_map_find(known, region->key) && profrt_map_add(known, region->key, region))
+        return false;
+    for (; node; node = node->parent)
+        if (node->region == region)
+            return true;
+    return false;
+}
+
+static struct prof_node *recursive_node(struct prof_node *caller, uint64_t key,
+                                        struct prof_region *region)
+{
+    struct prof_thread *thread = caller->thread;
+    struct prof_node *anchor = caller->flags & NODE_RECURSIVE ? caller->parent : caller;
+    uint64_t identity = profrt_pair_key(anchor->index, profrt_pair_key(caller->region->key, key));
+    struct prof_node *node = profrt_map_find(&thread->recursive_nodes, identity);
+    if (!node && (node = new_node(thread, anchor, key, region, NODE_RECURSIVE, caller->region)))
+        profrt_map_add(&thread->recursive_nodes, identity, node);
+    return node;
+}
+
+static struct prof_node *common_ancestor(struct prof_node *a, struct prof_node *b)
+{
+    while (a != b) {
+        if (a->index > b->index)
+            a = a->parent;
+        else
+            b = b->parent;
+    }
+    return a;
+}
+
+/* Once the tree is full, new paths end in one node for each routine, in a bucket. The bucket hangs
+   below all that every such path shares, so the inclusive amounts up there stay right. */
+static struct prof_node *folded_node(struct prof_node *caller, uint64_t key,
+                                     struct prof_region *region)
+{
+    struct prof_thread *thread = caller->thread;
+    struct prof_node *bucket = thread->bucket;
+    struct prof_node *node = bucket ? profrt_tree_find(bucket, key) : &profrt_no_node;
+    if (node == &profrt_no_node) {
+        profrt_begin_work();
+        if (!thread->bucket) {
+            struct prof_region *name = profrt_region(KIND_FOLDED, "(folded paths)", "", 0, 0);
+            thread->bucket =
+                name ? new_node(thread, caller, name->key, name, NODE_FOLDED, NULL) : NULL;
+        }
+        bucket = thread->bucket;
+        node = bucket ? new_node(thread, bucket, key, region, NODE_FOLDED, NULL) : NULL;
+        if (node && !link_child(bucket, node))
+            node = NULL;
+        profrt_end_work();
+    }
+    if (node && !(caller->flags & NODE_FOLDED) && bucket->parent != caller)
+        bucket->parent = common_ancestor(bucket->parent, caller);
+    return node;
+}
+
+struct prof_node *profrt_tree_child(struct prof_node *parent, uint64_t key,
+                                    struct prof_region *region)
+{
+    struct prof_node *child = profrt_tree_find(parent, key);
+    if (child != &profrt_no_node)
+        return child;
+    if (tree_is_full())
+        return folded_node(parent, key, region);
+    profrt_begin_work();
+    child = profrt_tree_find(parent, key); /* a signal handler may have made it just now */
+    if (child == &profrt_no_node) {
+        child = is_on_path(parent, region) ? recursive_node(parent, key, region)
+                                           : new_node(parent->thread, parent, key, region, 0, NULL);
+        if (child && !link_child(parent, child))
+            child = NULL;
+    }
+    profrt_end_work();
+    return child;
+}
+
+struct prof_node *profrt_tree_mirror(struct prof_thread *thread, const struct prof_node *foreign)
+{
+    if (foreign->thread == thread)
+        return (struct prof_node *)foreign;
+    if (!foreign->parent || foreign->region->kind == KIND_FOLDED)
+        return thread->root;
+    struct prof_node *parent = profrt_tree_mirror(thread, foreign->parent);
+    struct prof_node *node = profrt_tree_child(parent, foreign->key, foreign->region);
+    return node ? node : parent;
+}

@@ -1,0 +1,95 @@
+#include "runtime/core/watcher.h"
+
+#include <linux/futex.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "runtime/core/background.h"
+#include "runtime/core/clock.h"
+#include "runtime/core/pause.h"
+#include "runtime/core/settings.h"
+#include "runtime/core/storage.h"
+#include "runtime/core/text.h"
+#include "runtime/core/thread.h"
+
+#define MILLISECOND 1000000LL
+#define SECOND 1000000000LL
+
+enum {
+    ABSENT,
+    RUNNING,
+    IMPOSSIBLE
+};
+
+static atomic_int state;
+static atomic_int looking;
+static _Atomic int64_t last_look;
+
+/* Each look stands for the time since the last, so a late one does not skew the shares. */
+static void look(void)
+{
+    int64_t now = profrt_ticks();
+    int64_t weight = now - atomic_exchange(&last_look, now);
+    if (profrt_pauses.active)
+        return;
+    profrt_threads_hold();
+    FOR_EACH_THREAD (thread) {
+        struct __prof_node *volatile *current = thread->current;
+        if (current && thread->watched)
+            ((struct prof_node *)*current)->seen += weight;
+    }
+    profrt_threads_release();
+}
+
+/* About a millisecond, and up to four once a run is long enough to have looks to spare. It varies,
+   so that the looks do not fall in step with a loop. */
+static int64_t pause_between_looks(uint64_t looks)
+{
+    int64_t mean = MILLISECOND * (looks < 10000 ? 1 : looks < 20000 ? 2 : 4);
+    return mean / 2 + (int64_t)(site_finish_key(looks) % (uint64_t)mean);
+}
+
+static void watch(void)
+{
+    int64_t next_snapshot = profrt_next_snapshot(profrt_clock.start_monotonic);
+    for (uint64_t looks = 0;;) {
+        int was_looking = looking;
+        int64_t wait = was_looking ? pause_between_looks(looks++)
+                                   : next_snapshot - profrt_nanoseconds(CLOCK_MONOTONIC);
+        if (wait > 0)
+            syscall(SYS_futex, &looking, FUTEX_WAIT_PRIVATE, was_looking,
+                    &(struct timespec){wait / SECOND, wait % SECOND});
+        if (was_looking)
+            look();
+        if (profrt_nanoseconds(CLOCK_MONOTONIC) >= next_snapshot) {
+            profrt_save(STATE_RUNNING, 0);
+            next_snapshot = profrt_next_snapshot(profrt_nanoseconds(CLOCK_MONOTONIC));
+        }
+    }
+}
+
+bool profrt_watcher_start(void)
+{
+    int expected = ABSENT;
+    if (atomic_compare_exchange_strong(&state, &expected, RUNNING) &&
+        !profrt_start_background_thread(watch)) {
+        state = IMPOSSIBLE;
+        profrt_warn("cannot start a thread, so every call is timed and there are no snapshots");
+    }
+    return state == RUNNING;
+}
+
+void profrt_watcher_look_often(void)
+{
+    if (looking)
+        return;
+    last_look = profrt_ticks();
+    looking = 1;
+    syscall(SYS_futex, &looking, FUTEX_WAKE_PRIVATE, 1);
+}
+
+void profrt_watcher_forked(void)
+{
+    state = ABSENT;
+    looking = 0;
+}

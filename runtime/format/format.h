@@ -1,0 +1,78 @@
+/* The profile format's constants: all that the runtime and the readers share.
+   doc/format.md describes the layout. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "runtime/format/kinds.h"
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "fixed-size fields are little-endian");
+
+#define FORMAT_MAGIC "PROFDATA"
+#define FORMAT_SUFFIX ".prof"
+#define BLOCK_MARK 0xB10C5EEDU
+
+enum {
+    FORMAT_VERSION = 1,
+    MAX_METRICS = 16, /* TIME included */
+    TIMELINE_BINS = 128,
+    TIMELINE_FULL_BIN = 1000, /* shares of a bin are stored in thousandths */
+};
+
+struct file_header {
+    char magic[8];
+    uint64_t version;
+};
+
+enum block_type {
+    BLOCK_SHARED = 1, /* regions and metadata for the processes that follow */
+    BLOCK_PROCESS,
+    BLOCK_PADDING, /* reserved room, whose content is not checked */
+    BLOCK_END,     /* last, so that a cut between blocks is noticed */
+};
+
+/* The header has a checksum of its own, so a reader can find the next block after damage. */
+struct block_header {
+    uint32_t mark;
+    uint32_t type;
+    uint64_t size;
+    uint32_t payload_checksum;
+    uint32_t header_checksum;
+};
+
+/* A payload is a list of tagged sections. Optional parts add tags of their own. */
+#define SECTION_PROCESS "process"
+#define SECTION_REGIONS "regions"
+#define SECTION_METADATA "metadata"
+#define SECTION_METRICS "metrics"
+#define SECTION_THREAD "thread"
+#define SECTION_TIMELINE "timeline"
+
+/* Why a process's record was written. */
+enum process_state {
+    STATE_FINISHED,
+    STATE_RUNNING,   /* a snapshot */
+    STATE_SIGNALLED, /* the detail is the signal */
+    STATE_ABORTED,   /* by MPI_Abort; the detail is the code */
+    STATE_REPLACED,  /* by exec */
+    STATE_FINALIZED, /* at MPI_Finalize, with the rest of the program still to run */
+    STATE_COUNT
+};
+
+enum node_flag {
+    NODE_RECURSIVE = 1, /* an inner call of a routine that is already on the path */
+    NODE_ESTIMATED = 2, /* the exclusive values were shared out, not measured */
+    NODE_UNTIMED = 4,   /* it stopped reading the clock, so inclusive values are estimates too */
+    NODE_FOLDED = 8,    /* its callers are unknown, because the tree was full */
+};
+
+enum thread_flag {
+    THREAD_COUNTERS_PARTIAL = 1, /* counters stop at the thread's last probe */
+};
+
+uint32_t format_checksum(const void *bytes, size_t size);
+struct file_header format_file_header(void);
+
+/* The header for a payload. A padding block's payload is not read, and may be NULL. */
+struct block_header format_block_header(enum block_type type, const void *payload, size_t size);

@@ -1,0 +1,36 @@
+/* Every PROF_ variable. The runtime parses and records them; the commands document them. */
+#pragma once
+
+/* X(variable after PROF_, field, type, default, meaning) */
+#define RUN_SETTINGS(X)                                                                          \
+    X(DIR, dir, TEXT, "prof-runs", "where runs go")                                              \
+    X(LABEL, label, TEXT, "", "a name for the run")                                              \
+    X(METRICS, metrics, TEXT, "TIME", "what to measure: TIME, CPU_TIME and PAPI events")         \
+    X(THROTTLE, throttle, SWITCH, "1", "estimate the time of hot, short routines")               \
+    X(SELECT_FILE, select_file, TEXT, "", "a selection file whose exclusions apply at run time") \
+    X(TRACK_MEMORY, track_memory, SWITCH, "0", "record heap use")                                \
+    X(TRACK_LEAKS, track_leaks, SWITCH, "0", "record heap use and blocks never freed")           \
+    X(TRACK_IO, track_io, SWITCH, "0", "record I/O by file")                                     \
+    X(OPENMP, openmp, SWITCH, "1", "record OpenMP constructs")                                   \
+    X(GPU, gpu, SWITCH, "1", "record CUDA activity")                                             \
+    X(GPU_METRICS, gpu_metrics, TEXT, "", "patterns of kernels to take hardware metrics for")    \
+    X(SAMPLING, sampling, SWITCH, "0", "take samples of the call stack")                         \
+    X(SAMPLING_RATE, sampling_rate, NUMBER, "500", "samples for each second of a thread")        \
+    X(TRACE, trace, SWITCH, "0", "record an event trace")                                        \
+    X(TRACE_START, trace_start, SWITCH, "1", "trace from the start, not from prof_trace_begin")  \
+    X(TRACE_LIMIT, trace_limit, NUMBER, "1024", "megabytes of trace for each process")           \
+    X(RANKS, ranks, TEXT, "", "the ranks that trace and sample, such as 0,8-15")                 \
+    X(SNAPSHOT, snapshot, NUMBER, "60", "seconds between safety snapshots; 0 for none")          \
+    X(TREE_LIMIT, tree_limit, NUMBER, "128", "megabytes of call paths for each process")         \
+    X(RUN, run, TEXT, "", "the run to join; prof run sets it")
+
+/* Read by the compiler wrappers and the commands, never by the runtime. */
+#define OTHER_SETTINGS(X)                           \
+    X(CC, "the real C compiler")                    \
+    X(CXX, "the real C++ compiler")                 \
+    X(FC, "the real Fortran compiler")              \
+    X(OPTIONS, "options for the compiler wrappers") \
+    X(CONF, "the file of presets for prof run")
+
+/* Variables with this prefix pass between the toolkit's own processes. */
+#define INTERNAL_SETTING_PREFIX "PROF_INTERNAL_"

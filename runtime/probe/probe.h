@@ -1,0 +1,59 @@
+/* The probe. The build squeezes this file into one line, which the instrumentor puts at the top of
+   every C and C++ file. So it must be valid from C89 to C++20, and use only reserved names. */
+#ifndef PROF_PROBE_H
+#define PROF_PROBE_H
+
+#define PROF_IMPORTED __attribute__((__visibility__("default"), __nothrow__))
+
+/* Never emitted, and not static, because a C99 inline routine may not use static ones. */
+#define PROF_INLINED                                                                    \
+    extern __inline__ __attribute__((__gnu_inline__, __always_inline__, __artificial__, \
+                                     __nothrow__, __no_instrument_function__))
+
+/* The head of a node of a thread's calling-context tree. */
+struct __prof_node {
+    unsigned long __counted_key; /* the site's key once it has stopped reading the clock, else 0 */
+    unsigned long __calls;
+    /* A signal handler may enlarge the table, so the mask is read before it. */
+    volatile unsigned long __mask;
+    struct __prof_node **volatile __children;
+};
+
+extern __thread struct __prof_node *volatile __prof_current
+    __attribute__((__visibility__("default"), __tls_model__("initial-exec")));
+
+/* Entry returns a frame, for the matching exit: the caller's node, with bit 0 set if the call is
+   timed. Restoring it is all that exit has to do, which also heals the path after a longjmp. */
+extern unsigned long __prof_enter(unsigned long __key, const char *__descriptor) PROF_IMPORTED;
+extern void __prof_exit(unsigned long __frame) PROF_IMPORTED;
+
+/* Makes `__node` current again, after setjmp or swapcontext has returned `__result`. */
+extern int __prof_resume(int __result, struct __prof_node *__node) PROF_IMPORTED;
+
+/* The same as entry and exit, with the counted call done in place. */
+PROF_INLINED unsigned long __prof_enter_inline(unsigned long __key, const char *__descriptor)
+{
+    struct __prof_node *__parent = __prof_current;
+    unsigned long __slot = __parent->__mask & (__key & 0x7FFFFFFF);
+    struct __prof_node *__child = __parent->__children[__slot];
+    if (__builtin_expect(__child->__counted_key != __key, 0))
+        return __prof_enter(__key, __descriptor);
+    __child->__calls++;
+    __prof_current = __child;
+    return (unsigned long)__parent;
+}
+
+PROF_INLINED void __prof_cleanup_inline(const unsigned long *__frame)
+{
+    if (__builtin_expect((long)(*__frame & 1), 0))
+        __prof_exit(*__frame);
+    else
+        __prof_current = (struct __prof_node *)*__frame;
+}
+
+PROF_INLINED void __prof_cleanup(const unsigned long *__frame)
+{
+    __prof_exit(*__frame);
+}
+
+#endif

@@ -1,0 +1,29 @@
+# libprof is the core, plus the libc-only parts that add themselves to RUNTIME_SOURCES.
+# An optional part is a library of its own:  $(PARTS)/NAME.so: $(call objects,...)  with PART_LIBS.
+FORMAT_SOURCES := $(wildcard runtime/format/*.c)
+RUNTIME_SOURCES += $(FORMAT_SOURCES) $(filter-out %_shared.c %_static.c,$(wildcard runtime/core/*.c))
+RUNTIME_SHARED_SOURCES += $(wildcard runtime/core/*_shared.c)
+RUNTIME_STATIC_SOURCES += $(wildcard runtime/core/*_static.c)
+RUNTIME_SO := $(BUILD)/lib/libprof.so
+RUNTIME_A := $(BUILD)/lib/libprof.a
+PRODUCTS += $(RUNTIME_SO) $(RUNTIME_A)
+
+RUNTIME_FLAGS = -fPIC -fno-plt -fno-semantic-interposition -ftls-model=initial-exec \
+	$(call SANITIZER_FLAGS,$(RUNTIME_SANITIZE))
+$(OBJ)/runtime/%.o $(PARTS)/%.so $(RUNTIME_SO): private FOLDER_FLAGS = $(RUNTIME_FLAGS)
+
+# Bound at load, because signal handlers and the watcher must never enter the dynamic linker.
+RUNTIME_LINK = $(LINK) -shared -Wl,-z,now,-z,nodelete,-Bsymbolic-functions,-soname,$(@F)
+
+$(RUNTIME_SO): $(call objects,$(RUNTIME_SOURCES) $(RUNTIME_SHARED_SOURCES))
+	$(call say,LINK)
+	$Q$(RUNTIME_LINK) -Wl,--as-needed -pthread -ldl
+
+# One member, so that a static link takes the parts that nothing refers to by name.
+$(RUNTIME_A): $(call objects,$(RUNTIME_SOURCES) $(RUNTIME_STATIC_SOURCES))
+	$(call say,AR)
+	$Q$(CC) -r -nostdlib -o $(OBJ)/libprof.o $^ && rm -f $@ && $(AR) rcs $@ $(OBJ)/libprof.o
+
+$(PARTS)/%.so: $(RUNTIME_SO)
+	$(call say,LINK)
+	$Q$(RUNTIME_LINK) $(RUNTIME_SO) -Wl,-rpath,'$$ORIGIN/..' $(PART_LIBS)
