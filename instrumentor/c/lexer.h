@@ -1,0 +1,17 @@
+/* Splits code that has no comments or directives into words, literals and single punctuators. */
+#pragma once
+
+#include "instrumentor/c/unit.h"
+
+/* The token at or after `offset`; empty at the end. */
+struct span next_token(const struct unit *unit, size_t offset);
+
+/* Is the token one of these words, parted by spaces? */
+bool token_is(const struct unit *unit, struct span token, const char *words);
+bool token_is_name(const struct unit *unit, struct span token);
+
+/* Just past the bracket that closes the one at `offset`, or the end of the code. */
+size_t skip_brackets(const struct unit *unit, size_t offset);
+
+/* Does the span hold one of these words, as a token? */
+bool span_has_token(const struct unit *unit, struct span span, const char *words);

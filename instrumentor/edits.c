@@ -1,0 +1,40 @@
+#include "instrumentor/edits.h"
+
+#include <stdlib.h>
+
+void edit_replace(edit_list *edits, size_t offset, size_t removed, char *text)
+{
+    struct edit edit = {offset, removed, edits->count, text};
+    APPEND(*edits, edit);
+}
+
+void edit_insert(edit_list *edits, size_t offset, char *text)
+{
+    edit_replace(edits, offset, 0, text);
+}
+
+static int by_position(const void *left, const void *right)
+{
+    const struct edit *a = left, *b = right;
+    if (a->offset != b->offset)
+        return a->offset < b->offset ? -1 : 1;
+    return a->order < b->order ? -1 : 1;
+}
+
+void edits_apply(edit_list *edits, const char *text, size_t size, FILE *out)
+{
+    size_t done = 0;
+    if (edits->count)
+        qsort(edits->items, edits->count, sizeof *edits->items, by_position);
+    FOR_EACH (edit, *edits) {
+        if (edit->offset > done)
+            fwrite(text + done, 1, edit->offset - done, out);
+        if (edit->offset + edit->removed > done)
+            done = edit->offset + edit->removed;
+        fputs(edit->text, out);
+        free(edit->text);
+    }
+    fwrite(text + done, 1, size - done, out);
+    free(edits->items);
+    *edits = (edit_list){0};
+}

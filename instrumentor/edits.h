@@ -1,0 +1,20 @@
+/* Changes to a text, gathered in any order and applied in one pass. */
+#pragma once
+
+#include <stdio.h>
+
+#include "instrumentor/support.h"
+
+struct edit {
+    size_t offset, removed, order;
+    char *text;
+};
+
+typedef LIST_OF(struct edit) edit_list;
+
+/* Both take over `text`. Edits at one offset apply in the order in which they were made. */
+void edit_insert(edit_list *edits, size_t offset, char *text);
+void edit_replace(edit_list *edits, size_t offset, size_t removed, char *text);
+
+/* Writes the edited text, and empties the list. */
+void edits_apply(edit_list *edits, const char *text, size_t size, FILE *out);

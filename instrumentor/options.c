@@ -1,0 +1,56 @@
+#include "instrumentor/options.h"
+
+#include <stddef.h>
+#include <string.h>
+
+#include "instrumentor/support.h"
+
+#define FIELD(name) offsetof(struct probe_options, name)
+
+static const struct option {
+    const char *name;
+    const char *value; /* NULL for a switch */
+    size_t field;
+    const char *meaning;
+} table[] = {
+    {"all", NULL, FIELD(all), "probe trivial routines too"},
+    {"select", "FILE", FIELD(select_file), "probe what a selection file says"},
+    {"loops", NULL, FIELD(loops), "time outer loops and count their trips"},
+    {"calls", "PATTERNS", FIELD(call_patterns), "time the calls of routines that match"},
+    {"compiler-probes", NULL, FIELD(compiler_probes),
+     "use -finstrument-functions; rewrite nothing"},
+    {"off", NULL, FIELD(off), "add no probes, but still link the runtime"},
+    {"keep", NULL, FIELD(keep), "keep each rewritten file in the current directory"},
+    {"verbose", NULL, FIELD(verbose), "show the commands that run, and why"},
+    {"help", NULL, FIELD(help), "show this text"},
+};
+
+const char *probe_options_apply(struct probe_options *options, const char *word)
+{
+    const char *name =
+        starts_with(word, PROBE_OPTION_PREFIX) ? word + strlen(PROBE_OPTION_PREFIX) : "";
+    size_t length = strcspn(name, "=");
+    for (const struct option *option = table; option < table + COUNT_OF(table); option++) {
+        if (!is_one_of(name, length, option->name))
+            continue;
+        void *field = (char *)options + option->field;
+        if (!option->value) {
+            *(bool *)field = true;
+            return name[length] ? "takes no value" : NULL;
+        }
+        if (!name[length] || !name[length + 1])
+            return "needs a value after '='";
+        *(const char **)field = name + length + 1;
+        return NULL;
+    }
+    return "is not an option of the wrappers; --prof-help lists them";
+}
+
+void probe_options_print_help(FILE *out)
+{
+    for (const struct option *option = table; option < table + COUNT_OF(table); option++) {
+        int width = fprintf(out, "  " PROBE_OPTION_PREFIX "%s%s%s", option->name,
+                            option->value ? "=" : "", option->value ? option->value : "");
+        fprintf(out, "%*s%s\n", 28 - width, "", option->meaning);
+    }
+}

@@ -1,0 +1,18 @@
+/* The --prof-* options, as the wrappers take them and hand them on to an instrumentor. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdio.h>
+
+#define PROBE_OPTION_PREFIX "--prof-"
+
+struct probe_options {
+    bool all, loops, keep, verbose, off, compiler_probes, help;
+    const char *select_file;
+    const char *call_patterns;
+};
+
+/* Applies one option. Returns NULL, or what is wrong with it. */
+const char *probe_options_apply(struct probe_options *options, const char *word);
+
+void probe_options_print_help(FILE *out);

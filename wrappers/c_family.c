@@ -1,0 +1,136 @@
+/* C and C++: the real compiler preprocesses, into a pipe to the instrumentor, which loads libclang
+   meanwhile. */
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "config.h"
+#include "wrappers/child.h"
+#include "wrappers/installation.h"
+#include "wrappers/rewrite.h"
+#include "wrappers/scratch.h"
+
+#define NOT_FOR_SOURCE (FOR_LINKER | FOR_OUTPUT | NOT_FOR_CPP)
+
+/* With -E the compiler would choose other names than it does with -c. */
+static void add_dependency_names(word_list *words, const struct command *command,
+                                 const struct argument *source)
+{
+    if (!command_flag(command, "-MD") && !command_flag(command, "-MMD"))
+        return;
+    const char *output = command->output;
+    if (!command_flag_starting(command, "-MF")) {
+        int directory_length = output ? (int)(basename(output) - output) : 0;
+        WORDS_ADD(words, "-MF",
+                  format_text("%.*s%s", directory_length, output ? output : "",
+                              base_name_with_suffix(output ? output : source->word, ".d")));
+    }
+    if (output && !command_flag_starting(command, "-MT") && !command_flag_starting(command, "-MQ"))
+        WORDS_ADD(words, "-MQ", output);
+}
+
+static word_list preprocess_words(const struct command *command, const struct argument *source,
+                                  bool with_dependencies)
+{
+    word_list words =
+        command_flags_without(command, NOT_FOR_SOURCE | (with_dependencies ? 0 : FOR_DEPENDENCIES));
+    if (with_dependencies)
+        add_dependency_names(&words, command, source);
+    else
+        words_add(&words, "-w");
+    words_add(&words, "-E");
+    words_add_input(&words, source);
+    return words;
+}
+
+/* Unoptimised, an inlined probe is slower than a call; for size, it is larger. */
+static bool probes_call_out(const struct command *command)
+{
+    const struct argument *level = command_flag_starting(command, "-O");
+    return (command->traits & WANTS_CALLS_OUT) || !level ||
+           is_one_of(level->word, strlen(level->word), "-O0 -Og -Os -Oz");
+}
+
+static word_list instrument_words(const struct command *command, const struct argument *source)
+{
+    word_list words = {0};
+    WORDS_ADD(&words, installed_path("libexec/prof/instrument-c"),
+              format_text("--compiler=%s", describe_compiler(command)));
+    if (source->language == LANGUAGE_CXX)
+        words_add(&words, "--c++");
+    if (probes_call_out(command))
+        words_add(&words, "--calls-out");
+    const struct argument *standard = command_flag_starting(command, "-std=");
+    if (standard)
+        words_add(&words, standard->word);
+    else if (command_flag(command, "-ansi"))
+        words_add(&words, source->language == LANGUAGE_CXX ? "-std=c++98" : "-std=c89");
+    words_add_all(&words, &command->probe_words);
+    return words;
+}
+
+/* Warnings about indentation and macros need the original, so the compiler reads that too. */
+static pid_t start_layout_check(const struct command *command, const struct argument *source,
+                                int messages)
+{
+    word_list words = command_flags_without(command, NOT_FOR_SOURCE | FOR_DEPENDENCIES);
+    words_add(&words, "-fsyntax-only");
+    words_add_input(&words, source);
+    return child_start(&words, (struct streams){.out = messages, .errors = messages});
+}
+
+static const char *instrumentor_failure(int status, int complaints)
+{
+    char *text = capture_text(complaints);
+    text[strcspn(text, "\n")] = '\0';
+    return starts_with(text, "prof: ")
+               ? text + strlen("prof: ")
+               : format_text("the instrumentor ended with status %d", status);
+}
+
+const char *rewrite_c_family(struct command *command, struct argument *source, int messages,
+                             bool with_dependencies)
+{
+    if (!HAVE_CLANG)
+        return "prof was built without libclang";
+    bool is_cxx = source->language == LANGUAGE_CXX;
+    const char *copy = scratch_path(base_name_with_suffix(source->word, is_cxx ? ".ii" : ".i"));
+    struct streams streams = {.out = scratch_create(copy), .errors = capture_new()};
+    pid_t preprocessor = 0, check = 0;
+    int ends[2];
+    if (source->is_preprocessed) {
+        streams.in = open(source->word, O_RDONLY | O_CLOEXEC);
+    } else if (pipe2(ends, O_CLOEXEC)) {
+        streams.in = -1;
+    } else {
+        /* Room for the whole text, so that the preprocessor need not wait for libclang to load. */
+        fcntl(ends[1], F_SETPIPE_SZ, 1024 * 1024);
+        word_list words = preprocess_words(command, source, with_dependencies);
+        preprocessor = child_start(&words, (struct streams){.out = ends[1], .errors = messages});
+        close(ends[1]);
+        streams.in = ends[0];
+    }
+    if (streams.in < 0)
+        return strerror(errno);
+
+    word_list words = instrument_words(command, source);
+    pid_t instrumentor = child_start(&words, streams);
+    close(streams.in);
+    close(streams.out);
+    bool preprocessed = !preprocessor || !child_wait(preprocessor);
+    if (preprocessor && preprocessed && with_dependencies && (command->traits & READS_LAYOUT))
+        check = start_layout_check(command, source, messages);
+    int status = child_wait(instrumentor);
+    if (check)
+        child_wait(check);
+    const char *failure = status          ? instrumentor_failure(status, streams.errors)
+                          : !preprocessed ? "the compiler could not preprocess it"
+                                          : NULL;
+    close(streams.errors);
+    if (!failure && source->explicit_language)
+        WORDS_ADD(&source->replacement, "-x", "none");
+    if (!failure)
+        words_add(&source->replacement, copy);
+    return failure;
+}

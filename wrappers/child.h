@@ -1,0 +1,31 @@
+/* Runs the compiler and the instrumentors. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "wrappers/words.h"
+
+/* Descriptors for a child; 0 leaves it the driver's own. */
+struct streams {
+    int in, out, errors;
+};
+
+extern bool show_commands;
+
+/* Exits with status 127, as a shell does, if the program cannot be started. */
+pid_t child_start(const word_list *words, struct streams streams);
+
+/* The exit status; 128 and the signal for a child that was killed. */
+int child_wait(pid_t child);
+int child_run(const word_list *words, struct streams streams);
+
+/* Replaces the driver with the program. */
+_Noreturn void child_become(const word_list *words);
+
+/* Sends a signal to the children that are running, and waits for them. Async-signal-safe. */
+void children_stop(int signal);
+
+/* A descriptor that gathers what children write, and the text gathered so far. */
+int capture_new(void);
+char *capture_text(int capture);
+bool capture_is_empty(int capture);

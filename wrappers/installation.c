@@ -1,0 +1,74 @@
+#include "wrappers/installation.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "config.h"
+
+char *installed_path(const char *relative)
+{
+    static char *root;
+    if (!root) {
+        if (!(root = realpath("/proc/self/exe", NULL)))
+            fail("cannot find where prof is installed: %s", strerror(errno));
+        for (int level = 0; level < 3; level++) /* libexec/prof/PROGRAM */
+            *strrchr(root, '/') = '\0';
+    }
+    return format_text("%s/%s", root, relative);
+}
+
+char *resolve_program(const char *name)
+{
+    if (strchr(name, '/'))
+        return realpath(name, NULL);
+    for (const char *path = getenv("PATH"); path; path = strchr(path, ':'), path += !!path) {
+        int length = (int)strcspn(path, ":");
+        char *candidate = format_text("%.*s%s%s", length, path, length ? "/" : "", name);
+        char *found = access(candidate, X_OK) ? NULL : realpath(candidate, NULL);
+        free(candidate);
+        if (found)
+            return found;
+    }
+    return NULL;
+}
+
+word_list real_compiler(enum wrapper wrapper)
+{
+    static const struct {
+        const char *variable, *configured;
+    } compilers[] = {
+        [WRAPPER_C] = {"PROF_CC", CONFIGURED_CC},
+        [WRAPPER_CXX] = {"PROF_CXX", CONFIGURED_CXX},
+        [WRAPPER_FORTRAN] = {"PROF_FC", CONFIGURED_FC},
+    };
+    const char *variable = compilers[wrapper].variable, *chosen = getenv(variable);
+    word_list words = {0};
+    words_split(&words, must(strdup(chosen && *chosen ? chosen : compilers[wrapper].configured)));
+    if (!words.count)
+        fail("no compiler is known for this language; set %s", variable);
+    FOR_EACH (word, words)
+        if (!fnmatch("prof_*.sh", basename(*word), 0))
+            fail("%s names the wrapper %s; it must name the real compiler", variable, *word);
+    return words;
+}
+
+char *describe_compiler(const struct command *command)
+{
+    word_list words = {0};
+    FOR_EACH (word, command->compiler) {
+        const char *path = resolve_program(*word);
+        words_add(&words, path ? path : *word);
+    }
+    FOR_EACH (argument, command->arguments) {
+        const char *word = argument->word;
+        if (!argument->traits && strchr("Om", word[1]))
+            words_add(&words, word);
+        else if (!argument->traits && word[1] == 'f' && !strchr(word, '/') &&
+                 !starts_with(word, "-fdiagnostics"))
+            words_add(&words, word);
+    }
+    return words_quoted(&words);
+}

@@ -1,0 +1,16 @@
+/* Where the toolkit and the real compiler are. */
+#pragma once
+
+#include "wrappers/command.h"
+
+/* The path of something in the tree that this program runs from, such as "lib". */
+char *installed_path(const char *relative);
+
+/* PROF_CC, PROF_CXX or PROF_FC, or else what configure found. */
+word_list real_compiler(enum wrapper wrapper);
+
+/* Where PATH finds a program, with links resolved; NULL if nowhere. */
+char *resolve_program(const char *name);
+
+/* The compiler and the flags that shape its code, for the profile's record. */
+char *describe_compiler(const struct command *command);

@@ -1,0 +1,39 @@
+#include "wrappers/link.h"
+
+#include "wrappers/installation.h"
+#include "wrappers/mpi.h"
+#include "wrappers/openmp.h"
+
+static bool links_runtime(const struct command *command)
+{
+    if (command->stop_flag || (command->traits & MAKES_NO_CODE) || command_flag(command, "-r") ||
+        command_flag(command, "-Wl,-r"))
+        return false;
+    FOR_EACH (argument, command->arguments)
+        if ((argument->traits & FORBIDS_PROBES) && starts_with(argument->word, "-m"))
+            return false;
+    FOR_EACH (argument, command->arguments)
+        if ((argument->traits & IS_INPUT) ? argument->language != LANGUAGE_HEADER
+                                          : starts_with(argument->word, "-l"))
+            return true;
+    return false;
+}
+
+void add_runtime(word_list *words, const struct command *command)
+{
+    if (!links_runtime(command))
+        return;
+    const char *directory = installed_path("lib");
+    if (command_flag_starting(command, "-x"))
+        WORDS_ADD(words, "-x", "none");
+    add_openmp_libraries(words, command);
+    add_mpi_libraries(words, command);
+    if (command_flag(command, "-static") || command_flag(command, "--static") ||
+        command_flag(command, "-static-pie")) {
+        words_add(words, format_text("%s/libprof.a", directory));
+        return;
+    }
+    WORDS_ADD(words, "-Wl,--push-state,--as-needed,-Bdynamic",
+              format_text("%s/libprof.so", directory), "-Wl,--pop-state", "-Xlinker", "-rpath",
+              "-Xlinker", directory);
+}

@@ -1,0 +1,76 @@
+#include "wrappers/scratch.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "wrappers/child.h"
+
+static const int stop_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM};
+
+static char *directory;
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+    (void)status, (void)type, (void)place;
+    remove(path);
+    return 0;
+}
+
+void scratch_remove(void)
+{
+    if (directory)
+        nftw(directory, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    directory = NULL;
+}
+
+/* nftw allocates, which is safe here only because the driver has one thread, and so no lock. */
+static void stop(int number)
+{
+    children_stop(number);
+    scratch_remove();
+    raise(number);
+}
+
+static void make_directory(void)
+{
+    for (size_t i = 0; i < COUNT_OF(stop_signals); i++) {
+        struct sigaction action;
+        if (!sigaction(stop_signals[i], NULL, &action) && action.sa_handler != SIG_IGN)
+            sigaction(stop_signals[i],
+                      &(struct sigaction){.sa_handler = stop, .sa_flags = SA_RESETHAND}, NULL);
+    }
+    atexit(scratch_remove);
+    /* The places that gcc tries, so that a build that works plainly works here. */
+    const char *places[] = {getenv("TMPDIR"), "/tmp", "/var/tmp", "."};
+    for (size_t i = 0; !directory && i < COUNT_OF(places); i++)
+        if (places[i] && *places[i])
+            directory = mkdtemp(format_text("%s/prof-XXXXXX", places[i]));
+    if (!directory)
+        fail("cannot make a temporary directory: %s", strerror(errno));
+}
+
+const char *scratch_path(const char *name)
+{
+    static unsigned count;
+    if (!directory)
+        make_directory();
+    char *subdirectory = format_text("%s/%u", directory, count++);
+    mkdir(subdirectory, 0700);
+    char *path = format_text("%s/%s", subdirectory, name);
+    free(subdirectory);
+    return path;
+}
+
+int scratch_create(const char *path)
+{
+    int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    if (file < 0)
+        fail("cannot write %s: %s", path, strerror(errno));
+    return file;
+}

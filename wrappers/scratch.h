@@ -1,0 +1,10 @@
+/* Temporary files, in a private directory that goes when the driver exits or is told to stop. */
+#pragma once
+
+/* A path with this name, in a new subdirectory, so that two sources may share a name. */
+const char *scratch_path(const char *name);
+
+/* Opens a file for writing, or exits. */
+int scratch_create(const char *path);
+
+void scratch_remove(void);
