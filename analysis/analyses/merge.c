@@ -1,0 +1,145 @@
+#include "analysis/analyses/merge.h"
+
+#include <stdio.h>
+
+struct merging {
+    struct profile sum;
+    struct index paths, events;
+    LIST_OF(uint32_t) places; /* of the thread's nodes, in the sum */
+};
+
+static bool is_same_step(const struct node *a, const struct node *b)
+{
+    return a->parent == b->parent && a->region == b->region && a->caller == b->caller &&
+           !((a->flags ^ b->flags) & NODE_RECURSIVE);
+}
+
+/* Ranks mostly make their nodes in one order, so the last thread's place is tried first. */
+static uint32_t place_of(struct merging *merging, struct node step, uint32_t likely)
+{
+    struct profile *sum = &merging->sum;
+    if (likely < sum->nodes.count && is_same_step(&sum->nodes.items[likely], &step))
+        return likely;
+    uint64_t key = hash_number(hash_number(step.parent, step.region),
+                               step.flags & NODE_RECURSIVE ? step.caller : NONE);
+    uint32_t place = index_add(&merging->paths, key, sum->nodes.count);
+    return place == sum->nodes.count ? profile_add_node(sum, step) : place;
+}
+
+static void add_amounts(struct amount *sum, const struct amount *more, size_t count)
+{
+    for (size_t m = 0; m < count; m++) {
+        sum[m].exclusive += more[m].exclusive;
+        sum[m].inclusive += more[m].inclusive;
+    }
+}
+
+static void add_tree(struct merging *merging, const struct profile *profile)
+{
+    struct profile *sum = &merging->sum;
+    while (merging->places.count < profile->nodes.count)
+        APPEND(merging->places, NONE);
+    uint32_t *places = merging->places.items;
+    for (size_t i = 0; i < profile->nodes.count; i++) {
+        const struct node *node = &profile->nodes.items[i];
+        struct node step = {node->region, NONE, NONE, node->flags & NODE_RECURSIVE, 0, 0};
+        if (i) {
+            step.parent = places[node->parent];
+            step.caller = step.flags ? node->caller : sum->nodes.items[step.parent].region;
+        }
+        places[i] = i                  ? place_of(merging, step, places[i])
+                    : sum->nodes.count ? 0
+                                       : profile_add_node(sum, step);
+        struct node *total = &sum->nodes.items[places[i]];
+        total->flags |= node->flags;
+        total->calls += node->calls;
+        total->untimed_calls += node->untimed_calls;
+        add_amounts(node_amounts(sum, places[i]), node_amounts(profile, i), sum->metric_count);
+    }
+}
+
+static void add_events(struct merging *merging, const struct profile *profile)
+{
+    struct profile *sum = &merging->sum;
+    FOR_EACH (event, profile->events) {
+        uint32_t context = event->context == NONE ? NONE : merging->places.items[event->context];
+        uint32_t place =
+            index_add(&merging->events, (uint64_t)event->region << 32 | context, sum->events.count);
+        if (place == sum->events.count)
+            APPEND(sum->events, (struct event){.region = event->region, .context = context});
+        event_add(&sum->events.items[place], event);
+    }
+}
+
+struct profile merge_threads(struct run *run, const thread_list *threads)
+{
+    struct merging merging = {.sum = {.metric_count = run->metrics.count, .current = NONE}};
+    struct profile profile = {0}, *sum = &merging.sum;
+    FOR_EACH (thread, *threads) {
+        profile_load(&profile, run, *thread);
+        add_tree(&merging, &profile);
+        add_events(&merging, &profile);
+        FOR_EACH (row, profile.rows) {
+            struct row *total = profile_row(sum, row->region);
+            total->flags |= row->flags;
+            total->calls += row->calls;
+            total->child_calls += row->child_calls;
+            add_amounts(row_amounts(sum, total), row_amounts(&profile, row), sum->metric_count);
+        }
+    }
+    profile_sum_events(sum);
+    profile_free(&profile);
+    index_free(&merging.paths);
+    index_free(&merging.events);
+    free(merging.places.items);
+    return merging.sum;
+}
+
+struct ranked_node {
+    double inclusive;
+    uint32_t node;
+};
+
+static int by_inclusive(const void *left, const void *right)
+{
+    const struct ranked_node *a = left, *b = right;
+    return a->inclusive != b->inclusive ? COMPARE(a->inclusive, b->inclusive)
+                                        : COMPARE(b->node, a->node);
+}
+
+struct family *order_children(const struct profile *profile, size_t metric)
+{
+    struct family *families = NEW_ARRAY(struct family, profile->nodes.count);
+    LIST_OF(struct ranked_node) ranked = {0};
+    for (uint32_t i = 0; i < profile->nodes.count; i++) {
+        families[i] = (struct family){NONE, NONE};
+        if (i)
+            APPEND(ranked, (struct ranked_node){node_amounts(profile, i)[metric].inclusive, i});
+    }
+    SORT(ranked, by_inclusive);
+    FOR_EACH (each, ranked) {
+        struct family *parent = &families[profile->nodes.items[each->node].parent];
+        families[each->node].next_sibling = parent->first_child;
+        parent->first_child = each->node;
+    }
+    free(ranked.items);
+    return families;
+}
+
+char *path_text(const struct run *run, const struct profile *profile, uint32_t node)
+{
+    LIST_OF(uint32_t) regions = {0};
+    do {
+        APPEND(regions, profile->nodes.items[node].region);
+        node = profile->nodes.items[node].parent;
+    } while (node && node != NONE);
+    char *text;
+    size_t size;
+    FILE *out = must(open_memstream(&text, &size));
+    while (regions.count--)
+        fprintf(out, "%s%s", run->regions.items[regions.items[regions.count]].name,
+                regions.count ? " => " : "");
+    fclose(out);
+    free(regions.items);
+    return text;
+}

@@ -1,0 +1,124 @@
+#include "analysis/analyses/totals.h"
+
+#include <math.h>
+
+/* Until totals_finish, `deviation` holds the sum of squares. */
+static inline void spread_add(struct spread *spread, double value, const struct thread *thread)
+{
+    if (!spread->holder || value < spread->min)
+        spread->min = value;
+    if (!spread->holder || value > spread->max) {
+        spread->max = value;
+        spread->holder = thread;
+    }
+    spread->total += value;
+    spread->deviation += value * value;
+}
+
+static void spread_finish(struct spread *spread, size_t present, size_t threads)
+{
+    if (!threads)
+        return;
+    spread->mean = spread->total / (double)threads;
+    spread->min = present < threads ? 0 : spread->min;
+    spread->deviation =
+        sqrt(fmax(0, spread->deviation / (double)threads - spread->mean * spread->mean));
+}
+
+double spread_imbalance(const struct spread *spread)
+{
+    return spread->max > 0 ? fmax(0, 1 - spread->mean / spread->max) : 0;
+}
+
+static inline struct region_total *total_for(struct totals *totals, uint32_t region,
+                                             size_t metric_count)
+{
+    while (totals->position_of_region.count <= region)
+        APPEND(totals->position_of_region, NONE);
+    uint32_t *position = &totals->position_of_region.items[region];
+    if (*position == NONE) {
+        *position = (uint32_t)totals->regions.count;
+        APPEND(totals->regions,
+               (struct region_total){.region = region,
+                                     .metrics =
+                                         must(calloc(metric_count, sizeof(struct metric_total)))});
+    }
+    return &totals->regions.items[*position];
+}
+
+void totals_add(struct totals *totals, const struct thread *thread, const struct profile *profile)
+{
+    if (!profile->rows.count)
+        return;
+    totals->thread_count++;
+    for (size_t m = 0; m < profile->metric_count; m++)
+        totals->threads_with[m] += thread->metric_mask >> m & 1;
+    FOR_EACH (node, profile->nodes) {
+        totals->timed_calls += node->calls - node->untimed_calls;
+        totals->untimed_calls += node->untimed_calls;
+    }
+    FOR_EACH (row, profile->rows) {
+        struct region_total *total = total_for(totals, row->region, profile->metric_count);
+        const struct amount *amounts = row_amounts(profile, row);
+        total->flags |= row->flags;
+        total->threads++;
+        total->child_calls += row->child_calls;
+        spread_add(&total->calls, (double)row->calls, thread);
+        for (size_t m = 0; m < profile->metric_count; m++) {
+            if (thread->metric_mask >> m & 1) {
+                total->metrics[m].threads++;
+                spread_add(&total->metrics[m].exclusive, amounts[m].exclusive, thread);
+                spread_add(&total->metrics[m].inclusive, amounts[m].inclusive, thread);
+            }
+        }
+    }
+    FOR_EACH (event, profile->event_totals) {
+        uint32_t position = index_add(&totals->event_index, event->region, totals->events.count);
+        if (position == totals->events.count)
+            APPEND(totals->events, (struct event){.region = event->region, .context = NONE});
+        event_add(&totals->events.items[position], event);
+    }
+}
+
+void totals_finish(struct totals *totals, const struct run *run)
+{
+    FOR_EACH (total, totals->regions) {
+        spread_finish(&total->calls, total->threads, totals->thread_count);
+        for (size_t m = 0; m < run->metrics.count; m++) {
+            struct metric_total *metric = &total->metrics[m];
+            spread_finish(&metric->exclusive, metric->threads, totals->threads_with[m]);
+            spread_finish(&metric->inclusive, metric->threads, totals->threads_with[m]);
+            totals->whole[m] += metric->exclusive.total;
+        }
+    }
+}
+
+struct totals totals_of(struct run *run, const thread_list *threads)
+{
+    struct totals totals = {0};
+    struct profile profile = {0};
+    FOR_EACH (thread, *threads) {
+        profile_load(&profile, run, *thread);
+        totals_add(&totals, *thread, &profile);
+    }
+    profile_free(&profile);
+    totals_finish(&totals, run);
+    return totals;
+}
+
+const struct region_total *totals_find(const struct totals *totals, uint32_t region)
+{
+    uint32_t position =
+        region < totals->position_of_region.count ? totals->position_of_region.items[region] : NONE;
+    return position == NONE ? NULL : &totals->regions.items[position];
+}
+
+void totals_free(struct totals *totals)
+{
+    FOR_EACH (total, totals->regions)
+        free(total->metrics);
+    free(totals->regions.items);
+    free(totals->events.items);
+    free(totals->position_of_region.items);
+    index_free(&totals->event_index);
+}

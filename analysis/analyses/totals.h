@@ -1,0 +1,47 @@
+/* The flat profile over many threads: totals, and how each figure is spread. One pass. */
+#pragma once
+
+#include "analysis/model/profile.h"
+#include "analysis/model/selection.h"
+
+/* Over all the threads that measured the metric; one that never was in the region counts as 0. */
+struct spread {
+    double total, mean, min, max, deviation;
+    const struct thread *holder; /* of the maximum */
+};
+
+struct region_total {
+    uint32_t region;
+    uint32_t flags;   /* enum figure_flag */
+    uint32_t threads; /* that were in the region */
+    struct spread calls;
+    uint64_t child_calls;
+    struct metric_total {
+        struct spread exclusive, inclusive;
+        uint32_t threads;
+    } * metrics; /* indexed by the run's metrics */
+};
+
+struct totals {
+    size_t thread_count;
+    size_t threads_with[MAX_RUN_METRICS];
+    double whole[MAX_RUN_METRICS]; /* the sum of all exclusive amounts */
+    uint64_t timed_calls, untimed_calls;
+    LIST_OF(struct region_total) regions; /* in order of first appearance */
+    LIST_OF(struct event) events;         /* one for each name */
+    LIST_OF(uint32_t) position_of_region;
+    struct index event_index;
+};
+
+struct totals totals_of(struct run *run, const thread_list *threads);
+
+/* The steps of totals_of, for a caller that loads the profiles itself. Start zeroed. */
+void totals_add(struct totals *totals, const struct thread *thread, const struct profile *profile);
+void totals_finish(struct totals *totals, const struct run *run);
+
+/* NULL if no thread was in the region. */
+const struct region_total *totals_find(const struct totals *totals, uint32_t region);
+void totals_free(struct totals *totals);
+
+/* The part of the slowest thread's amount that even sharing would save, from 0 to 1. */
+double spread_imbalance(const struct spread *spread);

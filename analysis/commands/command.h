@@ -1,0 +1,45 @@
+/* A subcommand of prof, and the parsing of its options. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "analysis/support/errors.h"
+#include "analysis/support/memory.h"
+#include "analysis/support/registry.h"
+
+struct command {
+    const char *name;
+    const char *operands; /* as the usage line shows them */
+    const char *summary;  /* one line, for prof --help */
+    /* argv[0] is the command's name. Returns the exit status. */
+    int (*main)(const struct command *command, int argc, char **argv);
+    /* If set, the command also takes a first word that no command is named, such as "gcc". */
+    bool (*claims)(const char *word);
+};
+DECLARE_REGISTRY(command);
+
+struct command_option {
+    char letter;       /* or 0 */
+    const char *name;  /* or NULL */
+    const char *value; /* its name in the help; NULL for a switch */
+    const char *help;
+    /* One of these receives it. `take` is for an option that repeats, or whose order matters. */
+    bool *is_set;
+    const char **text;
+    void (*take)(const struct command_option *option, const char *value);
+    void *data;
+};
+
+typedef LIST_OF(const char *) operand_list;
+
+/* Applies the options and returns the operands. Exits on --help, and on a bad option. */
+operand_list parse_options(const struct command *command, int argc, char **argv,
+                           const struct command_option *options, size_t count);
+
+/* The same for a command whose one operand is an optional RUN, which it returns, or NULL. */
+const char *parse_options_and_run(const struct command *command, int argc, char **argv,
+                                  const struct command_option *options, size_t count);
+
+/* An option's value as a number in a range. Exits, naming the option, if it is not one. */
+double option_number(const char *option, const char *value, double least, double most);

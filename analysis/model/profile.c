@@ -1,0 +1,164 @@
+#include "analysis/model/profile.h"
+
+#include <math.h>
+
+void profile_free(struct profile *profile)
+{
+    free(profile->nodes.items);
+    free(profile->node_amounts.items);
+    free(profile->rows.items);
+    free(profile->row_amounts.items);
+    free(profile->events.items);
+    free(profile->event_totals.items);
+    free(profile->row_of_region.items);
+    *profile = (struct profile){0};
+}
+
+static void clear(struct profile *profile)
+{
+    FOR_EACH (row, profile->rows)
+        profile->row_of_region.items[row->region] = NONE;
+    profile->nodes.count = profile->rows.count = 0;
+    profile->events.count = profile->event_totals.count = 0;
+    profile->current = NONE;
+}
+
+void profile_load(struct profile *profile, struct run *run, const struct thread *thread)
+{
+    clear(profile);
+    profile->metric_count = run->metrics.count;
+    if (run->load(run, thread, profile))
+        return;
+    clear(profile);
+    char *sentence = format_text("Thread %u of process %d is damaged, and is left out.",
+                                 thread->number, thread->process->id);
+    FOR_EACH (known, run->damage) {
+        if (!strcmp(*known, sentence)) {
+            free(sentence);
+            return;
+        }
+    }
+    APPEND(run->damage, sentence);
+}
+
+static void zero_amounts(struct amount *amounts, size_t count)
+{
+    amounts[0] = (struct amount){0};
+    for (size_t m = 1; m < count; m++)
+        amounts[m] = (struct amount){0};
+}
+
+uint32_t profile_add_node(struct profile *profile, struct node node)
+{
+    size_t index = profile->nodes.count;
+    APPEND(profile->nodes, node);
+    RESERVE(profile->node_amounts, (index + 1) * profile->metric_count);
+    zero_amounts(node_amounts(profile, index), profile->metric_count);
+    return (uint32_t)index;
+}
+
+const struct row *profile_find_row(const struct profile *profile, uint32_t region)
+{
+    uint32_t row =
+        region < profile->row_of_region.count ? profile->row_of_region.items[region] : NONE;
+    return row == NONE ? NULL : &profile->rows.items[row];
+}
+
+static inline struct row *find_or_add_row(struct profile *profile, uint32_t region)
+{
+    while (profile->row_of_region.count <= region)
+        APPEND(profile->row_of_region, NONE);
+    uint32_t *position = &profile->row_of_region.items[region];
+    if (*position != NONE)
+        return &profile->rows.items[*position];
+    *position = (uint32_t)profile->rows.count;
+    RESERVE(profile->row_amounts, (profile->rows.count + 1) * profile->metric_count);
+    struct row *row = APPEND(profile->rows, (struct row){.region = region});
+    zero_amounts(row_amounts(profile, row), profile->metric_count);
+    return row;
+}
+
+struct row *profile_row(struct profile *profile, uint32_t region)
+{
+    return find_or_add_row(profile, region);
+}
+
+void profile_sum_tree(struct profile *profile)
+{
+    size_t metric_count = profile->metric_count;
+    for (size_t i = profile->nodes.count; i--;) {
+        struct amount *amounts = node_amounts(profile, i);
+        uint32_t parent = profile->nodes.items[i].parent;
+        for (size_t m = 0; m < metric_count; m++) {
+            amounts[m].inclusive += amounts[m].exclusive;
+            if (parent != NONE)
+                node_amounts(profile, parent)[m].inclusive += amounts[m].inclusive;
+        }
+    }
+    bool has_folded = false;
+    for (size_t i = 0; i < profile->nodes.count; i++) {
+        const struct node *node = &profile->nodes.items[i];
+        const struct amount *amounts = node_amounts(profile, i);
+        if (!node->calls && amounts[0].inclusive == 0)
+            continue;
+        if (node->caller != NONE && node->calls)
+            find_or_add_row(profile, node->caller)->child_calls += node->calls;
+        struct row *row = find_or_add_row(profile, node->region);
+        row->calls += node->calls;
+        row->flags |= figure_flags_of(node->flags);
+        has_folded |= node->flags & NODE_FOLDED;
+        /* A recursive node lies within the outermost call, which has counted it already. */
+        struct amount *totals = row_amounts(profile, row);
+        for (size_t m = 0; m < metric_count; m++) {
+            totals[m].exclusive += amounts[m].exclusive;
+            totals[m].inclusive += node->flags & NODE_RECURSIVE ? 0 : amounts[m].inclusive;
+        }
+    }
+    if (!has_folded)
+        return;
+    /* A folded node may lie within a call of its own routine, which would count it twice. */
+    for (size_t i = 0; i < profile->rows.count * metric_count; i++) {
+        struct amount *total = &profile->row_amounts.items[i];
+        total->inclusive =
+            fmax(total->exclusive,
+                 fmin(total->inclusive, node_amounts(profile, 0)[i % metric_count].inclusive));
+    }
+}
+
+void event_add(struct event *total, const struct event *more)
+{
+    if (!more->count)
+        return;
+    if (total->count) {
+        double step = event_mean(more) - event_mean(total);
+        double both = (double)total->count + (double)more->count;
+        total->squares += step * step * ((double)total->count * (double)more->count / both);
+    }
+    total->min = total->count ? fmin(total->min, more->min) : more->min;
+    total->max = total->count ? fmax(total->max, more->max) : more->max;
+    total->squares += more->squares;
+    total->sum += more->sum;
+    total->count += more->count;
+}
+
+double event_mean(const struct event *event)
+{
+    return event->count ? event->sum / (double)event->count : 0;
+}
+
+double event_deviation(const struct event *event)
+{
+    return event->count ? sqrt(event->squares / (double)event->count) : 0;
+}
+
+void profile_sum_events(struct profile *profile)
+{
+    struct index by_region = {0};
+    FOR_EACH (event, profile->events) {
+        uint32_t position = index_add(&by_region, event->region, profile->event_totals.count);
+        if (position == profile->event_totals.count)
+            APPEND(profile->event_totals, (struct event){.region = event->region, .context = NONE});
+        event_add(&profile->event_totals.items[position], event);
+    }
+    index_free(&by_region);
+}

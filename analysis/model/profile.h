@@ -1,0 +1,90 @@
+/* One thread's figures: its call tree, the flat profile of that tree, and its events. */
+#pragma once
+
+#include "analysis/model/run.h"
+
+/* Of a row or a path. */
+enum figure_flag {
+    EXCLUSIVE_ESTIMATED = 1,
+    INCLUSIVE_ESTIMATED = 2,
+    INCLUSIVE_PARTIAL =
+        4, /* the tree was full: inclusive values and child calls are lower bounds */
+};
+
+struct node {
+    uint32_t region;
+    uint32_t parent; /* always an earlier node; NONE for the root, which is node 0 */
+    uint32_t caller; /* a region: the parent's, unless the node is recursive; NONE for the root */
+    uint32_t flags;  /* enum node_flag */
+    uint64_t calls;  /* 0 on a path that was only inherited, from a fork or a team's master */
+    uint64_t untimed_calls;
+};
+
+struct row {
+    uint32_t region;
+    uint32_t flags; /* enum figure_flag */
+    uint64_t calls, child_calls;
+};
+
+struct amount {
+    double exclusive, inclusive;
+};
+
+struct event {
+    uint32_t region;
+    uint32_t context; /* a node, or NONE */
+    uint64_t count;
+    double min, max, sum;
+    double squares; /* of the distances from the mean */
+};
+
+/* Starts zeroed, and is reused from thread to thread. */
+struct profile {
+    size_t metric_count;        /* the run's: amounts come in groups of this many */
+    LIST_OF(struct node) nodes; /* empty if a foreign profile has no call paths */
+    LIST_OF(struct amount) node_amounts;
+    uint32_t current; /* the node that was running when the record was written, or NONE */
+    LIST_OF(struct row) rows;
+    LIST_OF(struct amount) row_amounts;
+    LIST_OF(struct event) events;       /* as recorded, each in one context or in none */
+    LIST_OF(struct event) event_totals; /* one for each name */
+    LIST_OF(uint32_t) row_of_region;
+};
+
+/* A damaged thread loads as empty, and is noted in the run's `damage`. */
+void profile_load(struct profile *profile, struct run *run, const struct thread *thread);
+void profile_free(struct profile *profile);
+
+/* Indexed by metric. */
+static inline struct amount *node_amounts(const struct profile *profile, size_t node)
+{
+    return profile->node_amounts.items + node * profile->metric_count;
+}
+
+static inline struct amount *row_amounts(const struct profile *profile, const struct row *row)
+{
+    return profile->row_amounts.items + (size_t)(row - profile->rows.items) * profile->metric_count;
+}
+
+/* NULL if the thread never was in the region. */
+const struct row *profile_find_row(const struct profile *profile, uint32_t region);
+
+/* The enum figure_flag for a node's enum node_flag. */
+static inline uint32_t figure_flags_of(uint32_t node_flags)
+{
+    return (node_flags & NODE_ESTIMATED ? EXCLUSIVE_ESTIMATED : 0U) |
+           (node_flags & NODE_UNTIMED ? INCLUSIVE_ESTIMATED : 0U) |
+           (node_flags & NODE_FOLDED ? INCLUSIVE_PARTIAL : 0U);
+}
+
+void event_add(struct event *total, const struct event *more);
+double event_mean(const struct event *event);
+double event_deviation(const struct event *event); /* of the population, as in TAU */
+
+/* For readers. New nodes and rows have zero amounts; adding one may move the others. */
+uint32_t profile_add_node(struct profile *profile, struct node node);
+struct row *profile_row(struct profile *profile, uint32_t region);
+
+/* From the nodes' exclusive amounts, works out their inclusive ones and the rows. */
+void profile_sum_tree(struct profile *profile);
+void profile_sum_events(struct profile *profile);

@@ -1,0 +1,110 @@
+#include "analysis/model/run.h"
+
+#include <math.h>
+#include <strings.h>
+
+struct run *run_new(const char *path)
+{
+    struct run *run = NEW_ARRAY(struct run, 1);
+    run->path = run_own(run, copy_text(path));
+    return run;
+}
+
+void run_free(struct run *run)
+{
+    FOR_EACH (process, run->processes) {
+        free(process->own.regions.items);
+        free(process->own.facts.items);
+        free(process->own.sections.items);
+    }
+    FOR_EACH (sentence, run->damage)
+        free(*sentence);
+    FOR_EACH (memory, run->owned)
+        free(*memory);
+    void *lists[] = {run->regions.items,   run->metrics.items, run->missing_metrics.items,
+                     run->processes.items, run->threads.items, run->damage.items,
+                     run->owned.items};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        free(lists[i]);
+    index_free(&run->region_index);
+    free(run);
+}
+
+void *run_own(struct run *run, void *memory)
+{
+    return *APPEND(run->owned, memory);
+}
+
+uint32_t run_add_region(struct run *run, struct region region)
+{
+    uint64_t key =
+        hash_text(hash_text(hash_number(region.kind, region.line), region.name), region.file);
+    uint32_t position = index_add(&run->region_index, key, run->regions.count);
+    if (position == run->regions.count)
+        APPEND(run->regions, region);
+    return position;
+}
+
+uint32_t run_find_metric(const struct run *run, const char *name)
+{
+    for (uint32_t m = 0; m < run->metrics.count; m++)
+        if (!strcasecmp(run->metrics.items[m].name, name))
+            return m;
+    return NONE;
+}
+
+uint32_t run_add_metric(struct run *run, const char *name, bool is_time)
+{
+    uint32_t known = run_find_metric(run, name);
+    if (known != NONE || run->metrics.count == MAX_RUN_METRICS)
+        return known;
+    APPEND(run->metrics, (struct metric){name, is_time});
+    return (uint32_t)run->metrics.count - 1;
+}
+
+double run_wall_time(const struct run *run)
+{
+    double first = INFINITY, wall = 0;
+    FOR_EACH (process, run->processes)
+        first = fmin(first, process->start);
+    /* Ranks begin together, and their hosts' clocks may disagree. */
+    FOR_EACH (process, run->processes)
+        wall = fmax(wall, process->wall + (run->ranks > 1 ? 0 : process->start - first));
+    return wall;
+}
+
+const char *process_fact(const struct process *process, const char *name)
+{
+    const struct glossary *glossaries[] = {&process->own, process->shared};
+    for (size_t i = 0; i < COUNT_OF(glossaries) && glossaries[i]; i++) {
+        FOR_EACH (fact, glossaries[i]->facts)
+            if (!strcmp(fact->name, name))
+                return fact->value;
+    }
+    return "";
+}
+
+const char *run_fact(const struct run *run, const char *name)
+{
+    return run->processes.count ? process_fact(run->processes.items, name) : "";
+}
+
+const struct section *process_section(const struct process *process, const char *tag,
+                                      const struct section *after)
+{
+    size_t first = after ? (size_t)(after - process->own.sections.items) + 1 : 0;
+    for (size_t i = first; i < process->own.sections.count; i++)
+        if (!strcmp(process->own.sections.items[i].tag, tag))
+            return &process->own.sections.items[i];
+    return NULL;
+}
+
+const char *region_kind_name(enum region_kind kind)
+{
+    static const char *const names[] = {
+#define X(constant, name, letter) name,
+        REGION_KINDS(X)
+#undef X
+    };
+    return names[kind];
+}

@@ -1,0 +1,137 @@
+/* The one data model. A run holds what is small: names, metrics, processes and a list of threads.
+   A thread's figures are decoded on demand, by profile_load, so memory does not grow with them. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "analysis/support/index.h"
+#include "analysis/support/memory.h"
+#include "runtime/format/cursor.h"
+#include "runtime/format/format.h"
+
+struct profile;
+
+struct region {
+    enum region_kind kind;
+    const char *name;
+    const char *file; /* "" if unknown */
+    uint32_t line, last_line;
+};
+
+/* Times are in seconds. Metric 0 is TIME, unless a foreign profile has none. */
+struct metric {
+    const char *name;
+    bool is_time;
+};
+
+struct missing_metric {
+    const char *name, *cause;
+};
+
+struct fact {
+    const char *name, *value;
+};
+
+/* What an optional part of the runtime recorded. */
+struct section {
+    const char *tag;
+    struct cursor content;
+};
+
+/* The regions and facts that a record may refer to: its own, and those of its job. */
+struct glossary {
+    LIST_OF(uint32_t) regions; /* from the record's numbers to the run's */
+    LIST_OF(struct fact) facts;
+    LIST_OF(struct section) sections;
+};
+
+struct process {
+    int rank; /* -1 outside an MPI job */
+    int id, parent_id;
+    bool is_forked;
+    enum process_state state;
+    int state_detail;
+    double start; /* since 1970 */
+    double wall, user_time, system_time;
+    double peak_memory;     /* resident bytes; 0 if unknown */
+    double timed_call_cost; /* seconds; 0 if too few calls were made to matter */
+    size_t first_thread, thread_count;
+
+    uint64_t identity;
+    struct glossary own;
+    const struct glossary *shared; /* or NULL */
+    uint32_t metrics[MAX_METRICS]; /* from the record's numbers to the run's, or NONE */
+};
+
+struct thread {
+    const struct process *process;
+    uint32_t number; /* 0 is the process's first */
+    int id;
+    uint32_t occupants;    /* more than 1 if short-lived threads were added together */
+    uint32_t flags;        /* enum thread_flag */
+    uint32_t metric_mask;  /* the run's metrics that it measured; the others are absent, not zero */
+    struct cursor encoded; /* for the reader's own use, as is the next */
+    void *source;
+};
+
+enum {
+    MAX_RUN_METRICS = 32
+};
+
+struct run {
+    char *path;
+    int ranks; /* in the job, present or not; 0 outside one */
+    LIST_OF(struct region) regions;
+    LIST_OF(struct metric) metrics;
+    LIST_OF(struct missing_metric) missing_metrics;
+    LIST_OF(struct process) processes; /* by rank, then by start */
+    LIST_OF(struct thread) threads;    /* by process, then by number */
+    LIST_OF(char *) damage;            /* what could not be read, as sentences */
+
+    /* The reader's part of profile_load. False if the thread's data is damaged. */
+    bool (*load)(struct run *run, const struct thread *thread, struct profile *profile);
+    struct index region_index;
+    LIST_OF(void *) owned;
+};
+
+struct run *run_new(const char *path);
+void run_free(struct run *run);
+
+/* Hands memory to the run, to be freed with it. Returns it. */
+void *run_own(struct run *run, void *memory);
+
+/* Find or add. The strings must live as long as the run. A run with MAX_RUN_METRICS gives NONE. */
+uint32_t run_add_region(struct run *run, struct region region);
+uint32_t run_add_metric(struct run *run, const char *name, bool is_time);
+
+/* Ignoring case; NONE if it was not measured. */
+uint32_t run_find_metric(const struct run *run, const char *name);
+
+/* From the run's start to the last moment recorded, in seconds. */
+double run_wall_time(const struct run *run);
+
+/* A fact of the first process, such as "command"; "" if it has none. */
+const char *run_fact(const struct run *run, const char *name);
+const char *process_fact(const struct process *process, const char *name);
+
+/* The run's region for a number in the process's record; NONE if there is no such number. */
+static inline uint32_t process_region(const struct process *process, uint64_t number)
+{
+    size_t shared = process->shared ? process->shared->regions.count : 0;
+    return number < shared ? process->shared->regions.items[number]
+           : number - shared < process->own.regions.count
+               ? process->own.regions.items[number - shared]
+               : NONE;
+}
+
+/* The process's next section with this tag; start with `after` NULL. */
+const struct section *process_section(const struct process *process, const char *tag,
+                                      const struct section *after);
+
+/* The number by which users choose a process, TAU's node: its rank, or 0 outside a job. */
+static inline int process_node(const struct process *process)
+{
+    return process->rank < 0 ? 0 : process->rank;
+}
+
+const char *region_kind_name(enum region_kind kind);

@@ -1,0 +1,130 @@
+/* Files and their blocks. A damaged block costs only itself. */
+#include <dirent.h>
+#include <errno.h>
+#include <sys/stat.h>
+
+#include "analysis/readers/native.h"
+#include "analysis/support/files.h"
+#include "analysis/support/text.h"
+
+static bool header_is_sound(const struct block_header *header)
+{
+    return header->mark == BLOCK_MARK &&
+           header->header_checksum ==
+               format_checksum(header, offsetof(struct block_header, header_checksum));
+}
+
+/* Finds the next sound header. False if there is none. */
+static bool next_header(struct cursor *in, struct block_header *header, size_t *lost)
+{
+    for (bool skipping = false; cursor_left(in) >= sizeof *header; in->next++, skipping = true) {
+        memcpy(header, in->next, sizeof *header);
+        if (header_is_sound(header)) {
+            in->next += sizeof *header;
+            return true;
+        }
+        *lost += !skipping;
+    }
+    return false;
+}
+
+static const char *check_file_header(struct run *run, struct cursor *in)
+{
+    struct file_header header, expected = format_file_header();
+    size_t size = cursor_left(in);
+    if (!size)
+        return "is empty";
+    if (memcmp(in->next, expected.magic,
+               size < sizeof expected.magic ? size : sizeof expected.magic) != 0)
+        return "is not a prof profile";
+    cursor_bytes(in, &header, sizeof header);
+    if (in->failed)
+        return "is cut short";
+    if (header.version != expected.version)
+        return run_own(
+            run,
+            format_text(
+                "has format version %llu, and this prof reads version %d; it is newer, or damaged",
+                (unsigned long long)header.version, FORMAT_VERSION));
+    return NULL;
+}
+
+void native_read_bytes(struct run *run, const char *name, const unsigned char *bytes, size_t size)
+{
+    struct cursor in = cursor_over(bytes, size);
+    const char *problem = check_file_header(run, &in);
+    if (problem) {
+        APPEND(run->damage, format_text("%s %s.", name, problem));
+        return;
+    }
+    const struct glossary *shared = NULL;
+    struct block_header header;
+    size_t lost = 0;
+    bool ended = false;
+    while (!ended && next_header(&in, &header, &lost) && header.size <= cursor_left(&in)) {
+        struct cursor payload = cursor_over(in.next, header.size);
+        in.next += header.size;
+        if (header.type == BLOCK_PADDING)
+            continue;
+        if (header.payload_checksum != format_checksum(payload.next, header.size))
+            lost++;
+        else if (header.type == BLOCK_SHARED)
+            lost += !(shared = native_read_shared(run, payload));
+        else if (header.type == BLOCK_PROCESS)
+            lost += !native_read_process(run, payload, shared);
+        else
+            ended = header.type == BLOCK_END;
+    }
+    if (lost)
+        APPEND(run->damage, format_text("%s is damaged: %zu block%s of it cannot be read.", name,
+                                        lost, plural((double)lost)));
+    else if (!ended)
+        APPEND(run->damage, format_text("%s is cut short.", name));
+}
+
+static void read_file(struct run *run, const char *path)
+{
+    size_t size;
+    char *bytes = read_whole_file(path, &size);
+    if (bytes)
+        native_read_bytes(run, path, run_own(run, bytes), size);
+    else if (errno != ENOENT) /* a running job has just replaced it */
+        APPEND(run->damage, format_text("%s cannot be read: %s.", path, strerror(errno)));
+}
+
+static int is_profile(const struct dirent *entry)
+{
+    return ends_with(entry->d_name, FORMAT_SUFFIX);
+}
+
+static bool recognises(const char *path)
+{
+    DIR *directory = opendir(path);
+    if (!directory)
+        return errno == ENOTDIR && ends_with(path, FORMAT_SUFFIX);
+    const struct dirent *entry;
+    while ((entry = readdir(directory)) && (!is_profile(entry) || entry->d_type == DT_DIR))
+        continue;
+    bool found = entry;
+    closedir(directory);
+    return found;
+}
+
+static void read_run(struct run *run)
+{
+    struct dirent **entries;
+    int count = scandir(run->path, &entries, is_profile, alphasort);
+    if (count < 0)
+        read_file(run, run->path);
+    for (int i = 0; i < count; free(entries[i++])) {
+        char *path = format_text("%s/%s", run->path, entries[i]->d_name);
+        read_file(run, path);
+        free(path);
+    }
+    if (count >= 0)
+        free(entries);
+    native_finish(run);
+}
+
+static const struct reader native_reader = {recognises, read_run};
+REGISTER(reader, native_reader);

@@ -1,0 +1,181 @@
+/* A process's record, apart from its threads' figures. */
+#include <limits.h>
+
+#include "analysis/readers/native.h"
+
+static double read_seconds(struct cursor *in)
+{
+    return (double)cursor_number(in) / 1e9;
+}
+
+static void read_regions(struct run *run, struct cursor *in, struct glossary *glossary)
+{
+    struct region region = {.file = ""};
+    while (cursor_left(in)) {
+        uint64_t kind_and_flag = cursor_index(in, (uint64_t)KIND_COUNT << 1);
+        region.kind = (enum region_kind)(kind_and_flag >> 1);
+        region.name = cursor_text(in);
+        region.file = kind_and_flag & 1 ? region.file : cursor_text(in);
+        region.line = (uint32_t)cursor_number(in);
+        region.last_line = (uint32_t)cursor_number(in);
+        if (!in->failed)
+            APPEND(glossary->regions, run_add_region(run, region));
+    }
+}
+
+static void read_glossary_section(struct run *run, const char *tag, struct cursor *in,
+                                  struct glossary *glossary)
+{
+    if (!strcmp(tag, SECTION_REGIONS)) {
+        read_regions(run, in, glossary);
+    } else if (!strcmp(tag, SECTION_METADATA)) {
+        while (cursor_left(in)) {
+            const char *name = cursor_text(in);
+            APPEND(glossary->facts, (struct fact){name, cursor_text(in)});
+        }
+    } else {
+        APPEND(glossary->sections, (struct section){tag, *in});
+    }
+}
+
+const struct glossary *native_read_shared(struct run *run, struct cursor payload)
+{
+    struct glossary *shared = run_own(run, NEW_ARRAY(struct glossary, 1));
+    const char *tag;
+    struct cursor content = {0};
+    while (!content.failed && cursor_section(&payload, &tag, &content))
+        read_glossary_section(run, tag, &content, shared);
+    run_own(run, shared->regions.items);
+    run_own(run, shared->facts.items);
+    run_own(run, shared->sections.items);
+    return payload.failed || content.failed ? NULL : shared;
+}
+
+/* Returns how many shared regions the record counts on. */
+static uint64_t read_identity(struct cursor *in, struct process *process, int *ranks)
+{
+    process->identity = cursor_number(in);
+    process->rank = (int)cursor_index(in, INT_MAX) - 1;
+    *ranks = (int)cursor_index(in, INT_MAX);
+    process->id = (int)cursor_number(in);
+    process->parent_id = (int)cursor_number(in);
+    process->is_forked = cursor_number(in);
+    process->state = (enum process_state)cursor_index(in, STATE_COUNT);
+    process->state_detail = (int)cursor_number(in);
+    process->start = read_seconds(in);
+    process->wall = read_seconds(in);
+    process->user_time = read_seconds(in);
+    process->system_time = read_seconds(in);
+    process->peak_memory = (double)cursor_number(in);
+    process->timed_call_cost = read_seconds(in);
+    return cursor_number(in);
+}
+
+static void note_missing_metric(struct run *run, const char *name, const char *cause)
+{
+    FOR_EACH (known, run->missing_metrics)
+        if (!strcmp(known->name, name))
+            return;
+    if (run->missing_metrics.count < MAX_RUN_METRICS)
+        APPEND(run->missing_metrics, (struct missing_metric){name, cause});
+}
+
+static void read_metrics(struct run *run, struct cursor *in, struct process *process)
+{
+    for (size_t count = 0; cursor_left(in);) {
+        const char *name = cursor_text(in), *cause = cursor_text(in);
+        if (*cause)
+            note_missing_metric(run, name, cause);
+        else if (count == MAX_METRICS || (count == 0) != !strcmp(name, "TIME"))
+            cursor_fail(in);
+        else if (!in->failed)
+            process->metrics[count++] =
+                run_add_metric(run, name, !strcmp(name, "TIME") || !strcmp(name, "CPU_TIME"));
+    }
+}
+
+static void free_record(struct process *process)
+{
+    free(process->own.regions.items);
+    free(process->own.facts.items);
+    free(process->own.sections.items);
+}
+
+bool native_read_process(struct run *run, struct cursor payload, const struct glossary *shared)
+{
+    struct process process = {0};
+    memset(process.metrics, 0xFF, sizeof process.metrics);
+    int ranks = -1;
+    uint64_t shared_regions = 0;
+    const char *tag;
+    struct cursor content = {0};
+    while (!content.failed && cursor_section(&payload, &tag, &content)) {
+        if (!strcmp(tag, SECTION_PROCESS))
+            shared_regions = read_identity(&content, &process, &ranks);
+        else if (!strcmp(tag, SECTION_METRICS))
+            read_metrics(run, &content, &process);
+        else
+            read_glossary_section(run, tag, &content, &process.own);
+    }
+    process.shared = shared_regions ? shared : NULL;
+    if (payload.failed || content.failed || ranks < 0 || process.metrics[0] != 0 ||
+        shared_regions != (process.shared ? shared->regions.count : 0)) {
+        free_record(&process);
+        return false;
+    }
+    run->ranks = ranks > run->ranks ? ranks : run->ranks;
+    APPEND(run->processes, process);
+    return true;
+}
+
+static int by_rank_and_start(const void *left, const void *right)
+{
+    const struct process *a = left, *b = right;
+    return a->rank != b->rank     ? COMPARE(a->rank, b->rank)
+           : a->start != b->start ? COMPARE(a->start, b->start)
+                                  : COMPARE(a->identity, b->identity);
+}
+
+/* A snapshot may have outlived the record that replaced it. */
+static void keep_latest_records(struct run *run)
+{
+    struct index by_identity = {0};
+    size_t kept = 0;
+    FOR_EACH (process, run->processes) {
+        struct process *place =
+            &run->processes.items[index_add(&by_identity, process->identity, kept)];
+        if (place == run->processes.items + kept) {
+            kept++;
+        } else if (process->wall < place->wall) {
+            free_record(process);
+            continue;
+        } else {
+            free_record(place);
+        }
+        *place = *process;
+    }
+    run->processes.count = kept;
+    index_free(&by_identity);
+}
+
+void native_finish(struct run *run)
+{
+    run->load = native_load_thread;
+    keep_latest_records(run);
+    SORT(run->processes, by_rank_and_start);
+    FOR_EACH (process, run->processes) {
+        process->first_thread = run->threads.count;
+        size_t kept = 0;
+        FOR_EACH (section, process->own.sections) {
+            struct thread thread = {.process = process, .encoded = section->content};
+            if (strcmp(section->tag, SECTION_THREAD) != 0)
+                process->own.sections.items[kept++] = *section;
+            else if (native_describe_thread(&thread))
+                APPEND(run->threads, thread);
+            else
+                APPEND(run->damage, format_text("A thread of process %d is damaged.", process->id));
+        }
+        process->own.sections.count = kept;
+        process->thread_count = run->threads.count - process->first_thread;
+    }
+}

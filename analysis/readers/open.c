@@ -1,0 +1,36 @@
+#include "analysis/readers/open.h"
+
+#include "analysis/readers/locate.h"
+#include "analysis/support/errors.h"
+
+enum {
+    MOST_WARNINGS = 5
+};
+
+struct run *run_read(const char *path)
+{
+    const struct reader *reader = reader_for(path);
+    if (!reader)
+        return NULL;
+    struct run *run = run_new(path);
+    reader->read(run);
+    FOR_EACH_REGISTERED (model_extension, extension)
+        if (extension->run_opened && run->threads.count)
+            extension->run_opened(run);
+    return run;
+}
+
+struct run *run_open(const char *argument)
+{
+    char *path = locate_run(argument);
+    struct run *run = run_read(path);
+    if (!run || !run->threads.count)
+        fail("cannot read %s: %s", path,
+             run && run->damage.count ? run->damage.items[0] : "it holds no profile");
+    free(path);
+    for (size_t i = 0; i < run->damage.count && i < MOST_WARNINGS; i++)
+        warn("%s", run->damage.items[i]);
+    if (run->damage.count > MOST_WARNINGS)
+        warn("%zu more parts of the run are damaged.", run->damage.count - MOST_WARNINGS);
+    return run;
+}

@@ -1,0 +1,30 @@
+/* From what a user types to a run in the model. */
+#pragma once
+
+#include "analysis/model/profile.h"
+#include "analysis/support/registry.h"
+
+/* A kind of profile. */
+struct reader {
+    /* Is the file or directory one run of this kind? */
+    bool (*recognises)(const char *path);
+    /* Fills a new run, and notes in its `damage` what could not be read. */
+    void (*read)(struct run *run);
+};
+DECLARE_REGISTRY(reader);
+
+/* Completes the model with what an optional part of the runtime recorded. Either may be NULL. */
+struct model_extension {
+    void (*run_opened)(struct run *run);
+    /* Between decoding a thread's nodes, with their exclusive amounts, and summing them. */
+    void (*thread_decoded)(struct run *run, const struct thread *thread, struct profile *profile);
+};
+DECLARE_REGISTRY(model_extension);
+
+/* Opens a RUN argument, or with NULL the newest run in PROF_DIR. Exits with the cause if nothing of
+   it can be read; warns on stderr if only a part can. */
+struct run *run_open(const char *argument);
+
+/* Opens exactly this path, and never exits. NULL if no reader knows it; the run has no threads if
+   all of it is damaged. */
+struct run *run_read(const char *path);

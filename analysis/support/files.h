@@ -1,0 +1,15 @@
+#pragma once
+
+#include <stddef.h>
+#include <stdio.h>
+
+/* The whole file, with a terminator after it; NULL, with errno set, if it cannot be read. Anything
+   but a regular file is refused, so that a pipe cannot hang a reader. */
+char *read_whole_file(const char *path, size_t *size);
+
+/* The path of something in the tree that this program runs from, such as "lib/prof". */
+char *installed_path(const char *relative);
+
+/* Stdout for NULL or "-". Both exit with a message on failure. */
+FILE *output_open(const char *path);
+void output_close(FILE *out, const char *path);

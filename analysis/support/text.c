@@ -1,0 +1,73 @@
+#include "analysis/support/text.h"
+
+#include <math.h>
+#include <string.h>
+
+struct figure with_commas(double whole)
+{
+    struct figure figure = {""};
+    char digits[32];
+    if (!(fabs(whole) < 1e20)) {
+        snprintf(figure.text, sizeof figure.text, "%.3g", whole);
+        return figure;
+    }
+    int length = snprintf(digits, sizeof digits, "%.0f", whole);
+    char *out = figure.text;
+    for (int i = 0; i < length; i++) {
+        *out++ = digits[i];
+        if (digits[i] != '-' && i + 1 < length && (length - i) % 3 == 1)
+            *out++ = ',';
+    }
+    return figure;
+}
+
+/* Three significant digits, in the largest unit, each 1000 times the last, that leaves at least 1.
+ */
+static struct figure scaled(double value, const char *const *units)
+{
+    const char *const *unit = units;
+    for (; fabs(value) >= 999.5 && unit[1]; unit++)
+        value /= 1000;
+    int decimals = fabs(value) >= 99.95 || (unit == units && value == floor(value)) ? 0
+                   : fabs(value) >= 9.995                                           ? 1
+                                                                                    : 2;
+    struct figure figure;
+    snprintf(figure.text, sizeof figure.text, "%.*f %s", decimals, value, *unit);
+    return figure;
+}
+
+struct figure as_duration(double seconds)
+{
+    return scaled(seconds * 1e9, (const char *const[]){"ns", "us", "ms", "s", NULL});
+}
+
+struct figure as_bytes(double bytes)
+{
+    return scaled(bytes, (const char *const[]){"B", "kB", "MB", "GB", "TB", "PB", NULL});
+}
+
+void print_name(FILE *out, const char *name)
+{
+    for (const unsigned char *at = (const unsigned char *)name; *at; at++) {
+        if (*at < ' ' || *at == 0x7F)
+            fprintf(out, "\\x%02x", *at);
+        else
+            putc_unlocked(*at, out);
+    }
+}
+
+bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+bool ends_with(const char *text, const char *suffix)
+{
+    const char *end = strchr(text, '\0');
+    return (size_t)(end - text) >= strlen(suffix) && strcmp(end - strlen(suffix), suffix) == 0;
+}
+
+const char *plural(double count)
+{
+    return count == 1 ? "" : "s";
+}

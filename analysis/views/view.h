@@ -1,0 +1,51 @@
+/* A text view that a flag of pprof asks for, in place of the default report. */
+#pragma once
+
+#include "analysis/analyses/totals.h"
+#include "analysis/support/registry.h"
+
+enum sort_key {
+    SORT_INCLUSIVE,
+    SORT_EXCLUSIVE,
+    SORT_CALLS,
+    SORT_CHILD_CALLS,
+    SORT_EXCLUSIVE_PER_CALL,
+    SORT_INCLUSIVE_PER_CALL,
+    SORT_DEVIATION
+};
+
+/* What the user asked pprof for. */
+struct report {
+    struct run *run;
+    thread_list threads; /* those of the chosen nodes, or all */
+    size_t metric;
+    enum sort_key sort;
+    bool is_reversed;
+    size_t row_limit;        /* for each table; a view says how many rows it left out */
+    bool shows_locations;    /* -a */
+    bool plain_milliseconds; /* -p */
+};
+
+struct view {
+    const char *flag;  /* without the dashes */
+    const char *value; /* its name in the help, or NULL if the flag takes none */
+    const char *help;
+    void (*print)(const struct report *report, const char *value);
+};
+DECLARE_REGISTRY(view);
+
+/* Prints a region's name, with its file and line if asked for and known. */
+void print_region(const struct run *run, uint32_t region, bool with_location);
+
+/* "file.c:12", relative to the run's directory where it lies below it; "" if unknown. */
+void print_location(const struct run *run, const char *file, uint32_t line);
+
+/* Says, if any were, how many rows were left out and how to see them. */
+void print_left_out(size_t shown, size_t count);
+
+/* Prints a profile's rows with TAU's columns, dividing the figures by `divisor`. */
+void print_flat_table(const struct report *report, const struct profile *profile, double divisor);
+
+/* Prints events with TAU's columns. One with a context is named with its path in `profile`. */
+void print_event_table(const struct report *report, const struct profile *profile,
+                       const struct event *events, size_t count);
