@@ -1,0 +1,25 @@
+# test/cases holds other people's habits on purpose, so it is neither formatted nor linted.
+project_files = $(sort $(foreach name,$1,$(shell find $(wildcard $(FOLDERS)) -name '$(name)' \
+	-not -path 'test/cases/*' -not -path '*/node_modules/*')))
+C_FILES = $(call project_files,*.c *.h *.cpp *.hpp)
+SHELL_FILES = configure $(wildcard .ci/run) $(call project_files,*.sh *.bash)
+
+# What was compiled is linted, with the flags that its folder adds to LINT_FLAGS.
+TIDY_FILES = $(wildcard $(patsubst $(OBJ)/%.o,%.c,$(shell find $(OBJ) -name '*.o')))
+
+.PHONY: lint-tidy
+lint: all $(TESTS) $(BENCHES) $(LINT_TARGETS)
+	clang-format --dry-run --Werror $(C_FILES)
+	shellcheck $(SHELL_FILES)
+	$Q$(MAKE) lint-tidy
+
+ifneq ($(filter lint-tidy,$(MAKECMDGOALS)),)
+lint-tidy: $(patsubst %.c,$(OBJ)/%.tidy,$(foreach file,$(TIDY_FILES),$(if $(findstring $T,$(file))$(if $T,,all),$(file))))
+endif
+$(OBJ)/%.tidy: %.c $(OBJ)/%.o .clang-tidy
+	$(call say,TIDY)
+	$Qclang-tidy --quiet $< -- $(COMMON_FLAGS) $(LINT_FLAGS) $(TEST_FLAGS) >$@.log 2>&1 || { cat $@.log; exit 1; }
+	$Qtouch $@
+
+format:
+	clang-format -i $(C_FILES)

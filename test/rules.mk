@@ -1,0 +1,48 @@
+# Each test/unit/NAME_test.c, test/e2e/NAME_test.c and test/bench/NAME_bench.c is one program.
+# T=TEXT chooses those whose path holds TEXT. A program that needs more adds it to its own
+# prerequisites or TEST_LIBS, from a rules.mk in a subfolder or beside the code that it tests.
+chosen = $(foreach file,$(wildcard $1),$(if $(findstring $T,$(file))$(if $T,,all),$(file:%.c=$(BUILD)/%)))
+TESTS := $(call chosen,test/unit/*_test.c test/e2e/*_test.c)
+BENCHES := $(call chosen,test/bench/*_bench.c)
+SUPPORT_A := $(OBJ)/test_support.a
+TEST_FLAGS = $(CHECK_CFLAGS) $(ANALYSIS_CFLAGS) -DSOURCE_DIR='"$(CURDIR)"' -DBUILD_DIR='"$(abspath $(BUILD))"'
+
+$(OBJ)/test/%.o: private EXTRA_FLAGS = $(TEST_FLAGS)
+$(SUPPORT_A): $(call objects,$(filter-out %_main.c,$(wildcard test/support/*.c)))
+$(TESTS): $(call objects,test/support/test_main.c)
+$(BENCHES): $(call objects,test/support/bench_main.c)
+
+# A unit test's name says which side it tests, since the sides' helpers share names.
+$(filter $(BUILD)/test/unit/analysis_%,$(TESTS)): $(ANALYSIS_OBJECTS)
+$(filter $(BUILD)/test/unit/wrappers_%,$(TESTS)): $(DRIVER_A) $(INSTRUMENTOR_A)
+$(filter $(BUILD)/test/unit/instrumentor_%,$(TESTS)): $(INSTRUMENTOR_A)
+$(filter $(BUILD)/test/unit/runtime_%,$(TESTS)): $(RUNTIME_A)
+
+$(BUILD)/test/%: $(OBJ)/test/%.o $(SUPPORT_A)
+	$(call say,LINK)
+	$Q$(LINK) $(TEST_LIBS) -Wl,--as-needed $(ANALYSIS_LIBS) $(CHECK_LIBS)
+
+.PHONY: check check-sanitized bench lint format $(TESTS:=.run)
+$(TESTS:=.run): %.run: % all
+	$Qrm -f $<.result; $< $<.result >$<.log 2>&1; cat $<.log; test -s $<.result || echo 0 1 0 >$<.result
+
+ifdef HAVE_CHECK
+check: $(TESTS:=.run)
+	$Qawk '{ p += $$1; f += $$2; s += $$3 } \
+	  END { printf "%d passed, %d failed, %d skipped\n", p, f, s; exit f || !p }' $(TESTS:=.result) /dev/null
+else
+check:
+	$(error the tests need the Check library: run 'make deps check')
+endif
+
+# The unit tests, and the end-to-end tests that lean hardest on the commands.
+SANITIZED_TESTS += unit/ e2e/cases
+check-sanitized:
+	$Qfor tests in $(or $T,$(SANITIZED_TESTS)); do \
+	  $(MAKE) check BUILD=$(BUILD)/sanitized SANITIZE=address,undefined CFLAGS='-O1 -g' T=$$tests || exit; done
+
+# One at a time, whatever -j says.
+bench: all $(BENCHES)
+	$Qfor bench in $(BENCHES); do $$bench || exit; done
+
+include test/lint.mk
