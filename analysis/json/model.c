@@ -1,0 +1,43 @@
+#include "analysis/json/model.h"
+
+json_t *region_json(const struct region *region)
+{
+    return JSON_OF({"name", json_text(region->name)},
+                   {"kind", json_text(region_kind_name(region->kind))},
+                   {"file", json_text(region->file)}, {"line", json_figure(region->line)});
+}
+
+json_t *run_region_json(const struct run *run, uint32_t region)
+{
+    return region == NONE
+               ? json_null()
+               : JSON_ADD(region_json(&run->regions.items[region]), {"id", json_figure(region)});
+}
+
+json_t *thread_json(const struct thread *thread)
+{
+    return JSON_OF({"rank", json_figure(process_node(thread->process))},
+                   {"pid", json_figure(thread->process->id)},
+                   {"thread", json_figure(thread->number)});
+}
+
+json_t *run_json(const struct run *run)
+{
+    return JSON_OF({"path", json_text(run->path)}, {"command", json_text(run_fact(run, "command"))},
+                   {"ranks", json_figure(run->ranks)},
+                   {"processes", json_figure((double)run->processes.count)},
+                   {"threads", json_figure((double)run->threads.count)},
+                   {"wall_seconds", json_figure(run_wall_time(run))});
+}
+
+json_t *facts_json(const struct process *process)
+{
+    json_t *facts = must(json_object());
+    if (process->shared) {
+        FOR_EACH (fact, process->shared->facts)
+            JSON_ADD(facts, {fact->name, json_text(fact->value)});
+    }
+    FOR_EACH (fact, process->own.facts)
+        JSON_ADD(facts, {fact->name, json_text(fact->value)});
+    return facts;
+}
