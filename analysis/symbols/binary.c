@@ -1,0 +1,247 @@
+#include "analysis/symbols/binary.h"
+
+#include <elfutils/libdwfl.h>
+#include <errno.h>
+#include <gelf.h>
+#include <sys/stat.h>
+
+#include "analysis/support/text.h"
+#include "analysis/symbols/debug_info.h"
+#include "analysis/symbols/demangle.h"
+#include "analysis/symbols/ranges.h"
+
+struct binary {
+    char *path, *build_id;
+    double modified;
+    Dwfl *session;
+    Dwfl_Module *module; /* NULL if the file is not ELF */
+    Elf *elf;
+
+    bool is_indexed, uses_fortran;
+    range_list symbols; /* a value is a preference, above the symbol's number */
+    struct index symbol_by_name;
+    struct debug_info *debug_info;
+    Dwarf_Addr debug_bias;
+    struct index name_by_start;
+    LIST_OF(char *) names;
+};
+
+enum {
+    AMBIGUOUS_BIT = 1
+};
+
+static char *build_id_of(Dwfl_Module *module)
+{
+    const unsigned char *bytes;
+    int size = module ? dwfl_module_build_id(module, &bytes, &(GElf_Addr){0}) : 0;
+    char *text = NEW_ARRAY(char, size > 0 ? 2 * size : 0);
+    for (size_t i = 0; (int)i < size; i++)
+        sprintf(text + 2 * i, "%02x", bytes[i]);
+    return text;
+}
+
+static struct binary *open_binary(const char *path, const struct stat *status)
+{
+    static const Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_standard_find_debuginfo};
+    static LIST_OF(struct binary *) opened;
+    double modified = (double)status->st_mtim.tv_sec + (double)status->st_mtim.tv_nsec / 1e9;
+    FOR_EACH (known, opened)
+        if ((*known)->modified == modified && !strcmp((*known)->path, path))
+            return *known;
+
+    /* libdw would ask those servers, and wait long for them on a node with no network. */
+    unsetenv("DEBUGINFOD_URLS");
+    struct binary *binary = *APPEND(opened, NEW_ARRAY(struct binary, 1));
+    binary->path = copy_text(path);
+    binary->modified = modified;
+    binary->session = must(dwfl_begin(&callbacks));
+    binary->module = dwfl_report_elf(binary->session, path, path, -1, 0, true);
+    dwfl_report_end(binary->session, NULL, NULL);
+    binary->elf = binary->module ? dwfl_module_getelf(binary->module, &(GElf_Addr){0}) : NULL;
+    binary->build_id = build_id_of(binary->module);
+    return binary;
+}
+
+static double last_start(const struct run *run)
+{
+    double start = 0;
+    FOR_EACH (process, run->processes)
+        start = process->start > start ? process->start : start;
+    return start;
+}
+
+struct binary *binary_of_run(const struct run *run, struct code_module module, const char **reason)
+{
+    struct stat status;
+    if (stat(module.path, &status)) {
+        *reason = errno == ENOENT ? "no longer exists" : "cannot be opened";
+        return NULL;
+    }
+    struct binary *binary = S_ISREG(status.st_mode) ? open_binary(module.path, &status) : NULL;
+    if (!binary || !binary->elf)
+        *reason = "cannot be read as a program";
+    else if (*module.build_id ? strcmp(module.build_id, binary->build_id) != 0
+                              : binary->modified > last_start(run))
+        *reason = "has been rebuilt since the run";
+    else
+        return binary;
+    return NULL;
+}
+
+static struct cursor content_of(Elf_Scn *section)
+{
+    Elf_Data *data = section ? elf_getdata(section, NULL) : NULL;
+    return data && data->d_buf ? cursor_over(data->d_buf, data->d_size) : (struct cursor){0};
+}
+
+/* By name, or with NULL the one that holds the offset. */
+static Elf_Scn *find_section(struct binary *binary, const char *name, uint64_t offset,
+                             GElf_Shdr *header)
+{
+    size_t names = 0;
+    elf_getshdrstrndx(binary->elf, &names);
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(binary->elf, section));) {
+        const char *found =
+            gelf_getshdr(section, header) ? elf_strptr(binary->elf, names, header->sh_name) : NULL;
+        if (found && (name ? !strcmp(found, name)
+                           : header->sh_flags & SHF_ALLOC && header->sh_type != SHT_NOBITS &&
+                                 offset - header->sh_addr < header->sh_size))
+            return section;
+    }
+    return NULL;
+}
+
+struct cursor binary_section(struct binary *binary, const char *name)
+{
+    return content_of(find_section(binary, name, 0, &(GElf_Shdr){0}));
+}
+
+struct cursor binary_bytes_at(struct binary *binary, uint64_t offset)
+{
+    GElf_Shdr header = {0};
+    struct cursor bytes = content_of(find_section(binary, NULL, offset, &header));
+    if (offset - header.sh_addr >= cursor_left(&bytes))
+        return (struct cursor){0};
+    bytes.next += offset - header.sh_addr;
+    return bytes;
+}
+
+/* Of several names for one routine, people know the public and short one: malloc, not
+   __GI___libc_malloc. */
+static uint64_t preference_for(const char *name, const GElf_Sym *symbol)
+{
+    size_t underscores = strspn(name, "_"), length = strcspn(name, "@");
+    bool is_current = !strchr(name, '@') || strstr(name, "@@");
+    return (underscores < 3 ? 3 - underscores : 0) << 12 |
+           (uint64_t)(GELF_ST_BIND(symbol->st_info) != STB_LOCAL && is_current) << 11 |
+           (length < 1000 ? 1000 - length : 0);
+}
+
+static const char *symbol_name(struct binary *binary, uint64_t value)
+{
+    return dwfl_module_getsym(binary->module, (int)(uint32_t)value, &(GElf_Sym){0}, NULL);
+}
+
+static void index_binary(struct binary *binary)
+{
+    if (binary->is_indexed)
+        return;
+    binary->is_indexed = true;
+    for (int i = 1, count = dwfl_module_getsymtab(binary->module); i < count; i++) {
+        GElf_Sym symbol;
+        const char *name = dwfl_module_getsym(binary->module, i, &symbol, NULL);
+        if (!name)
+            continue;
+        binary->uses_fortran |= starts_with(name, "_gfortran_") || starts_with(name, "_FortranA") ||
+                                !strcmp(name, "MAIN__");
+        int type = GELF_ST_TYPE(symbol.st_info);
+        if ((type == STT_FUNC || type == STT_GNU_IFUNC) && symbol.st_shndx != SHN_UNDEF &&
+            symbol.st_size)
+            APPEND(binary->symbols,
+                   (struct range){symbol.st_value, symbol.st_value + symbol.st_size,
+                                  preference_for(name, &symbol) << 32 | (uint32_t)i});
+    }
+    ranges_sort(&binary->symbols);
+    Dwarf *dwarf = dwfl_module_getdwarf(binary->module, &binary->debug_bias);
+    binary->debug_info = dwarf ? debug_info_new(dwarf) : NULL;
+}
+
+/* A stripped file still lists where its routines start, for the unwinder: after 12 bytes of header,
+   sorted pairs of 32-bit distances. */
+static uint64_t start_of_unnamed_routine(struct binary *binary, uint64_t offset)
+{
+    GElf_Shdr header = {0};
+    struct cursor table = content_of(find_section(binary, ".eh_frame_hdr", 0, &header));
+    if (cursor_left(&table) < 12 || memcmp(table.next, "\x01\x1b\x03\x3b", 4) != 0)
+        return offset;
+    uint64_t best = offset;
+    for (size_t low = 0, high = (cursor_left(&table) - 12) / 8; low < high;) {
+        size_t middle = (low + high) / 2;
+        int32_t distance;
+        memcpy(&distance, table.next + 12 + 8 * middle, sizeof distance);
+        uint64_t start = header.sh_addr + (uint64_t)(int64_t)distance;
+        if (start <= offset) {
+            best = start;
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return best;
+}
+
+static bool is_in_linkage_table(struct binary *binary, uint64_t offset)
+{
+    static const char *const tables[] = {".plt", ".plt.sec", ".plt.got"};
+    GElf_Shdr header;
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
+        if (find_section(binary, tables[i], 0, &header) && offset - header.sh_addr < header.sh_size)
+            return true;
+    return false;
+}
+
+static const char *name_without_debug_info(struct binary *binary, uint64_t offset,
+                                           const struct range *symbol)
+{
+    uint64_t start = symbol ? symbol->start : start_of_unnamed_routine(binary, offset);
+    uint32_t at = index_add(&binary->name_by_start, hash_number(1, start), binary->names.count);
+    if (at == binary->names.count)
+        APPEND(binary->names,
+               symbol ? demangle(symbol_name(binary, symbol->value), binary->uses_fortran)
+               : is_in_linkage_table(binary, offset)
+                   ? format_text("(call stubs of %s)", basename(binary->path))
+                   : format_text("%s+0x%llx", basename(binary->path), (unsigned long long)start));
+    return binary->names.items[at];
+}
+
+bool binary_frames(struct binary *binary, uint64_t offset, frame_list *frames)
+{
+    index_binary(binary);
+    const struct range *symbol = ranges_find(&binary->symbols, offset);
+    size_t before = frames->count;
+    if (binary->debug_info)
+        debug_info_frames(binary->debug_info, offset - binary->debug_bias,
+                          symbol ? symbol_name(binary, symbol->value) : NULL, frames);
+    if (frames->count > before)
+        return true;
+    APPEND(*frames, (struct code_frame){.routine = name_without_debug_info(binary, offset, symbol),
+                                        .routine_file = "",
+                                        .file = ""});
+    return symbol;
+}
+
+uint64_t binary_find_routine(struct binary *binary, const char *symbol)
+{
+    index_binary(binary);
+    /* A name that comes again is entered under a second key too. */
+    for (size_t i = binary->symbol_by_name.count ? SIZE_MAX : 0; i < binary->symbols.count; i++) {
+        uint64_t key = hash_text(1, symbol_name(binary, binary->symbols.items[i].value));
+        if (index_add(&binary->symbol_by_name, key, i) != i)
+            index_add(&binary->symbol_by_name, key ^ AMBIGUOUS_BIT, i);
+    }
+    uint64_t key = hash_text(1, symbol);
+    uint32_t at = index_find(&binary->symbol_by_name, key);
+    return at == NONE || index_find(&binary->symbol_by_name, key ^ AMBIGUOUS_BIT) != NONE
+               ? 0
+               : binary->symbols.items[at].start;
+}

@@ -1,0 +1,22 @@
+/* One ELF file, read with elfutils. Most callers want symbols.h. */
+#pragma once
+
+#include "analysis/symbols/symbols.h"
+
+struct binary;
+
+typedef LIST_OF(struct code_frame) frame_list;
+
+/* The binary, if it is still the one that ran; else NULL, with the reason as a phrase such as "has
+   been rebuilt since the run". It stays open until the program ends. */
+struct binary *binary_of_run(const struct run *run, struct code_module module, const char **reason);
+
+/* Appends the frames at an offset, outermost first. False if the code has no name. */
+bool binary_frames(struct binary *binary, uint64_t offset, frame_list *frames);
+
+/* The offset of the routine with this linker name; 0 if there is none, or more than one. */
+uint64_t binary_find_routine(struct binary *binary, const char *symbol);
+
+/* The bytes of a section, or those from an offset to the end of its section. Empty if none. */
+struct cursor binary_section(struct binary *binary, const char *name);
+struct cursor binary_bytes_at(struct binary *binary, uint64_t offset);

@@ -1,0 +1,226 @@
+/* libdw's own searches walk a whole unit for each address, and need a table that clang leaves out.
+   So units and routines are indexed here, each unit when it is first needed. */
+#include "analysis/symbols/debug_info.h"
+
+#include <dwarf.h>
+
+#include "analysis/support/text.h"
+#include "analysis/symbols/demangle.h"
+#include "analysis/symbols/ranges.h"
+
+enum {
+    DEEPEST_SCOPE = 200
+};
+
+struct unit {
+    Dwarf_Die die;
+    bool is_indexed, is_fortran;
+    range_list routine_ranges; /* values index `routines` */
+    LIST_OF(Dwarf_Die) routines;
+};
+
+struct debug_info {
+    range_list unit_ranges; /* values index `units` */
+    LIST_OF(struct unit) units;
+    struct index scope_of_routine; /* from a DIE's place in memory to one of `scopes` */
+    LIST_OF(Dwarf_Die) scopes;
+    struct index text_by_content;
+    LIST_OF(char *) texts;
+};
+
+/* Takes over the text, and returns the one lasting copy of it. */
+static const char *keep(struct debug_info *info, char *text)
+{
+    uint32_t at = index_add(&info->text_by_content, hash_text(1, text), info->texts.count);
+    if (at == info->texts.count)
+        APPEND(info->texts, text);
+    else
+        free(text);
+    return info->texts.items[at];
+}
+
+static bool add_ranges(range_list *ranges, Dwarf_Die *die, uint64_t value)
+{
+    size_t before = ranges->count;
+    Dwarf_Addr base, start, end;
+    for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;)
+        if (start && start < end) /* the linker moves what it discards to 0 */
+            APPEND(*ranges, (struct range){start, end, value});
+    return ranges->count > before;
+}
+
+struct debug_info *debug_info_new(Dwarf *dwarf)
+{
+    struct debug_info *info = NEW_ARRAY(struct debug_info, 1);
+    Dwarf_Die die, split;
+    uint8_t type;
+    for (Dwarf_CU *at = NULL; !dwarf_get_units(dwarf, at, &at, NULL, &type, &die, &split);)
+        if (add_ranges(&info->unit_ranges, &die, info->units.count))
+            APPEND(info->units,
+                   (struct unit){.die = type == DW_UT_skeleton && split.addr ? split : die});
+    ranges_sort(&info->unit_ranges);
+    return info;
+}
+
+static void index_scope(struct debug_info *info, struct unit *unit, Dwarf_Die *scope, int depth)
+{
+    Dwarf_Die die;
+    int outer = dwarf_tag(scope);
+    bool qualifies = outer != DW_TAG_compile_unit && outer != DW_TAG_subprogram &&
+                     outer != DW_TAG_lexical_block && dwarf_diename(scope);
+    size_t scope_number = info->scopes.count;
+    if (depth > DEEPEST_SCOPE || dwarf_child(scope, &die))
+        return;
+    if (qualifies)
+        APPEND(info->scopes, *scope);
+    do {
+        int tag = dwarf_tag(&die);
+        if (tag != DW_TAG_subprogram && tag != DW_TAG_namespace && tag != DW_TAG_module &&
+            tag != DW_TAG_class_type && tag != DW_TAG_structure_type && tag != DW_TAG_union_type &&
+            tag != DW_TAG_lexical_block)
+            continue;
+        if (qualifies)
+            index_add(&info->scope_of_routine, hash_number(1, (uintptr_t)die.addr), scope_number);
+        if (tag == DW_TAG_subprogram &&
+            add_ranges(&unit->routine_ranges, &die, unit->routines.count))
+            APPEND(unit->routines, die);
+        index_scope(info, unit, &die, depth + 1);
+    } while (!dwarf_siblingof(&die, &die));
+}
+
+static void index_unit(struct debug_info *info, struct unit *unit)
+{
+    int language = dwarf_srclang(&unit->die);
+    unit->is_fortran = language == DW_LANG_Fortran77 || language == DW_LANG_Fortran90 ||
+                       language == DW_LANG_Fortran95 || language == DW_LANG_Fortran03 ||
+                       language == DW_LANG_Fortran08;
+    index_scope(info, unit, &unit->die, 0);
+    ranges_sort(&unit->routine_ranges);
+    unit->is_indexed = true;
+}
+
+static const char *text_attribute(Dwarf_Die *die, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+}
+
+static uint32_t number_attribute(Dwarf_Die *die, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word number = 0;
+    dwarf_formudata(dwarf_attr_integrate(die, name, &attribute), &number);
+    return (uint32_t)number;
+}
+
+static const char *full_path(struct debug_info *info, struct unit *unit, const char *file)
+{
+    const char *directory = text_attribute(&unit->die, DW_AT_comp_dir);
+    if (!file || *file == '/' || !directory)
+        return file ? file : "";
+    return keep(info, format_text("%s/%s", directory, file + 2 * starts_with(file, "./")));
+}
+
+/* The attribute may be inherited from another unit, whose table of files it then refers to. */
+static const char *file_attribute(struct debug_info *info, struct unit *unit, Dwarf_Die *die,
+                                  unsigned name)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word number;
+    Dwarf_Die owner;
+    Dwarf_Files *files;
+    if (dwarf_formudata(dwarf_attr_integrate(die, name, &attribute), &number) ||
+        !dwarf_cu_die(attribute.cu, &owner, NULL, NULL, NULL, NULL, NULL, NULL) ||
+        dwarf_getsrcfiles(&owner, &files, NULL))
+        return "";
+    return full_path(info, unit, dwarf_filesrc(files, number, NULL, NULL));
+}
+
+/* For a routine with no linker name: its own, after those of its module, namespaces and classes. */
+static char *qualified_name(struct debug_info *info, Dwarf_Die die, const char *name)
+{
+    Dwarf_Attribute link;
+    for (int hops = 0; hops < 4 && (dwarf_attr(&die, DW_AT_abstract_origin, &link) ||
+                                    dwarf_attr(&die, DW_AT_specification, &link));
+         hops++)
+        dwarf_formref_die(&link, &die);
+    char *qualified = copy_text(name);
+    for (uint32_t scope; (scope = index_find(&info->scope_of_routine,
+                                             hash_number(1, (uintptr_t)die.addr))) != NONE;) {
+        die = info->scopes.items[scope];
+        char *longer = format_text("%s::%s", dwarf_diename(&die), qualified);
+        free(qualified);
+        qualified = longer;
+    }
+    return qualified;
+}
+
+static const char *routine_name(struct debug_info *info, struct unit *unit, Dwarf_Die *die,
+                                const char *symbol)
+{
+    const char *name = text_attribute(die, DW_AT_name);
+    const char *linker_name = text_attribute(die, DW_AT_linkage_name);
+    if (!linker_name)
+        linker_name = text_attribute(die, DW_AT_MIPS_linkage_name);
+    if (symbol && !(unit->is_fortran && name && !strchr(name, '.') && !strstr(symbol, "_MOD_")))
+        return keep(info, demangle(symbol, unit->is_fortran));
+    if (linker_name && (!name || starts_with(linker_name, "_Z")))
+        return keep(info, demangle(linker_name, unit->is_fortran));
+    return name ? keep(info, qualified_name(info, *die, name)) : "(unnamed)";
+}
+
+static void add_frame(struct debug_info *info, struct unit *unit, Dwarf_Die *die,
+                      const char *symbol, frame_list *frames)
+{
+    APPEND(*frames, (struct code_frame){
+                        .routine = routine_name(info, unit, die, symbol),
+                        .routine_file = file_attribute(info, unit, die, DW_AT_decl_file),
+                        .routine_line = number_attribute(die, DW_AT_decl_line),
+                        .file = "",
+                    });
+}
+
+/* Replaces a scope with the block or the inlined call within it that holds the address. */
+static bool descend(Dwarf_Die *scope, uint64_t address)
+{
+    Dwarf_Die die;
+    for (int ended = dwarf_child(scope, &die); !ended; ended = dwarf_siblingof(&die, &die)) {
+        int tag = dwarf_tag(&die);
+        if ((tag == DW_TAG_inlined_subroutine || tag == DW_TAG_lexical_block) &&
+            dwarf_haspc(&die, address) > 0) {
+            *scope = die;
+            return true;
+        }
+    }
+    return false;
+}
+
+void debug_info_frames(struct debug_info *info, uint64_t address, const char *symbol,
+                       frame_list *frames)
+{
+    const struct range *range = ranges_find(&info->unit_ranges, address);
+    if (!range)
+        return;
+    struct unit *unit = &info->units.items[range->value];
+    if (!unit->is_indexed)
+        index_unit(info, unit);
+    if (!(range = ranges_find(&unit->routine_ranges, address)))
+        return;
+    Dwarf_Die scope = unit->routines.items[range->value];
+    add_frame(info, unit, &scope, symbol, frames);
+    for (int depth = 0; depth < DEEPEST_SCOPE && descend(&scope, address); depth++) {
+        if (dwarf_tag(&scope) != DW_TAG_inlined_subroutine)
+            continue;
+        struct code_frame *caller = &frames->items[frames->count - 1];
+        caller->file = file_attribute(info, unit, &scope, DW_AT_call_file);
+        caller->line = number_attribute(&scope, DW_AT_call_line);
+        add_frame(info, unit, &scope, NULL, frames);
+    }
+    Dwarf_Line *line = dwarf_getsrc_die(&unit->die, address);
+    int number;
+    if (line && !dwarf_lineno(line, &number)) {
+        struct code_frame *innermost = &frames->items[frames->count - 1];
+        innermost->file = full_path(info, unit, dwarf_linesrc(line, NULL, NULL));
+        innermost->line = (uint32_t)number;
+    }
+}

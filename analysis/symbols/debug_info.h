@@ -1,0 +1,15 @@
+/* Routines, inlined calls and lines from DWARF. */
+#pragma once
+
+#include <elfutils/libdw.h>
+
+#include "analysis/symbols/binary.h"
+
+struct debug_info;
+
+struct debug_info *debug_info_new(Dwarf *dwarf);
+
+/* Appends the frames at an address, outermost first, or none if DWARF does not cover it. `symbol`
+   is the linker's name of the routine there, or NULL. */
+void debug_info_frames(struct debug_info *info, uint64_t address, const char *symbol,
+                       frame_list *frames);

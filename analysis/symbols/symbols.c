@@ -1,0 +1,197 @@
+/* A build id names the same code in every run, so one table of places serves all the runs that a
+   command opens. The file that a run keeps is a copy of that table; see doc/format/sampling.md. */
+#include "analysis/symbols/symbols.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "analysis/support/errors.h"
+#include "analysis/support/files.h"
+#include "analysis/symbols/binary.h"
+#include "runtime/format/writer.h"
+
+#define NAMES_FILE "code-names"
+#define NAMES_MAGIC "prof code names 1"
+
+struct entry {
+    uint64_t key;
+    struct code_place place;
+    bool is_from_binary; /* and so worth saving */
+};
+
+static LIST_OF(struct entry) entries;
+static struct index entry_by_key;
+
+static const struct entry *add_entry(struct entry entry)
+{
+    uint32_t at = index_add(&entry_by_key, entry.key, entries.count);
+    if (at == entries.count)
+        APPEND(entries, entry);
+    else
+        free((void *)entry.place.frames);
+    return &entries.items[at];
+}
+
+static void read_entries(struct cursor *in)
+{
+    LIST_OF(const char *) texts = {0};
+    for (size_t count = cursor_count(in); count--;)
+        APPEND(texts, cursor_text(in));
+    while (cursor_left(in) && texts.count) {
+        struct entry entry = {.is_from_binary = true};
+        cursor_bytes(in, &entry.key, sizeof entry.key);
+        entry.place.is_named = cursor_number(in);
+        size_t count = entry.place.frame_count = cursor_count(in);
+        struct code_frame *frames = NEW_ARRAY(struct code_frame, count);
+        for (struct code_frame *frame = frames; frame < frames + count; frame++) {
+            frame->routine = texts.items[cursor_index(in, texts.count)];
+            frame->routine_file = texts.items[cursor_index(in, texts.count)];
+            frame->file = texts.items[cursor_index(in, texts.count)];
+            frame->routine_line = (uint32_t)cursor_number(in);
+            frame->line = (uint32_t)cursor_number(in);
+        }
+        entry.place.frames = frames;
+        if (count && !in->failed)
+            add_entry(entry);
+        else
+            free(frames);
+    }
+    free(texts.items);
+}
+
+/* A damaged file is passed over, since the binaries may still answer. */
+static void load_saved_names(const struct run *run)
+{
+    static struct index loaded_runs;
+    static LIST_OF(char *) files;
+    size_t known = loaded_runs.count, size;
+    if (index_add(&loaded_runs, hash_text(1, run->path), known) != known)
+        return;
+    char *path = format_text("%s/" NAMES_FILE, run->path), *bytes = read_whole_file(path, &size);
+    free(path);
+    if (!bytes)
+        return;
+    struct cursor in = cursor_over(*APPEND(files, bytes), size);
+    bool is_ours = !strcmp(cursor_text(&in), NAMES_MAGIC);
+    uint32_t checksum;
+    cursor_bytes(&in, &checksum, sizeof checksum);
+    if (is_ours && checksum == format_checksum(in.next, cursor_left(&in)))
+        read_entries(&in);
+}
+
+static void note_lost_names(struct run *run, const char *path, const char *reason)
+{
+    char *sentence = format_text("%s %s, so its routines have no names.", path, reason);
+    FOR_EACH (known, run->damage) {
+        if (!strcmp(*known, sentence)) {
+            free(sentence);
+            return;
+        }
+    }
+    APPEND(run->damage, sentence);
+}
+
+static struct entry look_up(struct run *run, struct code_module module, uint64_t offset)
+{
+    const char *reason;
+    struct binary *binary = binary_of_run(run, module, &reason);
+    struct entry entry = {.is_from_binary = binary};
+    frame_list frames = {0};
+    if (binary) {
+        entry.place.is_named = binary_frames(binary, offset, &frames);
+    } else {
+        note_lost_names(run, module.path, reason);
+        char *name = format_text("%s+0x%llx", basename(module.path), (unsigned long long)offset);
+        APPEND(frames, (struct code_frame){.routine = name, .routine_file = "", .file = ""});
+    }
+    entry.place.frames = must(reallocarray(frames.items, frames.count, sizeof *frames.items));
+    entry.place.frame_count = frames.count;
+    return entry;
+}
+
+struct code_place find_code(struct run *run, struct code_module module, uint64_t offset)
+{
+    uint64_t key = hash_number(hash_text(hash_text(1, module.path), module.build_id), offset);
+    if (!*module.build_id && run->processes.count)
+        key = hash_number(key, run->processes.items->identity);
+    load_saved_names(run);
+    uint32_t at = index_find(&entry_by_key, key);
+    if (at != NONE)
+        return entries.items[at].place;
+    struct entry entry = look_up(run, module, offset);
+    entry.key = key;
+    return add_entry(entry)->place;
+}
+
+struct text_table {
+    struct index numbers;
+    struct writer out;
+};
+
+static void put_text_number(struct writer *out, struct text_table *texts, const char *text)
+{
+    size_t count = texts->numbers.count;
+    uint32_t number = index_add(&texts->numbers, hash_text(1, text), count);
+    if (number == count)
+        format_put_text(&texts->out, text);
+    format_put_number(out, number);
+}
+
+static void encode_entries(struct writer *out)
+{
+    struct text_table texts = {0};
+    struct writer places = {0};
+    FOR_EACH (entry, entries) {
+        if (!entry->is_from_binary)
+            continue;
+        format_put_bytes(&places, &entry->key, sizeof entry->key);
+        format_put_number(&places, entry->place.is_named);
+        format_put_number(&places, entry->place.frame_count);
+        for (size_t i = 0; i < entry->place.frame_count; i++) {
+            const struct code_frame *frame = &entry->place.frames[i];
+            put_text_number(&places, &texts, frame->routine);
+            put_text_number(&places, &texts, frame->routine_file);
+            put_text_number(&places, &texts, frame->file);
+            format_put_number(&places, frame->routine_line);
+            format_put_number(&places, frame->line);
+        }
+    }
+    if (places.size) {
+        format_put_number(out, texts.numbers.count);
+        format_put_bytes(out, texts.out.bytes, texts.out.size);
+        format_put_bytes(out, places.bytes, places.size);
+    }
+    out->failed |= texts.out.failed || places.failed;
+    format_writer_free(&texts.out);
+    format_writer_free(&places);
+    index_free(&texts.numbers);
+}
+
+static bool write_names(const char *path, const struct writer *content)
+{
+    FILE *out = fopen(path, "we");
+    if (!out)
+        return false;
+    uint32_t checksum = format_checksum(content->bytes, content->size);
+    fwrite(NAMES_MAGIC, sizeof NAMES_MAGIC, 1, out);
+    fwrite(&checksum, sizeof checksum, 1, out);
+    bool written = fwrite(content->bytes, content->size, 1, out);
+    return !fclose(out) && written;
+}
+
+void save_code_names(const struct run *run)
+{
+    struct writer content = {0};
+    encode_entries(&content);
+    char *path = format_text("%s/" NAMES_FILE, run->path);
+    char *temporary = format_text("%s.%d", path, getpid());
+    if (content.size && !content.failed &&
+        (!write_names(temporary, &content) || rename(temporary, path))) {
+        warn("cannot write %s: %s; the names will be lost if the program is rebuilt", path,
+             strerror(errno));
+        unlink(temporary);
+    }
+    free(temporary);
+    free(path);
+    format_writer_free(&content);
+}

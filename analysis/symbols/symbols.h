@@ -1,0 +1,36 @@
+/* Names, inlined frames and source lines for the addresses that a run recorded.
+
+   Answers come from the names that were saved with the run, and else from the binary, provided that
+   it is the one that ran. They stay valid until the program ends. */
+#pragma once
+
+#include "analysis/model/run.h"
+
+/* An executable or a shared library, as the runtime saw it. */
+struct code_module {
+    const char *path;
+    const char *build_id; /* in hexadecimal; if "", the file's date tells whether it was rebuilt */
+};
+
+struct code_frame {
+    const char *routine; /* as in the source, or "libm.so.6+0x1a2b0" if it has no name */
+    const char *routine_file, *file; /* of the routine's definition and of `line`; "" if unknown */
+    uint32_t routine_line;
+    uint32_t line; /* of the instruction, or of the call that the next frame was inlined at */
+};
+
+struct code_place {
+    /* At least one: the routine that holds the address, then those inlined in it, innermost last.
+     */
+    const struct code_frame *frames;
+    size_t frame_count;
+    bool is_named;
+};
+
+/* `offset` is the address less the module's load bias (dlpi_addr). Take 1 from a return address.
+   Never fails: a binary that is gone or was rebuilt gives an unnamed place, and a sentence in the
+   run's `damage`. */
+struct code_place find_code(struct run *run, struct code_module module, uint64_t offset);
+
+/* Stores with the run every place that has been found, so that they outlive the binaries. */
+void save_code_names(const struct run *run);
