@@ -12,7 +12,7 @@ static char *without_separators(char *text)
 }
 
 /* Sites come file by file, so the last answer is usually the next. */
-static const char *absolute_path(const char *file)
+const char *absolute_path(const char *file)
 {
     static char *asked, *answer;
     if (!asked || strcmp(asked, file) != 0) {
@@ -34,4 +34,9 @@ char *site_descriptor(char kind, const char *name, const char *file, unsigned li
                     absolute_path(file), compiler ? "\n" : "", compiler ? compiler : "");
     free(clean_name);
     return descriptor;
+}
+
+char *loop_name(const char *routine, unsigned line)
+{
+    return format_text(SITE_LOOP_PREFIX "%s, line %u", routine, line);
 }

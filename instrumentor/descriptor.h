@@ -13,3 +13,9 @@
    gives one site. `compiler` may be NULL. */
 char *site_descriptor(char kind, const char *name, const char *file, unsigned line,
                       unsigned last_line, const char *compiler);
+
+/* The name of a SITE_LOOP. A SITE_CALL has the callee's name, and the call's file and line. */
+char *loop_name(const char *routine, unsigned line);
+
+/* Valid until the next call with another file. */
+const char *absolute_path(const char *file);

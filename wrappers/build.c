@@ -8,6 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "instrumentor/selection.h"
 #include "wrappers/child.h"
 #include "wrappers/link.h"
 #include "wrappers/rewrite.h"
@@ -253,6 +254,9 @@ int build(struct command *command)
                     source->word, forbidding_flag);
     if (reason || forbidding_flag)
         child_become(&plain);
+
+    struct selection selection = selection_load(&command->options);
+    selection_report_ignored(&selection);
 
     int messages = capture_new();
     bool is_careful = needs_plain_run(command);

@@ -27,6 +27,14 @@ extern __thread struct __prof_node *volatile __prof_current
 extern unsigned long __prof_enter(unsigned long __key, const char *__descriptor) PROF_IMPORTED;
 extern void __prof_exit(unsigned long __frame) PROF_IMPORTED;
 
+/* Entry for a dynamic timer or phase: each call is a region of its own, NAME[N]. */
+extern unsigned long __prof_enter_dynamic(unsigned long __key,
+                                          const char *__descriptor) PROF_IMPORTED;
+
+/* Exit from the loop that was entered with `__key`. Negative trips are unknown. */
+extern void __prof_exit_loop(unsigned long __frame, unsigned long __key,
+                             long __trips) PROF_IMPORTED;
+
 /* Makes `__node` current again, after setjmp or swapcontext has returned `__result`. */
 extern int __prof_resume(int __result, struct __prof_node *__node) PROF_IMPORTED;
 

@@ -1,0 +1,56 @@
+/* PROF_SELECT_FILE: the lists of a selection file, applied to a program that is already built. */
+#include <stdio.h>
+#include <string.h>
+
+#include "runtime/core/part.h"
+#include "runtime/core/settings.h"
+#include "runtime/core/text.h"
+#include "runtime/select/selection_file.h"
+
+static struct selection_file selection;
+
+static bool start(void)
+{
+    const char *path = profrt_settings.select_file;
+    if (selection_file_read(&selection, path))
+        return true;
+    char place[16] = "";
+    if (selection.error_line)
+        profrt_format(place, sizeof place, ":%u", selection.error_line);
+    profrt_warn_once_per_job("PROF_SELECT_FILE is ignored: %s%s: %s", path, place, selection.error);
+    selection_file_free(&selection);
+    return false;
+}
+
+static bool is_fortran_file(const char *path)
+{
+    const char *suffix = strrchr(path, '.');
+    return suffix && (suffix[1] == 'f' || suffix[1] == 'F' || !strcmp(suffix, ".inc"));
+}
+
+static bool excludes(const struct prof_region *region)
+{
+    struct routine_identity routine = {
+        .name = region->name, .file = region->file, .is_fortran = is_fortran_file(region->file)};
+    char owner[512];
+    switch (region->kind) {
+    case KIND_LOOP:
+        /* A loop goes with its routine. */
+        if (!strncmp(region->name, SITE_LOOP_PREFIX, strlen(SITE_LOOP_PREFIX))) {
+            const char *name = region->name + strlen(SITE_LOOP_PREFIX), *end = strrchr(name, ',');
+            routine.name = profrt_format(owner, sizeof owner, "%.*s",
+                                         (int)(end ? (size_t)(end - name) : strlen(name)), name);
+        }
+        /* fall through */
+    case KIND_ROUTINE:
+        return selection_file_judge(&selection, &routine) < VERDICT_ALLOWED;
+    case KIND_CALL:
+    case KIND_TIMER:
+    case KIND_MPI:
+        return selection_file_judge(&selection, &routine) == VERDICT_EXCLUDED;
+    default:
+        return false;
+    }
+}
+
+struct prof_part profrt_part = {.start = start, .excludes = excludes};

@@ -1,0 +1,187 @@
+#include "runtime/select/pattern.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Matching runs where malloc may not, so longer signatures are cut. */
+enum {
+    LONGEST_SIGNATURE = 1024
+};
+
+bool wildcard_matches(const char *pattern, const char *text, char any_run, bool any_case)
+{
+    const char *after_run = NULL, *run_end = NULL;
+    while (*text) {
+        if (*pattern == any_run) {
+            after_run = ++pattern;
+            run_end = text;
+        } else if (*pattern == '?' || *pattern == *text ||
+                   (any_case &&
+                    tolower((unsigned char)*pattern) == tolower((unsigned char)*text))) {
+            pattern++;
+            text++;
+        } else if (after_run) {
+            pattern = after_run;
+            text = ++run_end;
+        } else {
+            return false;
+        }
+    }
+    while (*pattern == any_run)
+        pattern++;
+    return !*pattern;
+}
+
+bool file_pattern_matches(const char *pattern, const char *path)
+{
+    if (!strchr(pattern, '/'))
+        return wildcard_matches(pattern, basename(path), '*', false);
+    /* The compiler may have been given the file by any route. */
+    while (!strncmp(pattern, "./", 2) || !strncmp(pattern, "../", 3))
+        pattern = strchr(pattern, '/') + 1;
+    for (const char *tail = path; tail; tail = strchr(tail, '/'), tail += !!tail)
+        if (wildcard_matches(pattern, tail, '*', false))
+            return true;
+    return false;
+}
+
+static bool is_word_like(char character)
+{
+    return isalnum((unsigned char)character) || character == '_' || character == '#' ||
+           character == '?' || (unsigned char)character >= 0x80;
+}
+
+/* In place: keeps a space only between words, and writes (void) as (). */
+static char *normalise(char *text)
+{
+    char *out = text;
+    for (const char *in = text; *in; in++) {
+        if (!isspace((unsigned char)*in))
+            *out++ = *in;
+        else if (out > text && is_word_like(out[-1]) && is_word_like(in[1]))
+            *out++ = ' ';
+        if (out - text >= 6 && !memcmp(out - 6, "(void)", 6))
+            out = mempcpy(out - 5, ")", 1);
+    }
+    *out = '\0';
+    return text;
+}
+
+static const char *find_operator(const char *text)
+{
+    for (const char *at = text; (at = strstr(at, "operator")); at++)
+        if ((at == text || !is_word_like(at[-1])) && !is_word_like(at[strlen("operator")]))
+            return at;
+    return NULL;
+}
+
+/* The parameter list's parenthesis, or the end. */
+static const char *find_parameters(const char *text)
+{
+    const char *symbol = find_operator(text);
+    if (symbol && symbol < strchrnul(text, '(') && !strncmp(symbol, "operator()", 10))
+        return strchrnul(symbol + 10, '(');
+    return strchrnul(text, '(');
+}
+
+/* Copies the name in [text, end) less its template arguments. Returns where the name began, after
+   the result's type. */
+static const char *copy_name(char *name, const char *text, const char *end)
+{
+    const char *start = text, *symbol = find_operator(text);
+    const char *plain_end = symbol && symbol < end ? symbol : end;
+    char *out = name;
+    int depth = 0;
+    for (const char *at = text; at < plain_end; at++) {
+        depth += *at == '<';
+        if (!depth && strchr(" *&", *at)) {
+            start = at + 1;
+            out = name;
+        } else if (!depth) {
+            *out++ = *at;
+        } else if (*at == '>' && !--depth && at + 1 < end && is_word_like(at[1]) && at[1] != '#') {
+            start = at + 1;
+            out = name;
+        }
+    }
+    *(char *)mempcpy(out, plain_end, (size_t)(end - plain_end)) = '\0';
+    return start;
+}
+
+bool routine_pattern_make(struct routine_pattern *pattern, const char *text)
+{
+    size_t room = strlen(text) + 1;
+    char *whole = calloc(3, room);
+    if (!whole)
+        return false;
+    char *result = whole + room, *name = result + room;
+    memcpy(whole, text, room);
+    /* Names pasted from a TAU profile end in their place or their state. */
+    char *extra = strstr(whole, " [{") ? strstr(whole, " [{") : strstr(whole, " [THROTTLED]");
+    if (extra)
+        *extra = '\0';
+    size_t length = strlen(normalise(whole));
+    if (length > 2 && whole[length - 1] == 'C' && strchr(") ", whole[length - 2]))
+        whole[length - 1 - (whole[length - 2] == ' ')] = '\0';
+
+    const char *parameters = find_parameters(whole), *start = copy_name(name, whole, parameters);
+    memcpy(result, whole, (size_t)(start - whole));
+    /* The types of one instance say nothing about those of its template. */
+    bool is_instance = strlen(name) < (size_t)(parameters - start);
+    *pattern = (struct routine_pattern){whole, is_instance ? "" : normalise(result), name,
+                                        is_instance ? "" : parameters};
+    return true;
+}
+
+static bool matches(const char *pattern, const char *text)
+{
+    return wildcard_matches(pattern, text, '#', false);
+}
+
+static bool fortran_name_matches(const char *pattern, const char *name)
+{
+    for (; name; name = strstr(name, "::"), name += name ? 2 : 0)
+        if (wildcard_matches(pattern, name, '#', true))
+            return true;
+    return false;
+}
+
+/* Patterns may leave out const and the like after the list. */
+static bool parameters_match(const char *pattern, char *parameters)
+{
+    if (matches(pattern, parameters))
+        return true;
+    char *closing = strrchr(parameters, ')');
+    if (closing)
+        closing[1] = '\0';
+    return matches(pattern, parameters);
+}
+
+bool routine_pattern_matches(const struct routine_pattern *pattern,
+                             const struct routine_identity *routine)
+{
+    if (routine->is_fortran)
+        return !*pattern->result && fortran_name_matches(pattern->whole, routine->name);
+
+    char text[LONGEST_SIGNATURE];
+    const char *listed = routine->parameters ? routine->parameters : "";
+    const char *result = routine->result ? routine->result : "";
+    snprintf(text, sizeof text, "%s %s%s", result, routine->name, listed);
+    if (matches(pattern->whole, normalise(text)))
+        return true;
+
+    bool all_known = routine->result && (*listed || *find_parameters(routine->name));
+    if (!pattern->name[strspn(pattern->name, "#?")] && !all_known)
+        return false; /* it chooses by type alone */
+    snprintf(text, sizeof text, "%s", result);
+    if (routine->result && *pattern->result && !matches(pattern->result, normalise(text)))
+        return false;
+    snprintf(text, sizeof text, "%s%s", routine->name, listed);
+    char *parameters = text + (find_parameters(normalise(text)) - text);
+    if (*parameters && *pattern->parameters && !parameters_match(pattern->parameters, parameters))
+        return false;
+    *parameters = '\0';
+    return matches(pattern->name, text);
+}

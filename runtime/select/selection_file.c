@@ -1,0 +1,324 @@
+#include "runtime/select/selection_file.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define BLANKS " \t\f\v"
+
+enum {
+    LARGEST_FILE = 16 << 20,
+    LARGEST_NUMBER = 1000000000
+};
+
+static const struct section {
+    const char *name;
+    enum rule_kind kind;
+} sections[] = {
+    {"EXCLUDE_LIST", RULE_EXCLUDE},           {"INCLUDE_LIST", RULE_INCLUDE},
+    {"FILE_EXCLUDE_LIST", RULE_EXCLUDE_FILE}, {"FILE_INCLUDE_LIST", RULE_INCLUDE_FILE},
+    {"INSTRUMENT_SECTION", RULE_IGNORED},     {NULL, RULE_IGNORED},
+};
+
+struct parser {
+    struct selection_file *file;
+    size_t capacity;
+    unsigned line, section_line;
+    const struct section *section;
+};
+
+/* The values of a command's keys, NULL where it has none. */
+struct values {
+    const char *file, *routine, *name, *level, *line, *last_line, *code, *lang;
+};
+
+__attribute__((format(printf, 2, 3))) static bool reject(struct parser *parser, const char *format,
+                                                         ...)
+{
+    va_list values;
+    va_start(values, format);
+    vsnprintf(parser->file->error, sizeof parser->file->error, format, values);
+    va_end(values);
+    for (char *at = parser->file->error; *at; at++)
+        *at = iscntrl((unsigned char)*at) ? ' ' : *at;
+    parser->file->error_line = parser->line;
+    return false;
+}
+
+static bool add_rule(struct parser *parser, struct rule rule, const char *routine)
+{
+    struct selection_file *file = parser->file;
+    if (file->rule_count == parser->capacity) {
+        parser->capacity = 2 * parser->capacity + 16;
+        struct rule *rules = reallocarray(file->rules, parser->capacity, sizeof rule);
+        if (!rules)
+            return reject(parser, "out of memory");
+        file->rules = rules;
+    }
+    if (routine && !routine_pattern_make(&rule.routine, routine))
+        return reject(parser, "out of memory");
+    rule.line = parser->line;
+    file->rules[file->rule_count++] = rule;
+    file->has_includes |= rule.kind == RULE_INCLUDE;
+    file->has_file_includes |= rule.kind == RULE_INCLUDE_FILE;
+    return true;
+}
+
+/* Cuts out the text between the quote at `at` and its partner, and moves past them. */
+static char *take_quoted(char **at)
+{
+    char *text = *at + 1, *end = text;
+    while (*end && *end != '"')
+        end += *end == '\\' && end[1] ? 2 : 1;
+    if (!*end)
+        return NULL;
+    *end++ = '\0';
+    *at = end + strspn(end, BLANKS);
+    return text;
+}
+
+static char *take_bare(char **at)
+{
+    char *text = *at;
+    *at += strcspn(text, BLANKS);
+    if (**at)
+        *(*at)++ = '\0';
+    *at += strspn(*at, BLANKS);
+    return text;
+}
+
+static bool take_word(char **at, const char *word)
+{
+    size_t length = strlen(word);
+    if (strncasecmp(*at, word, length) != 0 || isalnum((unsigned char)(*at)[length]))
+        return false;
+    *at += length + strspn(*at + length, BLANKS);
+    return true;
+}
+
+static const char **take_key(char **at, struct values *values)
+{
+    if (take_word(at, "to"))
+        return take_word(at, "line") ? &values->last_line : NULL;
+    return take_word(at, "file")      ? &values->file
+           : take_word(at, "routine") ? &values->routine
+           : take_word(at, "name")    ? &values->name
+           : take_word(at, "level")   ? &values->level
+           : take_word(at, "line")    ? &values->line
+           : take_word(at, "code")    ? &values->code
+           : take_word(at, "lang")    ? &values->lang
+                                      : NULL;
+}
+
+/* values := (["to"] key "=" (quoted | bare))... [comment] */
+static bool parse_values(struct parser *parser, char *at, struct values *values)
+{
+    while (*at && *at != '#') {
+        const char *key = at, **value = take_key(&at, values);
+        int length = (int)strcspn(key, "=");
+        if (!value || *at != '=')
+            return reject(parser,
+                          "expected file=, routine=, name=, level=, line= or 'to line=' at '%.40s'",
+                          key);
+        if (*value)
+            return reject(parser, "%.*s= is given twice", length, key);
+        at += 1 + strspn(at + 1, BLANKS);
+        if (!(*value = *at == '"' ? take_quoted(&at) : take_bare(&at)))
+            return reject(parser, "the value of %.*s= has no closing quote", length, key);
+        if (!**value)
+            return reject(parser, "%.*s= has no value", length, key);
+    }
+    return true;
+}
+
+static bool parse_number(struct parser *parser, const char *text, unsigned *number)
+{
+    unsigned long value = text[strspn(text, "0123456789")] ? 0 : strtoul(text, NULL, 10);
+    *number = (unsigned)value;
+    return (value && value <= LARGEST_NUMBER) ||
+           reject(parser, "'%.40s' is not a whole number from 1 to %d", text, LARGEST_NUMBER);
+}
+
+static bool parse_loops(struct parser *parser, struct rule *rule, const struct values *values)
+{
+    if (!values->routine || values->name || values->line || values->last_line || values->code)
+        return reject(parser, "expected: loops [file=\"F\"] routine=\"R\" [level=N]");
+    rule->level = 1;
+    return !values->level || parse_number(parser, values->level, &rule->level);
+}
+
+static bool parse_timer(struct parser *parser, struct rule *rule, const struct values *values)
+{
+    bool has_lines = values->name && values->file && values->line && values->last_line;
+    if (values->level || values->code ||
+        (values->routine ? values->name || values->line || values->last_line : !has_lines))
+        return reject(parser,
+                      "expected: %s routine=\"R\", or: %s name=\"X\" file=\"F\" line=A to line=B",
+                      rule->command, rule->command);
+    if (!has_lines)
+        return true;
+    rule->name = values->name;
+    return parse_number(parser, values->line, &rule->first_line) &&
+           parse_number(parser, values->last_line, &rule->last_line) &&
+           (rule->first_line <= rule->last_line ||
+            reject(parser, "line %u comes after line %u", rule->first_line, rule->last_line));
+}
+
+/* command := ["static" | "dynamic"] ("timer" | "phase") values | word values | "file" "=" ... */
+static bool parse_command(struct parser *parser, char *at)
+{
+    static const char *const commands[] = {"timer", "phase", "loops", "io",   "memory", "entry",
+                                           "exit",  "abort", "decl",  "init", NULL};
+    static const enum rule_kind kinds[] = {RULE_TIMER, RULE_PHASE, RULE_LOOPS};
+    struct rule rule = {.is_dynamic = take_word(&at, "dynamic")};
+    bool is_qualified = rule.is_dynamic || take_word(&at, "static");
+    size_t index = 0;
+    while (commands[index] && !take_word(&at, commands[index]))
+        index++;
+    rule.kind = index < sizeof kinds / sizeof *kinds ? kinds[index] : RULE_IGNORED;
+    rule.command = commands[index] ? commands[index] : "file";
+    if (is_qualified && rule.kind != RULE_TIMER && rule.kind != RULE_PHASE)
+        return reject(parser, "static and dynamic must be followed by timer or phase");
+    if (!commands[index] && !take_word(&(char *){at}, "file"))
+        return reject(parser, "'%.40s' is not a command; expected loops, timer or phase",
+                      take_bare(&at));
+
+    struct values values = {0};
+    if (!parse_values(parser, at, &values))
+        return false;
+    rule.file = values.file;
+    bool is_valid = rule.kind == RULE_LOOPS     ? parse_loops(parser, &rule, &values)
+                    : rule.kind != RULE_IGNORED ? parse_timer(parser, &rule, &values)
+                                                : values.code || values.routine ||
+                                                      reject(parser, "expected routine= or code=");
+    return is_valid && add_rule(parser, rule, values.routine);
+}
+
+static bool parse_list_entry(struct parser *parser, char *at)
+{
+    const char *pattern = *at == '"' ? take_quoted(&at) : at;
+    if (!pattern || !*pattern)
+        return reject(parser,
+                      pattern ? "the pattern is empty" : "the pattern has no closing quote");
+    struct rule rule = {.kind = parser->section->kind};
+    if (rule.kind == RULE_EXCLUDE || rule.kind == RULE_INCLUDE)
+        return add_rule(parser, rule, pattern);
+    rule.file = pattern;
+    return add_rule(parser, rule, NULL);
+}
+
+static const struct section *find_section(char *line, const char *prefix)
+{
+    if (strncasecmp(line, prefix, strlen(prefix)) != 0)
+        return NULL;
+    for (const struct section *section = sections; section->name; section++) {
+        char *at = line + strlen(prefix);
+        if (take_word(&at, section->name) && (!*at || *at == '#'))
+            return section;
+    }
+    return NULL;
+}
+
+static bool parse_line(struct parser *parser, char *line)
+{
+    line += strspn(line, BLANKS);
+    for (char *end = strchr(line, '\0'); end > line && strchr(BLANKS, end[-1]);)
+        *--end = '\0';
+    if (!*line || *line == '#')
+        return true;
+    const struct section *begun = find_section(line, "BEGIN_"), *ended = find_section(line, "END_");
+    if (!parser->section) {
+        parser->section = begun;
+        parser->section_line = parser->line;
+        return begun || reject(parser, "'%.60s' is outside any section, and begins none", line);
+    }
+    if (ended == parser->section) {
+        parser->section = NULL;
+        return true;
+    }
+    if (begun || ended)
+        return reject(parser, "expected END_%s, for the section begun on line %u",
+                      parser->section->name, parser->section_line);
+    return parser->section->kind == RULE_IGNORED ? parse_command(parser, line)
+                                                 : parse_list_entry(parser, line);
+}
+
+bool selection_file_parse(struct selection_file *file, const char *text, size_t size)
+{
+    *file = (struct selection_file){.text = strndup(text, size)};
+    struct parser parser = {.file = file};
+    if (!file->text)
+        return reject(&parser, "out of memory");
+    if (strlen(file->text) < size)
+        return reject(&parser, "it is not plain text; if it is UTF-16, save it as UTF-8");
+    char *at = file->text + (strncmp(file->text, "\xEF\xBB\xBF", 3) ? 0 : 3);
+    while (*at) {
+        char *line = at, *end = at + strcspn(at, "\r\n");
+        at = end + !!*end + !strncmp(end, "\r\n", 2);
+        *end = '\0';
+        parser.line++;
+        if (!parse_line(&parser, line))
+            return false;
+    }
+    parser.line = parser.section_line;
+    return !parser.section ||
+           reject(&parser, "BEGIN_%s has no END_%s", parser.section->name, parser.section->name);
+}
+
+bool selection_file_read(struct selection_file *file, const char *path)
+{
+    *file = (struct selection_file){0};
+    struct parser parser = {.file = file};
+    FILE *in = fopen(path, "re");
+    char *text = in ? malloc(LARGEST_FILE) : NULL;
+    size_t size = text ? fread(text, 1, LARGEST_FILE, in) : 0;
+    bool is_good = !text || ferror(in)    ? reject(&parser, "cannot read it: %s", strerror(errno))
+                   : size == LARGEST_FILE ? reject(&parser, "it is 16 MB or more")
+                                          : selection_file_parse(file, text, size);
+    free(text);
+    if (in)
+        fclose(in);
+    return is_good;
+}
+
+void selection_file_free(struct selection_file *file)
+{
+    for (size_t i = 0; i < file->rule_count; i++)
+        free(file->rules[i].routine.whole);
+    free(file->rules);
+    free(file->text);
+}
+
+enum verdict selection_file_judge_path(const struct selection_file *file, const char *path)
+{
+    enum verdict verdict = file->has_file_includes ? VERDICT_NOT_INCLUDED : VERDICT_ALLOWED;
+    for (size_t i = 0; i < file->rule_count; i++) {
+        const struct rule *rule = &file->rules[i];
+        if (rule->kind == RULE_EXCLUDE_FILE && file_pattern_matches(rule->file, path))
+            return VERDICT_EXCLUDED;
+        if (rule->kind == RULE_INCLUDE_FILE && file_pattern_matches(rule->file, path))
+            verdict = VERDICT_ALLOWED;
+    }
+    return verdict;
+}
+
+enum verdict selection_file_judge(const struct selection_file *file,
+                                  const struct routine_identity *routine)
+{
+    enum verdict of_file = selection_file_judge_path(file, routine->file);
+    enum verdict verdict = file->has_includes ? VERDICT_NOT_INCLUDED : VERDICT_ALLOWED;
+    for (size_t i = 0; i < file->rule_count; i++) {
+        const struct rule *rule = &file->rules[i];
+        if ((rule->kind != RULE_EXCLUDE && rule->kind != RULE_INCLUDE) ||
+            !routine_pattern_matches(&rule->routine, routine))
+            continue;
+        if (rule->kind == RULE_EXCLUDE)
+            return VERDICT_EXCLUDED;
+        if (verdict != VERDICT_NAMED)
+            verdict = strcmp(rule->routine.whole, "#") ? VERDICT_NAMED : VERDICT_ALLOWED;
+    }
+    return of_file == VERDICT_ALLOWED ? verdict : of_file;
+}
