@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "analysis/analyses/merge.h"
+
 /* Until totals_finish, `deviation` holds the sum of squares. */
 static inline void spread_add(struct spread *spread, double value, const struct thread *thread)
 {
@@ -20,6 +22,7 @@ static void spread_finish(struct spread *spread, size_t present, size_t threads)
     if (!threads)
         return;
     spread->mean = spread->total / (double)threads;
+    spread->min_present = spread->min;
     spread->min = present < threads ? 0 : spread->min;
     spread->deviation =
         sqrt(fmax(0, spread->deviation / (double)threads - spread->mean * spread->mean));
@@ -64,6 +67,7 @@ void totals_add(struct totals *totals, const struct thread *thread, const struct
         total->threads++;
         total->child_calls += row->child_calls;
         spread_add(&total->calls, (double)row->calls, thread);
+        spread_add(&total->child_call_spread, (double)row->child_calls, thread);
         for (size_t m = 0; m < profile->metric_count; m++) {
             if (thread->metric_mask >> m & 1) {
                 total->metrics[m].threads++;
@@ -84,6 +88,7 @@ void totals_finish(struct totals *totals, const struct run *run)
 {
     FOR_EACH (total, totals->regions) {
         spread_finish(&total->calls, total->threads, totals->thread_count);
+        spread_finish(&total->child_call_spread, total->threads, totals->thread_count);
         for (size_t m = 0; m < run->metrics.count; m++) {
             struct metric_total *metric = &total->metrics[m];
             spread_finish(&metric->exclusive, metric->threads, totals->threads_with[m]);
@@ -106,11 +111,46 @@ struct totals totals_of(struct run *run, const thread_list *threads)
     return totals;
 }
 
+struct totals totals_by_process(struct run *run, const thread_list *threads)
+{
+    struct totals totals = {0};
+    for (size_t first = 0, end = 0; first < threads->count; first = end) {
+        while (end < threads->count &&
+               threads->items[end]->process == threads->items[first]->process)
+            end++;
+        struct profile sum =
+            merge_threads(run, &(thread_list){threads->items + first, end - first, 0});
+        totals_add(&totals, threads->items[first], &sum);
+        profile_free(&sum);
+    }
+    totals_finish(&totals, run);
+    return totals;
+}
+
 const struct region_total *totals_find(const struct totals *totals, uint32_t region)
 {
     uint32_t position =
         region < totals->position_of_region.count ? totals->position_of_region.items[region] : NONE;
     return position == NONE ? NULL : &totals->regions.items[position];
+}
+
+static int by_exclusive(const void *left, const void *right, void *metric)
+{
+    const struct region_total *a = *(const struct region_total *const *)left;
+    const struct region_total *b = *(const struct region_total *const *)right;
+    double of_a = a->metrics[*(size_t *)metric].exclusive.total;
+    double of_b = b->metrics[*(size_t *)metric].exclusive.total;
+    return of_a != of_b ? COMPARE(of_b, of_a) : COMPARE(a->region, b->region);
+}
+
+const struct region_total **totals_by_exclusive(const struct totals *totals, size_t metric)
+{
+    const struct region_total **order =
+        NEW_ARRAY(const struct region_total *, totals->regions.count);
+    for (size_t i = 0; i < totals->regions.count; i++)
+        order[i] = &totals->regions.items[i];
+    qsort_r(order, totals->regions.count, sizeof *order, by_exclusive, &metric);
+    return order;
 }
 
 void totals_free(struct totals *totals)

@@ -7,6 +7,7 @@
 /* Over all the threads that measured the metric; one that never was in the region counts as 0. */
 struct spread {
     double total, mean, min, max, deviation;
+    double min_present;          /* among the threads that were in the region */
     const struct thread *holder; /* of the maximum */
 };
 
@@ -14,7 +15,7 @@ struct region_total {
     uint32_t region;
     uint32_t flags;   /* enum figure_flag */
     uint32_t threads; /* that were in the region */
-    struct spread calls;
+    struct spread calls, child_call_spread;
     uint64_t child_calls;
     struct metric_total {
         struct spread exclusive, inclusive;
@@ -35,12 +36,19 @@ struct totals {
 
 struct totals totals_of(struct run *run, const thread_list *threads);
 
+/* The same with each process as one: its threads are added up, and the first stands as `holder`.
+   A process's threads must be next to each other in the list. */
+struct totals totals_by_process(struct run *run, const thread_list *threads);
+
 /* The steps of totals_of, for a caller that loads the profiles itself. Start zeroed. */
 void totals_add(struct totals *totals, const struct thread *thread, const struct profile *profile);
 void totals_finish(struct totals *totals, const struct run *run);
 
 /* NULL if no thread was in the region. */
 const struct region_total *totals_find(const struct totals *totals, uint32_t region);
+
+/* The regions' totals, from the largest exclusive amount down. The caller frees the array. */
+const struct region_total **totals_by_exclusive(const struct totals *totals, size_t metric);
 void totals_free(struct totals *totals);
 
 /* The part of the slowest thread's amount that even sharing would save, from 0 to 1. */

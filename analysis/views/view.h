@@ -3,6 +3,7 @@
 
 #include "analysis/analyses/totals.h"
 #include "analysis/support/registry.h"
+#include "analysis/support/text.h"
 
 enum sort_key {
     SORT_INCLUSIVE,
@@ -21,8 +22,9 @@ struct report {
     size_t metric;
     enum sort_key sort;
     bool is_reversed;
-    size_t row_limit;        /* for each table; a view says how many rows it left out */
-    bool shows_locations;    /* -a */
+    bool is_brief;        /* no flag of TAU's was given, so the report should fit a screen or two */
+    size_t row_limit;     /* for each table; a view says how many rows it left out */
+    bool shows_locations; /* -a */
     bool plain_milliseconds; /* -p */
 };
 
@@ -39,6 +41,12 @@ void print_region(const struct run *run, uint32_t region, bool with_location);
 
 /* "file.c:12", relative to the run's directory where it lies below it; "" if unknown. */
 void print_location(const struct run *run, const char *file, uint32_t line);
+
+/* " [estimated]" and the like, for an enum figure_flag; "" for a measured figure. */
+const char *figure_mark(uint32_t flags);
+
+/* A time with its unit, or a count with commas, as the metric needs. */
+struct figure as_amount(const struct run *run, size_t metric, double amount);
 
 /* Says, if any were, how many rows were left out and how to see them. */
 void print_left_out(size_t shown, size_t count);

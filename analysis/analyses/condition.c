@@ -1,0 +1,217 @@
+#include "analysis/analyses/condition.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <signal.h>
+
+#include "analysis/support/text.h"
+
+/* For runs too short to have measured them: typical of current x86-64 processors. */
+#define TYPICAL_TIMED_CALL 25e-9
+#define TYPICAL_COUNTED_CALL 1.5e-9
+
+enum {
+    MOST_RANGES = 8,
+    MOST_WARNINGS = 8
+};
+
+char *process_name(const struct run *run, const struct process *process)
+{
+    if (process->rank >= 0 && !process->is_forked)
+        return format_text("rank %d", process->rank);
+    return run->processes.count > 1 ? format_text("process %d", process->id)
+                                    : copy_text("the program");
+}
+
+char *signal_name(int signal)
+{
+    const char *abbreviation = sigabbrev_np(signal), *meaning = sigdescr_np(signal);
+    if (!abbreviation || !meaning)
+        return format_text("signal %d", signal);
+    return format_text("SIG%s (%c%s)", abbreviation,
+                       isupper(meaning[1]) ? *meaning : tolower(*meaning), meaning + 1);
+}
+
+/* Gathers rising numbers into "0, 8-15". */
+struct ranges {
+    char text[MOST_RANGES * 24 + 8];
+    long first, last, count, written;
+};
+
+static void close_range_of(struct ranges *ranges)
+{
+    char *end = strchr(ranges->text, '\0');
+    if (!ranges->count || ranges->written++ > MOST_RANGES)
+        return;
+    end = stpcpy(end, *ranges->text ? ", " : "");
+    if (ranges->written > MOST_RANGES)
+        stpcpy(end, "...");
+    else if (ranges->first == ranges->last)
+        sprintf(end, "%ld", ranges->first);
+    else
+        sprintf(end, "%ld-%ld", ranges->first, ranges->last);
+}
+
+static void add_range(struct ranges *ranges, long first, long last)
+{
+    if (first > last)
+        return;
+    if (!ranges->count || first != ranges->last + 1) {
+        close_range_of(ranges);
+        ranges->first = first;
+    }
+    ranges->last = last;
+    ranges->count += last - first + 1;
+}
+
+static void note_missing_ranks(sentence_list *sentences, const struct run *run)
+{
+    struct ranges missing = {0};
+    long next = 0;
+    FOR_EACH (process, run->processes) {
+        if (process->rank >= next && !process->is_forked) {
+            add_range(&missing, next, process->rank - 1);
+            next = process->rank + 1L;
+        }
+    }
+    add_range(&missing, next, run->ranks - 1L);
+    close_range_of(&missing);
+    if (missing.count)
+        APPEND(*sentences, format_text("Missing: %ld of %d ranks (%s) left no profile. Means count "
+                                       "only the ranks present.",
+                                       missing.count, run->ranks, missing.text));
+}
+
+static char *ending_of(const struct process *process)
+{
+    char *signal = signal_name(process->state_detail), *text;
+    switch (process->state) {
+    case STATE_SIGNALLED:
+        text = format_text("ended by %s", signal);
+        break;
+    case STATE_ABORTED:
+        text = format_text("called MPI_Abort with code %d", process->state_detail);
+        break;
+    case STATE_FINALIZED:
+        text = copy_text("recorded up to MPI_Finalize only");
+        break;
+    default:
+        text = copy_text("still running, or killed without warning; this is a snapshot");
+    }
+    free(signal);
+    return text;
+}
+
+static bool ended_alike(const struct process *a, const struct process *b)
+{
+    return a->state == b->state && a->state_detail == b->state_detail &&
+           (a->rank >= 0 && !a->is_forked) == (b->rank >= 0 && !b->is_forked);
+}
+
+static void note_ending(sentence_list *sentences, const struct run *run,
+                        const struct process *first)
+{
+    bool are_ranks = first->rank >= 0 && !first->is_forked;
+    struct ranges who = {0};
+    FOR_EACH (process, run->processes)
+        if (ended_alike(process, first))
+            add_range(&who, are_ranks ? process->rank : process->id,
+                      are_ranks ? process->rank : process->id);
+    close_range_of(&who);
+    char *name = who.count > 1 ? format_text("%s %s", are_ranks ? "ranks" : "processes", who.text)
+                               : process_name(run, first);
+    char *ending = ending_of(first);
+    APPEND(*sentences,
+           format_text("Partial: %s: %s, at %s.", name, ending, as_duration(first->wall).text));
+    free(name);
+    free(ending);
+}
+
+static void note_endings(sentence_list *sentences, const struct run *run)
+{
+    LIST_OF(const struct process *) told = {0};
+    FOR_EACH (process, run->processes) {
+        bool is_new = process->state != STATE_FINISHED && process->state != STATE_REPLACED &&
+                      told.count < MOST_RANGES;
+        FOR_EACH (other, told)
+            is_new &= !ended_alike(*other, process);
+        if (is_new)
+            note_ending(sentences, run, *APPEND(told, process));
+    }
+    free(told.items);
+}
+
+static void note_metrics(sentence_list *sentences, const struct run *run)
+{
+    FOR_EACH (missing, run->missing_metrics)
+        APPEND(*sentences,
+               format_text("Not measured%s: %s: %s.",
+                           run_find_metric(run, missing->name) == NONE ? "" : " everywhere",
+                           missing->name, missing->cause));
+    size_t lacking = 0, lagging = 0;
+    FOR_EACH (thread, run->threads) {
+        lacking += __builtin_popcount(thread->metric_mask) < (int)run->metrics.count;
+        lagging += thread->flags & THREAD_COUNTERS_PARTIAL;
+    }
+    if (lacking)
+        APPEND(*sentences, format_text("Partial: %zu thread%s lacked some counters, whose totals "
+                                       "and means leave them out.",
+                                       lacking, plural((double)lacking)));
+    if (lagging)
+        APPEND(*sentences,
+               format_text("Partial: the counters of %zu running thread%s stop at the last probe.",
+                           lagging, plural((double)lagging)));
+}
+
+/* The runtime's own warnings, which went to a stderr that may be long gone. */
+static void note_warnings(sentence_list *sentences, const struct run *run)
+{
+    struct index seen = {0};
+    FOR_EACH (process, run->processes) {
+        FOR_EACH (fact, process->own.facts) {
+            size_t count = seen.count;
+            if (starts_with(fact->name, "warning ") && !strstr(fact->value, " is not measured: ") &&
+                count < MOST_WARNINGS &&
+                index_add(&seen, hash_text(0, fact->value), count) == count)
+                APPEND(*sentences, format_text("Warning: %s", fact->value));
+        }
+    }
+    index_free(&seen);
+}
+
+sentence_list run_condition(const struct run *run, const struct totals *totals)
+{
+    sentence_list sentences = {0};
+    note_endings(&sentences, run);
+    note_missing_ranks(&sentences, run);
+    if (run->damage.count)
+        APPEND(sentences, format_text("Damaged: %s%s", run->damage.items[0],
+                                      run->damage.count > 1 ? " So is more of the run." : ""));
+    note_metrics(&sentences, run);
+    for (size_t i = 0; totals && i < totals->regions.count; i++) {
+        if (run->regions.items[totals->regions.items[i].region].kind == KIND_FOLDED)
+            APPEND(sentences, copy_text("Folded: the call tree reached PROF_TREE_LIMIT, so later "
+                                        "paths were folded. Calls and "
+                                        "exclusive values are exact; inclusive values and child "
+                                        "calls are lower bounds."));
+    }
+    note_warnings(&sentences, run);
+    return sentences;
+}
+
+void sentence_list_free(sentence_list *sentences)
+{
+    FOR_EACH (sentence, *sentences)
+        free(*sentence);
+    free(sentences->items);
+}
+
+double measurement_cost(const struct run *run, const struct totals *totals)
+{
+    double timed = 0;
+    FOR_EACH (process, run->processes)
+        timed = fmax(timed, process->timed_call_cost);
+    return ((double)totals->timed_calls * (timed > 0 ? timed : TYPICAL_TIMED_CALL) +
+            (double)totals->untimed_calls * TYPICAL_COUNTED_CALL) /
+           fmax(1, (double)totals->thread_count);
+}

@@ -1,0 +1,20 @@
+/* What a reader must know before trusting a run's figures. */
+#pragma once
+
+#include "analysis/analyses/totals.h"
+
+typedef LIST_OF(char *) sentence_list;
+
+/* Sentences on how processes ended, missing ranks and metrics, and folded paths; none for a whole,
+   healthy run. `totals` may be NULL. */
+sentence_list run_condition(const struct run *run, const struct totals *totals);
+void sentence_list_free(sentence_list *sentences);
+
+/* "rank 3", "process 1234" or "the program". The caller frees it. */
+char *process_name(const struct run *run, const struct process *process);
+
+/* "SIGSEGV (segmentation fault)". The caller frees it. */
+char *signal_name(int signal);
+
+/* What the probes cost a thread on average, in seconds. An estimate, from the numbers of calls. */
+double measurement_cost(const struct run *run, const struct totals *totals);

@@ -1,0 +1,196 @@
+/* prof report, alias pprof: TAU's flags, and one flag for each registered view. */
+#include <libgen.h>
+#include <limits.h>
+#include <unistd.h>
+
+#include "analysis/commands/command.h"
+#include "analysis/readers/open.h"
+#include "analysis/views/tables.h"
+
+enum {
+    TABLE_ROWS = 25,
+    VIEW_ROWS = 40
+};
+
+struct chosen_view {
+    const struct view *view;
+    const char *value;
+};
+
+static struct {
+    struct report report;
+    struct table_choice tables;
+    bool is_sorted, lists_names, dumps;
+    const char *rows, *metric, *run, *prefix;
+    LIST_OF(const char *) formulas;
+    LIST_OF(struct chosen_view) views;
+    LIST_OF(long) nodes;
+} request;
+
+static void take_sort(const struct command_option *option, const char *value)
+{
+    (void)value;
+    static const char letters[] = "tmcbeiv"; /* in the order of enum sort_key */
+    request.report.sort = (enum sort_key)(strchr(letters, option->letter) - letters);
+    request.is_sorted = true;
+}
+
+static void take_formula(const struct command_option *option, const char *value)
+{
+    (void)option;
+    APPEND(request.formulas, value);
+}
+
+static void take_view(const struct command_option *option, const char *value)
+{
+    APPEND(request.views, (struct chosen_view){option->data, value});
+}
+
+static const struct command_option own_options[] = {
+    {'t', NULL, NULL, "sort by inclusive value (the default)", .take = take_sort},
+    {'m', NULL, NULL, "sort by exclusive value", .take = take_sort},
+    {'c', NULL, NULL, "sort by calls", .take = take_sort},
+    {'b', NULL, NULL, "sort by child calls", .take = take_sort},
+    {'e', NULL, NULL, "sort by exclusive value per call", .take = take_sort},
+    {'i', NULL, NULL, "sort by inclusive value per call", .take = take_sort},
+    {'v', NULL, NULL, "sort by standard deviation over threads", .take = take_sort},
+    {'r', NULL, NULL, "reverse the order", .is_set = &request.report.is_reversed},
+    {'s', NULL, NULL, "only the total and mean summaries",
+     .is_set = &request.tables.summaries_only},
+    {'x', NULL, NULL, "add the min and max summaries", .is_set = &request.tables.extremes},
+    {'n', NULL, "ROWS", "at most this many rows in a table; 0 for all", .text = &request.rows},
+    {'a', NULL, NULL, "show each routine's file and line",
+     .is_set = &request.report.shows_locations},
+    {'p', NULL, NULL, "plain milliseconds, not h:mm:ss.mmm",
+     .is_set = &request.report.plain_milliseconds},
+    {'l', NULL, NULL, "list the names and exit", .is_set = &request.lists_names},
+    {'d', NULL, NULL, "dump every thread's rows, with tabs, in microseconds",
+     .is_set = &request.dumps},
+    {'f', NULL, "PREFIX", "the path and stem of TAU's files, such as out/profile",
+     .text = &request.prefix},
+    {0, "run", "RUN", "the run; needed to name one by its number", .text = &request.run},
+    {0, "threads", NULL, "a table for every thread", .is_set = &request.tables.each_thread},
+    {0, "metric", "NAME", "the metric to show and sort by", .text = &request.metric},
+    {0, "metrics", NULL, "all metrics side by side", .is_set = &request.tables.metrics_only},
+    {0, "derive", "[NAME=]FORMULA", "add a metric such as IPC=PAPI_TOT_INS/PAPI_TOT_CYC",
+     .take = take_formula},
+};
+
+static void read_arguments(const struct command *command, int argc, char **argv)
+{
+    LIST_OF(struct command_option) options = {0};
+    for (size_t i = 0; i < COUNT_OF(own_options); i++)
+        APPEND(options, own_options[i]);
+    FOR_EACH_REGISTERED (view, view)
+        APPEND(options, (struct command_option){0, view->flag, view->value, view->help,
+                                                .take = take_view, .data = (void *)view});
+    operand_list operands = parse_options(command, argc, argv, options.items, options.count);
+    FOR_EACH (operand, operands) {
+        if (**operand && !(*operand)[strspn(*operand, "0123456789")])
+            APPEND(request.nodes, (long)option_number("a node", *operand, 0, INT_MAX));
+        else if (request.run)
+            fail_usage("pprof reads one run, but was also given %s", *operand);
+        else
+            request.run = *operand;
+    }
+    if (request.prefix && !request.run)
+        request.run =
+            access(request.prefix, F_OK) ? dirname(copy_text(request.prefix)) : request.prefix;
+    free(operands.items);
+    free(options.items);
+}
+
+static int by_number(const void *left, const void *right)
+{
+    return COMPARE(*(const long *)left, *(const long *)right);
+}
+
+static thread_list chosen_threads(const struct run *run)
+{
+    if (!request.nodes.count)
+        return all_threads(run);
+    SORT(request.nodes, by_number);
+    thread_list threads = {0};
+    const struct thread *thread = run->threads.items, *end = thread + run->threads.count;
+    FOR_EACH (node, request.nodes) {
+        for (; thread < end && process_node(thread->process) <= *node; thread++)
+            if (process_node(thread->process) == *node)
+                APPEND(threads, thread);
+        if (!threads.count || process_node(threads.items[threads.count - 1]->process) != *node)
+            fail("the run has no node (rank) %ld; for the run of that number, use --run %ld", *node,
+                 *node);
+    }
+    return threads;
+}
+
+static _Noreturn void fail_without_metric(const struct run *run, const char *name)
+{
+    FOR_EACH (missing, run->missing_metrics)
+        if (!strcasecmp(missing->name, name))
+            fail("%s was not measured: %s", missing->name, missing->cause);
+    char *known = copy_text("");
+    FOR_EACH (metric, run->metrics)
+        known = format_text("%s %s", known, metric->name);
+    fail("the run has no metric %s; it has:%s", name, known);
+}
+
+static void choose_metrics(struct report *report)
+{
+    uint32_t metric = request.metric ? run_find_metric(report->run, request.metric) : 0;
+    if (metric == NONE && !strpbrk(request.metric, "/*+("))
+        fail_without_metric(report->run, request.metric);
+    if (metric == NONE)
+        APPEND(request.formulas, request.metric);
+    report->metric = metric == NONE ? 0 : metric;
+    FOR_EACH (text, request.formulas) {
+        char *problem =
+            formula_parse(APPEND(request.tables.formulas, (struct formula){0}), report->run, *text);
+        if (problem)
+            fail_usage("in the formula %s: %s", *text, problem);
+        request.tables.metrics_only = true;
+    }
+}
+
+static void choose_length(struct report *report)
+{
+    request.tables.each_thread |= request.nodes.count;
+    const struct table_choice *tables = &request.tables;
+    report->is_brief =
+        !(request.is_sorted || report->is_reversed || tables->summaries_only || tables->extremes ||
+          tables->each_thread || report->shows_locations || report->plain_milliseconds);
+    report->row_limit = request.rows          ? (size_t)option_number("-n", request.rows, 0, 1e15)
+                        : request.views.count ? VIEW_ROWS
+                        : report->is_brief    ? TABLE_ROWS
+                                              : 0;
+    if (!report->row_limit) {
+        report->row_limit = SIZE_MAX;
+        report->is_brief = false;
+    }
+}
+
+static int report_main(const struct command *command, int argc, char **argv)
+{
+    struct report *report = &request.report;
+    read_arguments(command, argc, argv);
+    choose_length(report);
+    report->run = run_open(request.run);
+    report->threads = chosen_threads(report->run);
+    choose_metrics(report);
+    if (request.lists_names)
+        print_names(report);
+    else if (request.dumps)
+        print_dump(report);
+    else if (request.views.count)
+        print_header(report, NULL);
+    else
+        print_tables(report, &request.tables);
+    FOR_EACH (chosen, request.views) {
+        putchar('\n');
+        chosen->view->print(report, chosen->value);
+    }
+    return 0;
+}
+
+static const struct command report_command = {
+    "report", "[NODE...] [RUN]", "Print a profile as text; the same as pprof", .main = report_main};
+REGISTER(command, report_command);

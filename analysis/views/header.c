@@ -1,0 +1,68 @@
+#include <time.h>
+
+#include "analysis/analyses/condition.h"
+#include "analysis/views/overview.h"
+
+static void print_fact(const char *label, const char *value)
+{
+    if (!*value)
+        return;
+    printf("%-10s", label);
+    print_name(stdout, value);
+    putchar('\n');
+}
+
+static void print_size(const struct run *run)
+{
+    size_t threads = 0;
+    FOR_EACH (thread, run->threads)
+        threads += thread->occupants ? thread->occupants : 1;
+    printf("%-10s%s", "Wall time", as_duration(run_wall_time(run)).text);
+    if (run->ranks)
+        printf(", %d rank%s", run->ranks, plural(run->ranks));
+    if (run->processes.count > 1 && run->processes.count > (size_t)run->ranks)
+        printf(", %zu processes", run->processes.count);
+    if (threads > run->processes.count)
+        printf(", %zu threads", threads);
+    if (threads > run->threads.count)
+        printf(" (short-lived ones added up, into %zu)", run->threads.count);
+    if (*run_fact(run, "host")) {
+        printf(", %s ", run->ranks > 1 ? "the first on" : "on");
+        print_name(stdout, run_fact(run, "host"));
+    }
+    char date[32];
+    time_t start = (time_t)run->processes.items[0].start;
+    struct tm parts;
+    if (start > 0 && localtime_r(&start, &parts) &&
+        strftime(date, sizeof date, "%Y-%m-%d %H:%M", &parts))
+        printf(", from %s", date);
+    putchar('\n');
+}
+
+void print_header(const struct report *report, const struct totals *totals)
+{
+    const struct run *run = report->run;
+    sentence_list sentences = run_condition(run, totals);
+    FOR_EACH (sentence, sentences) {
+        print_name(stdout, *sentence);
+        putchar('\n');
+    }
+    fputs(sentences.count ? "\n" : "", stdout);
+    sentence_list_free(&sentences);
+
+    print_fact("Run", run->path);
+    print_fact("Label", run_fact(run, "PROF_LABEL"));
+    print_fact("Command", run_fact(run, "command"));
+    print_size(run);
+    double wall = run_wall_time(run);
+    if (totals && wall > 0 && *run_fact(run, "prof version")) {
+        double cost = measurement_cost(run, totals);
+        printf(
+            "%-10sabout %s (%.1f%%) in measurement overhead, for %s timed and %s counted calls\n",
+            "Cost", as_duration(cost).text, 100 * cost / wall,
+            with_commas((double)totals->timed_calls).text,
+            with_commas((double)totals->untimed_calls).text);
+    }
+    if (run->metrics.count > 1 || strcmp(run->metrics.items[0].name, "TIME") != 0)
+        print_fact("Metric", run->metrics.items[report->metric].name);
+}

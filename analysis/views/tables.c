@@ -1,0 +1,133 @@
+#include "analysis/views/tables.h"
+
+#include "analysis/views/flat_table.h"
+
+enum {
+    BRIEF_ROWS = 10
+};
+
+static void print_events_with_contexts(const struct report *report, const struct profile *profile)
+{
+    LIST_OF(struct event) events = {0};
+    FOR_EACH (total, profile->event_totals)
+        APPEND(events, *total);
+    FOR_EACH (event, profile->events)
+        if (event->context != NONE)
+            APPEND(events, *event);
+    print_event_table(report, profile, events.items, events.count);
+    free(events.items);
+}
+
+static void print_threads(const struct report *report)
+{
+    struct profile profile = {0};
+    FOR_EACH (each, report->threads) {
+        const struct thread *thread = *each;
+        int node = process_node(thread->process);
+        /* TAU's context tells apart the processes of one node. */
+        int context = 0;
+        for (const struct process *process = thread->process;
+             process > report->run->processes.items && process_node(process - 1) == node; process--)
+            context++;
+        profile_load(&profile, report->run, thread);
+        printf("\nNODE %d;CONTEXT %d;THREAD %u:\n", node, context, thread->number);
+        if (thread->metric_mask >> report->metric & 1)
+            print_flat_table(report, &profile, 1);
+        else
+            puts("This thread did not measure the metric.");
+        if (profile.event_totals.count && !report->is_brief) {
+            printf("\nUSER EVENTS Profile :NODE %d, CONTEXT %d, THREAD %u\n", node, context,
+                   thread->number);
+            print_events_with_contexts(report, &profile);
+        }
+    }
+    profile_free(&profile);
+}
+
+static void print_legend(const struct totals *totals, bool has_counters)
+{
+    uint32_t flags = 0;
+    FOR_EACH (total, totals->regions)
+        flags |= total->flags;
+    if (totals->untimed_calls)
+        printf("\n[estimated]: a hot, short routine. Its calls are exact; its time is a share of "
+               "its caller's,\n"
+               "found by sampling%s. PROF_THROTTLE=0 times every call.\n",
+               has_counters ? ", and so are its counters" : "");
+    else if (flags & (EXCLUSIVE_ESTIMATED | INCLUSIVE_ESTIMATED))
+        puts("\n[estimated]: found by sampling.");
+}
+
+static void print_body(const struct report *report, const struct table_choice *choice,
+                       const struct totals *totals)
+{
+    bool several = report->threads.count > 1;
+    bool shows_threads = !choice->summaries_only && (choice->each_thread || !several);
+    if (shows_threads)
+        print_threads(report);
+    if (choice->summaries_only || (several && !report->is_brief))
+        print_summary_table(report, totals, SUMMARY_TOTAL);
+    if (choice->summaries_only || several)
+        print_summary_table(report, totals, SUMMARY_MEAN);
+    if (choice->extremes) {
+        print_summary_table(report, totals, SUMMARY_MIN);
+        print_summary_table(report, totals, SUMMARY_MAX);
+    }
+    print_spreads(report, totals);
+
+    struct report shorter = *report;
+    if (report->is_brief && report->row_limit > BRIEF_ROWS)
+        shorter.row_limit = BRIEF_ROWS;
+    if (totals->events.count && (report->is_brief || !shows_threads)) {
+        printf("\nUSER EVENTS%s:\n", several ? " of all threads" : "");
+        print_event_table(&shorter, NULL, totals->events.items, totals->events.count);
+    }
+    if (report->is_brief && report->run->metrics.count > 1)
+        print_metrics(&shorter, totals, NULL, 0);
+    if (report->is_brief)
+        print_hot_spots(report, totals);
+}
+
+void print_tables(const struct report *report, const struct table_choice *choice)
+{
+    struct totals totals = totals_of(report->run, &report->threads);
+    print_header(report, &totals);
+    if (choice->metrics_only)
+        print_metrics(report, &totals, choice->formulas.items, choice->formulas.count);
+    else
+        print_body(report, choice, &totals);
+    print_legend(&totals, report->run->metrics.count > 1);
+    totals_free(&totals);
+}
+
+void print_names(const struct report *report)
+{
+    struct totals totals = totals_of(report->run, &report->threads);
+    FOR_EACH (total, totals.regions) {
+        print_region(report->run, total->region, report->shows_locations);
+        putchar('\n');
+    }
+    totals_free(&totals);
+}
+
+void print_dump(const struct report *report)
+{
+    double scale = report->run->metrics.items[report->metric].is_time ? 1e6 : 1;
+    puts("node\tthread\tcalls\tsubrs\texclusive\tinclusive\testimated\tname");
+    struct profile profile = {0};
+    FOR_EACH (thread, report->threads) {
+        if (!((*thread)->metric_mask >> report->metric & 1))
+            continue;
+        profile_load(&profile, report->run, *thread);
+        FOR_EACH (row, profile.rows) {
+            const struct amount *amount = &row_amounts(&profile, row)[report->metric];
+            printf("%d\t%u\t%llu\t%llu\t%.15G\t%.15G\t%d\t", process_node((*thread)->process),
+                   (*thread)->number, (unsigned long long)row->calls,
+                   (unsigned long long)row->child_calls, amount->exclusive * scale,
+                   amount->inclusive * scale, !!(row->flags & EXCLUSIVE_ESTIMATED));
+            print_region(report->run, row->region, report->shows_locations);
+            putchar('\n');
+        }
+    }
+    profile_free(&profile);
+}

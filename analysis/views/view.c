@@ -1,0 +1,44 @@
+/* The small pieces that every text view prints. */
+#include "analysis/views/view.h"
+
+void print_location(const struct run *run, const char *file, uint32_t line)
+{
+    const char *directory = run_fact(run, "directory");
+    if (*directory && starts_with(file, directory) && file[strlen(directory)] == '/')
+        file += strlen(directory) + 1;
+    print_name(stdout, file);
+    if (*file && line)
+        printf(":%u", line);
+}
+
+void print_region(const struct run *run, uint32_t region, bool with_location)
+{
+    const struct region *named = &run->regions.items[region];
+    print_name(stdout, named->name);
+    /* Loops and call sites are told apart by nothing else. */
+    if (*named->file && (with_location || named->kind == KIND_LOOP || named->kind == KIND_CALL)) {
+        fputs("  ", stdout);
+        print_location(run, named->file, named->line);
+    }
+}
+
+const char *figure_mark(uint32_t flags)
+{
+    return flags & INCLUSIVE_PARTIAL
+               ? flags & EXCLUSIVE_ESTIMATED ? " [estimated, folded]" : " [folded]"
+           : flags & INCLUSIVE_ESTIMATED ? " [estimated]"
+           : flags & EXCLUSIVE_ESTIMATED ? " [exclusive estimated]"
+                                         : "";
+}
+
+struct figure as_amount(const struct run *run, size_t metric, double amount)
+{
+    return run->metrics.items[metric].is_time ? as_duration(amount) : with_commas(amount);
+}
+
+void print_left_out(size_t shown, size_t count)
+{
+    if (count > shown)
+        printf("%s more row%s left out; -n 0 shows all.\n",
+               with_commas((double)(count - shown)).text, plural((double)(count - shown)));
+}
