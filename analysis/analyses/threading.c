@@ -1,0 +1,230 @@
+#include "analysis/analyses/threading.h"
+
+#include <math.h>
+
+/* What a node lies within. */
+struct surroundings {
+    uint32_t routine;  /* a region of the run, or NONE */
+    uint32_t parallel; /* a position in the list of regions, or NONE */
+};
+
+/* A parallel region's work in the thread and in the process at hand. */
+struct tally {
+    bool has_thread;
+    uint32_t threads;
+    double of_thread, sum, most;
+};
+
+struct survey {
+    const struct run *run;
+    struct threading result;
+    enum construct *constructs; /* by region */
+    struct index region_index, wait_index;
+    LIST_OF(struct tally) tallies;
+    LIST_OF(size_t) last_waiter; /* by wait site: the last thread counted there, from 1 */
+    LIST_OF(struct surroundings) surroundings;
+    size_t processes_with_regions;
+};
+
+enum construct construct_of(const struct region *region)
+{
+    if (region->kind != KIND_OPENMP && region->kind != KIND_WAIT)
+        return NO_CONSTRUCT;
+    const char *mark = strstr(region->name, CONSTRUCT_PLACE_MARK);
+    size_t length = mark ? (size_t)(mark - region->name) : strlen(region->name);
+    for (enum construct each = 0; each < CONSTRUCT_COUNT; each++)
+        if (!strncmp(construct_label(each), region->name, length) && !construct_label(each)[length])
+            return each;
+    return NO_CONSTRUCT;
+}
+
+const char *wait_cause_name(enum wait_cause cause)
+{
+#define X(constant, words) words,
+    static const char *const names[] = {WAIT_CAUSES(X)};
+#undef X
+    return names[cause];
+}
+
+static uint32_t find_parallel(struct survey *survey, uint32_t region, uint32_t routine)
+{
+    uint32_t position = index_add(&survey->region_index, region, survey->result.regions.count);
+    if (position == survey->result.regions.count) {
+        APPEND(survey->result.regions,
+               (struct parallel_region){.region = region, .routine = routine});
+        APPEND(survey->tallies, (struct tally){0});
+    }
+    return position;
+}
+
+static void add_wait(struct survey *survey, struct wait_site more)
+{
+    struct threading *result = &survey->result;
+    uint32_t position = index_add(&survey->wait_index, (uint64_t)more.region << 32 | more.routine,
+                                  result->waits.count);
+    if (position == result->waits.count) {
+        APPEND(result->waits, more);
+        APPEND(survey->last_waiter, 0);
+    } else {
+        result->waits.items[position].calls += more.calls;
+        result->waits.items[position].time += more.time;
+    }
+    result->waits.items[position].threads +=
+        survey->last_waiter.items[position] != result->thread_count;
+    survey->last_waiter.items[position] = result->thread_count;
+}
+
+static void add_node(struct survey *survey, const struct profile *profile, size_t index)
+{
+    const struct node *node = &profile->nodes.items[index];
+    struct surroundings within = survey->surroundings.items[index];
+    struct threading *result = &survey->result;
+    struct parallel_region *region =
+        within.parallel == NONE ? NULL : &result->regions.items[within.parallel];
+    double time = node_amounts(profile, index)->exclusive;
+    enum construct construct = survey->constructs[node->region];
+    enum wait_cause cause = construct_cause(construct);
+    if (cause == NOT_WAITING) {
+        result->work += time;
+        if (region) {
+            region->work += time;
+            survey->tallies.items[within.parallel].of_thread += time;
+            survey->tallies.items[within.parallel].has_thread |= node->calls > 0;
+        }
+        return;
+    }
+    result->waiting += time;
+    result->waiting_by_cause[cause] += time;
+    if (cause != WAIT_IDLE && (node->calls || time > 0))
+        add_wait(survey, (struct wait_site){.region = node->region,
+                                            .routine = within.routine,
+                                            .cause = cause,
+                                            .calls = node->calls,
+                                            .time = time});
+    if (!region)
+        return;
+    region->waiting += time;
+    region->waiting_by_cause[cause] += time;
+    /* Only the thread that starts a team forks. */
+    if (construct == OMP_FORK) {
+        region->instances += node->calls;
+        if (!(profile->nodes.items[node->parent].flags & NODE_RECURSIVE))
+            region->elapsed += node_amounts(profile, node->parent)->inclusive;
+    }
+}
+
+static void add_thread(struct survey *survey, const struct thread *thread,
+                       const struct profile *profile)
+{
+    double outside = 0, inside = 0;
+    survey->result.thread_count++;
+    RESERVE(survey->surroundings, profile->nodes.count);
+    for (size_t i = 0; i < profile->nodes.count; i++) {
+        const struct node *node = &profile->nodes.items[i];
+        struct surroundings within =
+            i ? survey->surroundings.items[node->parent] : (struct surroundings){NONE, NONE};
+        if (survey->run->regions.items[node->region].kind == KIND_ROUTINE)
+            within.routine = node->region;
+        if (i && survey->constructs[node->region] == OMP_PARALLEL)
+            within.parallel = find_parallel(survey, node->region, within.routine);
+        survey->surroundings.items[i] = within;
+        add_node(survey, profile, i);
+        *(within.parallel == NONE ? &outside : &inside) += node_amounts(profile, i)->exclusive;
+    }
+    if (!thread->number && inside > 0) {
+        survey->processes_with_regions++;
+        survey->result.serial += outside;
+        survey->result.parallel += inside;
+    }
+    FOR_EACH (tally, survey->tallies) {
+        tally->threads += tally->has_thread;
+        tally->sum += tally->of_thread;
+        tally->most = fmax(tally->most, tally->of_thread);
+        tally->has_thread = false;
+        tally->of_thread = 0;
+    }
+}
+
+static void end_process(struct survey *survey)
+{
+    survey->result.process_count++;
+    for (size_t i = 0; i < survey->tallies.count; i++) {
+        struct tally *tally = &survey->tallies.items[i];
+        struct parallel_region *region = &survey->result.regions.items[i];
+        if (tally->threads) {
+            region->mean_work += tally->sum / tally->threads;
+            region->most_work += tally->most;
+        }
+        if (tally->threads > region->threads)
+            region->threads = tally->threads;
+        *tally = (struct tally){0};
+    }
+}
+
+static int longest_region_first(const void *a, const void *b)
+{
+    const struct parallel_region *left = a, *right = b;
+    return COMPARE(right->elapsed, left->elapsed) ?: COMPARE(left->region, right->region);
+}
+
+static int longest_wait_first(const void *a, const void *b)
+{
+    const struct wait_site *left = a, *right = b;
+    return COMPARE(right->time, left->time) ?: COMPARE(left->region, right->region);
+}
+
+static void conclude(struct survey *survey)
+{
+    struct threading *result = &survey->result;
+    FOR_EACH (region, result->regions) {
+        if (region->most_work > region->mean_work)
+            region->imbalance = 1 - region->mean_work / region->most_work;
+        if (region->threads > result->widest_team)
+            result->widest_team = region->threads;
+    }
+    if (survey->processes_with_regions) {
+        result->serial /= (double)survey->processes_with_regions;
+        result->parallel /= (double)survey->processes_with_regions;
+    }
+    SORT(result->regions, longest_region_first);
+    SORT(result->waits, longest_wait_first);
+}
+
+struct threading threading_of(struct run *run, const thread_list *threads)
+{
+    struct survey survey = {.run = run};
+    if (!run->metrics.count || !run->metrics.items[0].is_time)
+        return survey.result;
+    struct profile profile = {0};
+    size_t known = 0;
+    for (size_t i = 0; i < threads->count; i++) {
+        const struct thread *thread = threads->items[i];
+        profile_load(&profile, run, thread);
+        /* Loading a thread may add regions. */
+        if (known < run->regions.count)
+            survey.constructs =
+                must(reallocarray(survey.constructs, run->regions.count, sizeof(enum construct)));
+        for (; known < run->regions.count; known++)
+            survey.constructs[known] = construct_of(&run->regions.items[known]);
+        if (known)
+            add_thread(&survey, thread, &profile);
+        if (i + 1 == threads->count || threads->items[i + 1]->process != thread->process)
+            end_process(&survey);
+    }
+    conclude(&survey);
+    profile_free(&profile);
+    index_free(&survey.region_index);
+    index_free(&survey.wait_index);
+    free(survey.constructs);
+    free(survey.tallies.items);
+    free(survey.last_waiter.items);
+    free(survey.surroundings.items);
+    return survey.result;
+}
+
+void threading_free(struct threading *threading)
+{
+    free(threading->regions.items);
+    free(threading->waits.items);
+    *threading = (struct threading){0};
+}
