@@ -1,0 +1,212 @@
+#include "analysis/analyses/mpi.h"
+
+#include <fnmatch.h>
+#include <math.h>
+
+#include "analysis/analyses/mpi_waiting.h"
+#include "analysis/support/text.h"
+
+enum {
+    NOT_MPI = NONE - 1
+};
+
+const char *mpi_class_name(enum mpi_class class)
+{
+    static const char *const names[] = {"point-to-point", "collective", "one-sided", "MPI-IO",
+                                        "other"};
+    return names[class];
+}
+
+static bool is_named(const char *routine, const char *pattern)
+{
+    return !fnmatch(pattern, routine, FNM_EXTMATCH | FNM_CASEFOLD);
+}
+
+enum mpi_class mpi_class_of(const char *routine)
+{
+    static const char *const patterns[] = {
+        [MPI_CLASS_POINT_TO_POINT] =
+            "MPI_@(?(i|p)?(b|s|r|m)@(send|recv|probe)*|@(wait|test|start)?(all|any|some)|"
+            "pready*|parrived|cancel)?(\\(\\))",
+        [MPI_CLASS_COLLECTIVE] = "MPI_?(i)?(neighbor_)?(all)@(barrier|bcast|gather|scatter|toall|"
+                                 "reduce|reduce_scatter|scan|exscan)?(v|w|_block)?(_init)?(_c)"
+                                 "?(\\(\\))",
+        [MPI_CLASS_ONE_SIDED] = "MPI_@(win_*|?(r)@(put|get|accumulate|get_accumulate)?(_c)|"
+                                "fetch_and_op|compare_and_swap)?(\\(\\))",
+        [MPI_CLASS_IO] = "MPI_file_*",
+    };
+    enum mpi_class class = 0;
+    while (class < MPI_CLASS_OTHER && !is_named(routine, patterns[class]))
+        class += 1;
+    return class;
+}
+
+struct mpi_routine *mpi_find_routine(const struct mpi_summary *summary, uint32_t region)
+{
+    uint32_t position =
+        region < summary->routine_of_region.count ? summary->routine_of_region.items[region] : NONE;
+    return position >= NOT_MPI ? NULL : &summary->routines.items[position];
+}
+
+static inline struct mpi_routine *routine_for(struct mpi_summary *summary, const struct run *run,
+                                              uint32_t region)
+{
+    while (summary->routine_of_region.count <= region)
+        APPEND(summary->routine_of_region, NONE);
+    uint32_t *position = &summary->routine_of_region.items[region];
+    if (*position == NONE && run->regions.items[region].kind != KIND_MPI) {
+        *position = NOT_MPI;
+    } else if (*position == NONE) {
+        *position = (uint32_t)summary->routines.count;
+        APPEND(summary->routines,
+               (struct mpi_routine){.region = region,
+                                    .class = mpi_class_of(run->regions.items[region].name)});
+    }
+    return *position == NOT_MPI ? NULL : &summary->routines.items[*position];
+}
+
+static struct mpi_usage *usage_for(struct mpi_summary *summary, const struct process *process)
+{
+    size_t count = summary->ranks.count;
+    if (!count || summary->ranks.items[count - 1].process != process)
+        APPEND(summary->ranks, (struct mpi_rank){process, {.wall = process->wall}});
+    return &summary->ranks.items[summary->ranks.count - 1].usage;
+}
+
+/* The class whose bytes an event counts; MPI_CLASS_OTHER if it counts none. */
+static enum mpi_class class_of_event(const char *name)
+{
+    if (!strcmp(name, EVENT_SIZE_SENT) || !strcmp(name, EVENT_SIZE_RECEIVED))
+        return MPI_CLASS_POINT_TO_POINT;
+    if (!strcmp(name, EVENT_FILE_WRITTEN) || !strcmp(name, EVENT_FILE_READ))
+        return MPI_CLASS_IO;
+    if (!starts_with(name, EVENT_SIZE_FOR))
+        return MPI_CLASS_OTHER;
+    name += strlen(EVENT_SIZE_FOR);
+    return !strcmp(name, "put") || !strcmp(name, "get") || !strcmp(name, "accumulate")
+               ? MPI_CLASS_ONE_SIDED
+               : MPI_CLASS_COLLECTIVE;
+}
+
+static void add_sizes(struct mpi_summary *summary, const struct run *run, struct mpi_usage *usage,
+                      const struct profile *profile)
+{
+    FOR_EACH (event, profile->events) {
+        const char *name = run->regions.items[event->region].name;
+        enum mpi_class class = class_of_event(name);
+        if (class == MPI_CLASS_OTHER)
+            continue;
+        if (!strcmp(name, EVENT_SIZE_RECEIVED)) {
+            usage->bytes_received += event->sum;
+        } else {
+            usage->classes[class].bytes += event->sum;
+            usage->messages += class == MPI_CLASS_POINT_TO_POINT ? (double)event->count : 0;
+        }
+        struct mpi_routine *routine =
+            event->context == NONE
+                ? NULL
+                : mpi_find_routine(summary, profile->nodes.items[event->context].region);
+        if (routine)
+            event_add(&routine->sizes, event);
+    }
+}
+
+static bool starts_or_ends(const char *name)
+{
+    return (starts_with(name, "MPI_Init") && !starts_with(name, "MPI_Initialized")) ||
+           (starts_with(name, "MPI_Finalize") && !starts_with(name, "MPI_Finalized"));
+}
+
+void mpi_summary_add(struct mpi_summary *summary, const struct run *run,
+                     const struct thread *thread, const struct profile *profile)
+{
+    struct mpi_usage *usage = NULL;
+    FOR_EACH (row, profile->rows) {
+        struct mpi_routine *routine = routine_for(summary, run, row->region);
+        if (!routine || (!row->calls && thread->process->is_forked))
+            continue;
+        double time = run->metrics.items[0].is_time ? row_amounts(profile, row)->inclusive : 0;
+        usage = usage ? usage : usage_for(summary, thread->process);
+        usage->classes[routine->class].time += time;
+        usage->classes[routine->class].calls += (double)row->calls;
+        if (routine->class == MPI_CLASS_OTHER &&
+            starts_or_ends(run->regions.items[row->region].name))
+            usage->start_and_end += time;
+        routine->time += time;
+        routine->calls += (double)row->calls;
+    }
+    if (usage)
+        add_sizes(summary, run, usage, profile);
+}
+
+/* By its name a wait is point-to-point, but the runtime knows what else it waited for. */
+static void move_completions(struct mpi_rank *rank)
+{
+    const struct section *section = process_section(rank->process, SECTION_MPI_COMPLETIONS, NULL);
+    struct cursor in = section ? section->content : (struct cursor){0};
+    struct mpi_amounts *classes = rank->usage.classes;
+    for (int class = 0; class < MPI_CLASS_COUNT && cursor_left(&in); class += 1) {
+        double time =
+            fmin((double)cursor_number(&in) / 1e9, classes[MPI_CLASS_POINT_TO_POINT].time);
+        classes[MPI_CLASS_POINT_TO_POINT].time -= time;
+        classes[class].time += time;
+    }
+}
+
+static void add_amounts(struct mpi_amounts *total, const struct mpi_amounts *more)
+{
+    total->time += more->time;
+    total->calls += more->calls;
+    total->bytes += more->bytes;
+}
+
+static int by_falling_time(const void *left, const void *right)
+{
+    const struct mpi_routine *a = left, *b = right;
+    return a->time != b->time ? COMPARE(b->time, a->time) : COMPARE(a->region, b->region);
+}
+
+void mpi_summary_finish(struct mpi_summary *summary, const struct run *run)
+{
+    FOR_EACH (rank, summary->ranks)
+        move_completions(rank);
+    mpi_find_waiting(summary, run);
+    struct mpi_usage *total = &summary->total;
+    FOR_EACH (rank, summary->ranks) {
+        struct mpi_usage *usage = &rank->usage;
+        for (int class = 0; class < MPI_CLASS_COUNT; class += 1) {
+            add_amounts(&usage->all, &usage->classes[class]);
+            add_amounts(&total->classes[class], &usage->classes[class]);
+        }
+        add_amounts(&total->all, &usage->all);
+        total->wall += usage->wall;
+        total->start_and_end += usage->start_and_end;
+        total->waiting += usage->waiting;
+        total->messages += usage->messages;
+        total->bytes_received += usage->bytes_received;
+    }
+    SORT(summary->routines, by_falling_time);
+    for (uint32_t i = 0; i < summary->routines.count; i++)
+        summary->routine_of_region.items[summary->routines.items[i].region] = i;
+}
+
+struct mpi_summary mpi_summary_of(struct run *run, const thread_list *threads)
+{
+    struct mpi_summary summary = {0};
+    struct profile profile = {0};
+    FOR_EACH (thread, *threads) {
+        profile_load(&profile, run, *thread);
+        mpi_summary_add(&summary, run, *thread, &profile);
+    }
+    profile_free(&profile);
+    mpi_summary_finish(&summary, run);
+    return summary;
+}
+
+void mpi_summary_free(struct mpi_summary *summary)
+{
+    free(summary->ranks.items);
+    free(summary->routines.items);
+    free(summary->waits.items);
+    free(summary->routine_of_region.items);
+}

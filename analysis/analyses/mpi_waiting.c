@@ -1,0 +1,145 @@
+/* The last rank to reach a collective waits for nobody, so the fastest call that any rank made, of
+   the same routine on as many ranks with as many bytes or more, shows what the transfer takes.
+   What other calls took beyond that is waiting. */
+#include "analysis/analyses/mpi_waiting.h"
+
+#include <math.h>
+
+struct calls {
+    uint32_t region, caller;
+    uint64_t members, size_class;
+    double count, time, fastest;
+    bool is_measured;
+    double measured_waiting;
+};
+
+struct fastest_calls {
+    struct index by_routine_and_members;
+    LIST_OF(double *) by_size_class;
+};
+
+static struct cursor collectives_of(const struct process *process)
+{
+    const struct section *section = process_section(process, SECTION_MPI_COLLECTIVES, NULL);
+    return section ? section->content : (struct cursor){0};
+}
+
+static bool read_calls(struct cursor *in, const struct process *process, struct calls *calls)
+{
+    if (!cursor_left(in))
+        return false;
+    calls->region = process_region(process, cursor_number(in));
+    calls->caller = process_region(process, cursor_number(in));
+    calls->members = cursor_number(in);
+    calls->size_class = cursor_index(in, SIZE_CLASS_COUNT);
+    calls->count = (double)cursor_number(in);
+    calls->time = (double)cursor_number(in) / 1e9;
+    calls->fastest = (double)cursor_number(in) / 1e9;
+    uint64_t barriers = cursor_number(in);
+    calls->is_measured = barriers;
+    calls->measured_waiting = (double)(barriers - 1) / 1e9;
+    return !in->failed && calls->region != NONE && calls->caller != NONE;
+}
+
+static double *fastest_of(struct fastest_calls *fastest, const struct calls *calls)
+{
+    uint32_t position = index_add(&fastest->by_routine_and_members,
+                                  hash_number(hash_number(1, calls->region), calls->members),
+                                  fastest->by_size_class.count);
+    if (position == fastest->by_size_class.count) {
+        double *times = *APPEND(fastest->by_size_class, NEW_ARRAY(double, SIZE_CLASS_COUNT));
+        for (int size = 0; size < SIZE_CLASS_COUNT; size++)
+            times[size] = INFINITY;
+    }
+    return &fastest->by_size_class.items[position][calls->size_class];
+}
+
+/* Over all ranks, whichever are being summarised. */
+static struct fastest_calls find_fastest_calls(const struct run *run)
+{
+    struct fastest_calls fastest = {0};
+    struct calls calls;
+    FOR_EACH (process, run->processes) {
+        for (struct cursor in = collectives_of(process); read_calls(&in, process, &calls);) {
+            double *time = fastest_of(&fastest, &calls);
+            *time = fmin(*time, calls.fastest);
+        }
+    }
+    FOR_EACH (times, fastest.by_size_class)
+        for (int size = SIZE_CLASS_COUNT - 1; size; size--)
+            (*times)[size - 1] = fmin((*times)[size - 1], (*times)[size]);
+    return fastest;
+}
+
+/* Follows one of the summary's waits from rank to rank. */
+struct tally {
+    const struct process *process;
+    double waiting, least;
+};
+
+static void close_tally(struct tally *tally, struct mpi_wait *wait)
+{
+    if (tally->process && (!wait->latest || tally->waiting < tally->least)) {
+        wait->latest = tally->process;
+        tally->least = tally->waiting;
+    }
+    tally->waiting = 0;
+}
+
+static int by_falling_waiting(const void *left, const void *right)
+{
+    const struct mpi_wait *a = left, *b = right;
+    return a->waiting != b->waiting ? COMPARE(b->waiting, a->waiting) : COMPARE(b->time, a->time);
+}
+
+void mpi_find_waiting(struct mpi_summary *summary, const struct run *run)
+{
+    struct fastest_calls fastest = find_fastest_calls(run);
+    struct index by_site = {0};
+    LIST_OF(struct tally) tallies = {0};
+    struct calls calls;
+    FOR_EACH (rank, summary->ranks) {
+        const struct process *process = rank->process;
+        for (struct cursor in = collectives_of(process); read_calls(&in, process, &calls);) {
+            double waiting =
+                calls.is_measured
+                    ? fmin(calls.time, calls.measured_waiting)
+                    : fmax(0, calls.time - calls.count * *fastest_of(&fastest, &calls));
+            summary->knows_waiting = true;
+            summary->waiting_is_measured |= calls.is_measured;
+            rank->usage.waiting += waiting;
+            struct mpi_routine *routine = mpi_find_routine(summary, calls.region);
+            if (routine)
+                routine->waiting += waiting;
+
+            uint32_t site = index_add(
+                &by_site, hash_number(hash_number(1, calls.region), calls.caller), tallies.count);
+            if (site == tallies.count) {
+                APPEND(tallies, (struct tally){0});
+                APPEND(summary->waits,
+                       (struct mpi_wait){.region = calls.region, .caller = calls.caller});
+            }
+            struct mpi_wait *wait = &summary->waits.items[site];
+            struct tally *tally = &tallies.items[site];
+            if (tally->process != process)
+                close_tally(tally, wait);
+            tally->process = process;
+            tally->waiting += waiting;
+            wait->calls += calls.count;
+            wait->time += calls.time;
+            wait->waiting += waiting;
+        }
+        rank->usage.waiting =
+            fmin(rank->usage.waiting, rank->usage.classes[MPI_CLASS_COLLECTIVE].time);
+    }
+    for (size_t site = 0; site < tallies.count; site++)
+        close_tally(&tallies.items[site], &summary->waits.items[site]);
+    SORT(summary->waits, by_falling_waiting);
+
+    FOR_EACH (times, fastest.by_size_class)
+        free(*times);
+    free(fastest.by_size_class.items);
+    index_free(&fastest.by_routine_and_members);
+    index_free(&by_site);
+    free(tallies.items);
+}

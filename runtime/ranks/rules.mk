@@ -1,0 +1,1 @@
+RUNTIME_SOURCES += runtime/ranks/ranks.c
