@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "wrappers/installation.h"
+
 static bool has_openmp_flag(const struct command *command)
 {
     return command_flag(command, "-fopenmp") || command_flag_starting(command, "-fopenmp=") ||
@@ -14,7 +16,55 @@ void add_openmp_flags(struct command *command)
         words_add(&command->rewritten_flags, "-g1");
 }
 
+/* Build systems may name the library itself, without the flag. */
+static bool names_library(const struct command *command, const char *name)
+{
+    FOR_EACH (argument, command->arguments) {
+        const char *word = argument->word;
+        if (starts_with(word, "-l") ? !strcmp(argument->next_word ?: word + 2, name)
+                                    : (argument->traits & IS_INPUT) &&
+                                          starts_with(basename(word), format_text("lib%s.", name)))
+            return true;
+    }
+    return false;
+}
+
+static void add_wrapped(word_list *words, const char *name)
+{
+    const char *stem = installed_path(format_text("lib/prof/%s", name));
+    WORDS_ADD(words, format_text("%s.o", stem), format_text("@%s.wrap", stem));
+}
+
+/* The loader searches in the order of the link, so this goes before any library of the user's. */
+static void insert_library(word_list *words, const struct command *command)
+{
+    const char *directory = installed_path("lib/prof");
+    size_t first = command->compiler.count;
+    word_list all = {0};
+    words_add_array(&all, words->items, first);
+    WORDS_ADD(&all, "-Wl,--push-state,--no-as-needed,-Bdynamic",
+              format_text("%s/openmp.so", directory), "-Wl,--pop-state");
+    words_add_array(&all, words->items + first, words->count - first);
+    WORDS_ADD(&all, "-Xlinker", "-rpath", "-Xlinker", directory);
+    *words = all;
+}
+
 void add_openmp_libraries(word_list *words, const struct command *command)
 {
-    (void)words, (void)command;
+    bool has_flag = has_openmp_flag(command);
+    bool names_gomp = names_library(command, "gomp");
+    if (command_flag(command, "-static") || command_flag(command, "--static") ||
+        command_flag(command, "-static-pie")) {
+        add_wrapped(words, "waits");
+        /* Only libgomp is made for static links, and clang takes it only when told to. */
+        bool is_gcc =
+            !strstr(describe_compiler(command), "clang") && command_flag(command, "-fopenmp");
+        if (is_gcc || names_gomp) {
+            add_wrapped(words, "openmp");
+            words_add(words, "-lgomp");
+        }
+    } else if (has_flag || names_gomp || names_library(command, "omp") ||
+               names_library(command, "iomp5")) {
+        insert_library(words, command);
+    }
 }

@@ -10,9 +10,9 @@ struct surroundings {
 
 /* A parallel region's work in the thread and in the process at hand. */
 struct tally {
-    bool has_thread;
+    bool has_thread, has_forked;
     uint32_t threads;
-    double of_thread, sum, most;
+    double inclusive, of_thread, sum, most;
 };
 
 struct survey {
@@ -108,8 +108,7 @@ static void add_node(struct survey *survey, const struct profile *profile, size_
     /* Only the thread that starts a team forks. */
     if (construct == OMP_FORK) {
         region->instances += node->calls;
-        if (!(profile->nodes.items[node->parent].flags & NODE_RECURSIVE))
-            region->elapsed += node_amounts(profile, node->parent)->inclusive;
+        survey->tallies.items[within.parallel].has_forked = true;
     }
 }
 
@@ -125,8 +124,12 @@ static void add_thread(struct survey *survey, const struct thread *thread,
             i ? survey->surroundings.items[node->parent] : (struct surroundings){NONE, NONE};
         if (survey->run->regions.items[node->region].kind == KIND_ROUTINE)
             within.routine = node->region;
-        if (i && survey->constructs[node->region] == OMP_PARALLEL)
+        if (i && survey->constructs[node->region] == OMP_PARALLEL) {
             within.parallel = find_parallel(survey, node->region, within.routine);
+            if (!(node->flags & NODE_RECURSIVE))
+                survey->tallies.items[within.parallel].inclusive +=
+                    node_amounts(profile, i)->inclusive;
+        }
         survey->surroundings.items[i] = within;
         add_node(survey, profile, i);
         *(within.parallel == NONE ? &outside : &inside) += node_amounts(profile, i)->exclusive;
@@ -140,8 +143,10 @@ static void add_thread(struct survey *survey, const struct thread *thread,
         tally->threads += tally->has_thread;
         tally->sum += tally->of_thread;
         tally->most = fmax(tally->most, tally->of_thread);
-        tally->has_thread = false;
-        tally->of_thread = 0;
+        if (tally->has_forked)
+            survey->result.regions.items[tally - survey->tallies.items].elapsed += tally->inclusive;
+        tally->has_thread = tally->has_forked = false;
+        tally->inclusive = tally->of_thread = 0;
     }
 }
 

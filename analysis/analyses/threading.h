@@ -34,7 +34,7 @@ struct parallel_region {
 struct threading {
     size_t thread_count, process_count;
     uint32_t widest_team; /* 0 without OpenMP */
-    double work;          /* all that is not KIND_WAIT, so MPI and I/O too */
+    double work;          /* all but these waits, so MPI and I/O too */
     double waiting, waiting_by_cause[WAIT_CAUSE_COUNT];
     /* A first thread's time outside and inside parallel regions: means over the processes that have
        regions. */

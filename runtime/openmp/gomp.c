@@ -1,0 +1,148 @@
+/* Measures libgomp's entry points. In a static program the linker's --wrap leads here. Otherwise
+   each is exported as NAME@VERSION, a symbol that only the loader will bind to: a link still
+   resolves against libgomp, keeps it under --as-needed, and fails as it would have. */
+#include "runtime/openmp/gomp_bodies.h"
+
+enum {
+    TASKLOOP_NOGROUP = 1 << 11
+};
+
+static struct gomp_region begin_region(struct omp_thread *self, const struct gomp *gomp,
+                                       gomp_body *body, void *data, enum construct share)
+{
+    return (struct gomp_region){.body = body,
+                                .data = data,
+                                .gomp = gomp,
+                                .team = profomp_fork(self, (const void *)body),
+                                .share = share};
+}
+
+/* Returns the node to go back to. A barrier ends a loop, sections or single. */
+static inline struct prof_node *begin_wait(struct omp_thread *self, enum construct construct,
+                                           const void *site)
+{
+    struct omp_member *member = self->member;
+    if (construct == OMP_IMPLICIT_BARRIER && member->share)
+        site = member->share_address;
+    bool is_barrier = construct_cause(construct) == WAIT_BARRIER;
+    return profomp_enter_under(self, is_barrier ? profomp_close_share(self) : profomp_current(self),
+                               construct, site);
+}
+
+/* libgomp is not told where a single ends: at the latest, where the next construct begins. */
+static void decide_single(struct omp_thread *self, bool is_chosen, const void *site)
+{
+    if (is_chosen)
+        profomp_open_share(self, OMP_SINGLE, site);
+    else if (self->member->share)
+        profrt_move_to(self->thread, profomp_close_share(self));
+}
+
+#define REGION(construct, call)                                                  \
+    struct gomp_region region = begin_region(self, gomp, body, data, construct); \
+    body = profgomp_run_region, data = &region;                                  \
+    call;                                                                        \
+    profomp_join(self)
+
+#define REDUCING_REGION(construct, call)                                         \
+    struct gomp_region region = begin_region(self, gomp, body, data, construct); \
+    region.reductions = *(void **)data;                                          \
+    body = profgomp_run_region, data = &region;                                  \
+    unsigned team_size = call;                                                   \
+    profomp_join(self);                                                          \
+    return team_size
+
+#define SHARE(construct, call)                 \
+    profomp_open_share(self, construct, site); \
+    return call
+
+#define SHARE_END(construct, call)                           \
+    profrt_move_to(self->thread, profomp_close_share(self)); \
+    call
+
+#define WAIT(construct, call)                                     \
+    struct prof_node *caller = begin_wait(self, construct, site); \
+    call;                                                         \
+    profrt_move_to(self->thread, caller)
+
+#define ANSWERING_WAIT(construct, call) \
+    bool answer;                        \
+    WAIT(construct, answer = (call));   \
+    return answer
+
+#define SINGLE(construct, call)           \
+    bool is_chosen = call;                \
+    decide_single(self, is_chosen, site); \
+    return is_chosen
+
+/* Those not chosen wait here for the values. */
+#define COPYING_SINGLE(construct, call)          \
+    void *values;                                \
+    WAIT(OMP_IMPLICIT_BARRIER, values = (call)); \
+    decide_single(self, !values, site);          \
+    return values
+
+#define EXCLUSIVE(construct, call)                                          \
+    struct prof_node *caller = profomp_enter(self, construct##_WAIT, site); \
+    call;                                                                   \
+    profomp_enter_under(self, caller, construct, site)
+
+#define EXCLUSIVE_END(construct, call) \
+    call;                              \
+    profomp_leave(self, construct)
+
+#define TASK(construct, call)          \
+    body = profgomp_task_runner(body); \
+    call
+
+#define TASKLOOP(construct, call)      \
+    body = profgomp_task_runner(body); \
+    if (flags & TASKLOOP_NOGROUP) {    \
+        call;                          \
+        return;                        \
+    }                                  \
+    WAIT(construct, call)
+
+/* A free lock is counted, and costs no reading of the clock. */
+#define LOCK(test, call)                                                          \
+    if (gomp->test(pointer)) {                                                    \
+        profomp_count(profomp_child(profomp_current(self), OMP_LOCK_WAIT, site)); \
+        return;                                                                   \
+    }                                                                             \
+    WAIT(OMP_LOCK_WAIT, call)
+
+#define GOMP_1_0 "GOMP_1.0"
+#define GOMP_2_0 "GOMP_2.0"
+#define GOMP_4_0 "GOMP_4.0"
+#define GOMP_4_5 "GOMP_4.5"
+#define GOMP_5_0 "GOMP_5.0"
+#define OMP_3_0 "OMP_3.0"
+
+#ifdef FOR_STATIC_LINK
+#define EXPORT(name, version)
+#else
+#define EXPORT(name, version) __asm__(".symver __wrap_" #name "," #name "@" version);
+#endif
+
+#define DEFINE(name, version, site_kind, measure, construct, result, parameters, arguments) \
+    __attribute__((visibility("default"))) result __wrap_##name parameters;                 \
+    result __wrap_##name parameters                                                         \
+    {                                                                                       \
+        const void *site = SITE_##site_kind;                                                \
+        const struct gomp *gomp = profgomp_for(site);                                       \
+        struct omp_thread *self = gomp->reports_itself ? NULL : profomp_self();             \
+        if (!self)                                                                          \
+            return gomp->name arguments;                                                    \
+        measure(construct, gomp->name arguments);                                           \
+    }                                                                                       \
+    EXPORT(name, version)
+
+#define SITE_BODY ((const void *)body)
+#define SITE_CALL profgomp_call_site(__builtin_return_address(0))
+#define WITH_BODY(name, version, measure, construct, shape) \
+    GOMP_APPLY(DEFINE, name, version, BODY, measure, construct, SHAPE_##shape)
+#define WITHOUT_BODY(name, version, measure, construct, shape) \
+    GOMP_APPLY(DEFINE, name, version, CALL, measure, construct, SHAPE_##shape)
+
+GOMP_CALLS_WITH_BODY(WITH_BODY)
+GOMP_CALLS_WITHOUT_BODY(WITHOUT_BODY)

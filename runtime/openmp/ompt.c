@@ -1,0 +1,265 @@
+/* Measures LLVM's libomp, and others that have the standard's tool interface. */
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <sys/auxv.h>
+
+#include "runtime/core/process.h"
+#include "runtime/core/settings.h"
+#include "runtime/core/tracer.h"
+#include "runtime/openmp/ompt_interface.h"
+#include "runtime/openmp/teams.h"
+
+/* A task's data is the node at which it was suspended or, with this bit, its construct's address.
+ */
+#define NOT_STARTED ((uint64_t)1 << 63)
+
+/* libomp's own code, which is no place to report. */
+static const struct prof_module *runtime_module;
+
+/* A call that ends a region's body may be a jump, and then seems to come from libomp. */
+static const void *site_of(const struct omp_thread *self, const char *return_address)
+{
+    if (!return_address || (runtime_module && profrt_module_holds(runtime_module, return_address)))
+        return self->member->address;
+    return return_address - 1;
+}
+
+static void on_parallel_begin(union ompt_data *task, const void *frame, union ompt_data *parallel,
+                              unsigned requested, int flags, const void *code)
+{
+    (void)task, (void)frame, (void)requested;
+    struct omp_thread *self = profomp_self();
+    parallel->pointer =
+        self && !(flags & PARALLEL_LEAGUE) ? profomp_fork(self, site_of(self, code)) : NULL;
+    if (parallel->pointer)
+        self->member->reported_code = code;
+}
+
+static void on_parallel_end(union ompt_data *parallel, union ompt_data *task, int flags,
+                            const void *code)
+{
+    (void)parallel, (void)task, (void)code;
+    if (profomp_this_thread && !(flags & PARALLEL_LEAGUE))
+        profomp_join(profomp_this_thread);
+}
+
+static void on_implicit_task(int scope, union ompt_data *parallel, union ompt_data *task,
+                             unsigned size, unsigned number, int flags)
+{
+    (void)number;
+    if (scope != SCOPE_BEGIN || (flags & TASK_INITIAL) || !parallel || !parallel->pointer)
+        return;
+    struct omp_thread *self = profomp_self();
+    task->value = 0;
+    if (self)
+        profomp_begin_work(self, parallel->pointer, size);
+}
+
+static void on_work(int kind, int scope, union ompt_data *parallel, union ompt_data *task,
+                    uint64_t count, const void *code)
+{
+    (void)parallel, (void)task, (void)count;
+    bool is_loop = kind == WORK_LOOP || kind == WORK_WORKSHARE ||
+                   (kind >= WORK_LOOP_STATIC && kind <= WORK_LOOP_OTHER);
+    enum construct construct = is_loop                        ? OMP_LOOP
+                               : kind == WORK_SECTIONS        ? OMP_SECTIONS
+                               : kind == WORK_SINGLE_EXECUTOR ? OMP_SINGLE
+                                                              : NO_CONSTRUCT;
+    struct omp_thread *self = profomp_self();
+    if (!self || construct == NO_CONSTRUCT)
+        return;
+    if (scope == SCOPE_BEGIN)
+        profomp_open_share(self, construct, site_of(self, code));
+    else
+        profrt_move_to(self->thread, profomp_close_share(self));
+}
+
+static void on_masked(int scope, union ompt_data *parallel, union ompt_data *task, const void *code)
+{
+    (void)parallel, (void)task;
+    struct omp_thread *self = profomp_self();
+    if (self && scope == SCOPE_BEGIN)
+        profomp_enter(self, OMP_MASKED, site_of(self, code));
+    else if (self)
+        profomp_leave(self, OMP_MASKED);
+}
+
+static enum construct construct_of_wait(int kind)
+{
+    switch (kind) {
+    case SYNC_BARRIER:
+    case SYNC_BARRIER_EXPLICIT:
+        return OMP_BARRIER;
+    case SYNC_TASKWAIT:
+        return OMP_TASKWAIT;
+    case SYNC_TASKGROUP:
+        return OMP_TASKGROUP_WAIT;
+    default:
+        return OMP_IMPLICIT_BARRIER;
+    }
+}
+
+/* Before OpenMP 5.1 only its address tells it from a loop's: none on a worker, and the region's own
+   on the master. */
+static bool is_closing_barrier(const struct omp_member *member, int kind, const char *code)
+{
+    return kind == SYNC_BARRIER_IMPLICIT_PARALLEL ||
+           (kind == SYNC_BARRIER_IMPLICIT &&
+            (!code || (member->is_master && code == member->reported_code)));
+}
+
+static void on_wait(int kind, int scope, union ompt_data *parallel, union ompt_data *task,
+                    const void *code)
+{
+    (void)parallel, (void)task;
+    /* A worker hears of a closing barrier's end late, perhaps as it exits. */
+    struct omp_thread *self = scope == SCOPE_BEGIN ? profomp_self() : profomp_this_thread;
+    if (!self || kind == SYNC_BARRIER_TEAMS)
+        return;
+    enum construct construct = construct_of_wait(kind);
+    if (scope != SCOPE_BEGIN) {
+        struct prof_node *node = profomp_current(self);
+        if (profomp_node_is(node, construct))
+            profrt_move_to(self->thread, node->parent);
+    } else if (is_closing_barrier(self->member, kind, code)) {
+        profomp_end_work(self);
+    } else {
+        /* A cancelled loop, and gcc's single, report no end of their own. */
+        bool is_barrier = construct_cause(construct) == WAIT_BARRIER;
+        profomp_enter_under(self, is_barrier ? profomp_close_share(self) : profomp_current(self),
+                            construct, site_of(self, code));
+    }
+}
+
+static void on_task_create(union ompt_data *creator, const void *frame, union ompt_data *task,
+                           int flags, int has_dependences, const void *code)
+{
+    (void)creator, (void)frame, (void)has_dependences;
+    struct omp_thread *self = profomp_self();
+    if (self && (flags & TASK_EXPLICIT))
+        task->value = NOT_STARTED | (uintptr_t)site_of(self, code);
+}
+
+static void on_task_schedule(union ompt_data *prior, int status, union ompt_data *next)
+{
+    struct omp_thread *self = profomp_self();
+    if (!self || !next || (status > TASK_DETACH && status != TASK_SWITCH))
+        return;
+    if (prior && (status == TASK_SWITCH || status == TASK_YIELD))
+        prior->pointer = profomp_current(self);
+    if (next->value & NOT_STARTED)
+        profomp_begin_task(self, (const void *)(uintptr_t)(next->value & ~NOT_STARTED));
+    else if (next->pointer)
+        profomp_resume(self, next->pointer);
+}
+
+static enum construct wait_for_mutex(int kind)
+{
+    return kind == MUTEX_CRITICAL  ? OMP_CRITICAL_WAIT
+           : kind == MUTEX_ORDERED ? OMP_ORDERED_WAIT
+           : kind == MUTEX_ATOMIC  ? OMP_ATOMIC_WAIT
+                                   : OMP_LOCK_WAIT;
+}
+
+/* libomp reports omp_test_lock as it does omp_set_lock, and then nothing if the test fails. So a
+   wait for a lock is entered only once the lock is held, as of the moment when it was asked for. */
+static void on_mutex_acquire(int kind, unsigned hint, unsigned method, uint64_t mutex,
+                             const void *code)
+{
+    (void)hint, (void)method, (void)mutex;
+    struct omp_thread *self = profomp_self();
+    if (self && wait_for_mutex(kind) == OMP_LOCK_WAIT)
+        profrt_move_to(self->thread, profomp_current(self));
+    else if (self)
+        profomp_enter(self, wait_for_mutex(kind), site_of(self, code));
+}
+
+static void hold_lock(struct omp_thread *self, const void *code)
+{
+    struct prof_node *caller = profomp_current(self);
+    struct prof_node *wait = profomp_child(caller, OMP_LOCK_WAIT, site_of(self, code));
+    if (!wait)
+        return;
+    profomp_count(wait);
+    __prof_current = &wait->head;
+    if (profrt_tracer)
+        profrt_tracer->moved(self->thread, caller, wait);
+    profrt_move_to(self->thread, caller);
+}
+
+static void on_mutex_acquired(int kind, uint64_t mutex, const void *code)
+{
+    (void)mutex;
+    struct omp_thread *self = profomp_self();
+    enum construct wait = wait_for_mutex(kind);
+    if (!self)
+        return;
+    if (wait == OMP_LOCK_WAIT)
+        hold_lock(self, code);
+    else if (wait == OMP_ATOMIC_WAIT)
+        profomp_leave(self, wait);
+    else
+        profomp_enter_under(self, profomp_outside(self, wait),
+                            kind == MUTEX_CRITICAL ? OMP_CRITICAL : OMP_ORDERED,
+                            site_of(self, code));
+}
+
+static void on_nest_lock(int scope, uint64_t mutex, const void *code)
+{
+    (void)mutex;
+    if (scope == SCOPE_BEGIN && profomp_this_thread)
+        hold_lock(profomp_this_thread, code);
+}
+
+static void on_mutex_released(int kind, uint64_t mutex, const void *code)
+{
+    (void)mutex, (void)code;
+    if (profomp_this_thread && (kind == MUTEX_CRITICAL || kind == MUTEX_ORDERED))
+        profomp_leave(profomp_this_thread, kind == MUTEX_CRITICAL ? OMP_CRITICAL : OMP_ORDERED);
+}
+
+static int initialize(ompt_lookup *lookup, int device, union ompt_data *data)
+{
+    (void)device, (void)data;
+    ompt_set_callback *set = (ompt_set_callback *)lookup("ompt_set_callback");
+    if (!set)
+        return 0;
+    /* Unless it is linked into the program. */
+    runtime_module = profrt_module_at((const void *)lookup);
+    if (runtime_module && profrt_module_holds(runtime_module, (const void *)getauxval(AT_ENTRY)))
+        runtime_module = NULL;
+    set(ON_PARALLEL_BEGIN, (ompt_function *)on_parallel_begin);
+    set(ON_PARALLEL_END, (ompt_function *)on_parallel_end);
+    set(ON_IMPLICIT_TASK, (ompt_function *)on_implicit_task);
+    set(ON_WORK, (ompt_function *)on_work);
+    set(ON_MASKED, (ompt_function *)on_masked);
+    set(ON_SYNC_REGION_WAIT, (ompt_function *)on_wait);
+    set(ON_TASK_CREATE, (ompt_function *)on_task_create);
+    set(ON_TASK_SCHEDULE, (ompt_function *)on_task_schedule);
+    set(ON_MUTEX_ACQUIRE, (ompt_function *)on_mutex_acquire);
+    set(ON_MUTEX_ACQUIRED, (ompt_function *)on_mutex_acquired);
+    set(ON_NEST_LOCK, (ompt_function *)on_nest_lock);
+    set(ON_MUTEX_RELEASED, (ompt_function *)on_mutex_released);
+    return 1;
+}
+
+static void finalize(union ompt_data *data)
+{
+    (void)data;
+}
+
+extern void __tsan_init(void) __attribute__((weak, visibility("default")));
+__attribute__((visibility("default"))) ompt_starter ompt_start_tool;
+
+/* There is room for one tool, and the user's comes first. ThreadSanitizer needs one of its own. */
+struct ompt_tool *ompt_start_tool(unsigned version, const char *runtime)
+{
+    static struct ompt_tool tool = {.initialize = initialize, .finalize = finalize};
+    ompt_starter *next = (ompt_starter *)dlsym(RTLD_NEXT, "ompt_start_tool");
+    dlerror();
+    struct ompt_tool *other = next ? next(version, runtime) : NULL;
+    const char *libraries = getenv("OMP_TOOL_LIBRARIES");
+    if (other || (libraries && *libraries) || __tsan_init)
+        return other;
+    return profrt_start() && profrt_settings.openmp ? &tool : NULL;
+}

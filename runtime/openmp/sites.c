@@ -1,0 +1,53 @@
+#include "runtime/openmp/sites.h"
+
+#include "runtime/core/text.h"
+
+struct omp_site *_Atomic profomp_sites;
+
+static struct prof_map by_key;
+
+/* The name stands if the reader finds no better one. It is the same in every process. */
+static struct prof_region *name_site(const struct omp_site *site, enum construct construct)
+{
+    const char *label = construct_label(construct);
+    char name[320];
+    if (site->module)
+        label = profrt_format(name, sizeof name, "%s" CONSTRUCT_PLACE_MARK "%s+0x%lx", label,
+                              basename(site->module->path),
+                              (uintptr_t)site->address - site->module->bias);
+    return profrt_region(construct_kind(construct), label, "", 0, 0);
+}
+
+static const struct omp_site *add_site(uint64_t key, const struct prof_node *parent,
+                                       enum construct construct, const void *address)
+{
+    while (parent && parent->region->kind != KIND_ROUTINE)
+        parent = parent->parent;
+    struct omp_site wanted = {.address = address,
+                              .module = address ? profrt_module_at(address) : NULL,
+                              .routine = parent ? parent->region : NULL};
+    profrt_lock();
+    struct omp_site *site = profrt_map_find(&by_key, key);
+    if (!site && (wanted.region = name_site(&wanted, construct)) &&
+        (site = profrt_allocate(sizeof *site))) {
+        *site = wanted;
+        site->next = profomp_sites;
+        profomp_sites = site;
+        profrt_map_add(&by_key, key, site);
+    }
+    profrt_unlock();
+    return site;
+}
+
+struct prof_node *profomp_new_child(struct prof_node *parent, enum construct construct,
+                                    const void *address)
+{
+    uint64_t key = profomp_site_key(construct, address);
+    const struct omp_site *site = profrt_map_find(&by_key, key);
+    if (!site) {
+        profrt_begin_work();
+        site = add_site(key, parent, construct, address);
+        profrt_end_work();
+    }
+    return site && !site->region->excluded ? profrt_tree_child(parent, key, site->region) : NULL;
+}

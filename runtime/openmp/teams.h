@@ -1,0 +1,141 @@
+/* What OpenMP's events do to a thread's tree, whichever runtime reports them. Each event reads the
+   clock once: it moves the thread straight from one node to the next.
+
+   Neither runtime tells a worker when a region's closing barrier ends. So a worker that reaches it
+   goes idle at once, the master notes when the region ended, and the time between the two is moved
+   from idleness to the barrier when the worker next wakes. */
+#pragma once
+
+#include "runtime/core/measure.h"
+#include "runtime/core/pause.h"
+#include "runtime/openmp/sites.h"
+
+enum {
+    CACHE_LINE = 64,
+    END_SLOTS = 64,
+    MIRROR_SLOTS = 64
+};
+
+/* What the master tells its workers. */
+struct omp_team {
+    const struct prof_node *region; /* in the master's tree */
+    const void *address;
+    struct omp_thread *master;
+    unsigned depth;
+};
+
+/* A thread's part in one team. Level 0 is the thread outside any region. */
+struct omp_member {
+    struct omp_member *outer, *inner;
+    unsigned depth;
+    bool is_master;
+    struct prof_node *region; /* NULL at level 0 */
+    struct prof_node *caller; /* where the master goes on afterwards */
+    const void *address;
+    const void *reported_code; /* the address as OMPT gave it to the master */
+    _Atomic int64_t *end;      /* where the master notes the region's end */
+
+    /* The loop, sections or single that is open, or was last. */
+    struct prof_node *share, *share_caller;
+    const void *share_address;
+
+    char apart[CACHE_LINE]; /* since workers read what follows */
+    struct omp_team team;
+    char apart_from_next[CACHE_LINE];
+};
+
+/* A worker that has reached a closing barrier. */
+struct omp_rest {
+    struct prof_node *_Atomic barrier; /* NULL unless it is resting */
+    struct prof_node *idle;
+    const _Atomic int64_t *end;
+    int64_t since, paused_ticks;
+};
+
+struct omp_thread {
+    struct prof_thread *thread;
+    struct omp_member *member; /* the innermost */
+    struct omp_rest rest;
+    unsigned unrecorded; /* regions begun after memory ran out */
+    struct {
+        const struct prof_node *foreign;
+        struct prof_node *own;
+    } mirrors[MIRROR_SLOTS];
+    struct omp_member outermost;
+    /* By depth and size: a later team that shares both wakes the same workers before it ends. */
+    _Atomic int64_t ends[END_SLOTS];
+};
+
+extern __thread struct omp_thread *profomp_this_thread;
+struct omp_thread *profomp_attach(void);
+
+/* NULL if nothing is to be recorded. */
+static inline struct omp_thread *profomp_self(void)
+{
+    return LIKELY(profomp_this_thread) ? profomp_this_thread : profomp_attach();
+}
+
+static inline struct prof_node *profomp_current(const struct omp_thread *self)
+{
+    struct prof_node *node = profrt_current_node();
+    return LIKELY(node->thread == self->thread) ? node : profrt_tree_mirror(self->thread, node);
+}
+
+static inline void profomp_count(struct prof_node *node)
+{
+    if (node && LIKELY(!profrt_pauses.active))
+        node->head.__calls++;
+}
+
+/* Counts a call of a construct under `parent`, and makes it current. Returns `parent`. */
+static inline struct prof_node *profomp_enter_under(struct omp_thread *self,
+                                                    struct prof_node *parent,
+                                                    enum construct construct, const void *address)
+{
+    struct prof_node *child = profomp_child(parent, construct, address);
+    profomp_count(child);
+    profrt_move_to(self->thread, child ? child : parent);
+    return parent;
+}
+
+static inline struct prof_node *profomp_enter(struct omp_thread *self, enum construct construct,
+                                              const void *address)
+{
+    return profomp_enter_under(self, profomp_current(self), construct, address);
+}
+
+/* These two are for constructs that cannot lie within themselves. */
+static inline struct prof_node *profomp_outside(const struct omp_thread *self,
+                                                enum construct construct)
+{
+    struct prof_node *node = profomp_current(self);
+    return profomp_node_is(node, construct) ? node->parent : node;
+}
+
+static inline void profomp_leave(struct omp_thread *self, enum construct construct)
+{
+    profrt_move_to(self->thread, profomp_outside(self, construct));
+}
+
+/* On the master. The team is NULL if the region cannot be recorded, and lasts until profomp_join.
+ */
+struct omp_team *profomp_fork(struct omp_thread *self, const void *address);
+void profomp_join(struct omp_thread *self);
+
+/* On every thread of the team: its work begins, and it reaches the closing barrier. */
+void profomp_begin_work(struct omp_thread *self, const struct omp_team *team, unsigned size);
+void profomp_end_work(struct omp_thread *self);
+
+/* A loop, sections or single. Closing returns the node outside it, and does not move there. */
+void profomp_open_share(struct omp_thread *self, enum construct construct, const void *address);
+struct prof_node *profomp_close_share(struct omp_thread *self);
+
+/* Tasks appear directly under their region, wherever the thread was when it took them up. */
+void profomp_begin_task(struct omp_thread *self, const void *address);
+void profomp_resume(struct omp_thread *self, struct prof_node *node);
+
+/* The ticks of a resting worker's idleness, up to `now`, that belong to the barrier. */
+int64_t profomp_barrier_ticks(const struct omp_rest *rest, int64_t now);
+
+/* After a move, gives the barrier its part of the rest that has just ended. */
+void profomp_end_rest(struct omp_thread *self);

@@ -1,0 +1,122 @@
+/* Time that threads spend blocked on one another. A lock is first tried, and only one that is taken
+   is timed. In a static program the linker's --wrap leads here; otherwise each routine is exported
+   under the C library's own symbol versions, which only the loader will bind to. */
+#include <errno.h>
+#include <pthread.h>
+#include <semaphore.h>
+
+#include "runtime/core/measure.h"
+#include "runtime/format/constructs.h"
+
+#define DEADLINE const struct timespec *deadline
+#define CLOCKED clockid_t clock, DEADLINE
+#define CONDITION pthread_cond_t *condition, pthread_mutex_t *mutex
+
+/* X(name, construct, parameters, arguments, what succeeds at once or else gives EBUSY) */
+/* clang-format off */
+#define WAITS(X) \
+    X(pthread_mutex_lock, THREAD_MUTEX, (pthread_mutex_t *lock), (lock), \
+      pthread_mutex_trylock(lock)) \
+    X(pthread_mutex_timedlock, THREAD_MUTEX, (pthread_mutex_t *lock, DEADLINE), (lock, deadline), \
+      pthread_mutex_trylock(lock)) \
+    X(pthread_mutex_clocklock, THREAD_MUTEX, (pthread_mutex_t *lock, CLOCKED), \
+      (lock, clock, deadline), EBUSY) \
+    X(pthread_rwlock_rdlock, THREAD_RWLOCK, (pthread_rwlock_t *lock), (lock), \
+      pthread_rwlock_tryrdlock(lock)) \
+    X(pthread_rwlock_wrlock, THREAD_RWLOCK, (pthread_rwlock_t *lock), (lock), \
+      pthread_rwlock_trywrlock(lock)) \
+    X(pthread_spin_lock, THREAD_SPINLOCK, (pthread_spinlock_t *lock), (lock), \
+      pthread_spin_trylock(lock)) \
+    X(pthread_cond_wait, THREAD_CONDITION, (CONDITION), (condition, mutex), EBUSY) \
+    X(pthread_cond_timedwait, THREAD_CONDITION, (CONDITION, DEADLINE), \
+      (condition, mutex, deadline), EBUSY) \
+    X(pthread_cond_clockwait, THREAD_CONDITION, (CONDITION, CLOCKED), \
+      (condition, mutex, clock, deadline), EBUSY) \
+    X(pthread_barrier_wait, THREAD_BARRIER, (pthread_barrier_t *barrier), (barrier), EBUSY) \
+    X(pthread_join, THREAD_JOIN, (pthread_t other, void **result), (other, result), EBUSY) \
+    X(sem_wait, THREAD_SEMAPHORE, (sem_t *semaphore), (semaphore), EBUSY) \
+    X(sem_timedwait, THREAD_SEMAPHORE, (sem_t *semaphore, DEADLINE), (semaphore, deadline), EBUSY)
+/* clang-format on */
+
+#ifdef FOR_STATIC_LINK
+
+#define DECLARE_REAL(name, construct, parameters, ...) int __real_##name parameters;
+WAITS(DECLARE_REAL)
+#define REAL(name) __real_##name
+#define LINKAGE __attribute__((weak)) /* the program may wrap one itself */
+
+#else
+
+#include <dlfcn.h>
+
+#include "wait_versions.h"
+
+#define DECLARE_REAL(name, construct, parameters, ...) static int(*_Atomic real_##name) parameters;
+WAITS(DECLARE_REAL)
+#define REAL(name) (LIKELY(real_##name) ? real_##name : (find_real(), real_##name))
+#define LINKAGE
+
+/* At load, because later the loader's lock may be held by a thread that waits for this one. */
+__attribute__((constructor, noinline)) static void find_real(void)
+{
+    int saved_errno = errno;
+#define X(name, construct, parameters, ...)                          \
+    if (!(real_##name = (int(*) parameters)dlsym(RTLD_NEXT, #name))) \
+        dlerror();
+    WAITS(X)
+#undef X
+    errno = saved_errno;
+}
+
+#endif
+
+/* It watches these calls itself, and would take a try for one of the program's. */
+extern void __tsan_init(void) __attribute__((weak));
+
+/* Threads without a record are those of libraries, such as MPI's, whose waiting is no loss. Waits
+   inside MPI, I/O or OpenMP's barriers belong to those. */
+static bool is_wanted(void)
+{
+    if (!profrt_this_thread || profrt_busy)
+        return false;
+    enum region_kind kind = profrt_current_node()->region->kind;
+    return kind_activity(kind) == ACTIVITY_COMPUTE && kind != KIND_GPU_API;
+}
+
+static struct prof_region *name_wait(const void *label)
+{
+    return profrt_region(KIND_WAIT, label, "", 0, 0);
+}
+
+static prof_frame begin_wait(enum construct construct)
+{
+    return profrt_enter_site(site_finish_key(construct + 1), name_wait, construct_label(construct));
+}
+
+static void end_wait(void *frame)
+{
+    profrt_exit((prof_frame)frame);
+}
+
+/* The handler also ends the wait of a thread that is cancelled in it. */
+#define DEFINE(name, construct, parameters, arguments, attempt)   \
+    __attribute__((noinline)) static int timed_##name parameters  \
+    {                                                             \
+        if (!is_wanted())                                         \
+            return REAL(name) arguments;                          \
+        int status;                                               \
+        void *frame = (void *)begin_wait(construct);              \
+        pthread_cleanup_push(end_wait, frame);                    \
+        status = REAL(name) arguments;                            \
+        pthread_cleanup_pop(1);                                   \
+        return status;                                            \
+    }                                                             \
+    LINKAGE int __wrap_##name parameters;                         \
+    int __wrap_##name parameters                                  \
+    {                                                             \
+        if (UNLIKELY(__tsan_init))                                \
+            return REAL(name) arguments;                          \
+        int status = attempt;                                     \
+        return status == EBUSY ? timed_##name arguments : status; \
+    }
+WAITS(DEFINE)
