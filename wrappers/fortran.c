@@ -1,8 +1,225 @@
+/* Fortran: the real compiler preprocesses, if it would, and the instrumentor rewrites the result.
+   The copy is compiled with the preprocessor off. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "instrumentor/fortran/arguments.h"
+#include "wrappers/child.h"
+#include "wrappers/fortran_compiler.h"
+#include "wrappers/installation.h"
 #include "wrappers/rewrite.h"
+#include "wrappers/scratch.h"
+
+struct job {
+    struct command *command;
+    struct argument *source;
+    struct fortran_compiler compiler;
+    int messages;
+    bool uses_preprocessor;
+    const char *unprobed_list;
+};
+
+static bool has_flag(const struct job *job, const char *name)
+{
+    return *last_fortran_flag(&job->compiler, name);
+}
+
+static void ask_for_plain_run(const struct job *job)
+{
+    dprintf(job->messages, "\n");
+}
+
+static bool is_fixed_form_by_name(const struct argument *source)
+{
+    const char *suffix = strrchr(source->word, '.');
+    return (source->explicit_language && starts_with(source->explicit_language, "f77")) ||
+           (suffix &&
+            is_one_of(suffix, strlen(suffix), ".f .for .ftn .f77 .fpp .F .FOR .FTN .F77 .FPP"));
+}
+
+/* flang obeys directives in any source. Line markers need no preprocessor. */
+static bool has_directives(const char *path)
+{
+    char *text = read_file(path, NULL);
+    bool found = false;
+    for (const char *at = text; at && !found; at = strchr(at, '\n'), at += !!at) {
+        const char *name = at + strspn(at, "# \t");
+        found = *at == '#' && is_one_of(name, strspn(name, "abcdefghijklmnopqrstuvwxyz"),
+                                        "if ifdef ifndef define include");
+    }
+    free(text);
+    return found;
+}
+
+static bool uses_preprocessor(const struct job *job)
+{
+    const char *choice = last_fortran_flag(&job->compiler, "-cpp -nocpp -fpp -nofpp -Mpreprocess");
+    if (has_flag(job, "-fpreprocessed"))
+        return false;
+    if (*choice ? !starts_with(choice, "-no") : !job->source->is_preprocessed)
+        return true;
+    return job->compiler.family == FORTRAN_FLANG && has_directives(job->source->word);
+}
+
+/* A descriptor for the text to rewrite, or -1. */
+static int open_text(const struct job *job)
+{
+    if (!job->uses_preprocessor)
+        return open(job->source->word, O_RDONLY | O_CLOEXEC);
+    word_list words = command_flags_without(job->command, FOR_LINKER | FOR_OUTPUT | NOT_FOR_CPP |
+                                                              FOR_DEPENDENCIES);
+    words_add(&words, "-E");
+    words_add_input(&words, job->source);
+    int text = capture_new();
+    if (child_run(&words, (struct streams){.out = text, .errors = job->messages}))
+        return -1;
+    lseek(text, 0, SEEK_SET);
+    return text;
+}
+
+static char *directory_flag(const char *path)
+{
+    int length = (int)(basename(path) - path);
+    return length ? format_text("-I%.*s", length > 1 ? length - 1 : 1, path) : format_text("-I.");
+}
+
+/* flang's preprocessor sets the text anew, in 72 columns. */
+static const char *line_length_flag(const struct job *job)
+{
+    return job->uses_preprocessor && job->compiler.family == FORTRAN_FLANG
+               ? "-ffixed-line-length=72"
+               : NULL;
+}
+
+static word_list instrument_words(const struct job *job)
+{
+    word_list words = {0};
+    WORDS_ADD(&words, installed_path("libexec/prof/instrument-fortran"),
+              format_text("--name=%s", job->source->word),
+              format_text("--compiler=%s", describe_compiler(job->command)),
+              format_text("--unprobed=%s", job->unprobed_list), directory_flag(job->source->word));
+    if (job->compiler.family != FORTRAN_GNU)
+        words_add(&words, "--search-includer");
+    if (is_fixed_form_by_name(job->source))
+        words_add(&words, "-ffixed-form");
+    words_add_all(&words, &job->compiler.flags);
+    if (line_length_flag(job))
+        words_add(&words, line_length_flag(job));
+    words_add_all(&words, &job->command->probe_words);
+    return words;
+}
+
+static const char *instrumentor_failure(int status, int complaints)
+{
+    char *text = capture_text(complaints);
+    return starts_with(text, "prof: ") ? strsep(&text, "\n") + strlen("prof: ")
+                                       : format_text("the scanner ended with status %d", status);
+}
+
+/* Returns NULL, or why not. */
+static const char *write_copy(const struct job *job, const char *copy)
+{
+    struct streams streams = {.in = open_text(job)};
+    if (streams.in < 0)
+        return job->uses_preprocessor ? "the compiler could not preprocess it" : strerror(errno);
+    streams.out = scratch_create(copy);
+    streams.errors = capture_new();
+    word_list words = instrument_words(job);
+    int status = child_run(&words, streams);
+    close(streams.in);
+    close(streams.out);
+    const char *failure = NULL;
+    if (status && status != STATUS_NEEDS_PLAIN_RUN)
+        failure = instrumentor_failure(status, streams.errors);
+    else
+        fputs(capture_text(streams.errors), stderr);
+    if (status)
+        ask_for_plain_run(job);
+    close(streams.errors);
+    return failure;
+}
+
+/* The dependency file names modules too, so it takes a parse of the original. The probed compile
+   must then leave it alone. */
+static void write_dependencies(const struct job *job)
+{
+    struct command *command = job->command;
+    if (job->compiler.family != FORTRAN_GNU || command->source_count > 1) {
+        ask_for_plain_run(job);
+        return;
+    }
+    word_list words = {0};
+    words_add_all(&words, &command->compiler);
+    words_add_all(&words, &command->plain);
+    words_add_all(&words, &command->added_flags);
+    words_add(&words, "-fsyntax-only");
+    if (child_run(&words, (struct streams){.out = job->messages, .errors = job->messages}))
+        ask_for_plain_run(job);
+    FOR_EACH (argument, command->arguments)
+        if (argument->traits & FOR_DEPENDENCIES)
+            *argument = (struct argument){.word = "-nocpp"};
+}
+
+static bool has_assembly_to_preprocess(const struct command *command)
+{
+    FOR_EACH (argument, command->arguments)
+        if ((argument->traits & IS_INPUT) && ends_with(argument->word, ".S"))
+            return true;
+    return false;
+}
+
+/* Fortran has no inline assembly, so the list of trivial routines goes to the assembler as a second
+   input. That would take the place of a pipe, and LTO would ask for it again at the link. */
+static void add_unprobed_list(const struct job *job)
+{
+    FOR_EACH (flag, job->compiler.flags)
+        if (starts_with(*flag, "-flto"))
+            return;
+    bool is_piped = job->compiler.pipes_to_assembler;
+    if (access(job->unprobed_list, F_OK) || (is_piped && job->command->source_count > 1))
+        return;
+    WORDS_ADD(&job->command->rewritten_flags, "-Xassembler", job->unprobed_list);
+    if (is_piped)
+        WORDS_ADD(&job->command->rewritten_flags, "-Xassembler", "-");
+}
+
+/* With -fpreprocessed, gfortran takes the first line marker for the source: for the debugger, for
+   module files, and as the directory to search. */
+static void add_compile_flags(const struct job *job)
+{
+    word_list *flags = &job->command->rewritten_flags;
+    bool is_gnu = job->compiler.family == FORTRAN_GNU;
+    if (job->compiler.family != FORTRAN_OTHER)
+        words_add(flags, "-nocpp");
+    if (is_gnu && !has_assembly_to_preprocess(job->command))
+        words_add(flags, "-fpreprocessed");
+    else
+        words_add(flags, directory_flag(job->source->word));
+    if (line_length_flag(job))
+        words_add(flags, line_length_flag(job));
+    if (is_gnu)
+        add_unprobed_list(job);
+}
 
 const char *rewrite_fortran(struct command *command, struct argument *source, int messages,
                             bool with_dependencies)
 {
-    (void)command, (void)source, (void)messages, (void)with_dependencies;
-    return "this build has no Fortran instrumentor";
+    struct job job = {command, source, inspect_fortran_compiler(command, source), messages,
+                      .unprobed_list = scratch_path("unprobed.s")};
+    job.uses_preprocessor = uses_preprocessor(&job);
+    const char *copy = scratch_path(
+        base_name_with_suffix(source->word, is_fixed_form_by_name(source) ? ".f" : ".f90"));
+    const char *failure = write_copy(&job, copy);
+    if (failure)
+        return failure;
+    if (with_dependencies && (command->traits & FOR_DEPENDENCIES))
+        write_dependencies(&job);
+    add_compile_flags(&job);
+    if (source->explicit_language)
+        WORDS_ADD(&source->replacement, "-x", "none");
+    words_add(&source->replacement, copy);
+    return NULL;
 }

@@ -1,0 +1,51 @@
+/* The Fortran instrumentor; arguments.h says how it is run. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "instrumentor/fortran/arguments.h"
+#include "instrumentor/fortran/probes.h"
+#include "instrumentor/fortran/scanner.h"
+#include "instrumentor/fortran/writer.h"
+#include "instrumentor/line_map.h"
+
+static const char *name_in_first_marker(const char *text, const char *otherwise)
+{
+    struct line_map map = line_map_read(text, strcspn(text, "\n"));
+    return map.files.count ? map.files.items[0] : otherwise;
+}
+
+static void save(const char *path, const char *text)
+{
+    FILE *file = fopen(path, "w");
+    if (!file || fputs(text, file) < 0 || fclose(file))
+        fail("cannot write %s: %s", path, strerror(errno));
+}
+
+int main(int argc, char **argv)
+{
+    static struct arguments arguments;
+    static struct source source;
+    arguments = read_arguments(argc - 1, argv + 1);
+    struct selection selection = selection_load(&arguments.options);
+    size_t size;
+    char *text = read_file("-", &size), *unprobed;
+    if (!text)
+        fail("cannot read the source: %s", strerror(errno));
+    const char *name =
+        arguments.obeys_first_marker ? name_in_first_marker(text, arguments.name) : arguments.name;
+
+    source.dialect = arguments.dialect;
+    source.lines = read_lines(text, size, name, &source.dialect);
+    source.statements = scan_statements(&source.lines, &source.dialect);
+    find_scopes(&source);
+    FILE *list = must(open_memstream(&unprobed, &size));
+    place_probes(&source, &selection, arguments.compiler, list);
+    fclose(list);
+    if (size && arguments.unprobed)
+        save(arguments.unprobed, unprobed);
+    bool is_faithful = write_source(&source, name, stdout);
+    if (fflush(stdout) || ferror(stdout))
+        fail("cannot write the rewritten text: %s", strerror(errno));
+    _Exit(is_faithful ? 0 : STATUS_NEEDS_PLAIN_RUN); /* nothing is freed */
+}

@@ -1,0 +1,154 @@
+/* A routine's own probe: one call where its executable part begins and after each ENTRY, and one
+   before each RETURN and its end. STOP needs none, since the runtime has nothing to unwind. */
+#include "instrumentor/fortran/probes.h"
+
+#include <stdlib.h>
+
+#include "instrumentor/descriptor.h"
+#include "instrumentor/fortran/directives.h"
+#include "instrumentor/fortran/regions.h"
+#include "instrumentor/fortran/timers.h"
+#include "instrumentor/fortran/triviality.h"
+
+struct probe {
+    struct plan *plan;
+    struct routine_choice choice;
+    bool uses_stack;
+};
+
+static struct routine_choice choose(const struct plan *plan)
+{
+    struct routine_identity identity = {.name = plan->routine->name,
+                                        .file = line_of(plan->source, plan->routine->heading)->path,
+                                        .is_fortran = true};
+    return selection_for_routine(plan->selection, &identity);
+}
+
+struct extent {
+    const char *path;
+    unsigned line, last_line;
+};
+
+static bool is_named_as_fortran(const char *path)
+{
+    const char *suffix = strrchr(basename(path), '.');
+    return suffix && (suffix[1] == 'f' || suffix[1] == 'F' || !strcasecmp(suffix, ".inc"));
+}
+
+/* A header that is included among a host's procedures is a template, which may make many of them.
+   As with a macro, each one's place is where it was made. */
+static struct extent extent_from(const struct plan *plan, const struct statement *start)
+{
+    const struct source *source = plan->source;
+    const struct scope *host = plan->routine->host;
+    const struct line *first = line_of(source, start);
+    const struct line *last = &source->lines.items[plan->routine->end->last_line];
+    const char *host_path = host->heading ? line_of(source, host->heading)->path : first->path;
+    if (!is_named_as_fortran(first->path) && strcmp(first->path, host_path) != 0)
+        for (const struct line *at = last; at <= line_of(source, host->end); at++)
+            if (!strcmp(at->path, host_path))
+                return (struct extent){host_path, at->number - 1, at->number - 1};
+    return (struct extent){first->path, first->number, last->number};
+}
+
+static char *entry_code(const struct probe *probe, const char *name, const struct statement *start,
+                        uint64_t *key)
+{
+    struct extent extent = extent_from(probe->plan, start);
+    struct site site = describe_site(probe->plan, probe->choice.kind, name, extent.path,
+                                     extent.line, extent.last_line);
+    site.is_dynamic = probe->choice.is_dynamic;
+    *key = site.key;
+    return probe->uses_stack ? open_code(probe->plan, site) : enter_code(probe->plan, site);
+}
+
+/* Control that reaches an ENTRY from above jumps over its probe. One that stands among the
+   declarations moves down, to where that can be said. */
+static void probe_entry(const struct probe *probe, struct statement *entry)
+{
+    struct scope *routine = probe->plan->routine;
+    const char *host = routine->host->name;
+    char *name = format_text("%s%s%s", host ? host : "", host ? "::" : "",
+                             word_copy(name_at(after(entry->text, "entry"))));
+    unsigned onward = new_label(&probe->plan->labels);
+    uint64_t key;
+    code *leading = &entry->changes.before, *trailing = &entry->changes.after;
+    entry->changes.is_removed = entry->index < routine->body_starts->index;
+    if (entry->changes.is_removed)
+        leading = trailing = &routine->body_starts->changes.ahead;
+    append_code(leading, "go to %u\n", onward);
+    if (entry->changes.is_removed)
+        append_code(leading, "%s\n", spell(entry, entry->text, strchr(entry->text, '\0')));
+    append_code(trailing, "%s%u continue\n", entry_code(probe, name, entry, &key), onward);
+}
+
+static bool reaches_end(const struct scope *routine)
+{
+    const struct statement *last = routine->body_ends->previous;
+    return routine->end->label || !last || last->action != last->body || !is_return(last);
+}
+
+static void probe_routine(struct plan *plan, struct routine_choice choice)
+{
+    struct scope *routine = plan->routine;
+    struct probe probe = {plan, choice, routine->saves_locals || choice.is_dynamic};
+    uint64_t key;
+    append_code(&routine->body_starts->changes.ahead, "%s",
+                entry_code(&probe, routine->name, routine->heading, &key));
+    for (struct statement *at = routine->heading; at != routine->body_ends; at = at->next) {
+        if (at->kind == STATEMENT_ENTRY && at->scope == routine) {
+            probe_entry(&probe, at);
+            key = 0;
+        }
+    }
+    char *exit = probe.uses_stack ? close_code(plan, key) : exit_code(plan);
+    FOR_EACH_STATEMENT (statement, routine)
+        if (is_return(statement))
+            append_code(&statement->changes.before_action, "%s", exit);
+    if (routine->end->label && routine->end != routine->body_ends) {
+        routine->end->changes.drops_label = true;
+        append_code(&routine->body_ends->changes.before, "%u continue\n", routine->end->label);
+    }
+    if (reaches_end(routine))
+        append_code(&routine->body_ends->changes.before, "%s", exit);
+}
+
+static void list_unprobed(const struct plan *plan, FILE *list)
+{
+    struct extent extent = extent_from(plan, plan->routine->heading);
+    char *descriptor = site_descriptor(SITE_ROUTINE, plan->routine->name, extent.path, extent.line,
+                                       extent.last_line, NULL);
+    fputs(".pushsection " SITE_UNPROBED_SECTION ",\"MS\",%progbits,1\n.byte ", list);
+    for (const char *at = descriptor; *at; at++)
+        fprintf(list, "%u,", (unsigned char)*at);
+    fputs("0\n.popsection\n", list);
+    free(descriptor);
+}
+
+void place_probes(struct source *source, const struct selection *selection, const char *compiler,
+                  FILE *unprobed)
+{
+    bool *placed_ranges = must(calloc(selection->file.rule_count + 1, sizeof(bool)));
+    FOR_EACH (each, source->routines) {
+        struct scope *routine = *each;
+        struct plan plan = {source, selection, routine, .compiler = &compiler};
+        struct routine_choice choice = choose(&plan);
+        if (choice.is_excluded || routine->forbids_calls)
+            continue;
+        plan.labels = find_labels(routine);
+        seal_statements(routine);
+        plan_ranges(&plan, placed_ranges);
+        plan_loops(&plan, choice.loop_depth);
+        bracket_regions(&plan);
+        bracket_calls(&plan);
+        close_regions_at_jumps(&plan);
+        if (!choice.is_forced && is_trivial(source, routine))
+            list_unprobed(&plan, unprobed);
+        else if (routine->kind == SCOPE_PROGRAM ||
+                 balances_timers(routine->body_starts, routine->body_ends))
+            probe_routine(&plan, choice);
+        declare_probes(&plan);
+    }
+    report_unplaced_ranges(source, selection, placed_ranges);
+    free(placed_ranges);
+}

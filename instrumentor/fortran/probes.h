@@ -1,0 +1,11 @@
+#pragma once
+
+#include <stdio.h>
+
+#include "instrumentor/fortran/scopes.h"
+#include "instrumentor/selection.h"
+
+/* Changes the statements of every routine. `compiler` is for the record, and may be NULL.
+   `unprobed` gets assembler text that lists the trivial routines, if there are any. */
+void place_probes(struct source *source, const struct selection *selection, const char *compiler,
+                  FILE *unprobed);

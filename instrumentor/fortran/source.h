@@ -1,0 +1,38 @@
+/* The physical lines of a source, with its INCLUDE files in place. */
+#pragma once
+
+#include "instrumentor/support.h"
+
+/* How the real compiler reads the source. */
+struct dialect {
+    bool is_fixed_form;
+    unsigned line_length;   /* 0 if there is no limit, or in free form if no flag sets one */
+    bool keeps_short_lines; /* fixed form: they are not padded with blanks */
+    bool has_long_lines;    /* free form: a flag has lifted the limit */
+    bool compiles_d_lines;  /* fixed form: a D in column 1 is a blank, not a comment */
+    bool has_openmp, has_openmp_simd, has_openacc;
+    bool has_backslash_escapes;
+    bool saves_locals;      /* local variables are static */
+    bool searches_includer; /* INCLUDE looks first beside the file that holds it */
+    unsigned standard;      /* the year of the standard that is enforced, or 0 */
+    LIST_OF(const char *) include_directories;
+};
+
+struct line {
+    const char *text; /* without its end; not terminated */
+    unsigned length;
+    unsigned number;
+    const char *file; /* as the compiler would name it */
+    const char *path; /* where that file is */
+};
+
+typedef LIST_OF(struct line) line_list;
+
+/* Takes over `text`. Line markers are obeyed and dropped. An INCLUDE line whose file is not found
+   stays, for the compiler, which may know of more directories. */
+line_list read_lines(char *text, size_t size, const char *name, const struct dialect *dialect);
+
+static inline bool dialect_allows(const struct dialect *dialect, unsigned standard)
+{
+    return !dialect->standard || dialect->standard >= standard;
+}

@@ -1,0 +1,6 @@
+#pragma once
+
+#include "instrumentor/fortran/scopes.h"
+
+/* Is it small, with no loop, and does it call only its like? Array operations count as loops. */
+bool is_trivial(const struct source *source, struct scope *routine);
