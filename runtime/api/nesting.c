@@ -1,0 +1,257 @@
+/* Keeps the stack of manual timers in step with the tree when the two do not nest.
+
+   A timer that is stopped below other timers or routines is cut out of the path: they go on under
+   its caller, with no new call counted, so every inclusive time stays right. A timer that outlives
+   the probed routine that started it has ended with that routine. */
+#include "runtime/api/timers.h"
+#include "runtime/core/part.h"
+#include "runtime/core/pause.h"
+#include "runtime/core/text.h"
+
+enum {
+    FIRST_STACK = 32,
+    LARGEST_STACK = 1 << 20,
+    MOST_REPORTS = 20,
+    DEEPEST_SEARCH = 4096, /* entries, so that a wrong stop in a loop is not quadratic */
+};
+
+static struct open_timer no_timer;
+static struct timer_stack no_stack = {.top = &no_timer, .last = &no_timer, .bottom = &no_timer};
+__thread struct timer_stack *profrt_timers = &no_stack;
+
+static void forget_stack(struct prof_thread *thread)
+{
+    thread->after_exit = NULL;
+    profrt_timers = &no_stack;
+}
+
+static struct prof_part timers = {.thread_ends = forget_stack};
+PROFRT_BUILT_IN_PART(timers);
+
+static bool is_within(const struct prof_node *node, const struct prof_node *ancestor)
+{
+    while (node && node->index > ancestor->index)
+        node = node->parent;
+    return node == ancestor;
+}
+
+/* Recursive and folded nodes call their siblings, so one may be running wherever its parent is. */
+static bool is_running(const struct open_timer *timer)
+{
+    const struct prof_node *node = timer->node;
+    if (!node || node->thread != profrt_this_thread)
+        return false;
+    return is_within(profrt_current_node(),
+                     node->flags & (NODE_RECURSIVE | NODE_FOLDED) ? node->parent : node);
+}
+
+/* Drops what ended with its routine. At the limit, repeats of a runaway start go as well. */
+static void compact(struct timer_stack *stack, bool drops_repeats)
+{
+    struct open_timer *kept = stack->bottom;
+    for (struct open_timer *timer = kept + 1; timer <= stack->top; timer++) {
+        bool repeats = timer->node == kept->node && timer->key == kept->key;
+        if (repeats && !(timer->node->flags & (NODE_RECURSIVE | NODE_FOLDED)))
+            *kept = *timer;
+        else if (!(repeats && drops_repeats) && is_running(timer))
+            *++kept = *timer;
+    }
+    /* Several runaway timers may take turns. The outer ones are those that will be stopped. */
+    if (drops_repeats && kept - stack->bottom > LARGEST_STACK / 2)
+        kept = stack->bottom + LARGEST_STACK / 2;
+    stack->top = kept;
+}
+
+static void enlarge(struct timer_stack *stack, size_t capacity)
+{
+    struct open_timer *entries =
+        profrt_arena_allocate(&profrt_this_thread->arena, capacity * sizeof *entries);
+    if (!entries)
+        return;
+    size_t depth = (size_t)(stack->top - stack->bottom);
+    memcpy(entries, stack->bottom, (depth + 1) * sizeof *entries);
+    stack->bottom = entries;
+    stack->top = entries + depth;
+    stack->last = entries + capacity - 1;
+}
+
+static void adopt_stack(struct prof_thread *thread)
+{
+    struct timer_stack *stack = thread->part_data[timers.slot];
+    if (!stack && (stack = profrt_arena_allocate(&thread->arena, sizeof *stack)))
+        *stack = no_stack;
+    if (!stack)
+        return;
+    stack->top = stack->bottom;
+    stack->ghost_count = 0;
+    profrt_timers = thread->part_data[timers.slot] = stack;
+}
+
+bool profrt_timers_make_room(void)
+{
+    struct prof_thread *thread = profrt_thread();
+    if (!thread)
+        return false;
+    profrt_begin_work();
+    if (profrt_timers == &no_stack)
+        adopt_stack(thread);
+    struct timer_stack *stack = profrt_timers;
+    if (stack != &no_stack && stack->top == stack->last) {
+        size_t capacity = (size_t)(stack->last - stack->bottom) + 1;
+        compact(stack, capacity >= LARGEST_STACK);
+        if (capacity < LARGEST_STACK && (size_t)(stack->top - stack->bottom) >= capacity / 2)
+            enlarge(stack, capacity < FIRST_STACK ? FIRST_STACK : 2 * capacity);
+    }
+    profrt_end_work();
+    return stack->top != stack->last;
+}
+
+/* The timer's own node, above any that prof_param added. */
+static struct prof_node *own_node(const struct open_timer *timer)
+{
+    struct prof_node *node = timer->node, *caller = profrt_frame_caller(timer->frame);
+    while (node != caller && node->parent != caller &&
+           !(node->flags & (NODE_RECURSIVE | NODE_FOLDED)) && node->parent)
+        node = node->parent;
+    return node;
+}
+
+/* The node whose path is that of `node`, which is within the timer, with the timer left out. */
+static struct prof_node *path_without(struct prof_node *node, const struct open_timer *timer)
+{
+    if (is_within(timer->node, node))
+        return profrt_frame_caller(timer->frame);
+    struct prof_node *parent = path_without(node->parent, timer);
+    if (node->region->kind == KIND_FOLDED)
+        return parent;
+    struct prof_node *child = profrt_tree_child(parent, node->key, node->region);
+    return child ? child : parent;
+}
+
+static void stop_haunting(struct prof_thread *thread)
+{
+    thread->after_exit = NULL;
+    if (!profrt_pauses.ever)
+        thread->review_mask = profrt_timers->saved_review_mask;
+}
+
+/* A routine that was running when its timer was cut out has returned to the old path. */
+static void leave_ghosts(struct prof_thread *thread)
+{
+    struct timer_stack *stack = profrt_timers;
+    struct prof_node *node = profrt_current_node();
+    unsigned kept = 0;
+    for (unsigned i = 0; i < stack->ghost_count; i++) {
+        const struct open_timer *ghost = &stack->ghosts[i];
+        if (is_within(node, own_node(ghost)))
+            node = path_without(node, ghost);
+        if (!is_within(ghost->node, node))
+            stack->ghosts[kept++] = *ghost;
+    }
+    if (node != profrt_current_node())
+        profrt_move_to(thread, node);
+    if (!(stack->ghost_count = kept))
+        stop_haunting(thread);
+}
+
+/* Sends the thread's exits through leave_ghosts. */
+static void add_ghost(struct prof_thread *thread, const struct open_timer *timer)
+{
+    struct timer_stack *stack = profrt_timers;
+    if (!stack->ghost_count)
+        stack->saved_review_mask = thread->review_mask;
+    if (stack->ghost_count < MOST_GHOSTS)
+        stack->ghosts[stack->ghost_count++] = *timer;
+    thread->review_mask = 0;
+    thread->after_exit = leave_ghosts;
+}
+
+static void remove_entry(struct open_timer *timer)
+{
+    memmove(timer, timer + 1, (size_t)(profrt_timers->top-- - timer) * sizeof *timer);
+}
+
+/* Returns the name of a timer that was started after this one and is still running, or NULL. */
+static const char *cut_out(struct prof_thread *thread, struct open_timer *entry)
+{
+    struct open_timer timer = *entry;
+    struct prof_node *current = profrt_current_node(), *own = own_node(&timer);
+    struct prof_node *caller = profrt_frame_caller(timer.frame), *reached = timer.node;
+    remove_entry(entry);
+    if (own == caller) /* it is excluded, and never was on the path */
+        return NULL;
+    const char *overlapped = NULL;
+    bool has_routines = false;
+    for (struct open_timer *inner = entry; inner <= profrt_timers->top; inner++) {
+        struct prof_node *inner_caller = profrt_frame_caller(inner->frame);
+        if (!is_running(inner) || !is_within(inner_caller, own))
+            continue;
+        overlapped = inner->node->region->name;
+        has_routines |= inner_caller != reached;
+        reached = inner->node;
+        inner->node = path_without(inner->node, &timer);
+        inner->frame = (prof_frame)path_without(inner_caller, &timer) | FRAME_TIMED;
+    }
+    if (current == timer.node || !is_within(current, own)) {
+        __prof_exit(timer.frame);
+        return overlapped;
+    }
+    profrt_move_to(thread, path_without(current, &timer));
+    if (has_routines || reached != current)
+        add_ghost(thread, &timer);
+    return overlapped;
+}
+
+/* The name, if its misuse is still to be reported. */
+static const char *first_misuse(struct name_text text)
+{
+    static atomic_uint reports;
+    struct prof_name *name = reports < MOST_REPORTS ? profrt_name(KIND_TIMER, text) : NULL;
+    if (!name || atomic_exchange(&name->misuse_reported, true))
+        return NULL;
+    reports++;
+    return name->region->name;
+}
+
+static struct open_timer *find_entry(uint64_t key)
+{
+    struct timer_stack *stack = profrt_timers;
+    size_t depth = (size_t)(stack->top - stack->bottom);
+    for (size_t i = depth; i; i--) {
+        if (stack->bottom[i].key == key)
+            return &stack->bottom[i];
+        if (depth - i == DEEPEST_SEARCH / 2 && i > DEEPEST_SEARCH / 2)
+            i = DEEPEST_SEARCH / 2;
+    }
+    return NULL;
+}
+
+void profrt_stop_slowly(uint64_t key, struct name_text text)
+{
+    struct prof_thread *thread = profrt_thread();
+    if (!thread)
+        return;
+    if (thread->after_exit)
+        leave_ghosts(thread);
+    struct open_timer *timer = find_entry(key);
+    const char *name;
+    if (!timer) {
+        if ((name = first_misuse(text)))
+            profrt_warn_once_per_job("'%s' was stopped while it was not running on this thread; "
+                                     "the stop is ignored",
+                                     name);
+    } else if (!is_running(timer)) {
+        const char *starter = profrt_frame_caller(timer->frame)->region->name;
+        remove_entry(timer);
+        if ((name = first_misuse(text)))
+            profrt_warn_once_per_job("'%s' was started in '%s', and ended when that returned; "
+                                     "its later stop is ignored",
+                                     name, starter);
+    } else {
+        const char *overlapped = cut_out(thread, timer);
+        if (overlapped && (name = first_misuse(text)))
+            profrt_warn_once_per_job("'%s' was stopped before '%s', which began inside it; "
+                                     "each is timed from its own start to its own stop",
+                                     name, overlapped);
+    }
+}
