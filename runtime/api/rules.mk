@@ -17,3 +17,11 @@ $(BUILD)/include/prof.mod: $(BUILD)/include/prof.f90 config.mk
 	$(call say,FC)
 	$Qcd $(@D) && $(FC) -c prof.f90 -o /dev/null && touch prof.mod
 endif
+
+FLANG := $(firstword $(wildcard $(foreach d,$(subst :, ,$(PATH)),$d/flang $d/flang-new*)))
+ifneq ($(FLANG),)
+PRODUCTS += $(BUILD)/include/flang/prof.mod
+$(BUILD)/include/flang/prof.mod: $(BUILD)/include/prof.f90
+	$(call say,FC)
+	$Qcd $(@D) && $(FLANG) -fsyntax-only ../prof.f90 && touch prof.mod
+endif
