@@ -43,6 +43,7 @@ struct glossary {
     LIST_OF(uint32_t) regions; /* from the record's numbers to the run's */
     LIST_OF(struct fact) facts;
     LIST_OF(struct section) sections;
+    struct cursor record; /* the payload that it was read from; empty in a foreign profile */
 };
 
 struct process {

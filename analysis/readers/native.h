@@ -6,6 +6,9 @@
 /* Adds the processes in a file's bytes, which must live as long as the run. */
 void native_read_bytes(struct run *run, const char *name, const unsigned char *bytes, size_t size);
 
+bool native_header_is_sound(const struct block_header *header);
+void native_read_regions(struct run *run, struct cursor *in, struct glossary *glossary);
+
 /* Each returns false, or NULL, for a damaged payload. */
 const struct glossary *native_read_shared(struct run *run, struct cursor payload);
 bool native_read_process(struct run *run, struct cursor payload, const struct glossary *shared);

@@ -7,7 +7,12 @@
 #include "analysis/support/files.h"
 #include "analysis/support/text.h"
 
-static bool header_is_sound(const struct block_header *header)
+/* A job's file is mapped, so that its padding costs nothing. Small ones may be too many to map. */
+enum {
+    SMALLEST_MAPPED_FILE = 16 * 1024 * 1024
+};
+
+bool native_header_is_sound(const struct block_header *header)
 {
     return header->mark == BLOCK_MARK &&
            header->header_checksum ==
@@ -15,15 +20,19 @@ static bool header_is_sound(const struct block_header *header)
 }
 
 /* Finds the next sound header. False if there is none. */
-static bool next_header(struct cursor *in, struct block_header *header, size_t *lost)
+static bool next_header(struct cursor *in, struct block_header *header, bool zeros_are_gaps,
+                        size_t *lost)
 {
-    for (bool skipping = false; cursor_left(in) >= sizeof *header; in->next++, skipping = true) {
+    for (bool skipping = false; cursor_left(in) >= sizeof *header; in->next++) {
         memcpy(header, in->next, sizeof *header);
-        if (header_is_sound(header)) {
+        if (native_header_is_sound(header)) {
             in->next += sizeof *header;
             return true;
         }
-        *lost += !skipping;
+        if (!skipping && (*in->next || !zeros_are_gaps)) {
+            skipping = true;
+            ++*lost;
+        }
     }
     return false;
 }
@@ -60,8 +69,8 @@ void native_read_bytes(struct run *run, const char *name, const unsigned char *b
     const struct glossary *shared = NULL;
     struct block_header header;
     size_t lost = 0;
-    bool ended = false;
-    while (!ended && next_header(&in, &header, &lost) && header.size <= cursor_left(&in)) {
+    bool ended = false, grows = false;
+    while (!ended && next_header(&in, &header, grows, &lost) && header.size <= cursor_left(&in)) {
         struct cursor payload = cursor_over(in.next, header.size);
         in.next += header.size;
         if (header.type == BLOCK_PADDING)
@@ -72,22 +81,31 @@ void native_read_bytes(struct run *run, const char *name, const unsigned char *b
             lost += !(shared = native_read_shared(run, payload));
         else if (header.type == BLOCK_PROCESS)
             lost += !native_read_process(run, payload, shared);
+        else if (header.type == BLOCK_GROWING)
+            grows = true;
         else
             ended = header.type == BLOCK_END;
     }
     if (lost)
         APPEND(run->damage, format_text("%s is damaged: %zu block%s of it cannot be read.", name,
                                         lost, plural((double)lost)));
-    else if (!ended)
+    else if (!ended && !grows)
         APPEND(run->damage, format_text("%s is cut short.", name));
+}
+
+static bool is_small(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) || status.st_size < SMALLEST_MAPPED_FILE;
 }
 
 static void read_file(struct run *run, const char *path)
 {
     size_t size;
-    char *bytes = read_whole_file(path, &size);
+    void *bytes =
+        is_small(path) ? run_own(run, read_whole_file(path, &size)) : map_whole_file(path, &size);
     if (bytes)
-        native_read_bytes(run, path, run_own(run, bytes), size);
+        native_read_bytes(run, path, bytes, size);
     else if (errno != ENOENT) /* a running job has just replaced it */
         APPEND(run->damage, format_text("%s cannot be read: %s.", path, strerror(errno)));
 }

@@ -8,7 +8,7 @@ static double read_seconds(struct cursor *in)
     return (double)cursor_number(in) / 1e9;
 }
 
-static void read_regions(struct run *run, struct cursor *in, struct glossary *glossary)
+void native_read_regions(struct run *run, struct cursor *in, struct glossary *glossary)
 {
     struct region region = {.file = ""};
     while (cursor_left(in)) {
@@ -27,7 +27,7 @@ static void read_glossary_section(struct run *run, const char *tag, struct curso
                                   struct glossary *glossary)
 {
     if (!strcmp(tag, SECTION_REGIONS)) {
-        read_regions(run, in, glossary);
+        native_read_regions(run, in, glossary);
     } else if (!strcmp(tag, SECTION_METADATA)) {
         while (cursor_left(in)) {
             const char *name = cursor_text(in);
@@ -41,6 +41,7 @@ static void read_glossary_section(struct run *run, const char *tag, struct curso
 const struct glossary *native_read_shared(struct run *run, struct cursor payload)
 {
     struct glossary *shared = run_own(run, NEW_ARRAY(struct glossary, 1));
+    shared->record = payload;
     const char *tag;
     struct cursor content = {0};
     while (!content.failed && cursor_section(&payload, &tag, &content))
@@ -103,7 +104,7 @@ static void free_record(struct process *process)
 
 bool native_read_process(struct run *run, struct cursor payload, const struct glossary *shared)
 {
-    struct process process = {0};
+    struct process process = {.own.record = payload};
     memset(process.metrics, 0xFF, sizeof process.metrics);
     int ranks = -1;
     uint64_t shared_regions = 0;

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <libgen.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -35,6 +36,17 @@ char *read_whole_file(const char *path, size_t *size)
     }
     bytes[*size] = '\0';
     return bytes;
+}
+
+void *map_whole_file(const char *path, size_t *size)
+{
+    int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (file < 0)
+        return NULL;
+    *size = (size_t)lseek(file, 0, SEEK_END);
+    void *bytes = mmap(NULL, *size, PROT_READ, MAP_PRIVATE, file, 0);
+    close(file);
+    return bytes == MAP_FAILED ? NULL : bytes;
 }
 
 char *installed_path(const char *relative)

@@ -7,6 +7,9 @@
    but a regular file is refused, so that a pipe cannot hang a reader. */
 char *read_whole_file(const char *path, size_t *size);
 
+/* Maps a file for the rest of the program; NULL, with errno set, if it cannot. */
+void *map_whole_file(const char *path, size_t *size);
+
 /* The path of something in the tree that this program runs from, such as "lib/prof". */
 char *installed_path(const char *relative);
 

@@ -15,8 +15,8 @@ void print_region(const struct run *run, uint32_t region, bool with_location)
 {
     const struct region *named = &run->regions.items[region];
     print_name(stdout, named->name);
-    /* Loops and call sites are told apart by nothing else. */
-    if (*named->file && (with_location || named->kind == KIND_LOOP || named->kind == KIND_CALL)) {
+    /* Call sites are told apart by nothing else. */
+    if (*named->file && (with_location || named->kind == KIND_CALL)) {
         fputs("  ", stdout);
         print_location(run, named->file, named->line);
     }

@@ -103,7 +103,7 @@ __attribute__((noinline)) static prof_frame enter_slowly(uint64_t key, prof_site
     charge_slowly(thread, parent);
     __prof_current = &child->head;
     if (profrt_tracer)
-        profrt_tracer->entered(thread, child);
+        profrt_tracer->entered(thread, child, parent);
     if (!(child->head.__calls % CALLS_BETWEEN_REVIEWS))
         profrt_throttle_review(thread, child);
     return (prof_frame)parent | FRAME_TIMED;

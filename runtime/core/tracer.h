@@ -21,7 +21,7 @@ struct prof_collective {
 
 struct prof_tracer {
     /* Timed calls only. After a longjmp, `node` may lie several calls below `caller`. */
-    void (*entered)(struct prof_thread *thread, struct prof_node *node);
+    void (*entered)(struct prof_thread *thread, struct prof_node *node, struct prof_node *caller);
     void (*left)(struct prof_thread *thread, struct prof_node *node, struct prof_node *caller);
     void (*moved)(struct prof_thread *thread, struct prof_node *from, struct prof_node *to);
     void (*event)(struct prof_thread *thread, const struct prof_region *name, double value);

@@ -30,6 +30,7 @@ enum block_type {
     BLOCK_PROCESS,
     BLOCK_PADDING, /* reserved room, whose content is not checked */
     BLOCK_END,     /* last, so that a cut between blocks is noticed */
+    BLOCK_GROWING, /* first in a file that ranks append to: it has no end, and may have zero gaps */
 };
 
 /* The header has a checksum of its own, so a reader can find the next block after damage. */

@@ -11,6 +11,8 @@
     X(TRACK_MEMORY, track_memory, SWITCH, "0", "record heap use")                                \
     X(TRACK_LEAKS, track_leaks, SWITCH, "0", "record heap use and blocks never freed")           \
     X(TRACK_IO, track_io, SWITCH, "0", "record I/O by file")                                     \
+    X(MPI_SYNC, mpi_sync, SWITCH, "0", "measure waiting with a barrier before each collective")  \
+    X(MPI_JOIN, mpi_join, SWITCH, "1", "gather one profile; 0 if some ranks are not measured")   \
     X(OPENMP, openmp, SWITCH, "1", "record OpenMP constructs")                                   \
     X(GPU, gpu, SWITCH, "1", "record CUDA activity")                                             \
     X(GPU_METRICS, gpu_metrics, TEXT, "", "patterns of kernels to take hardware metrics for")    \
@@ -21,7 +23,7 @@
     X(TRACE_LIMIT, trace_limit, NUMBER, "1024", "megabytes of trace for each process")           \
     X(RANKS, ranks, TEXT, "", "the ranks that trace and sample, such as 0,8-15")                 \
     X(SNAPSHOT, snapshot, NUMBER, "60", "seconds between safety snapshots; 0 for none")          \
-    X(TREE_LIMIT, tree_limit, NUMBER, "128", "megabytes of call paths for each process")         \
+    X(TREE_LIMIT, tree_limit, NUMBER, "256", "megabytes of call paths for each process")         \
     X(RUN, run, TEXT, "", "the run to join; prof run sets it")
 
 /* Read by the compiler wrappers and the commands, never by the runtime. */
