@@ -56,6 +56,10 @@ json_t *json_add_members(json_t *object, const struct json_member *members)
     for (const struct json_member *member = members; member->name; member++) {
         if (!member->value)
             continue;
+        if (!json_object_set(object, member->name, member->value)) {
+            json_decref(member->value);
+            continue;
+        }
         json_t *name = json_text(member->name);
         json_object_set_new_nocheck(object, json_string_value(name), member->value);
         json_decref(name);
@@ -73,7 +77,9 @@ json_t *json_figures(const double *values, size_t count)
 
 static void dump(FILE *out, json_t *value, size_t layout)
 {
-    json_dumpf(value, out, layout | JSON_ENCODE_ANY | JSON_REAL_PRECISION(DIGITS));
+    char *text = must(json_dumps(value, layout | JSON_ENCODE_ANY | JSON_REAL_PRECISION(DIGITS)));
+    fputs(text, out);
+    free(text);
     json_decref(value);
 }
 
@@ -86,4 +92,9 @@ void json_print(FILE *out, json_t *value)
 void json_print_compact(FILE *out, json_t *value)
 {
     dump(out, value, JSON_COMPACT);
+}
+
+void json_print_members(FILE *out, json_t *object)
+{
+    dump(out, object, JSON_COMPACT | JSON_EMBED);
 }

@@ -42,3 +42,6 @@ json_t *json_figures(const double *values, size_t count);
 /* Both release the value. The first indents and ends the line; the second is compact. */
 void json_print(FILE *out, json_t *value);
 void json_print_compact(FILE *out, json_t *value);
+
+/* An object's members without its braces, for a document that is written in parts. */
+void json_print_members(FILE *out, json_t *object);
