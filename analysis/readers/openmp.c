@@ -5,9 +5,22 @@
 #include "analysis/symbols/symbols.h"
 
 struct site {
-    uint32_t region, routine; /* either may be NONE */
+    bool is_reported;       /* through OMPT */
+    uint32_t region, outer; /* either may be NONE */
     uint64_t offset;
     struct code_module module;
+};
+
+struct place {
+    const char *text;  /* "solve.c:12", or "solve #2" */
+    const char *scope; /* the same without a number */
+    const char *file;
+    uint32_t line;
+    bool lacks_line_in_table; /* the binary has lines, but none for this directive */
+};
+
+enum {
+    LONGEST_CALL = 6 /* bytes of one instruction */
 };
 
 /* `site` holds the one before. False after the last. */
@@ -16,9 +29,9 @@ static bool read_site(struct cursor *in, const struct process *process, struct s
     uint64_t region = cursor_number(in);
     if (!region)
         return false;
-    uint64_t routine = cursor_number(in);
+    uint64_t outer = cursor_number(in);
     site->region = process_region(process, region - 1);
-    site->routine = routine ? process_region(process, routine - 1) : NONE;
+    site->outer = outer ? process_region(process, outer - 1) : NONE;
     site->offset = cursor_number(in);
     const char *path = cursor_text(in), *build_id = cursor_text(in);
     if (*path || !site->module.path)
@@ -26,37 +39,134 @@ static bool read_site(struct cursor *in, const struct process *process, struct s
     return !in->failed;
 }
 
-/* By file and line if they are known; else by the routine, and the offset to tell sites apart. */
-static uint32_t placed_region(struct run *run, const struct site *site)
+/* The sites of a run that have been placed. */
+struct placing {
+    struct run *run;
+    LIST_OF(struct place) places;
+    struct index by_address, by_region; /* positions in `places`; the latter by raw region */
+    struct index by_scope;              /* positions in `counts` */
+    LIST_OF(uint32_t) counts;           /* of the places numbered within each scope */
+    struct index replacements;          /* from a raw region to the placed one */
+};
+
+static struct code_place code_at(struct run *run, const struct site *site, uint64_t back)
 {
-    struct region region = run->regions.items[site->region];
-    enum construct construct = construct_of(&region);
-    if (construct == NO_CONSTRUCT)
-        return site->region;
-    struct code_place place = find_code(run, site->module, site->offset);
-    const struct code_frame *frame = &place.frames[place.frame_count - 1];
-    const struct region *probed = site->routine == NONE ? NULL : &run->regions.items[site->routine];
-    const char *label = construct_label(construct);
-    char *name;
-    if (frame->line && *frame->file) {
-        name = format_text("%s" CONSTRUCT_PLACE_MARK "%s:%u", label, basename(frame->file),
-                           frame->line);
-        region.file = frame->file;
-        region.line = region.last_line = frame->line;
-    } else if (place.is_named || probed) {
-        const char *routine = place.is_named ? frame->routine : probed->name;
-        name = format_text("%s" CONSTRUCT_PLACE_MARK "%s [0x%llx]", label, routine,
-                           (unsigned long long)site->offset);
-        if (probed && !strcmp(routine, probed->name)) {
-            region.file = probed->file;
-            region.line = probed->line;
-            region.last_line = probed->last_line;
-        }
-    } else {
-        return site->region;
+    return find_code(run, site->module, site->offset - back);
+}
+
+static struct code_frame innermost(struct code_place code)
+{
+    return code.frames[code.frame_count - 1];
+}
+
+/* The line is 0 unless it is the directive's own. gcc gives none to some of its calls, which then
+   have that of whatever code precedes them. */
+static struct code_frame directive_of(struct run *run, const struct site *site,
+                                      enum construct construct)
+{
+    struct code_place code = code_at(run, site, 0);
+    struct code_frame frame = innermost(code);
+    if (site->is_reported)
+        return frame;
+    switch (construct) {
+    case OMP_PARALLEL:
+    case OMP_TASK:
+        /* The address is where the outlined body starts. */
+        frame = code.frames[0];
+        if (frame.routine_line && *frame.routine_file)
+            frame.file = frame.routine_file, frame.line = frame.routine_line;
+        break;
+    case OMP_BARRIER:
+        if (site->offset > LONGEST_CALL &&
+            frame.line == innermost(code_at(run, site, LONGEST_CALL)).line)
+            frame.line = 0;
+        break;
+    case OMP_CRITICAL_WAIT:
+    case OMP_LOCK_WAIT:
+    case OMP_TASKWAIT:
+        break;
+    default:
+        frame.line = 0;
     }
-    region.name = run_own(run, name);
-    return run_add_region(run, region);
+    return frame;
+}
+
+/* The routine, region or task that holds a site. Its scope is NULL if nothing is known. */
+static struct place place_around(const struct placing *placing, const struct site *site,
+                                 enum construct construct)
+{
+    struct run *run = placing->run;
+    struct place place = {.file = ""};
+    if (site->outer != NONE) {
+        const struct region *outer = &run->regions.items[site->outer];
+        uint32_t position = index_find(&placing->by_region, site->outer);
+        place =
+            position != NONE
+                ? placing->places.items[position]
+                : (struct place){.scope = outer->name, .file = outer->file, .line = outer->line};
+    }
+    /* A region may lie in a routine without a probe. clang's outlined bodies are named ".omp...".
+     */
+    struct code_place code = code_at(run, site, 0);
+    const char *routine = innermost(code).routine;
+    if (code.is_named && *routine != '.' &&
+        (!place.scope || (construct == OMP_PARALLEL && strcmp(routine, place.scope) != 0)))
+        place = (struct place){.scope = routine, .file = ""};
+    return place;
+}
+
+/* By file and line, or else by a number within what holds it. */
+static struct place find_place(struct placing *placing, const struct site *site,
+                               enum construct construct)
+{
+    struct run *run = placing->run;
+    struct code_frame directive = directive_of(run, site, construct);
+    if (directive.line && *directive.file) {
+        const char *text =
+            run_own(run, format_text("%s:%u", basename(directive.file), directive.line));
+        return (struct place){
+            .text = text, .scope = text, .file = directive.file, .line = directive.line};
+    }
+    struct place place = place_around(placing, site, construct);
+    place.lacks_line_in_table = innermost(code_at(run, site, 0)).line != 0;
+    if (place.scope) {
+        uint32_t at =
+            index_add(&placing->by_scope, hash_text(hash_text(1, place.file), place.scope),
+                      placing->counts.count);
+        if (at == placing->counts.count)
+            APPEND(placing->counts, 0);
+        place.text = run_own(run, format_text("%s #%u", place.scope, ++placing->counts.items[at]));
+    }
+    return place;
+}
+
+static void place_site(struct placing *placing, const struct site *site)
+{
+    struct run *run = placing->run;
+    if (index_find(&placing->by_region, site->region) != NONE)
+        return;
+    enum construct construct = construct_of(&run->regions.items[site->region]);
+    if (construct == NO_CONSTRUCT)
+        return;
+    uint64_t address = hash_number(hash_text(1, site->module.path), site->offset);
+    uint32_t position = index_add(&placing->by_address, address, placing->places.count);
+    if (position == placing->places.count)
+        APPEND(placing->places, find_place(placing, site, construct));
+    index_add(&placing->by_region, site->region, position);
+    const struct place *place = &placing->places.items[position];
+    if (!place->scope)
+        return;
+    /* gcc ends a static loop or a single with the same call as an explicit barrier. */
+    if (construct == OMP_BARRIER && !site->is_reported && place->lacks_line_in_table)
+        construct = OMP_IMPLICIT_BARRIER;
+    char *name =
+        format_text("%s" CONSTRUCT_PLACE_MARK "%s", construct_label(construct), place->text);
+    struct region region = {.kind = construct_kind(construct),
+                            .name = run_own(run, name),
+                            .file = place->file,
+                            .line = place->line,
+                            .last_line = place->line};
+    index_add(&placing->replacements, site->region, run_add_region(run, region));
 }
 
 static void renumber(const struct glossary *glossary, const struct index *placed)
@@ -71,25 +181,31 @@ static void renumber(const struct glossary *glossary, const struct index *placed
 /* Copies of a construct that the compiler made share a line, and so become one region. */
 static void place_constructs(struct run *run)
 {
-    struct index placed = {0};
+    struct placing placing = {.run = run};
     FOR_EACH (process, run->processes) {
         const struct section *section = process_section(process, SECTION_OPENMP, NULL);
         if (!section)
             continue;
         struct cursor in = section->content;
-        for (struct site site = {0}; read_site(&in, process, &site);)
-            if (site.region != NONE && index_find(&placed, site.region) == NONE)
-                index_add(&placed, site.region, placed_region(run, &site));
+        for (struct site site = {.is_reported = cursor_number(&in)};
+             read_site(&in, process, &site);)
+            if (site.region != NONE)
+                place_site(&placing, &site);
     }
     const struct glossary *shared = NULL;
     FOR_EACH (process, run->processes) {
-        if (!placed.count)
+        if (!placing.replacements.count)
             break;
-        renumber(&process->own, &placed);
+        renumber(&process->own, &placing.replacements);
         if (process->shared && process->shared != shared)
-            renumber(shared = process->shared, &placed);
+            renumber(shared = process->shared, &placing.replacements);
     }
-    index_free(&placed);
+    index_free(&placing.by_address);
+    index_free(&placing.by_region);
+    index_free(&placing.by_scope);
+    index_free(&placing.replacements);
+    free(placing.places.items);
+    free(placing.counts.items);
 }
 
 static void finish_barriers(struct run *run, const struct thread *thread, struct profile *profile)
@@ -98,7 +214,8 @@ static void finish_barriers(struct run *run, const struct thread *thread, struct
     if (!section || !run->metrics.count)
         return;
     struct cursor in = section->content;
-    for (struct site site = {0}; read_site(&in, thread->process, &site);)
+    for (struct site site = {.is_reported = cursor_number(&in)};
+         read_site(&in, thread->process, &site);)
         continue;
     while (cursor_left(&in)) {
         uint64_t number = cursor_number(&in), idle = cursor_number(&in);

@@ -96,6 +96,7 @@ static void decide_single(struct omp_thread *self, bool is_chosen, const void *s
     call
 
 #define TASKLOOP(construct, call)      \
+    site = SITE_CALL;                  \
     body = profgomp_task_runner(body); \
     if (flags & TASKLOOP_NOGROUP) {    \
         call;                          \

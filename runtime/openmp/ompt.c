@@ -224,6 +224,7 @@ static int initialize(ompt_lookup *lookup, int device, union ompt_data *data)
     ompt_set_callback *set = (ompt_set_callback *)lookup("ompt_set_callback");
     if (!set)
         return 0;
+    profomp_is_reported = true;
     /* Unless it is linked into the program. */
     runtime_module = profrt_module_at((const void *)lookup);
     if (runtime_module && profrt_module_holds(runtime_module, (const void *)getauxval(AT_ENTRY)))

@@ -31,8 +31,7 @@ static void encode_sites(struct prof_encoding *encoding)
         if (!site->module)
             continue;
         format_put_number(out, profrt_encoded_region(encoding, site->region) + 1);
-        format_put_number(out,
-                          site->routine ? profrt_encoded_region(encoding, site->routine) + 1 : 0);
+        format_put_number(out, site->outer ? profrt_encoded_region(encoding, site->outer) + 1 : 0);
         format_put_number(out, (uintptr_t)site->address - site->module->bias);
         format_put_text(out, site->module == previous ? "" : site->module->path);
         format_put_text(out, site->module == previous ? "" : site->module->build_id);
@@ -60,6 +59,7 @@ static void encode_rests(struct prof_encoding *encoding)
 static void encode(struct prof_encoding *encoding)
 {
     size_t section = format_begin_section(encoding->out, SECTION_OPENMP);
+    format_put_number(encoding->out, profomp_is_reported);
     encode_sites(encoding);
     encode_rests(encoding);
     format_end_section(encoding->out, section);

@@ -3,7 +3,9 @@
 #include "runtime/core/text.h"
 
 struct omp_site *_Atomic profomp_sites;
+bool profomp_is_reported;
 
+static struct omp_site *_Atomic *tail = &profomp_sites;
 static struct prof_map by_key;
 
 /* The name stands if the reader finds no better one. It is the same in every process. */
@@ -21,18 +23,19 @@ static struct prof_region *name_site(const struct omp_site *site, enum construct
 static const struct omp_site *add_site(uint64_t key, const struct prof_node *parent,
                                        enum construct construct, const void *address)
 {
-    while (parent && parent->region->kind != KIND_ROUTINE)
+    while (parent && parent->region->kind != KIND_ROUTINE &&
+           !profomp_node_is(parent, OMP_PARALLEL) && !profomp_node_is(parent, OMP_TASK))
         parent = parent->parent;
     struct omp_site wanted = {.address = address,
                               .module = address ? profrt_module_at(address) : NULL,
-                              .routine = parent ? parent->region : NULL};
+                              .outer = parent ? parent->region : NULL};
     profrt_lock();
     struct omp_site *site = profrt_map_find(&by_key, key);
     if (!site && (wanted.region = name_site(&wanted, construct)) &&
         (site = profrt_allocate(sizeof *site))) {
         *site = wanted;
-        site->next = profomp_sites;
-        profomp_sites = site;
+        *tail = site;
+        tail = &site->next;
         profrt_map_add(&by_key, key, site);
     }
     profrt_unlock();

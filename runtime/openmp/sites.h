@@ -10,10 +10,14 @@ struct omp_site {
     struct prof_region *region;
     const struct prof_module *module; /* or NULL */
     const void *address;
-    const struct prof_region *routine; /* the probed routine that first reached it, or NULL */
+    const struct prof_region
+        *outer; /* the routine, region or task that first reached it, or NULL */
 };
 
-extern struct omp_site *_Atomic profomp_sites;
+extern struct omp_site *_Atomic profomp_sites; /* in the order reached */
+
+/* The addresses come from OMPT, and not from libgomp. */
+extern bool profomp_is_reported;
 
 enum {
     CONSTRUCT_SHIFT = 56,
