@@ -20,6 +20,7 @@ struct job {
     int messages;
     bool uses_preprocessor;
     const char *unprobed_list;
+    bool alters_modules;
 };
 
 static bool has_flag(const struct job *job, const char *name)
@@ -101,8 +102,8 @@ static word_list instrument_words(const struct job *job)
               format_text("--name=%s", job->source->word),
               format_text("--compiler=%s", describe_compiler(job->command)),
               format_text("--unprobed=%s", job->unprobed_list), directory_flag(job->source->word));
-    if (job->compiler.family != FORTRAN_GNU)
-        words_add(&words, "--search-includer");
+    if (job->compiler.family == FORTRAN_GNU)
+        words_add(&words, "--gnu");
     if (is_fixed_form_by_name(job->source))
         words_add(&words, "-ffixed-form");
     words_add_all(&words, &job->compiler.flags);
@@ -120,7 +121,7 @@ static const char *instrumentor_failure(int status, int complaints)
 }
 
 /* Returns NULL, or why not. */
-static const char *write_copy(const struct job *job, const char *copy)
+static const char *write_copy(struct job *job, const char *copy)
 {
     struct streams streams = {.in = open_text(job)};
     if (streams.in < 0)
@@ -132,19 +133,20 @@ static const char *write_copy(const struct job *job, const char *copy)
     close(streams.in);
     close(streams.out);
     const char *failure = NULL;
-    if (status && status != STATUS_NEEDS_PLAIN_RUN)
+    int notes = status & (STATUS_HIDES_MESSAGES | STATUS_ALTERS_MODULES);
+    if (status && status != (STATUS_NOTES | notes))
         failure = instrumentor_failure(status, streams.errors);
     else
         fputs(capture_text(streams.errors), stderr);
-    if (status)
+    if (notes & STATUS_HIDES_MESSAGES)
         ask_for_plain_run(job);
+    job->alters_modules = notes & STATUS_ALTERS_MODULES;
     close(streams.errors);
     return failure;
 }
 
-/* The dependency file names modules too, so it takes a parse of the original. The probed compile
-   must then leave it alone. */
-static void write_dependencies(const struct job *job)
+/* Has the original make the dependency and module files, without compiling it if possible. */
+static void parse_original(const struct job *job)
 {
     struct command *command = job->command;
     if (job->compiler.family != FORTRAN_GNU || command->source_count > 1) {
@@ -158,9 +160,31 @@ static void write_dependencies(const struct job *job)
     words_add(&words, "-fsyntax-only");
     if (child_run(&words, (struct streams){.out = job->messages, .errors = job->messages}))
         ask_for_plain_run(job);
+}
+
+/* With its preprocessor off, gfortran refuses these flags. */
+static void drop_dependency_flags(struct command *command)
+{
     FOR_EACH (argument, command->arguments)
         if (argument->traits & FOR_DEPENDENCIES)
             *argument = (struct argument){.word = "-nocpp"};
+}
+
+/* The probed compile writes its module files out of the way, and reads the original's. */
+static void divert_modules(struct command *command)
+{
+    static bool is_done;
+    if (is_done)
+        return;
+    is_done = true;
+    FOR_EACH (argument, command->arguments) {
+        if (!(argument->traits & IS_INPUT) && starts_with(argument->word, "-J")) {
+            WORDS_ADD(&command->added_flags, "-I",
+                      argument->next_word ? argument->next_word : argument->word + 2);
+            *argument = (struct argument){.word = "-I", .next_word = scratch_path("")};
+        }
+    }
+    WORDS_ADD(&command->added_flags, "-J", scratch_path(""));
 }
 
 static bool has_assembly_to_preprocess(const struct command *command)
@@ -215,8 +239,12 @@ const char *rewrite_fortran(struct command *command, struct argument *source, in
     const char *failure = write_copy(&job, copy);
     if (failure)
         return failure;
-    if (with_dependencies && (command->traits & FOR_DEPENDENCIES))
-        write_dependencies(&job);
+    if (with_dependencies && (job.alters_modules || (command->traits & FOR_DEPENDENCIES)))
+        parse_original(&job);
+    if (job.compiler.family == FORTRAN_GNU && command->source_count == 1)
+        drop_dependency_flags(command);
+    if (job.alters_modules)
+        divert_modules(command);
     add_compile_flags(&job);
     if (source->explicit_language)
         WORDS_ADD(&source->replacement, "-x", "none");

@@ -29,7 +29,7 @@ static const struct {
     {FIELD(has_backslash_escapes), "-fbackslash", "-fno-backslash"},
     {FIELD(saves_locals), "-fno-automatic -fmax-stack-var-size=0 -save -Msave -qsave",
      "-fautomatic"},
-    {FIELD(searches_includer), "--search-includer", ""},
+    {FIELD(is_gnu), "--gnu", ""},
 };
 
 struct line_lengths {

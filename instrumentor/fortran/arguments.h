@@ -1,6 +1,6 @@
 /* How the driver runs the Fortran instrumentor:
 
-       instrument-fortran [OPTION...] [--prof-...] <SOURCE >REWRITTEN
+       instrument-fortran [--gnu] [OPTION...] [--prof-...] <SOURCE >REWRITTEN
 
    On failure it says why, in one line on stderr. */
 #pragma once
@@ -8,9 +8,12 @@
 #include "instrumentor/fortran/source.h"
 #include "instrumentor/options.h"
 
-/* A status that means success, but only the plain compile can give the original's messages. */
+/* A status with STATUS_NOTES is a success, and its other bits say what the driver must make up for.
+ */
 enum {
-    STATUS_NEEDS_PLAIN_RUN = 3
+    STATUS_NOTES = 64,
+    STATUS_HIDES_MESSAGES = 1, /* the copy has lost something that the compiler may object to */
+    STATUS_ALTERS_MODULES = 2, /* its module files would differ from the original's */
 };
 
 struct arguments {

@@ -1,5 +1,7 @@
-/* Call sites. A CALL statement is bracketed. A function reference is lifted out of its statement,
-   into an ASSOCIATE construct, which holds a value of any type and evaluates it once. */
+/* Call sites. A CALL statement is bracketed. A function reference is lifted out of its statement
+   into a variable, if its type is known; else the assignment or condition that holds it is
+   bracketed. ASSOCIATE would need no type, but compilers get too many cases of it wrong. */
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,12 +15,13 @@ enum {
     MOST_NESTED_REFERENCES = 200
 };
 
-/* A part of a statement, and where the code around it goes. */
+/* An expression, and where the code that must precede it goes. */
 struct lifting {
     struct plan *plan;
     struct statement *statement;
-    code *before, *after;
+    code *before;
     bool has_stopped;
+    LIST_OF(struct word) left; /* timed references that could not be lifted */
 };
 
 static bool is_wanted(const struct plan *plan, struct word name)
@@ -64,16 +67,64 @@ static bool is_timed_function(const struct lifting *lifting, struct word name)
            (meaning.kind == NAME_SCALAR && !is_simple_intrinsic(name));
 }
 
+/* NULL unless it is a number or a logical, declared in this routine. */
+static const char *result_type(const struct lifting *lifting, struct word name)
+{
+    struct scope *routine = lifting->plan->routine;
+    const struct statement *declaration = look_up(routine, name).typed_by;
+    if (!declaration || declaration->scope != routine ||
+        !after_any(declaration->text, "integer real double complex logical"))
+        return NULL;
+    const char *end = skip_type(declaration->text);
+    return *find_outside_groups(end, "*") ? NULL : spell(declaration, declaration->text, end);
+}
+
+static bool may_use_variables(const struct lifting *lifting)
+{
+    return !lifting->statement->is_shared && !lifting->plan->routine->saves_locals;
+}
+
+static void move_to_variable(struct lifting *lifting, const char *from, const char *to,
+                             const char *type)
+{
+    const char *variable = new_variable(lifting->plan, type);
+    append_code(lifting->before, "%s = %s\n", variable, spell(lifting->statement, from, to));
+    substitute(lifting->statement, from, to, variable);
+}
+
+/* A reference that is left in the arguments of another keeps that one in place too. */
 static void lift(struct lifting *lifting, struct word name)
 {
-    struct plan *plan = lifting->plan;
-    struct site site = describe_call(plan, lifting->statement, name);
-    const char *end = skip_group(word_end(name));
-    const char *value = format_text("prof0value%u", ++plan->values);
-    append_code(lifting->before, "%sassociate (%s => %s)\n%s", open_code(plan, site), value,
-                spell(lifting->statement, name.start, end), close_code(plan, site.key));
-    prepend_code(lifting->after, "end associate\n");
-    substitute(lifting->statement, name.start, end, value);
+    bool holds_another =
+        lifting->left.count && lifting->left.items[lifting->left.count - 1].start > name.start;
+    const char *type =
+        may_use_variables(lifting) && !holds_another ? result_type(lifting, name) : NULL;
+    if (!type) {
+        APPEND(lifting->left, name);
+        return;
+    }
+    struct site site = describe_call(lifting->plan, lifting->statement, name);
+    append_code(lifting->before, "%s", open_code(lifting->plan, site));
+    move_to_variable(lifting, name.start, skip_group(word_end(name)), type);
+    append_code(lifting->before, "%s", close_code(lifting->plan, site.key));
+}
+
+/* If the references that are left are all to one function, counts each and opens its site around
+   the whole expression. Returns what closes that, or NULL. */
+static code open_around_rest(const struct lifting *lifting)
+{
+    const struct word *first = lifting->left.items;
+    FOR_EACH (name, lifting->left)
+        if (name->length != first->length || memcmp(name->start, first->start, name->length) != 0)
+            return NULL;
+    code closing = NULL;
+    FOR_EACH (name, lifting->left) {
+        struct site site = describe_call(lifting->plan, lifting->statement, *first);
+        append_code(lifting->before, "%s%s", closing ? closing : "",
+                    open_code(lifting->plan, site));
+        closing = close_code(lifting->plan, site.key);
+    }
+    return closing;
 }
 
 /* Stops where a reference might not be evaluated exactly once: after .AND. or .OR., which a
@@ -95,32 +146,40 @@ static void lift_references(struct lifting *lifting, const char *at, const char 
     }
 }
 
-static void lift_from_condition(struct plan *plan, struct statement *statement)
+static void time_condition(struct plan *plan, struct statement *statement)
 {
-    const char *condition = after_keyword(statement->body, "if( selectcase(");
-    if (!condition || statement->kind == STATEMENT_DIVIDING)
+    const char *start = after_keyword(statement->body, "if( selectcase(");
+    if (!start)
         return;
-    struct statement *last = statement->closing ? statement->closing : statement;
-    struct lifting lifting = {plan, statement, &statement->changes.before, &last->changes.after,
-                              false};
-    lift_references(&lifting, condition, skip_group(condition - 1), 0);
+    const char *end = find_outside_groups(start, "");
+    struct lifting lifting = {plan, statement, .before = &statement->changes.before};
+    lift_references(&lifting, start, end, 0);
+    bool is_logical = *statement->body == 'i' && *end && !isdigit((unsigned char)end[1]);
+    code closing = is_logical && may_use_variables(&lifting) ? open_around_rest(&lifting) : NULL;
+    if (closing) {
+        move_to_variable(&lifting, start, end, "logical");
+        append_code(lifting.before, "%s", closing);
+    }
+    free(lifting.left.items);
 }
 
-static void lift_from_action(struct plan *plan, struct statement *statement)
+static void time_references_in_action(struct plan *plan, struct statement *statement)
 {
-    const char *text = statement->action, *at = assignment_sign(text);
-    if (at && at[1] == '>')
-        return;
+    const char *text = statement->action, *sign = assignment_sign(text), *at = sign;
     if (!at && (at = after(text, "call")))
         at = skip_name(at);
     else if (!at && (at = after(text, "write")))
         at = skip_group(at);
     else if (!at && (at = after(text, "print")))
         at = find_outside_groups(at, ",");
-    struct lifting lifting = {plan, statement, &statement->changes.before_action,
-                              &statement->changes.after_action, false};
-    if (at)
-        lift_references(&lifting, at, strchr(at, '\0'), 0);
+    if (!at)
+        return;
+    struct lifting lifting = {plan, statement, .before = &statement->changes.before_action};
+    lift_references(&lifting, at, strchr(at, '\0'), 0);
+    code closing = sign ? open_around_rest(&lifting) : NULL;
+    if (closing)
+        prepend_code(&statement->changes.after_action, "%s", closing);
+    free(lifting.left.items);
 }
 
 /* call := "call" {name [group] "%"} name [group] */
@@ -141,16 +200,13 @@ void bracket_calls(struct plan *plan)
 {
     if (!plan->selection->call_patterns.count)
         return;
-    bool has_associate = dialect_allows(&plan->source->dialect, 2003);
     FOR_EACH_STATEMENT (statement, plan->routine) {
         if (statement->is_sealed || !is_executable(statement))
             continue;
-        if (has_associate)
-            lift_from_condition(plan, statement);
-        if (statement->kind != STATEMENT_ACTION)
-            continue;
-        if (has_associate)
-            lift_from_action(plan, statement);
-        bracket_call(plan, statement);
+        time_condition(plan, statement);
+        if (statement->kind == STATEMENT_ACTION) {
+            time_references_in_action(plan, statement);
+            bracket_call(plan, statement);
+        }
     }
 }

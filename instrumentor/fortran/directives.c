@@ -101,3 +101,30 @@ void seal_statements(struct scope *routine)
             sealed_until = statement->closing->index + 1;
     }
 }
+
+static bool shares_variables(const char *words)
+{
+    return after_any(words, "parallel task mastertaskloop maskedtaskloop") &&
+           !after_any(words, "taskwait taskyield taskgroup");
+}
+
+void mark_shared_statements(struct scope *routine)
+{
+    unsigned open_blocks = 0;
+    size_t shared_until = 0;
+    bool governs_next_loop = false;
+    FOR_EACH_STATEMENT (statement, routine) {
+        const char *words = after(statement->text, "!omp:"), *ended = after(words, "end");
+        statement->is_shared = open_blocks || statement->index < shared_until;
+        if (shares_variables(words) && names_loop(words)) {
+            governs_next_loop = true;
+        } else if (shares_variables(words)) {
+            open_blocks++;
+        } else if (shares_variables(ended) && !names_loop(ended) && open_blocks) {
+            open_blocks--;
+        } else if (statement->is_loop && governs_next_loop) {
+            governs_next_loop = false;
+            shared_until = statement->is_shared ? shared_until : statement->closing->index;
+        }
+    }
+}

@@ -17,3 +17,6 @@ struct statement *with_trailing_directive(struct statement *last);
 /* Marks the statements of a routine beside which no call may stand: in device code, and in ATOMIC,
    WORKSHARE, SIMD, WHERE, FORALL and DO CONCURRENT constructs. */
 void seal_statements(struct scope *routine);
+
+/* Marks those that are inside a PARALLEL or TASK construct. */
+void mark_shared_statements(struct scope *routine);

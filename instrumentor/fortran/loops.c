@@ -21,9 +21,9 @@ static bool calls_nothing(struct scope *routine, const char *at)
     return true;
 }
 
-/* control := name "=" first "," last ["," step]. A negative count means no trips; the statement
-   that is returned makes it 0. NULL if the bounds cannot be used. */
-static code count_from_bounds(const struct statement *loop, const char *counter)
+/* control := name "=" first "," last ["," step]. The expression is negative for some loops that
+   make no trips. NULL if the bounds cannot be used. */
+static const char *trips_from_bounds(const struct statement *loop)
 {
     const char *first = after(skip_name(loop_control(loop)), "=");
     if (!first || !calls_nothing(loop->scope, first))
@@ -33,9 +33,8 @@ static code count_from_bounds(const struct statement *loop, const char *counter)
         return NULL;
     const char *last_end = find_outside_groups(last, ","), *step = after(last_end, ",");
     const char *stride = step ? spell(loop, step, strchr(step, '\0')) : "1";
-    return format_text("%s = (0_8 + (%s) - (%s) + (%s)) / (%s)\nif (%s < 0) %s = 0\n", counter,
-                       spell(loop, last, last_end), spell(loop, first, first_end), stride, stride,
-                       counter, counter);
+    return format_text("(0_8 + (%s) - (%s) + (%s)) / (%s)", spell(loop, last, last_end),
+                       spell(loop, first, first_end), stride, stride);
 }
 
 enum counting {
@@ -62,16 +61,21 @@ static enum counting how_to_count(const struct statement *first, const struct st
     return counting;
 }
 
-static bool has_openmp_directive(struct scope *routine)
+/* Inside a parallel region, a BLOCK gives each thread its own counter. gfortran would make a
+   variable of an implicit type local to the BLOCK too, if it first appeared there. */
+static const char *declare_counter(struct plan *plan, struct region *region)
 {
-    FOR_EACH_STATEMENT (statement, routine)
-        if (after(statement->text, "!omp:"))
-            return true;
-    return false;
+    if (!region->first->is_shared)
+        return new_variable(plan, "integer(8)");
+    if (!dialect_allows(&plan->source->dialect, 2008) || !plan->routine->has_implicit_none)
+        return NULL;
+    const char *counter = format_text("prof0trips%zu", plan->regions.count);
+    append_code(&region->opening, "block\ninteger(8) :: %s\n", counter);
+    append_code(&region->ending, "end block\n");
+    return counter;
 }
 
-/* Where threads might share a local variable, a BLOCK gives each its own counter. */
-static void plan_loop(struct plan *plan, struct statement *loop, bool shares_locals)
+static void plan_loop(struct plan *plan, struct statement *loop)
 {
     struct region region = {with_leading_directives(loop), loop->closing,
                             .order = plan->regions.count};
@@ -85,25 +89,18 @@ static void plan_loop(struct plan *plan, struct statement *loop, bool shares_loc
                       line->number, plan->source->lines.items[loop->closing->last_line].number);
     region.opening = open_code(plan, site);
 
-    enum counting counting = shares_locals && !dialect_allows(&plan->source->dialect, 2008)
-                                 ? COUNT_NOTHING
-                                 : how_to_count(region.first, loop);
-    const char *counter =
-        format_text(COUNTER_FORMAT, shares_locals ? (unsigned)loop->index : plan->counters + 1);
-    code start = counting == COUNT_IN_BODY       ? format_text("%s = 0\n", counter)
-                 : counting == COUNT_FROM_BOUNDS ? count_from_bounds(loop, counter)
-                                                 : NULL;
-    if (start && shares_locals) {
-        append_code(&region.opening, "block\ninteger(8) :: %s\n", counter);
-        append_code(&region.ending, "end block\n");
-    }
-    if (start) {
-        append_code(&region.opening, "%s", start);
-        plan->counters += !shares_locals;
-    }
-    if (counting == COUNT_IN_BODY)
+    enum counting counting = how_to_count(region.first, loop);
+    const char *start = counting == COUNT_IN_BODY       ? "0"
+                        : counting == COUNT_FROM_BOUNDS ? trips_from_bounds(loop)
+                                                        : NULL;
+    const char *counter = start ? declare_counter(plan, &region) : NULL;
+    if (counter)
+        append_code(&region.opening, "%s = %s\n", counter, start);
+    if (counter && counting == COUNT_IN_BODY)
         append_code(&loop->changes.after, "%s = %s + 1\n", counter, counter);
-    region.closing = close_loop_code(plan, site.key, start ? counter : UNKNOWN_TRIPS);
+    else if (counter)
+        append_code(&region.opening, "if (%s < 0) %s = 0\n", counter, counter);
+    region.closing = close_loop_code(plan, site.key, counter ? counter : UNKNOWN_TRIPS);
     APPEND(plan->regions, region);
 }
 
@@ -123,14 +120,11 @@ static bool is_bound_to_outer_loop(struct statement *loop)
 
 void plan_loops(struct plan *plan, unsigned most_depth)
 {
-    if (!most_depth)
-        return;
-    bool shares_locals = plan->routine->saves_locals || has_openmp_directive(plan->routine);
     unsigned depth = 0;
     FOR_EACH_STATEMENT (statement, plan->routine) {
         if (statement->kind == STATEMENT_CLOSING)
             depth -= statement->outer->is_loop;
         else if (statement->is_loop && ++depth <= most_depth && !is_bound_to_outer_loop(statement))
-            plan_loop(plan, statement, shares_locals);
+            plan_loop(plan, statement);
     }
 }

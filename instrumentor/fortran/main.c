@@ -47,5 +47,7 @@ int main(int argc, char **argv)
     bool is_faithful = write_source(&source, name, stdout);
     if (fflush(stdout) || ferror(stdout))
         fail("cannot write the rewritten text: %s", strerror(errno));
-    _Exit(is_faithful ? 0 : STATUS_NEEDS_PLAIN_RUN); /* nothing is freed */
+    int notes = (is_faithful ? 0 : STATUS_HIDES_MESSAGES) |
+                (source.alters_modules ? STATUS_ALTERS_MODULES : 0);
+    _Exit(notes ? STATUS_NOTES | notes : 0); /* nothing is freed */
 }

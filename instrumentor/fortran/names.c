@@ -103,9 +103,11 @@ static unsigned count_elements(struct scope *scope, const char *at)
 
 /* entities := entity {"," entity};  entity := name [bounds] ... ["=" value]
    COMMON blocks' names and old initial values, between slashes, are skipped. */
-static void declare_entities(void **table, struct scope *scope, const char *at, enum name_kind kind,
-                             const char *shared_bounds)
+static void declare_entities(void **table, const struct statement *statement, const char *at,
+                             enum name_kind kind, const char *shared_bounds)
 {
+    struct scope *scope = statement->scope;
+    bool gives_type = skip_type(statement->text);
     while (*at) {
         if (*at == '/') {
             at = find_outside_groups(at + 1, "/");
@@ -124,6 +126,8 @@ static void declare_entities(void **table, struct scope *scope, const char *at, 
                 meaning->kind = bounds ? NAME_ARRAY : kind;
             if (elements > meaning->elements)
                 meaning->elements = elements;
+            if (gives_type)
+                meaning->typed_by = statement;
             meaning->value = value ? small_value(scope, value, at) : 0;
         }
         at += *at && *at != '/';
@@ -131,9 +135,9 @@ static void declare_entities(void **table, struct scope *scope, const char *at, 
 }
 
 /* declaration := type [{"," attribute} "::"] entities */
-static bool declare_typed(void **table, struct scope *scope, const char *text)
+static bool declare_typed(void **table, const struct statement *statement)
 {
-    const char *at = skip_type(text), *bounds = NULL;
+    const char *text = statement->text, *at = skip_type(text), *bounds = NULL;
     if (!at)
         return false;
     enum name_kind kind = after(text, "procedure") ? NAME_PROCEDURE : NAME_SCALAR;
@@ -142,7 +146,7 @@ static bool declare_typed(void **table, struct scope *scope, const char *text)
             bounds = after(at, ",dimension(") ? after(at, ",dimension") : bounds;
         at += strspn(at, ":");
     }
-    declare_entities(table, scope, at, kind, bounds);
+    declare_entities(table, statement, at, kind, bounds);
     return true;
 }
 
@@ -176,17 +180,19 @@ static void read_use(struct scope *scope, const char *at)
             find_or_add(&scope->names, name_at(at + 1), NAME_UNKNOWN);
 }
 
-void declare_names(struct scope *scope, const char *text)
+void declare_names(const struct statement *specification)
 {
-    const char *rest;
-    if (declare_typed(&scope->names, scope, text))
+    struct scope *scope = specification->scope;
+    const char *text = specification->text, *rest;
+    if (declare_typed(&scope->names, specification))
         return;
     if ((rest = after_any(text, "dimension allocatable pointer target common virtual")))
-        declare_entities(&scope->names, scope, rest + strspn(rest, ":"), NAME_SCALAR, NULL);
+        declare_entities(&scope->names, specification, rest + strspn(rest, ":"), NAME_SCALAR, NULL);
     else if ((rest = after(text, "parameter(")))
-        declare_entities(&scope->names, scope, rest, NAME_SCALAR, NULL);
+        declare_entities(&scope->names, specification, rest, NAME_SCALAR, NULL);
     else if ((rest = after(text, "external")))
-        declare_entities(&scope->names, scope, rest + strspn(rest, ":"), NAME_PROCEDURE, NULL);
+        declare_entities(&scope->names, specification, rest + strspn(rest, ":"), NAME_PROCEDURE,
+                         NULL);
     else if ((rest = after(text, "use")))
         read_use(scope, rest);
     else if ((rest = after(text, "implicit")))
@@ -197,9 +203,9 @@ void declare_names(struct scope *scope, const char *text)
         scope->saves_locals = true;
 }
 
-void declare_components(struct source *source, struct scope *scope, const char *text)
+void declare_components(struct source *source, const struct statement *declaration)
 {
-    declare_typed(&source->components, scope, text);
+    declare_typed(&source->components, declaration);
 }
 
 void declare_type(struct scope *scope, const char *text)

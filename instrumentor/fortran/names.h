@@ -23,14 +23,14 @@ struct meaning {
     struct word name;
     enum name_kind kind;
     bool is_dummy;
-    unsigned elements;   /* of an array; MANY_ELEMENTS if more, or if not plain from the source */
-    unsigned value;      /* of a small integer constant; else 0 */
+    unsigned elements; /* of an array; MANY_ELEMENTS if more, or if not plain from the source */
+    unsigned value;    /* of a small integer constant; else 0 */
+    const struct statement *typed_by; /* its type declaration */
     struct scope *scope; /* of a module, or of a procedure whose body is in this source */
 };
 
-/* Each takes a statement's text. */
-void declare_names(struct scope *scope, const char *text);
-void declare_components(struct source *source, struct scope *scope, const char *text);
+void declare_names(const struct statement *specification);
+void declare_components(struct source *source, const struct statement *declaration);
 void declare_type(struct scope *scope, const char *text);
 
 /* `name` is in the heading, which goes on with the dummy arguments. */

@@ -9,6 +9,7 @@
 #include "runtime/probe/fortran.h"
 
 #define FRAME "prof0frame"
+#define KEY "%" PRIu64 "_8"
 #define INTEGER_IN "integer(8), intent(in) :: "
 #define TEXT_IN "\ncharacter(len=*), intent(in) :: site"
 
@@ -33,10 +34,27 @@ static const struct {
     [CLOSE_LOOP] = {"prof0closeloop", "(key, trips)\n" INTEGER_IN "key, trips"},
 };
 
-static const char *use(struct plan *plan, enum procedure procedure)
+static bool is_in_module(const struct scope *scope)
 {
+    while (scope && scope->kind != SCOPE_MODULE)
+        scope = scope->host;
+    return scope;
+}
+
+/* gfortran notes in a module file that a procedure calls an external one, unless the call is in a
+   BLOCK. Straight after an OpenMP directive, a BLOCK would be taken for the whole construct. */
+static char *call(struct plan *plan, enum procedure procedure, char *arguments)
+{
+    const struct dialect *dialect = &plan->source->dialect;
+    bool would_show = dialect->is_gnu && is_in_module(plan->routine);
+    bool hides = would_show && dialect_allows(dialect, 2008);
+    plan->source->alters_modules |= would_show && !hides;
     plan->procedures_used |= 1U << procedure;
-    return procedures[procedure].name;
+    char *lines = format_text(
+        "%s%scall %s(%s)\n%s", hides && dialect->has_openmp ? "continue\n" : "",
+        hides ? "block\n" : "", procedures[procedure].name, arguments, hides ? "end block\n" : "");
+    free(arguments);
+    return lines;
 }
 
 struct site describe_site(struct plan *plan, char kind, const char *name, const char *path,
@@ -60,29 +78,35 @@ struct site describe_site(struct plan *plan, char kind, const char *name, const 
 
 char *enter_code(struct plan *plan, struct site site)
 {
-    return format_text("call %s(" FRAME ", %" PRIu64 "_8, %s)\n", use(plan, ENTER), site.key,
-                       site.constant);
+    return call(plan, ENTER, format_text(FRAME ", " KEY ", %s", site.key, site.constant));
 }
 
 char *exit_code(struct plan *plan)
 {
-    return format_text("call %s(" FRAME ")\n", use(plan, EXIT));
+    return call(plan, EXIT, format_text(FRAME));
 }
 
 char *open_code(struct plan *plan, struct site site)
 {
-    return format_text("call %s(%" PRIu64 "_8, %s)\n",
-                       use(plan, site.is_dynamic ? OPEN_DYNAMIC : OPEN), site.key, site.constant);
+    return call(plan, site.is_dynamic ? OPEN_DYNAMIC : OPEN,
+                format_text(KEY ", %s", site.key, site.constant));
 }
 
 char *close_code(struct plan *plan, uint64_t key)
 {
-    return format_text("call %s(%" PRIu64 "_8)\n", use(plan, CLOSE), key);
+    return call(plan, CLOSE, format_text(KEY, key));
 }
 
 char *close_loop_code(struct plan *plan, uint64_t key, const char *trips)
 {
-    return format_text("call %s(%" PRIu64 "_8, %s)\n", use(plan, CLOSE_LOOP), key, trips);
+    return call(plan, CLOSE_LOOP, format_text(KEY ", %s", key, trips));
+}
+
+char *new_variable(struct plan *plan, const char *type)
+{
+    char *name = format_text("prof0local%zu", plan->variables.count + 1);
+    APPEND(plan->variables, format_text("%s :: %s\n", type, name));
+    return name;
 }
 
 void declare_probes(const struct plan *plan)
@@ -100,8 +124,8 @@ void declare_probes(const struct plan *plan)
     fputs("end interface\n", out);
     if (plan->procedures_used & 1U << ENTER)
         fputs("integer(8) :: " FRAME "\n", out);
-    for (unsigned i = 1; i <= plan->counters; i++)
-        fprintf(out, "integer(8) :: " COUNTER_FORMAT "\n", i);
+    FOR_EACH (declaration, plan->variables)
+        fputs(*declaration, out);
     fclose(out);
     prepend_code(&plan->routine->declarations_go_before->changes.ahead, "%s", text);
     free(text);

@@ -22,10 +22,9 @@ struct plan {
     struct scope *routine;
     struct labels labels;
     LIST_OF(struct region) regions;
-    unsigned procedures_used; /* a bit for each runtime procedure */
-    unsigned counters;        /* of trips */
-    unsigned values;          /* of timed function references */
-    const char **compiler;    /* for the first site that is described; then NULL */
+    unsigned procedures_used;  /* a bit for each runtime procedure */
+    LIST_OF(char *) variables; /* their declarations */
+    const char **compiler;     /* for the first site that is described; then NULL */
 };
 
 struct site {
@@ -47,7 +46,8 @@ char *open_code(struct plan *plan, struct site site);
 char *close_code(struct plan *plan, uint64_t key);
 char *close_loop_code(struct plan *plan, uint64_t key, const char *trips);
 
-#define COUNTER_FORMAT "prof0trips%u"
+/* The name of a new local variable. */
+char *new_variable(struct plan *plan, const char *type);
 
 /* Declares what the code made so far needs. */
 void declare_probes(const struct plan *plan);

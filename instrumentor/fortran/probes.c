@@ -137,6 +137,7 @@ void place_probes(struct source *source, const struct selection *selection, cons
             continue;
         plan.labels = find_labels(routine);
         seal_statements(routine);
+        mark_shared_statements(routine);
         plan_ranges(&plan, placed_ranges);
         plan_loops(&plan, choice.loop_depth);
         bracket_regions(&plan);

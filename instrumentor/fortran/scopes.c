@@ -164,7 +164,7 @@ static bool read_nested_block(struct reader *reader)
         if (after_keyword(text, "endtype endstructure"))
             scope->open_types--;
         else
-            declare_components(reader->source, scope, text);
+            declare_components(reader->source, reader->statement);
     } else if (after_keyword(text, "interface abstractinterface")) {
         scope->open_interfaces++;
     } else {
@@ -220,7 +220,7 @@ static void read_in_body(struct reader *reader)
     } else if (read_construct_name(statement)) {
         scope->part = PART_EXECUTION;
     } else if (is_specification(statement)) {
-        declare_names(scope, text);
+        declare_names(statement);
         extend_specification(scope, statement, true);
     } else if (after_keyword(text, "data format( entry")) {
         if (*text == 'e') {

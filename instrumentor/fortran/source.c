@@ -58,7 +58,7 @@ static bool add_file(struct reading *reading, const char *name, char *path)
     if (++reading->depth > MOST_NESTED_INCLUDES || ++reading->includes > MOST_INCLUDES)
         fail("INCLUDE lines nest more than %d deep, or number more than %d", MOST_NESTED_INCLUDES,
              MOST_INCLUDES);
-    add_text(reading, text, size, reading->dialect->searches_includer ? path : name, path);
+    add_text(reading, text, size, reading->dialect->is_gnu ? name : path, path);
     reading->depth--;
     return true;
 }
@@ -72,7 +72,8 @@ static bool add_included(struct reading *reading, const struct line *line)
     if (*name == '/')
         return add_file(reading, name, must(strdup(name)));
     int directory_length = (int)(basename(line->path) - line->path);
-    if (dialect->searches_includer &&
+    /* gfortran looks beside the source, and the others first beside the includer. */
+    if (!dialect->is_gnu &&
         add_file(reading, name, format_text("%.*s%s", directory_length, line->path, name)))
         return true;
     FOR_EACH (directory, dialect->include_directories)

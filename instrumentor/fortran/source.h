@@ -12,9 +12,9 @@ struct dialect {
     bool compiles_d_lines;  /* fixed form: a D in column 1 is a blank, not a comment */
     bool has_openmp, has_openmp_simd, has_openacc;
     bool has_backslash_escapes;
-    bool saves_locals;      /* local variables are static */
-    bool searches_includer; /* INCLUDE looks first beside the file that holds it */
-    unsigned standard;      /* the year of the standard that is enforced, or 0 */
+    bool saves_locals; /* local variables are static */
+    bool is_gnu;
+    unsigned standard; /* the year of the standard that is enforced, or 0 */
     LIST_OF(const char *) include_directories;
 };
 

@@ -56,6 +56,7 @@ struct statement {
     struct statement *closing; /* of an opening statement */
     bool is_loop;
     bool is_implied; /* the END DO that a loop lacks when it ends on a labelled statement */
+    bool is_shared;  /* several threads may run it with one set of local variables */
     bool is_sealed;  /* no call may be put beside it */
 
     struct region *region; /* the innermost timed region that holds it */

@@ -64,19 +64,23 @@ static void start_statement(struct writer *writer, unsigned line, unsigned label
     writer->column = (size_t)fprintf(writer->out, "%5.0u ", label);
 }
 
-static void continue_statement(struct writer *writer, unsigned line)
+/* Only gfortran takes a line marker between the lines of a statement. */
+static void continue_statement(struct writer *writer, const unsigned *line)
 {
     fputs(writer->source->dialect.is_fixed_form ? "\n" : "&\n", writer->out);
-    start_line(writer, line);
+    if (line && writer->source->dialect.is_gnu)
+        start_line(writer, *line);
+    else
+        writer->number++;
     writer->column = (size_t)fprintf(writer->out, "%*s", MARGIN_COLUMNS, "&");
 }
 
 /* Breaks only at the last column, which is safe even inside a constant. */
-static void put_text(struct writer *writer, unsigned line, const char *text, size_t length)
+static void put_text(struct writer *writer, const char *text, size_t length)
 {
     for (size_t i = 0; i < length; i++, writer->column++) {
         if (writer->column == writer->width)
-            continue_statement(writer, line);
+            continue_statement(writer, NULL);
         putc(text[i], writer->out);
     }
 }
@@ -87,7 +91,7 @@ static void write_code(struct writer *writer, unsigned line, const char *lines)
         char *text;
         start_statement(writer, line, (unsigned)strtoul(at, &text, 10));
         size_t length = strcspn(text, "\n");
-        put_text(writer, line, text, length);
+        put_text(writer, text, length);
         putc('\n', writer->out);
         at = text + length + (text[length] == '\n');
     }
@@ -103,15 +107,16 @@ static void write_part(struct writer *writer, const struct statement *statement,
         const struct place *place = &statement->places[at - statement->text];
         const struct substitution *substitution = substitution_at(statement, at);
         if (place->line != line)
-            continue_statement(writer, line = place->line);
+            continue_statement(writer, &place->line);
+        line = place->line;
         if (substitution)
-            put_text(writer, line, substitution->text, strlen(substitution->text));
+            put_text(writer, substitution->text, strlen(substitution->text));
         else
-            put_text(writer, line, statement->spelling + place->spelling,
+            put_text(writer, statement->spelling + place->spelling,
                      place[1].spelling - place->spelling);
         at = substitution ? substitution->to : at + 1;
     }
-    put_text(writer, line, suffix, strlen(suffix));
+    put_text(writer, suffix, strlen(suffix));
     putc('\n', writer->out);
 }
 
