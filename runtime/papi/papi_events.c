@@ -1,0 +1,114 @@
+/* Presets and native events, through PAPI. */
+#include <ctype.h>
+#include <dlfcn.h>
+#include <errno.h>
+#include <papi.h>
+#include <pthread.h>
+#include <string.h>
+#include <strings.h>
+
+#include "runtime/core/text.h"
+#include "runtime/papi/group.h"
+
+static __thread int open_sets __attribute__((tls_model("global-dynamic")));
+
+static const char *explain(int status)
+{
+    if (status == PAPI_EPERM || status == PAPI_ESYS)
+        return kernel_refusal(status == PAPI_EPERM ? EACCES : errno);
+    if (status == PAPI_ENOEVNT || status == PAPI_ENOSUPP || status == PAPI_ECMP)
+        return kernel_refusal(ENOENT);
+    return PAPI_strerror(status) ? PAPI_strerror(status) : "PAPI gave no reason";
+}
+
+static void close_set(const struct group *group, struct open_group *open, bool inherited)
+{
+    (void)group;
+    if (!inherited) {
+        long long unused[MAX_METRICS];
+        PAPI_stop(open->handles[0], unused);
+        PAPI_cleanup_eventset(open->handles[0]);
+        PAPI_destroy_eventset(&open->handles[0]);
+    }
+    /* This forgets a thread's sets without touching their counters. */
+    if (!--open_sets)
+        PAPI_unregister_thread();
+}
+
+static const char *open_set(const struct group *group, struct open_group *open)
+{
+    int *set = &open->handles[0];
+    *set = PAPI_NULL;
+    int status = open_sets++ ? PAPI_OK : PAPI_register_thread();
+    if (status == PAPI_OK)
+        status = PAPI_create_eventset(set);
+    for (int i = 0; status == PAPI_OK && i < group->count; i++)
+        status = PAPI_add_event(*set, group->codes[i]);
+    if (status == PAPI_OK)
+        status = PAPI_start(*set);
+    if (status == PAPI_OK)
+        return NULL;
+    const char *cause = explain(status);
+    close_set(group, open, false);
+    return cause;
+}
+
+static bool read_set(const struct group *group, struct open_group *open, long long *counts)
+{
+    (void)group;
+    return PAPI_read(open->handles[0], counts) == PAPI_OK;
+}
+
+static const struct group_methods methods = {open_set, read_set, close_set};
+
+/* Returns NULL, or why PAPI is of no use in this process. */
+static const char *start_papi(void)
+{
+    /* A thread can run one set for each component, so ours would make the program's own fail. */
+    if (dlsym(dlopen(NULL, RTLD_LAZY), "PAPI_start"))
+        return "the program uses PAPI itself, and keeps the counters";
+    int status = PAPI_library_init(PAPI_VER_CURRENT);
+    if (status > 0 && status != PAPI_VER_CURRENT)
+        return "the PAPI library is not the version that prof was built with";
+    if (status > 0)
+        status = PAPI_thread_init((unsigned long (*)(void))pthread_self);
+    return status == PAPI_OK ? NULL : explain(status);
+}
+
+static const char *why_unknown(bool is_preset)
+{
+    static char cause[PAPI_HUGE_STR_LEN + 128];
+    const PAPI_component_info_t *processor = PAPI_get_component_info(0);
+    if (processor && processor->disabled)
+        return profrt_format(cause, sizeof cause, "PAPI cannot use this processor's counters (%s)",
+                             processor->disabled_reason);
+    return is_preset ? "PAPI has no such counter on this processor; papi_avail lists the presets"
+                     : "PAPI knows no such event; papi_avail and papi_native_avail list them";
+}
+
+const char *find_papi_event(const char *name, struct group *single)
+{
+    static bool started;
+    static const char *failure;
+    if (!started)
+        failure = start_papi();
+    started = true;
+    if (failure)
+        return failure;
+
+    char spelling[PAPI_HUGE_STR_LEN];
+    bool is_preset = !strncasecmp(name, "PAPI_", 5);
+    profrt_format(spelling, sizeof spelling, "%s", name);
+    for (char *at = spelling; is_preset && *at; at++)
+        *at = (char)toupper((unsigned char)*at);
+    if (PAPI_event_name_to_code(spelling, &single->codes[0]) != PAPI_OK)
+        return is_preset || strchr(name, ':') || !PAPI_get_component_info(0)->disabled
+                   ? why_unknown(is_preset)
+                   : "it is not TIME, CPU_TIME or an event that PAPI knows here";
+    PAPI_event_info_t preset;
+    if (is_preset && (PAPI_get_event_info(single->codes[0], &preset) != PAPI_OK || !preset.count))
+        return why_unknown(true);
+    single->methods = &methods;
+    single->component = PAPI_get_event_component(single->codes[0]);
+    return NULL;
+}

@@ -1,0 +1,7 @@
+ifdef HAVE_PAPI
+PRODUCTS += $(PARTS)/papi.so
+LINT_FLAGS += $(PAPI_CFLAGS)
+$(OBJ)/runtime/papi/%.o: private EXTRA_FLAGS = $(PAPI_CFLAGS)
+$(PARTS)/papi.so: private PART_LIBS = $(PAPI_LIBS) -pthread -ldl
+$(PARTS)/papi.so: $(call objects,$(wildcard runtime/papi/*.c))
+endif
