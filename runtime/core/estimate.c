@@ -31,6 +31,17 @@ static double guess(const struct prof_figures *figures)
     return (own > 1 ? own : 1) * (double)(figures->calls - node->timed_calls);
 }
 
+static void add_shortcut_calls(const struct prof_estimate *estimate, const struct prof_node *caller)
+{
+    for (int i = 0; i < PROF_SHORTCUTS; i++) {
+        const struct __prof_shortcut *shortcut = &caller->head.__shortcuts[i];
+        uint64_t calls = __atomic_load_n(&shortcut->__calls, __ATOMIC_ACQUIRE);
+        uint32_t callee = calls ? profrt_shortcut_target(caller, shortcut)->index : 0;
+        if (callee < estimate->count)
+            profrt_figures(estimate, callee)->calls += calls;
+    }
+}
+
 static void copy_nodes(struct prof_estimate *estimate, const struct prof_thread *thread,
                        const struct prof_node *current, int64_t pending)
 {
@@ -38,7 +49,9 @@ static void copy_nodes(struct prof_estimate *estimate, const struct prof_thread 
     for (uint32_t i = 0; i < estimate->count; i++, node = node->next) {
         struct prof_figures *figures = profrt_figures(estimate, i);
         figures->node = node;
-        figures->calls = node->head.__calls;
+        figures->calls += node->head.__calls;
+        if (thread->watched)
+            add_shortcut_calls(estimate, node);
         figures->parent = node->parent ? node->parent->index : 0;
         figures->flags = node->flags;
         figures->weight = (double)node->seen;

@@ -97,6 +97,8 @@ __attribute__((noinline)) static prof_frame enter_slowly(uint64_t key, prof_site
     if (LIKELY(!profrt_pauses.active))
         child->head.__calls++;
     if (child->flags & NODE_UNTIMED) {
+        if (!profrt_pauses.active && !profrt_shortcut(parent, key)->__tag)
+            profrt_tree_add_shortcut(parent, child);
         __prof_current = &child->head;
         return (prof_frame)parent;
     }
@@ -112,14 +114,24 @@ __attribute__((noinline)) static prof_frame enter_slowly(uint64_t key, prof_site
 HOT_INLINE prof_frame enter(uint64_t key, prof_site_namer *name_site, const void *site)
 {
     struct prof_node *parent = profrt_current_node();
+    struct __prof_shortcut *shortcut = profrt_shortcut(parent, key);
+    if (shortcut->__tag == key >> 32) {
+        shortcut->__calls++;
+        __prof_current = &profrt_shortcut_target(parent, shortcut)->head;
+        return (prof_frame)parent;
+    }
     struct prof_node *child = profrt_tree_find(parent, key);
     if (child->head.__counted_key == key) {
+        /* Now and then, the slow path sees whether it can have a shortcut. */
+        if (UNLIKELY(!shortcut->__tag && !(child->head.__calls % CALLS_BETWEEN_REVIEWS)))
+            return enter_slowly(key, name_site, site);
         child->head.__calls++;
         __prof_current = &child->head;
         return (prof_frame)parent;
     }
     struct prof_thread *thread = child->thread;
-    if (UNLIKELY(!thread || !((child->head.__calls + 1) & thread->review_mask)))
+    if (UNLIKELY(!thread || thread != profrt_this_thread ||
+                 !((child->head.__calls + 1) & thread->review_mask)))
         return enter_slowly(key, name_site, site);
     child->head.__calls++;
     charge(thread, parent, profrt_cycles());
@@ -139,6 +151,8 @@ __attribute__((noinline)) static void exit_slowly(struct prof_node *caller)
     __prof_current = &caller->head;
     if (profrt_tracer)
         profrt_tracer->left(thread, node, caller);
+    if (UNLIKELY(thread->after_exit))
+        thread->after_exit(thread);
 }
 
 void __prof_exit(prof_frame frame)

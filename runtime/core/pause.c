@@ -21,9 +21,12 @@ void profrt_set_paused(bool paused)
         /* Only the slow path knows of pauses, so every probe must take it. */
         FOR_EACH_THREAD (thread) {
             thread->review_mask = 0;
-            FOR_EACH_NODE (node, thread)
+            FOR_EACH_NODE (node, thread) {
                 if (node->flags & NODE_UNTIMED)
                     node->head.__counted_key = paused ? 0 : node->key;
+                for (int i = 0; paused && i < PROF_SHORTCUTS; i++)
+                    node->head.__shortcuts[i].__tag = 0;
+            }
         }
     }
     profrt_unlock();

@@ -154,6 +154,7 @@ void profrt_threads_forked(void)
     thread->watched = false;
     FOR_EACH_NODE (node, thread) {
         node->head.__counted_key = node->head.__calls = node->timed_calls = 0;
+        memset(node->head.__shortcuts, 0, sizeof node->head.__shortcuts);
         node->seen = 0;
         node->flags &= ~(unsigned)NODE_UNTIMED & 0xFF;
         memset(node->amounts, 0, profrt_metrics.count * sizeof *node->amounts);

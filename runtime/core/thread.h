@@ -20,6 +20,9 @@ struct prof_thread {
        and exit there, for counters, tracing, pauses and a clock that is not the cycle counter. */
     uint64_t review_mask;
 
+    /* If set, it is called after each exit that leaves the fast path, and may move the thread. */
+    void (*after_exit)(struct prof_thread *thread);
+
     struct prof_node *root, *newest_node, *bucket;
     struct prof_arena arena;
     struct prof_map known_regions, recursive_nodes, events_by_key;

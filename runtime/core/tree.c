@@ -7,14 +7,6 @@
 #include "runtime/core/settings.h"
 #include "runtime/core/thread.h"
 
-/* The probe looks in one slot only, so a child table grows past its load to part two children
-   that want the same slot, up to the larger of these. */
-enum {
-    SPARSE_SLOTS = 128,
-    SPARSE_SLOTS_PER_CHILD = 16,
-    LARGEST_SPARSE_TABLE = 2048
-};
-
 static struct __prof_node *no_children[1] = {&profrt_no_node.head};
 struct prof_node profrt_no_node = {.head.__children = no_children};
 
@@ -66,24 +58,10 @@ static void place(struct __prof_node **table, unsigned long mask, struct prof_no
     table[at] = &child->head;
 }
 
-static size_t table_size_for(const struct prof_node *parent, const struct prof_node *child)
-{
-    size_t size = parent->head.__mask + 1, count = parent->child_count + 1U;
-    size_t needed = size < 2 * count ? 2 * size : size;
-    const struct prof_node *rival =
-        (const struct prof_node *)parent->head.__children[child->key & parent->head.__mask];
-    if (rival == &profrt_no_node || rival->key == child->key)
-        return needed;
-    size_t parting = (size_t)2 << __builtin_ctzll(rival->key ^ child->key);
-    bool affordable = parting <= SPARSE_SLOTS || (parting <= SPARSE_SLOTS_PER_CHILD * count &&
-                                                  parting <= LARGEST_SPARSE_TABLE);
-    return affordable && parting > needed ? parting : needed;
-}
-
 static bool link_child(struct prof_node *parent, struct prof_node *child)
 {
-    size_t size = table_size_for(parent, child), old_size = parent->head.__mask + 1;
-    if (size > old_size) {
+    size_t old_size = parent->head.__mask + 1, size = 4 * old_size;
+    if (2 * (parent->child_count + (size_t)1) > old_size) {
         struct __prof_node **table = allocate(parent->thread, size * sizeof(void *));
         if (!table)
             return false;
@@ -179,6 +157,21 @@ struct prof_node *profrt_tree_child(struct prof_node *parent, uint64_t key,
     }
     profrt_end_work();
     return child;
+}
+
+/* A shortcut is never reassigned, because a probe that a signal has interrupted may be using it. */
+void profrt_tree_add_shortcut(struct prof_node *parent, struct prof_node *child)
+{
+    struct __prof_shortcut *shortcut = profrt_shortcut(parent, child->key);
+    intptr_t distance = ((intptr_t)child - (intptr_t)parent) / (intptr_t)sizeof(unsigned long);
+    if (distance != (int)distance)
+        return;
+    profrt_begin_work();
+    if (!shortcut->__tag && (!shortcut->__calls || shortcut->__distance == distance)) {
+        shortcut->__distance = (int)distance;
+        shortcut->__tag = (unsigned)(child->key >> 32);
+    }
+    profrt_end_work();
 }
 
 struct prof_node *profrt_tree_mirror(struct prof_thread *thread, const struct prof_node *foreign)

@@ -63,6 +63,21 @@ static inline struct prof_node *profrt_tree_find(const struct prof_node *parent,
     }
 }
 
+static inline struct __prof_shortcut *profrt_shortcut(struct prof_node *parent, uint64_t key)
+{
+    return &parent->head.__shortcuts[key % PROF_SHORTCUTS];
+}
+
+static inline struct prof_node *profrt_shortcut_target(const struct prof_node *parent,
+                                                       const struct __prof_shortcut *shortcut)
+{
+    return (struct prof_node *)((intptr_t)parent +
+                                (intptr_t)sizeof(unsigned long) * shortcut->__distance);
+}
+
+/* For an untimed child, if its place in the parent is free. */
+void profrt_tree_add_shortcut(struct prof_node *parent, struct prof_node *child);
+
 /* The node for a call of `region`, under `key`, from a node of the calling thread. Made if need
    be; NULL when memory has run out. */
 struct prof_node *profrt_tree_child(struct prof_node *parent, uint64_t key,

@@ -10,10 +10,21 @@
     extern __inline__ __attribute__((__gnu_inline__, __always_inline__, __artificial__, \
                                      __nothrow__, __no_instrument_function__))
 
+#define PROF_SHORTCUTS 32
+
+/* A call that only counts, kept in the caller's node at a place fixed by the site's key. The
+   address of the count is thus known early, which is most of what the probe's speed depends on. */
+struct __prof_shortcut {
+    unsigned __tag; /* the upper half of the key; 0 when unused */
+    int __distance; /* to the callee's node, in words */
+    unsigned long __calls;
+};
+
 /* The head of a node of a thread's calling-context tree. */
 struct __prof_node {
+    struct __prof_shortcut __shortcuts[PROF_SHORTCUTS];
     unsigned long __counted_key; /* the site's key once it has stopped reading the clock, else 0 */
-    unsigned long __calls;
+    unsigned long __calls;       /* apart from those made through shortcuts */
     /* A signal handler may enlarge the table, so the mask is read before it. */
     volatile unsigned long __mask;
     struct __prof_node **volatile __children;
@@ -42,12 +53,11 @@ extern int __prof_resume(int __result, struct __prof_node *__node) PROF_IMPORTED
 PROF_INLINED unsigned long __prof_enter_inline(unsigned long __key, const char *__descriptor)
 {
     struct __prof_node *__parent = __prof_current;
-    unsigned long __slot = __parent->__mask & (__key & 0x7FFFFFFF);
-    struct __prof_node *__child = __parent->__children[__slot];
-    if (__builtin_expect(__child->__counted_key != __key, 0))
+    struct __prof_shortcut *__shortcut = &__parent->__shortcuts[__key % PROF_SHORTCUTS];
+    if (__builtin_expect(__shortcut->__tag != (unsigned)(__key >> 32), 0))
         return __prof_enter(__key, __descriptor);
-    __child->__calls++;
-    __prof_current = __child;
+    __shortcut->__calls++;
+    __prof_current = (struct __prof_node *)((unsigned long *)__parent + __shortcut->__distance);
     return (unsigned long)__parent;
 }
 
