@@ -17,7 +17,16 @@ RUNTIME_LINK = $(LINK) -shared -Wl,-z,now,-z,nodelete,-Bsymbolic-functions,-sona
 
 $(RUNTIME_SO): $(call objects,$(RUNTIME_SOURCES) $(RUNTIME_SHARED_SOURCES))
 	$(call say,LINK)
-	$Q$(RUNTIME_LINK) -Wl,--as-needed -pthread -ldl
+	$Q$(RUNTIME_LINK) -static-libgcc -Wl,--as-needed,--exclude-libs,ALL -pthread -ldl
+
+# What the wrappers link against. It shows only the toolkit's own names, so that calling `signal` or
+# `_exit` does not make a program without probes depend on the runtime.
+PRODUCTS += $(PARTS)/link/libprof.so
+$(PARTS)/link/libprof.so: $(RUNTIME_SO)
+	$(call say,LINK)
+	$Qreadelf -W --dyn-syms $< | awk '$$7 != "UND" && tolower($$8) ~ /^_*(prof|tau|cyg_prof)[a-z0-9_]*$$/ { \
+	  print $$4 == "FUNC" ? "void " $$8 "(void) {}" : ($$4 == "TLS" ? "__thread " : "") "char " $$8 "[" $$3 "];" }' | \
+	  $(CC) -x c -w -fPIC -shared -nostdlib -Wl,-soname,$(@F) -o $@ -
 
 # One member, so that a static link takes the parts that nothing refers to by name.
 $(RUNTIME_A): $(call objects,$(RUNTIME_SOURCES) $(RUNTIME_STATIC_SOURCES))

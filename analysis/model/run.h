@@ -56,6 +56,9 @@ struct process {
     double wall, user_time, system_time;
     double peak_memory;     /* resident bytes; 0 if unknown */
     double timed_call_cost; /* seconds; 0 if too few calls were made to matter */
+    /* As the kernel counted them, the runtime's own few included; 0 if unknown. */
+    double read_calls, write_calls, bytes_read, bytes_written, page_faults;
+    double cpu_wait; /* seconds for which the first thread could have run, but had no processor */
     size_t first_thread, thread_count;
 
     uint64_t identity;

@@ -70,7 +70,8 @@ void native_read_bytes(struct run *run, const char *name, const unsigned char *b
     struct block_header header;
     size_t lost = 0;
     bool ended = false, grows = false;
-    while (!ended && next_header(&in, &header, grows, &lost) && header.size <= cursor_left(&in)) {
+    /* A rank whose last record has outgrown its room appends it after the end. */
+    while (next_header(&in, &header, grows || ended, &lost) && header.size <= cursor_left(&in)) {
         struct cursor payload = cursor_over(in.next, header.size);
         in.next += header.size;
         if (header.type == BLOCK_PADDING)
@@ -84,7 +85,7 @@ void native_read_bytes(struct run *run, const char *name, const unsigned char *b
         else if (header.type == BLOCK_GROWING)
             grows = true;
         else
-            ended = header.type == BLOCK_END;
+            ended |= header.type == BLOCK_END;
     }
     if (lost)
         APPEND(run->damage, format_text("%s is damaged: %zu block%s of it cannot be read.", name,
@@ -99,11 +100,22 @@ static bool is_small(const char *path)
     return stat(path, &status) || status.st_size < SMALLEST_MAPPED_FILE;
 }
 
+/* A running job rewrites its snapshots in place, so those need a copy. */
+static bool may_change(const char *bytes)
+{
+    struct block_header first;
+    memcpy(&first, bytes + sizeof(struct file_header), sizeof first);
+    return first.type == BLOCK_GROWING;
+}
+
 static void read_file(struct run *run, const char *path)
 {
     size_t size;
+    bool is_mapped = !is_small(path);
     void *bytes =
-        is_small(path) ? run_own(run, read_whole_file(path, &size)) : map_whole_file(path, &size);
+        is_mapped ? map_whole_file(path, &size) : run_own(run, read_whole_file(path, &size));
+    if (bytes && is_mapped && may_change(bytes))
+        bytes = run_own(run, read_whole_file(path, &size));
     if (bytes)
         native_read_bytes(run, path, bytes, size);
     else if (errno != ENOENT) /* a running job has just replaced it */

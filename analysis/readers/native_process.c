@@ -72,6 +72,16 @@ static uint64_t read_identity(struct cursor *in, struct process *process, int *r
     return cursor_number(in);
 }
 
+static void read_usage(struct cursor *in, struct process *process)
+{
+    process->read_calls = (double)cursor_number(in);
+    process->write_calls = (double)cursor_number(in);
+    process->bytes_read = (double)cursor_number(in);
+    process->bytes_written = (double)cursor_number(in);
+    process->page_faults = (double)cursor_number(in);
+    process->cpu_wait = read_seconds(in);
+}
+
 static void note_missing_metric(struct run *run, const char *name, const char *cause)
 {
     FOR_EACH (known, run->missing_metrics)
@@ -113,6 +123,8 @@ bool native_read_process(struct run *run, struct cursor payload, const struct gl
     while (!content.failed && cursor_section(&payload, &tag, &content)) {
         if (!strcmp(tag, SECTION_PROCESS))
             shared_regions = read_identity(&content, &process, &ranks);
+        else if (!strcmp(tag, SECTION_USAGE))
+            read_usage(&content, &process);
         else if (!strcmp(tag, SECTION_METRICS))
             read_metrics(run, &content, &process);
         else

@@ -42,6 +42,7 @@ static void print_size(const struct run *run)
 void print_header(const struct report *report, const struct totals *totals)
 {
     const struct run *run = report->run;
+    print_crash(report->run);
     sentence_list sentences = run_condition(run, totals);
     FOR_EACH (sentence, sentences) {
         print_name(stdout, *sentence);

@@ -7,6 +7,7 @@
 /* What ran, what measuring it cost, and what went wrong. `totals` may be NULL. */
 void print_header(const struct report *report, const struct totals *totals);
 
+void print_crash(struct run *run);
 void print_hot_spots(const struct report *report, const struct totals *totals);
 
 /* Total, mean, min, max and imbalance, over processes and over threads, where there are several. */

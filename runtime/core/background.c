@@ -96,3 +96,24 @@ bool profrt_start_background_thread(void (*body)(void))
     profrt_restore_signals(mask);
     return started;
 }
+
+/* Reads the real, effective and saved identity after a label of /proc/self/status. */
+static void copy_identity(const char *status, const char *label, long call)
+{
+    const char *at = strstr(status, label);
+    long numbers[3] = {0};
+    for (int i = 0; at && i < 3; i++)
+        for (at += strcspn(at, "0123456789"); *at >= '0' && *at <= '9'; at++)
+            numbers[i] = 10 * numbers[i] + *at - '0';
+    if (numbers[1])
+        syscall(call, numbers[0], numbers[1], numbers[2]);
+}
+
+void profrt_follow_credentials(void)
+{
+    char status[1024];
+    if (geteuid() == 0 && profrt_read_file("/proc/self/status", status, sizeof status)) {
+        copy_identity(status, "\nGid:", SYS_setresgid);
+        copy_identity(status, "\nUid:", SYS_setresuid);
+    }
+}

@@ -12,6 +12,7 @@
 #include "runtime/core/part.h"
 #include "runtime/core/pause.h"
 #include "runtime/core/process.h"
+#include "runtime/core/system.h"
 #include "runtime/core/throttle.h"
 #include "runtime/core/timeline.h"
 
@@ -83,6 +84,33 @@ static void encode_identity(const struct prof_encoding *encoding)
     format_put_number(out, (uint64_t)usage.ru_maxrss * 1024);
     put_ticks(encoding, (double)profrt_timed_call_ticks());
     format_put_number(out, encoding->shared_regions);
+    format_end_section(out, section);
+}
+
+static void put_number_after(struct writer *out, const char *text, const char *label)
+{
+    const char *at = strstr(text, label);
+    uint64_t number = 0;
+    for (at = at ? at + strlen(label) : ""; *at >= '0' && *at <= '9'; at++)
+        number = 10 * number + (uint64_t)(*at - '0');
+    format_put_number(out, number);
+}
+
+/* What the kernel counts anyway, and so is known with no tracker on. */
+static void encode_usage(struct writer *out)
+{
+    char text[512];
+    struct rusage usage = {0};
+    getrusage(RUSAGE_SELF, &usage);
+    size_t section = format_begin_section(out, SECTION_USAGE);
+    profrt_read_file("/proc/self/io", text, sizeof text);
+    put_number_after(out, text, "syscr: ");
+    put_number_after(out, text, "syscw: ");
+    put_number_after(out, text, "rchar: ");
+    put_number_after(out, text, "wchar: ");
+    format_put_number(out, (uint64_t)(usage.ru_minflt + usage.ru_majflt));
+    profrt_read_file("/proc/self/schedstat", text, sizeof text);
+    put_number_after(out, text, " ");
     format_end_section(out, section);
 }
 
@@ -215,8 +243,11 @@ void profrt_encode_process(struct prof_encoding *encoding)
     encoding->own_region_count = 0;
     encoding->last_file = NULL;
 
+    FOR_EACH_PART (part, refresh)
+        part->refresh();
     size_t block = format_begin_block(out);
     encode_identity(encoding);
+    encode_usage(out);
     encode_metrics(out);
     FOR_EACH_THREAD (thread)
         encode_thread(encoding, thread);

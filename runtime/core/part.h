@@ -20,6 +20,11 @@ struct prof_part {
     bool (*excludes)(const struct prof_region *region);
     /* On the exiting thread at a normal exit, before the last record. May use any library. */
     void (*finish)(void);
+    /* After that, when every library's destructors have run. The last record waits for it. */
+    void (*finish_last)(void);
+    /* Before the threads are encoded, to bring the part's events up to date. Restricted as below.
+     */
+    void (*refresh)(void);
     /* Adds sections to the process's record. It runs in signal handlers and on the watcher, while
        other threads go on: no lock, no malloc, no stdio, and I/O only through system.h. */
     void (*encode)(struct prof_encoding *encoding);
@@ -47,6 +52,11 @@ void profrt_start_parts(void);
 
 /* Loads lib/prof/NAME.so and finds a symbol in it. NULL, with a cause, if it cannot. */
 void *profrt_load_symbol(const char *name, const char *symbol, const char **cause);
+
+extern const bool profrt_is_static;
+
+/* The C library's execvpe, which the runtime interposes. */
+int profrt_real_execvpe(const char *file, char *const words[], char *const environment[]);
 
 /* The absolute path of lib/prof/NAME.so, or NULL in a static program. */
 const char *profrt_part_path(const char *name);

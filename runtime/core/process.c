@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "runtime/core/clock.h"
@@ -16,6 +17,13 @@
 #include "runtime/core/watcher.h"
 
 struct prof_process profrt_process = {.rank = -1};
+
+enum {
+    FLEETING_NANOSECONDS = 20000000
+};
+
+static atomic_bool started, finished;
+static atomic_long dying_thread;
 
 static void identify_process(void)
 {
@@ -48,6 +56,8 @@ static void start_child(void)
 {
     identify_process();
     profrt_process.forked = true;
+    finished = false;
+    dying_thread = 0;
     profrt_storage_forked();
     profrt_watcher_forked();
     profrt_begin_work();
@@ -73,6 +83,11 @@ void profrt_attend_to_process(void)
     profrt_end_work();
 }
 
+static void on_quick_exit(void)
+{
+    profrt_finish(0);
+}
+
 static void start_once(void)
 {
     profrt_clock_choose();
@@ -83,6 +98,7 @@ static void start_once(void)
     profrt_storage_choose();
     profrt_metrics_choose();
     profrt_start_parts();
+    at_quick_exit(on_quick_exit);
     pthread_atfork(profrt_lock, profrt_unlock, start_child);
     if (profrt_settings.snapshot > 0)
         profrt_watcher_start();
@@ -90,7 +106,7 @@ static void start_once(void)
 
 bool profrt_start(void)
 {
-    static atomic_bool claimed, started;
+    static atomic_bool claimed;
     static __thread bool starting;
     if (started)
         return true;
@@ -114,11 +130,56 @@ static void on_load(void)
     profrt_thread();
 }
 
+bool profrt_has_record(void)
+{
+    return started && getpid() == profrt_process.id &&
+           !(profrt_process.needs_attention &&
+             profrt_nanoseconds(CLOCK_MONOTONIC) - profrt_clock.start_monotonic <
+                 FLEETING_NANOSECONDS);
+}
+
+static void wait_if_dying(void)
+{
+    while (dying_thread && dying_thread != syscall(SYS_gettid))
+        profrt_sleep(1000000);
+}
+
+bool profrt_begin_dying(void)
+{
+    if (atomic_compare_exchange_strong(&dying_thread, &(long){0}, syscall(SYS_gettid)))
+        return true;
+    wait_if_dying();
+    return false;
+}
+
+void profrt_finish(int status)
+{
+    if (!profrt_has_record())
+        return;
+    wait_if_dying();
+    if (!finished)
+        profrt_save(STATE_FINISHED, status & 0xFF);
+    finished = true;
+    wait_if_dying();
+}
+
+static void after_destructors(int status, void *unused)
+{
+    (void)unused;
+    FOR_EACH_PART (part, finish_last)
+        part->finish_last();
+    profrt_finish(status);
+}
+
 static void on_unload(void)
 {
+    if (!profrt_has_record())
+        return;
     FOR_EACH_PART (part, finish)
         part->finish();
-    profrt_save(STATE_FINISHED, 0);
+    /* Other libraries' destructors may yet run probes. A handler added now runs after them all. */
+    if (on_exit(after_destructors, NULL))
+        after_destructors(0, NULL);
 }
 
 /* In a static program, priority 0 puts these outside all of the program's own. */

@@ -20,5 +20,16 @@ extern struct prof_process profrt_process;
 /* Starts the runtime, once. False when called from inside its own start. */
 bool profrt_start(void);
 
+/* Saves the last record, once, unless this is a child of vfork. `status` is the exit status. */
+void profrt_finish(int status);
+
+/* For a fatal signal. Other threads that then reach exit, or another such signal, wait to die.
+   False if this thread had begun to die already. */
+bool profrt_begin_dying(void);
+
+/* Is this a process of the runtime's own, with something to record? A child of vfork is not, nor is
+   a child of fork that has gone straight on to exec or _exit. */
+bool profrt_has_record(void);
+
 /* Does what was put off until a probe runs. */
 void profrt_attend_to_process(void);

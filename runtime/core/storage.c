@@ -16,6 +16,10 @@
 #include "runtime/core/text.h"
 #include "runtime/format/run_name.h"
 
+enum {
+    LARGE_JOB = 256
+};
+
 bool (*_Atomic profrt_job_saver)(enum process_state state, int detail);
 
 static const char *_Atomic run_directory = "";
@@ -79,6 +83,50 @@ static bool fall_back(void)
     return true;
 }
 
+/* The note is a link named for the process, whose target is START/RUN. The process's start, which
+   exec leaves as it is, tells a note from one that an earlier owner of the number left. */
+static char *note_path(char path[PATH_MAX])
+{
+    return profrt_format(path, PATH_MAX, "%.*s/.exec-%d",
+                         (int)(strrchr(run_directory, '/') - run_directory), run_directory,
+                         profrt_process.id);
+}
+
+static char *start_of_process(char text[64])
+{
+    char status[1024];
+    profrt_read_file("/proc/self/stat", status, sizeof status);
+    const char *field = strrchr(status, ')');
+    for (int i = 2; field && i < 22; i++)
+        field = strchr(field + 1, ' ');
+    return profrt_format(text, 64, "%.*s/", field ? (int)strcspn(field + 1, " ") : 0,
+                         field ? field + 1 : "");
+}
+
+void profrt_storage_hand_over(bool leaving)
+{
+    char path[PATH_MAX], start[64], target[NAME_MAX + sizeof start];
+    if (*profrt_settings.run)
+        return;
+    syscall(SYS_unlinkat, AT_FDCWD, note_path(path), 0);
+    if (leaving)
+        syscall(SYS_symlinkat,
+                profrt_format(target, sizeof target, "%s%s", start_of_process(start),
+                              strrchr(run_directory, '/') + 1),
+                AT_FDCWD, path);
+}
+
+static void follow_note(const char *parent)
+{
+    char path[PATH_MAX], start[64], target[NAME_MAX + sizeof start] = "";
+    if (*profrt_settings.run || readlink(note_path(path), target, sizeof target - 1) <= 0)
+        return;
+    profrt_storage_hand_over(false);
+    size_t length = strlen(start_of_process(start));
+    if (!strncmp(target, start, length) && !strchr(target + length, '/'))
+        use_directory(parent, target + length);
+}
+
 void profrt_storage_choose(void)
 {
     char parent[PATH_MAX] = "", name[RUN_NAME_SIZE];
@@ -95,8 +143,10 @@ void profrt_storage_choose(void)
         format_run_name(name, profrt_clock.start_unix, profrt_process.identity);
     use_directory(parent, *profrt_settings.run ? profrt_settings.run : name);
 
-    if (can_write_in(parent))
+    if (can_write_in(parent)) {
+        follow_note(parent);
         return;
+    }
     const char *cause = profrt_error_text(errno);
     if (fall_back())
         profrt_warn_once_per_job("cannot write to %s: %s; the profile goes to %s", parent, cause,
@@ -132,7 +182,7 @@ static void remove_own_file(void)
     *own_file = '\0';
 }
 
-static bool replace_own_file(const struct writer *content, bool keep_old_if_moved)
+static bool replace_own_file(const struct writer *content, bool durably, bool keep_old_if_moved)
 {
     static char path[PATH_MAX], temporary[PATH_MAX];
     profrt_format(path, sizeof path, "%s/%d-%016lx" FORMAT_SUFFIX, run_directory, profrt_process.id,
@@ -146,7 +196,8 @@ static bool replace_own_file(const struct writer *content, bool keep_old_if_move
     if (descriptor < 0)
         return false;
     /* A network file system may report a full disk only at close. */
-    bool written = profrt_write_all(descriptor, content->bytes, content->size);
+    bool written = profrt_write_all(descriptor, content->bytes, content->size) &&
+                   (!durably || !syscall(SYS_fdatasync, descriptor) || errno == EINVAL);
     int error = errno;
     if (syscall(SYS_close, descriptor) || !written ||
         syscall(SYS_renameat2, AT_FDCWD, temporary, AT_FDCWD, path, 0)) {
@@ -168,9 +219,11 @@ static void save_own_file(enum process_state state, int detail)
     profrt_encode_process(&(struct prof_encoding){.out = &out, .state = state, .detail = detail});
     format_end_block(&out, format_begin_block(&out), BLOCK_END);
     errno = ENOMEM;
-    if ((out.failed || !replace_own_file(&out, false)) && state != STATE_RUNNING) {
+    /* A snapshot must reach the disk to outlive its node, and only the watcher waits for that. */
+    if ((out.failed || !replace_own_file(&out, state == STATE_RUNNING, false)) &&
+        state != STATE_RUNNING) {
         const char *cause = profrt_error_text(errno), *wanted = run_directory;
-        if (!out.failed && fall_back() && replace_own_file(&out, true))
+        if (!out.failed && fall_back() && replace_own_file(&out, false, true))
             profrt_warn("cannot write to %s: %s; the profile is in %s", wanted, cause,
                         run_directory);
         else
@@ -218,5 +271,12 @@ void profrt_save(enum process_state state, int detail)
 int64_t profrt_next_snapshot(int64_t now)
 {
     double seconds = profrt_settings.snapshot > 0 ? profrt_settings.snapshot : 1e9;
+    double age = (double)(now - profrt_clock.start_monotonic) / 1e9;
+    int ranks = profrt_process.ranks;
+    if (ranks > LARGE_JOB && age < seconds / 2)
+        seconds *=
+            0.5 + 0.5 * profrt_process.rank / ranks; /* so that they do not all write at once */
+    else if (ranks <= LARGE_JOB && profrt_settings.snapshot > 0 && age + 1 < seconds)
+        seconds = age < 1 ? 1 : age; /* a run that is killed young leaves something too */
     return now + (int64_t)(seconds * 1e9);
 }

@@ -12,6 +12,10 @@ void profrt_storage_join(const char *directory);
 
 void profrt_storage_forked(void);
 
+/* Before exec, leaves a note by which the new program, if it is measured, joins this run.
+   With false, takes the note back. */
+void profrt_storage_hand_over(bool leaving);
+
 /* The run's absolute path. */
 const char *profrt_run_directory(void);
 

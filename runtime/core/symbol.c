@@ -12,25 +12,26 @@
 #include "runtime/core/text.h"
 #include "runtime/core/thread.h"
 
-struct search {
-    uintptr_t address, offset;
-    const char *path;
-};
-
 static int find_module(struct dl_phdr_info *module, size_t size, void *data)
 {
     (void)size;
-    struct search *search = data;
-    uintptr_t offset = search->address - module->dlpi_addr;
+    struct prof_place *place = data;
+    uintptr_t offset = place->offset - module->dlpi_addr;
     for (int i = 0; i < module->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
         if (segment->p_type == PT_LOAD && offset - segment->p_vaddr < segment->p_memsz) {
-            search->offset = offset;
-            search->path = module->dlpi_name;
+            *place = (struct prof_place){module->dlpi_name, offset};
             return 1;
         }
     }
     return 0;
+}
+
+struct prof_place profrt_place_of(const void *address)
+{
+    struct prof_place place = {NULL, (uintptr_t)address};
+    dl_iterate_phdr(find_module, &place);
+    return place;
 }
 
 static bool fits(size_t offset, size_t size, size_t total)
@@ -82,15 +83,14 @@ static const struct prof_map *names_in(const char *path)
 
 struct prof_region *profrt_region_at_address(const void *address)
 {
-    struct search search = {
-        .address = (uintptr_t)address, .offset = (uintptr_t)address, .path = ""};
-    dl_iterate_phdr(find_module, &search);
+    struct prof_place place = profrt_place_of(address);
+    const char *module = place.module ? place.module : "";
     profrt_lock();
-    const struct prof_map *names = names_in(search.path);
-    const char *name = names ? profrt_map_find(names, site_finish_key(search.offset)) : NULL;
+    const struct prof_map *names = place.module ? names_in(module) : NULL;
+    const char *name = names ? profrt_map_find(names, site_finish_key(place.offset)) : NULL;
     profrt_unlock();
     char number[32];
     return profrt_region(KIND_ROUTINE,
-                         name ? name : profrt_format(number, sizeof number, "0x%lx", search.offset),
-                         search.path, 0, 0);
+                         name ? name : profrt_format(number, sizeof number, "0x%lx", place.offset),
+                         module, 0, 0);
 }

@@ -62,6 +62,7 @@ static void watch(void)
         if (was_looking)
             look();
         if (profrt_nanoseconds(CLOCK_MONOTONIC) >= next_snapshot) {
+            profrt_follow_credentials();
             profrt_save(STATE_RUNNING, 0);
             next_snapshot = profrt_next_snapshot(profrt_nanoseconds(CLOCK_MONOTONIC));
         }

@@ -47,6 +47,7 @@ struct block_header {
 #define SECTION_REGIONS "regions"
 #define SECTION_METADATA "metadata"
 #define SECTION_METRICS "metrics"
+#define SECTION_USAGE "usage"
 #define SECTION_THREAD "thread"
 #define SECTION_TIMELINE "timeline"
 

@@ -1,0 +1,128 @@
+#include "analysis/analyses/crash.h"
+
+#include <signal.h>
+#include <stdio.h>
+
+#include "analysis/analyses/condition.h"
+#include "analysis/model/profile.h"
+#include "analysis/symbols/symbols.h"
+#include "runtime/format/crash.h"
+
+static bool is_fault(int signal)
+{
+    return signal == SIGSEGV || signal == SIGBUS || signal == SIGFPE || signal == SIGILL ||
+           signal == SIGABRT;
+}
+
+static const struct process *first_to_die(const struct run *run)
+{
+    const struct process *first = NULL;
+    FOR_EACH (process, run->processes) {
+        if (process->state != STATE_SIGNALLED)
+            continue;
+        int worse = first ? is_fault(process->state_detail) - is_fault(first->state_detail) : 1;
+        if (worse > 0 ||
+            (worse == 0 && process->start + process->wall < first->start + first->wall))
+            first = process;
+    }
+    return first;
+}
+
+static char *describe(const struct run *run, const struct crash *crash, uint64_t code,
+                      uint64_t address)
+{
+    int signal = crash->process->state_detail;
+    char *name = signal_name(signal), *who = process_name(run, crash->process);
+    char thread[32] = "", fault[64] = "";
+    if (crash->thread)
+        snprintf(thread, sizeof thread, ", thread %u", crash->thread->number);
+    if (code == CRASH_STACK_OVERFLOW)
+        snprintf(fault, sizeof fault, ": stack overflow");
+    else if (code > CRASH_CODE_BIAS && (signal == SIGSEGV || signal == SIGBUS))
+        snprintf(fault, sizeof fault, ": bad address 0x%llx", (unsigned long long)address);
+    char *description = format_text("%s stopped %s%s%s.", name, who, thread, fault);
+    free(name);
+    free(who);
+    return description;
+}
+
+static void add_frame(struct crash *crash, struct crash_frame frame)
+{
+    struct crash_frame *last =
+        crash->frames.count ? &crash->frames.items[crash->frames.count - 1] : NULL;
+    if (last && last->line == frame.line && !strcmp(last->routine, frame.routine))
+        last->repeats++;
+    else
+        APPEND(crash->frames, frame);
+}
+
+/* True if the executable's own frames have lines. */
+static bool add_machine_frames(struct run *run, struct crash *crash, struct cursor *in)
+{
+    bool has_lines = false;
+    for (int count = 0; cursor_left(in) && count < MOST_CRASH_FRAMES; count++) {
+        const char *module = cursor_text(in);
+        uint64_t offset = cursor_number(in);
+        if (in->failed || !strcmp(module, "?"))
+            continue;
+        struct code_module code = {*module ? module : process_fact(crash->process, "executable"),
+                                   ""};
+        struct code_place place = find_code(run, code, offset);
+        for (const struct code_frame *frame = place.frames + place.frame_count;
+             frame-- > place.frames;) {
+            add_frame(crash,
+                      (struct crash_frame){frame->routine, *frame->file ? frame->file : code.path,
+                                           frame->line, false, 0});
+            has_lines |= !*module && frame->line;
+            if (!strcmp(frame->routine, "main"))
+                return has_lines;
+        }
+    }
+    return has_lines;
+}
+
+/* Without debug information, the probes still know the path and where each routine begins. What the
+   machine's stack shows below the innermost of them is kept. */
+static void use_probe_frames(struct run *run, struct crash *crash)
+{
+    struct profile profile = {0};
+    profile_load(&profile, run, crash->thread);
+    size_t kept = crash->frames.count;
+    for (uint32_t node = profile.current; node != NONE && node;
+         node = profile.nodes.items[node].parent) {
+        const char *name = run->regions.items[profile.nodes.items[node].region].name;
+        for (size_t i = 0; i < kept; i++)
+            if (!strcmp(crash->frames.items[i].routine, name))
+                kept = i;
+    }
+    crash->frames.count = kept;
+    for (uint32_t node = profile.current; node != NONE && node;
+         node = profile.nodes.items[node].parent) {
+        const struct region *region = &run->regions.items[profile.nodes.items[node].region];
+        add_frame(crash, (struct crash_frame){region->name, region->file, region->line, true, 0});
+    }
+    profile_free(&profile);
+}
+
+struct crash find_crash(struct run *run)
+{
+    struct crash crash = {.process = first_to_die(run)};
+    if (!crash.process)
+        return crash;
+    const struct section *section = process_section(crash.process, SECTION_CRASH, NULL);
+    struct cursor in = section ? section->content : cursor_over("", 0);
+    uint64_t thread = cursor_number(&in), code = cursor_number(&in), address = cursor_number(&in);
+    for (size_t i = 0; i < crash.process->thread_count; i++)
+        if (run->threads.items[crash.process->first_thread + i].number + 1ULL == thread)
+            crash.thread = &run->threads.items[crash.process->first_thread + i];
+    crash.description = describe(run, &crash, code, address);
+    if ((!add_machine_frames(run, &crash, &in) || crash.frames.count < 2) && crash.thread)
+        use_probe_frames(run, &crash);
+    return crash;
+}
+
+void crash_free(struct crash *crash)
+{
+    free(crash->description);
+    free(crash->frames.items);
+}

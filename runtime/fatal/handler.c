@@ -1,0 +1,106 @@
+/* A fatal signal goes to the program's handler if it has one. Otherwise the profile is saved and
+   the signal is sent again, to arrive with its default action as this handler returns. The status
+   and the core are then those of the plain program. */
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "runtime/core/part.h"
+#include "runtime/core/process.h"
+#include "runtime/core/storage.h"
+#include "runtime/core/system.h"
+#include "runtime/fatal/crash.h"
+#include "runtime/fatal/dispositions.h"
+#include "runtime/format/pages.h"
+
+/* The program's own handlers may run here too. Only the pages that are used cost memory. */
+enum {
+    SIGNAL_STACK_SIZE = 512 * 1024
+};
+
+static struct prof_part fatal_signals;
+
+static void save_for(const siginfo_t *info, const void *context)
+{
+    profrt_note_crash(info, context);
+    profrt_save(STATE_SIGNALLED, info->si_signo);
+}
+
+static void die(siginfo_t *info, const void *context)
+{
+    profrt_block_signals();
+    if (getpid() == profrt_process.id && profrt_begin_dying())
+        save_for(info, context);
+    profrt_release_signal(info->si_signo);
+    pid_t process = getpid(), thread = (pid_t)syscall(SYS_gettid);
+    if (syscall(SYS_rt_tgsigqueueinfo, process, thread, info->si_signo, info))
+        syscall(SYS_tgkill, process, thread, info->si_signo);
+    /* Returning would restore a mask that blocks it, if it came during sigsuspend or pselect. */
+    sigdelset(&((ucontext_t *)context)->uc_sigmask, info->si_signo);
+}
+
+/* Without our stack, the kernel would have had nowhere to run the program's handler. */
+static bool could_not_have_run(const struct sigaction *action, const siginfo_t *info,
+                               const void *context)
+{
+    const struct prof_thread *thread = profrt_this_thread;
+    bool stack_is_ours = thread && ((const ucontext_t *)context)->uc_stack.ss_sp ==
+                                       thread->part_data[fatal_signals.slot];
+    return (stack_is_ours || !(action->sa_flags & SA_ONSTACK)) &&
+           profrt_is_stack_overflow(info, context);
+}
+
+void profrt_on_fatal_signal(int number, siginfo_t *info, void *context)
+{
+    profrt_abandon_stack_walk();
+    struct sigaction action = profrt_deliver_disposition(number);
+    if (action.sa_handler == SIG_IGN)
+        return;
+    if (action.sa_handler == SIG_DFL || could_not_have_run(&action, info, context)) {
+        die(info, context);
+        return;
+    }
+    /* A handler that reports the fault and raises it again, as gfortran's does, hides its origin.
+     */
+    if (info->si_code > 0 &&
+        (number == SIGSEGV || number == SIGBUS || number == SIGFPE || number == SIGILL))
+        profrt_note_fault(info, context);
+    if (action.sa_flags & SA_SIGINFO)
+        action.sa_sigaction(number, info, context);
+    else
+        action.sa_handler(number);
+    /* abort ends the process once the handler returns, by a way that no handler sees. */
+    if (number == SIGABRT && info->si_code == SI_TKILL && getpid() == profrt_process.id)
+        save_for(info, context);
+}
+
+static void give_signal_stack(struct prof_thread *thread)
+{
+    stack_t stack;
+    void **memory = &thread->part_data[fatal_signals.slot];
+    if (sigaltstack(NULL, &stack) || !(stack.ss_flags & SS_DISABLE) ||
+        (!*memory && !(*memory = pages_new(SIGNAL_STACK_SIZE))))
+        return;
+    sigaltstack(&(stack_t){.ss_sp = *memory, .ss_size = SIGNAL_STACK_SIZE}, NULL);
+}
+
+/* The record's next occupant gets the same memory. */
+static void take_signal_stack(struct prof_thread *thread)
+{
+    stack_t stack;
+    if (!sigaltstack(NULL, &stack) && stack.ss_sp == thread->part_data[fatal_signals.slot])
+        sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
+}
+
+static bool start(void)
+{
+    profrt_take_over_signals();
+    return true;
+}
+
+static struct prof_part fatal_signals = {
+    .start = start,
+    .thread_starts = give_signal_stack,
+    .thread_ends = take_signal_stack,
+    .encode = profrt_encode_crash,
+};
+PROFRT_BUILT_IN_PART(fatal_signals);
