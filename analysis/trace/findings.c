@@ -1,0 +1,23 @@
+#include "analysis/trace/findings.h"
+
+struct trace_findings *trace_findings_new(struct run *run)
+{
+    struct trace *trace = trace_open(run);
+    if (!trace)
+        return NULL;
+    struct trace_findings *findings = NEW_ARRAY(struct trace_findings, 1);
+    findings->trace = trace;
+    findings->noise = noise_find(trace);
+    findings->late_senders = late_senders_find(trace);
+    return findings;
+}
+
+void trace_findings_free(struct trace_findings *findings)
+{
+    if (!findings)
+        return;
+    noise_free(&findings->noise);
+    late_senders_free(&findings->late_senders);
+    trace_free(findings->trace);
+    free(findings);
+}

@@ -1,0 +1,98 @@
+#include <inttypes.h>
+
+#include "analysis/support/text.h"
+#include "analysis/trace/findings.h"
+#include "analysis/views/view.h"
+
+enum {
+    SHOWN_ROWS = 8,
+    NAMED_STREAMS = 3
+};
+
+static void print_streams(const struct trace *trace, const struct noise_source *source)
+{
+    for (size_t i = 0; i < source->streams.count && i < NAMED_STREAMS; i++) {
+        const struct trace_stream *stream = &trace->streams.items[source->streams.items[i]];
+        char *process = trace_process_name(stream->owner->process);
+        printf("%s%s", i ? ", " : "", process);
+        if (stream->number)
+            printf(" thread %u", stream->number);
+        free(process);
+    }
+    if (source->streams.count > NAMED_STREAMS)
+        printf(" and %zu more", source->streams.count - NAMED_STREAMS);
+}
+
+static void print_noise(const struct trace_findings *findings, const struct run *run)
+{
+    const struct noise *noise = &findings->noise;
+    if (!noise->sources.count) {
+        if (noise->examined > 0)
+            printf("System noise: no recurring delay in %s of repeated code.\n",
+                   as_duration(noise->examined).text);
+        else
+            puts("System noise: cannot tell, as no code in the trace repeats often enough.");
+        return;
+    }
+    puts("Recurring delays that look like system noise");
+    printf("%10s %10s %9s %10s  %s\n", "Length", "Period", "Seen", "Lost", "On");
+    for (size_t i = 0; i < noise->sources.count && i < SHOWN_ROWS; i++) {
+        const struct noise_source *source = &noise->sources.items[i];
+        printf("%10s %10s %9s %10s  ", as_duration(source->length).text,
+               as_duration(source->period).text, with_commas((double)source->count).text,
+               as_duration(source->lost).text);
+        print_streams(findings->trace, source);
+        if (source->every_turns) {
+            printf("\n%44sIt comes every %" PRIu64 " turns of ", "", source->every_turns);
+            print_region(run, source->region, false);
+            fputs(", so it may be the program's own work.", stdout);
+        }
+        putchar('\n');
+    }
+    if (noise->sources.count > SHOWN_ROWS)
+        printf("and %zu more; --json lists all\n", noise->sources.count - SHOWN_ROWS);
+}
+
+static void print_late_senders(const struct late_senders *late, const struct run *run)
+{
+    if (!late->sites.count) {
+        printf("Late senders: none in %s paired receives.\n",
+               with_commas((double)(late->receives - late->unpaired)).text);
+        return;
+    }
+    printf("Late senders: %s of waiting for messages not yet sent, %.1f%% of the ranks' time\n",
+           as_duration(late->waited).text, 100 * late->waited / late->thread_time);
+    printf("%10s %9s %10s  %-20s %s\n", "Waited", "Waits", "Longest", "Mostly for", "In");
+    for (size_t i = 0; i < late->sites.count && i < SHOWN_ROWS; i++) {
+        const struct late_site *site = &late->sites.items[i];
+        char *sender = format_text("rank %d (%.0f%%)", site->worst_sender,
+                                   100 * site->worst_sender_caused / site->waited);
+        printf("%10s %9s %10s  %-20s ", as_duration(site->waited).text,
+               with_commas((double)site->waits).text, as_duration(site->longest).text, sender);
+        free(sender);
+        print_region(run, site->call, false);
+        if (site->caller != NONE) {
+            fputs(" from ", stdout);
+            print_region(run, site->caller, true);
+        }
+        putchar('\n');
+    }
+    if (late->sites.count > SHOWN_ROWS)
+        printf("and %zu more; --json lists all\n", late->sites.count - SHOWN_ROWS);
+    if (late->unpaired)
+        printf("The trace lacks the sends of %s of %s receives.\n",
+               with_commas((double)late->unpaired).text, with_commas((double)late->receives).text);
+}
+
+void trace_findings_print(const struct trace_findings *findings, const struct run *run)
+{
+    print_noise(findings, run);
+    if (findings->late_senders.receives) {
+        putchar('\n');
+        print_late_senders(&findings->late_senders, run);
+    }
+    FOR_EACH (note, findings->trace->notes) {
+        print_name(stdout, *note);
+        putchar('\n');
+    }
+}

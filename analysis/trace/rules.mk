@@ -1,0 +1,3 @@
+ANALYSIS_CFLAGS += $(ZSTD_CFLAGS) $(OTF2_CFLAGS)
+ANALYSIS_LIBS += $(ZSTD_LIBS) $(OTF2_LIBS)
+ANALYSIS_LEFT_OUT += $(if $(HAVE_OTF2),,$(wildcard analysis/trace/otf2_*.c))

@@ -1,0 +1,10 @@
+/* The hooks of struct prof_tracer for MPI. */
+#pragma once
+
+#include "runtime/core/tracer.h"
+
+void messages_sent(struct prof_thread *thread, const struct prof_message *message);
+void messages_received(struct prof_thread *thread, const struct prof_message *message);
+void messages_collective(struct prof_thread *thread, const struct prof_collective *collective);
+void messages_communicator(uint64_t identity, const int *world_ranks, int size);
+void messages_clock_aligned(int64_t ticks, int64_t first_rank_nanoseconds);
