@@ -1,11 +1,287 @@
+/* Running mpicc would slow every compile, so what it adds was noted when prof was built. Here that
+   is added in ways that do nothing to a program without MPI: a directory that is searched last, and
+   libraries that are linked only if needed. */
 #include "wrappers/mpi.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "config.h"
+#include "mpi_commands.h"
+#include "wrappers/installation.h"
+
+static const struct {
+    const char *compiler, *shown, *shown_for_static;
+} configured[] = {
+    [WRAPPER_C] = {CONFIGURED_MPICC, SHOWN_MPICC, SHOWN_STATIC_MPICC},
+    [WRAPPER_CXX] = {CONFIGURED_MPICXX, SHOWN_MPICXX, SHOWN_STATIC_MPICXX},
+    [WRAPPER_FORTRAN] = {CONFIGURED_MPIFC, SHOWN_MPIFC, SHOWN_STATIC_MPIFC},
+};
+
+static word_list words_of(const char *text)
+{
+    word_list words = {0};
+    words_split(&words, must(strdup(text)));
+    return words;
+}
+
+static bool is_named(const char *path, const char *pattern)
+{
+    return !fnmatch(pattern, basename(path), 0);
+}
+
+static bool holds(const char *directory, const char *name)
+{
+    return !access(format_text("%s/%s", directory, name), F_OK);
+}
+
+static const char *compiler_named(const struct command *command, const char *pattern)
+{
+    FOR_EACH (word, command->compiler)
+        if (**word != '-' && is_named(*word, pattern))
+            return *word;
+    return NULL;
+}
+
+/* Such a compiler adds its own MPI. */
+static const char *mpi_compiler(const struct command *command)
+{
+    const char *word = compiler_named(command, "mpi*");
+    return word ? word : compiler_named(command, "h5p?*");
+}
+
+static bool is_static(const struct command *command)
+{
+    return command_flag(command, "-static") || command_flag(command, "--static") ||
+           command_flag(command, "-static-pie");
+}
+
+static const char *value_of(const struct argument *flag, const char *name)
+{
+    return !starts_with(flag->word, name) ? NULL
+           : flag->next_word              ? flag->next_word
+                                          : flag->word + strlen(name);
+}
+
+/* The user's MPI, or stand-in for one, must not be hidden by ours. */
+static bool has_own_headers(const struct command *command)
+{
+    word_list directories = {0};
+    FOR_EACH (flag, command->arguments) {
+        static const char *const names[] = {"-I", "-isystem", "-idirafter", "-J"};
+        for (size_t i = 0; i < COUNT_OF(names); i++)
+            if (value_of(flag, names[i]))
+                words_add(&directories, value_of(flag, names[i]));
+    }
+    const char *variables[] = {"CPATH", command->wrapper == WRAPPER_CXX ? "CPLUS_INCLUDE_PATH"
+                                                                        : "C_INCLUDE_PATH"};
+    for (size_t i = 0; i < COUNT_OF(variables); i++) {
+        const char *list = getenv(variables[i]);
+        for (char *rest = list ? must(strdup(list)) : NULL; rest;)
+            words_add(&directories, strsep(&rest, ":"));
+    }
+    FOR_EACH (directory, directories)
+        if (holds(*directory, command->wrapper == WRAPPER_FORTRAN ? "mpi.mod" : "mpi.h"))
+            return true;
+    return false;
+}
+
+/* Where nothing does, clang would call a -I unused. */
+static bool reads_headers(const struct command *command)
+{
+    FOR_EACH (input, command->arguments) {
+        if (!(input->traits & IS_INPUT) ||
+            (input->is_preprocessed && input->language != LANGUAGE_FORTRAN))
+            continue;
+        if (input->language != LANGUAGE_NONE || ends_with(input->word, ".cu") ||
+            (input->explicit_language ? strcmp(input->explicit_language, "assembler") != 0
+                                      : !strcmp(input->word, "-")))
+            return !command_flag(command, "-nostdinc");
+    }
+    return false;
+}
+
+static bool sources_mention_mpi(const struct command *command)
+{
+    FOR_EACH (source, command->arguments) {
+        char *text = argument_is_source(source) ? read_file(source->word, NULL) : NULL;
+        bool is_found = false;
+        for (const char *at = text; at && !is_found && (at = strcasestr(at, "mpi")); at++)
+            is_found = (at == text || !isalpha((unsigned char)at[-1])) &&
+                       (!isalpha((unsigned char)at[3]) || !strncasecmp(at, "mpif.h", 6));
+        free(text);
+        if (is_found)
+            return true;
+    }
+    return false;
+}
+
+/* mpicc puts its flags first, so the user's win. */
+static bool is_overridden(const struct command *command, const char *flag)
+{
+    const char *kind = flag[1] == 'O'                           ? "-O"
+                       : starts_with(flag, "-fstack-protector") ? "-fstack-protector"
+                                                                : flag;
+    return command_flag_starting(command, kind) ||
+           command_flag(command, format_text("-fno-%s", kind + 2));
+}
+
+/* Flags other than -I are for the compiler that MPI was built with. Those that only let more code
+   through are always added, since a file of an MPI program may need them without naming MPI. */
+static void add_compile_flags(struct command *command)
+{
+    word_list shown = words_of(configured[command->wrapper].shown), others = {0};
+    if (!shown.count || !reads_headers(command))
+        return;
+    bool adds_headers = !has_own_headers(command);
+    bool is_same_family = compiler_named(command, format_text("*%s", basename(shown.items[0]))) ||
+                          compiler_named(command, "*gfortran-[1-9][0-9]");
+    FOR_EACH (word, shown) {
+        if (starts_with(*word, "-I")) {
+            if (adds_headers && holds(*word + 2, "."))
+                words_add(&command->added_flags, *word);
+        } else if (starts_with(*word, "-fallow-")) {
+            if (is_same_family && !is_overridden(command, *word))
+                words_add(&command->added_flags, *word);
+        } else if (starts_with(*word, "-D") || !strcmp(*word, "-pthread") ||
+                   (is_same_family && **word == '-' && strchr("Of", (*word)[1]) &&
+                    !is_overridden(command, *word))) {
+            words_add(&others, *word);
+        }
+    }
+    if (others.count && sources_mention_mpi(command))
+        words_add_all(&command->added_flags, &others);
+}
+
+static const struct argument *own_library(const struct command *command)
+{
+    FOR_EACH (argument, command->arguments) {
+        const char *name = value_of(argument, "-l");
+        if (argument->traits & IS_INPUT
+                ? is_named(argument->word, "libmpi*.so*") || is_named(argument->word, "libmpi*.a")
+                : name && (starts_with(name, "mpi") || starts_with(name, ":libmpi")))
+            return argument;
+    }
+    return NULL;
+}
+
+static bool is_configured_compiler(const struct command *command, const char *word)
+{
+    const char *path = resolve_program(word);
+    const char *wanted = resolve_program(configured[command->wrapper].compiler);
+    return path && wanted && !strcmp(path, wanted);
+}
+
+/* Words for the linker. They must come before MPI's libraries; see runtime/mpi/link_stub.c. */
+static word_list interposer(const struct command *command, bool only_if_needed)
+{
+    word_list words = {0};
+    const struct argument *own = own_library(command);
+    const char *compiler = mpi_compiler(command);
+    if (is_static(command) || command_flag(command, "-static-mpi") ||
+        (own && is_named(own->word, "libmpi*.a"))) {
+        if (!compiler || is_configured_compiler(command, compiler))
+            words_add(&words, installed_path("lib/libprof-mpi.a"));
+        return words;
+    }
+    WORDS_ADD(&words, "--push-state", "-Bdynamic",
+              only_if_needed ? "--as-needed" : "--no-as-needed");
+    if (only_if_needed && command->wrapper == WRAPPER_FORTRAN &&
+        (compiler || *configured[WRAPPER_FORTRAN].shown))
+        WORDS_ADD(&words, installed_path("lib/prof/link-mpi-f08.so"),
+                  installed_path("lib/prof/link-mpi-mpif.so"));
+    WORDS_ADD(&words, installed_path("lib/prof/link-mpi-c.so"), "--pop-state");
+    return words;
+}
+
+/* For a command that names MPI's libraries itself, as CMake's do. */
+static void interpose_before(struct command *command, const struct argument *library)
+{
+    bool follows_code = false;
+    for (const struct argument *earlier = command->arguments.items; earlier < library; earlier++)
+        follows_code |= earlier->traits & IS_INPUT;
+    word_list words = interposer(command, follows_code);
+    __typeof__(command->arguments) given = command->arguments;
+    memset(&command->arguments, 0, sizeof command->arguments);
+    command->plain.count = 0;
+    FOR_EACH (argument, given) {
+        for (size_t i = 0; argument == library && i < words.count; i++)
+            APPEND(command->arguments,
+                   ((struct argument){
+                       .word = "-Xlinker", .next_word = words.items[i], .traits = FOR_LINKER}));
+        APPEND(command->arguments, *argument);
+    }
+    FOR_EACH (argument, command->arguments)
+        words_add_argument(&command->plain, argument);
+}
+
+static bool has_flag_of_mpicc(const struct command *command)
+{
+    static const char *const prefixes[] = {
+        "-show",       "--showme", "-compile-info", "-compile_info", "-link-info", "-link_info",
+        "-static-mpi", "-cc=",     "-cxx=",         "-fc=",          "-f90=",      "-f77="};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (command_flag_starting(command, prefixes[i]))
+            return true;
+    return false;
+}
 
 void add_mpi_flags(struct command *command)
 {
-    (void)command;
+    if (!HAVE_MPI)
+        return;
+    if (!mpi_compiler(command) && *configured[command->wrapper].compiler &&
+        has_flag_of_mpicc(command))
+        command->compiler = words_of(configured[command->wrapper].compiler);
+    if (!mpi_compiler(command))
+        add_compile_flags(command);
+    const struct argument *library = own_library(command);
+    if (library && !command->stop_flag && !(command->traits & (MAKES_NO_CODE | FORBIDS_PROBES)) &&
+        !command_flag(command, "-r"))
+        interpose_before(command, library);
+}
+
+/* By its path, because a -L would apply to the program's other libraries too. */
+static const char *find_library(const word_list *shown, const char *name, const char *suffix)
+{
+    FOR_EACH (word, *shown)
+        if (starts_with(*word, "-L") && holds(*word + 2, format_text("lib%s%s", name, suffix)))
+            return format_text("%s/lib%s%s", *word + 2, name, suffix);
+    return NULL;
+}
+
+static void add_configured_libraries(word_list *words, const struct command *command)
+{
+    bool statically = is_static(command);
+    word_list shown = words_of(statically ? configured[command->wrapper].shown_for_static
+                                          : configured[command->wrapper].shown);
+    words_add(words, "-Wl,--push-state,--as-needed");
+    FOR_EACH (word, shown) {
+        if (starts_with(*word, "-l")) {
+            const char *path = find_library(&shown, *word + 2, statically ? ".a" : ".so");
+            if (path && !statically)
+                words_add(words, "-Wl,-Bdynamic");
+            if (path || !statically)
+                WORDS_ADD(words, "-Xlinker", path ? path : *word);
+        } else if (starts_with(*word, "-L") ? own_library(command) != NULL
+                                            : starts_with(*word, "-Wl,") && !statically &&
+                                                  !starts_with(*word, "-Wl,-z,")) {
+            words_add(words, *word);
+        }
+    }
+    words_add(words, "-Wl,--pop-state");
 }
 
 void add_mpi_libraries(word_list *words, const struct command *command)
 {
-    (void)words, (void)command;
+    if (!HAVE_MPI)
+        return;
+    word_list ours = interposer(command, true);
+    FOR_EACH (word, ours)
+        WORDS_ADD(words, "-Xlinker", *word);
+    if (!mpi_compiler(command))
+        add_configured_libraries(words, command);
 }

@@ -1,9 +1,10 @@
 #include "analysis/analyses/mpi.h"
 
-#include <fnmatch.h>
 #include <math.h>
+#include <regex.h>
 
 #include "analysis/analyses/mpi_waiting.h"
+#include "analysis/support/errors.h"
 #include "analysis/support/text.h"
 
 enum {
@@ -19,21 +20,27 @@ const char *mpi_class_name(enum mpi_class class)
 
 static bool is_named(const char *routine, const char *pattern)
 {
-    return !fnmatch(pattern, routine, FNM_EXTMATCH | FNM_CASEFOLD);
+    /* TAU's names end in parentheses. */
+    char *whole = format_text("^MPI_(%s)(_init)?(_c)?( *\\(.*)?$", pattern);
+    regex_t compiled;
+    if (regcomp(&compiled, whole, REG_EXTENDED | REG_ICASE | REG_NOSUB))
+        fail("out of memory");
+    bool is_match = !regexec(&compiled, routine, 0, NULL, 0);
+    regfree(&compiled);
+    free(whole);
+    return is_match;
 }
 
 enum mpi_class mpi_class_of(const char *routine)
 {
     static const char *const patterns[] = {
-        [MPI_CLASS_POINT_TO_POINT] =
-            "MPI_@(?(i|p)?(b|s|r|m)@(send|recv|probe)*|@(wait|test|start)?(all|any|some)|"
-            "pready*|parrived|cancel)?(\\(\\))",
-        [MPI_CLASS_COLLECTIVE] = "MPI_?(i)?(neighbor_)?(all)@(barrier|bcast|gather|scatter|toall|"
-                                 "reduce|reduce_scatter|scan|exscan)?(v|w|_block)?(_init)?(_c)"
-                                 "?(\\(\\))",
-        [MPI_CLASS_ONE_SIDED] = "MPI_@(win_*|?(r)@(put|get|accumulate|get_accumulate)?(_c)|"
-                                "fetch_and_op|compare_and_swap)?(\\(\\))",
-        [MPI_CLASS_IO] = "MPI_file_*",
+        [MPI_CLASS_POINT_TO_POINT] = "[ip]?[bsrm]?(send|recv|probe)(recv)?(_replace)?|"
+                                     "(wait|test|start)(all|any|some)?|pready.*|parrived|cancel",
+        [MPI_CLASS_COLLECTIVE] = "i?(neighbor_)?(all)?(barrier|bcast|gather|scatter|toall|reduce|"
+                                 "reduce_scatter|scan|exscan)(v|w|_block)?",
+        [MPI_CLASS_ONE_SIDED] =
+            "win_.*|r?(put|get|accumulate|get_accumulate)|fetch_and_op|compare_and_swap",
+        [MPI_CLASS_IO] = "file_.*",
     };
     enum mpi_class class = 0;
     while (class < MPI_CLASS_OTHER && !is_named(routine, patterns[class]))

@@ -1,0 +1,130 @@
+/* Starting, cancelling and completing requests. */
+#include <stdlib.h>
+
+#include "runtime/mpi/part/measurers.h"
+
+enum {
+    FEW_REQUESTS = 32
+};
+
+static atomic_bool any_cancelled;
+
+static int request_count(const struct mpi_call *call)
+{
+    return call->routine->request ? int_at(call, 0) : 1;
+}
+
+void profrt_mpi_start(struct mpi_call *call)
+{
+    int count = call_succeeds(call) ? request_count(call) : 0;
+    for (int i = 0; i < count; i++) {
+        struct pending pending;
+        if (!profrt_mpi_recall(request_key(call, i), &pending))
+            continue;
+        if (pending.maker->shape == SHAPE_SEND)
+            profrt_mpi_record_send(call, &pending);
+        else if (pending.maker->shape == SHAPE_RECEIVE)
+            profrt_mpi_remember(&pending); /* for its place among the receives */
+        else if (pending.peer >= 0)
+            tally_event(call, pending.maker->size_name, (double)pending.bytes);
+    }
+    end_call(call);
+}
+
+void profrt_mpi_drop(struct mpi_call *call)
+{
+    if (call->routine->shape == SHAPE_CANCEL)
+        any_cancelled = true;
+    else if (pointer_at(call, 0))
+        profrt_mpi_forget(request_key(call, 0), 0);
+    call_succeeds(call);
+    end_call(call);
+}
+
+static enum mpi_class class_of(const struct pending *pending)
+{
+    enum shape shape = pending->key ? pending->maker->shape : SHAPE_SEND;
+    return shape >= SHAPE_BARRIER ? MPI_CLASS_COLLECTIVE
+           : shape >= SHAPE_READ  ? MPI_CLASS_IO
+           : shape >= SHAPE_PUT   ? MPI_CLASS_ONE_SIDED
+                                  : MPI_CLASS_POINT_TO_POINT;
+}
+
+static void record_completion(const struct mpi_call *call, const struct pending *pending,
+                              int status_index)
+{
+    if (!pending->key)
+        return;
+    const struct mpi_routine *maker = pending->maker;
+    if (!maker->is_persistent)
+        profrt_mpi_forget(pending->key, pending->serial);
+    MPI_Status status = status_in(call, status_index);
+    int is_cancelled = 0;
+    if (maker->shape == SHAPE_RECEIVE && any_cancelled)
+        PMPI_Test_cancelled(&status, &is_cancelled);
+    if (maker->shape == SHAPE_READ || maker->shape == SHAPE_WRITE)
+        profrt_mpi_record_file(call, maker->shape, &status);
+    else if (maker->shape == SHAPE_EXCHANGE)
+        profrt_mpi_record_receive(call, pending, NULL);
+    else if (maker->shape == SHAPE_RECEIVE && !is_cancelled)
+        profrt_mpi_record_receive(call, pending, &status);
+}
+
+static void record_completions(const struct mpi_call *call, const struct pending *pendings,
+                               int count)
+{
+    enum shape shape = call->routine->shape;
+    int completed = !found_anything(call)         ? 0
+                    : shape == SHAPE_COMPLETE_ALL ? count
+                    : shape == SHAPE_COMPLETE_ANY ? 1
+                                                  : *(int *)pointer_at(call, 2);
+    const int *indices =
+        shape == SHAPE_COMPLETE_ALL ? NULL : pointer_at(call, shape == SHAPE_COMPLETE_ANY ? 2 : 3);
+    for (int i = 0; i < completed; i++) {
+        int index = indices ? indices[i] - call->routine->first_index : i;
+        if (index >= 0 && index < count)
+            record_completion(call, &pendings[index], i);
+    }
+}
+
+/* Completion wipes the handles, so what is known of them is copied first. */
+static void complete(struct mpi_call *call, int count, struct pending *pendings, MPI_Status *spare)
+{
+    bool any_known = false, all_alike = true;
+    for (int i = 0; i < count; i++) {
+        any_known |= profrt_mpi_recall(request_key(call, i), &pendings[i]);
+        all_alike &= class_of(&pendings[i]) == class_of(pendings);
+    }
+    if (any_known)
+        profrt_mpi_keep_statuses(call, spare);
+    bool succeeded = call_succeeds(call);
+    int64_t ticks = end_call(call);
+    if (all_alike && !profrt_pauses.active)
+        call->tallies->completions[class_of(pendings)] += ticks;
+    if (succeeded && any_known)
+        record_completions(call, pendings, count);
+}
+
+void profrt_mpi_complete(struct mpi_call *call)
+{
+    struct pending pendings[FEW_REQUESTS];
+    MPI_Status statuses[FEW_REQUESTS];
+    int count = profrt_mpi_any_pending() && pointer_at(call, call->routine->request)
+                    ? request_count(call)
+                    : 0;
+    profrt_busy++;
+    struct pending *many =
+        count > FEW_REQUESTS ? malloc((size_t)count * (sizeof *many + sizeof *statuses)) : NULL;
+    profrt_busy--;
+    if (many) {
+        complete(call, count, many, (MPI_Status *)(many + count));
+        profrt_busy++;
+        free(many);
+        profrt_busy--;
+    } else if (count > 0 && count <= FEW_REQUESTS) {
+        complete(call, count, pendings, statuses);
+    } else {
+        call_succeeds(call);
+        end_call(call);
+    }
+}

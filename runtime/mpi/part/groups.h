@@ -1,0 +1,50 @@
+/* Who is behind the ranks of a communicator or a window. Kept in an attribute, so that MPI itself
+   says when a handle dies. */
+#pragma once
+
+#include "runtime/mpi/part/tallies.h"
+
+struct mpi_group {
+    int rank, size;
+    int peer_count; /* the remote group's size, or else `size` */
+    bool is_inter;
+    uint64_t identity; /* the same on all members; 0 unless tracing */
+    MPI_Group peers;
+    int *world_ranks; /* of the peers, each + 2, or 0 until it is needed; NULL for the world */
+
+    /* Of a topology; filled at its first neighbourhood collective. */
+    bool knows_neighbours;
+    int sources, destinations;
+    uint64_t missing_neighbours; /* a bit for each MPI_PROC_NULL at the edge of a grid */
+};
+
+extern struct mpi_group profrt_mpi_world;
+
+void profrt_mpi_start_groups(void);
+
+/* NULL when memory has run out. */
+struct mpi_group *profrt_mpi_group_of(const struct mpi_call *call, MPI_Comm communicator);
+struct mpi_group *profrt_mpi_window_group(const struct mpi_call *call);
+
+static inline struct mpi_group *group_of(const struct mpi_call *call)
+{
+    MPI_Comm communicator = communicator_of(call);
+    return communicator == MPI_COMM_WORLD ? &profrt_mpi_world
+                                          : profrt_mpi_group_of(call, communicator);
+}
+
+void profrt_mpi_translate(struct mpi_group *group, int peer);
+
+/* -1 for what is no rank, and for a process of another job. `group` may be NULL. */
+static inline int world_rank(struct mpi_group *group, int peer)
+{
+    if (!group || peer < 0 || peer >= group->peer_count)
+        return -1;
+    if (!group->world_ranks)
+        return peer;
+    if (UNLIKELY(!group->world_ranks[peer]))
+        profrt_mpi_translate(group, peer);
+    return group->world_ranks[peer] - 2;
+}
+
+void profrt_mpi_find_neighbours(struct mpi_group *group, MPI_Comm communicator);

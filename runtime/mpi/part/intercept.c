@@ -1,0 +1,141 @@
+/* Times each call, and hands it to the measurer for its shape. */
+#include <pthread.h>
+
+#include "runtime/core/storage.h"
+#include "runtime/core/tracer.h"
+#include "runtime/mpi/part/job.h"
+#include "runtime/mpi/part/measurers.h"
+
+/* MPI calls itself: one binding calls another, and files use messages. Asking the tree, rather than
+   a flag, still counts the calls of a callback that has probes, and survives a longjmp. */
+static inline bool is_inside_mpi(void)
+{
+    const struct prof_region *region = profrt_current_node()->region;
+    return region && region->kind == KIND_MPI;
+}
+
+static inline prof_frame enter_unless_inside(const struct mpi_entry *entry)
+{
+    return profrt_enter(is_inside_mpi() ? NULL : entry->routine->region);
+}
+
+static mpi_word time_only(const struct mpi_entry *entry, mpi_word *words)
+{
+    prof_frame frame = enter_unless_inside(entry);
+    mpi_word result = mpi_forward(entry, words);
+    profrt_exit(frame);
+    return result;
+}
+
+static mpi_word initialise(const struct mpi_entry *entry, mpi_word *words)
+{
+    prof_frame frame = enter_unless_inside(entry);
+    mpi_word result = mpi_forward(entry, words);
+    profrt_mpi_begin_job();
+    profrt_exit(frame);
+    return result;
+}
+
+static mpi_word finalise(const struct mpi_entry *entry, mpi_word *words)
+{
+    prof_frame frame = enter_unless_inside(entry);
+    profrt_mpi_end_job();
+    mpi_word result = mpi_forward(entry, words);
+    profrt_mpi_job.is_running = false;
+    profrt_exit(frame);
+    return result;
+}
+
+static mpi_word abort_job(const struct mpi_entry *entry, mpi_word *words)
+{
+    static atomic_flag is_saved = ATOMIC_FLAG_INIT;
+    prof_frame frame = enter_unless_inside(entry);
+    if (!atomic_flag_test_and_set(&is_saved))
+        profrt_mpi_abort_job(
+            int_at(&(struct mpi_call){.routine = entry->routine, .words = words}, 1));
+    mpi_word result = mpi_forward(entry, words);
+    profrt_exit(frame);
+    return result;
+}
+
+/* Communicators are told apart by the order in which they are made, so a trace meets them now. */
+static void meet_communicator(struct mpi_call *call)
+{
+    const char *parameters = call->routine->parameters;
+    int at = (int)(strchr(parameters, GIVES_COMMUNICATOR) - parameters);
+    if (call_succeeds(call) && profrt_tracer) {
+        MPI_Comm made = HANDLE_IN(call, at, 0, MPI_Comm, PMPI_Comm_f2c);
+        if (made != MPI_COMM_NULL)
+            profrt_mpi_group_of(call, made);
+    }
+    end_call(call);
+}
+
+static void (*const measurers[])(struct mpi_call *) = {
+    [SHAPE_NEW_COMMUNICATOR] = meet_communicator,
+    [SHAPE_SEND] = profrt_mpi_send,
+    [SHAPE_RECEIVE] = profrt_mpi_receive,
+    [SHAPE_EXCHANGE] = profrt_mpi_receive,
+    [SHAPE_MATCH] = profrt_mpi_match,
+    [SHAPE_START] = profrt_mpi_start,
+    [SHAPE_CANCEL] = profrt_mpi_drop,
+    [SHAPE_FREE_REQUEST] = profrt_mpi_drop,
+    [SHAPE_COMPLETE_ALL] = profrt_mpi_complete,
+    [SHAPE_COMPLETE_ANY] = profrt_mpi_complete,
+    [SHAPE_COMPLETE_SOME] = profrt_mpi_complete,
+    [SHAPE_PUT] = profrt_mpi_one_sided,
+    [SHAPE_GET] = profrt_mpi_one_sided,
+    [SHAPE_READ] = profrt_mpi_file,
+    [SHAPE_WRITE] = profrt_mpi_file,
+    [SHAPE_BARRIER] = profrt_mpi_collective,
+};
+
+static mpi_word measure(const struct mpi_entry *entry, mpi_word *words)
+{
+    struct mpi_call call = {.entry = entry, .routine = entry->routine, .words = words};
+    call.frame = enter_unless_inside(entry);
+    if (LIKELY((call.frame & FRAME_TIMED) && profrt_mpi_job.is_running)) {
+        call.thread = profrt_this_thread;
+        call.tallies = call.thread->part_data[profrt_mpi_part.slot];
+        if (UNLIKELY(!call.tallies))
+            call.tallies = profrt_mpi_new_tallies(call.thread);
+    }
+    if (UNLIKELY(!call.tallies)) {
+        call.result = mpi_forward(entry, words);
+        profrt_exit(call.frame);
+        return call.result;
+    }
+    call.node = profrt_current_node();
+    call.start = call.thread->last_ticks;
+    enum shape shape = call.routine->shape;
+    measurers[shape < SHAPE_BARRIER ? shape : SHAPE_BARRIER](&call);
+    return call.result;
+}
+
+static void add_part(void)
+{
+    profrt_add_part(&profrt_mpi_part);
+}
+
+__attribute__((visibility("default"))) mpi_handler *
+profrt_mpi_prepare(struct mpi_entry *entry, const struct mpi_symbol *symbol)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, add_part);
+    const struct mpi_routine *routine = profrt_mpi_describe(symbol);
+    if (!routine)
+        return mpi_forward;
+    entry->routine = routine;
+    switch (routine->shape) {
+    case SHAPE_PLAIN:
+        return time_only;
+    case SHAPE_INIT:
+        return initialise;
+    case SHAPE_FINALIZE:
+        return finalise;
+    case SHAPE_ABORT:
+        return abort_job;
+    default:
+        return measure;
+    }
+}

@@ -1,0 +1,117 @@
+#include "runtime/mpi/part/job.h"
+
+#include <errno.h>
+#include <limits.h>
+
+#include "runtime/core/metadata.h"
+#include "runtime/core/process.h"
+#include "runtime/core/settings.h"
+#include "runtime/core/storage.h"
+#include "runtime/core/text.h"
+#include "runtime/core/tracer.h"
+#include "runtime/mpi/part/alarm.h"
+#include "runtime/mpi/part/gather.h"
+#include "runtime/mpi/part/groups.h"
+#include "runtime/mpi/part/slots.h"
+#include "runtime/mpi/part/team.h"
+
+struct mpi_job profrt_mpi_job;
+
+static atomic_bool is_aborted;
+static atomic_int abort_code;
+
+static bool save_in_job(enum process_state state, int detail)
+{
+    if (profrt_mpi_alarm_is_own())
+        return true;
+    /* MPI_Abort goes on to exit, or to raise a signal. */
+    if (is_aborted) {
+        state = STATE_ABORTED;
+        detail = abort_code;
+    }
+    bool is_dying = state == STATE_SIGNALLED || state == STATE_ABORTED || state == STATE_FINISHED;
+    unsigned alarm = is_dying ? profrt_mpi_sound_alarm() : 0;
+    bool is_saved = profrt_mpi_save_in_slot(state, detail);
+    profrt_mpi_await_answers(alarm);
+    return is_saved;
+}
+
+static void join_first_rank(void)
+{
+    struct {
+        struct mpi_job job;
+        char directory[PATH_MAX];
+    } first = {.job = {.adds_barriers = profrt_settings.mpi_sync,
+                       .aligns_clocks = profrt_settings.trace,
+                       .identity = profrt_process.identity}};
+    profrt_format(first.directory, sizeof first.directory, "%s", profrt_run_directory());
+    profrt_mpi_form_team();
+    profrt_mpi_broadcast(&first, sizeof first);
+    profrt_mpi_job.adds_barriers = first.job.adds_barriers;
+    profrt_mpi_job.aligns_clocks = first.job.aligns_clocks;
+    profrt_mpi_job.identity = first.job.identity;
+    profrt_mpi_job.is_joined = true;
+
+    profrt_storage_join(first.directory);
+    profrt_job_saver = save_in_job;
+    profrt_storage_remove_own_file();
+    profrt_mpi_listen_for_alarm();
+    if (profrt_mpi_job.aligns_clocks)
+        profrt_mpi_align_clocks();
+}
+
+static void describe_library(void)
+{
+    char version[MPI_MAX_LIBRARY_VERSION_STRING] = "";
+    int length;
+    PMPI_Get_library_version(version, &length);
+    version[strcspn(version, ",\n")] = '\0';
+    for (char *tab = version; (tab = strchr(tab, '\t'));)
+        *tab = ' ';
+    profrt_metadata_set("mpi", version, METADATA_OF_JOB);
+}
+
+void profrt_mpi_begin_job(void)
+{
+    int is_initialised = 0, is_finalised = 0, threads = MPI_THREAD_SINGLE, error = errno;
+    PMPI_Initialized(&is_initialised);
+    PMPI_Finalized(&is_finalised);
+    if (profrt_mpi_job.is_running || !is_initialised || is_finalised)
+        return;
+    profrt_busy++;
+    PMPI_Query_thread(&threads);
+    profrt_mpi_job.has_concurrent_calls = threads == MPI_THREAD_MULTIPLE;
+    PMPI_Comm_rank(MPI_COMM_WORLD, &profrt_process.rank);
+    PMPI_Comm_size(MPI_COMM_WORLD, &profrt_process.ranks);
+    describe_library();
+    if (profrt_settings.mpi_join)
+        join_first_rank();
+    profrt_mpi_start_groups();
+    profrt_mpi_job.is_running = true;
+    profrt_busy--;
+    errno = error;
+}
+
+void profrt_mpi_end_job(void)
+{
+    if (!profrt_mpi_job.is_joined)
+        return;
+    int error = errno;
+    profrt_mpi_job.is_joined = false;
+    profrt_busy++;
+    profrt_mpi_barrier(); /* so that the records include the wait for the last rank */
+    if (profrt_mpi_job.aligns_clocks)
+        profrt_mpi_align_clocks();
+    profrt_mpi_gather();
+    profrt_mpi_stop_listening();
+    profrt_mpi_leave_team();
+    profrt_busy--;
+    errno = error;
+}
+
+void profrt_mpi_abort_job(int code)
+{
+    abort_code = code;
+    is_aborted = true;
+    profrt_save(STATE_ABORTED, code);
+}

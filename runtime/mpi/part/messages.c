@@ -1,0 +1,209 @@
+/* Point-to-point and one-sided calls, and files. */
+#include "runtime/core/clock.h"
+#include "runtime/core/tracer.h"
+#include "runtime/mpi/part/measurers.h"
+
+void profrt_mpi_record_send(const struct mpi_call *call, const struct pending *send)
+{
+    tally_event(call, EVENT_NAMED(EVENT_SIZE_SENT), (double)send->bytes);
+    profrt_mpi_tally_peer(call, send->peer, false, send->bytes);
+    if (UNLIKELY(profrt_tracer) && send->peer >= 0)
+        profrt_tracer->sent(call->thread, &(struct prof_message){send->identity, send->bytes,
+                                                                 send->peer, send->tag, 0});
+}
+
+void profrt_mpi_record_receive(const struct mpi_call *call, const struct pending *receive,
+                               const MPI_Status *status)
+{
+    /* A negative source is MPI_PROC_NULL, or the empty status of a request that was not active. */
+    if (status && status->MPI_SOURCE < 0)
+        return;
+    uint64_t bytes = status ? profrt_mpi_bytes_in(status) : receive->bytes;
+    tally_event(call, EVENT_NAMED(EVENT_SIZE_RECEIVED), (double)bytes);
+    if (LIKELY(!profrt_tracer))
+        return;
+    struct prof_message message = {
+        .communicator = receive->identity,
+        .bytes = bytes,
+        .peer = status ? world_rank(receive->group, status->MPI_SOURCE) : receive->peer,
+        .tag = status ? status->MPI_TAG : receive->tag,
+        .order = receive->serial,
+    };
+    if (message.peer >= 0)
+        profrt_tracer->received(call->thread, &message);
+}
+
+/* Every message's arguments run: count, type, and at `peer_at` the peer and the tag.
+   False for MPI_PROC_NULL. */
+static inline bool read_message(const struct mpi_call *call, int type, int peer_at,
+                                struct pending *message)
+{
+    int peer = int_at(call, peer_at);
+    if (peer == MPI_PROC_NULL)
+        return false;
+    message->group = group_of(call);
+    message->identity = message->group ? message->group->identity : 0;
+    message->peer = world_rank(message->group, peer);
+    message->tag = int_at(call, peer_at + 1);
+    MPI_Count partitions = call->routine->is_partitioned ? int_at(call, 1) : 1;
+    message->bytes =
+        bytes_of(call, partitions * count_at(call, type - 1, 0), type_at(call, type, 0));
+    return true;
+}
+
+/* The handle may be one whose completion was not seen, or is being recorded on another thread. */
+static void forget_request(const struct mpi_call *call)
+{
+    if (call->routine->request != ABSENT && profrt_mpi_any_pending())
+        profrt_mpi_forget(request_key(call, 0), 0);
+}
+
+void profrt_mpi_send(struct mpi_call *call)
+{
+    const struct mpi_routine *routine = call->routine;
+    struct pending send = {0};
+    if (call_succeeds(call)) {
+        forget_request(call);
+        bool is_real = read_message(call, routine->type, routine->type + 1, &send);
+        if (is_real && routine->is_persistent)
+            remember_request(call, send);
+        else if (is_real)
+            profrt_mpi_record_send(call, &send);
+    }
+    end_call(call);
+}
+
+static uint64_t message_key(const struct mpi_call *call)
+{
+    return handle_key(
+        ~(uintptr_t)HANDLE_IN(call, call->routine->message, 0, MPI_Message, PMPI_Message_f2c));
+}
+
+/* A trace needs a receive's communicator, and its place among the receives. */
+static void place_receive(const struct mpi_call *call, struct pending *receive)
+{
+    const struct mpi_routine *routine = call->routine;
+    if (routine->message != ABSENT)
+        return;
+    receive->group = group_of(call);
+    receive->identity = receive->group ? receive->group->identity : 0;
+    if (routine->request == ABSENT) {
+        receive->key = handle_key(~(uintptr_t)0);
+        receive->serial = profrt_mpi_remember(receive);
+    }
+}
+
+/* No status gives the size of what these receive, so it is taken to fill the buffer. */
+static bool fills_buffer(const struct mpi_routine *routine)
+{
+    return routine->is_partitioned || routine->shape == SHAPE_EXCHANGE;
+}
+
+static void post_receive(const struct mpi_call *call, struct pending *receive)
+{
+    const struct mpi_routine *routine = call->routine;
+    int source_at = routine->communicator - 2;
+    bool is_real = fills_buffer(routine)
+                       ? read_message(call, routine->last_type, source_at, receive)
+                       : routine->message != ABSENT || int_at(call, source_at) != MPI_PROC_NULL;
+    if (is_real)
+        remember_request(call, *receive);
+    else
+        forget_request(call);
+}
+
+void profrt_mpi_receive(struct mpi_call *call)
+{
+    const struct mpi_routine *routine = call->routine;
+    struct pending send = {0}, receive = {0};
+    MPI_Status status;
+    if (routine->status != ABSENT)
+        profrt_mpi_keep_statuses(call, &status);
+    if (UNLIKELY(profrt_tracer) && routine->message != ABSENT &&
+        pointer_at(call, routine->message) && profrt_mpi_recall(message_key(call), &receive))
+        profrt_mpi_forget(receive.key, 0);
+    if (!call_succeeds(call)) {
+        end_call(call);
+        return;
+    }
+    if (routine->shape == SHAPE_EXCHANGE &&
+        read_message(call, routine->type, routine->type + 1, &send))
+        profrt_mpi_record_send(call, &send);
+    if (UNLIKELY(profrt_tracer))
+        place_receive(call, &receive);
+    if (routine->request != ABSENT)
+        post_receive(call, &receive);
+    end_call(call);
+    if (routine->status != ABSENT) {
+        status = status_in(call, 0);
+        profrt_mpi_record_receive(call, &receive, &status);
+    }
+}
+
+void profrt_mpi_match(struct mpi_call *call)
+{
+    if (call_succeeds(call) && profrt_tracer && found_anything(call)) {
+        struct mpi_group *group = group_of(call);
+        profrt_mpi_remember(&(struct pending){
+            .key = message_key(call), .group = group, .identity = group ? group->identity : 0});
+    }
+    end_call(call);
+}
+
+/* The target's rank, displacement, count and type come last, but an atomic call has no count. */
+static void record_access(const struct mpi_call *call)
+{
+    const struct mpi_routine *routine = call->routine;
+    bool is_atomic = routine->type == routine->last_type;
+    int target = int_at(call, is_atomic ? routine->type + 1 : routine->last_type - 3);
+    if (target == MPI_PROC_NULL)
+        return;
+    uint64_t bytes = bytes_of(call, is_atomic ? 1 : count_at(call, routine->last_type - 1, 0),
+                              type_at(call, routine->last_type, 0));
+    bool is_fetched = routine->shape == SHAPE_GET ||
+                      (routine->operation != ABSENT && operation_of(call) == MPI_NO_OP);
+    tally_event(call, routine->size_name, (double)bytes);
+    profrt_mpi_tally_peer(call, world_rank(profrt_mpi_window_group(call), target), is_fetched,
+                          bytes);
+}
+
+void profrt_mpi_one_sided(struct mpi_call *call)
+{
+    if (call_succeeds(call)) {
+        record_access(call);
+        if (call->routine->request != ABSENT)
+            remember_request(call, (struct pending){0});
+    }
+    end_call(call);
+}
+
+uint64_t profrt_mpi_record_file(const struct mpi_call *call, enum shape shape,
+                                const MPI_Status *status)
+{
+    uint64_t bytes = profrt_mpi_bytes_in(status);
+    tally_event(
+        call, shape == SHAPE_READ ? EVENT_NAMED(EVENT_FILE_READ) : EVENT_NAMED(EVENT_FILE_WRITTEN),
+        (double)bytes);
+    return bytes;
+}
+
+void profrt_mpi_file(struct mpi_call *call)
+{
+    const struct mpi_routine *routine = call->routine;
+    MPI_Status status = {0};
+    if (routine->status != ABSENT)
+        profrt_mpi_keep_statuses(call, &status);
+    bool succeeded = call_succeeds(call);
+    if (succeeded && routine->request != ABSENT)
+        remember_request(call, (struct pending){0});
+    int64_t ticks = end_call(call);
+    if (!succeeded || routine->status == ABSENT)
+        return;
+    status = status_in(call, 0);
+    uint64_t bytes = profrt_mpi_record_file(call, routine->shape, &status);
+    if (bytes && ticks > 0 && !routine->is_split)
+        tally_event(call,
+                    routine->shape == SHAPE_READ ? EVENT_NAMED(EVENT_READ_BANDWIDTH)
+                                                 : EVENT_NAMED(EVENT_WRITE_BANDWIDTH),
+                    1e3 * (double)bytes / ((double)ticks * profrt_nanoseconds_per_tick()));
+}

@@ -1,0 +1,109 @@
+#include "runtime/mpi/part/requests.h"
+
+#include <pthread.h>
+
+#include "runtime/format/pages.h"
+#include "runtime/mpi/part/job.h"
+
+enum {
+    FIRST_SLOTS = 64
+};
+
+static struct pending first_slots[FIRST_SLOTS], *slots = first_slots;
+static size_t mask = FIRST_SLOTS - 1;
+static atomic_size_t count;
+static uint64_t serials;
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+
+static void lock(void)
+{
+    if (profrt_mpi_job.has_concurrent_calls)
+        pthread_mutex_lock(&mutex);
+}
+
+static void unlock(void)
+{
+    if (profrt_mpi_job.has_concurrent_calls)
+        pthread_mutex_unlock(&mutex);
+}
+
+static void add_to_count(int change)
+{
+    atomic_store_explicit(&count, count + (size_t)change, memory_order_relaxed);
+}
+
+/* The key's slot, or the empty one where it belongs. */
+static struct pending *slot_for(uint64_t key)
+{
+    size_t at = key & mask;
+    while (slots[at].key && slots[at].key != key)
+        at = (at + 1) & mask;
+    return &slots[at];
+}
+
+static bool grow(void)
+{
+    struct pending *old = slots, *larger = pages_new(2 * (mask + 1) * sizeof *slots);
+    size_t old_size = mask + 1;
+    if (!larger)
+        return false;
+    slots = larger;
+    mask = 2 * old_size - 1;
+    for (size_t i = 0; i < old_size; i++)
+        if (old[i].key)
+            *slot_for(old[i].key) = old[i];
+    if (old != first_slots)
+        pages_free(old, old_size * sizeof *old);
+    return true;
+}
+
+uint64_t profrt_mpi_remember(const struct pending *pending)
+{
+    lock();
+    uint64_t serial = ++serials;
+    if (2 * count < mask || grow()) {
+        struct pending *slot = slot_for(pending->key);
+        add_to_count(!slot->key);
+        *slot = *pending;
+        slot->serial = serial;
+    }
+    unlock();
+    return serial;
+}
+
+bool profrt_mpi_recall(uint64_t key, struct pending *found)
+{
+    lock();
+    const struct pending *slot = slot_for(key);
+    if ((found->key = slot->key))
+        *found = *slot;
+    unlock();
+    return found->key;
+}
+
+/* Closes the gap with entries that had been pushed past it. */
+static void empty_slot(size_t gap)
+{
+    for (size_t at = (gap + 1) & mask; slots[at].key; at = (at + 1) & mask) {
+        if (((at - slots[at].key) & mask) >= ((at - gap) & mask)) {
+            slots[gap] = slots[at];
+            gap = at;
+        }
+    }
+    slots[gap].key = 0;
+    add_to_count(-1);
+}
+
+void profrt_mpi_forget(uint64_t key, uint64_t serial)
+{
+    lock();
+    struct pending *slot = slot_for(key);
+    if (slot->key && (!serial || slot->serial == serial))
+        empty_slot((size_t)(slot - slots));
+    unlock();
+}
+
+bool profrt_mpi_any_pending(void)
+{
+    return count;
+}

@@ -1,0 +1,45 @@
+/* The requests about which something is still to be recorded, when they start or complete. One
+   table serves the process, because a request may complete on another thread than made it. */
+#pragma once
+
+#include "runtime/mpi/part/groups.h"
+
+struct pending {
+    uint64_t key;    /* 0 for none */
+    uint64_t serial; /* counts up; tells a request from a later one with the same handle */
+    const struct mpi_routine *maker;
+    struct mpi_group *group; /* may have died, unless tracing */
+    uint64_t identity;       /* of the communicator */
+    uint64_t bytes;          /* if known beforehand */
+    int peer, tag;           /* the peer is a rank of MPI_COMM_WORLD, or -1 */
+};
+
+static inline uint64_t handle_key(uintptr_t handle)
+{
+    return site_finish_key(handle);
+}
+
+static inline uint64_t request_key(const struct mpi_call *call, int index)
+{
+    return handle_key(
+        (uintptr_t)HANDLE_IN(call, call->routine->request, index, MPI_Request, PMPI_Request_f2c));
+}
+
+/* Replaces what the key had, and returns the serial that it gave. */
+uint64_t profrt_mpi_remember(const struct pending *pending);
+
+/* For the request that the call has just made. */
+static inline void remember_request(const struct mpi_call *call, struct pending pending)
+{
+    pending.key = request_key(call, 0);
+    pending.maker = call->routine;
+    profrt_mpi_remember(&pending);
+}
+
+/* Copies the entry; if there is none, sets only `found->key`, to 0. */
+bool profrt_mpi_recall(uint64_t key, struct pending *found);
+
+/* With a serial other than 0, only if the entry still has it. */
+void profrt_mpi_forget(uint64_t key, uint64_t serial);
+
+bool profrt_mpi_any_pending(void);

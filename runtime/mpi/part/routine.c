@@ -1,0 +1,177 @@
+#include "runtime/mpi/part/routine.h"
+
+#include <fnmatch.h>
+
+#include "runtime/core/text.h"
+
+/* Where Fortran's MPI_IN_PLACE and MPI_STATUS_IGNORE are: the standard gives no portable way. */
+extern void *MPIR_F_MPI_IN_PLACE __attribute__((weak));
+extern char mpich_f08_in_place[] __asm__("MPIR_F08_MPI_IN_PLACE") __attribute__((weak));
+extern char mpich_f08_no_status[] __asm__("MPIR_F08_MPI_STATUS_IGNORE_OBJ") __attribute__((weak));
+extern char mpich_f08_no_statuses[] __asm__("MPIR_F08_MPI_STATUSES_IGNORE_OBJ")
+    __attribute__((weak));
+extern char open_mpi_in_place[] __asm__("mpi_fortran_in_place_") __attribute__((weak));
+/* MPICH sets its pointers to them at the first Fortran call, which is too late for that call. */
+extern void mpirinitf_(void) __attribute__((weak));
+
+/* Patterns for the name in lower case, without MPI_, the I of a non-blocking call, _init and _c. */
+static const struct {
+    const char *pattern;
+    enum shape shape;
+    const char *size_for;
+} shapes[] = {
+    {"init", SHAPE_INIT, NULL},
+    {"init_thread", SHAPE_INIT, NULL},
+    {"finalize", SHAPE_FINALIZE, NULL},
+    {"abort", SHAPE_ABORT, NULL},
+    {"send", SHAPE_SEND, NULL},
+    {"[bsrp]send", SHAPE_SEND, NULL},
+    {"recv", SHAPE_RECEIVE, NULL},
+    {"[mp]recv", SHAPE_RECEIVE, NULL},
+    {"sendrecv*", SHAPE_EXCHANGE, NULL},
+    {"mprobe", SHAPE_MATCH, NULL},
+    {"start*", SHAPE_START, NULL},
+    {"cancel", SHAPE_CANCEL, NULL},
+    {"request_free", SHAPE_FREE_REQUEST, NULL},
+    {"wait", SHAPE_COMPLETE_ALL, NULL},
+    {"test", SHAPE_COMPLETE_ALL, NULL},
+    {"[wt]??tall", SHAPE_COMPLETE_ALL, NULL},
+    {"[wt]??tany", SHAPE_COMPLETE_ANY, NULL},
+    {"[wt]??tsome", SHAPE_COMPLETE_SOME, NULL},
+    {"put", SHAPE_PUT, "put"},
+    {"rput", SHAPE_PUT, "put"},
+    {"get", SHAPE_GET, "get"},
+    {"rget", SHAPE_GET, "get"},
+    {"*accumulate", SHAPE_PUT, "accumulate"},
+    {"fetch_and_op", SHAPE_PUT, "accumulate"},
+    {"compare_and_swap", SHAPE_PUT, "accumulate"},
+    {"file_*_begin", SHAPE_PLAIN, NULL},
+    {"file_*read*", SHAPE_READ, NULL},
+    {"file_*write*", SHAPE_WRITE, NULL},
+    {"barrier", SHAPE_BARRIER, NULL},
+    {"bcast", SHAPE_BROADCAST, "broadcast"},
+    {"reduce", SHAPE_REDUCE, "reduce"},
+    {"allreduce", SHAPE_ALL_REDUCE, "all-reduce"},
+    {"*scan", SHAPE_ALL_REDUCE, "scan"},
+    {"reduce_scatter*", SHAPE_REDUCE_SCATTER, "reduce-scatter"},
+    {"gather*", SHAPE_GATHER, "gather"},
+    {"scatter*", SHAPE_SCATTER, "scatter"},
+    {"*allgather*", SHAPE_ALL_GATHER, "all-gather"},
+    {"*alltoall*", SHAPE_ALL_TO_ALL, "all-to-all"},
+};
+
+static bool matches(const char *pattern, const char *name)
+{
+    return !fnmatch(pattern, name, FNM_CASEFOLD);
+}
+
+static bool cut_suffix(char *name, const char *suffix)
+{
+    size_t length = strlen(name), cut = strlen(suffix);
+    bool has_it = length > cut && !strcmp(name + length - cut, suffix);
+    if (has_it)
+        name[length - cut] = '\0';
+    return has_it;
+}
+
+static int position_of(const char *parameters, const char *found)
+{
+    return found ? (int)(found - parameters) : ABSENT;
+}
+
+static void find_positions(struct mpi_routine *routine, const char *stem)
+{
+    const char *all = routine->parameters;
+    routine->type = position_of(all, strpbrk(all, (char[]){TAKES_TYPE, TAKES_TYPES, '\0'}));
+    routine->last_type =
+        routine->type == ABSENT ? ABSENT : position_of(all, strrchr(all, all[routine->type]));
+    routine->communicator = position_of(all, strchr(all, TAKES_COMMUNICATOR));
+    routine->window = position_of(all, strchr(all, TAKES_WINDOW));
+    routine->request = position_of(all, strchr(all, TAKES_REQUESTS));
+    routine->status = position_of(all, strchr(all, TAKES_STATUSES));
+    routine->message = position_of(all, strchr(all, TAKES_MESSAGE));
+    routine->operation = position_of(all, strchr(all, TAKES_OPERATION));
+    routine->error = (int)strlen(all);
+    routine->flag = matches("improbe", stem)                               ? routine->message - 1
+                    : matches("test*", stem) && !matches("testsome", stem) ? routine->status - 1
+                                                                           : ABSENT;
+}
+
+static void find_shape(struct mpi_routine *routine, const char *stem)
+{
+    for (size_t i = 0; i < sizeof shapes / sizeof *shapes; i++) {
+        if (!matches(shapes[i].pattern, stem) &&
+            !(*stem == 'I' && matches(shapes[i].pattern, stem + 1)))
+            continue;
+        routine->shape = shapes[i].shape;
+        if (shapes[i].size_for) {
+            char name[64];
+            profrt_format(name, sizeof name, EVENT_SIZE_FOR "%s", shapes[i].size_for);
+            routine->size_name = profrt_region(KIND_EVENT, name, "", 0, 0);
+        }
+        return;
+    }
+    /* A communicator that a non-blocking call makes cannot be asked about yet. */
+    if (strchr(routine->parameters, GIVES_COMMUNICATOR) && strlen(routine->parameters) > 1 &&
+        routine->request == ABSENT)
+        routine->shape = SHAPE_NEW_COMMUNICATOR;
+}
+
+struct mpi_routine *profrt_mpi_describe(const struct mpi_symbol *symbol)
+{
+    struct mpi_routine *routine = profrt_allocate(sizeof *routine);
+    if (!routine)
+        return NULL;
+    char stem[64];
+    profrt_format(stem, sizeof stem, "%s", symbol->name + strlen("MPI_"));
+    cut_suffix(stem, "_c");
+    routine->region = profrt_region(KIND_MPI, symbol->name, "", 0, 0);
+    routine->parameters = symbol->parameters;
+    routine->binding = symbol->binding;
+    routine->is_persistent = cut_suffix(stem, "_init");
+    routine->is_partitioned = matches("psend", stem) || matches("precv", stem);
+    routine->is_among_neighbours = matches("*neighbor_*", stem);
+    routine->is_split = matches("*_end", stem);
+    find_positions(routine, stem);
+    find_shape(routine, stem);
+    if (routine->binding == BINDING_C)
+        return routine;
+    routine->first_index = 1;
+    if (sizeof(MPI_Fint) != sizeof(int) && routine->shape > SHAPE_ABORT)
+        routine->shape = SHAPE_PLAIN;
+    if (mpirinitf_ && &MPIR_F_MPI_IN_PLACE && !MPIR_F_MPI_IN_PLACE && routine->shape > SHAPE_ABORT)
+        mpirinitf_();
+    return routine;
+}
+
+bool profrt_mpi_sends_in_place(const struct mpi_call *call)
+{
+    const void *buffer = pointer_at(call, 0);
+    if (!is_fortran(call))
+        return buffer == MPI_IN_PLACE; // NOLINT(performance-no-int-to-ptr)
+    if (call->routine->binding == BINDING_DESCRIPTORS)
+        buffer = *(void *const *)buffer;
+    return buffer && (buffer == mpich_f08_in_place || buffer == open_mpi_in_place ||
+                      (&MPIR_F_MPI_IN_PLACE && buffer == MPIR_F_MPI_IN_PLACE));
+}
+
+void profrt_mpi_keep_statuses(struct mpi_call *call, MPI_Status *spare)
+{
+    const void *given = pointer_at(call, call->routine->status);
+    // NOLINTBEGIN(performance-no-int-to-ptr,misc-redundant-expression)
+    if (is_fortran(call) ? given == MPI_F_STATUS_IGNORE || given == MPI_F_STATUSES_IGNORE ||
+                               given == mpich_f08_no_status || given == mpich_f08_no_statuses
+                         : given == MPI_STATUS_IGNORE || given == MPI_STATUSES_IGNORE)
+        call->words[call->routine->status] = (mpi_word)spare;
+    // NOLINTEND(performance-no-int-to-ptr,misc-redundant-expression)
+}
+
+uint64_t profrt_mpi_bytes_in(const MPI_Status *status)
+{
+    int few = 0;
+    PMPI_Get_count(status, MPI_BYTE, &few);
+    MPI_Count bytes = few;
+    if (UNLIKELY(few == MPI_UNDEFINED))
+        PMPI_Get_elements_x(status, MPI_BYTE, &bytes);
+    return bytes > 0 ? (uint64_t)bytes : 0;
+}

@@ -1,0 +1,86 @@
+/* What each thread adds up about MPI, beyond the time and calls in its tree. */
+#pragma once
+
+#include "runtime/core/event.h"
+#include "runtime/core/part.h"
+#include "runtime/core/pause.h"
+#include "runtime/mpi/part/routine.h"
+
+enum {
+    CACHED_HANDLES = 32
+};
+
+struct peer_tally {
+    struct peer_tally *next;
+    uint64_t peer_and_direction, messages, bytes;
+};
+
+/* The blocking collectives at one node that are alike in size. Times are in ticks. */
+struct collective_tally {
+    struct collective_tally *next;
+    const struct prof_node *node;
+    unsigned members, size_class;
+    uint64_t calls;
+    int64_t time, fastest, in_barriers;
+};
+
+struct mpi_tallies {
+    struct prof_map peers_by_key, collectives_by_key;
+    struct peer_tally *_Atomic peers;
+    struct collective_tally *_Atomic collectives;
+    int64_t completions[MPI_CLASS_COUNT]; /* ticks in waits and tests, by what they were for */
+
+    struct cached_type {
+        MPI_Datatype handle;
+        MPI_Count size; /* -1 for a derived type, whose handle may come to mean another */
+    } types[CACHED_HANDLES];
+    struct cached_group {
+        uintptr_t handle;
+        uint64_t generation;
+        struct mpi_group *group;
+    } groups[CACHED_HANDLES];
+};
+
+extern struct prof_part profrt_mpi_part;
+
+struct mpi_tallies *profrt_mpi_new_tallies(struct prof_thread *thread);
+
+static inline size_t cache_slot(uintptr_t handle)
+{
+    return (handle * 0x9E3779B97F4A7C15U >> 40) % CACHED_HANDLES;
+}
+
+MPI_Count profrt_mpi_type_size(struct cached_type *cached, MPI_Datatype type);
+
+static inline uint64_t bytes_of(const struct mpi_call *call, MPI_Count count, MPI_Datatype type)
+{
+    if (count <= 0)
+        return 0;
+    struct cached_type *cached = &call->tallies->types[cache_slot((uintptr_t)type)];
+    return (uint64_t)count * (uint64_t)(LIKELY(cached->handle == type && cached->size > 0)
+                                            ? cached->size
+                                            : profrt_mpi_type_size(cached, type));
+}
+
+/* Adds to an event, in the call's context. `name` may be NULL. */
+static inline void tally_event(const struct mpi_call *call, const struct prof_region *name,
+                               double value)
+{
+    struct prof_event *event =
+        name && !profrt_pauses.active ? profrt_event(call->thread, call->node, name) : NULL;
+    if (LIKELY(event))
+        profrt_event_add(event, value);
+}
+
+/* The region of an event whose name is a constant. */
+#define EVENT_NAMED(text)                                                               \
+    ({                                                                                  \
+        static struct prof_region *_Atomic region;                                      \
+        LIKELY(region) ? region : (region = profrt_region(KIND_EVENT, text, "", 0, 0)); \
+    })
+
+/* A message to a rank of MPI_COMM_WORLD, or one fetched from it. A negative peer is ignored. */
+void profrt_mpi_tally_peer(const struct mpi_call *call, int peer, bool is_fetched, uint64_t bytes);
+
+void profrt_mpi_tally_collective(const struct mpi_call *call, int members, uint64_t bytes,
+                                 int64_t time, int64_t in_barrier);

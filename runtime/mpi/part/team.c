@@ -1,0 +1,125 @@
+#include "runtime/mpi/part/team.h"
+
+#include <mpi.h>
+#include <sched.h>
+
+#include "runtime/core/clock.h"
+#include "runtime/core/system.h"
+#include "runtime/core/tracer.h"
+
+enum {
+    POLLS_BEFORE_SLEEP = 200,
+    CLOCK_ROUNDS = 16,
+};
+
+static MPI_Comm team;
+
+/* With more ranks than cores, spinning would starve the rank that is being waited for. */
+static MPI_Status finish(MPI_Request *request)
+{
+    MPI_Status status = {0};
+    int is_done = 0;
+    for (uint64_t polls = 0; PMPI_Test(request, &is_done, &status) == MPI_SUCCESS && !is_done;
+         polls++) {
+        if (polls < POLLS_BEFORE_SLEEP)
+            sched_yield();
+        else
+            profrt_sleep(50000);
+    }
+    return status;
+}
+
+/* Runs a non-blocking routine, less its last argument, to its end. */
+#define COMPLETE(routine, ...)                  \
+    ({                                          \
+        MPI_Request request = MPI_REQUEST_NULL; \
+        routine(__VA_ARGS__, &request);         \
+        finish(&request);                       \
+    })
+
+void profrt_mpi_form_team(void)
+{
+    COMPLETE(PMPI_Comm_idup, MPI_COMM_WORLD, &team);
+    PMPI_Comm_set_errhandler(team, MPI_ERRORS_RETURN);
+}
+
+void profrt_mpi_leave_team(void)
+{
+    PMPI_Comm_free(&team);
+}
+
+void profrt_mpi_barrier(void)
+{
+    COMPLETE(PMPI_Ibarrier, team);
+}
+
+void profrt_mpi_broadcast(void *bytes, size_t size)
+{
+    COMPLETE(PMPI_Ibcast, bytes, (int)size, MPI_BYTE, 0, team);
+}
+
+uint64_t profrt_mpi_sum_before(uint64_t own)
+{
+    uint64_t sum = 0;
+    COMPLETE(PMPI_Iscan, &own, &sum, 1, MPI_UINT64_T, MPI_SUM, team);
+    return sum - own;
+}
+
+void profrt_mpi_send_to(int rank, const void *bytes, size_t size)
+{
+    COMPLETE(PMPI_Issend, bytes, (int)size, MPI_BYTE, rank, 0, team);
+}
+
+size_t profrt_mpi_receive_from(int rank, void *bytes, size_t capacity)
+{
+    MPI_Status status = COMPLETE(PMPI_Irecv, bytes, (int)capacity, MPI_BYTE, rank, 0, team);
+    int size = 0;
+    PMPI_Get_count(&status, MPI_BYTE, &size);
+    return size > 0 ? (size_t)size : 0;
+}
+
+struct reading {
+    uint64_t machine;
+    int64_t time, offset; /* its CLOCK_MONOTONIC, and what turns that into rank 0's */
+};
+
+/* The exchange that took least bounds the error best. Ranks of one machine share a clock. */
+static int64_t offset_from_parent(uint64_t machine)
+{
+    int64_t offset = 0, least = INT64_MAX;
+    for (int round = 0; round < CLOCK_ROUNDS; round++) {
+        struct reading parent = {0};
+        int64_t asked = profrt_nanoseconds(CLOCK_MONOTONIC);
+        profrt_mpi_send_to(parent_rank(), &machine, sizeof machine);
+        profrt_mpi_receive_from(parent_rank(), &parent, sizeof parent);
+        int64_t took = profrt_nanoseconds(CLOCK_MONOTONIC) - asked;
+        if (machine && parent.machine == machine)
+            return parent.offset;
+        if (took < least) {
+            least = took;
+            offset = parent.time + parent.offset - (asked + took / 2);
+        }
+    }
+    return offset;
+}
+
+void profrt_mpi_align_clocks(void)
+{
+    char boot[64];
+    struct reading own = {0};
+    if (profrt_read_file("/proc/sys/kernel/random/boot_id", boot, sizeof boot))
+        own.machine = text_key(boot);
+    own.offset = profrt_process.rank ? offset_from_parent(own.machine) : 0;
+    FOR_EACH_CHILD(child)
+    {
+        uint64_t machine = 0;
+        for (int round = 0; round < CLOCK_ROUNDS && (!machine || machine != own.machine); round++) {
+            profrt_mpi_receive_from(child, &machine, sizeof machine);
+            own.time = profrt_nanoseconds(CLOCK_MONOTONIC);
+            profrt_mpi_send_to(child, &own, sizeof own);
+        }
+    }
+    if (profrt_tracer)
+        profrt_tracer->clock_aligned(profrt_ticks(),
+                                     profrt_nanoseconds(CLOCK_MONOTONIC) + own.offset);
+}
