@@ -55,8 +55,7 @@ $(OBJ)/runtime/mpi/resolve_shared.o: $(GENERATED)/mpi_flavours.h
 $(GENERATED)/mpi_flavours.h: $(MPI_PARTS)
 	$(call say,GEN)
 	$Qfor part in $^; do printf '{"%s", "%s"},\n' $${part##*/} \
-	  "$$(readelf -d $$part | sed -n 's/.*NEEDED.*\[\(libmpi.*\)\]/\1/p' | head -n 1)"; done >$@.new
-	$Qcmp -s $@.new $@ || cp $@.new $@
+	  "$$(readelf -d $$part | sed -n 's/.*NEEDED.*\[\(libmpi.*\)\]/\1/p' | head -n 1)"; done >$@
 
 $(MPI_GENERATOR): runtime/mpi/generate.c instrumentor/support.c runtime/mpi/entry.h
 	$(call say,LINK)

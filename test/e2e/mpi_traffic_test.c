@@ -15,8 +15,10 @@ static void check_traffic(const struct traffic *expected, size_t count)
 {
     struct table table = table_export("events-csv");
     for (size_t i = 0; i < count; i++) {
-        const char *filter = text_of("name=*%s*;context=%s", expected[i].event, expected[i].context);
-        double samples = table_sum(&table, filter, "count"), bytes = table_sum(&table, filter, "sum");
+        const char *filter =
+            text_of("name=*%s*;context=%s", expected[i].event, expected[i].context);
+        double samples = table_sum(&table, filter, "count"),
+               bytes = table_sum(&table, filter, "sum");
         ck_assert_msg(samples == expected[i].count && bytes == expected[i].bytes,
                       "%s: %g messages, %g bytes", filter, samples, bytes);
     }
@@ -169,7 +171,8 @@ START_TEST(waiting_is_told_from_transfer)
 
 void add_tests(void)
 {
-    const char *no_mpi = test_mpi(CONFIGURED_MPI).absence, *no_open_mpi = test_mpi(OPEN_MPI).absence;
+    const char *no_mpi = test_mpi(CONFIGURED_MPI).absence,
+               *no_open_mpi = test_mpi(OPEN_MPI).absence;
     const char *no_fortran = *CONFIGURED_MPIFC ? NULL : "MPI has no Fortran compiler";
     add_test(c_sizes_are_exact, 1, no_mpi);
     add_test(c_sizes_are_exact_under_open_mpi, 1, no_open_mpi);

@@ -70,6 +70,25 @@ static void record_completion(const struct mpi_call *call, const struct pending 
         profrt_mpi_record_receive(call, pending, &status);
 }
 
+static int indices_at(const struct mpi_call *call)
+{
+    return call->routine->shape == SHAPE_COMPLETE_ANY ? 2 : 3;
+}
+
+/* Fortran counts from 1, but mpi_f08 in some releases of MPICH counts from 0. */
+static int try_first_index(const struct mpi_call *call)
+{
+    MPI_Request request;
+    PMPI_Irecv(NULL, 0, MPI_BYTE, MPI_PROC_NULL, 0, MPI_COMM_SELF, &request);
+    _Alignas(MPI_Status)
+        MPI_Fint values[MOST_WORDS][sizeof(MPI_Status)] = {{1}, {PMPI_Request_c2f(request)}};
+    mpi_word words[MOST_WORDS];
+    for (int i = 0; i < MOST_WORDS; i++)
+        words[i] = (mpi_word)values[i];
+    mpi_forward(call->entry, words);
+    return values[indices_at(call)][0] != 0;
+}
+
 static void record_completions(const struct mpi_call *call, const struct pending *pendings,
                                int count)
 {
@@ -78,10 +97,9 @@ static void record_completions(const struct mpi_call *call, const struct pending
                     : shape == SHAPE_COMPLETE_ALL ? count
                     : shape == SHAPE_COMPLETE_ANY ? 1
                                                   : *(int *)pointer_at(call, 2);
-    const int *indices =
-        shape == SHAPE_COMPLETE_ALL ? NULL : pointer_at(call, shape == SHAPE_COMPLETE_ANY ? 2 : 3);
+    const int *indices = shape == SHAPE_COMPLETE_ALL ? NULL : pointer_at(call, indices_at(call));
     for (int i = 0; i < completed; i++) {
-        int index = indices ? indices[i] - call->routine->first_index : i;
+        int index = indices ? indices[i] - *call->routine->first_index : i;
         if (index >= 0 && index < count)
             record_completion(call, &pendings[index], i);
     }
@@ -95,6 +113,9 @@ static void complete(struct mpi_call *call, int count, struct pending *pendings,
         any_known |= profrt_mpi_recall(request_key(call, i), &pendings[i]);
         all_alike &= class_of(&pendings[i]) == class_of(pendings);
     }
+    const struct mpi_routine *routine = call->routine;
+    if (routine->shape != SHAPE_COMPLETE_ALL && UNLIKELY(*routine->first_index == ABSENT))
+        *routine->first_index = try_first_index(call);
     if (any_known)
         profrt_mpi_keep_statuses(call, spare);
     bool succeeded = call_succeeds(call);

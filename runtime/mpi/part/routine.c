@@ -120,7 +120,7 @@ static void find_shape(struct mpi_routine *routine, const char *stem)
 struct mpi_routine *profrt_mpi_describe(const struct mpi_symbol *symbol)
 {
     struct mpi_routine *routine = profrt_allocate(sizeof *routine);
-    if (!routine)
+    if (!routine || !(routine->first_index = profrt_allocate(sizeof *routine->first_index)))
         return NULL;
     char stem[64];
     profrt_format(stem, sizeof stem, "%s", symbol->name + strlen("MPI_"));
@@ -136,7 +136,7 @@ struct mpi_routine *profrt_mpi_describe(const struct mpi_symbol *symbol)
     find_shape(routine, stem);
     if (routine->binding == BINDING_C)
         return routine;
-    routine->first_index = 1;
+    *routine->first_index = strstr(symbol->symbol, "_f08") ? ABSENT : 1;
     if (sizeof(MPI_Fint) != sizeof(int) && routine->shape > SHAPE_ABORT)
         routine->shape = SHAPE_PLAIN;
     if (mpirinitf_ && &MPIR_F_MPI_IN_PLACE && !MPIR_F_MPI_IN_PLACE && routine->shape > SHAPE_ABORT)

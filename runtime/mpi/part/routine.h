@@ -53,8 +53,9 @@ struct mpi_routine {
     enum shape shape;
     enum mpi_binding binding;
     bool is_persistent, is_partitioned, is_among_neighbours;
-    bool is_split;   /* it ends a transfer that another call began */
-    int first_index; /* of the requests in an array */
+    bool is_split; /* it ends a transfer that another call began */
+    /* What it calls the first request of an array; ABSENT until that has been tried out. */
+    atomic_int *first_index;
     /* Positions among the arguments, or ABSENT. `flag` says whether the call found anything. */
     int type, last_type, communicator, window, request, status, message, operation, flag, error;
 };
