@@ -45,7 +45,10 @@ static void insert_library(word_list *words, const struct command *command)
     WORDS_ADD(&all, "-Wl,--push-state,--no-as-needed,-Bdynamic",
               format_text("%s/openmp.so", directory), "-Wl,--pop-state");
     words_add_array(&all, words->items + first, words->count - first);
-    WORDS_ADD(&all, "-Xlinker", "-rpath", "-Xlinker", directory);
+    if (strchr(directory, ','))
+        WORDS_ADD(&all, "-Xlinker", "-rpath", "-Xlinker", directory);
+    else
+        words_add(&all, format_text("-Wl,-rpath,%s", directory));
     *words = all;
 }
 

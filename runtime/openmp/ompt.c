@@ -27,10 +27,9 @@ static const void *site_of(const struct omp_thread *self, const char *return_add
 static void on_parallel_begin(union ompt_data *task, const void *frame, union ompt_data *parallel,
                               unsigned requested, int flags, const void *code)
 {
-    (void)task, (void)frame, (void)requested;
+    (void)task, (void)frame, (void)requested, (void)flags;
     struct omp_thread *self = profomp_self();
-    parallel->pointer =
-        self && !(flags & PARALLEL_LEAGUE) ? profomp_fork(self, site_of(self, code)) : NULL;
+    parallel->pointer = self ? profomp_fork(self, site_of(self, code)) : NULL;
     if (parallel->pointer)
         self->member->reported_code = code;
 }
@@ -38,16 +37,17 @@ static void on_parallel_begin(union ompt_data *task, const void *frame, union om
 static void on_parallel_end(union ompt_data *parallel, union ompt_data *task, int flags,
                             const void *code)
 {
-    (void)parallel, (void)task, (void)code;
-    if (profomp_this_thread && !(flags & PARALLEL_LEAGUE))
+    (void)parallel, (void)task, (void)flags, (void)code;
+    if (profomp_this_thread)
         profomp_join(profomp_this_thread);
 }
 
 static void on_implicit_task(int scope, union ompt_data *parallel, union ompt_data *task,
                              unsigned size, unsigned number, int flags)
 {
-    (void)number;
-    if (scope != SCOPE_BEGIN || (flags & TASK_INITIAL) || !parallel || !parallel->pointer)
+    (void)number, (void)flags;
+    /* A league of teams counts as a region; the program's initial task belongs to none. */
+    if (scope != SCOPE_BEGIN || !parallel || !parallel->pointer)
         return;
     struct omp_thread *self = profomp_self();
     task->value = 0;
@@ -103,7 +103,7 @@ static enum construct construct_of_wait(int kind)
    on the master. */
 static bool is_closing_barrier(const struct omp_member *member, int kind, const char *code)
 {
-    return kind == SYNC_BARRIER_IMPLICIT_PARALLEL ||
+    return kind == SYNC_BARRIER_IMPLICIT_PARALLEL || kind == SYNC_BARRIER_TEAMS ||
            (kind == SYNC_BARRIER_IMPLICIT &&
             (!code || (member->is_master && code == member->reported_code)));
 }
@@ -114,7 +114,7 @@ static void on_wait(int kind, int scope, union ompt_data *parallel, union ompt_d
     (void)parallel, (void)task;
     /* A worker hears of a closing barrier's end late, perhaps as it exits. */
     struct omp_thread *self = scope == SCOPE_BEGIN ? profomp_self() : profomp_this_thread;
-    if (!self || kind == SYNC_BARRIER_TEAMS)
+    if (!self)
         return;
     enum construct construct = construct_of_wait(kind);
     if (scope != SCOPE_BEGIN) {

@@ -38,9 +38,7 @@ enum ompt_event {
 
 enum {
     SCOPE_BEGIN = 1,
-    TASK_INITIAL = 1,
-    TASK_EXPLICIT = 4,
-    PARALLEL_LEAGUE = 0x40000000
+    TASK_EXPLICIT = 4
 };
 
 enum ompt_task_status {

@@ -5,9 +5,9 @@
 
 static void compare(const char *runtime, const char *what, const char *description, int threads)
 {
-    const char *settings = text_of("OMP_NUM_THREADS=%d", threads);
-    double plain = least_printed(5, text_of("%s ./plain %s", settings, what));
-    double measured = least_printed(5, text_of("%s ./measured %s", settings, what));
+    const char *settings = text_of("OMP_PROC_BIND=true OMP_NUM_THREADS=%d", threads);
+    double plain = least_printed(3, text_of("%s ./plain %s", settings, what));
+    double measured = least_printed(3, text_of("%s ./measured %s", settings, what));
     report_in_units(text_of("%s: added to %s (%.0f ns)", runtime, description, plain),
                     measured - plain, 0);
 }

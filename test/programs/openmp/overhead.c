@@ -5,7 +5,7 @@
 #include <string.h>
 
 enum {
-    ROUNDS = 200000
+    ROUNDS = 500
 };
 
 static volatile int sink;
@@ -60,8 +60,13 @@ int main(int argc, char **argv)
     pthread_t thread;
     pthread_create(&thread, NULL, nothing, NULL);
     pthread_join(thread, NULL);
-    double start = omp_get_wtime();
-    repeat(argv[argc - 1]);
-    printf("%.2f\n", (omp_get_wtime() - start) * 1e9 / ROUNDS);
+    /* The best of many short batches, since a team that loses a core stalls. */
+    double least = 1e9, start = omp_get_wtime();
+    for (double first = start, end; start < first + 0.1; start = end) {
+        repeat(argv[argc - 1]);
+        end = omp_get_wtime();
+        least = end - start < least ? end - start : least;
+    }
+    printf("%.2f\n", least * 1e9 / ROUNDS);
     return 0;
 }
