@@ -19,7 +19,7 @@ struct job {
     struct fortran_compiler compiler;
     int messages;
     bool uses_preprocessor;
-    const char *unprobed_list;
+    const char *preface; /* for the assembler, or NULL; see instrumentor/fortran/assembly.h */
     bool alters_modules;
 };
 
@@ -95,15 +95,46 @@ static const char *line_length_flag(const struct job *job)
                : NULL;
 }
 
+static bool is_assembled(const struct argument *input)
+{
+    return argument_is_source(input) || input->explicit_language || ends_with(input->word, ".s") ||
+           ends_with(input->word, ".S") || ends_with(input->word, ".sx");
+}
+
+/* LTO would ask for it again at the link, and a pipe can be named only once. */
+static bool takes_preface(const struct job *job)
+{
+    return job->compiler.family == FORTRAN_GNU &&
+           !*last_fortran_flag_starting(&job->compiler, "-flto") &&
+           (!job->compiler.pipes_to_assembler || job->command->source_count == 1);
+}
+
+/* The macros are defined once, by the first source's preface, and must meet no assembly that a
+   person wrote. */
+static bool inlines_probes(const struct job *job)
+{
+    FOR_EACH (input, job->command->arguments)
+        if ((input->traits & IS_INPUT) && input != job->source &&
+            (input->language == LANGUAGE_FORTRAN ? input < job->source : is_assembled(input)))
+            return false;
+    const char *level = last_fortran_flag_starting(&job->compiler, "-O");
+    return *level && !is_one_of(level, strlen(level), "-O0 -Og -Os -Oz") &&
+           !has_flag(job, "-masm=intel");
+}
+
 static word_list instrument_words(const struct job *job)
 {
     word_list words = {0};
     WORDS_ADD(&words, installed_path("libexec/prof/instrument-fortran"),
               format_text("--name=%s", job->source->word),
               format_text("--compiler=%s", describe_compiler(job->command)),
-              format_text("--unprobed=%s", job->unprobed_list), directory_flag(job->source->word));
+              directory_flag(job->source->word));
     if (job->compiler.family == FORTRAN_GNU)
         words_add(&words, "--gnu");
+    if (job->preface)
+        words_add(&words, format_text("--preface=%s", job->preface));
+    if (job->preface && inlines_probes(job))
+        words_add(&words, "--inline-probes");
     if (is_fixed_form_by_name(job->source))
         words_add(&words, "-ffixed-form");
     words_add_all(&words, &job->compiler.flags);
@@ -195,18 +226,12 @@ static bool has_assembly_to_preprocess(const struct command *command)
     return false;
 }
 
-/* Fortran has no inline assembly, so the list of trivial routines goes to the assembler as a second
-   input. That would take the place of a pipe, and LTO would ask for it again at the link. */
-static void add_unprobed_list(const struct job *job)
+static void add_preface(const struct job *job)
 {
-    FOR_EACH (flag, job->compiler.flags)
-        if (starts_with(*flag, "-flto"))
-            return;
-    bool is_piped = job->compiler.pipes_to_assembler;
-    if (access(job->unprobed_list, F_OK) || (is_piped && job->command->source_count > 1))
+    if (!job->preface || access(job->preface, F_OK))
         return;
-    WORDS_ADD(&job->command->rewritten_flags, "-Xassembler", job->unprobed_list);
-    if (is_piped)
+    WORDS_ADD(&job->command->rewritten_flags, "-Xassembler", job->preface);
+    if (job->compiler.pipes_to_assembler)
         WORDS_ADD(&job->command->rewritten_flags, "-Xassembler", "-");
 }
 
@@ -224,15 +249,15 @@ static void add_compile_flags(const struct job *job)
         words_add(flags, directory_flag(job->source->word));
     if (line_length_flag(job))
         words_add(flags, line_length_flag(job));
-    if (is_gnu)
-        add_unprobed_list(job);
+    add_preface(job);
 }
 
 const char *rewrite_fortran(struct command *command, struct argument *source, int messages,
                             bool with_dependencies)
 {
-    struct job job = {command, source, inspect_fortran_compiler(command, source), messages,
-                      .unprobed_list = scratch_path("unprobed.s")};
+    struct job job = {command, source, inspect_fortran_compiler(command, source),
+                      .messages = messages};
+    job.preface = takes_preface(&job) ? scratch_path("preface.s") : NULL;
     job.uses_preprocessor = uses_preprocessor(&job);
     const char *copy = scratch_path(
         base_name_with_suffix(source->word, is_fixed_form_by_name(source) ? ".f" : ".f90"));

@@ -88,3 +88,12 @@ const char *last_fortran_flag(const struct fortran_compiler *compiler, const cha
             found = *flag;
     return found;
 }
+
+const char *last_fortran_flag_starting(const struct fortran_compiler *compiler, const char *prefix)
+{
+    const char *found = "";
+    FOR_EACH (flag, compiler->flags)
+        if (starts_with(*flag, prefix))
+            found = *flag;
+    return found;
+}

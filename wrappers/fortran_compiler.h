@@ -21,3 +21,4 @@ struct fortran_compiler inspect_fortran_compiler(const struct command *command,
 
 /* The last of its flags that is one of `names`, which are parted by single spaces; or "". */
 const char *last_fortran_flag(const struct fortran_compiler *compiler, const char *names);
+const char *last_fortran_flag_starting(const struct fortran_compiler *compiler, const char *prefix);

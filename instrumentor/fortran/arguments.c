@@ -82,8 +82,10 @@ struct arguments read_arguments(int count, char **words)
             arguments.name = value;
         else if ((value = after(word, "--compiler=")))
             arguments.compiler = value;
-        else if ((value = after(word, "--unprobed=")))
-            arguments.unprobed = value;
+        else if ((value = after(word, "--preface=")))
+            arguments.preface = value;
+        else if (!strcmp(word, "--inline-probes"))
+            arguments.inlines_probes = true;
         else if (!strcmp(word, "-fpreprocessed"))
             arguments.obeys_first_marker = true;
         else if (starts_with(word, PROBE_OPTION_PREFIX))

@@ -21,7 +21,8 @@ struct arguments {
     struct probe_options options;
     const char *name;        /* --name=FILE: what the source is called */
     const char *compiler;    /* --compiler=TEXT: for the profile's record */
-    const char *unprobed;    /* --unprobed=FILE: made if there are trivial routines to list */
+    const char *preface;     /* --preface=FILE: made if there is one; see assembly.h */
+    bool inlines_probes;     /* --inline-probes */
     bool obeys_first_marker; /* -fpreprocessed: the first line names the source */
 };
 

@@ -25,6 +25,14 @@ bool makes_device_routine(const char *text)
     return after_any(text, "!omp:declaretarget !acc:routine");
 }
 
+bool has_device_code(const struct source *source)
+{
+    for (const struct statement *at = source->statements; at; at = at->next)
+        if (after_any(at->text, "!omp:target !omp:declaretarget !acc:"))
+            return true;
+    return false;
+}
+
 static bool names_loop(const char *at)
 {
     for (const char *rest; (rest = after_any(at, COMBINING));)

@@ -7,7 +7,9 @@
 bool is_declarative_directive(const char *text);
 bool makes_device_routine(const char *text);
 
-/* Does it govern the loop that follows it? */
+bool has_device_code(const struct source *source);
+
+/* Does a directive govern the loop that follows it? */
 bool is_loop_directive(const char *text);
 
 /* Widen a run of statements to take in the directives that are bound to its ends. */

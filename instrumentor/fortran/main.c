@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "instrumentor/fortran/arguments.h"
+#include "instrumentor/fortran/assembly.h"
+#include "instrumentor/fortran/directives.h"
 #include "instrumentor/fortran/probes.h"
 #include "instrumentor/fortran/scanner.h"
 #include "instrumentor/fortran/writer.h"
@@ -29,7 +31,7 @@ int main(int argc, char **argv)
     arguments = read_arguments(argc - 1, argv + 1);
     struct selection selection = selection_load(&arguments.options);
     size_t size;
-    char *text = read_file("-", &size), *unprobed;
+    char *text = read_file("-", &size), *preface;
     if (!text)
         fail("cannot read the source: %s", strerror(errno));
     const char *name =
@@ -39,11 +41,14 @@ int main(int argc, char **argv)
     source.lines = read_lines(text, size, name, &source.dialect);
     source.statements = scan_statements(&source.lines, &source.dialect);
     find_scopes(&source);
-    FILE *list = must(open_memstream(&unprobed, &size));
-    place_probes(&source, &selection, arguments.compiler, list);
-    fclose(list);
-    if (size && arguments.unprobed)
-        save(arguments.unprobed, unprobed);
+    FILE *out = must(open_memstream(&preface, &size));
+    place_probes(&source, &selection, arguments.compiler, out);
+    if (arguments.inlines_probes)
+        write_inline_probes(out);
+    fclose(out);
+    /* An offloading link would ask for the preface again. */
+    if (size && arguments.preface && !has_device_code(&source))
+        save(arguments.preface, preface);
     bool is_faithful = write_source(&source, name, stdout);
     if (fflush(stdout) || ferror(stdout))
         fail("cannot write the rewritten text: %s", strerror(errno));

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "instrumentor/descriptor.h"
+#include "instrumentor/fortran/assembly.h"
 #include "instrumentor/fortran/directives.h"
 #include "instrumentor/fortran/regions.h"
 #include "instrumentor/fortran/timers.h"
@@ -113,20 +114,17 @@ static void probe_routine(struct plan *plan, struct routine_choice choice)
         append_code(&routine->body_ends->changes.before, "%s", exit);
 }
 
-static void list_unprobed(const struct plan *plan, FILE *list)
+static void list_unprobed(const struct plan *plan, FILE *preface)
 {
     struct extent extent = extent_from(plan, plan->routine->heading);
     char *descriptor = site_descriptor(SITE_ROUTINE, plan->routine->name, extent.path, extent.line,
                                        extent.last_line, NULL);
-    fputs(".pushsection " SITE_UNPROBED_SECTION ",\"MS\",%progbits,1\n.byte ", list);
-    for (const char *at = descriptor; *at; at++)
-        fprintf(list, "%u,", (unsigned char)*at);
-    fputs("0\n.popsection\n", list);
+    write_unprobed(preface, descriptor);
     free(descriptor);
 }
 
 void place_probes(struct source *source, const struct selection *selection, const char *compiler,
-                  FILE *unprobed)
+                  FILE *preface)
 {
     bool *placed_ranges = must(calloc(selection->file.rule_count + 1, sizeof(bool)));
     FOR_EACH (each, source->routines) {
@@ -144,7 +142,7 @@ void place_probes(struct source *source, const struct selection *selection, cons
         bracket_calls(&plan);
         close_regions_at_jumps(&plan);
         if (!choice.is_forced && is_trivial(source, routine))
-            list_unprobed(&plan, unprobed);
+            list_unprobed(&plan, preface);
         else if (routine->kind == SCOPE_PROGRAM ||
                  balances_timers(routine->body_starts, routine->body_ends))
             probe_routine(&plan, choice);

@@ -6,6 +6,6 @@
 #include "instrumentor/selection.h"
 
 /* Changes the statements of every routine. `compiler` is for the record, and may be NULL.
-   `unprobed` gets assembler text that lists the trivial routines, if there are any. */
+   The trivial routines are listed in `preface`; see assembly.h. */
 void place_probes(struct source *source, const struct selection *selection, const char *compiler,
-                  FILE *unprobed);
+                  FILE *preface);

@@ -15,7 +15,7 @@ const char *region_obstacle(const struct plan *plan, const struct statement *fir
 {
     if (plan->labels.has_assigned_goto)
         return "its procedure has an assigned GO TO";
-    if (first->is_sealed || last->is_sealed)
+    if (first->is_sealed)
         return "no call can be made there";
     for (const struct statement *at = first; at != last->next; at = at->next) {
         const struct label *label = at->label ? find_label(&plan->labels, at->label) : NULL;

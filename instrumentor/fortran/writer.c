@@ -177,6 +177,7 @@ static void set_anew(struct writer *writer, const struct statement *statement)
 {
     const char *start = statement->text, *end = start + strlen(start);
     bool keeps_label = !moves_label(statement) && !statement->changes.drops_label;
+    writer->is_faithful &= !statement->changes.drops_label;
     if (splits_logical_if(statement)) {
         write_part(writer, statement, 0, start, statement->action, " then");
         start = statement->action;
@@ -224,7 +225,7 @@ static const struct statement *write_group(struct writer *writer, const struct s
 
 /* Code after a loop's terminal statement would be outside the loop, and code after an inner one of
    the loops that share it would be outside them all. Such loops get END DO statements. */
-static void end_loops_explicitly(struct statement *terminal)
+static void end_loops_explicitly(struct writer *writer, struct statement *terminal)
 {
     bool is_needed = moves_label(terminal) || has_code_after(terminal);
     for (struct statement *end = terminal->next; end->is_implied; end = end->next)
@@ -233,6 +234,7 @@ static void end_loops_explicitly(struct statement *terminal)
         struct statement *loop = end->outer;
         substitute(loop, after(loop->body, "do"), loop_control(loop), " ");
         prepend_code(&end->changes.after, "end do\n");
+        writer->is_faithful = false;
     }
 }
 
@@ -248,7 +250,7 @@ bool write_source(struct source *source, const char *name, FILE *out)
         writer.width = FREE_FORM_COLUMNS - 1;
     for (struct statement *at = source->statements; at && at->next; at = at->next)
         if (!at->is_implied && at->next->is_implied)
-            end_loops_explicitly(at);
+            end_loops_explicitly(&writer, at);
     /* Looking for the source's name, gfortran reads two lines before it knows their form. */
     write_marker(&writer, 1, name, "");
     write_marker(&writer, 1, name, "");

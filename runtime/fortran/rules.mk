@@ -1,1 +1,2 @@
-RUNTIME_SOURCES += $(wildcard runtime/fortran/*.c)
+RUNTIME_SOURCES += runtime/fortran/probes.c
+RUNTIME_STATIC_SOURCES += runtime/fortran/threads_static.c
