@@ -195,6 +195,36 @@ static bool descend(Dwarf_Die *scope, uint64_t address)
     return false;
 }
 
+/* gcc declares no line for a body that it outlines from an OpenMP directive. That is the first of
+   the lines at its entry. */
+static void declare_by_entry(struct debug_info *info, struct unit *unit, uint64_t entry,
+                             struct code_frame *frame)
+{
+    Dwarf_Lines *lines;
+    size_t count, low = 0;
+    if (dwarf_getsrclines(&unit->die, &lines, &count))
+        return;
+    Dwarf_Addr address;
+    for (size_t high = count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (!dwarf_lineaddr(dwarf_onesrcline(lines, middle), &address) && address < entry)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    for (; low < count && !frame->routine_line; low++) {
+        Dwarf_Line *line = dwarf_onesrcline(lines, low);
+        bool is_end;
+        int number;
+        if (dwarf_lineaddr(line, &address) || address != entry)
+            return;
+        if (!dwarf_lineendsequence(line, &is_end) && !is_end && !dwarf_lineno(line, &number)) {
+            frame->routine_file = full_path(info, unit, dwarf_linesrc(line, NULL, NULL));
+            frame->routine_line = (uint32_t)number;
+        }
+    }
+}
+
 void debug_info_frames(struct debug_info *info, uint64_t address, const char *symbol,
                        frame_list *frames)
 {
@@ -208,6 +238,8 @@ void debug_info_frames(struct debug_info *info, uint64_t address, const char *sy
         return;
     Dwarf_Die scope = unit->routines.items[range->value];
     add_frame(info, unit, &scope, symbol, frames);
+    if (address == range->start && !frames->items[frames->count - 1].routine_line)
+        declare_by_entry(info, unit, address, &frames->items[frames->count - 1]);
     for (int depth = 0; depth < DEEPEST_SCOPE && descend(&scope, address); depth++) {
         if (dwarf_tag(&scope) != DW_TAG_inlined_subroutine)
             continue;

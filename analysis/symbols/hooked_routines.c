@@ -29,6 +29,7 @@ static void name_hooked_routines(struct run *run)
     FOR_EACH (region, run->regions)
         if (region->kind == KIND_ROUTINE && !region->line)
             name_hooked_routine(run, region);
+    save_code_names(run);
 }
 
 static const struct model_extension hooked_routines = {.run_opened = name_hooked_routines};

@@ -2,12 +2,12 @@
    command opens. The file that a run keeps is a copy of that table; see doc/format/sampling.md. */
 #include "analysis/symbols/symbols.h"
 
-#include <errno.h>
+#include <stdio.h>
 #include <unistd.h>
 
-#include "analysis/support/errors.h"
 #include "analysis/support/files.h"
 #include "analysis/symbols/binary.h"
+#include "analysis/symbols/jit_map.h"
 #include "runtime/format/writer.h"
 
 #define NAMES_FILE "code-names"
@@ -17,12 +17,20 @@ struct entry {
     uint64_t key;
     struct code_place place;
     bool is_from_binary; /* and so worth saving */
+    uint64_t run;        /* the last to have a use for it */
 };
 
 static LIST_OF(struct entry) entries;
 static struct index entry_by_key;
 
-static const struct entry *add_entry(struct entry entry)
+static uint64_t unsaved_run;
+
+static uint64_t key_of(const struct run *run)
+{
+    return hash_text(1, run->path);
+}
+
+static struct entry *add_entry(struct entry entry)
 {
     uint32_t at = index_add(&entry_by_key, entry.key, entries.count);
     if (at == entries.count)
@@ -32,7 +40,7 @@ static const struct entry *add_entry(struct entry entry)
     return &entries.items[at];
 }
 
-static void read_entries(struct cursor *in)
+static void read_entries(struct cursor *in, uint64_t run)
 {
     LIST_OF(const char *) texts = {0};
     for (size_t count = cursor_count(in); count--;)
@@ -52,7 +60,7 @@ static void read_entries(struct cursor *in)
         }
         entry.place.frames = frames;
         if (count && !in->failed)
-            add_entry(entry);
+            add_entry(entry)->run = run;
         else
             free(frames);
     }
@@ -65,7 +73,7 @@ static void load_saved_names(const struct run *run)
     static struct index loaded_runs;
     static LIST_OF(char *) files;
     size_t known = loaded_runs.count, size;
-    if (index_add(&loaded_runs, hash_text(1, run->path), known) != known)
+    if (index_add(&loaded_runs, key_of(run), known) != known)
         return;
     char *path = format_text("%s/" NAMES_FILE, run->path), *bytes = read_whole_file(path, &size);
     free(path);
@@ -76,7 +84,7 @@ static void load_saved_names(const struct run *run)
     uint32_t checksum;
     cursor_bytes(&in, &checksum, sizeof checksum);
     if (is_ours && checksum == format_checksum(in.next, cursor_left(&in)))
-        read_entries(&in);
+        read_entries(&in, key_of(run));
 }
 
 static void note_lost_names(struct run *run, const char *path, const char *reason)
@@ -91,13 +99,20 @@ static void note_lost_names(struct run *run, const char *path, const char *reaso
     APPEND(run->damage, sentence);
 }
 
-static struct entry look_up(struct run *run, struct code_module module, uint64_t offset)
+static struct entry look_up(struct run *run, struct code_module module, uint64_t offset,
+                            uint64_t key)
 {
-    const char *reason;
-    struct binary *binary = binary_of_run(run, module, &reason);
-    struct entry entry = {.is_from_binary = binary};
+    const char *reason = NULL;
+    struct binary *binary = is_jit_map(module.path) ? NULL : binary_of_run(run, module, &reason);
+    struct entry entry = {.key = key, .is_from_binary = binary};
     frame_list frames = {0};
-    if (binary) {
+    if (is_jit_map(module.path)) {
+        const char *name = jit_routine(run, module.path, offset);
+        entry.is_from_binary = entry.place.is_named = name;
+        APPEND(frames, (struct code_frame){.routine = name ? name : "(generated code)",
+                                           .routine_file = "",
+                                           .file = ""});
+    } else if (binary) {
         entry.place.is_named = binary_frames(binary, offset, &frames);
     } else {
         note_lost_names(run, module.path, reason);
@@ -116,11 +131,11 @@ struct code_place find_code(struct run *run, struct code_module module, uint64_t
         key = hash_number(key, run->processes.items->identity);
     load_saved_names(run);
     uint32_t at = index_find(&entry_by_key, key);
-    if (at != NONE)
-        return entries.items[at].place;
-    struct entry entry = look_up(run, module, offset);
-    entry.key = key;
-    return add_entry(entry)->place;
+    struct entry *entry =
+        at == NONE ? add_entry(look_up(run, module, offset, key)) : &entries.items[at];
+    if (entry->run != key_of(run) && entry->is_from_binary)
+        unsaved_run = entry->run = key_of(run);
+    return entry->place;
 }
 
 struct text_table {
@@ -137,12 +152,12 @@ static void put_text_number(struct writer *out, struct text_table *texts, const 
     format_put_number(out, number);
 }
 
-static void encode_entries(struct writer *out)
+static void encode_entries(struct writer *out, uint64_t run)
 {
     struct text_table texts = {0};
     struct writer places = {0};
     FOR_EACH (entry, entries) {
-        if (!entry->is_from_binary)
+        if (entry->run != run)
             continue;
         format_put_bytes(&places, &entry->key, sizeof entry->key);
         format_put_number(&places, entry->place.is_named);
@@ -181,16 +196,16 @@ static bool write_names(const char *path, const struct writer *content)
 
 void save_code_names(const struct run *run)
 {
+    if (unsaved_run != key_of(run))
+        return;
+    unsaved_run = 0;
     struct writer content = {0};
-    encode_entries(&content);
+    encode_entries(&content, key_of(run));
     char *path = format_text("%s/" NAMES_FILE, run->path);
     char *temporary = format_text("%s.%d", path, getpid());
     if (content.size && !content.failed &&
-        (!write_names(temporary, &content) || rename(temporary, path))) {
-        warn("cannot write %s: %s; the names will be lost if the program is rebuilt", path,
-             strerror(errno));
+        (!write_names(temporary, &content) || rename(temporary, path)))
         unlink(temporary);
-    }
     free(temporary);
     free(path);
     format_writer_free(&content);

@@ -32,5 +32,6 @@ struct code_place {
    run's `damage`. */
 struct code_place find_code(struct run *run, struct code_module module, uint64_t offset);
 
-/* Stores with the run every place that has been found, so that they outlive the binaries. */
+/* Stores with the run the places found for it, so that they outlive the binaries. Does nothing if
+   none is new, or if the run cannot be written to. */
 void save_code_names(const struct run *run);

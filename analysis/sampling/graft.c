@@ -1,0 +1,191 @@
+/* Puts samples into a thread's call tree. They add no time: each node's measured exclusive time is
+   shared out among the stacks that were seen while it was current, so every sum stays as it was. */
+#include <math.h>
+
+#include "analysis/readers/open.h"
+#include "analysis/sampling/stack.h"
+#include "runtime/format/sample_sections.h"
+
+enum {
+    /* Fewer samples than this stand only for their own time, and not for all of a node's. */
+    LEAST_FOR_SHARES = 3,
+    DEEPEST_LIBRARY_PATH = 16,
+};
+
+/* What the samples under one probe add up to, and what a second of each kind is then worth. */
+struct shares {
+    uint64_t count;
+    double running, blocked;
+    double time_per_running, time_per_blocked, cpu_per_running;
+};
+
+struct graft {
+    const struct run *run;
+    const struct sampled_run *sampled;
+    struct profile *profile;
+    uint32_t cpu_metric;
+    struct index child_by_key;
+    /* For each region, the number of the last path that held it. */
+    uint32_t *last_path_of_region, path;
+};
+
+static enum region_kind kind_of(const struct graft *graft, uint32_t node)
+{
+    return graft->run->regions.items[graft->profile->nodes.items[node].region].kind;
+}
+
+/* Time that is neither running nor blocked was spent waiting for a core. A probe would charge it to
+   the running routine, so it is shared likewise, where blocking could be told from it. */
+static void work_out_shares(struct shares *shares, const struct amount *measured,
+                            uint32_t cpu_metric, bool sees_blocking)
+{
+    double time = measured[0].exclusive, seen = shares->running + shares->blocked;
+    if (seen <= 0)
+        return;
+    bool has_enough = shares->count >= LEAST_FOR_SHARES;
+    shares->time_per_running = shares->time_per_blocked = fmin(1, time / seen);
+    if (seen < time && has_enough && sees_blocking) {
+        /* A few stray samples must not take the whole of what the blocked ones fell short by. */
+        double rest = time - seen;
+        if (shares->running > shares->blocked / 20)
+            shares->time_per_running += rest / shares->running;
+        else
+            shares->time_per_running = shares->time_per_blocked = time / seen;
+    }
+    if (cpu_metric != NONE && shares->running > 0)
+        shares->cpu_per_running =
+            fmin(has_enough ? INFINITY : 1, measured[cpu_metric].exclusive / shares->running);
+}
+
+/* Recursion folds as it does in the runtime's tree. */
+static uint32_t descend(struct graft *graft, uint32_t parent, uint32_t region, uint32_t flags)
+{
+    const struct node *from = &graft->profile->nodes.items[parent];
+    struct node node = {.region = region, .parent = parent, .caller = from->region, .flags = flags};
+    if (graft->last_path_of_region[region] == graft->path) {
+        node.flags |= NODE_RECURSIVE;
+        if (from->flags & NODE_RECURSIVE)
+            node.parent = from->parent;
+    }
+    graft->last_path_of_region[region] = graft->path;
+    uint64_t key = hash_number(hash_number(hash_number(1, node.parent), node.caller), region);
+    uint32_t child = index_add(&graft->child_by_key, key, graft->profile->nodes.count);
+    return child == graft->profile->nodes.count ? profile_add_node(graft->profile, node) : child;
+}
+
+static uint32_t descend_calls(struct graft *graft, uint32_t node, const call_list *calls,
+                              size_t first, size_t end)
+{
+    for (size_t i = first; i < end; i++) {
+        const struct call *call = &calls->items[i];
+        bool only_leads_on = call->role == CODE_OF_OPENMP && i + 1 < calls->count;
+        if (call->region != NONE && !only_leads_on)
+            node = descend(graft, node, call->region, NODE_ESTIMATED | NODE_UNTIMED);
+    }
+    return node;
+}
+
+static bool is_of_library(enum region_kind kind)
+{
+    return kind_activity(kind) != ACTIVITY_COMPUTE || kind == KIND_OPENMP || kind == KIND_GPU_API;
+}
+
+/* In a program with no probes, MPI calls and OpenMP constructs hang from the root. Their time moves
+   to copies under the sampled callers, whose inclusive time would otherwise leave it out. */
+static uint32_t place_under_callers(struct graft *graft, uint32_t probe, const call_list *calls)
+{
+    uint32_t regions[DEEPEST_LIBRARY_PATH], node = probe;
+    size_t count = 0, callers = calls_before_library(calls, graft->sampled);
+    for (; node && count < DEEPEST_LIBRARY_PATH && is_of_library(kind_of(graft, node));
+         node = graft->profile->nodes.items[node].parent)
+        regions[count++] = graft->profile->nodes.items[node].region;
+    if (node || !count || !callers)
+        return probe;
+    node = descend_calls(graft, 0, calls, 0, callers);
+    while (count)
+        node = descend(graft, node, regions[--count], 0);
+    return node;
+}
+
+static void move_amount(struct graft *graft, uint32_t from, uint32_t to, uint32_t metric,
+                        double amount)
+{
+    if (from == to || metric == NONE)
+        return;
+    struct amount *source = &node_amounts(graft->profile, from)[metric];
+    node_amounts(graft->profile, to)[metric].exclusive += amount;
+    source->exclusive = source->exclusive - amount > 1e-12 ? source->exclusive - amount : 0;
+    if (graft->profile->nodes.items[from].region != graft->profile->nodes.items[to].region)
+        graft->profile->nodes.items[from].flags |= NODE_ESTIMATED;
+}
+
+static void graft_stack(struct graft *graft, const struct stack_frame *frame,
+                        const call_list *calls, const struct shares *shares)
+{
+    graft->path++;
+    uint32_t probe = frame->probe, node = place_under_callers(graft, probe, calls), asleep = node;
+    /* Time in MPI, in I/O or in a wait keeps its kind, which the analyses go by. */
+    enum region_kind kind = kind_of(graft, probe);
+    if (!is_of_library(kind) || kind == KIND_OPENMP) {
+        size_t first = calls_within_probe(calls, graft->run, graft->profile, probe);
+        asleep = node = descend_calls(graft, node, calls, first, calls->count);
+        if (frame->blocked > 0)
+            asleep =
+                descend(graft, node, graft->sampled->blocked_region, NODE_ESTIMATED | NODE_UNTIMED);
+    }
+    move_amount(graft, probe, node, 0, frame->running * shares->time_per_running);
+    move_amount(graft, probe, asleep, 0, frame->blocked * shares->time_per_blocked);
+    move_amount(graft, probe, node, graft->cpu_metric, frame->running * shares->cpu_per_running);
+}
+
+static struct shares *share_out(struct graft *graft, const struct thread_samples *samples)
+{
+    size_t count = graft->profile->nodes.count;
+    struct shares *shares = NEW_ARRAY(struct shares, count);
+    FOR_EACH (frame, samples->frames) {
+        if (frame->probe >= count) /* made after a snapshot had written the thread */
+            continue;
+        shares[frame->probe].count += frame->count;
+        shares[frame->probe].running += frame->running;
+        shares[frame->probe].blocked += frame->blocked;
+    }
+    struct amount *root = node_amounts(graft->profile, 0);
+    root->exclusive += samples->earlier;
+    if (samples->flags & SAMPLES_WITHOUT_PROBES)
+        root->exclusive = fmax(root->exclusive, shares->running + shares->blocked);
+    if (samples->earlier > 0 || samples->flags & SAMPLES_WITHOUT_PROBES)
+        graft->profile->nodes.items->flags |= NODE_ESTIMATED | NODE_UNTIMED;
+    for (size_t node = 0; node < count; node++)
+        work_out_shares(&shares[node], node_amounts(graft->profile, node), graft->cpu_metric,
+                        samples->flags & SAMPLES_SEE_BLOCKING);
+    return shares;
+}
+
+static void graft_samples(struct run *run, const struct thread *thread, struct profile *profile)
+{
+    struct thread_samples samples = {0};
+    if (!thread_samples_load(&samples, run, thread))
+        return;
+    struct graft graft = {.run = run,
+                          .sampled = sampled_run_of(run),
+                          .profile = profile,
+                          .cpu_metric = run_find_metric(run, "CPU_TIME"),
+                          .last_path_of_region = NEW_ARRAY(uint32_t, run->regions.count)};
+    size_t probe_count = profile->nodes.count;
+    struct shares *shares = share_out(&graft, &samples);
+    call_list calls = {0};
+    FOR_EACH (frame, samples.frames) {
+        if (!frame->count || frame->probe >= probe_count)
+            continue;
+        stack_calls(&calls, graft.sampled, &samples, frame);
+        graft_stack(&graft, frame, &calls, &shares[frame->probe]);
+    }
+    free(calls.items);
+    free(shares);
+    free(graft.last_path_of_region);
+    index_free(&graft.child_by_key);
+    free(samples.frames.items);
+}
+
+static const struct model_extension sampling = {sampled_run_open, graft_samples};
+REGISTER(model_extension, sampling);

@@ -1,0 +1,58 @@
+/* The sampled stacks of a run, with their addresses named. For flat figures, see hot_code.h. */
+#pragma once
+
+#include "analysis/symbols/symbols.h"
+
+enum code_role {
+    CODE_OF_PROGRAM,
+    CODE_OF_C_LIBRARY,
+    CODE_OF_OPENMP, /* its runtime, and the part of prof that stands in for it */
+    CODE_OF_PROF,
+    CODE_OF_KERNEL, /* the vDSO, which has no file */
+};
+
+/* An instruction that a sample landed on, or a call on its stack. */
+struct site {
+    struct code_module module;
+    uint64_t offset;
+    enum code_role role;
+    /* Without the frames inlined from the system's headers, whose time is their caller's. */
+    struct code_place place;
+    const uint32_t *regions; /* of KIND_SAMPLE, one for each frame */
+};
+
+struct sampled_run {
+    LIST_OF(struct site) sites;
+    uint32_t gap_region, blocked_region;
+
+    /* For thread_samples_load. */
+    LIST_OF(struct code_module) modules;
+    struct index module_by_key, site_by_key, section_by_thread;
+    uint32_t **modules_of_process; /* each list starts with its length */
+};
+
+/* One frame of a tree of stacks. Those with a count were innermost in that many samples. */
+struct stack_frame {
+    uint32_t parent; /* an earlier one; NONE for a root, which stands for its probe alone */
+    uint32_t probe;  /* the node of the thread's profile that was current */
+    uint32_t site;   /* NONE for a root, and for callers that were not recorded */
+    uint64_t count;
+    double running, blocked; /* seconds */
+};
+
+/* Starts zeroed, and is reused from thread to thread. The caller frees `frames.items`. */
+struct thread_samples {
+    uint32_t flags; /* enum sampled_thread_flag */
+    double earlier; /* seconds that were sampled before the thread's record began */
+    LIST_OF(struct stack_frame) frames;
+};
+
+/* Names the run's samples and adds their regions. Every opened run goes through this. */
+void sampled_run_open(struct run *run);
+
+/* NULL if the run was not sampled. */
+const struct sampled_run *sampled_run_of(const struct run *run);
+
+/* False if the thread has none. */
+bool thread_samples_load(struct thread_samples *samples, const struct run *run,
+                         const struct thread *thread);

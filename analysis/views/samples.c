@@ -1,0 +1,189 @@
+/* pprof --lines and --samples */
+#include <errno.h>
+#include <sys/stat.h>
+
+#include "analysis/sampling/hot_code.h"
+#include "analysis/support/errors.h"
+#include "analysis/support/files.h"
+#include "analysis/support/text.h"
+#include "analysis/views/view.h"
+
+enum {
+    CONTEXT_LINES = 2,
+    WIDEST_SOURCE = 160
+};
+
+#define LEAST_SHARE 0.005
+
+typedef LIST_OF(const struct hot_line *) line_list;
+typedef LIST_OF(char *) source_lines;
+
+static struct hot_code hot_code_of(const struct report *report)
+{
+    struct hot_code code = find_hot_code(report->run, &report->threads);
+    if (!code.samples && sampled_run_of(report->run))
+        fail("these threads have no samples: they were too brief, or PROF_RANKS left them out");
+    if (!code.samples)
+        fail("this run was not sampled; use 'prof run --sampling', or set PROF_SAMPLING=1");
+    printf("%s sample%s: %s on a core", with_commas((double)code.samples).text,
+           plural((double)code.samples), as_duration(code.running).text);
+    if (code.blocked > 0)
+        printf(" and %s blocked", as_duration(code.blocked).text);
+    puts(". All figures are estimates.");
+    return code;
+}
+
+static bool is_changed(const struct run *run, const char *file)
+{
+    struct stat status;
+    return !stat(file, &status) && (double)status.st_mtime > run->processes.items->start;
+}
+
+/* The caller frees the first item, and the list. */
+static source_lines read_source(const char *file)
+{
+    source_lines lines = {0};
+    size_t size;
+    for (char *rest = read_whole_file(file, &size), *line; (line = strsep(&rest, "\n"));) {
+        line[strcspn(line, "\r")] = '\0';
+        if (*line || rest || !lines.count)
+            APPEND(lines, line);
+    }
+    return lines;
+}
+
+static void print_source_line(const char *text)
+{
+    char expanded[WIDEST_SOURCE + 8];
+    size_t length = 0;
+    for (; *text && (length < WIDEST_SOURCE || (*text & 0xC0) == 0x80) &&
+           length < sizeof expanded - 5;
+         text++)
+        do
+            expanded[length++] = (char)(*text == '\t' ? ' ' : *text);
+        while (*text == '\t' && length % 4);
+    expanded[length] = '\0';
+    print_name(stdout, expanded);
+}
+
+static void print_share(double time, double total)
+{
+    if (time > 0)
+        printf("%6.1f%%", 100 * time / total);
+    else
+        printf("%7s", "");
+}
+
+/* `lines` are the file's, in order, and those marked in `is_chosen` are shown with their context.
+ */
+static void print_file(const struct report *report, const struct hot_code *code,
+                       const line_list *lines, const bool *is_chosen)
+{
+    const char *file = lines->items[0]->file, *routine = NULL;
+    source_lines source = read_source(file);
+    const char *problem = source.count ? NULL : strerror(errno);
+    putchar('\n');
+    print_location(report->run, file, 0);
+    if (problem || is_changed(report->run, file))
+        printf("  (%s)", problem ? problem : "changed since the run, so lines may have moved");
+    printf("\n%7s%7s%7s\n", "Self", "Total", "Line");
+    uint64_t printed = 0;
+    const struct hot_line **next = lines->items, **end = next + lines->count;
+    FOR_EACH (chosen, *lines) {
+        if (!is_chosen[*chosen - code->lines.items])
+            continue;
+        uint64_t centre = (*chosen)->line, reach = centre <= source.count ? CONTEXT_LINES : 0;
+        uint64_t first = centre > printed + reach ? centre - reach : printed + 1;
+        if (first > printed + 1 || !routine) {
+            printf("%21s  in ", "...");
+            print_name(stdout, routine = (*chosen)->routine);
+            putchar('\n');
+        }
+        for (uint64_t number = first;
+             number <= centre || (number <= centre + reach && number <= source.count); number++) {
+            while (next + 1 < end && (*next)->line < number)
+                next++;
+            bool was_seen = (*next)->line == number;
+            print_share(was_seen ? (*next)->running : 0, code->running + code->blocked);
+            print_share(was_seen ? (*next)->inclusive : 0, code->running + code->blocked);
+            printf("%7llu  ", (unsigned long long)number);
+            print_source_line(number <= source.count ? source.items[number - 1] : "");
+            putchar('\n');
+            printed = number;
+        }
+    }
+    free(source.count ? source.items[0] : NULL);
+    free(source.items);
+}
+
+static int by_line(const void *left, const void *right)
+{
+    const struct hot_line *const *a = left, *const *b = right;
+    return COMPARE((*a)->line, (*b)->line);
+}
+
+/* A library's debugging data may be installed without its source, which is then of no use here. */
+static bool is_worth_showing(const struct hot_code *code, const struct hot_line *line)
+{
+    return line->inclusive >= LEAST_SHARE * (code->running + code->blocked) && *line->file == '/';
+}
+
+static void print_lines(const struct report *report, const char *value)
+{
+    (void)value;
+    struct hot_code code = hot_code_of(report);
+    puts("Self is the time on a line; Total adds what it calls, running or blocked.");
+    bool *is_chosen = NEW_ARRAY(bool, code.lines.count);
+    size_t count = 0;
+    FOR_EACH (line, code.lines)
+        is_chosen[line - code.lines.items] =
+            is_worth_showing(&code, line) && count++ < report->row_limit;
+    struct index printed = {0};
+    for (size_t i = 0; i < code.lines.count; i++) {
+        const char *file = code.lines.items[i].file;
+        if (!is_chosen[i] || index_add(&printed, hash_text(1, file), i) != i)
+            continue;
+        line_list lines = {0};
+        FOR_EACH (line, code.lines)
+            if (!strcmp(line->file, file))
+                APPEND(lines, (const struct hot_line *)line);
+        SORT(lines, by_line);
+        print_file(report, &code, &lines, is_chosen);
+        free(lines.items);
+    }
+    print_left_out(report->row_limit, count);
+    if (code.running_without_line > LEAST_SHARE * code.running)
+        printf("\n%.1f%% of the time on a core is in code with no lines. Compile with -g for them; "
+               "--samples names the routines.\n",
+               100 * code.running_without_line / code.running);
+    index_free(&printed);
+    free(is_chosen);
+    hot_code_free(&code);
+}
+
+static void print_routines(const struct report *report, const char *value)
+{
+    (void)value;
+    struct hot_code code = hot_code_of(report);
+    printf("\n%7s %10s  %-20s %s\n", "Share", "On a core", "Module",
+           "Routine, with what was inlined in it");
+    for (size_t i = 0; i < code.routines.count && i < report->row_limit; i++) {
+        const struct hot_routine *routine = &code.routines.items[i];
+        const char *module = basename(routine->module);
+        print_share(routine->running, code.running);
+        printf(" %10s  ", as_duration(routine->running).text);
+        print_name(stdout, module);
+        printf("%*s", strlen(module) < 20 ? 21 - (int)strlen(module) : 1, "");
+        print_name(stdout, routine->name);
+        putchar('\n');
+    }
+    print_left_out(report->row_limit, code.routines.count);
+    hot_code_free(&code);
+}
+
+static const struct view lines_view = {"lines", NULL, "the source, with the samples on each line",
+                                       print_lines};
+static const struct view samples_view = {
+    "samples", NULL, "samples by compiled routine and library, as perf shows them", print_routines};
+REGISTER(view, lines_view);
+REGISTER(view, samples_view);

@@ -1,0 +1,1 @@
+RUNTIME_SHARED_SOURCES += $(wildcard runtime/launched/*.c)

@@ -1,0 +1,30 @@
+/* The executable, the libraries and the generated code that samples have landed in. They are found
+   through the kernel's list of mappings, because the loader's list needs the loader's lock.
+   Async-signal-safe. */
+#pragma once
+
+#include "runtime/format/writer.h"
+#include "runtime/sampling/memory.h"
+
+enum {
+    LONGEST_BUILD_ID = 32
+};
+
+struct module {
+    struct module *older;
+    uint32_t number;
+    uintptr_t start, end, bias;
+    uintptr_t header;     /* where its ELF header is; 0 for generated code */
+    uint64_t fingerprint; /* of the bytes there, which tells it from a later library in its place */
+    uintptr_t frame_table; /* its .eh_frame_hdr, or 0 */
+    char build_id[2 * LONGEST_BUILD_ID + 1];
+    char path[];
+};
+
+/* NULL if the address holds no code, or if another thread is adding a module just now. */
+const struct module *module_at(struct memory *memory, uintptr_t address);
+
+bool module_is_loaded(struct memory *memory, const struct module *module);
+
+void modules_encode(struct writer *out);
+void modules_forked(void);

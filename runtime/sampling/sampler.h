@@ -1,0 +1,50 @@
+/* What sampling keeps for each thread. A thread that has never run a probe has no record in the
+   core, and a signal handler cannot make one, so its sampler stands alone. */
+#pragma once
+
+#include "runtime/core/thread.h"
+#include "runtime/sampling/interrupts.h"
+#include "runtime/sampling/stack_tree.h"
+
+/* Starting and stopping happen under the runtime's lock. */
+struct sampler {
+    struct sampler *_Atomic next;
+    _Atomic pid_t id;                   /* 0 while no thread uses it */
+    struct prof_thread *_Atomic record; /* or NULL */
+    struct interrupts interrupts;
+    _Atomic uint64_t interrupt_count;
+    atomic_bool has_run;     /* a sample has found it computing */
+    atomic_flag tree_in_use; /* whoever finds it set drops a sample, and never waits */
+
+    /* Of its time without a record. */
+    pid_t last_id;
+    uint32_t occupants;
+    int64_t began, earlier; /* nanoseconds: this thread's start, and what came before */
+
+    /* The scanner's notes. */
+    struct sighting {
+        pid_t id;
+        int64_t cpu_time, cpu_time_at_interrupt;
+        uint64_t interrupt_count;
+        bool was_offered_event;
+        struct stack_node *blocked_at;
+    } seen;
+
+    struct stack_tree tree;
+    struct unwinder unwinder;
+    struct stack stack;
+};
+
+extern struct sampler *_Atomic samplers;
+
+struct sampler *sampler_of(pid_t id);
+
+/* These three need the runtime's lock. */
+void sampler_start_alone(pid_t id);
+struct sampler *sampler_start_with_record(struct prof_thread *record, struct sampler *previous);
+void sampler_stop(struct sampler *sampler);
+
+/* The index of a node of the thread's own tree; the root's for any other. */
+uint32_t sampler_probe(const struct sampler *sampler, const struct __prof_node *current);
+
+void samplers_forked(void);

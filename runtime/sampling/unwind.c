@@ -1,0 +1,168 @@
+#include "runtime/sampling/unwind.h"
+
+#include <string.h>
+
+#define BIT(number) ((uint64_t)1 << (number))
+
+struct registers {
+    uintptr_t counter, values[REGISTER_COUNT];
+    uint64_t known;
+};
+
+/* For code with no tables, such as a JIT's: the frame pointer leads to a saved one and a return
+   address. A wrong guess ends the walk, since it leads to no code. */
+static const struct frame_rule frame_pointer_rule = {
+    .base = {SOURCE_REGISTER, REGISTER_FRAME, 16},
+    .saved = {[SAVED_RETURN] = {SOURCE_SAVED_IN_FRAME, 0, -8},
+              [SAVED_FRAME] = {SOURCE_SAVED_IN_FRAME, 0, -16},
+              [SAVED_SPARE] = {SOURCE_UNKNOWN, 0, 0}}};
+
+static bool is_still_loaded(struct unwinder *unwinder, const struct module *module)
+{
+    for (size_t i = 0; i < unwinder->checked_count && i < CHECKED_MODULES; i++)
+        if (unwinder->checked[i] == module)
+            return true;
+    if (!module_is_loaded(&unwinder->memory, module))
+        return false;
+    unwinder->checked[unwinder->checked_count++ % CHECKED_MODULES] = module;
+    return true;
+}
+
+static const struct cached_rule *rule_at(struct unwinder *unwinder, uintptr_t address)
+{
+    struct cached_rule *cached =
+        &unwinder->rules[(address * 0x9E3779B97F4A7C15U >> 40) % CACHED_RULES];
+    if (cached->module && cached->address == address && is_still_loaded(unwinder, cached->module))
+        return cached;
+    const struct module *module = module_at(&unwinder->memory, address);
+    if (!module)
+        return NULL;
+    cached->address = address;
+    cached->module = module;
+    if (!frame_rule_find(&unwinder->memory, &unwinder->buffers, module, address, &cached->rule))
+        cached->rule = frame_pointer_rule;
+    return cached;
+}
+
+static bool fetch(struct memory *memory, const struct registers *registers, struct source source,
+                  uintptr_t base, uintptr_t *value)
+{
+    if (source.type == SOURCE_SAVED_IN_FRAME)
+        return memory_read(memory, base + (uintptr_t)source.offset, value, sizeof *value);
+    if (source.type < SOURCE_SAVED_AT_REGISTER || !(registers->known & BIT(source.number)))
+        return false;
+    *value = registers->values[source.number] + (uintptr_t)source.offset;
+    if (source.type == SOURCE_CALL_STUB) /* each is 16 bytes, and has pushed a word after 11 */
+        *value += registers->counter % 16 >= 11 ? 8 : 0;
+    return source.type != SOURCE_SAVED_AT_REGISTER ||
+           memory_read(memory, *value, value, sizeof *value);
+}
+
+/* The kernel does not tell a blocked thread's frame pointer. The frame's top is then found as the
+   first word on the stack that returns from a direct call of this very routine. */
+static void recover_frame_pointer(struct unwinder *unwinder, struct registers *registers,
+                                  uintptr_t routine)
+{
+#if defined(__x86_64__)
+    enum {
+        CALL = 0xE8,
+        CHUNK = 512,
+        FARTHEST = 16384
+    };
+    uintptr_t words[CHUNK / sizeof(uintptr_t)], start = registers->values[REGISTER_STACK];
+    for (uintptr_t chunk = start & -(uintptr_t)CHUNK;
+         chunk < start + FARTHEST && memory_read(&unwinder->memory, chunk, words, CHUNK);
+         chunk += CHUNK) {
+        for (size_t i = 0; i < CHUNK / sizeof *words; i++) {
+            uintptr_t slot = chunk + i * sizeof *words;
+            unsigned char call[5];
+            int32_t distance = (int32_t)(routine - words[i]);
+            if (slot > start && words[i] + (uintptr_t)distance == routine &&
+                memory_read(&unwinder->memory, words[i] - sizeof call, call, sizeof call) &&
+                *call == CALL && !memcmp(call + 1, &distance, sizeof distance)) {
+                registers->values[REGISTER_FRAME] = slot - sizeof *words;
+                registers->known |= BIT(REGISTER_FRAME);
+                return;
+            }
+        }
+    }
+#else
+    (void)unwinder, (void)registers, (void)routine;
+#endif
+}
+
+/* Turns the registers into the caller's. */
+static bool step(struct memory *memory, struct registers *registers, const struct frame_rule *rule)
+{
+    static const uint8_t numbers[SAVED_COUNT] = {REGISTER_RETURN, REGISTER_FRAME, REGISTER_SPARE};
+    uintptr_t base, values[SAVED_COUNT] = {0};
+    if (!fetch(memory, registers, rule->base, 0, &base) ||
+        (base < registers->values[REGISTER_STACK] && !rule->is_signal_frame))
+        return false;
+    uint64_t known = BIT(REGISTER_STACK);
+    for (size_t i = 0; i < SAVED_COUNT; i++) {
+        struct source source = rule->saved[i].type == SOURCE_UNCHANGED
+                                   ? (struct source){SOURCE_REGISTER, numbers[i], 0}
+                                   : rule->saved[i];
+        known |= fetch(memory, registers, source, base, &values[i]) ? BIT(numbers[i]) : 0;
+    }
+    registers->values[REGISTER_STACK] = base;
+    registers->values[REGISTER_FRAME] = values[SAVED_FRAME];
+    registers->values[REGISTER_SPARE] = values[SAVED_SPARE];
+    registers->known = known & ~BIT(REGISTER_RETURN);
+    registers->counter = values[SAVED_RETURN] & (BIT(48) - 1); /* without AArch64's signature */
+    return known & BIT(REGISTER_RETURN);
+}
+
+static void walk(struct unwinder *unwinder, struct registers *registers, struct stack *stack)
+{
+    unwinder->memory.readable_page = 0;
+    unwinder->checked_count = 0;
+    stack->count = 0;
+    stack->is_complete = false;
+    for (bool is_return = false; stack->count < MOST_FRAMES;) {
+        uintptr_t address = registers->counter - is_return;
+        const struct cached_rule *found = rule_at(unwinder, address);
+        if (!found)
+            return;
+        const struct frame_rule *rule = &found->rule;
+        stack->frames[stack->count++] =
+            (struct frame){address - found->module->bias, found->module->number};
+        stack->is_complete = rule->saved[SAVED_RETURN].type == SOURCE_NONE;
+        if (rule->base.number == REGISTER_FRAME && rule->base.type == SOURCE_REGISTER &&
+            rule->routine_offset && !(registers->known & BIT(REGISTER_FRAME)))
+            recover_frame_pointer(unwinder, registers, address - rule->routine_offset);
+        if (stack->is_complete || !step(&unwinder->memory, registers, rule))
+            return;
+        is_return = !rule->is_signal_frame;
+    }
+}
+
+void unwind_interrupted(struct unwinder *unwinder, const ucontext_t *context, struct stack *stack)
+{
+    const mcontext_t *saved = &context->uc_mcontext;
+    struct registers registers;
+#if defined(__x86_64__)
+    static const uint8_t order[] = {REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI,
+                                    REG_RBP, REG_RSP, REG_R8,  REG_R9,  REG_R10, REG_R11,
+                                    REG_R12, REG_R13, REG_R14, REG_R15};
+    for (size_t i = 0; i < sizeof order; i++)
+        registers.values[i] = (uintptr_t)saved->gregs[order[i]];
+    registers.known = BIT(sizeof order) - 1;
+    registers.counter = (uintptr_t)saved->gregs[REG_RIP];
+#else
+    memcpy(registers.values, saved->regs, sizeof saved->regs);
+    registers.values[REGISTER_STACK] = saved->sp;
+    registers.known = BIT(REGISTER_COUNT) - 1;
+    registers.counter = saved->pc;
+#endif
+    walk(unwinder, &registers, stack);
+}
+
+void unwind_blocked(struct unwinder *unwinder, uintptr_t counter, uintptr_t stack_pointer,
+                    struct stack *stack)
+{
+    struct registers registers = {
+        .counter = counter, .values[REGISTER_STACK] = stack_pointer, .known = BIT(REGISTER_STACK)};
+    walk(unwinder, &registers, stack);
+}
