@@ -192,6 +192,11 @@ int main(int argc, char **argv)
            static_binding ? static_binding : "all");
     FOR_EACH (routine, routines)
         print_routine(routine);
+    /* An error may end the job with no call of MPI_Abort, no exit and no signal to catch. These are
+       on the way there in MPICH and Open MPI. The error's code comes last. */
+    print_symbol("MPIR_Err_return_comm", "MPI_error", BINDING_C, "--i");
+    print_symbol("MPIR_Err_return_win", "MPI_error", BINDING_C, "--i");
+    print_symbol("ompi_mpi_abort", "MPI_fatal_error", BINDING_C, "-i");
     FOR_EACH (target, static_targets)
         printf("void %s(void);\n", *target);
     printf("struct mpi_entry entries[%zu] = {\n", entry_count + 1);

@@ -58,16 +58,17 @@ static void record_completion(const struct mpi_call *call, const struct pending 
     const struct mpi_routine *maker = pending->maker;
     if (!maker->is_persistent)
         profrt_mpi_forget(pending->key, pending->serial);
-    MPI_Status status = status_in(call, status_index);
+    MPI_Status copy;
+    const MPI_Status *status = status_in(call, status_index, &copy);
     int is_cancelled = 0;
     if (maker->shape == SHAPE_RECEIVE && any_cancelled)
-        PMPI_Test_cancelled(&status, &is_cancelled);
+        PMPI_Test_cancelled(status, &is_cancelled);
     if (maker->shape == SHAPE_READ || maker->shape == SHAPE_WRITE)
-        profrt_mpi_record_file(call, maker->shape, &status);
+        profrt_mpi_record_file(call, maker->shape, status);
     else if (maker->shape == SHAPE_EXCHANGE)
         profrt_mpi_record_receive(call, pending, NULL);
     else if (maker->shape == SHAPE_RECEIVE && !is_cancelled)
-        profrt_mpi_record_receive(call, pending, &status);
+        profrt_mpi_record_receive(call, pending, status);
 }
 
 static int indices_at(const struct mpi_call *call)

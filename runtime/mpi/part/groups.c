@@ -6,9 +6,9 @@
 #include "runtime/core/tracer.h"
 
 struct mpi_group profrt_mpi_world;
+_Atomic uint64_t profrt_mpi_group_generation;
 
 static int communicator_key = MPI_KEYVAL_INVALID, window_key = MPI_KEYVAL_INVALID;
-static _Atomic uint64_t generation = 1; /* counts up as groups die, which empties the caches */
 static pthread_mutex_t making = PTHREAD_MUTEX_INITIALIZER;
 
 /* Out of sight of the heap tracker. */
@@ -29,7 +29,7 @@ static void release(void *memory)
 
 static int forget(struct mpi_group *group)
 {
-    generation++;
+    profrt_mpi_group_generation++;
     PMPI_Group_free(&group->peers);
     /* A traced receive may outlive its communicator. */
     if (!group->identity)
@@ -168,27 +168,33 @@ static struct mpi_group *find_for_window(MPI_Win window)
     return group;
 }
 
-#define FIND_CACHED(call, object, find)                                                          \
-    ({                                                                                           \
-        struct cached_group *cached = &(call)->tallies->groups[cache_slot((uintptr_t)(object))]; \
-        uint64_t now = generation;                                                               \
-        if (UNLIKELY(cached->handle != (uintptr_t)(object) || cached->generation != now)) {      \
-            pthread_mutex_lock(&making);                                                         \
-            *cached = (struct cached_group){(uintptr_t)(object), now, find(object)};             \
-            pthread_mutex_unlock(&making);                                                       \
-        }                                                                                        \
-        cached->group;                                                                           \
-    })
-
-struct mpi_group *profrt_mpi_group_of(const struct mpi_call *call, MPI_Comm communicator)
+static struct mpi_group *keep(const struct mpi_call *call, uintptr_t handle, uint64_t generation,
+                              struct mpi_group *group)
 {
-    return FIND_CACHED(call, communicator, find_for_communicator);
+    call->tallies->groups[cache_slot(handle)] = (struct cached_group){handle, generation, group};
+    return group;
+}
+
+struct mpi_group *profrt_mpi_find_group(const struct mpi_call *call, MPI_Comm communicator)
+{
+    uint64_t generation = profrt_mpi_group_generation;
+    pthread_mutex_lock(&making);
+    struct mpi_group *group = find_for_communicator(communicator);
+    pthread_mutex_unlock(&making);
+    return keep(call, (uintptr_t)communicator, generation, group);
 }
 
 struct mpi_group *profrt_mpi_window_group(const struct mpi_call *call)
 {
     MPI_Win window = window_of(call);
-    return FIND_CACHED(call, window, find_for_window);
+    uint64_t generation = profrt_mpi_group_generation;
+    struct mpi_group *group = cached_group(call, (uintptr_t)window);
+    if (LIKELY(group))
+        return group;
+    pthread_mutex_lock(&making);
+    group = find_for_window(window);
+    pthread_mutex_unlock(&making);
+    return keep(call, (uintptr_t)window, generation, group);
 }
 
 void profrt_mpi_find_neighbours(struct mpi_group *group, MPI_Comm communicator)

@@ -22,15 +22,28 @@ extern struct mpi_group profrt_mpi_world;
 
 void profrt_mpi_start_groups(void);
 
-/* NULL when memory has run out. */
-struct mpi_group *profrt_mpi_group_of(const struct mpi_call *call, MPI_Comm communicator);
+/* Counts up as groups die, which empties the threads' caches. */
+extern _Atomic uint64_t profrt_mpi_group_generation;
+
+static inline struct mpi_group *cached_group(const struct mpi_call *call, uintptr_t handle)
+{
+    const struct cached_group *cached = &call->tallies->groups[cache_slot(handle)];
+    return cached->handle == handle && cached->generation == profrt_mpi_group_generation
+               ? cached->group
+               : NULL;
+}
+
+/* These three give NULL when memory has run out. */
+struct mpi_group *profrt_mpi_find_group(const struct mpi_call *call, MPI_Comm communicator);
 struct mpi_group *profrt_mpi_window_group(const struct mpi_call *call);
 
 static inline struct mpi_group *group_of(const struct mpi_call *call)
 {
     MPI_Comm communicator = communicator_of(call);
-    return communicator == MPI_COMM_WORLD ? &profrt_mpi_world
-                                          : profrt_mpi_group_of(call, communicator);
+    if (communicator == MPI_COMM_WORLD)
+        return &profrt_mpi_world;
+    struct mpi_group *group = cached_group(call, (uintptr_t)communicator);
+    return LIKELY(group) ? group : profrt_mpi_find_group(call, communicator);
 }
 
 void profrt_mpi_translate(struct mpi_group *group, int peer);

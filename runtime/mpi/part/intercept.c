@@ -48,13 +48,31 @@ static mpi_word finalise(const struct mpi_entry *entry, mpi_word *words)
 
 static mpi_word abort_job(const struct mpi_entry *entry, mpi_word *words)
 {
-    static atomic_flag is_saved = ATOMIC_FLAG_INIT;
     prof_frame frame = enter_unless_inside(entry);
-    if (!atomic_flag_test_and_set(&is_saved))
-        profrt_mpi_abort_job(
-            int_at(&(struct mpi_call){.routine = entry->routine, .words = words}, 1));
+    profrt_mpi_abort_job(int_at(&(struct mpi_call){.routine = entry->routine, .words = words}, 1),
+                         NULL);
     mpi_word result = mpi_forward(entry, words);
     profrt_exit(frame);
+    return result;
+}
+
+static mpi_word set_handler(const struct mpi_entry *entry, mpi_word *words)
+{
+    profrt_mpi_job.may_survive_errors = true;
+    return time_only(entry, words);
+}
+
+static mpi_word meet_error(const struct mpi_entry *entry, mpi_word *words)
+{
+    bool is_fatal = entry->routine->shape == SHAPE_FATAL_ERROR ||
+                    (!profrt_mpi_job.may_survive_errors && !profrt_busy);
+    if (profrt_mpi_job.is_running && is_fatal)
+        profrt_mpi_abort_job((int)words[entry->word_count - 1] & 0xFF,
+                             is_inside_mpi() ? profrt_current_node()->region->name : "MPI");
+    else if (profrt_mpi_job.is_running)
+        profrt_mpi_save_in_case();
+    mpi_word result = mpi_forward(entry, words);
+    profrt_mpi_survive();
     return result;
 }
 
@@ -66,7 +84,7 @@ static void meet_communicator(struct mpi_call *call)
     if (call_succeeds(call) && profrt_tracer) {
         MPI_Comm made = HANDLE_IN(call, at, 0, MPI_Comm, PMPI_Comm_f2c);
         if (made != MPI_COMM_NULL)
-            profrt_mpi_group_of(call, made);
+            profrt_mpi_find_group(call, made);
     }
     end_call(call);
 }
@@ -133,6 +151,11 @@ profrt_mpi_prepare(struct mpi_entry *entry, const struct mpi_symbol *symbol)
         return initialise;
     case SHAPE_FINALIZE:
         return finalise;
+    case SHAPE_SET_HANDLER:
+        return set_handler;
+    case SHAPE_ERROR:
+    case SHAPE_FATAL_ERROR:
+        return meet_error;
     case SHAPE_ABORT:
         return abort_job;
     default:

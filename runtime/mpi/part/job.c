@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <limits.h>
 
+#include "runtime/core/clock.h"
 #include "runtime/core/metadata.h"
 #include "runtime/core/process.h"
 #include "runtime/core/settings.h"
@@ -14,6 +15,10 @@
 #include "runtime/mpi/part/groups.h"
 #include "runtime/mpi/part/slots.h"
 #include "runtime/mpi/part/team.h"
+
+enum {
+    RUN_TIME_PER_SAVE_TIME = 200
+};
 
 struct mpi_job profrt_mpi_job;
 
@@ -109,9 +114,39 @@ void profrt_mpi_end_job(void)
     errno = error;
 }
 
-void profrt_mpi_abort_job(int code)
+void profrt_mpi_abort_job(int code, const char *failed_routine)
 {
+    if (is_aborted)
+        return;
+    char note[160];
+    if (failed_routine)
+        profrt_metadata_add_warning(profrt_format(note, sizeof note,
+                                                  "an error in %s made rank %d abort the job",
+                                                  failed_routine, profrt_process.rank));
     abort_code = code;
     is_aborted = true;
     profrt_save(STATE_ABORTED, code);
+}
+
+void profrt_mpi_survive(void)
+{
+    is_aborted = false;
+}
+
+void profrt_mpi_save_in_case(void)
+{
+    static _Atomic int64_t next;
+    int64_t start = profrt_nanoseconds(CLOCK_MONOTONIC);
+    if (start < next)
+        return;
+    profrt_save(STATE_RUNNING, 0);
+    next = start + RUN_TIME_PER_SAVE_TIME * (profrt_nanoseconds(CLOCK_MONOTONIC) - start);
+}
+
+void profrt_mpi_check_finalised(void)
+{
+    char note[80];
+    if (profrt_mpi_job.is_joined && !is_aborted)
+        profrt_metadata_add_warning(profrt_format(
+            note, sizeof note, "rank %d exited without calling MPI_Finalize", profrt_process.rank));
 }

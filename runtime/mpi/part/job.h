@@ -8,6 +8,7 @@ struct mpi_job {
     bool is_running; /* between MPI_Init and MPI_Finalize */
     bool is_joined;
     bool has_concurrent_calls;
+    _Atomic bool may_survive_errors; /* the program has set an error handler */
     /* Rank 0's choices, since the ranks must agree on them. */
     bool adds_barriers, aligns_clocks;
     uint64_t identity;
@@ -20,4 +21,13 @@ extern struct mpi_job profrt_mpi_job;
 void profrt_mpi_begin_job(void);
 void profrt_mpi_end_job(void);
 
-void profrt_mpi_abort_job(int code);
+/* Saves the record of a rank that is about to end the job: by MPI_Abort, or else by an error in the
+   routine named. If the rank lives after all, profrt_mpi_survive takes that back. */
+void profrt_mpi_abort_job(int code, const char *failed_routine);
+void profrt_mpi_survive(void);
+
+/* Takes a snapshot at an error that the program may handle, unless there has just been one. */
+void profrt_mpi_save_in_case(void);
+
+/* At exit: notes it if MPI_Finalize was never called. */
+void profrt_mpi_check_finalised(void);

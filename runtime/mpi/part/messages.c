@@ -6,7 +6,7 @@
 void profrt_mpi_record_send(const struct mpi_call *call, const struct pending *send)
 {
     tally_event(call, EVENT_NAMED(EVENT_SIZE_SENT), (double)send->bytes);
-    profrt_mpi_tally_peer(call, send->peer, false, send->bytes);
+    tally_peer(call, send->peer, false, send->bytes);
     if (UNLIKELY(profrt_tracer) && send->peer >= 0)
         profrt_tracer->sent(call->thread, &(struct prof_message){send->identity, send->bytes,
                                                                  send->peer, send->tag, 0});
@@ -18,7 +18,7 @@ void profrt_mpi_record_receive(const struct mpi_call *call, const struct pending
     /* A negative source is MPI_PROC_NULL, or the empty status of a request that was not active. */
     if (status && status->MPI_SOURCE < 0)
         return;
-    uint64_t bytes = status ? profrt_mpi_bytes_in(status) : receive->bytes;
+    uint64_t bytes = status ? bytes_in(status) : receive->bytes;
     tally_event(call, EVENT_NAMED(EVENT_SIZE_RECEIVED), (double)bytes);
     if (LIKELY(!profrt_tracer))
         return;
@@ -58,7 +58,7 @@ static void forget_request(const struct mpi_call *call)
         profrt_mpi_forget(request_key(call, 0), 0);
 }
 
-void profrt_mpi_send(struct mpi_call *call)
+__attribute__((flatten)) void profrt_mpi_send(struct mpi_call *call)
 {
     const struct mpi_routine *routine = call->routine;
     struct pending send = {0};
@@ -112,7 +112,7 @@ static void post_receive(const struct mpi_call *call, struct pending *receive)
         forget_request(call);
 }
 
-void profrt_mpi_receive(struct mpi_call *call)
+__attribute__((flatten)) void profrt_mpi_receive(struct mpi_call *call)
 {
     const struct mpi_routine *routine = call->routine;
     struct pending send = {0}, receive = {0};
@@ -134,10 +134,8 @@ void profrt_mpi_receive(struct mpi_call *call)
     if (routine->request != ABSENT)
         post_receive(call, &receive);
     end_call(call);
-    if (routine->status != ABSENT) {
-        status = status_in(call, 0);
-        profrt_mpi_record_receive(call, &receive, &status);
-    }
+    if (routine->status != ABSENT)
+        profrt_mpi_record_receive(call, &receive, status_in(call, 0, &status));
 }
 
 void profrt_mpi_match(struct mpi_call *call)
@@ -163,8 +161,7 @@ static void record_access(const struct mpi_call *call)
     bool is_fetched = routine->shape == SHAPE_GET ||
                       (routine->operation != ABSENT && operation_of(call) == MPI_NO_OP);
     tally_event(call, routine->size_name, (double)bytes);
-    profrt_mpi_tally_peer(call, world_rank(profrt_mpi_window_group(call), target), is_fetched,
-                          bytes);
+    tally_peer(call, world_rank(profrt_mpi_window_group(call), target), is_fetched, bytes);
 }
 
 void profrt_mpi_one_sided(struct mpi_call *call)
@@ -180,7 +177,7 @@ void profrt_mpi_one_sided(struct mpi_call *call)
 uint64_t profrt_mpi_record_file(const struct mpi_call *call, enum shape shape,
                                 const MPI_Status *status)
 {
-    uint64_t bytes = profrt_mpi_bytes_in(status);
+    uint64_t bytes = bytes_in(status);
     tally_event(
         call, shape == SHAPE_READ ? EVENT_NAMED(EVENT_FILE_READ) : EVENT_NAMED(EVENT_FILE_WRITTEN),
         (double)bytes);
@@ -199,8 +196,7 @@ void profrt_mpi_file(struct mpi_call *call)
     int64_t ticks = end_call(call);
     if (!succeeded || routine->status == ABSENT)
         return;
-    status = status_in(call, 0);
-    uint64_t bytes = profrt_mpi_record_file(call, routine->shape, &status);
+    uint64_t bytes = profrt_mpi_record_file(call, routine->shape, status_in(call, 0, &status));
     if (bytes && ticks > 0 && !routine->is_split)
         tally_event(call,
                     routine->shape == SHAPE_READ ? EVENT_NAMED(EVENT_READ_BANDWIDTH)

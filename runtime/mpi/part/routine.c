@@ -23,6 +23,11 @@ static const struct {
     {"init", SHAPE_INIT, NULL},
     {"init_thread", SHAPE_INIT, NULL},
     {"finalize", SHAPE_FINALIZE, NULL},
+    {"comm_set_errhandler", SHAPE_SET_HANDLER, NULL},
+    {"win_set_errhandler", SHAPE_SET_HANDLER, NULL},
+    {"errhandler_set", SHAPE_SET_HANDLER, NULL},
+    {"error", SHAPE_ERROR, NULL},
+    {"fatal_error", SHAPE_FATAL_ERROR, NULL},
     {"abort", SHAPE_ABORT, NULL},
     {"send", SHAPE_SEND, NULL},
     {"[bsrp]send", SHAPE_SEND, NULL},
@@ -164,14 +169,4 @@ void profrt_mpi_keep_statuses(struct mpi_call *call, MPI_Status *spare)
                          : given == MPI_STATUS_IGNORE || given == MPI_STATUSES_IGNORE)
         call->words[call->routine->status] = (mpi_word)spare;
     // NOLINTEND(performance-no-int-to-ptr,misc-redundant-expression)
-}
-
-uint64_t profrt_mpi_bytes_in(const MPI_Status *status)
-{
-    int few = 0;
-    PMPI_Get_count(status, MPI_BYTE, &few);
-    MPI_Count bytes = few;
-    if (UNLIKELY(few == MPI_UNDEFINED))
-        PMPI_Get_elements_x(status, MPI_BYTE, &bytes);
-    return bytes > 0 ? (uint64_t)bytes : 0;
 }

@@ -12,6 +12,9 @@ enum shape {
     SHAPE_PLAIN, /* it is only timed */
     SHAPE_INIT,
     SHAPE_FINALIZE,
+    SHAPE_SET_HANDLER,
+    SHAPE_ERROR, /* inside MPI, as is the next */
+    SHAPE_FATAL_ERROR,
     SHAPE_ABORT,
     SHAPE_NEW_COMMUNICATOR,
 
@@ -165,12 +168,25 @@ bool profrt_mpi_sends_in_place(const struct mpi_call *call);
 void profrt_mpi_keep_statuses(struct mpi_call *call, MPI_Status *spare);
 
 /* In MPICH and Open MPI a Fortran status has a C one's bytes, but not its alignment. */
-static inline MPI_Status status_in(const struct mpi_call *call, int index)
+static inline const MPI_Status *status_in(const struct mpi_call *call, int index, MPI_Status *copy)
 {
-    MPI_Status status;
-    memcpy(&status, (char *)pointer_at(call, call->routine->status) + (size_t)index * sizeof status,
-           sizeof status);
-    return status;
+    const void *status =
+        (char *)pointer_at(call, call->routine->status) + (size_t)index * sizeof *copy;
+    return (uintptr_t)status % _Alignof(MPI_Status) ? memcpy(copy, status, sizeof *copy) : status;
 }
 
-uint64_t profrt_mpi_bytes_in(const MPI_Status *status);
+static inline uint64_t bytes_in(const MPI_Status *status)
+{
+#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION >= 30100000 && MPICH_NUMVERSION < 50000000
+    /* Part of MPICH's ABI, and much quicker than asking. */
+    return (uint32_t)status->count_lo | (uint64_t)((uint32_t)status->count_hi_and_cancelled >> 1)
+                                            << 32;
+#else
+    int few = 0;
+    PMPI_Get_count(status, MPI_BYTE, &few);
+    MPI_Count bytes = few;
+    if (UNLIKELY(few == MPI_UNDEFINED))
+        PMPI_Get_elements_x(status, MPI_BYTE, &bytes);
+    return bytes > 0 ? (uint64_t)bytes : 0;
+#endif
+}

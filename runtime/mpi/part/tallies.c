@@ -38,22 +38,16 @@ static void *new_tally(const struct mpi_call *call, struct prof_map *map, uint64
     return tally;
 }
 
-void profrt_mpi_tally_peer(const struct mpi_call *call, int peer, bool is_fetched, uint64_t bytes)
+struct peer_tally *profrt_mpi_find_peer(const struct mpi_call *call, uint64_t peer_and_direction)
 {
-    if (peer < 0 || profrt_pauses.active)
-        return;
     struct mpi_tallies *tallies = call->tallies;
-    uint64_t peer_and_direction = (uint64_t)peer << 1 | is_fetched;
     uint64_t key = site_finish_key(peer_and_direction);
     struct peer_tally *tally = profrt_map_find(&tallies->peers_by_key, key);
-    if (UNLIKELY(!tally)) {
-        if (!(tally = new_tally(call, &tallies->peers_by_key, key, sizeof *tally)))
-            return;
+    if (!tally && (tally = new_tally(call, &tallies->peers_by_key, key, sizeof *tally))) {
         *tally = (struct peer_tally){tallies->peers, peer_and_direction, 0, 0};
         tallies->peers = tally;
     }
-    tally->messages++;
-    tally->bytes += bytes;
+    return tally;
 }
 
 void profrt_mpi_tally_collective(const struct mpi_call *call, int members, uint64_t bytes,
@@ -154,4 +148,5 @@ static void forked(void)
     profrt_mpi_job.is_running = profrt_mpi_job.is_joined = false;
 }
 
-struct prof_part profrt_mpi_part = {.forked = forked, .encode = encode};
+struct prof_part profrt_mpi_part = {
+    .forked = forked, .finish = profrt_mpi_check_finalised, .encode = encode};

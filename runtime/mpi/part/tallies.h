@@ -27,6 +27,7 @@ struct collective_tally {
 struct mpi_tallies {
     struct prof_map peers_by_key, collectives_by_key;
     struct peer_tally *_Atomic peers;
+    struct peer_tally *recent_peers[CACHED_HANDLES];
     struct collective_tally *_Atomic collectives;
     int64_t completions[MPI_CLASS_COUNT]; /* ticks in waits and tests, by what they were for */
 
@@ -79,8 +80,22 @@ static inline void tally_event(const struct mpi_call *call, const struct prof_re
         LIKELY(region) ? region : (region = profrt_region(KIND_EVENT, text, "", 0, 0)); \
     })
 
+struct peer_tally *profrt_mpi_find_peer(const struct mpi_call *call, uint64_t peer_and_direction);
+
 /* A message to a rank of MPI_COMM_WORLD, or one fetched from it. A negative peer is ignored. */
-void profrt_mpi_tally_peer(const struct mpi_call *call, int peer, bool is_fetched, uint64_t bytes);
+static inline void tally_peer(const struct mpi_call *call, int peer, bool is_fetched,
+                              uint64_t bytes)
+{
+    if (peer < 0 || profrt_pauses.active)
+        return;
+    uint64_t peer_and_direction = (uint64_t)peer << 1 | is_fetched;
+    struct peer_tally **recent = &call->tallies->recent_peers[(unsigned)peer % CACHED_HANDLES];
+    if (UNLIKELY(!*recent || (*recent)->peer_and_direction != peer_and_direction) &&
+        !(*recent = profrt_mpi_find_peer(call, peer_and_direction)))
+        return;
+    (*recent)->messages++;
+    (*recent)->bytes += bytes;
+}
 
 void profrt_mpi_tally_collective(const struct mpi_call *call, int members, uint64_t bytes,
                                  int64_t time, int64_t in_barrier);
