@@ -32,7 +32,8 @@ static const struct gomp *look_up(void *scope)
 #undef X
     gomp->reports_itself =
         dladdr(dlsym(scope, "__kmpc_fork_call"), &other) && other.dli_fbase == library.dli_fbase;
-    return latest = gomp;
+    latest = gomp;
+    return gomp;
 }
 
 static const struct gomp *remember(struct prof_map *map, uint64_t key, const struct gomp *gomp)

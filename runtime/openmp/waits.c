@@ -20,7 +20,8 @@
     X(pthread_mutex_timedlock, THREAD_MUTEX, (pthread_mutex_t *lock, DEADLINE), (lock, deadline), \
       pthread_mutex_trylock(lock)) \
     X(pthread_mutex_clocklock, THREAD_MUTEX, (pthread_mutex_t *lock, CLOCKED), \
-      (lock, clock, deadline), EBUSY) \
+      (lock, clock, deadline), \
+      clock == CLOCK_MONOTONIC || clock == CLOCK_REALTIME ? pthread_mutex_trylock(lock) : EBUSY) \
     X(pthread_rwlock_rdlock, THREAD_RWLOCK, (pthread_rwlock_t *lock), (lock), \
       pthread_rwlock_tryrdlock(lock)) \
     X(pthread_rwlock_wrlock, THREAD_RWLOCK, (pthread_rwlock_t *lock), (lock), \
@@ -51,7 +52,7 @@ WAITS(DECLARE_REAL)
 
 #include "wait_versions.h"
 
-#define DECLARE_REAL(name, construct, parameters, ...) static int(*_Atomic real_##name) parameters;
+#define DECLARE_REAL(name, construct, parameters, ...) static int(*real_##name) parameters;
 WAITS(DECLARE_REAL)
 #define REAL(name) (LIKELY(real_##name) ? real_##name : (find_real(), real_##name))
 #define LINKAGE
@@ -119,4 +120,5 @@ static void end_wait(void *frame)
         int status = attempt;                                     \
         return status == EBUSY ? timed_##name arguments : status; \
     }
-WAITS(DEFINE)
+/* A routine that the C library lacks is not exported, so it is never called. */
+WAITS(DEFINE) /* NOLINT(clang-analyzer-core.CallAndMessage) */
