@@ -4,7 +4,7 @@
 
 void edit_replace(edit_list *edits, size_t offset, size_t removed, char *text)
 {
-    struct edit edit = {offset, removed, edits->count, text};
+    struct edit edit = {offset, removed, edits->count, text, EDIT_PLAIN, offset};
     APPEND(*edits, edit);
 }
 
@@ -13,12 +13,23 @@ void edit_insert(edit_list *edits, size_t offset, char *text)
     edit_replace(edits, offset, 0, text);
 }
 
+void edit_wrap(edit_list *edits, size_t start, size_t end, char *opening, char *closing)
+{
+    size_t order = edits->count;
+    APPEND(*edits, (struct edit){start, 0, order, opening, EDIT_OPENS, end});
+    APPEND(*edits, (struct edit){end, 0, order, closing, EDIT_CLOSES, start});
+}
+
 static int by_position(const void *left, const void *right)
 {
     const struct edit *a = left, *b = right;
     if (a->offset != b->offset)
         return a->offset < b->offset ? -1 : 1;
-    return a->order < b->order ? -1 : 1;
+    if (a->role != b->role)
+        return a->role < b->role ? -1 : 1;
+    if (a->partner != b->partner)
+        return a->partner > b->partner ? -1 : 1;
+    return (a->order < b->order) != (a->role == EDIT_CLOSES) ? -1 : 1;
 }
 
 void edits_apply(edit_list *edits, const char *text, size_t size, FILE *out)

@@ -240,6 +240,12 @@ static const char *set_output_aside(const struct command *command)
     return rename(command->output, aside) ? NULL : aside;
 }
 
+static void finish_side_checks(struct command *command)
+{
+    while (command->side_checks.count)
+        child_wait(command->side_checks.items[--command->side_checks.count]);
+}
+
 int build(struct command *command)
 {
     word_list plain = plain_words(command);
@@ -265,10 +271,12 @@ int build(struct command *command)
     if (!is_careful && !failure && capture_is_empty(messages)) {
         word_list words = probed_words(command, false);
         int status = child_run(&words, (struct streams){.out = messages, .errors = messages});
+        finish_side_checks(command);
         if (!status && capture_is_empty(messages))
             return 0;
         aside = status ? NULL : set_output_aside(command);
     }
+    finish_side_checks(command);
 
     int discard = writes_to_stdout(command) ? open("/dev/null", O_WRONLY | O_CLOEXEC) : 0;
     int status = child_run(&plain, (struct streams){.out = discard});

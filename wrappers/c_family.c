@@ -2,12 +2,15 @@
    meanwhile. */
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "config.h"
+#include "instrumentor/c/protocol.h"
 #include "wrappers/child.h"
 #include "wrappers/installation.h"
+#include "wrappers/nvcc.h"
 #include "wrappers/rewrite.h"
 #include "wrappers/scratch.h"
 
@@ -59,6 +62,12 @@ static word_list instrument_words(const struct command *command, const struct ar
               format_text("--compiler=%s", describe_compiler(command)));
     if (source->language == LANGUAGE_CXX)
         words_add(&words, "--c++");
+    if (command->traits & READS_LAYOUT)
+        words_add(&words, "--check-layout");
+    if (command->is_cautious)
+        words_add(&words, "--cautious");
+    if (getenv(NVCC_DIRECTORY_VARIABLE))
+        words_add(&words, format_text("--vendor=%s", getenv(NVCC_DIRECTORY_VARIABLE)));
     if (probes_call_out(command))
         words_add(&words, "--calls-out");
     const struct argument *standard = command_flag_starting(command, "-std=");
@@ -80,11 +89,14 @@ static pid_t start_layout_check(const struct command *command, const struct argu
     return child_start(&words, (struct streams){.out = messages, .errors = messages});
 }
 
-static const char *instrumentor_failure(int status, int complaints)
+const char *instrumentor_failure(int status, int complaints)
 {
     char *text = capture_text(complaints);
+    /* Notes may come before the cause. */
+    for (char *later; (later = strstr(text, "\nprof: "));)
+        text = later + 1;
     text[strcspn(text, "\n")] = '\0';
-    return starts_with(text, "prof: ")
+    return starts_with(text, "prof: ") && status < 128
                ? text + strlen("prof: ")
                : format_text("the instrumentor ended with status %d", status);
 }
@@ -97,7 +109,7 @@ const char *rewrite_c_family(struct command *command, struct argument *source, i
     bool is_cxx = source->language == LANGUAGE_CXX;
     const char *copy = scratch_path(base_name_with_suffix(source->word, is_cxx ? ".ii" : ".i"));
     struct streams streams = {.out = scratch_create(copy), .errors = capture_new()};
-    pid_t preprocessor = 0, check = 0;
+    pid_t preprocessor = 0;
     int ends[2];
     if (source->is_preprocessed) {
         streams.in = open(source->word, O_RDONLY | O_CLOEXEC);
@@ -119,11 +131,12 @@ const char *rewrite_c_family(struct command *command, struct argument *source, i
     close(streams.in);
     close(streams.out);
     bool preprocessed = !preprocessor || !child_wait(preprocessor);
-    if (preprocessor && preprocessed && with_dependencies && (command->traits & READS_LAYOUT))
-        check = start_layout_check(command, source, messages);
     int status = child_wait(instrumentor);
-    if (check)
-        child_wait(check);
+    if (status == STATUS_LAYOUT_IN_DOUBT && preprocessor && preprocessed && with_dependencies)
+        APPEND(command->side_checks, start_layout_check(command, source, messages));
+    status = status == STATUS_LAYOUT_IN_DOUBT ? 0 : status;
+    if (!status && preprocessed && !command->has_given_notes)
+        fputs(capture_text(streams.errors), stderr);
     const char *failure = status          ? instrumentor_failure(status, streams.errors)
                           : !preprocessed ? "the compiler could not preprocess it"
                                           : NULL;

@@ -1,6 +1,8 @@
 /* A compiler's command line, parsed once. */
 #pragma once
 
+#include <sys/types.h>
+
 #include "instrumentor/options.h"
 #include "wrappers/flags.h"
 #include "wrappers/words.h"
@@ -46,6 +48,9 @@ struct command {
 
     /* Flags that follow the user's: in every step, and in the compile of rewritten sources. */
     word_list added_flags, rewritten_flags;
+    bool is_cautious;           /* the compiler has rejected the usual probes */
+    bool has_given_notes;       /* the instrumentor's, so a second rewrite is silent */
+    LIST_OF(pid_t) side_checks; /* children that look for messages while the copies compile */
 };
 
 /* Parses the user's words into a command that has its wrapper. Exits on a bad --prof-* option. */

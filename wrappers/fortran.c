@@ -144,13 +144,6 @@ static word_list instrument_words(const struct job *job)
     return words;
 }
 
-static const char *instrumentor_failure(int status, int complaints)
-{
-    char *text = capture_text(complaints);
-    return starts_with(text, "prof: ") ? strsep(&text, "\n") + strlen("prof: ")
-                                       : format_text("the scanner ended with status %d", status);
-}
-
 /* Returns NULL, or why not. */
 static const char *write_copy(struct job *job, const char *copy)
 {

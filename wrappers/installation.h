@@ -3,6 +3,9 @@
 
 #include "wrappers/command.h"
 
+/* Counts the wrappers above this one: the real compiler may be a script that calls CC again. */
+#define NESTING_VARIABLE "PROF_INTERNAL_WRAPPED"
+
 /* The path of something in the tree that this program runs from, such as "lib". */
 char *installed_path(const char *relative);
 

@@ -1,5 +1,7 @@
 #include "wrappers/link.h"
 
+#include <string.h>
+
 #include "wrappers/installation.h"
 #include "wrappers/mpi.h"
 #include "wrappers/openmp.h"
@@ -19,6 +21,21 @@ static bool links_runtime(const struct command *command)
     return false;
 }
 
+bool links_statically(const struct command *command)
+{
+    return command_flag(command, "-static") || command_flag(command, "--static") ||
+           command_flag(command, "-static-pie");
+}
+
+/* flang has no -Xlinker, so that is kept for what -Wl cannot say. */
+void add_linker_word(word_list *words, const char *word)
+{
+    if (strchr(word, ','))
+        WORDS_ADD(words, "-Xlinker", word);
+    else
+        words_add(words, format_text("-Wl,%s", word));
+}
+
 void add_runtime(word_list *words, const struct command *command)
 {
     if (!links_runtime(command))
@@ -28,12 +45,11 @@ void add_runtime(word_list *words, const struct command *command)
         WORDS_ADD(words, "-x", "none");
     add_openmp_libraries(words, command);
     add_mpi_libraries(words, command);
-    if (command_flag(command, "-static") || command_flag(command, "--static") ||
-        command_flag(command, "-static-pie")) {
+    if (links_statically(command)) {
         words_add(words, format_text("%s/libprof.a", directory));
         return;
     }
     WORDS_ADD(words, "-Wl,--push-state,--as-needed,-Bdynamic",
-              format_text("%s/libprof.so", directory), "-Wl,--pop-state", "-Xlinker", "-rpath",
-              "-Xlinker", directory);
+              format_text("%s/libprof.so", directory), "-Wl,--pop-state");
+    add_linker_word(words, format_text("-rpath=%s", directory));
 }

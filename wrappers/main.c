@@ -3,13 +3,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "wrappers/api_flags.h"
 #include "wrappers/build.h"
 #include "wrappers/child.h"
 #include "wrappers/installation.h"
 #include "wrappers/mpi.h"
-
-/* Counts the wrappers above this one: the real compiler may be a script that calls CC again. */
-#define NESTING_VARIABLE "PROF_INTERNAL_WRAPPED"
+#include "wrappers/nvcc.h"
+#include "wrappers/openmp.h"
 
 static bool is_nested(void)
 {
@@ -65,6 +65,10 @@ int main(int argc, char **argv)
         return 0;
     }
     show_commands = command.options.verbose;
+    if (is_nvcc(&command))
+        return build_with_nvcc(&command);
     add_mpi_flags(&command);
+    add_openmp_flags(&command);
+    add_api_flags(&command);
     return build(&command);
 }

@@ -12,3 +12,6 @@ typedef const char *rewriter(struct command *command, struct argument *source, i
 
 rewriter rewrite_c_family;
 rewriter rewrite_fortran;
+
+/* Why an instrumentor failed, from its exit status and the capture of its stderr. */
+const char *instrumentor_failure(int status, int complaints);

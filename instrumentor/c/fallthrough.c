@@ -5,33 +5,7 @@
 #include <string.h>
 
 #include "instrumentor/c/lexer.h"
-
-/* The original of the file being read, with a position that only moves forward within it. */
-struct original {
-    char *path, *text;
-    const char *line;
-    unsigned number;
-};
-
-static const char *original_line(struct original *original, const struct source_line *wanted)
-{
-    if (!original->path || strcmp(original->path, wanted->file) != 0) {
-        free(original->path);
-        free(original->text);
-        original->path = must(strdup(wanted->file));
-        original->text = read_file(wanted->file, NULL);
-        original->line = NULL;
-    }
-    if (!original->line || original->number > wanted->number) {
-        original->line = original->text;
-        original->number = 1;
-    }
-    for (; original->line && original->number < wanted->number; original->number++) {
-        original->line = strchr(original->line, '\n');
-        original->line += !!original->line;
-    }
-    return original->line;
-}
+#include "instrumentor/c/original.h"
 
 /* The text of the comment that ends just before `at`, as a block comment on one line; or NULL. */
 static char *comment_before(const char *text, const char *at)
@@ -59,7 +33,6 @@ static char *comment_before(const char *text, const char *at)
 
 void restore_fallthrough_comments(struct unit *unit)
 {
-    struct original original = {0};
     FOR_EACH (line, unit->map.lines) {
         if (line->is_system || line->is_directive)
             continue;
@@ -69,11 +42,9 @@ void restore_fallthrough_comments(struct unit *unit)
             !(token_is(unit, first, "case") ||
               (unit->code[first.end] == ':' && unit->code[first.end + 1] != ':')))
             continue;
-        const char *source = original_line(&original, line);
-        char *comment = source ? comment_before(original.text, source) : NULL;
+        struct original_line original = original_of(line);
+        char *comment = original.start ? comment_before(original.file_text, original.start) : NULL;
         if (comment)
             edit_insert(&unit->edits, start, comment);
     }
-    free(original.path);
-    free(original.text);
 }

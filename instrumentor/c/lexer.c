@@ -81,3 +81,22 @@ bool span_has_token(const struct unit *unit, struct span span, const char *words
             return true;
     return false;
 }
+
+size_t end_of_previous_token(const struct unit *unit, size_t offset)
+{
+    while (offset && isspace((unsigned char)unit->code[offset - 1]))
+        offset--;
+    return offset;
+}
+
+char *span_text(const struct unit *unit, struct span span)
+{
+    return must(strndup(unit->code + span.start, span.end - span.start));
+}
+
+size_t start_of_declaration(const struct unit *unit, size_t offset)
+{
+    while (offset && !strchr(";{}", unit->code[offset - 1]))
+        offset--;
+    return offset;
+}

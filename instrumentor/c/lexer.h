@@ -15,3 +15,11 @@ size_t skip_brackets(const struct unit *unit, size_t offset);
 
 /* Does the span hold one of these words, as a token? */
 bool span_has_token(const struct unit *unit, struct span span, const char *words);
+
+/* The offset just past the last token before `offset`; 0 if there is none. */
+size_t end_of_previous_token(const struct unit *unit, size_t offset);
+
+char *span_text(const struct unit *unit, struct span span);
+
+/* libclang's extents leave out attributes that come first; this takes them in. */
+size_t start_of_declaration(const struct unit *unit, size_t offset);

@@ -1,13 +1,21 @@
-/* instrument-c [--c++] [--calls-out] [--compiler=TEXT] [-std=S] [--prof-...] <PREPROCESSED
-   >REWRITTEN On failure it says why, in one line on stderr. */
+/* instrument-c [OPTION...] <PREPROCESSED >REWRITTEN
+   On failure it says why, in one line on stderr. On success, stderr holds notes for the user. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "instrumentor/c/calls.h"
+#include "instrumentor/c/choice.h"
 #include "instrumentor/c/fallthrough.h"
+#include "instrumentor/c/layout.h"
+#include "instrumentor/c/loops.h"
 #include "instrumentor/c/probes.h"
+#include "instrumentor/c/protocol.h"
+#include "instrumentor/c/ranges.h"
 #include "instrumentor/c/routines.h"
+
+static bool checks_layout;
 
 static void read_argument(struct unit *unit, const char *word)
 {
@@ -16,8 +24,14 @@ static void read_argument(struct unit *unit, const char *word)
         unit->is_cxx = true;
     else if (!strcmp(word, "--calls-out"))
         unit->calls_out = true;
+    else if (!strcmp(word, "--cautious"))
+        unit->is_cautious = true;
+    else if (!strcmp(word, "--check-layout"))
+        checks_layout = true;
     else if (starts_with(word, "--compiler="))
         unit->compiler = strchr(word, '=') + 1;
+    else if (starts_with(word, "--vendor="))
+        unit->vendor_directory = strchr(word, '=') + 1;
     else if (starts_with(word, "-std="))
         unit->standard = word;
     else
@@ -26,19 +40,46 @@ static void read_argument(struct unit *unit, const char *word)
         fail("%s %s", word, problem);
 }
 
+/* Returns whether the layout of any body is in doubt. */
+static bool look_into_bodies(struct unit *unit)
+{
+    bool is_in_doubt = false;
+    FOR_EACH (routine, unit->routines) {
+        bool takes_probes = takes_inner_probes(unit, routine);
+        bool has_loops = takes_probes && routine->choice.loop_depth;
+        bool needs_check = checks_layout && !is_in_doubt;
+        statement_list statements = {0};
+        if (has_loops || needs_check)
+            statements = parse_statement(unit, routine->body.start);
+        if (has_loops)
+            probe_loops(unit, routine, &statements);
+        if (takes_probes && unit->selection.call_patterns.count)
+            probe_calls(unit, routine);
+        is_in_doubt |= needs_check && layout_is_in_doubt(unit, &statements);
+        free(statements.items);
+    }
+    return is_in_doubt;
+}
+
 int main(int argc, char **argv)
 {
     static struct unit unit;
     for (int i = 1; i < argc; i++)
         read_argument(&unit, argv[i]);
+    unit.selection = selection_load(&unit.options);
     if (!(unit.text = read_file("-", &unit.size)))
         fail("cannot read the preprocessed text: %s", strerror(errno));
     unit_parse(&unit);
     find_routines(&unit);
+    choose_routines(&unit);
+    if (unit.options.select_file)
+        probe_ranges(&unit);
+    bool is_in_doubt = look_into_bodies(&unit);
     insert_probes(&unit);
+    insert_prelude(&unit);
     restore_fallthrough_comments(&unit);
     edits_apply(&unit.edits, unit.text, unit.size, stdout);
     if (fflush(stdout) || ferror(stdout))
         fail("cannot write the rewritten text: %s", strerror(errno));
-    _exit(0); /* LLVM's destructors take milliseconds */
+    _exit(is_in_doubt ? STATUS_LAYOUT_IN_DOUBT : 0); /* LLVM's destructors take milliseconds */
 }

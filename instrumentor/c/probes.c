@@ -1,33 +1,41 @@
 #include "instrumentor/c/probes.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
+#include "instrumentor/c/constructors.h"
 #include "instrumentor/c/lexer.h"
-#include "instrumentor/descriptor.h"
-#include "probe_text.h"
+#include "instrumentor/c/routines.h"
+#include "instrumentor/c/sites.h"
+#include "instrumentor/c/tail_calls.h"
+#include "prelude_text.h"
 
-/* Takes over `text`, and returns it fit for the inside of a C or assembler string. */
-static char *escape(char *text)
+#define RESUMING_CALLS "setjmp _setjmp sigsetjmp __sigsetjmp swapcontext getcontext"
+
+static struct span extent_of(const struct routine *routine)
 {
-    char *escaped = must(malloc(4 * strlen(text) + 1)), *out = escaped;
-    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
-        if (*at < ' ' || *at > '~' || strchr("\"\\?", *at))
-            out += sprintf(out, "\\%03o", *at);
-        else
-            *out++ = (char)*at;
-    }
-    *out = '\0';
-    free(text);
-    return escaped;
+    return (struct span){routine->name_offset,
+                         routine->try_block.end ? routine->try_block.end : routine->body.end};
 }
 
-static char *describe(const struct unit *unit, const struct routine *routine, const char *compiler)
+/* Wraps the calls that may return from another call path. Returns whether there are any. */
+static bool wrap_resumptions(struct unit *unit, const struct routine *routine, unsigned number)
 {
-    const struct source_line *first = line_map_find(&unit->map, routine->name_offset);
-    const struct source_line *last = line_map_find(&unit->map, routine->body.end - 1);
-    return site_descriptor(SITE_ROUTINE, routine->name, first->file, first->number,
-                           last->number > first->number ? last->number : first->number, compiler);
+    bool found = false;
+    struct span previous = {0};
+    FOR_EACH_OWN_TOKEN(token, unit, inside_of(routine))
+    {
+        struct span opening =
+            token_is(unit, token, RESUMING_CALLS) && !token_is(unit, previous, ". > : int")
+                ? next_token(unit, token.end)
+                : token;
+        if (opening.start > token.start && token_is(unit, opening, "(")) {
+            edit_wrap(&unit->edits, token.start, skip_brackets(unit, opening.start),
+                      format_text("__prof_resume("), format_text(", __prof_node%u)", number));
+            found = true;
+        }
+        previous = token;
+    }
+    return found;
 }
 
 /* __label__ and the standard pragmas must come first in their block. */
@@ -38,31 +46,76 @@ static bool needs_inner_block(const struct unit *unit, size_t after_brace)
            memmem(unit->text + after_brace, first.start - after_brace, "pragma", 6);
 }
 
+/* In C++11 a constexpr routine is one return statement, so its probe is part of the expression. */
+static void probe_return_value(struct unit *unit, const struct routine *routine,
+                               const struct site *site)
+{
+    FOR_EACH_OWN_TOKEN(token, unit, inside_of(routine))
+    {
+        struct span value = next_token(unit, token.end);
+        /* Neither a list nor a null pointer may follow a comma. */
+        bool is_null = token_is(unit, value, "0 __null") &&
+                       clang_getCanonicalType(clang_getCursorResultType(routine->cursor)).kind ==
+                           CXType_Pointer;
+        if (token_is(unit, token, "return") && !token_is(unit, value, "{ ;") && !is_null)
+            edit_insert(&unit->edits, token.end,
+                        format_text(" (void)(__builtin_is_constant_evaluated() ? 0 : "
+                                    "((void)__prof_guard(__prof_enter(%s)), 0)),",
+                                    site->arguments));
+    }
+}
+
 static void insert_probe(struct unit *unit, const struct routine *routine, const char *compiler)
 {
-    size_t brace_length = unit->code[routine->body.start] == '{' ? 1 : 2; /* or the digraph */
-    size_t start = routine->body.start + brace_length;
-    bool nested = needs_inner_block(unit, start);
-    const char *variant = unit->calls_out ? "" : "_inline";
-    char *descriptor = describe(unit, routine, compiler);
-    uint64_t key = site_key(descriptor);
-    descriptor = escape(descriptor);
-    edit_insert(
-        &unit->edits, start,
-        format_text(
-            "const unsigned long __prof_frame __attribute__((__cleanup__(__prof_cleanup%s), "
-            "__unused__)) = __prof_enter%s(0x%" PRIx64 "UL, \"%s\");%s%s",
-            variant, variant, key, descriptor,
-            routine->resumptions.count
-                ? "struct __prof_node *volatile __prof_node = __prof_current;"
-                : "",
-            nested ? "{" : ""));
-    free(descriptor);
-    if (nested)
-        edit_insert(&unit->edits, routine->body.end, format_text("}"));
-    FOR_EACH (call, routine->resumptions) {
-        edit_insert(&unit->edits, call->start, format_text("__prof_resume("));
-        edit_insert(&unit->edits, call->end, format_text(", __prof_node)"));
+    struct site site =
+        make_site(unit, routine->choice.kind, routine->name, extent_of(routine), compiler);
+    if (routine->is_constexpr && is_before_cxx14(unit)) {
+        probe_return_value(unit, routine, &site);
+        return;
+    }
+    bool is_counted = probe_initialisers(unit, routine, &site);
+    const char *entry = is_counted                   ? "__prof_reenter"
+                        : routine->choice.is_dynamic ? "__prof_enter_dynamic"
+                        : routine->takes_over        ? "__prof_take_over"
+                        : unit->calls_out            ? "__prof_enter"
+                                                     : "__prof_enter_inline";
+    bool may_be_left = routine->hands_over || may_run_while_compiling(unit, routine);
+    char *cleanup = format_text("__prof_cleanup%s%s", may_be_left ? "_open" : "",
+                                unit->calls_out ? "" : "_inline");
+    char *frame = frame_text(&site, cleanup, entry_text(unit, routine, entry, &site));
+    char *node = wrap_resumptions(unit, routine, site.number)
+                     ? format_text("struct __prof_node *volatile __prof_node%u = __prof_current;",
+                                   site.number)
+                     : format_text("%s", "");
+    if (routine->hands_over)
+        wrap_tail_calls(unit, routine, site.number);
+
+    if (routine->try_block.end && !probe_handlers(unit, routine, &site)) {
+        edit_wrap(&unit->edits, routine->try_block.start, routine->try_block.end,
+                  format_text("{%s%s", frame, node), format_text("}"));
+    } else {
+        size_t brace_length = unit->code[routine->body.start] == '{' ? 1 : 2; /* or the digraph */
+        size_t start = routine->body.start + brace_length;
+        bool nested = needs_inner_block(unit, start);
+        edit_insert(&unit->edits, start, format_text("%s%s%s", frame, node, nested ? "{" : ""));
+        if (nested)
+            edit_insert(&unit->edits, routine->body.end - brace_length, format_text("}"));
+    }
+    free(site.arguments);
+    free(cleanup);
+    free(frame);
+    free(node);
+}
+
+void insert_probes(struct unit *unit)
+{
+    bool compiler_named = false;
+    find_tail_recursion(unit);
+    FOR_EACH (routine, unit->routines) {
+        if (routine->is_probed)
+            insert_probe(unit, routine,
+                         routine->is_main || !compiler_named ? unit->compiler : NULL);
+        compiler_named |= routine->is_probed;
     }
 }
 
@@ -77,43 +130,43 @@ static const struct source_line *line_after_opening(const struct unit *unit)
     return line;
 }
 
-/* All on line 0, which leaves the line table as it was, and as a system header, which is silent. */
-static void insert_prelude(struct unit *unit, const char *unprobed)
+/* Assembly that lists the trivial routines, for the report. */
+static char *list_unprobed(const struct unit *unit)
 {
-    const struct source_line *line = line_after_opening(unit);
-    const struct source_line *position = unit->map.lines.items + unit->map.lines.items->is_marker;
-    char *file = escape(must(strdup(position->file)));
-    char *list = *unprobed ? format_text("__asm__(\".pushsection " SITE_UNPROBED_SECTION
-                                         ",\\\"MS\\\",%%progbits,1\\n%s.popsection\");",
-                                         unprobed)
-                           : must(strdup(""));
-    edit_insert(&unit->edits, line->offset,
-                format_text("# 0 \"%s\" 3\n%s%s%s%s\n# %u \"%s\"\n", file,
-                            unit->is_cxx ? "extern \"C\" {" : "", PROBE_TEXT,
-                            unit->is_cxx ? "}" : "", list, position->number, file));
-    free(list);
-    free(file);
+    char *text;
+    size_t size, count = 0;
+    FILE *out = must(open_memstream(&text, &size));
+    FOR_EACH (routine, unit->routines) {
+        if (routine->is_probed || routine->is_barred || routine->choice.is_excluded ||
+            routine->timer_effect)
+            continue;
+        if (!count++)
+            fputs("__asm__(\".pushsection " SITE_UNPROBED_SECTION ",\\\"MS\\\",%progbits,1\\n",
+                  out);
+        char *descriptor = escape(
+            escape(describe_span(unit, SITE_ROUTINE, routine->name, extent_of(routine), NULL)));
+        fprintf(out, ".string \\\"%s\\\"\\n", descriptor);
+        free(descriptor);
+    }
+    fputs(count ? ".popsection\");" : "", out);
+    fclose(out);
+    return text;
 }
 
-void insert_probes(struct unit *unit)
+/* All on line 0, which leaves the line table as it was, and as a system header, which is silent. */
+void insert_prelude(struct unit *unit)
 {
-    char *unprobed;
-    size_t unprobed_size;
-    FILE *list = must(open_memstream(&unprobed, &unprobed_size));
-    bool compiler_named = false;
-    FOR_EACH (routine, unit->routines) {
-        if (routine->is_trivial && !unit->options.all) {
-            char *descriptor = escape(escape(describe(unit, routine, NULL)));
-            fprintf(list, ".string \\\"%s\\\"\\n", descriptor);
-            free(descriptor);
-        } else {
-            insert_probe(unit, routine,
-                         routine->is_main || !compiler_named ? unit->compiler : NULL);
-            compiler_named = true;
-        }
-    }
-    fclose(list);
-    if (unit->routines.count)
-        insert_prelude(unit, unprobed);
+    char *unprobed = list_unprobed(unit);
+    const struct source_line *position = unit->map.lines.items + unit->map.lines.items->is_marker;
+    char *file = escape(must(strdup(position->file)));
+    const char *prelude = !unit->site_count                            ? ""
+                          : !unit->is_cxx                              ? PRELUDE_0
+                          : is_before_cxx14(unit) || unit->is_cautious ? PRELUDE_98
+                                                                       : PRELUDE_14;
+    if (*prelude || *unprobed)
+        edit_insert(&unit->edits, line_after_opening(unit)->offset,
+                    format_text("# 0 \"%s\" 3\n%s%s\n# %u \"%s\"\n", file, prelude, unprobed,
+                                position->number, file));
     free(unprobed);
+    free(file);
 }

@@ -4,17 +4,14 @@
 #include <string.h>
 
 #include "instrumentor/c/lexer.h"
-#include "instrumentor/c/triviality.h"
-
-#define RESUMING_CALLS "setjmp _setjmp sigsetjmp __sigsetjmp swapcontext getcontext"
-#define NOT_ROUTINE_NAMES                                             \
-    "if for while switch __attribute__ __attribute _Alignas alignas " \
-    "typeof __typeof __typeof__ _Atomic sizeof return else do"
+#include "instrumentor/c/names.h"
+#include "instrumentor/c/recovery.h"
 
 static enum CXChildVisitResult keep_body(CXCursor child, CXCursor parent, CXClientData body)
 {
     (void)parent;
-    if (clang_getCursorKind(child) == CXCursor_CompoundStmt)
+    enum CXCursorKind kind = clang_getCursorKind(child);
+    if (kind == CXCursor_CompoundStmt || kind == CXCursor_CXXTryStmt)
         *(CXCursor *)body = child;
     return CXChildVisit_Continue;
 }
@@ -26,112 +23,161 @@ CXCursor body_of(CXCursor routine)
     return body;
 }
 
-/* An ifunc resolver runs before thread-local storage exists. */
-static bool is_resolver(const struct unit *unit, const char *name)
+static struct span braces_of(CXCursor body)
 {
-    char *quoted = format_text("\"%s\"", name);
-    bool found = false;
-    for (const char *at = unit->code; !found && (at = strstr(at, "ifunc")); at++) {
-        struct span opening = next_token(unit, next_token(unit, (size_t)(at - unit->code)).end);
-        found =
-            token_is(unit, opening, "(") && token_is(unit, next_token(unit, opening.end), quoted);
-    }
-    free(quoted);
-    return found;
+    return span_of(clang_getCursorKind(body) == CXCursor_CXXTryStmt ? first_child(body) : body);
 }
 
-static void find_resumptions(const struct unit *unit, struct routine *routine)
+static bool is_function(enum CXCursorKind kind)
 {
-    struct span previous = {0};
-    for (struct span token = next_token(unit, routine->body.start); token.end < routine->body.end;
-         previous = token, token = next_token(unit, token.end)) {
-        if (!token_is(unit, token, RESUMING_CALLS) || token_is(unit, previous, ". > : int"))
-            continue;
-        struct span opening = next_token(unit, token.end);
-        if (token_is(unit, opening, "("))
-            APPEND(routine->resumptions,
-                   (struct span){token.start, skip_brackets(unit, opening.start)});
-    }
+    return kind == CXCursor_FunctionDecl || kind == CXCursor_FunctionTemplate ||
+           kind == CXCursor_CXXMethod || kind == CXCursor_Constructor ||
+           kind == CXCursor_Destructor || kind == CXCursor_ConversionFunction;
 }
 
-/* `start` is where its declaration begins. */
-static void add_routine(struct unit *unit, struct routine routine, size_t start, bool has_resolvers)
+bool is_nested_routine(CXCursor cursor)
 {
-    struct span head = {start, routine.body.start};
-    if (span_has_token(unit, head,
-                       "naked __naked__ no_instrument_function __no_instrument_function__ "
-                       "interrupt __interrupt__") ||
-        span_has_token(unit, routine.body, "musttail __musttail__") ||
-        (has_resolvers && is_resolver(unit, routine.name))) {
-        free(routine.name);
+    enum CXCursorKind kind = clang_getCursorKind(cursor);
+    return is_function(kind) || kind == CXCursor_LambdaExpr || kind == CXCursor_StructDecl ||
+           kind == CXCursor_ClassDecl || kind == CXCursor_UnionDecl;
+}
+
+static void add_routine(struct unit *unit, CXCursor cursor, size_t name_offset)
+{
+    CXCursor body = body_of(cursor);
+    if (clang_Cursor_isNull(body))
         return;
-    }
-    routine.is_main = !strcmp(routine.name, "main");
-    routine.is_trivial = !routine.is_main && !clang_Cursor_isNull(routine.cursor) &&
-                         is_trivial(unit, routine.cursor);
-    find_resumptions(unit, &routine);
+    struct routine routine = {.name_offset = name_offset,
+                              .body = braces_of(body),
+                              .cursor = cursor,
+                              .is_lambda = clang_getCursorKind(cursor) == CXCursor_LambdaExpr};
+    /* A defaulted member has a body but no braces; after an error libclang may misplace the end. */
+    if (unit->code[routine.body.start] == '{' && unit_has_error_in(unit, routine.body))
+        routine.body.end = skip_brackets(unit, routine.body.start);
+    else if (unit->code[routine.body.start] != '{' &&
+             !starts_with(unit->code + routine.body.start, "<%"))
+        return;
+    if (clang_getCursorKind(body) == CXCursor_CXXTryStmt)
+        routine.try_block = span_of(body);
+    size_t start = span_of(cursor).start;
+    routine.head = (struct span){routine.is_lambda ? start : start_of_declaration(unit, start),
+                                 routine.body.start};
+    name_routine(unit, &routine);
     APPEND(unit->routines, routine);
 }
-
-struct search {
-    struct unit *unit;
-    bool has_resolvers;
-};
 
 static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientData data)
 {
     (void)parent;
-    const struct search *search = data;
-    struct unit *unit = search->unit;
-    if (clang_getCursorKind(cursor) != CXCursor_FunctionDecl)
+    struct unit *unit = data;
+    enum CXCursorKind kind = clang_getCursorKind(cursor);
+    if (!clang_isDeclaration(kind) && kind != CXCursor_LambdaExpr)
+        return CXChildVisit_Recurse;
+    size_t offset = offset_of(clang_getCursorLocation(cursor));
+    if (unit_is_system(unit, offset))
         return CXChildVisit_Continue;
-    size_t name_offset = offset_of(clang_getCursorLocation(cursor));
-    if (unit_is_system(unit, name_offset) || !clang_isCursorDefinition(cursor))
-        return CXChildVisit_Continue;
-    CXCursor body = body_of(cursor);
-    struct routine routine = {.name_offset = name_offset, .body = span_of(body), .cursor = cursor};
-    if (!clang_Cursor_isNull(body) && strchr("{<", unit->code[routine.body.start])) {
-        routine.name = take_string(clang_getCursorSpelling(cursor));
-        add_routine(unit, routine, span_of(cursor).start, search->has_resolvers);
-    }
-    return CXChildVisit_Continue;
+    if (is_function(kind) || kind == CXCursor_LambdaExpr)
+        add_routine(unit, cursor, offset);
+    return unit->is_cxx ? CXChildVisit_Recurse : CXChildVisit_Continue;
 }
 
-/* Finds what libclang dropped as an error, such as gcc's nested functions. In C,
-   name "(" ... ")" "{" can only be a definition. */
-static void recover_routines(const struct search *search)
+static int by_body(const void *left, const void *right)
 {
-    struct unit *unit = search->unit;
-    size_t known = 0, known_count = unit->routines.count, declaration = 0;
-    for (struct span name = next_token(unit, 0); name.start < unit->size;
-         name = next_token(unit, name.end)) {
-        if (token_is(unit, name, "; { }"))
-            declaration = name.end;
-        struct span opening = next_token(unit, name.end);
-        if (!token_is(unit, opening, "(") || !token_is_name(unit, name) ||
-            token_is(unit, name, NOT_ROUTINE_NAMES) || unit_is_system(unit, name.start))
-            continue;
-        struct span brace = next_token(unit, skip_brackets(unit, opening.start));
-        if (!token_is(unit, brace, "{"))
-            continue;
-        while (known < known_count && unit->routines.items[known].body.start < brace.start)
-            known++;
-        if (known < known_count && unit->routines.items[known].body.start == brace.start)
-            continue;
-        struct routine routine = {
-            .name = must(strndup(unit->code + name.start, name.end - name.start)),
-            .name_offset = name.start,
-            .body = {brace.start, skip_brackets(unit, brace.start)},
-            .cursor = clang_getNullCursor(),
-        };
-        add_routine(unit, routine, declaration, search->has_resolvers);
-    }
+    size_t a = ((const struct routine *)left)->body.start;
+    size_t b = ((const struct routine *)right)->body.start;
+    return (a > b) - (a < b);
+}
+
+/* libclang visits some code twice, such as a class that is defined within a declaration. */
+static void sort_routines(struct unit *unit)
+{
+    if (!unit->routines.count)
+        return;
+    qsort(unit->routines.items, unit->routines.count, sizeof *unit->routines.items, by_body);
+    struct routine *last = unit->routines.items;
+    FOR_EACH (routine, unit->routines)
+        if (routine->body.start != last->body.start)
+            *++last = *routine;
+    unit->routines.count = (size_t)(last - unit->routines.items) + 1;
+}
+
+static int by_name(const void *left, const void *right)
+{
+    return strcmp((*(struct routine *const *)left)->short_name,
+                  (*(struct routine *const *)right)->short_name);
 }
 
 void find_routines(struct unit *unit)
 {
-    struct search search = {unit, strstr(unit->code, "ifunc")};
-    clang_visitChildren(clang_getTranslationUnitCursor(unit->parsed), visit, &search);
-    if (unit->errors.count && !unit->is_cxx)
-        recover_routines(&search);
+    clang_visitChildren(clang_getTranslationUnitCursor(unit->parsed), visit, unit);
+    sort_routines(unit);
+    if (unit->errors.count) {
+        recover_routines(unit);
+        sort_routines(unit);
+    }
+    FOR_EACH (routine, unit->routines) {
+        routine->is_main = !strcmp(routine->qualified_name, "main");
+        routine->is_constexpr = unit->is_cxx && span_has_token(unit, routine->head, "constexpr");
+        APPEND(unit->routines_by_name, routine);
+    }
+    if (unit->routines.count)
+        qsort(unit->routines_by_name.items, unit->routines.count, sizeof(struct routine *),
+              by_name);
+}
+
+struct routine *routine_at(const struct unit *unit, size_t offset)
+{
+    struct routine wanted;
+    wanted.body.start = offset;
+    return unit->routines.count ? bsearch(&wanted, unit->routines.items, unit->routines.count,
+                                          sizeof wanted, by_body)
+                                : NULL;
+}
+
+struct routine *routine_declared_by(const struct unit *unit, CXCursor declaration)
+{
+    for (; is_function(clang_getCursorKind(declaration));
+         declaration = clang_getSpecializedCursorTemplate(declaration)) {
+        CXCursor definition = clang_getCursorDefinition(declaration);
+        CXCursor body = clang_Cursor_isNull(definition) ? definition : body_of(definition);
+        if (!clang_Cursor_isNull(body))
+            return routine_at(unit, braces_of(body).start);
+    }
+    return NULL;
+}
+
+static int compare_name(const struct unit *unit, struct span token, const struct routine *routine)
+{
+    size_t length = token.end - token.start;
+    int order = strncmp(unit->code + token.start, routine->short_name, length);
+    return order ? order : -!!routine->short_name[length];
+}
+
+struct routine_matches routines_named(const struct unit *unit, struct span token)
+{
+    struct routine **all = unit->routines_by_name.items;
+    size_t low = 0, high = unit->routines_by_name.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (compare_name(unit, token, all[middle]) > 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    while (high < unit->routines_by_name.count && !compare_name(unit, token, all[high]))
+        high++;
+    return (struct routine_matches){high > low ? all + low : NULL, high - low};
+}
+
+struct span next_own_token(const struct unit *unit, size_t offset)
+{
+    struct span token = next_token(unit, offset);
+    const struct routine *nested =
+        unit->code[token.start] == '{' ? routine_at(unit, token.start) : NULL;
+    return nested ? nested->body : token;
+}
+
+struct span inside_of(const struct routine *routine)
+{
+    return (struct span){routine->body.start + 1, routine->body.end};
 }

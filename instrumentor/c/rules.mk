@@ -1,7 +1,7 @@
 # A program of its own, so that links do not load libclang and a crash in it only costs a fallback.
 ifdef HAVE_CLANG
 PRODUCTS += $(LIBEXEC)/instrument-c
-GENERATED_HEADERS += $(GENERATED)/probe_text.h
+GENERATED_HEADERS += $(GENERATED)/prelude_text.h
 LINT_FLAGS += $(CLANG_CFLAGS)
 
 $(OBJ)/instrumentor/c/%.o: private EXTRA_FLAGS = $(CLANG_CFLAGS)
@@ -9,8 +9,8 @@ $(LIBEXEC)/instrument-c: $(call objects,$(wildcard instrumentor/c/*.c)) $(OBJ)/i
 	$(call say,LINK)
 	$Q$(LINK) $(CLANG_LIBS)
 
-$(GENERATED)/probe_text.h: runtime/probe/probe.h
+$(GENERATED)/prelude_text.h: instrumentor/c/prelude.h runtime/probe/probe.h runtime/probe/entries.h
 	$(call say,GEN)
-	$Q$(CC) -E -P -o $@.i $<
-	$Qtr -s ' \n' ' ' <$@.i | sed 's/["\\]/\\&/g; s/.*/#define PROBE_TEXT "&"\n/' >$@
+	$Qfor level in 0 98 14; do $(CC) -E -P -I. -DPRELUDE_CXX=$$level -o $@.i $< || exit; \
+	  tr -s ' \n' ' ' <$@.i | sed 's/["\\]/\\&/g; s/.*/#define PRELUDE_'$$level' "&"\n/'; done >$@
 endif

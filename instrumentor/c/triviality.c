@@ -1,73 +1,117 @@
 #include "instrumentor/c/triviality.h"
 
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "instrumentor/c/cold_paths.h"
 #include "instrumentor/c/lexer.h"
+#include "instrumentor/c/library_calls.h"
 #include "instrumentor/c/routines.h"
+#include "instrumentor/c/statements.h"
 #include "instrumentor/trivial.h"
 
-/* Library routines that are a few instructions, that vectorise, or that end the program. */
-#define CHEAP_CALLS                                                                          \
-    "abs labs llabs abort __assert_fail __errno_location __ctype_b_loc __ctype_tolower_loc " \
-    "__ctype_toupper_loc"
-#define CHEAP_MATH                                                                                \
-    "acos asin atan atan2 cabs cbrt ceil cimag conj copysign cos cosh creal exp exp2 fabs floor " \
-    "fma fmax fmin fmod frexp hypot ldexp log log10 log2 lrint lround nearbyint pow rint round "  \
-    "sin sinh sqrt tan tanh trunc"
+#define NOT_CALLS                                                                                  \
+    "if switch return sizeof alignof decltype typeof __typeof__ noexcept constexpr static_assert " \
+    "void bool char short int long float double unsigned __attribute__ else case"
 
+/* A weight is the cost of a call: 1 and the callee's operations. */
 enum {
-    NOT_TRIVIAL = MOST_TRIVIAL_OPERATIONS + 1
+    HEAVY = MOST_TRIVIAL_OPERATIONS + 2
 };
 
 struct weighing {
     const struct unit *unit;
-    size_t routine_offset;
-    unsigned operations;
+    const struct routine *routine;
+    unsigned weight;
+    bool is_cold; /* on a path that is rarely taken, where only loops count */
 };
 
-static unsigned weigh(const struct unit *unit, CXCursor routine);
+static unsigned weigh(const struct unit *unit, struct routine *routine);
 
-static bool is_cheap_library_call(const char *name)
+static const char *file_of(const struct unit *unit, const struct routine *routine)
 {
-    if (starts_with(name, "__builtin_"))
-        return !starts_with(name, "__builtin_mem") && !starts_with(name, "__builtin_str") &&
-               !starts_with(name, "__builtin___") && !ends_with(name, "jmp") &&
-               !strstr(name, "printf");
-    size_t length = strlen(name);
-    return starts_with(name, "__atomic_") || starts_with(name, "__sync_") ||
-           starts_with(name, "_mm") || is_one_of(name, length, CHEAP_CALLS " " CHEAP_MATH) ||
-           (length && strchr("fl", name[length - 1]) && is_one_of(name, length - 1, CHEAP_MATH));
+    return line_at(unit, routine->name_offset)->file;
 }
 
-static unsigned weigh_call(const struct unit *unit, CXCursor call)
+static bool is_in_header(const struct unit *unit, const struct routine *routine)
 {
-    CXCursor callee = clang_getCursorReferenced(call);
-    if (clang_getCursorKind(callee) != CXCursor_FunctionDecl)
-        return NOT_TRIVIAL;
-    CXCursor definition = clang_getCursorDefinition(callee);
-    bool is_users = !clang_Cursor_isNull(definition) &&
-                    !unit_is_system(unit, offset_of(clang_getCursorLocation(definition)));
-    char *name = take_string(clang_getCursorSpelling(callee));
-    bool is_cheap = !is_users && is_cheap_library_call(name);
-    free(name);
-    return is_cheap                          ? 1
-           : clang_Cursor_isNull(definition) ? NOT_TRIVIAL
-                                             : 1 + weigh(unit, definition);
+    return strcmp(file_of(unit, routine), line_at(unit, unit->size)->file) != 0;
 }
 
-/* do ... while (0) is how a macro makes one statement. */
-static bool runs_once(const struct unit *unit, CXCursor loop)
+/* A header's routine must be judged alike in every file that includes it, or only some of its calls
+   would be counted. So it relies on nothing that only this file may have. */
+static unsigned weigh_callee(const struct weighing *weighing, struct routine *callee)
 {
-    size_t at = span_of(loop).end;
-    for (const char *wanted = ")0("; *wanted; wanted++) {
-        while (at && strchr(" \t\n", unit->code[at - 1]))
-            at--;
-        if (!at || unit->code[--at] != *wanted)
-            return false;
+    const struct unit *unit = weighing->unit;
+    return is_in_header(unit, weighing->routine) && !is_in_header(unit, callee)
+               ? HEAVY
+               : weigh(unit, callee);
+}
+
+/* The heaviest routine that the name may mean. */
+static unsigned weigh_by_name(const struct weighing *weighing, struct span name)
+{
+    const struct unit *unit = weighing->unit;
+    bool in_header = is_in_header(unit, weighing->routine);
+    unsigned weight = 0;
+    struct routine_matches named = routines_named(unit, name);
+    FOR_EACH (callee, named) {
+        /* A routine that calls its own name most often forwards to a member's. */
+        if (*callee == weighing->routine ||
+            (in_header && strcmp(file_of(unit, *callee), file_of(unit, weighing->routine)) != 0))
+            continue;
+        unsigned each = weigh(unit, *callee);
+        weight = each > weight ? each : weight;
     }
-    return true;
+    char *text = span_text(unit, name);
+    weight = weight ? weight : is_cheap_name(text) ? 1 : HEAVY;
+    free(text);
+    return weight;
+}
+
+/* In a template. An operator, a conversion or a functor has its own probe if it needs one. */
+static unsigned weigh_dependent_call(const struct weighing *weighing, CXCursor call)
+{
+    const struct unit *unit = weighing->unit;
+    CXCursor callee = first_child(call);
+    enum CXCursorKind kind = clang_getCursorKind(callee);
+    enum CXCursorKind named = clang_getCursorKind(clang_getCursorReferenced(callee));
+    struct span span = span_of(callee), name = {0};
+    if (!clang_isExpression(kind) || !token_is(unit, next_token(unit, span.end), "(") ||
+        named == CXCursor_ParmDecl || named == CXCursor_VarDecl || named == CXCursor_FieldDecl)
+        return 1;
+    int depth = 0;
+    FOR_EACH_OWN_TOKEN(token, unit, span)
+    {
+        depth += token_is(unit, token, "<") - (depth && token_is(unit, token, ">"));
+        name = !depth && token_is_name(unit, token) ? token : name;
+    }
+    return name.end ? weigh_by_name(weighing, name) : HEAVY;
+}
+
+static unsigned weigh_call(const struct weighing *weighing, CXCursor call)
+{
+    const struct unit *unit = weighing->unit;
+    CXCursor callee = clang_getCursorReferenced(call);
+    enum CXCursorKind kind = clang_getCursorKind(callee);
+    if (kind != CXCursor_FunctionDecl && kind != CXCursor_CXXMethod &&
+        kind != CXCursor_Constructor && kind != CXCursor_ConversionFunction)
+        return unit->is_cxx && clang_getCursorType(call).kind == CXType_Dependent
+                   ? weigh_dependent_call(weighing, call)
+               : unit->is_cxx && !clang_isExpression(clang_getCursorKind(first_child(call)))
+                   ? 1
+                   : HEAVY;
+    if (clang_CXXMethod_isVirtual(callee))
+        return HEAVY;
+    struct routine *routine = routine_declared_by(unit, callee);
+    if (routine)
+        return weigh_callee(weighing, routine);
+    bool is_users_member = kind != CXCursor_FunctionDecl &&
+                           !unit_is_system(unit, offset_of(clang_getCursorLocation(callee)));
+    return (is_users_member ? clang_CXXMethod_isDefaulted(callee)
+                            : is_cheap_library_call(call, callee))
+               ? 1
+               : HEAVY;
 }
 
 static bool jumps_forward(CXCursor jump)
@@ -77,8 +121,17 @@ static bool jumps_forward(CXCursor jump)
 
 static enum CXChildVisitResult add_weight(CXCursor cursor, CXCursor parent, CXClientData data)
 {
-    (void)parent;
     struct weighing *weighing = data;
+    if (is_nested_routine(cursor))
+        return CXChildVisit_Continue;
+    if (!weighing->is_cold &&
+        (is_cold_branch(weighing->unit, cursor, parent) || never_returns(weighing->unit, cursor))) {
+        weighing->is_cold = true;
+        if (add_weight(cursor, parent, weighing) == CXChildVisit_Recurse)
+            clang_visitChildren(cursor, add_weight, weighing);
+        weighing->is_cold = false;
+        return CXChildVisit_Continue;
+    }
     switch (clang_getCursorKind(cursor)) {
     case CXCursor_BinaryOperator:
     case CXCursor_CompoundAssignOperator:
@@ -86,75 +139,95 @@ static enum CXChildVisitResult add_weight(CXCursor cursor, CXCursor parent, CXCl
     case CXCursor_UnaryOperator:
     case CXCursor_ArraySubscriptExpr:
     case CXCursor_CaseStmt:
-        weighing->operations++;
+        weighing->weight += !weighing->is_cold;
         break;
     case CXCursor_CallExpr:
-        weighing->operations += weigh_call(weighing->unit, cursor);
+        weighing->weight += weighing->is_cold ? 0 : weigh_call(weighing, cursor);
         break;
+    case CXCursor_CXXNewExpr:
+    case CXCursor_CXXDeleteExpr:
+        weighing->weight += weighing->is_cold ? 0 : HEAVY;
+        break;
+    case CXCursor_UnaryExpr: /* sizeof and its like */
+    case CXCursor_ParmDecl:
+    case CXCursor_StaticAssert:
+        return CXChildVisit_Continue;
     case CXCursor_DoStmt:
-        weighing->operations += runs_once(weighing->unit, cursor) ? 0 : NOT_TRIVIAL;
+        weighing->weight += runs_once(weighing->unit, span_of(cursor)) ? 0 : HEAVY;
         break;
     case CXCursor_GotoStmt:
-        weighing->operations += jumps_forward(cursor) ? 0 : NOT_TRIVIAL;
+        weighing->weight += jumps_forward(cursor) ? 0 : HEAVY;
         break;
     case CXCursor_ForStmt:
     case CXCursor_WhileStmt:
     case CXCursor_CXXForRangeStmt:
     case CXCursor_IndirectGotoStmt:
-        weighing->operations += NOT_TRIVIAL;
+        weighing->weight += HEAVY;
         break;
     default:
         break;
     }
-    return weighing->operations < NOT_TRIVIAL ? CXChildVisit_Recurse : CXChildVisit_Break;
+    return weighing->weight < HEAVY ? CXChildVisit_Recurse : CXChildVisit_Break;
 }
 
-static int by_routine(const void *left, const void *right)
+/* For code that libclang could not make sense of. */
+static void add_weight_of_tokens(struct weighing *weighing)
 {
-    size_t a = ((const struct weighing *)left)->routine_offset;
-    size_t b = ((const struct weighing *)right)->routine_offset;
-    return (a > b) - (a < b);
+    const struct unit *unit = weighing->unit;
+    FOR_EACH_OWN_TOKEN(token, unit, inside_of(weighing->routine))
+    {
+        if (token_is(unit, token, "for while goto new delete"))
+            weighing->weight += HEAVY;
+        else if (!token_is_name(unit, token))
+            weighing->weight += token_is(unit, token, "+ - * / % & | ^ < > = ? [");
+        else if (token_is(unit, next_token(unit, token.end), "(") &&
+                 !token_is(unit, token, NOT_CALLS))
+            weighing->weight += weigh_by_name(weighing, token);
+        if (weighing->weight >= HEAVY)
+            return;
+    }
 }
 
-/* A pragma may make a routine wait for other threads. */
-static bool has_pragma(const struct unit *unit, struct span body)
+/* It may make a routine wait for other threads. */
+static bool has_openmp_pragma(const struct unit *unit, struct span body)
 {
-    const struct source_line *last = line_map_find(&unit->map, body.end);
-    for (const struct source_line *line = line_map_find(&unit->map, body.start); line < last;
-         line++)
-        if (line->is_directive &&
-            starts_with(strchr(unit->text + line->offset, '#'), "#pragma omp"))
+    const struct source_line *last = line_at(unit, body.end);
+    for (const struct source_line *line = line_at(unit, body.start); line < last; line++)
+        if (pragma_on(unit, line) && starts_with(pragma_on(unit, line), "omp"))
             return true;
     return false;
 }
 
-static unsigned weigh(const struct unit *unit, CXCursor routine)
+static unsigned weigh(const struct unit *unit, struct routine *routine)
 {
-    static void *weighed;
     static unsigned depth;
-    struct weighing weighing = {unit, offset_of(clang_getCursorLocation(routine)), 0};
-    struct weighing **known = tfind(&weighing, &weighed, by_routine);
-    if (known)
-        return (*known)->operations;
-    if (depth >= NOT_TRIVIAL)
-        return NOT_TRIVIAL;
-
-    /* While it is being weighed, a recursive call finds it too heavy. */
-    struct weighing *entry = must(malloc(sizeof *entry));
-    *entry = (struct weighing){unit, weighing.routine_offset, NOT_TRIVIAL};
-    must(tsearch(entry, &weighed, by_routine));
-    CXCursor body = body_of(routine);
-    if (!clang_Cursor_isNull(body) && !unit_has_error_in(unit, span_of(body)) &&
-        !has_pragma(unit, span_of(body))) {
-        depth++;
-        clang_visitChildren(body, add_weight, &weighing);
-        depth--;
-        entry->operations = weighing.operations;
-    }
-    return entry->operations;
+    if (routine->weight || depth >= HEAVY)
+        return routine->weight ? routine->weight : HEAVY;
+    routine->weight = HEAVY; /* as a recursive call will find it */
+    if (has_openmp_pragma(unit, routine->body))
+        return HEAVY;
+    struct weighing weighing = {unit, routine, 1, false};
+    depth++;
+    if (clang_Cursor_isNull(routine->cursor) ||
+        unit_has_error_in(unit, (struct span){routine->head.start, routine->body.end}))
+        add_weight_of_tokens(&weighing);
+    else
+        clang_visitChildren(routine->is_lambda ? body_of(routine->cursor) : routine->cursor,
+                            add_weight, &weighing);
+    depth--;
+    return routine->weight = weighing.weight;
 }
 
-bool is_trivial(const struct unit *unit, CXCursor routine)
+bool is_trivial(const struct unit *unit, struct routine *routine)
 {
-    return weigh(unit, routine) < NOT_TRIVIAL;
+    return weigh(unit, routine) < HEAVY;
+}
+
+bool is_trivial_expression(const struct unit *unit, const struct routine *routine,
+                           CXCursor expression)
+{
+    struct weighing weighing = {unit, routine, 1, false};
+    if (add_weight(expression, clang_getNullCursor(), &weighing) == CXChildVisit_Recurse)
+        clang_visitChildren(expression, add_weight, &weighing);
+    return weighing.weight < HEAVY;
 }

@@ -4,4 +4,8 @@
 
 #include "instrumentor/c/unit.h"
 
-bool is_trivial(const struct unit *unit, CXCursor routine);
+bool is_trivial(const struct unit *unit, struct routine *routine);
+
+/* The same for an expression within a routine. */
+bool is_trivial_expression(const struct unit *unit, const struct routine *routine,
+                           CXCursor expression);

@@ -5,27 +5,41 @@
 
 #include "instrumentor/edits.h"
 #include "instrumentor/line_map.h"
-#include "instrumentor/options.h"
+#include "instrumentor/selection.h"
 
 struct span {
     size_t start, end;
 };
 
 struct routine {
-    char *name;
+    char *name;                /* as the profile shows it */
+    char *qualified_name;      /* with no parameters */
+    char *short_name;          /* with no scope either */
+    char *result, *parameters; /* its types in full, for selection; NULL if not known */
     size_t name_offset;
-    struct span body; /* from its opening brace to just past its closing one */
-    CXCursor cursor;  /* null for one that only the lexer found */
-    bool is_main, is_trivial;
-    LIST_OF(struct span) resumptions; /* calls that may return from another call path */
+    struct span head;      /* from the start of its declaration to its body */
+    struct span body;      /* from its opening brace to just past its closing one */
+    struct span try_block; /* of a function-try-block: from `try` to past its handlers */
+    CXCursor cursor;       /* null for one that only the lexer found */
+    bool is_main, is_lambda, is_constexpr;
+
+    bool is_barred;   /* no probe of any kind would work in it */
+    int timer_effect; /* 1 if it leaves a manual timer running, -1 if it only stops one */
+    unsigned weight;  /* see triviality.c; 0 until it is weighed */
+    struct routine_choice choice;
+    bool is_probed;
+    bool hands_over, takes_over; /* see tail_calls.h */
 };
 
 struct unit {
     struct probe_options options;
+    struct selection selection;
     bool is_cxx;
-    bool calls_out;       /* probes are plain calls, with nothing inlined */
-    const char *standard; /* the -std= flag, or NULL */
-    const char *compiler; /* for the record */
+    bool calls_out;               /* probes are plain calls, with nothing inlined */
+    bool is_cautious;             /* the compiler has rejected the probes; use only the plainest */
+    const char *standard;         /* the -std= flag, or NULL */
+    const char *compiler;         /* for the record */
+    const char *vendor_directory; /* its headers count as system headers; or NULL */
 
     char *text;
     size_t size;
@@ -33,19 +47,39 @@ struct unit {
     char *code; /* the text with its directives blanked; offsets are the same */
 
     CXTranslationUnit parsed;
-    LIST_OF(size_t) errors; /* where libclang could not parse the user's code */
-    LIST_OF(struct routine) routines;
+    const char *parsed_path;
+    LIST_OF(size_t) errors;           /* where libclang could not parse the user's code, in order */
+    LIST_OF(struct routine) routines; /* in the order of their bodies */
+    LIST_OF(struct routine *) routines_by_name;
+    LIST_OF(struct span) device_regions; /* statements that may run on an accelerator */
     edit_list edits;
+    unsigned site_count;
 };
 
 /* Fills in `map`, `code`, `parsed` and `errors`. Exits if libclang gives up. */
 void unit_parse(struct unit *unit);
 
+const struct source_line *line_at(const struct unit *unit, size_t offset);
 bool unit_is_system(const struct unit *unit, size_t offset);
 bool unit_has_error_in(const struct unit *unit, struct span span);
 
+/* Is the -std= flag one of these, such as "98 03"? */
+bool unit_standard_is(const struct unit *unit, const char *years);
+
+/* What follows "#pragma" on a line, up to a newline; NULL if the line is no pragma. */
+const char *pragma_on(const struct unit *unit, const struct source_line *line);
+
+/* Does the pragma hold one of the words, outside parentheses? */
+bool pragma_has(const char *pragma, const char *words);
+
 size_t offset_of(CXSourceLocation location);
 struct span span_of(CXCursor cursor);
+
+CXCursor cursor_at(const struct unit *unit, size_t offset);
+
+/* Null if there is none. */
+CXCursor first_child(CXCursor cursor);
+CXCursor last_child(CXCursor cursor);
 
 /* Frees the string, and returns a copy. */
 char *take_string(CXString string);

@@ -1,0 +1,33 @@
+#include "instrumentor/c/original.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static struct {
+    char *path, *text;
+    LIST_OF(const char *) lines;
+} last;
+
+static void load(const char *path)
+{
+    free(last.path);
+    free(last.text);
+    last.path = must(strdup(path));
+    last.lines.count = 0;
+    /* A #line directive may name anything. */
+    struct stat status;
+    last.text = strcmp(path, "-") && !stat(path, &status) && S_ISREG(status.st_mode)
+                    ? read_file(path, NULL)
+                    : NULL;
+    for (const char *at = last.text; at; at = strchr(at, '\n'), at += !!at)
+        APPEND(last.lines, at);
+}
+
+struct original_line original_of(const struct source_line *line)
+{
+    if (!last.path || strcmp(last.path, line->file) != 0)
+        load(line->file);
+    bool exists = line->number && line->number <= last.lines.count;
+    return (struct original_line){last.text, exists ? last.lines.items[line->number - 1] : NULL};
+}

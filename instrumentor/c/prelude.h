@@ -1,0 +1,66 @@
+/* What goes at the top of every rewritten file, squeezed into one line by the build. PRELUDE_CXX is
+   0 for C, or else 98 or 14: the oldest C++ that the line must suit. */
+#if PRELUDE_CXX
+extern "C" {
+#endif
+
+#include "runtime/probe/entries.h"
+
+/* While compiling, a constexpr routine's frames are 0. */
+#if PRELUDE_CXX == 14
+#define PROF_CONSTEXPR constexpr
+#else
+#define PROF_CONSTEXPR
+#endif
+
+/* For a frame that may have been left already, and is then 0. */
+PROF_INLINED PROF_CONSTEXPR void __prof_cleanup_open(const unsigned long *__frame)
+{
+    if (*__frame)
+        __prof_exit(*__frame);
+}
+
+PROF_INLINED PROF_CONSTEXPR void __prof_cleanup_open_inline(const unsigned long *__frame)
+{
+    if (*__frame)
+        __prof_cleanup_inline(__frame);
+}
+
+struct __prof_loop {
+    unsigned long __frame, __key;
+    const long *__trips;
+};
+
+PROF_INLINED PROF_CONSTEXPR void __prof_cleanup_loop(const struct __prof_loop *__loop)
+{
+    if (__loop->__frame)
+        __prof_exit_loop(__loop->__frame, __loop->__key, *__loop->__trips);
+}
+
+#if PRELUDE_CXX
+}
+
+#define PROF_MEMBER \
+    __attribute__((__always_inline__, __artificial__, __nothrow__, __no_instrument_function__))
+
+/* As a temporary, it holds a frame until the end of the full expression, or until __finish. */
+struct __prof_guard {
+    unsigned long __frame;
+
+    PROF_MEMBER explicit __prof_guard(unsigned long __entered) : __frame(__entered)
+    {
+    }
+
+    PROF_MEMBER ~__prof_guard()
+    {
+        if ((unsigned long)__prof_current != (__frame & ~1UL))
+            __prof_exit(__frame);
+    }
+
+    template <class __Scalar> PROF_MEMBER __Scalar __finish(__Scalar __result) const
+    {
+        __prof_exit(__frame);
+        return __result;
+    }
+};
+#endif
