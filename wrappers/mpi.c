@@ -38,6 +38,19 @@ static bool holds(const char *directory, const char *name)
     return !access(format_text("%s/%s", directory, name), F_OK);
 }
 
+/* The words that the configured MPI compiler would run; none if that MPI is not on this machine. */
+static word_list shown_words(const struct command *command, bool statically)
+{
+    word_list shown = words_of(statically ? configured[command->wrapper].shown_for_static
+                                          : configured[command->wrapper].shown);
+    bool names_headers = false, has_headers = false;
+    FOR_EACH (word, shown) {
+        names_headers |= starts_with(*word, "-I");
+        has_headers |= starts_with(*word, "-I") && holds(*word + 2, ".");
+    }
+    return names_headers == has_headers ? shown : (word_list){0};
+}
+
 static const char *compiler_named(const struct command *command, const char *pattern)
 {
     FOR_EACH (word, command->compiler)
@@ -133,7 +146,7 @@ static bool is_overridden(const struct command *command, const char *flag)
    through are always added, since a file of an MPI program may need them without naming MPI. */
 static void add_compile_flags(struct command *command)
 {
-    word_list shown = words_of(configured[command->wrapper].shown), others = {0};
+    word_list shown = shown_words(command, false), others = {0};
     if (!shown.count || !reads_headers(command))
         return;
     bool adds_headers = !has_own_headers(command);
@@ -156,16 +169,32 @@ static void add_compile_flags(struct command *command)
         words_add_all(&command->added_flags, &others);
 }
 
-static const struct argument *own_library(const struct command *command)
+/* The first library on the command line whose name, after "lib", matches. */
+static const struct argument *library_named(const struct command *command, const char *pattern)
 {
     FOR_EACH (argument, command->arguments) {
         const char *name = value_of(argument, "-l");
-        if (argument->traits & IS_INPUT
-                ? is_named(argument->word, "libmpi*.so*") || is_named(argument->word, "libmpi*.a")
-                : name && (starts_with(name, "mpi") || starts_with(name, ":libmpi")))
+        const char *file = argument->traits & IS_INPUT ? argument->word
+                           : !name                     ? ""
+                           : *name == ':'              ? name + 1
+                                                       : format_text("lib%s.so", name);
+        if (is_named(file, format_text("lib%s.so*", pattern)) ||
+            is_named(file, format_text("lib%s.a", pattern)))
             return argument;
     }
     return NULL;
+}
+
+static const struct argument *own_library(const struct command *command)
+{
+    return library_named(command, "mpi*");
+}
+
+static bool links_fortran_bindings(const struct command *command)
+{
+    return library_named(command, "mpi*fort*") || library_named(command, "mpi_mpifh*") ||
+           (command->wrapper == WRAPPER_FORTRAN &&
+            (mpi_compiler(command) || shown_words(command, false).count));
 }
 
 static bool is_configured_compiler(const struct command *command, const char *word)
@@ -173,6 +202,20 @@ static bool is_configured_compiler(const struct command *command, const char *wo
     const char *path = resolve_program(word);
     const char *wanted = resolve_program(configured[command->wrapper].compiler);
     return path && wanted && !strcmp(path, wanted);
+}
+
+/* flang has no -Xlinker, and -Wl cannot pass a comma. */
+static struct argument for_linker(const char *word)
+{
+    return strchr(word, ',')
+               ? (struct argument){.word = "-Xlinker", .next_word = word, .traits = FOR_LINKER}
+               : (struct argument){.word = format_text("-Wl,%s", word), .traits = FOR_LINKER};
+}
+
+static void add_for_linker(word_list *words, const char *word)
+{
+    struct argument argument = for_linker(word);
+    words_add_argument(words, &argument);
 }
 
 /* Words for the linker. They must come before MPI's libraries; see runtime/mpi/link_stub.c. */
@@ -189,8 +232,7 @@ static word_list interposer(const struct command *command, bool only_if_needed)
     }
     WORDS_ADD(&words, "--push-state", "-Bdynamic",
               only_if_needed ? "--as-needed" : "--no-as-needed");
-    if (only_if_needed && command->wrapper == WRAPPER_FORTRAN &&
-        (compiler || *configured[WRAPPER_FORTRAN].shown))
+    if (only_if_needed && links_fortran_bindings(command))
         WORDS_ADD(&words, installed_path("lib/prof/link-mpi-f08.so"),
                   installed_path("lib/prof/link-mpi-mpif.so"));
     WORDS_ADD(&words, installed_path("lib/prof/link-mpi-c.so"), "--pop-state");
@@ -209,9 +251,7 @@ static void interpose_before(struct command *command, const struct argument *lib
     command->plain.count = 0;
     FOR_EACH (argument, given) {
         for (size_t i = 0; argument == library && i < words.count; i++)
-            APPEND(command->arguments,
-                   ((struct argument){
-                       .word = "-Xlinker", .next_word = words.items[i], .traits = FOR_LINKER}));
+            APPEND(command->arguments, for_linker(words.items[i]));
         APPEND(command->arguments, *argument);
     }
     FOR_EACH (argument, command->arguments)
@@ -256,8 +296,7 @@ static const char *find_library(const word_list *shown, const char *name, const 
 static void add_configured_libraries(word_list *words, const struct command *command)
 {
     bool statically = is_static(command);
-    word_list shown = words_of(statically ? configured[command->wrapper].shown_for_static
-                                          : configured[command->wrapper].shown);
+    word_list shown = shown_words(command, statically);
     words_add(words, "-Wl,--push-state,--as-needed");
     FOR_EACH (word, shown) {
         if (starts_with(*word, "-l")) {
@@ -265,7 +304,9 @@ static void add_configured_libraries(word_list *words, const struct command *com
             if (path && !statically)
                 words_add(words, "-Wl,-Bdynamic");
             if (path || !statically)
-                WORDS_ADD(words, "-Xlinker", path ? path : *word);
+                add_for_linker(words, path ? path : *word);
+        } else if (!strcmp(*word, "-Xlinker") && word + 1 < shown.items + shown.count) {
+            add_for_linker(words, *++word);
         } else if (starts_with(*word, "-L") ? own_library(command) != NULL
                                             : starts_with(*word, "-Wl,") && !statically &&
                                                   !starts_with(*word, "-Wl,-z,")) {
@@ -281,7 +322,7 @@ void add_mpi_libraries(word_list *words, const struct command *command)
         return;
     word_list ours = interposer(command, true);
     FOR_EACH (word, ours)
-        WORDS_ADD(words, "-Xlinker", *word);
+        add_for_linker(words, *word);
     if (!mpi_compiler(command))
         add_configured_libraries(words, command);
 }

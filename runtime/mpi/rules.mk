@@ -28,8 +28,8 @@ MPI_GENERATOR := $(OBJ)/runtime/mpi/generate
 PRODUCTS += $(BUILD)/lib/libprof-mpi.so $(BUILD)/lib/libprof-mpi.a $(MPI_PARTS) $(MPI_STUBS)
 
 # The flags that begin with -I or -D, and those for the linker, as the shell will find them.
-mpi_cflags = $$($(call mpicc_of,$1) -show | tr ' ' '\n' | sed -n 's/^-I/-isystem/p; /^-D/p')
-mpi_libs = $$($(call mpicc_of,$1) -show | tr ' ' '\n' | grep -E '^-(l|L|Wl,)')
+mpi_cflags = $$($(call mpicc_of,$1) -show | xargs printf '%s\n' | sed -n 's/^-I/-isystem/p; /^-D/p')
+mpi_libs = $$($(call mpicc_of,$1) -show | xargs printf '%s\n' | sed -n '/^-[lL]/p; /^-Wl,/p; /^-Xlinker/{p;n;p}')
 LINT_FLAGS += $(call mpi_cflags,configured)
 
 define MPI_FLAVOUR
@@ -51,7 +51,7 @@ $(GENERATED)/mpi-%.i: $(GENERATED)/mpi-%.flags
 	$Qecho '#include <mpi.h>' | $(CC) @$< -E -P -x c -o $@ -
 
 # An MPI is known at run time by the soname of its library.
-$(OBJ)/runtime/mpi/resolve_shared.o: $(GENERATED)/mpi_flavours.h
+$(call objects,runtime/mpi/resolve_shared.c analysis/commands/mpi_checkup.c): $(GENERATED)/mpi_flavours.h
 $(GENERATED)/mpi_flavours.h: $(MPI_PARTS)
 	$(call say,GEN)
 	$Qfor part in $^; do printf '{"%s", "%s"},\n' $${part##*/} \
@@ -68,7 +68,7 @@ $(GENERATED)/mpi_symbols.c: $(MPI_GENERATOR) $(MPI_HEADERS)
 # For a static link: the profiling names that the configured MPI's archives define, if it has any.
 $(GENERATED)/mpi_archives.txt: config.mk
 	$(call say,GEN)
-	$Qshown=$$($(or $(MPIFC),$(MPICC)) -show | tr ' ' '\n'); \
+	$Qshown=$$($(or $(MPIFC),$(MPICC)) -show | xargs printf '%s\n'); \
 	for directory in $$(echo "$$shown" | sed -n 's/^-L//p'); do \
 	  for name in $$(echo "$$shown" | sed -n 's/^-lmpi/libmpi/p'); do \
 	    nm -g --defined-only "$$directory/$$name.a" 2>/dev/null; done; done | grep -i ' pmpi' >$@ || true

@@ -106,7 +106,7 @@ static int write_file(const struct writer *head, const struct writer *record,
     return error;
 }
 
-void profrt_mpi_gather(void)
+void profrt_mpi_gather(enum process_state state)
 {
     static struct slot_pair slots = {.spare = 1};
     struct writer head = {0}, record = {0};
@@ -120,7 +120,7 @@ void profrt_mpi_gather(void)
 
     profrt_begin_work();
     profrt_encode_process(&(struct prof_encoding){
-        .out = &record, .state = STATE_FINALIZED, .shared_regions = slots.shared_regions});
+        .out = &record, .state = state, .shared_regions = slots.shared_regions});
     profrt_end_work();
     slots.capacity = record.failed ? 0 : record.size + record.size / 32 + SPARE_BYTES;
     slots.offset = head.size + profrt_mpi_sum_before(head.size + 2 * slots.capacity);
@@ -131,7 +131,7 @@ void profrt_mpi_gather(void)
     if (error) {
         profrt_warn_once_per_job("cannot write %s: %s; each rank saves its own profile", slots.path,
                                  profrt_error_text(error));
-        profrt_save(STATE_FINALIZED, 0);
+        profrt_save(state, 0);
         return;
     }
     profrt_mpi_move_to_slots(&slots);

@@ -22,7 +22,7 @@ enum {
 
 struct mpi_job profrt_mpi_job;
 
-static atomic_bool is_aborted;
+static atomic_bool is_aborted, has_exited;
 static atomic_int abort_code;
 
 static bool save_in_job(enum process_state state, int detail)
@@ -34,6 +34,7 @@ static bool save_in_job(enum process_state state, int detail)
         state = STATE_ABORTED;
         detail = abort_code;
     }
+    has_exited |= state == STATE_FINISHED;
     bool is_dying = state == STATE_SIGNALLED || state == STATE_ABORTED || state == STATE_FINISHED;
     unsigned alarm = is_dying ? profrt_mpi_sound_alarm() : 0;
     bool is_saved = profrt_mpi_save_in_slot(state, detail);
@@ -107,7 +108,7 @@ void profrt_mpi_end_job(void)
     profrt_mpi_barrier(); /* so that the records include the wait for the last rank */
     if (profrt_mpi_job.aligns_clocks)
         profrt_mpi_align_clocks();
-    profrt_mpi_gather();
+    profrt_mpi_gather(has_exited ? STATE_FINISHED : STATE_FINALIZED);
     profrt_mpi_stop_listening();
     profrt_mpi_leave_team();
     profrt_busy--;
@@ -143,10 +144,15 @@ void profrt_mpi_save_in_case(void)
     next = start + RUN_TIME_PER_SAVE_TIME * (profrt_nanoseconds(CLOCK_MONOTONIC) - start);
 }
 
-void profrt_mpi_check_finalised(void)
+void profrt_mpi_note_early_exit(const struct prof_encoding *encoding)
 {
+    if (encoding->state != STATE_FINISHED || !profrt_mpi_job.is_joined)
+        return;
     char note[80];
-    if (profrt_mpi_job.is_joined && !is_aborted)
-        profrt_metadata_add_warning(profrt_format(
-            note, sizeof note, "rank %d exited without calling MPI_Finalize", profrt_process.rank));
+    size_t section = format_begin_section(encoding->out, SECTION_METADATA);
+    format_put_text(encoding->out, "warning mpi");
+    format_put_text(encoding->out,
+                    profrt_format(note, sizeof note, "rank %d exited without calling MPI_Finalize",
+                                  profrt_process.rank));
+    format_end_section(encoding->out, section);
 }

@@ -1,8 +1,7 @@
 /* The life of the job: the ranks join one run at MPI_Init, and gather one file at MPI_Finalize. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "runtime/core/encode.h"
 
 struct mpi_job {
     bool is_running; /* between MPI_Init and MPI_Finalize */
@@ -29,5 +28,6 @@ void profrt_mpi_survive(void);
 /* Takes a snapshot at an error that the program may handle, unless there has just been one. */
 void profrt_mpi_save_in_case(void);
 
-/* At exit: notes it if MPI_Finalize was never called. */
-void profrt_mpi_check_finalised(void);
+/* Part of encoding: a fact that is true of this record only, since a library's destructor may yet
+   call MPI_Finalize. */
+void profrt_mpi_note_early_exit(const struct prof_encoding *encoding);

@@ -119,6 +119,7 @@ static void encode_collective(struct prof_encoding *encoding, const struct colle
 static void encode(struct prof_encoding *encoding)
 {
     struct writer *out = encoding->out;
+    profrt_mpi_note_early_exit(encoding);
     encode_peers(out);
 
     int64_t completions[MPI_CLASS_COUNT] = {0};
@@ -148,5 +149,4 @@ static void forked(void)
     profrt_mpi_job.is_running = profrt_mpi_job.is_joined = false;
 }
 
-struct prof_part profrt_mpi_part = {
-    .forked = forked, .finish = profrt_mpi_check_finalised, .encode = encode};
+struct prof_part profrt_mpi_part = {.forked = forked, .encode = encode};

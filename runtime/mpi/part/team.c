@@ -5,6 +5,7 @@
 
 #include "runtime/core/clock.h"
 #include "runtime/core/system.h"
+#include "runtime/core/text.h"
 #include "runtime/core/tracer.h"
 
 enum {
@@ -12,20 +13,30 @@ enum {
     CLOCK_ROUNDS = 16,
 };
 
+#define PATIENCE 120000000000LL /* nanoseconds */
+
 static MPI_Comm team;
 
 /* With more ranks than cores, spinning would starve the rank that is being waited for. */
-static MPI_Status finish(MPI_Request *request)
+static bool finish_by(MPI_Request *request, MPI_Status *status, int64_t deadline)
 {
-    MPI_Status status = {0};
     int is_done = 0;
-    for (uint64_t polls = 0; PMPI_Test(request, &is_done, &status) == MPI_SUCCESS && !is_done;
+    for (uint64_t polls = 0; PMPI_Test(request, &is_done, status) == MPI_SUCCESS && !is_done;
          polls++) {
         if (polls < POLLS_BEFORE_SLEEP)
             sched_yield();
-        else
+        else if (profrt_nanoseconds(CLOCK_MONOTONIC) < deadline)
             profrt_sleep(50000);
+        else
+            return false;
     }
+    return true;
+}
+
+static MPI_Status finish(MPI_Request *request)
+{
+    MPI_Status status = {0};
+    finish_by(request, &status, INT64_MAX);
     return status;
 }
 
@@ -39,7 +50,13 @@ static MPI_Status finish(MPI_Request *request)
 
 void profrt_mpi_form_team(void)
 {
-    COMPLETE(PMPI_Comm_idup, MPI_COMM_WORLD, &team);
+    MPI_Request request = MPI_REQUEST_NULL;
+    PMPI_Comm_idup(MPI_COMM_WORLD, &team, &request);
+    if (!finish_by(&request, &(MPI_Status){0}, profrt_nanoseconds(CLOCK_MONOTONIC) + PATIENCE)) {
+        profrt_warn("MPI_Init is still waiting for other ranks; if some are not measured, set "
+                    "PROF_MPI_JOIN=0");
+        finish(&request);
+    }
     PMPI_Comm_set_errhandler(team, MPI_ERRORS_RETURN);
 }
 

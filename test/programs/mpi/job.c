@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 enum {
@@ -112,6 +113,8 @@ int main(int argc, char **argv)
         uneven();
     else if (!strcmp(how, "threads"))
         on_threads();
+    else if (!strcmp(how, "full") && !rank)
+        setrlimit(RLIMIT_FSIZE, &(struct rlimit){100, 100});
     if (rank == ranks - 1) {
         only_on_the_last_rank();
         end_badly(how);

@@ -1,0 +1,156 @@
+/* How a job's profile is gathered, and what is left of it when the job ends badly. */
+#include <stdlib.h>
+
+#include "test/support/mpi.h"
+#include "test/support/table.h"
+#include "test/support/testing.h"
+
+static const char *build_job(int which)
+{
+    struct test_mpi mpi = test_mpi(which);
+    RUN("%s prof_cc.sh --prof-all -pthread -w " MPI_PROGRAMS "/job.c -o app", mpi.choice);
+    return mpi.launcher;
+}
+
+static void check_one_file(void)
+{
+    ck_assert_str_eq(RUN("find prof-runs -type f | wc -l"), "1\n");
+}
+
+/* What every rank does before anything can go wrong. */
+static struct table check_ranks(int ranks)
+{
+    struct outcome export = shell("prof export --format csv");
+    ck_assert_str_eq(export.errors, "");
+    struct table table = table_parse(export.output);
+    for (int rank = 0; rank < ranks; rank++) {
+        ck_assert_double_eq(table_sum(&table, text_of("rank=%d;name=MPI_Sendrecv", rank), "calls"),
+                            1);
+        ck_assert_double_ge(table_sum(&table, text_of("rank=%d;name=work", rank), "calls"),
+                            rank + 1);
+    }
+    ck_assert_double_eq(table_sum(&table, "name=only_on_the_last_rank", "calls"), 1);
+    return table;
+}
+
+static void check_whole_job(int ranks)
+{
+    struct table table = check_ranks(ranks);
+    ck_assert_double_eq(table_sum(&table, "name=after_finalize", "calls"), ranks);
+    ASSERT_LACKS(RUN("pprof"), "Partial");
+}
+
+START_TEST(thirty_two_ranks_give_one_file)
+{
+    const char *launcher = build_job(CONFIGURED_MPI);
+    ck_assert_str_eq(RUN("%s -n 32 ./app", launcher), "31 of 32\n");
+    check_one_file();
+    check_whole_job(32);
+    ck_assert_str_eq(RUN("cat prof-runs/*/* | grep -ao 'MPI_Sendrecv\\|only_on_the_last' | wc -l"),
+                     "2\n");
+    ASSERT_CONTAINS(RUN("pprof --matrix"), "of 128 bytes in all, between 32 pairs");
+}
+
+START_TEST(much_work_after_finalize_stays_in_the_file)
+{
+    RUN("%s -n 3 ./app grow", build_job(CONFIGURED_MPI));
+    check_one_file();
+    check_whole_job(3);
+    struct table table = table_export("csv");
+    ck_assert_double_eq(table_sum(&table, "rank=0;name=work", "calls"), 2 + 1024);
+}
+
+START_TEST(snapshots_give_way_to_the_jobs_file)
+{
+    RUN("PROF_SNAPSHOT=0.01 %s -n 3 ./app uneven", build_job(CONFIGURED_MPI));
+    check_one_file();
+    check_whole_job(3);
+}
+
+START_TEST(snapshots_share_a_file_and_survive_a_kill)
+{
+    const char *launcher = build_job(CONFIGURED_MPI);
+    struct outcome job = shell("BEFORE_KILL='until [ $(prof export --format csv 2>&1 | grep -c "
+                               "\"MPI_Finalize\\|only_on\") = 3 ]; do sleep 0.05; done' "
+                               "PROF_SNAPSHOT=0.02 timeout 60 %s -n 3 ./app kill",
+                               launcher);
+    ck_assert_int_ne(job.status, 0);
+    ck_assert_str_eq(RUN("find prof-runs -name '*.prof' | wc -l"), "1\n");
+    check_ranks(3);
+    ASSERT_CONTAINS(RUN("pprof"), "Partial");
+}
+
+static const struct {
+    const char *how, *report;
+} endings[] = {
+    {"abort", "rank 2: called MPI_Abort with code 7"},
+    {"exit", "rank 2 exited without calling MPI_Finalize"},
+    {"crash", "rank 2: ended by SIGSEGV"},
+    {"error", "an error in MPI_Send made rank 2 abort the job"},
+};
+
+static void check_ending(int which, int ending)
+{
+    struct outcome job = shell("%s -n 3 ./app %s", build_job(which), endings[ending].how);
+    ck_assert_int_ne(job.status, 0);
+    ck_assert(ending != 0 || job.status == 7);
+    check_one_file();
+    check_ranks(3);
+    ASSERT_CONTAINS(RUN("pprof"), endings[ending].report);
+}
+
+START_TEST(one_ranks_bad_end_saves_all)
+{
+    check_ending(CONFIGURED_MPI, _i);
+}
+
+START_TEST(one_ranks_bad_end_saves_all_under_open_mpi)
+{
+    check_ending(OPEN_MPI, _i);
+}
+
+START_TEST(ranks_join_the_first_ranks_run)
+{
+    const char *launcher = build_job(CONFIGURED_MPI);
+    RUN("touch file && %s -n 1 ./app : -n 1 env PROF_DIR=elsewhere ./app : -n 1 env "
+        "PROF_DIR=file/runs TMPDIR=$PWD ./app",
+        launcher);
+    check_one_file();
+    check_whole_job(3);
+}
+
+/* A size limit on rank 0 is a full disk to it. */
+START_TEST(a_rank_that_cannot_write_hangs_nobody)
+{
+    const char *launcher = build_job(CONFIGURED_MPI);
+    struct outcome job = shell("TMPDIR=$PWD timeout 60 %s -n 3 ./app full", launcher);
+    ck_assert_int_eq(job.status, 0);
+    ck_assert_str_eq(job.output, "2 of 3\n");
+    ASSERT_CONTAINS(job.errors, "each rank saves its own profile");
+    struct table table = table_export("csv");
+    ck_assert_double_eq(table_sum(&table, "rank=[12];name=after_finalize", "calls"), 2);
+}
+
+START_TEST(some_ranks_may_go_unmeasured)
+{
+    const char *launcher = build_job(CONFIGURED_MPI);
+    RUN(CONFIGURED_MPICC " -pthread -w " MPI_PROGRAMS "/job.c -o plain");
+    ck_assert_str_eq(RUN("PROF_MPI_JOIN=0 timeout 60 %s -n 1 ./app : -n 1 ./plain", launcher),
+                     "1 of 2\n");
+    ASSERT_CONTAINS(RUN("pprof --matrix"), "of 4 bytes in all");
+}
+
+void add_tests(void)
+{
+    const char *no_mpi = test_mpi(CONFIGURED_MPI).absence;
+    add_test(thirty_two_ranks_give_one_file, 1, no_mpi);
+    add_test(much_work_after_finalize_stays_in_the_file, 1, no_mpi);
+    add_test(snapshots_give_way_to_the_jobs_file, 1, no_mpi);
+    add_test(snapshots_share_a_file_and_survive_a_kill, 1, no_mpi);
+    add_test(one_ranks_bad_end_saves_all, LENGTH(endings), no_mpi);
+    add_test(one_ranks_bad_end_saves_all_under_open_mpi, LENGTH(endings),
+             test_mpi(OPEN_MPI).absence);
+    add_test(ranks_join_the_first_ranks_run, 1, no_mpi);
+    add_test(a_rank_that_cannot_write_hangs_nobody, 1, no_mpi);
+    add_test(some_ranks_may_go_unmeasured, 1, no_mpi);
+}

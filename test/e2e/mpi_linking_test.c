@@ -1,0 +1,145 @@
+/* The ways in which a program comes to call MPI, and programs that do not. */
+#include <stdlib.h>
+
+#include "test/support/mpi.h"
+#include "test/support/table.h"
+#include "test/support/testing.h"
+
+#define PRELOAD "LD_PRELOAD=" BUILD_DIR "/lib/libprof-mpi.so"
+#define MPI_FLAG(letter) "$(" CONFIGURED_MPICC " -show | tr ' ' '\\n' | grep ^-" letter ")"
+
+static void save_sources(void)
+{
+    save_file("work.c", "#include <mpi.h>\n"
+                        "void work(void) { MPI_Init(0, 0); MPI_Barrier(MPI_COMM_WORLD); "
+                        "MPI_Finalize(); }\n");
+    save_file("main.c", "void work(void);\nint main(void) { work(); return 0; }\n");
+}
+
+static void check_measured(const char *launcher, const char *command)
+{
+    struct outcome job = shell("%s -n 2 %s", launcher, command);
+    expect_success(job, __FILE__, __LINE__);
+    ck_assert_str_eq(job.errors, "");
+    struct table table = table_export("csv");
+    ck_assert_double_eq(table_sum(&table, "name=MPI_Barrier", "calls"), 2);
+}
+
+static const struct {
+    const char *needs, *command;
+} builds[] = {
+    {"true", "PROF_CC=" CONFIGURED_MPICC " prof_cc.sh main.c work.c -o app"},
+    {"true", "prof_cxx.sh -O2 -flto main.c work.c -o app"},
+    {"clang", "PROF_CC=clang prof_cc.sh -Werror -c work.c && "
+              "PROF_CC=clang prof_cc.sh -Werror main.c work.o -o app"},
+    {"ld.gold", "prof_cc.sh -fuse-ld=gold main.c work.c -o app"},
+    {"true", "prof_cc.sh " MPI_FLAG("I") " main.c work.c " MPI_FLAG("[lL]") " -o app"},
+    {"true", "prof_cc.sh -Wl,--no-as-needed " MPI_FLAG("[lL]") " main.c work.c -o app"},
+    {"true",
+     "prof_cc.sh -shared -fPIC work.c -o libwork.so && prof_cc.sh main.c ./libwork.so -o app"},
+    {"true", CONFIGURED_MPICC " -shared -fPIC work.c -o libwork.so && "
+                              "prof_cc.sh main.c ./libwork.so -o app"},
+    {"mpicc.mpich", "prof_cc.sh -static-mpi main.c work.c -o app"},
+};
+
+START_TEST(each_way_of_linking_measures)
+{
+    save_sources();
+    struct outcome build = shell("%s", builds[_i].command);
+    expect_success(build, __FILE__, __LINE__);
+    ck_assert_str_eq(build.errors, "");
+    check_measured(test_mpi(CONFIGURED_MPI).launcher, "./app");
+}
+
+START_TEST(a_program_may_call_only_mpi_init)
+{
+    save_file("only.c", "#include <mpi.h>\nint main(void) { return MPI_Init(0, 0); }\n");
+    RUN("prof_cc.sh only.c -o app && ./app");
+    struct table table = table_export("csv");
+    ck_assert_double_eq(table_sum(&table, "name=MPI_Init", "calls"), 1);
+}
+
+START_TEST(a_serial_program_gets_no_mpi)
+{
+    save_file("serial.c", "int main(void) { return 0; }\n");
+    RUN("prof_cc.sh -Wl,--no-as-needed serial.c -o c && prof_cxx.sh serial.c -o cxx && ./c && "
+        "./cxx");
+    ASSERT_LACKS(RUN("readelf -d c cxx | grep NEEDED"), "mpi");
+    RUN("prof_cc.sh -static serial.c -o static && ./static");
+}
+
+START_TEST(a_programs_own_stubs_stay_in_use)
+{
+    RUN("mkdir stubs");
+    save_file("stubs/mpi.h", "int MPI_Init(void *, void *);\n#define STUBS 42\n");
+    save_file("stubs.c", "int MPI_Init(void *a, void *b) { return a == b ? 42 : 0; }\n");
+    save_file("main.c", "#include <mpi.h>\nint main(void) { return MPI_Init(0, 0) != STUBS; }\n");
+    RUN("prof_cc.sh -isystem stubs main.c stubs.c -o app && ./app");
+    ASSERT_LACKS(RUN("readelf -d app | grep NEEDED"), "mpi");
+    RUN(CONFIGURED_CC " -shared -fPIC stubs.c -o libstubs.so && " CONFIGURED_CC
+                      " -Istubs main.c ./libstubs.so -o app && " PRELOAD " ./app");
+}
+
+START_TEST(mpif90s_flags_are_kept)
+{
+    save_file("loose.f90", "subroutine loose\ncall pass(1)\ncall pass(2.0)\nend\n");
+    struct outcome plain = shell(CONFIGURED_MPIFC " -c loose.f90");
+    struct outcome wrapped = shell("prof_f90.sh -c loose.f90");
+    ck_assert_int_eq(wrapped.status, plain.status);
+    ck_assert_str_eq(wrapped.errors, plain.errors);
+}
+
+static void check_preloading(struct test_mpi mpi)
+{
+    save_sources();
+    RUN("%s main.c work.c -o app", mpi.cc);
+    check_measured(text_of(PRELOAD " %s", mpi.launcher), "./app");
+    ck_assert_str_eq(RUN("find prof-runs -type f | wc -l"), "1\n");
+
+    /* As an interpreter loads it. */
+    save_file("host.c", "#include <dlfcn.h>\n"
+                        "int main(void) { ((void (*)(void))dlsym(dlopen(\"./libwork.so\", "
+                        "RTLD_NOW | RTLD_LOCAL), \"work\"))(); return 0; }\n");
+    RUN("rm -r prof-runs; %s -shared -fPIC work.c -o libwork.so && " CONFIGURED_CC
+        " host.c -ldl -o host",
+        mpi.cc);
+    check_measured(mpi.launcher, "env " PRELOAD " ./host");
+}
+
+START_TEST(preloading_measures_a_plain_program)
+{
+    check_preloading(test_mpi(CONFIGURED_MPI));
+}
+
+START_TEST(preloading_measures_under_open_mpi)
+{
+    check_preloading(test_mpi(OPEN_MPI));
+}
+
+START_TEST(other_mpi_tools_still_see_calls)
+{
+    save_sources();
+    save_file("tool.c",
+              "#include <mpi.h>\n#include <stdio.h>\n"
+              "int MPI_Barrier(MPI_Comm c) { puts(\"seen\"); return PMPI_Barrier(c); }\n");
+    RUN(CONFIGURED_MPICC " -shared -fPIC tool.c -o libtool.so && " CONFIGURED_MPICC
+                         " main.c work.c -o app");
+    ck_assert_str_eq(RUN(PRELOAD ":$PWD/libtool.so ./app"), "seen\n");
+    struct table table = table_export("csv");
+    ck_assert_double_eq(table_sum(&table, "name=MPI_Barrier", "calls"), 1);
+}
+
+void add_tests(void)
+{
+    const char *no_mpi = test_mpi(CONFIGURED_MPI).absence, *no_tool = NULL;
+    for (size_t i = 0; i < LENGTH(builds); i++)
+        no_tool = have_command(builds[i].needs) ? no_tool : text_of("no %s", builds[i].needs);
+    add_test(each_way_of_linking_measures, LENGTH(builds), no_mpi ? no_mpi : no_tool);
+    add_test(a_program_may_call_only_mpi_init, 1, no_mpi);
+    add_test(a_serial_program_gets_no_mpi, 1, NULL);
+    add_test(a_programs_own_stubs_stay_in_use, 1, no_mpi);
+    add_test(mpif90s_flags_are_kept, 1, *CONFIGURED_MPIFC ? NULL : "MPI has no Fortran compiler");
+    add_test(preloading_measures_a_plain_program, 1, no_mpi);
+    add_test(preloading_measures_under_open_mpi, 1, test_mpi(OPEN_MPI).absence);
+    add_test(other_mpi_tools_still_see_calls, 1, no_mpi);
+}
