@@ -1,8 +1,20 @@
 /* PROF_RANKS. */
 #include "runtime/core/process.h"
 #include "runtime/core/settings.h"
+#include "runtime/core/text.h"
 #include "runtime/ranks/ranks.h"
 #include "test/support/testing.h"
+
+/* In place of the runtime, which would start. */
+struct prof_settings profrt_settings;
+struct prof_process profrt_process;
+static int warnings;
+
+void profrt_warn_once_per_job(const char *format, ...)
+{
+    (void)format;
+    warnings++;
+}
 
 static const struct {
     const char *list, *chosen; /* a digit for each of the ranks 0 to 9 */
@@ -24,6 +36,10 @@ static const struct {
     {"99999999999999999999", "1111111111"},
 };
 
+enum {
+    FIRST_BAD_LIST = 9
+};
+
 START_TEST(lists_choose_ranks)
 {
     char chosen[11] = "";
@@ -31,6 +47,7 @@ START_TEST(lists_choose_ranks)
     for (profrt_process.rank = 0; profrt_process.rank < 10; profrt_process.rank++)
         chosen[profrt_process.rank] = profrt_rank_has_detail() ? '1' : '0';
     ck_assert_str_eq(chosen, lists[_i].chosen);
+    ck_assert_int_eq(warnings, _i >= FIRST_BAD_LIST);
     profrt_process.rank = -1;
     ck_assert(profrt_rank_has_detail());
 }
