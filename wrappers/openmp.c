@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "wrappers/installation.h"
+#include "wrappers/link.h"
 
 static bool has_openmp_flag(const struct command *command)
 {
@@ -45,10 +46,7 @@ static void insert_library(word_list *words, const struct command *command)
     WORDS_ADD(&all, "-Wl,--push-state,--no-as-needed,-Bdynamic",
               format_text("%s/openmp.so", directory), "-Wl,--pop-state");
     words_add_array(&all, words->items + first, words->count - first);
-    if (strchr(directory, ','))
-        WORDS_ADD(&all, "-Xlinker", "-rpath", "-Xlinker", directory);
-    else
-        words_add(&all, format_text("-Wl,-rpath,%s", directory));
+    add_linker_word(&all, format_text("-rpath=%s", directory));
     *words = all;
 }
 
@@ -56,8 +54,7 @@ void add_openmp_libraries(word_list *words, const struct command *command)
 {
     bool has_flag = has_openmp_flag(command);
     bool names_gomp = names_library(command, "gomp");
-    if (command_flag(command, "-static") || command_flag(command, "--static") ||
-        command_flag(command, "-static-pie")) {
+    if (links_statically(command)) {
         add_wrapped(words, "waits");
         /* Only libgomp is made for static links, and clang takes it only when told to. */
         bool is_gcc =

@@ -1,4 +1,5 @@
-/* Each of POSIX's ways to block, for 200 ms; then cancellation and errors, which must be as usual. */
+/* Each of POSIX's ways to block, for 200 ms; then cancellation and errors, which must be as usual.
+ */
 #include <errno.h>
 #include <pthread.h>
 #include <semaphore.h>
