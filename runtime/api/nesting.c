@@ -21,7 +21,7 @@ __thread struct timer_stack *profrt_timers = &no_stack;
 
 static void forget_stack(struct prof_thread *thread)
 {
-    (void)thread;
+    thread->after_exit = NULL;
     profrt_timers = &no_stack;
 }
 
@@ -130,6 +130,7 @@ static struct prof_node *path_without(struct prof_node *node, const struct open_
 
 static void stop_haunting(struct prof_thread *thread)
 {
+    thread->after_exit = NULL;
     if (!profrt_pauses.ever)
         thread->review_mask = profrt_timers->saved_review_mask;
 }
@@ -162,6 +163,7 @@ static void add_ghost(struct prof_thread *thread, const struct open_timer *timer
     if (stack->ghost_count < MOST_GHOSTS)
         stack->ghosts[stack->ghost_count++] = *timer;
     thread->review_mask = 0;
+    thread->after_exit = leave_ghosts;
 }
 
 static void remove_entry(struct open_timer *timer)
@@ -229,7 +231,7 @@ void profrt_stop_slowly(uint64_t key, struct name_text text)
     struct prof_thread *thread = profrt_thread();
     if (!thread)
         return;
-    if (profrt_timers->ghost_count)
+    if (thread->after_exit)
         leave_ghosts(thread);
     struct open_timer *timer = find_entry(key);
     const char *name;

@@ -1,0 +1,2 @@
+PRODUCTS += $(PARTS)/io.so
+$(PARTS)/io.so: $(call objects,$(wildcard runtime/io/*.c) runtime/interpose/rebind.c)

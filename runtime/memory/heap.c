@@ -1,0 +1,133 @@
+#include "runtime/memory/heap.h"
+
+#include "runtime/core/settings.h"
+#include "runtime/format/pages.h"
+#include "runtime/format/tracked_events.h"
+
+__thread struct heap_thread profrt_heap_thread;
+struct heap profrt_heap;
+
+static struct {
+    const struct prof_region *allocate, *free, *leak, *held, *high_water;
+} names;
+static struct prof_event *_Atomic high_water;
+static const unsigned *part_slot;
+
+bool profrt_heap_start(const unsigned *slot)
+{
+    part_slot = slot;
+    return (names.allocate = profrt_region(KIND_EVENT, EVENT_HEAP_ALLOCATE, "", 0, 0)) &&
+           (names.free = profrt_region(KIND_EVENT, EVENT_HEAP_FREE, "", 0, 0)) &&
+           (names.leak = profrt_region(KIND_EVENT, EVENT_HEAP_LEAK, "", 0, 0)) &&
+           (names.held = profrt_region(KIND_EVENT, EVENT_HEAP_HELD, "", 0, 0)) &&
+           (names.high_water = profrt_region(KIND_EVENT, EVENT_HEAP_HIGH_WATER, "", 0, 0)) &&
+           (profrt_heap.sites = pages_new((MOST_SITES + 1UL) * sizeof(void *)));
+}
+
+/* Its events are all made now, since only a thread itself may add to its own. */
+static struct heap_site *new_site(struct prof_thread *thread, const struct prof_node *node)
+{
+    struct heap_site *site = profrt_arena_allocate(&thread->arena, sizeof *site);
+    if (!site || !(site->allocations = profrt_event(thread, node, names.allocate)) ||
+        !(site->frees = profrt_event(thread, node, names.free)) ||
+        !(site->held_at_peak = profrt_event(thread, node, names.held)) ||
+        (profrt_settings.track_leaks && !(site->leaks = profrt_event(thread, node, names.leak))))
+        return NULL;
+    site->owner = thread;
+    profrt_lock();
+    if (profrt_heap.site_count < MOST_SITES) {
+        site->number = profrt_heap.site_count + 1;
+        profrt_heap.sites[site->number] = site;
+        profrt_heap.site_count++;
+    }
+    profrt_unlock();
+    return site->number ? site : NULL;
+}
+
+static struct heap_site *add_site(struct prof_thread *thread, const struct prof_node *node,
+                                  uint64_t key)
+{
+    profrt_begin_work();
+    void **sites = &thread->part_data[*part_slot];
+    if (!*sites)
+        *sites = profrt_arena_allocate(&thread->arena, sizeof(struct prof_map));
+    struct heap_site *site = *sites ? new_site(thread, node) : NULL;
+    if (site)
+        profrt_map_add(*sites, key, site);
+    profrt_end_work();
+    return site;
+}
+
+struct heap_site *profrt_heap_find_site(void)
+{
+    struct prof_thread *thread = profrt_thread();
+    if (!thread)
+        return NULL;
+    const struct prof_node *node = profrt_current_node();
+    if (UNLIKELY(node->thread != thread))
+        node = profrt_tree_mirror(thread, node);
+    uint64_t key = profrt_pair_key(0, node->index);
+    const struct prof_map *sites = thread->part_data[*part_slot];
+    struct heap_site *site = sites ? profrt_map_find(sites, key) : NULL;
+    if (UNLIKELY(!site))
+        site = add_site(thread, node, key);
+    profrt_heap_thread.site = site;
+    profrt_heap_thread.node = node;
+    return site;
+}
+
+void profrt_heap_trace(const struct prof_event *event, double value)
+{
+    profrt_busy++;
+    profrt_tracer->event(profrt_this_thread, event->name, value);
+    profrt_busy--;
+}
+
+void profrt_heap_thread_starts(struct prof_thread *thread)
+{
+    struct prof_event *none = NULL;
+    if (!high_water)
+        atomic_compare_exchange_strong(&high_water, &none,
+                                       profrt_event(thread, NULL, names.high_water));
+}
+
+void profrt_heap_thread_ends(struct prof_thread *thread)
+{
+    (void)thread;
+    profrt_heap.total += profrt_heap_thread.unreported;
+    profrt_heap_thread = (struct heap_thread){0};
+}
+
+/* The child answers only for what it allocates itself. */
+void profrt_heap_forked(void)
+{
+    profrt_shadow_clear();
+    for (uint32_t i = 1; i <= profrt_heap.site_count; i++) {
+        struct heap_site *site = profrt_heap.sites[i];
+        site->balance = site->held = site->known_peak = 0;
+        site->freed_by_others = 0;
+    }
+    profrt_heap.total = profrt_heap.peak = 0;
+    profrt_heap_thread = (struct heap_thread){0};
+    high_water = NULL;
+    if (profrt_this_thread)
+        profrt_heap_thread_starts(profrt_this_thread);
+}
+
+static void set_value(struct prof_event *event, int64_t value, bool is_present)
+{
+    event->min = event->max = event->sum = (double)value;
+    event->count = is_present;
+}
+
+void profrt_heap_refresh(void)
+{
+    int64_t peak = profrt_heap.peak;
+    for (uint32_t i = 1; i <= profrt_heap.site_count; i++) {
+        const struct heap_site *site = profrt_heap.sites[i];
+        int64_t held = site->known_peak >= peak ? site->held : heap_held_by(site);
+        set_value(site->held_at_peak, held, held > 0);
+    }
+    if (high_water)
+        set_value(high_water, peak, true);
+}

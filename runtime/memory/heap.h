@@ -1,0 +1,143 @@
+/* The heap's accounts: a site for each call path of each thread, and the process's high-water mark.
+
+   Nothing is copied when the mark rises. A site saves its balance at its first change after a rise,
+   and one that has not changed since still holds what it held then. */
+#pragma once
+
+#include "runtime/core/event.h"
+#include "runtime/core/pause.h"
+#include "runtime/core/tracer.h"
+#include "runtime/memory/shadow.h"
+
+#pragma GCC visibility push(hidden)
+
+struct heap_site {
+    const struct prof_thread *owner;
+    struct prof_event *allocations, *frees;
+    int64_t balance; /* what it allocated, less what its owner has freed of that */
+    _Atomic int64_t freed_by_others;
+    int64_t known_peak, held; /* the mark as of its last change, and what it held at that mark */
+    uint32_t number;          /* from 1 */
+    struct prof_event *held_at_peak, *leaks;
+};
+
+/* Threads add to the process's total in batches, so that they do not fight over it. A thread's own
+   share is always counted, so the mark is exact with one thread, and in a thread's first calls. */
+enum {
+    EXACT_CALLS = 200000,
+    BATCH_BYTES = 16384
+};
+
+struct heap_thread {
+    const struct prof_node *node; /* where it last allocated or freed, and that node's site */
+    struct heap_site *site;
+    int64_t unreported; /* bytes */
+    uint64_t allocations;
+};
+
+extern __thread struct heap_thread profrt_heap_thread;
+
+extern struct heap {
+    struct heap_site **sites; /* by number */
+    _Atomic uint32_t site_count;
+    _Alignas(64) _Atomic int64_t total, peak;
+} profrt_heap;
+
+/* `slot` is the part's. */
+bool profrt_heap_start(const unsigned *slot);
+void profrt_heap_thread_starts(struct prof_thread *thread);
+void profrt_heap_thread_ends(struct prof_thread *thread);
+void profrt_heap_forked(void);
+
+/* Brings the events of the high-water mark up to date. Async-signal-safe. */
+void profrt_heap_refresh(void);
+
+struct heap_site *profrt_heap_find_site(void);
+void profrt_heap_trace(const struct prof_event *event, double value);
+
+/* NULL if nothing is to be recorded now. */
+static inline struct heap_site *heap_current_site(void)
+{
+    if (UNLIKELY(profrt_busy || profrt_pauses.active))
+        return NULL;
+    return LIKELY(profrt_heap_thread.node == profrt_current_node()) ? profrt_heap_thread.site
+                                                                    : profrt_heap_find_site();
+}
+
+static inline int64_t heap_held_by(const struct heap_site *site)
+{
+    return site->balance - site->freed_by_others;
+}
+
+/* Before each change to a site's balance. */
+static inline void heap_save_held(struct heap_site *site)
+{
+    int64_t peak = profrt_heap.peak;
+    if (UNLIKELY(site->known_peak != peak)) {
+        site->held = heap_held_by(site);
+        site->known_peak = peak;
+    }
+}
+
+/* Returns the process's total, as far as this thread knows it. */
+static inline int64_t heap_change_total(int64_t bytes)
+{
+    struct heap_thread *self = &profrt_heap_thread;
+    int64_t unreported = self->unreported + bytes;
+    if (LIKELY((uint64_t)(unreported + BATCH_BYTES) < (uint64_t)2 * BATCH_BYTES &&
+               self->allocations > EXACT_CALLS)) {
+        self->unreported = unreported;
+        return profrt_heap.total + unreported;
+    }
+    self->unreported = 0;
+    return profrt_heap.total += unreported;
+}
+
+static inline void heap_count(struct prof_event *event, uint64_t size)
+{
+    profrt_event_add(event, (double)(int64_t)size);
+    if (UNLIKELY(profrt_tracer))
+        profrt_heap_trace(event, (double)size);
+}
+
+/* Takes a block off the accounts of the site that allocated it. */
+static inline void heap_release(struct block block)
+{
+    struct heap_site *site = profrt_heap.sites[block.site];
+    int64_t size = (int64_t)block.size;
+    heap_save_held(site);
+    if (LIKELY(site->owner == profrt_this_thread))
+        site->balance -= size;
+    else
+        site->freed_by_others += size;
+    heap_change_total(-size);
+}
+
+static inline void heap_note_free(struct block block)
+{
+    heap_release(block);
+    struct heap_site *site = heap_current_site();
+    if (LIKELY(site))
+        heap_count(site->frees, block.size);
+}
+
+static inline void heap_note_allocation(void *address, size_t size, bool by_library)
+{
+    struct heap_site *site = heap_current_site();
+    struct block *entry = LIKELY(site) ? shadow_place((uintptr_t)address) : NULL;
+    profrt_heap_thread.allocations++;
+    if (UNLIKELY(!entry))
+        return;
+    if (UNLIKELY(entry->site)) /* its last block was freed out of sight */
+        heap_release(*entry);
+    struct block block = {site->number & MOST_SITES, by_library, size % ((uint64_t)1 << 41)};
+    *entry = block;
+    heap_save_held(site);
+    site->balance += (int64_t)block.size;
+    int64_t total = heap_change_total((int64_t)block.size), peak = profrt_heap.peak;
+    while (UNLIKELY(total > peak) && !atomic_compare_exchange_weak(&profrt_heap.peak, &peak, total))
+        continue;
+    heap_count(site->allocations, size);
+}
+
+#pragma GCC visibility pop

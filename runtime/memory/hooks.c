@@ -1,0 +1,173 @@
+/* The allocator's functions. new and ALLOCATE call malloc, and are counted there. */
+#include <dlfcn.h>
+#include <errno.h>
+#include <string.h>
+#include <sys/auxv.h>
+
+#include "runtime/core/module.h"
+#include "runtime/core/part.h"
+#include "runtime/core/settings.h"
+#include "runtime/core/text.h"
+#include "runtime/interpose/rebind.h"
+#include "runtime/memory/heap.h"
+#include "runtime/memory/leaks.h"
+
+#define HOOK_INLINE static inline __attribute__((always_inline))
+
+/* One of the allocator's functions may call another. The innermost counts, so each hook notes the
+   number of allocations before its call, and records only if that has not changed. */
+#define RECORDED(call, size)                                                       \
+    ({                                                                             \
+        uint64_t before = profrt_heap_thread.allocations;                          \
+        void *allocated = (call);                                                  \
+        if (LIKELY(allocated && before == profrt_heap_thread.allocations))         \
+            heap_note_allocation(allocated, size,                                  \
+                                 is_outside_program(__builtin_return_address(0))); \
+        allocated;                                                                 \
+    })
+
+/* Before the real call, after which another thread may be given the address. */
+HOOK_INLINE struct block take_block(void *address)
+{
+    struct block *entry = address ? shadow_find((uintptr_t)address) : NULL, block = {0};
+    if (LIKELY(entry && entry->site)) {
+        block = *entry;
+        *entry = (struct block){0};
+    }
+    return block;
+}
+
+HOOK_INLINE void note_free(void *address)
+{
+    struct block block = take_block(address);
+    if (LIKELY(block.site))
+        heap_note_free(block);
+}
+
+/* Up to three words go through, which covers every form of new and delete. */
+#define ALLOCATOR(name, size)                              \
+    static void *(*real_##name)(size_t, size_t, size_t);   \
+    static void *hook_##name(size_t a, size_t b, size_t c) \
+    {                                                      \
+        return RECORDED(real_##name(a, b, c), size);       \
+    }
+
+#define DEALLOCATOR(name)                                      \
+    static void (*real_##name)(void *, size_t, size_t);        \
+    static void hook_##name(void *address, size_t b, size_t c) \
+    {                                                          \
+        note_free(address);                                    \
+        real_##name(address, b, c);                            \
+    }
+
+/* clang-format off */
+/* X(name, the argument that is its size) */
+#define C_ALLOCATORS(X) \
+    X(malloc, a) X(calloc, a * b) X(memalign, b) X(aligned_alloc, b) X(valloc, a) X(pvalloc, a)
+#define C_DEALLOCATORS(X) X(free) X(free_sized) X(free_aligned_sized)
+
+/* A replacement such as jemalloc serves these itself. */
+#define FORMS_OF_NEW(X, stem)                                                  \
+    X(stem##m, a) X(stem##mRKSt9nothrow_t, a) X(stem##mSt11align_val_t, a)     \
+    X(stem##mSt11align_val_tRKSt9nothrow_t, a)
+#define FORMS_OF_DELETE(X, stem)                                               \
+    X(stem##Pv) X(stem##Pvm) X(stem##PvRKSt9nothrow_t) X(stem##PvSt11align_val_t) \
+    X(stem##PvmSt11align_val_t) X(stem##PvSt11align_val_tRKSt9nothrow_t)
+#define CXX_ALLOCATORS(X) FORMS_OF_NEW(X, _Znw) FORMS_OF_NEW(X, _Zna)
+#define CXX_DEALLOCATORS(X) FORMS_OF_DELETE(X, _Zdl) FORMS_OF_DELETE(X, _Zda)
+
+C_ALLOCATORS(ALLOCATOR)
+C_DEALLOCATORS(DEALLOCATOR)
+CXX_ALLOCATORS(ALLOCATOR)
+CXX_DEALLOCATORS(DEALLOCATOR)
+/* clang-format on */
+
+static int (*real_posix_memalign)(void **, size_t, size_t);
+static int hook_posix_memalign(void **result, size_t alignment, size_t size)
+{
+    int error;
+    RECORDED((error = real_posix_memalign(result, alignment, size)) ? NULL : *result, size);
+    return error;
+}
+
+/* A free and an allocation, unless it fails and leaves the old block as it was. */
+HOOK_INLINE void *finish_resize(void *old, struct block block, void *moved, size_t size)
+{
+    if (block.site && !moved && size)
+        *shadow_find((uintptr_t)old) = block;
+    else if (block.site)
+        heap_note_free(block);
+    return moved;
+}
+
+static void *(*real_realloc)(void *, size_t);
+static void *hook_realloc(void *old, size_t size)
+{
+    struct block block = take_block(old);
+    return RECORDED(finish_resize(old, block, real_realloc(old, size), size), size);
+}
+
+static void *(*real_reallocarray)(void *, size_t, size_t);
+static void *hook_reallocarray(void *old, size_t count, size_t size)
+{
+    size_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes))
+        return real_reallocarray(old, count, size);
+    struct block block = take_block(old);
+    return RECORDED(finish_resize(old, block, real_reallocarray(old, count, size), bytes), bytes);
+}
+
+#define PLAIN(name, ...) REBINDING(name, 0),
+#define WITH_MALLOC(name, ...) REBINDING(name, REBIND_WITH_FIRST),
+/* clang-format off */
+static struct rebinding rebindings[] = {
+    C_ALLOCATORS(PLAIN) C_DEALLOCATORS(PLAIN) PLAIN(posix_memalign) PLAIN(realloc)
+    PLAIN(reallocarray) CXX_ALLOCATORS(WITH_MALLOC) CXX_DEALLOCATORS(WITH_MALLOC)
+};
+/* clang-format on */
+
+/* The C library's blocks start at least 32 bytes apart; another allocator's may be 8. */
+static unsigned grain_bits(void)
+{
+    void *allocator = dlsym(RTLD_DEFAULT, "malloc");
+    Dl_info where;
+    bool is_libc = dladdr(allocator, &where) && strstr(where.dli_fname, "/libc.so");
+    return is_libc ? 5 : FINEST_GRAIN_BITS;
+}
+
+extern struct prof_part profrt_part;
+
+static bool start(void)
+{
+    const struct prof_module *program = profrt_module_at((const void *)getauxval(AT_ENTRY));
+    if (program)
+        profrt_program_range =
+            (struct address_range){program->start, program->end - program->start};
+    if (!profrt_heap_start(&profrt_part.slot) || !profrt_shadow_start(grain_bits())) {
+        profrt_warn_once_per_job("memory tracking is off: %s", profrt_error_text(ENOMEM));
+        return false;
+    }
+    profrt_rebind(rebindings, sizeof rebindings / sizeof *rebindings);
+    if (!rebindings->is_bound)
+        profrt_warn_once_per_job("the heap's figures are partial: this system does not let the "
+                                 "allocator's entry be changed");
+    else if (rebindings->is_in_program)
+        profrt_warn_once_per_job("the program defines malloc itself, so the heap's figures cover "
+                                 "only what it passes on to a shared library's allocator");
+    return true;
+}
+
+static void finish_last(void)
+{
+    if (profrt_settings.track_leaks)
+        profrt_record_leaks();
+}
+
+struct prof_part profrt_part = {
+    .start = start,
+    .thread_starts = profrt_heap_thread_starts,
+    .thread_ends = profrt_heap_thread_ends,
+    .forked = profrt_heap_forked,
+    .finish_last = finish_last,
+    .refresh = profrt_heap_refresh,
+};

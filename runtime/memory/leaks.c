@@ -1,0 +1,87 @@
+/* Language runtimes keep blocks to the end by design: stream buffers, unit tables, thread pools.
+   The user can do nothing about those, so a block is no leak if a library allocated it and one of
+   these runtimes still reaches it from its own data. */
+#include "runtime/memory/leaks.h"
+
+#include <link.h>
+#include <string.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include "runtime/core/metadata.h"
+#include "runtime/core/text.h"
+#include "runtime/format/tracked_events.h"
+#include "runtime/memory/heap.h"
+
+struct address_range profrt_program_range;
+
+static const char *const runtimes[] = {
+    "/libc.so",  "/ld-",     "/libstdc++", "/libc++", "/libgcc_s", "/libgfortran", "/libflang",
+    "/libgomp.", "/libomp.", "/libiomp",   "/libmpi", "/libpapi",  "/libpfm",      "/libprof.",
+};
+
+static uint64_t leaked_blocks;
+
+static void add_range(struct writer *ranges, uintptr_t start, uintptr_t size)
+{
+    struct address_range range = {start, size};
+    format_put_bytes(ranges, &range, sizeof range);
+}
+
+static int add_roots(struct dl_phdr_info *info, size_t size, void *ranges)
+{
+    (void)size;
+    bool is_runtime = false;
+    const char *name = strrchr(info->dlpi_name, '/');
+    for (size_t i = 0; name && i < sizeof runtimes / sizeof *runtimes; i++)
+        is_runtime |= !strncmp(name, runtimes[i], strlen(runtimes[i]));
+    for (size_t i = 0; is_runtime && i < info->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
+        if (segment->p_type == PT_LOAD && (segment->p_flags & PF_W))
+            add_range(ranges, info->dlpi_addr + segment->p_vaddr, segment->p_memsz);
+        else if (segment->p_type == PT_TLS && info->dlpi_tls_data)
+            add_range(ranges, (uintptr_t)info->dlpi_tls_data, segment->p_memsz);
+    }
+    return 0;
+}
+
+/* Other threads may still be freeing, so the kernel does the reading. */
+static void excuse_blocks_in(struct address_range range, struct writer *ranges)
+{
+    uintptr_t words[512];
+    uintptr_t end = range.start + range.size;
+    for (uintptr_t at = range.start & -sizeof at; at < end; at += sizeof words) {
+        struct iovec from = {(void *)at, end - at < sizeof words ? end - at : sizeof words};
+        struct iovec to = {words, from.iov_len};
+        ssize_t length = process_vm_readv(getpid(), &to, 1, &from, 1, 0);
+        for (ssize_t i = 0; i < length / (ssize_t)sizeof *words; i++) {
+            struct block *entry = words[i] >> ADDRESS_BITS ? NULL : shadow_find(words[i]);
+            if (entry && entry->by_library) {
+                add_range(ranges, words[i], entry->size);
+                *entry = (struct block){0};
+            }
+        }
+    }
+}
+
+static void record_leak(struct block block)
+{
+    profrt_event_add(profrt_heap.sites[block.site]->leaks, (double)block.size);
+    leaked_blocks++;
+}
+
+void profrt_record_leaks(void)
+{
+    profrt_begin_work();
+    struct writer ranges = {0};
+    dl_iterate_phdr(add_roots, &ranges);
+    for (size_t i = 0; i < ranges.size / sizeof(struct address_range); i++)
+        excuse_blocks_in(((const struct address_range *)ranges.bytes)[i], &ranges);
+    format_writer_free(&ranges);
+    profrt_shadow_visit(record_leak);
+    char count[24];
+    profrt_metadata_set(FACT_LEAKED_BLOCKS,
+                        profrt_format(count, sizeof count, "%lu", leaked_blocks),
+                        METADATA_OF_PROCESS);
+    profrt_end_work();
+}

@@ -1,0 +1,2 @@
+PRODUCTS += $(PARTS)/memory.so
+$(PARTS)/memory.so: $(call objects,$(wildcard runtime/memory/*.c) runtime/interpose/rebind.c)

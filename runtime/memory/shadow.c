@@ -1,0 +1,82 @@
+#include "runtime/memory/shadow.h"
+
+#include <sys/mman.h>
+
+#include "runtime/core/arena.h"
+#include "runtime/core/text.h"
+#include "runtime/format/pages.h"
+
+struct shadow profrt_shadow;
+
+static struct known_leaf {
+    struct leaf *_Atomic *slot;
+    struct known_leaf *next;
+} * _Atomic known_leaves;
+
+static size_t entries_in_leaf(void)
+{
+    return (size_t)1 << (SPAN_BITS - profrt_shadow.grain_bits);
+}
+
+static size_t leaf_size(void)
+{
+    return sizeof(struct leaf) + entries_in_leaf() * sizeof(struct block);
+}
+
+/* A huge page would take 2 MB for each large block's one entry. */
+static void *sparse_pages(size_t size)
+{
+    void *pages = pages_new(size);
+    if (pages)
+        madvise(pages, size, MADV_NOHUGEPAGE);
+    return pages;
+}
+
+bool profrt_shadow_start(unsigned grain_bits)
+{
+    profrt_shadow.grain_bits = grain_bits;
+    return (profrt_shadow.leaves = sparse_pages(sizeof(void *) << (ADDRESS_BITS - SPAN_BITS)));
+}
+
+struct leaf *profrt_shadow_add_leaf(uintptr_t address)
+{
+    static bool has_failed;
+    struct leaf *_Atomic *slot = shadow_leaf(address);
+    if (has_failed)
+        return NULL;
+    profrt_lock();
+    if (!*slot && !has_failed) {
+        struct known_leaf *known = profrt_allocate(sizeof *known);
+        if (known && (*slot = sparse_pages(leaf_size()))) {
+            *known = (struct known_leaf){slot, known_leaves};
+            known_leaves = known;
+        } else {
+            has_failed = true;
+            profrt_warn("there is no room to track more of the heap, so its figures are partial");
+        }
+    }
+    profrt_unlock();
+    return *slot;
+}
+
+void profrt_shadow_clear(void)
+{
+    for (const struct known_leaf *known = known_leaves; known; known = known->next)
+        madvise(*known->slot, leaf_size(), MADV_DONTNEED);
+}
+
+void profrt_shadow_visit(void (*visit)(struct block block))
+{
+    for (const struct known_leaf *known = known_leaves; known; known = known->next) {
+        const struct leaf *leaf = *known->slot;
+        for (size_t group = 0; group < entries_in_leaf() >> GROUP_BITS; group++) {
+            if (!leaf->is_used[group])
+                continue;
+            for (size_t i = group << GROUP_BITS; i < (group + 1) << GROUP_BITS; i++) {
+                struct block block = leaf->blocks[i];
+                if (block.site)
+                    visit(block);
+            }
+        }
+    }
+}
