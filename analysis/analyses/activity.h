@@ -1,0 +1,43 @@
+/* How one thread's time divides between computing, MPI, I/O and waiting for other threads. */
+#pragma once
+
+#include "analysis/model/profile.h"
+#include "runtime/format/constructs.h"
+
+/* In seconds. */
+struct thread_activity {
+    const struct thread *thread;
+    double total;
+    double mpi, mpi_start, mpi_end; /* `mpi` leaves out MPI_Init and MPI_Finalize */
+    double io;                      /* MPI-IO is in `mpi` */
+    double waiting;
+    double attending; /* the part of `waiting` spent on joins and signals, not in competition */
+    bool is_in_team;  /* it took part in an OpenMP construct */
+};
+
+struct thread_activity activity_of(const struct run *run, const struct thread *thread,
+                                   const struct profile *profile);
+
+/* POP's useful time: all that is outside MPI and waits. */
+static inline double useful_time(const struct thread_activity *activity)
+{
+    double useful = activity->total - activity->mpi - activity->mpi_start - activity->mpi_end -
+                    activity->waiting;
+    return useful > 0 ? useful : 0;
+}
+
+/* False for a thread that mostly waits for others to finish or to call it, and for a device. */
+bool is_worker(const struct thread_activity *activity);
+
+/* Why time in the region is waiting; NOT_WAITING if it is not. */
+enum wait_cause region_wait_cause(const struct region *region);
+
+bool starts_mpi(const struct region *region);
+
+static inline const char *shorter_path(const struct run *run, const char *file)
+{
+    const char *directory = run_fact(run, "directory");
+    size_t length = strlen(directory);
+    return length && !strncmp(file, directory, length) && file[length] == '/' ? file + length + 1
+                                                                              : file;
+}

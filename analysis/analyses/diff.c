@@ -1,0 +1,260 @@
+#include "analysis/analyses/diff.h"
+
+#include <math.h>
+
+#include "analysis/json/model.h"
+
+#define SIGNIFICANCE 0.05
+/* A change matters if it is both of these. */
+#define LEAST_OF_TOTAL 0.005
+#define LEAST_OF_ITSELF 0.02
+
+enum {
+    FIGURES_STRIDE = sizeof(struct series_figures) / sizeof(double)
+};
+
+static double size_of(const struct change *change)
+{
+    return fabs(change->after.mean - change->before.mean);
+}
+
+double relative_change(const struct change *change)
+{
+    return size_of(change) > 0 ? (change->after.mean - change->before.mean) / change->before.mean
+                               : 0;
+}
+
+bool change_exceeds(const struct change *change, double fraction)
+{
+    return relative_change(change) > fraction && !(change->chance > SIGNIFICANCE);
+}
+
+static struct change change_of(const struct diff *diff, const double *values, size_t stride)
+{
+    size_t before = diff->before_count;
+    return (struct change){
+        .entry = NONE,
+        .before = sample_of(values, before, stride),
+        .after = sample_of(values + before * stride, diff->series->runs.count - before, stride),
+        .chance = NAN};
+}
+
+static void judge(struct change *change, double total, double largest_chance)
+{
+    change->verdict =
+        size_of(change) <= LEAST_OF_TOTAL * total || fabs(relative_change(change)) < LEAST_OF_ITSELF
+            ? CHANGE_SLIGHT
+        : change->chance > largest_chance          ? CHANGE_NOISE
+        : change->after.mean > change->before.mean ? CHANGE_SLOWER
+                                                   : CHANGE_FASTER;
+}
+
+static struct change tested_change(const struct diff *diff, const double *values)
+{
+    struct change change = change_of(diff, values, 1);
+    change.chance = chance_of_difference(change.before, change.after);
+    judge(&change, 0, SIGNIFICANCE);
+    return change;
+}
+
+static int largest_first(const void *left, const void *right)
+{
+    const struct change *a = left, *b = right;
+    return COMPARE(size_of(b), size_of(a)) ?: COMPARE(a->entry, b->entry);
+}
+
+/* Among many routines some would pass a test by luck, so the limit tightens with their number. */
+static change_list changes_in(const struct diff *diff, const struct series_table *table)
+{
+    change_list changes = {0};
+    LIST_OF(double) chances = {0};
+    double total = diff->total.before.mean;
+    for (uint32_t entry = 0; entry < table->entries.count; entry++) {
+        const struct series_figures *figures = series_row(diff->series, table, entry);
+        struct change change = change_of(diff, &figures->exclusive, FIGURES_STRIDE);
+        struct change calls = change_of(diff, &figures->calls, FIGURES_STRIDE);
+        change.entry = entry;
+        change.calls_before = calls.before.mean;
+        change.calls_after = calls.after.mean;
+        if (fmax(change.before.mean, change.after.mean) > LEAST_OF_TOTAL * total)
+            change.chance = chance_of_difference(change.before, change.after);
+        if (!isnan(change.chance))
+            APPEND(chances, change.chance);
+        if (change.before.mean + change.after.mean + calls.before.mean + calls.after.mean > 0)
+            APPEND(changes, change);
+    }
+    double limit = discovery_limit(chances.items, chances.count, SIGNIFICANCE);
+    FOR_EACH (change, changes)
+        judge(change, total, limit);
+    SORT(changes, largest_first);
+    free(chances.items);
+    return changes;
+}
+
+/* These differ between any two runs. */
+static bool is_incidental(const char *fact)
+{
+    static const char *const names[] = {
+        "PROF_DIR",           "PROF_RUN",         "pid",        "tid",     "Timestamp", "CPU MHz",
+        "Starting Timestamp", "Ending Timestamp", "Local Time", "UTC Time"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (!strcmp(fact, names[i]))
+            return true;
+    return false;
+}
+
+static const char *find_fact(const struct series_run *run, const char *name)
+{
+    FOR_EACH (fact, run->facts)
+        if (!strcmp(fact->name, name))
+            return fact->value;
+    return NULL;
+}
+
+static char *lines_not_in(const char *text, const char *other)
+{
+    if (!text || !other || !strchr(text, '\n'))
+        return text ? copy_text(text) : NULL;
+    char *kept = NEW_ARRAY(char, 2 * strlen(text)), *out = kept;
+    char *framed = format_text("\n%s\n", other);
+    for (size_t length; *text; text += length + (text[length] != '\0')) {
+        length = strcspn(text, "\n");
+        char *line = format_text("\n%.*s\n", (int)length, text);
+        if (!strstr(framed, line))
+            out += sprintf(out, "%s%.*s", out == kept ? "" : " ", (int)length, text);
+        free(line);
+    }
+    free(framed);
+    return kept;
+}
+
+static void compare_fact(struct diff *diff, const char *name, const char *before, const char *after)
+{
+    if (!is_incidental(name) && (!before || !after || strcmp(before, after) != 0))
+        APPEND(diff->facts, (struct fact_change){name, lines_not_in(before, after),
+                                                 lines_not_in(after, before)});
+}
+
+static void compare_count(struct diff *diff, const char *name, int before, int after)
+{
+    if (before != after)
+        APPEND(diff->facts,
+               (struct fact_change){name, format_text("%d", before), format_text("%d", after)});
+}
+
+static void compare_facts(struct diff *diff)
+{
+    const struct series_run *before = diff->series->runs.items,
+                            *after = before + diff->before_count;
+    compare_count(diff, "ranks", before->ranks, after->ranks);
+    compare_count(diff, "working threads", before->cores, after->cores);
+    FOR_EACH (fact, before->facts)
+        compare_fact(diff, fact->name, fact->value, find_fact(after, fact->name));
+    FOR_EACH (fact, after->facts)
+        if (!find_fact(before, fact->name))
+            compare_fact(diff, fact->name, NULL, fact->value);
+}
+
+struct diff diff_of(const struct series *series, size_t before_count)
+{
+    struct diff diff = {.series = series, .before_count = before_count};
+    double *totals = NEW_ARRAY(double, series->runs.count);
+    for (size_t run = 0; run < series->runs.count; run++)
+        totals[run] = series->runs.items[run].total;
+    diff.total = tested_change(&diff, totals);
+    free(totals);
+    diff.routines = changes_in(&diff, &series->routines);
+    if (series->has_paths)
+        diff.paths = changes_in(&diff, &series->paths);
+    compare_facts(&diff);
+    return diff;
+}
+
+bool diff_of_routine(const struct diff *diff, const char *name, struct change *change)
+{
+    const struct series *series = diff->series;
+    double *amounts = NEW_ARRAY(double, series->runs.count);
+    for (size_t routine = 0; routine < series->regions.count; routine++)
+        if (!strcmp(series->regions.items[routine].name, name))
+            for (size_t run = 0; run < series->runs.count; run++)
+                amounts[run] += series_row(series, &series->routines, routine)[run].inclusive;
+    *change = tested_change(diff, amounts);
+    free(amounts);
+    return change->before.mean > 0 && change->after.mean > 0;
+}
+
+void diff_free(struct diff *diff)
+{
+    FOR_EACH (fact, diff->facts) {
+        free(fact->before);
+        free(fact->after);
+    }
+    free(diff->facts.items);
+    free(diff->routines.items);
+    free(diff->paths.items);
+}
+
+const char *change_verdict_name(enum change_verdict verdict)
+{
+    return (const char *[]){"same", "noise", "slower", "faster"}[verdict];
+}
+
+json_t *change_json(const struct change *change)
+{
+    return JSON_OF({"before", json_figure(change->before.mean)},
+                   {"after", json_figure(change->after.mean)},
+                   {"change", json_figure(change->after.mean - change->before.mean)},
+                   {"relative_change", json_figure(relative_change(change))},
+                   {"before_stddev", json_figure(change->before.deviation)},
+                   {"after_stddev", json_figure(change->after.deviation)},
+                   {"p_value", json_figure(change->chance)},
+                   {"verdict", json_text(change_verdict_name(change->verdict))});
+}
+
+static json_t *entry_json(const struct diff *diff, const struct series_table *table,
+                          const struct change *change)
+{
+    const struct series *series = diff->series;
+    json_t *entry =
+        region_json(&series->regions.items[table->entries.items[change->entry].routine]);
+    if (table == &series->paths)
+        JSON_ADD(entry, {"path", json_text_taken(series_path_text(series, change->entry))});
+    json_object_update_new(entry, change_json(change));
+    return JSON_ADD(entry, {"calls_before", json_figure(change->calls_before)},
+                    {"calls_after", json_figure(change->calls_after)});
+}
+
+static json_t *side_json(const struct series_run *runs, size_t count)
+{
+    json_t *side = must(json_array());
+    for (const struct series_run *run = runs; run < runs + count; run++)
+        json_array_append_new(
+            side,
+            JSON_OF({"path", json_text(run->path)}, {"total", json_figure(run->total)},
+                    {"whole", json_boolean(run->is_whole)},
+                    {"condition", JSON_EACH(sentence, run->condition, json_text(*sentence))}));
+    return side;
+}
+
+json_t *diff_json(const struct diff *diff)
+{
+    const struct series *series = diff->series;
+    /* Paths are many and their texts long, so those that did not change are left out. */
+    json_t *paths = must(json_array());
+    FOR_EACH (change, diff->paths)
+        if (change->verdict != CHANGE_SLIGHT)
+            json_array_append_new(paths, entry_json(diff, &series->paths, change));
+    return JSON_OF({"metric", json_text(series->metric)},
+                   {"unit", json_text(series->is_time ? "seconds" : "count")},
+                   {"before", side_json(series->runs.items, diff->before_count)},
+                   {"after", side_json(series->runs.items + diff->before_count,
+                                       series->runs.count - diff->before_count)},
+                   {"total", change_json(&diff->total)},
+                   {"routines",
+                    JSON_EACH(change, diff->routines, entry_json(diff, &series->routines, change))},
+                   {"paths", paths},
+                   {"metadata", JSON_EACH(fact, diff->facts,
+                                          JSON_OF({"name", json_text(fact->name)},
+                                                  {"before", json_text(fact->before)},
+                                                  {"after", json_text(fact->after)}))});
+}

@@ -1,0 +1,302 @@
+#include "analysis/analyses/series.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "analysis/analyses/activity.h"
+#include "analysis/support/errors.h"
+#include "analysis/support/text.h"
+
+static char *keep_text(struct series *series, const char *text)
+{
+    return *APPEND(series->texts, copy_text(text));
+}
+
+static void add_entry(const struct series *series, struct series_table *table,
+                      struct series_entry entry)
+{
+    APPEND(table->entries, entry);
+    for (size_t run = 0; run < series->capacity; run++)
+        APPEND(table->figures, (struct series_figures){0});
+}
+
+/* Edits move lines and builds move directories, so a routine is known by its name and its file's
+   last part. Regions that share both, such as loops, are a family. */
+struct relative {
+    uint64_t family;
+    const struct region *region;
+};
+
+static uint64_t family_of(const struct region *region)
+{
+    const char *mark = region->kind == KIND_OPENMP || region->kind == KIND_WAIT
+                           ? strstr(region->name, CONSTRUCT_PLACE_MARK)
+                           : NULL;
+    const char *line = mark ? strrchr(mark, ':') : NULL;
+    char *stem =
+        must(strndup(region->name, line ? (size_t)(line - region->name) : strlen(region->name)));
+    uint64_t family = hash_text(hash_text(region->kind, stem), basename(region->file));
+    free(stem);
+    return family;
+}
+
+static int by_family_and_place(const void *left, const void *right)
+{
+    const struct relative *a = left, *b = right;
+    return COMPARE(a->family, b->family)                   ?:
+           strcmp(a->region->file, b->region->file)        ?:
+           COMPARE(a->region->line, b->region->line)       ?:
+                                                           strcmp(a->region->name, b->region->name);
+}
+
+/* Families of one size are matched in order, and others by their lines. */
+static uint32_t match_region(struct series *series, const struct relative *relative, size_t order,
+                             size_t family_size)
+{
+    const struct region *region = relative->region;
+    uint64_t order_key = hash_number(hash_number(relative->family, family_size), order);
+    uint64_t line_key = hash_text(hash_number(relative->family, region->line), region->name);
+    uint32_t routine = index_find(&series->by_order, order_key);
+    if (routine == NONE)
+        routine = index_add(&series->by_line, line_key, series->regions.count);
+    index_add(&series->by_order, order_key, routine);
+    if (routine == series->regions.count) {
+        APPEND(series->regions, *region);
+        add_entry(series, &series->routines, (struct series_entry){routine, NONE});
+    }
+    return routine;
+}
+
+/* From the run's regions to the series'; NONE for what only mirrors other threads' time. */
+typedef LIST_OF(uint32_t) region_map;
+
+/* Takes the regions that the map lacks: loading a thread may name new ones, such as samples'. */
+static void match_regions(struct series *series, const struct run *run, region_map *routines)
+{
+    LIST_OF(struct relative) relatives = {0};
+    while (routines->count < run->regions.count) {
+        const struct region *region = &run->regions.items[routines->count];
+        enum wait_cause cause = region_wait_cause(region);
+        APPEND(*routines, NONE);
+        if (region->kind != KIND_EVENT && cause != WAIT_IDLE && cause != WAIT_JOIN)
+            APPEND(relatives, (struct relative){family_of(region), region});
+    }
+    SORT(relatives, by_family_and_place);
+    for (size_t i = 0, first = 0, end = 0; i < relatives.count; i++) {
+        for (first = i == end ? i : first;
+             end < relatives.count && relatives.items[end].family == relatives.items[first].family;)
+            end++;
+        const struct region *region = relatives.items[i].region;
+        uint32_t routine = match_region(series, &relatives.items[i], i - first, end - first);
+        routines->items[region - run->regions.items] = routine;
+        struct region *kept = &series->regions.items[routine];
+        *kept = *region;
+        kept->name = keep_text(series, region->name);
+        kept->file = keep_text(series, shorter_path(run, region->file));
+    }
+    free(relatives.items);
+}
+
+/* An entry's figures in the thread and in the process at hand. */
+struct tally {
+    const struct thread *thread;
+    struct series_figures of_thread, most;
+};
+
+struct tallies {
+    struct series_table *table;
+    LIST_OF(struct tally) by_entry;
+};
+
+struct adding {
+    struct series *series;
+    struct run *run;
+    size_t metric, position;
+    region_map routine_of_region;
+    struct tallies routines, paths;
+    LIST_OF(uint32_t) path_of_node;
+};
+
+/* The run's figure grows by what the thread adds to its process's most. */
+static inline void add_figures(struct adding *adding, struct tallies *tallies, uint32_t entry,
+                               const struct thread *thread, uint64_t calls, struct amount amount)
+{
+    struct series_figures *sum =
+        &series_row(adding->series, tallies->table, entry)[adding->position];
+    while (tallies->by_entry.count <= entry)
+        APPEND(tallies->by_entry, (struct tally){0});
+    struct tally *tally = &tallies->by_entry.items[entry];
+    if (!tally->thread || tally->thread->process != thread->process)
+        *tally = (struct tally){0};
+    if (tally->thread != thread && adding->series->is_time)
+        tally->of_thread = (struct series_figures){0};
+    tally->thread = thread;
+    tally->of_thread.exclusive += amount.exclusive;
+    tally->of_thread.inclusive += amount.inclusive;
+    if (tally->of_thread.exclusive > tally->most.exclusive) {
+        sum->exclusive += tally->of_thread.exclusive - tally->most.exclusive;
+        tally->most.exclusive = tally->of_thread.exclusive;
+    }
+    if (tally->of_thread.inclusive > tally->most.inclusive) {
+        sum->inclusive += tally->of_thread.inclusive - tally->most.inclusive;
+        tally->most.inclusive = tally->of_thread.inclusive;
+    }
+    sum->calls += (double)calls;
+}
+
+static uint32_t routine_of(const struct adding *adding, uint32_t region)
+{
+    return adding->routine_of_region.items[region];
+}
+
+static void add_paths(struct adding *adding, const struct thread *thread,
+                      const struct profile *profile)
+{
+    struct series *series = adding->series;
+    series->has_paths &= profile->nodes.count || !profile->rows.count;
+    RESERVE(adding->path_of_node, profile->nodes.count);
+    for (size_t i = 0; i < profile->nodes.count; i++) {
+        const struct node *node = &profile->nodes.items[i];
+        struct series_entry step = {routine_of(adding, node->region),
+                                    i ? adding->path_of_node.items[node->parent] : NONE};
+        adding->path_of_node.items[i] = step.parent;
+        if (!i || step.routine == NONE)
+            continue;
+        uint32_t path = index_add(&series->by_step, (uint64_t)step.parent << 32 | step.routine,
+                                  series->paths.entries.count);
+        if (path == series->paths.entries.count)
+            add_entry(series, &series->paths, step);
+        adding->path_of_node.items[i] = path;
+        add_figures(adding, &adding->paths, path, thread, node->calls,
+                    node_amounts(profile, i)[adding->metric]);
+    }
+}
+
+/* Returns the cores that it kept busy. */
+static int add_process(struct adding *adding, const struct process *process,
+                       struct profile *profile)
+{
+    int workers = 0, team = 0;
+    for (size_t t = 0; t < process->thread_count; t++) {
+        const struct thread *thread = &adding->run->threads.items[process->first_thread + t];
+        profile_load(profile, adding->run, thread);
+        match_regions(adding->series, adding->run, &adding->routine_of_region);
+        struct thread_activity activity = activity_of(adding->run, thread, profile);
+        workers += is_worker(&activity);
+        team += activity.is_in_team;
+        FOR_EACH (row, profile->rows) {
+            struct amount amount = row_amounts(profile, row)[adding->metric];
+            adding->series->runs.items[adding->position].total += amount.exclusive;
+            if (routine_of(adding, row->region) != NONE)
+                add_figures(adding, &adding->routines, routine_of(adding, row->region), thread,
+                            row->calls, amount);
+        }
+        if (adding->series->has_paths)
+            add_paths(adding, thread, profile);
+    }
+    return team ? team : workers ? workers : 1;
+}
+
+static void divide(const struct series *series, const struct series_table *table, size_t run,
+                   double divisor)
+{
+    for (size_t entry = 0; entry < table->entries.count; entry++) {
+        struct series_figures *figures = &series_row(series, table, entry)[run];
+        *figures = (struct series_figures){figures->exclusive / divisor,
+                                           figures->inclusive / divisor, figures->calls / divisor};
+    }
+}
+
+static void keep_facts(struct series *series, struct series_run *kept,
+                       const struct process *process)
+{
+    const struct glossary *glossaries[] = {process->shared, &process->own};
+    for (size_t i = !process->shared; i < COUNT_OF(glossaries); i++) {
+        FOR_EACH (fact, glossaries[i]->facts)
+            if (process_fact(process, fact->name) == fact->value)
+                APPEND(kept->facts, (struct fact){keep_text(series, fact->name),
+                                                  keep_text(series, fact->value)});
+    }
+}
+
+static size_t choose_metric(struct series *series, const struct run *run)
+{
+    if (!series->metric)
+        series->metric = keep_text(series, run->metrics.items[0].name);
+    uint32_t metric = run_find_metric(run, series->metric);
+    if (metric == NONE)
+        fail("%s did not measure %s", run->path, series->metric);
+    series->is_time = run->metrics.items[metric].is_time;
+    return metric;
+}
+
+void series_add(struct series *series, struct run *run)
+{
+    struct adding adding = {.series = series,
+                            .run = run,
+                            .metric = choose_metric(series, run),
+                            .position = series->runs.count,
+                            .routines = {&series->routines},
+                            .paths = {&series->paths}};
+    struct series_run *kept = APPEND(
+        series->runs, (struct series_run){.path = keep_text(series, run->path), .is_whole = true});
+    struct profile profile = {0};
+    const struct process *first = NULL;
+    FOR_EACH (process, run->processes) {
+        if (run->ranks && process->rank < 0)
+            continue;
+        int cores = add_process(&adding, process, &profile);
+        bool is_new_rank = process->rank >= 0 && (!first || process[-1].rank != process->rank);
+        first = first ? first : process;
+        kept->ranks += is_new_rank;
+        kept->cores = is_new_rank                          ? kept->cores + cores
+                      : !run->ranks && cores > kept->cores ? cores
+                                                           : kept->cores;
+        kept->is_whole &= process->state != STATE_RUNNING && process->state != STATE_ABORTED &&
+                          (process->state != STATE_SIGNALLED || process->is_forked);
+    }
+    kept->is_whole &= kept->ranks == run->ranks && !run->damage.count;
+    double ranks = fmax(1, kept->ranks);
+    kept->total = !adding.metric && series->is_time ? run_wall_time(run) : kept->total / ranks;
+    divide(series, &series->routines, adding.position, ranks);
+    divide(series, &series->paths, adding.position, ranks);
+    kept->condition = run_condition(run, NULL);
+    keep_facts(series, kept, first ? first : run->processes.items);
+    profile_free(&profile);
+    free(adding.routine_of_region.items);
+    free(adding.routines.by_entry.items);
+    free(adding.paths.by_entry.items);
+    free(adding.path_of_node.items);
+}
+
+char *series_path_text(const struct series *series, uint32_t path)
+{
+    const struct series_entry *step = &series->paths.entries.items[path];
+    char *text = copy_text(series->regions.items[step->routine].name);
+    while (step->parent != NONE) {
+        step = &series->paths.entries.items[step->parent];
+        char *longer = format_text("%s => %s", series->regions.items[step->routine].name, text);
+        free(text);
+        text = longer;
+    }
+    return text;
+}
+
+void series_free(struct series *series)
+{
+    FOR_EACH (run, series->runs) {
+        sentence_list_free(&run->condition);
+        free(run->facts.items);
+    }
+    FOR_EACH (text, series->texts)
+        free(*text);
+    void *lists[] = {series->runs.items,          series->regions.items,
+                     series->texts.items,         series->routines.entries.items,
+                     series->paths.entries.items, series->routines.figures.items,
+                     series->paths.figures.items};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        free(lists[i]);
+    index_free(&series->by_order);
+    index_free(&series->by_line);
+    index_free(&series->by_step);
+}

@@ -1,0 +1,60 @@
+/* Several runs side by side: one figure for each routine and call path in each. Runs are added one
+   at a time and need not be kept.
+
+   A time is that of each process's busiest thread there, summed over a rank's processes and
+   averaged over the ranks, so it is comparable with the wall time. A count is a mean per rank. */
+#pragma once
+
+#include "analysis/analyses/condition.h"
+
+struct series_figures {
+    double exclusive, inclusive, calls;
+};
+
+/* A routine, or a call path that ends in one. */
+struct series_entry {
+    uint32_t routine; /* a position in `regions` */
+    uint32_t parent;  /* a path, or NONE */
+};
+
+struct series_table {
+    LIST_OF(struct series_entry) entries;
+    LIST_OF(struct series_figures) figures; /* by entry, then by run */
+};
+
+struct series_run {
+    char *path;
+    double total; /* the wall time; for another metric, its mean per rank */
+    int ranks, cores;
+    bool is_whole; /* every rank is there and ran to its end */
+    sentence_list condition;
+    LIST_OF(struct fact) facts;
+};
+
+/* Starts zeroed, apart from the first three. */
+struct series {
+    size_t capacity;    /* the runs that will be added */
+    const char *metric; /* NULL for the first run's first */
+    bool has_paths;     /* cleared if a run has none */
+    bool is_time;
+    LIST_OF(struct series_run) runs;
+    LIST_OF(struct region) regions; /* as the latest run to have each names it */
+    struct series_table routines, paths;
+
+    struct index by_order, by_line, by_step;
+    LIST_OF(char *) texts;
+};
+
+/* Exits if the run lacks the metric. */
+void series_add(struct series *series, struct run *run);
+void series_free(struct series *series);
+
+/* Indexed by run. */
+static inline struct series_figures *series_row(const struct series *series,
+                                                const struct series_table *table, size_t entry)
+{
+    return table->figures.items + entry * series->capacity;
+}
+
+/* "main => solve". The caller frees it. */
+char *series_path_text(const struct series *series, uint32_t path);

@@ -1,0 +1,225 @@
+#include "analysis/analyses/diff.h"
+
+#include <math.h>
+
+#include "analysis/commands/comparing.h"
+#include "analysis/views/view.h"
+
+#define DIVIDER "vs"
+
+static struct figure amount_text(const struct diff *diff, double amount)
+{
+    return diff->series->is_time ? as_duration(amount) : with_commas(amount);
+}
+
+static struct figure step_text(const struct diff *diff, const struct change *change)
+{
+    double step = change->after.mean - change->before.mean;
+    struct figure figure;
+    snprintf(figure.text, sizeof figure.text, "%c%.30s", step < 0 ? '-' : '+',
+             amount_text(diff, fabs(step)).text);
+    return figure;
+}
+
+static struct figure ratio_text(const struct change *change)
+{
+    double ratio = relative_change(change);
+    struct figure figure = {"new"};
+    if (change->after.mean == 0 && change->calls_after == 0)
+        strcpy(figure.text, "gone");
+    else if (isfinite(ratio))
+        snprintf(figure.text, sizeof figure.text, ratio < 10 ? "%+.1f%%" : "%+.0f%%", 100 * ratio);
+    return figure;
+}
+
+static void print_side(const struct diff *diff, const char *title, const struct series_run *first,
+                       struct sample total)
+{
+    printf("%-7s %s", title, amount_text(diff, total.mean).text);
+    if (total.count > 1)
+        printf(" +- %s over %zu runs, from", amount_text(diff, total.deviation).text, total.count);
+    fputs(total.count > 1 ? " " : "  ", stdout);
+    print_name(stdout, first->path);
+    putchar('\n');
+}
+
+static void print_total(const struct diff *diff)
+{
+    const struct change *total = &diff->total;
+    print_side(diff, "Before", diff->series->runs.items, total->before);
+    print_side(diff, "After", diff->series->runs.items + diff->before_count, total->after);
+    print_name(stdout, diff->series->metric);
+    printf(" changed by %s (%s): ", step_text(diff, total).text, ratio_text(total).text);
+    fputs(total->verdict == CHANGE_SLIGHT   ? "about the same"
+          : total->verdict == CHANGE_NOISE  ? "within the noise"
+          : diff->series->is_time           ? change_verdict_name(total->verdict)
+          : total->verdict == CHANGE_SLOWER ? "more"
+                                            : "less",
+          stdout);
+    if (isnan(total->chance))
+        puts(".\nWith one run a side, change cannot be told from noise. Give repeats, as in\n"
+             "prof diff A1 A2 A3 " DIVIDER " B1 B2 B3.");
+    else
+        printf(" (p = %.2g).\n", total->chance);
+}
+
+static void print_change(const struct diff *diff, const struct series_table *table,
+                         const struct change *change)
+{
+    const struct series *series = diff->series;
+    printf("%12s %9s %12s %12s  ", step_text(diff, change).text, ratio_text(change).text,
+           amount_text(diff, change->before.mean).text, amount_text(diff, change->after.mean).text);
+    if (table == &series->paths) {
+        char *path = series_path_text(series, change->entry);
+        print_name(stdout, path);
+        free(path);
+    } else {
+        print_with_place(&series->regions.items[change->entry]);
+    }
+    if (round(change->calls_before) != round(change->calls_after))
+        printf("  (calls: %s to %s)", with_commas(change->calls_before).text,
+               with_commas(change->calls_after).text);
+    putchar('\n');
+}
+
+static void print_changes(const struct diff *diff, const char *what,
+                          const struct series_table *table, const change_list *changes,
+                          size_t limit)
+{
+    size_t count = 0, noisy = 0;
+    FOR_EACH (change, *changes) {
+        noisy += change->verdict == CHANGE_NOISE;
+        if (change->verdict < CHANGE_SLOWER)
+            continue;
+        if (!count)
+            printf("\nCHANGES BY %s, exclusive:\n%12s %9s %12s %12s  Name\n", what, "Change", "",
+                   "Before", "After");
+        if (count++ < limit)
+            print_change(diff, table, change);
+    }
+    if (!count)
+        printf("\nCHANGES BY %s: none that matters.\n", what);
+    print_left_out(count < limit ? count : limit, count);
+    if (noisy)
+        printf("%zu more differ%s by no more than the repeats do.\n", noisy, noisy == 1 ? "s" : "");
+}
+
+static void print_facts(const struct diff *diff)
+{
+    puts(diff->facts.count ? "\nMETADATA that differs:" : "\nThe metadata is the same.");
+    FOR_EACH (fact, diff->facts) {
+        const char *parts[] = {"  ",   fact->name,
+                               ": ",   fact->before ? fact->before : "(none)",
+                               " -> ", fact->after ? fact->after : "(none)"};
+        for (size_t i = 0; i < COUNT_OF(parts); i++)
+            print_name(stdout, parts[i]);
+        putchar('\n');
+    }
+}
+
+static void print_diff(const struct diff *diff, size_t limit)
+{
+    print_total(diff);
+    print_changes(diff, "ROUTINE", &diff->series->routines, &diff->routines, limit);
+    if (diff->series->has_paths)
+        print_changes(diff, "CALL PATH", &diff->series->paths, &diff->paths, limit);
+    print_facts(diff);
+}
+
+struct gate {
+    bool passes;
+    char *reason;
+};
+
+static struct gate apply_gate(const struct diff *diff, double fraction, const char *routine)
+{
+    struct change change = diff->total;
+    if (routine && !diff_of_routine(diff, routine, &change))
+        fail("--routine: %s did not run on both sides", routine);
+    /* A run that crashed early would look fast. */
+    FOR_EACH (run, diff->series->runs)
+        if (!run->is_whole)
+            return (struct gate){false, format_text("%s is not a whole run", run->path)};
+    bool fails = change_exceeds(&change, fraction);
+    return (struct gate){
+        !fails, format_text("%s changed by %s, %s the limit of %g%%",
+                            routine ? routine : diff->series->metric, ratio_text(&change).text,
+                            fails                                 ? "which is over"
+                            : relative_change(&change) > fraction ? "but noise may have put it over"
+                                                                  : "which is within",
+                            100 * fraction)};
+}
+
+/* Returns how many of the paths came before. */
+static size_t choose_runs(const operand_list *operands, bool takes_all, path_list *paths)
+{
+    if (!operands->count) {
+        path_list runs = list_runs(runs_directory());
+        if (runs.count < 2)
+            fail("there are fewer than two runs in %s; name the runs to compare", runs_directory());
+        APPEND(*paths, copy_text(runs.items[runs.count - 2]));
+        APPEND(*paths, copy_text(runs.items[runs.count - 1]));
+        path_list_free(&runs);
+        return 1;
+    }
+    size_t divider = 0, before_count = 0;
+    for (size_t i = 1; i + 1 < operands->count; i++)
+        divider = strcmp(operands->items[i], DIVIDER) ? divider : i;
+    if (!divider && operands->count > 2)
+        fail_usage("put '" DIVIDER "' between the runs before and the runs after");
+    for (size_t i = 0; i < operands->count; i++) {
+        if (!divider || i != divider)
+            add_run_paths(paths, operands->items[i], takes_all);
+        before_count = i <= divider ? paths->count : before_count;
+    }
+    if (operands->count == 1)
+        APPEND(*paths, locate_run(NULL));
+    return before_count;
+}
+
+static int diff_main(const struct command *command, int argc, char **argv)
+{
+    bool as_json = false, takes_all = false;
+    const char *metric = NULL, *rows = NULL, *most = NULL, *routine = NULL;
+    const struct command_option options[] = {
+        {0, "repeats", NULL, "take all the runs in a directory of runs, not its newest",
+         .is_set = &takes_all},
+        {0, "fail-over", "PERCENT", "exit with 1 if the total grew by more than this",
+         .text = &most},
+        {0, "routine", "NAME", "apply --fail-over to this routine and its callees",
+         .text = &routine},
+        {0, "metric", "NAME", "compare this, not the time", .text = &metric},
+        ROWS_OPTION(rows),
+        JSON_OPTION(as_json),
+    };
+    operand_list operands = parse_options(command, argc, argv, options, COUNT_OF(options));
+    size_t limit = row_limit(rows);
+    double fraction = most ? option_percentage("--fail-over", most) : 0;
+    if (routine && !most)
+        fail_usage("--routine needs --fail-over");
+    path_list paths = {0};
+    size_t before_count = choose_runs(&operands, takes_all, &paths);
+    struct series series = read_series(&paths, metric, true);
+    struct diff diff = diff_of(&series, before_count);
+    struct gate gate = most ? apply_gate(&diff, fraction, routine) : (struct gate){true, NULL};
+    if (as_json)
+        json_print(stdout, JSON_ADD(diff_json(&diff),
+                                    {"gate", most ? JSON_OF({"passed", json_boolean(gate.passes)},
+                                                            {"reason", json_text(gate.reason)})
+                                                  : NULL}));
+    else
+        print_diff(&diff, limit);
+    if (most)
+        warn("the gate %s: %s", gate.passes ? "passed" : "failed", gate.reason);
+    free(gate.reason);
+    diff_free(&diff);
+    series_free(&series);
+    path_list_free(&paths);
+    free(operands.items);
+    return gate.passes ? 0 : EXIT_TROUBLE;
+}
+
+static const struct command diff_command = {"diff", "[RUN RUN | RUN... " DIVIDER " RUN...]",
+                                            "Show what got slower or faster between runs",
+                                            .main = diff_main};
+REGISTER(command, diff_command);
