@@ -1,0 +1,161 @@
+#include "analysis/analyses/scaling.h"
+
+#include <math.h>
+
+#include "analysis/analyses/statistics.h"
+#include "analysis/json/model.h"
+
+#define USUAL_REACH 4     /* times the most cores measured */
+#define LEAST_EXCESS 0.05 /* of the total, for a routine to be called the limit */
+
+static int by_cores(const void *left, const void *right)
+{
+    return COMPARE(((const struct scaling_point *)left)->cores,
+                   ((const struct scaling_point *)right)->cores);
+}
+
+static struct scaling_point *point_at(const struct scaling *scaling, double cores)
+{
+    return bsearch(&(struct scaling_point){.cores = cores}, scaling->points.items,
+                   scaling->measured_count, sizeof(struct scaling_point), by_cores);
+}
+
+static void average_repeats(struct scaling *scaling, const timing_list *timings)
+{
+    FOR_EACH (timing, *timings)
+        APPEND(scaling->points,
+               (struct scaling_point){timing->cores, timing->seconds, .repeats = 1});
+    SORT(scaling->points, by_cores);
+    struct scaling_point *last = scaling->points.items;
+    for (size_t i = 1; i < scaling->points.count; i++) {
+        const struct scaling_point *next = &scaling->points.items[i];
+        if (next->cores == last->cores)
+            last->seconds += (next->seconds - last->seconds) / (double)++last->repeats;
+        else
+            *++last = *next;
+    }
+    scaling->measured_count = scaling->points.count = (size_t)(last - scaling->points.items) + 1;
+}
+
+/* What a time at the first point would be at another, with perfect scaling. */
+static double ideal(const struct scaling *scaling, double first, double cores)
+{
+    return scaling->is_weak ? first : first * scaling->points.items[0].cores / cores;
+}
+
+static void extrapolate(struct scaling *scaling, double reach)
+{
+    double cores = scaling->points.items[scaling->measured_count - 1].cores;
+    reach = reach ? reach : USUAL_REACH * cores;
+    while (scaling->model.term_count && cores < reach) {
+        cores = fmin(2 * cores, reach);
+        APPEND(scaling->points,
+               (struct scaling_point){cores, model_value(&scaling->model, cores), .repeats = 0});
+    }
+    FOR_EACH (point, scaling->points) {
+        const struct scaling_point *first = scaling->points.items;
+        point->efficiency = ideal(scaling, first->seconds, point->cores) / point->seconds;
+        point->speedup = point->efficiency * point->cores / first->cores;
+    }
+}
+
+static int longest_first(const void *left, const void *right)
+{
+    const struct routine_scaling *a = left, *b = right;
+    return COMPARE(b->last, a->last) ?: COMPARE(a->region, b->region);
+}
+
+static void add_routines(struct scaling *scaling, const timing_list *timings,
+                         const struct series *series, const double *cores, const double *totals)
+{
+    size_t count = scaling->measured_count;
+    const struct scaling_point *end = &scaling->points.items[scaling->points.count - 1];
+    for (size_t entry = 0; entry < series->regions.count; entry++) {
+        struct routine_scaling routine = {.region = &series->regions.items[entry],
+                                          .seconds = NEW_ARRAY(double, count)};
+        double sum = 0;
+        for (size_t run = 0; run < timings->count; run++) {
+            const struct scaling_point *point = point_at(scaling, timings->items[run].cores);
+            double seconds = series_row(series, &series->routines, entry)[run].exclusive;
+            routine.seconds[point - scaling->points.items] += seconds / (double)point->repeats;
+            sum += seconds;
+        }
+        if (!(sum > 0)) {
+            free(routine.seconds);
+            continue;
+        }
+        routine.last = routine.seconds[count - 1];
+        routine.correlation = correlation(routine.seconds, totals, count);
+        routine.model = fit_scaling_model(cores, routine.seconds, count);
+        routine.predicted = end->repeats ? routine.last : model_value(&routine.model, end->cores);
+        routine.excess = routine.predicted - ideal(scaling, routine.seconds[0], end->cores);
+        APPEND(scaling->routines, routine);
+    }
+    SORT(scaling->routines, longest_first);
+    FOR_EACH (routine, scaling->routines)
+        if (routine->excess >
+            (scaling->limiter ? scaling->limiter->excess : LEAST_EXCESS * end->seconds))
+            scaling->limiter = routine;
+}
+
+struct scaling scaling_of(const timing_list *timings, const struct series *series,
+                          struct scaling_request request)
+{
+    struct scaling scaling = {.is_weak = request.is_weak};
+    average_repeats(&scaling, timings);
+    size_t count = scaling.measured_count;
+    double *cores = NEW_ARRAY(double, count), *totals = NEW_ARRAY(double, count);
+    for (size_t i = 0; i < count; i++) {
+        cores[i] = scaling.points.items[i].cores;
+        totals[i] = scaling.points.items[i].seconds;
+    }
+    scaling.model = fit_scaling_model(cores, totals, count);
+    extrapolate(&scaling, request.reach);
+    if (series)
+        add_routines(&scaling, timings, series, cores, totals);
+    free(cores);
+    free(totals);
+    return scaling;
+}
+
+void scaling_free(struct scaling *scaling)
+{
+    FOR_EACH (routine, scaling->routines)
+        free(routine->seconds);
+    free(scaling->routines.items);
+    free(scaling->points.items);
+}
+
+static json_t *model_json(const struct scaling_model *model)
+{
+    return model->term_count ? JSON_OF({"formula", json_text_taken(model_text(model))},
+                                       {"error", json_figure(model->error)})
+                             : json_null();
+}
+
+static json_t *routine_json(const struct scaling *scaling, const struct routine_scaling *routine)
+{
+    bool is_extrapolated = scaling->points.count > scaling->measured_count;
+    return JSON_ADD(
+        region_json(routine->region),
+        {"seconds", json_figures(routine->seconds, scaling->measured_count)},
+        {"correlation", json_figure(routine->correlation)}, {"model", model_json(&routine->model)},
+        {"extrapolated_seconds", json_figure(is_extrapolated ? routine->predicted : NAN)},
+        {"excess_seconds", json_figure(routine->excess)});
+}
+
+json_t *scaling_json(const struct scaling *scaling)
+{
+    return JSON_OF(
+        {"scaling", json_text(scaling->is_weak ? "weak" : "strong")},
+        {"points", JSON_EACH(point, scaling->points,
+                             JSON_OF({"cores", json_figure(point->cores)},
+                                     {"seconds", json_figure(point->seconds)},
+                                     {"speedup", json_figure(point->speedup)},
+                                     {"efficiency", json_figure(point->efficiency)},
+                                     {"repeats", json_figure((double)point->repeats)},
+                                     {"extrapolated", json_boolean(!point->repeats)}))},
+        {"model", model_json(&scaling->model)},
+        {"limiter", scaling->limiter ? routine_json(scaling, scaling->limiter) : json_null()},
+        {"routines", JSON_EACH(routine, scaling->routines, routine_json(scaling, routine))});
+}
