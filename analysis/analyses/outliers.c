@@ -1,0 +1,269 @@
+#include "analysis/analyses/outliers.h"
+
+#include <math.h>
+
+#include "analysis/analyses/activity.h"
+#include "analysis/analyses/clusters.h"
+#include "analysis/analyses/totals.h"
+#include "analysis/json/model.h"
+
+/* A cluster with fewer of the threads than this, or with one, is no class but outliers. */
+#define LEAST_CLASS_SHARE 0.005
+/* A trait is at least this part of the first. */
+#define LEAST_TRAIT 0.1
+
+enum {
+    MOST_VARYING_REGIONS = 64,
+    MOST_RANGES = 8
+};
+
+struct measuring {
+    thread_list threads;       /* one for each point */
+    LIST_OF(uint32_t) regions; /* one for each dimension */
+    struct point_set points;
+    double longest;
+};
+
+static int widest_first(const void *left, const void *right)
+{
+    const struct spread *a = &((const struct region_total *)left)->metrics->exclusive;
+    const struct spread *b = &((const struct region_total *)right)->metrics->exclusive;
+    return COMPARE(b->max - b->min, a->max - a->min) ?: COMPARE(b->max, a->max);
+}
+
+/* Those that vary most. MPI's start varies for reasons that are not the program's. */
+static void choose_regions(struct measuring *measuring, struct run *run, const thread_list *threads)
+{
+    struct totals totals = totals_of(run, threads);
+    SORT(totals.regions, widest_first);
+    const struct region_total *largest = NULL;
+    FOR_EACH (total, totals.regions) {
+        if (starts_mpi(&run->regions.items[total->region]))
+            continue;
+        if (measuring->regions.count < MOST_VARYING_REGIONS)
+            APPEND(measuring->regions, total->region);
+        else if (!largest || total->metrics->exclusive.total > largest->metrics->exclusive.total)
+            largest = total;
+    }
+    if (largest)
+        APPEND(measuring->regions, largest->region);
+    totals_free(&totals);
+}
+
+static struct measuring measure_threads(struct run *run)
+{
+    struct measuring measuring = {0};
+    thread_list threads = {0};
+    /* A launcher's helpers are no part of the job. */
+    FOR_EACH (thread, run->threads)
+        if (!run->ranks || thread->process->rank >= 0)
+            APPEND(threads, thread);
+    choose_regions(&measuring, run, &threads);
+    double *values = NEW_ARRAY(double, threads.count *measuring.regions.count), *next = values;
+    struct profile profile = {0};
+    FOR_EACH (thread, threads) {
+        profile_load(&profile, run, *thread);
+        if (!profile.rows.count)
+            continue;
+        APPEND(measuring.threads, *thread);
+        FOR_EACH (region, measuring.regions) {
+            const struct row *row = profile_find_row(&profile, *region);
+            *next++ = row ? row_amounts(&profile, row)->exclusive : 0;
+        }
+        double whole = 0;
+        FOR_EACH (row, profile.rows)
+            whole += starts_mpi(&run->regions.items[row->region])
+                         ? 0
+                         : row_amounts(&profile, row)->exclusive;
+        measuring.longest = fmax(measuring.longest, whole);
+    }
+    profile_free(&profile);
+    free(threads.items);
+    measuring.points = (struct point_set){values, measuring.threads.count, measuring.regions.count};
+    return measuring;
+}
+
+static double size_of(const struct trait *trait)
+{
+    return fabs(trait->amount - trait->usual);
+}
+
+/* `usual` is NULL to compare with nothing. */
+static struct traits traits_of(const struct measuring *measuring, const double *point,
+                               const double *usual)
+{
+    struct traits traits = {0};
+    for (size_t d = 0; d < measuring->regions.count; d++) {
+        struct trait trait = {measuring->regions.items[d], point[d], usual ? usual[d] : 0};
+        for (struct trait *place = traits.items; place < traits.items + MOST_TRAITS; place++) {
+            if (size_of(&trait) > size_of(place)) {
+                struct trait smaller = *place;
+                *place = trait;
+                trait = smaller;
+            }
+        }
+    }
+    while (traits.count < MOST_TRAITS &&
+           size_of(&traits.items[traits.count]) > LEAST_TRAIT * size_of(traits.items))
+        traits.count++;
+    return traits;
+}
+
+static void add_outlier(struct outliers *result, const struct measuring *measuring,
+                        const struct cluster *classes, size_t class_count, size_t member)
+{
+    const double *point = point_at(&measuring->points, member);
+    struct outlier outlier = {.thread = measuring->threads.items[member], .distance = INFINITY};
+    for (size_t c = 0; c < class_count; c++) {
+        double distance =
+            point_distance(&measuring->points, point, classes[c].centre) / measuring->longest;
+        if (distance < outlier.distance) {
+            outlier.distance = distance;
+            outlier.nearest_class = c;
+        }
+    }
+    outlier.traits = traits_of(measuring, point, classes[outlier.nearest_class].centre);
+    APPEND(result->outliers, outlier);
+}
+
+static int farthest_first(const void *left, const void *right)
+{
+    const struct outlier *a = left, *b = right;
+    return COMPARE(b->distance, a->distance) ?: COMPARE(a->thread, b->thread);
+}
+
+/* Where every cluster is small, nothing is usual, and each is a class. */
+static size_t count_classes(const cluster_list *clusters, size_t thread_count)
+{
+    size_t count = 0, covered = 0;
+    for (; count < clusters->count; count++) {
+        size_t size = clusters->items[count].members.count;
+        if (size == 1 || (double)size < LEAST_CLASS_SHARE * (double)thread_count)
+            break;
+        covered += size;
+    }
+    return 2 * covered >= thread_count && count ? count : clusters->count;
+}
+
+struct outliers outliers_of(struct run *run, double tolerance)
+{
+    struct measuring measuring = measure_threads(run);
+    struct outliers result = {.thread_count = measuring.threads.count};
+    tolerance *= measuring.longest;
+    cluster_list clusters = find_clusters(&measuring.points, tolerance);
+    size_t class_count = count_classes(&clusters, result.thread_count);
+    for (size_t c = 0; c < clusters.count; c++) {
+        const struct cluster *cluster = &clusters.items[c];
+        struct thread_class class = {.radius = cluster->radius / measuring.longest};
+        /* Twice the tolerance is the width that a cluster may start with. */
+        double nearest = INFINITY,
+               reach = fmax(cluster_reach(cluster, 2 * tolerance), 2 * cluster->radius);
+        FOR_EACH (member, cluster->members) {
+            double distance = point_distance(&measuring.points,
+                                             point_at(&measuring.points, *member), cluster->centre);
+            if (c >= class_count || distance > reach) {
+                add_outlier(&result, &measuring, clusters.items, class_count, *member);
+                continue;
+            }
+            APPEND(class.members, measuring.threads.items[*member]);
+            class.exemplar = distance < nearest ? measuring.threads.items[*member] : class.exemplar;
+            nearest = fmin(nearest, distance);
+        }
+        class.traits = traits_of(&measuring, cluster->centre, c ? clusters.items[0].centre : NULL);
+        if (c < class_count)
+            APPEND(result.classes, class);
+    }
+    SORT(result.outliers, farthest_first);
+    cluster_list_free(&clusters);
+    free((void *)measuring.points.values);
+    free(measuring.threads.items);
+    free(measuring.regions.items);
+    return result;
+}
+
+void outliers_free(struct outliers *outliers)
+{
+    FOR_EACH (class, outliers->classes)
+        free(class->members.items);
+    free(outliers->classes.items);
+    free(outliers->outliers.items);
+}
+
+char *thread_name(const struct run *run, const struct thread *thread)
+{
+    const struct process *process = thread->process;
+    bool is_rank = process->rank >= 0 && !process->is_forked;
+    if (!is_rank && run->processes.count == 1)
+        return format_text("thread %u", thread->number);
+    return format_text(process->thread_count > 1 ? "%s %d thread %u" : "%s %d",
+                       is_rank ? "rank" : "process", is_rank ? process->rank : process->id,
+                       thread->number);
+}
+
+char *thread_list_text(const struct run *run, const thread_list *threads)
+{
+    bool are_ranks = run->ranks && run->threads.count == run->processes.count;
+    bool has_numbers = threads->count > 1 && (are_ranks || run->processes.count == 1);
+    char *text;
+    size_t size, first = 0;
+    FILE *out = must(open_memstream(&text, &size));
+    fputs(!has_numbers ? "" : are_ranks ? "ranks " : "threads ", out);
+    for (size_t ranges = 0, end; first < threads->count && ranges < MOST_RANGES; first = end) {
+        const struct thread *thread = threads->items[first];
+        long from = are_ranks ? thread->process->rank : (long)thread->number, to = from;
+        for (end = first + 1; has_numbers && end < threads->count; end++, to++)
+            if ((are_ranks ? threads->items[end]->process->rank
+                           : (long)threads->items[end]->number) != to + 1)
+                break;
+        char *part = has_numbers ? format_text(to > from ? "%ld-%ld" : "%ld", from, to)
+                                 : thread_name(run, thread);
+        fprintf(out, "%s%s", ranges++ ? ", " : "", part);
+        free(part);
+    }
+    if (first < threads->count)
+        fprintf(out, " and %zu more", threads->count - first);
+    fclose(out);
+    return text;
+}
+
+static json_t *traits_json(const struct run *run, const struct traits *traits, bool has_usual)
+{
+    json_t *array = must(json_array());
+    for (const struct trait *trait = traits->items; trait < traits->items + traits->count; trait++)
+        json_array_append_new(array,
+                              JSON_ADD(run_region_json(run, trait->region),
+                                       {"amount", json_figure(trait->amount)},
+                                       {"usual", json_figure(has_usual ? trait->usual : NAN)}));
+    return array;
+}
+
+static json_t *named_thread_json(const struct run *run, const struct thread *thread)
+{
+    return JSON_ADD(thread_json(thread), {"name", json_text_taken(thread_name(run, thread))},
+                    {"index", json_figure((double)(thread - run->threads.items))});
+}
+
+static json_t *class_json(const struct run *run, const struct thread_class *class, bool is_first)
+{
+    return JSON_OF({"size", json_figure((double)class->members.count)},
+                   {"description", json_text_taken(thread_list_text(run, &class->members))},
+                   {"exemplar", named_thread_json(run, class->exemplar)},
+                   {"radius", json_figure(class->radius)},
+                   {"routines", traits_json(run, &class->traits, !is_first)},
+                   {"members", JSON_EACH(member, class->members, thread_json(*member))});
+}
+
+json_t *outliers_json(const struct run *run, const struct outliers *outliers)
+{
+    return JSON_OF(
+        {"metric", json_text(run->metrics.items[0].name)},
+        {"threads", json_figure((double)outliers->thread_count)},
+        {"classes", JSON_EACH(class, outliers->classes,
+                              class_json(run, class, class == outliers->classes.items))},
+        {"outliers",
+         JSON_EACH(outlier, outliers->outliers,
+                   JSON_ADD(named_thread_json(run, outlier->thread),
+                            {"distance", json_figure(outlier->distance)},
+                            {"nearest_class", json_figure((double)outlier->nearest_class)},
+                            {"routines", traits_json(run, &outlier->traits, true)}))});
+}

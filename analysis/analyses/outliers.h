@@ -1,0 +1,55 @@
+/* Classes of threads that spend their time alike, and the threads that fit no class.
+
+   The distance between two threads is the time that one spends where the other does not, as a
+   fraction of the longest thread's time. */
+#pragma once
+
+#include "analysis/json/values.h"
+#include "analysis/model/profile.h"
+#include "analysis/model/selection.h"
+
+#define USUAL_TOLERANCE 0.03
+
+enum {
+    MOST_TRAITS = 3
+};
+
+/* The regions that most set something apart, with their exclusive amounts of the first metric. */
+struct traits {
+    size_t count;
+    struct trait {
+        uint32_t region;
+        double amount, usual;
+    } items[MOST_TRAITS];
+};
+
+struct thread_class {
+    thread_list members;
+    const struct thread *exemplar; /* the member nearest to the class's median */
+    double radius;                 /* the members' median distance from that median */
+    struct traits traits;          /* against the first class; for that class, its largest */
+};
+
+struct outlier {
+    const struct thread *thread;
+    size_t nearest_class;
+    double distance;
+    struct traits traits; /* against that class */
+};
+
+struct outliers {
+    size_t thread_count;
+    LIST_OF(struct thread_class) classes; /* the largest first */
+    LIST_OF(struct outlier) outliers;     /* the farthest first */
+};
+
+/* Threads closer than the tolerance are never told apart. */
+struct outliers outliers_of(struct run *run, double tolerance);
+void outliers_free(struct outliers *outliers);
+json_t *outliers_json(const struct run *run, const struct outliers *outliers);
+
+/* "rank 3", "rank 3 thread 1", "thread 1" and so on, as the run needs. The caller frees it. */
+char *thread_name(const struct run *run, const struct thread *thread);
+
+/* "ranks 0-6, 8", cut short if long. The caller frees it. */
+char *thread_list_text(const struct run *run, const thread_list *threads);
