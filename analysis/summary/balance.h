@@ -1,0 +1,13 @@
+/* Uneven work, which also explains some of the time that MPI's finder sees. */
+#pragma once
+
+#include "analysis/summary/summary.h"
+
+#define IMBALANCE_KIND "load-imbalance"
+#define IMBALANCE_TITLE "Load imbalance"
+#define SERIAL_KIND "serial-section"
+#define SERIAL_TITLE "Serial section"
+#define LEAST_SERIAL 0.1
+
+/* Among ranks, or among threads outside OpenMP. Returns the saving from an imbalance, or 0. */
+double find_imbalance(const struct survey *survey, finding_list *findings);

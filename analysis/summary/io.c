@@ -1,0 +1,145 @@
+/* Reads and writes. Without tracking, the kernel's counts of calls and bytes still show small ones.
+ */
+#include <math.h>
+
+#include "analysis/summary/summary.h"
+#include "analysis/summary/traffic.h"
+
+#define SMALL_TRANSFER 4096 /* less than a page */
+#define MANY_TRANSFERS 200
+#define MANY_SYSTEM_CALLS 2000
+/* What a small read or write may cost, at most, before something else must be to blame. */
+#define LONGEST_SYSTEM_CALL 200e-6
+#define LEAST_SMALL_SHARE 0.1
+#define LEAST_IO_SHARE 0.2
+
+#define GATHER                                                                                   \
+    "Gather the data in a buffer and move it in blocks of 64 kB or more, with no flush between " \
+    "them."
+
+static void count_system_calls(const struct survey *survey, struct io_figures *sums)
+{
+    FOR_EACH (thread, survey->threads) {
+        const struct process *process = (*thread)->process;
+        if (*thread != &survey->run->threads.items[process->first_thread])
+            continue;
+        sums[IO_READ].calls += (uint64_t)process->read_calls;
+        sums[IO_WRITE].calls += (uint64_t)process->write_calls;
+        sums[IO_READ].bytes += process->bytes_read;
+        sums[IO_WRITE].bytes += process->bytes_written;
+    }
+}
+
+static void describe(const struct survey *survey, struct summary_section *section)
+{
+    static const char *const keys[][2] = {{"read", "read_rate"}, {"written", "write_rate"}};
+    struct io_figures counted[IO_OPERATION_COUNT] = {0};
+    count_system_calls(survey, counted);
+    bool is_tracked = survey->io.is_tracked;
+    for (int i = IO_READ; i <= IO_WRITE && (is_tracked || counted[IO_READ].calls); i++) {
+        const struct io_figures *figures = is_tracked ? &survey->io.total[i] : &counted[i];
+        add_figure(section, keys[i][0], keys[i][0], UNIT_BYTES, figures->bytes,
+                   format_text("in %s %scall%s%s%s", with_commas((double)figures->calls).text,
+                               is_tracked ? "" : "system ", plural((double)figures->calls),
+                               is_tracked ? ", " : "",
+                               is_tracked ? as_duration(figures->seconds).text : ""));
+        if (figures->seconds > 0)
+            add_figure(section, keys[i][1], "  rate within its calls", UNIT_BYTES_PER_SECOND,
+                       io_mean_bandwidth(figures), NULL);
+    }
+    if (!is_tracked)
+        section->note = copy_text("Times, rates and files were not measured: set PROF_TRACK_IO=1.");
+}
+
+static const struct summary_part io_part = {"io", "I/O, in all", 40, describe};
+REGISTER(summary_part, io_part);
+
+static struct finding small_transfers(bool are_reads, double saving)
+{
+    return (struct finding){are_reads ? "small-reads" : "small-writes",
+                            are_reads ? "Small reads" : "Small writes", saving, .view = "io"};
+}
+
+static void find_in_tracked(const struct survey *survey, const struct thread *thread,
+                            finding_list *findings)
+{
+    traffic_list traffic = traffic_of(survey, thread);
+    struct traffic small = traffic_total(&traffic, CHANNEL_FILES, SMALL_TRANSFER - 1);
+    struct traffic all = traffic_total(&traffic, CHANNEL_FILES, INFINITY);
+    free(traffic.items);
+    if (all.call == NONE)
+        return;
+    const char *view = survey->run->regions.items[all.call].kind == KIND_MPI ? "mpi" : "io";
+    if (small.transfers >= MANY_TRANSFERS && small.call != NONE &&
+        is_notable(survey, small.seconds, LEAST_SMALL_SHARE, false)) {
+        bool are_reads = 2 * small.reads > small.transfers;
+        struct finding *finding = APPEND(*findings, small_transfers(are_reads, small.seconds));
+        finding->routine = small.routine;
+        finding->region = small.call;
+        finding->evidence = format_text(
+            "%s %s of %s on average take %s, most of it in %s: a rate of %s.",
+            with_commas(small.transfers).text, are_reads ? "reads" : "writes",
+            figure_text(UNIT_BYTES, small.bytes / small.transfers).text,
+            as_duration(small.seconds).text, survey->run->regions.items[small.call].name,
+            figure_text(UNIT_BYTES_PER_SECOND, small.bytes / small.seconds).text);
+        finding->advice = GATHER;
+        finding->view = view;
+    } else if (is_notable(survey, all.seconds, LEAST_IO_SHARE, false)) {
+        APPEND(*findings,
+               (struct finding){
+                   "io", "Costly I/O", all.seconds, all.routine, all.call,
+                   format_text("%s calls move %s in %s, at %s; most of the time is in %s.",
+                               with_commas(all.calls).text, as_bytes(all.bytes).text,
+                               as_duration(all.seconds).text,
+                               figure_text(UNIT_BYTES_PER_SECOND, all.bytes / all.seconds).text,
+                               survey->run->regions.items[all.call].name),
+                   "Move less or less often, use a binary format, or use a faster file system.",
+                   view});
+    }
+}
+
+static void find_in_counts(const struct survey *survey, const struct thread_activity *worker,
+                           finding_list *findings)
+{
+    const struct process *process = worker->thread->process;
+    bool are_reads = process->read_calls > process->write_calls;
+    double calls = are_reads ? process->read_calls : process->write_calls;
+    double bytes = are_reads ? process->bytes_read : process->bytes_written;
+    double in_kernel = process->system_time / (1 - survey->starved) + blocked_time(worker);
+    /* Some MPI libraries pass messages by read and write. */
+    double saving = fmin(fmin(in_kernel, useful_time(worker)), calls * LONGEST_SYSTEM_CALL);
+    if (calls < MANY_SYSTEM_CALLS || bytes / calls >= SMALL_TRANSFER / 2.0 ||
+        !is_notable(survey, saving, LEAST_SMALL_SHARE, false))
+        return;
+    struct finding *finding = APPEND(*findings, small_transfers(are_reads, saving));
+    finding->region = hottest_region(survey, worker->thread);
+    finding->routine = routine_using(survey, worker->thread, finding->region);
+    finding->evidence = format_text(
+        "The kernel counted %s %s of %s on average, and the process spent %s in the kernel. The "
+        "routine is a guess: the one with the most time.",
+        with_commas(calls).text, are_reads ? "reads" : "writes",
+        figure_text(UNIT_BYTES, bytes / calls).text, as_duration(in_kernel).text);
+    finding->advice = GATHER " PROF_TRACK_IO=1 gives the files and the call paths.";
+    finding->view = "flat";
+}
+
+static double system_calls(const struct thread_activity *worker)
+{
+    return worker->thread->process->read_calls + worker->thread->process->write_calls;
+}
+
+static void find(const struct survey *survey, finding_list *findings)
+{
+    const struct thread_activity *longest = survey->slowest, *busiest = survey->slowest;
+    FOR_EACH (worker, survey->workers) {
+        longest = worker->io > longest->io ? worker : longest;
+        busiest = system_calls(worker) > system_calls(busiest) ? worker : busiest;
+    }
+    if (longest->io > 0 || survey->mpi.total.classes[MPI_CLASS_IO].time > 0)
+        find_in_tracked(survey, longest->thread, findings);
+    else
+        find_in_counts(survey, busiest, findings);
+}
+
+static const struct finder io_finder = {find};
+REGISTER(finder, io_finder);

@@ -1,0 +1,178 @@
+#include "analysis/summary/survey.h"
+
+#include <math.h>
+
+/* A thread with less of the busiest one's work than this is a helper. */
+#define LEAST_WORK 0.02
+
+static double span_of(const struct thread_activity *activity)
+{
+    return activity->total - activity->mpi_start - activity->mpi_end;
+}
+
+/* A team's thread is idle before it is made and until its process ends, and others' start-up of
+   MPI is not its waiting. */
+static void stretch_to(struct thread_activity *member, const struct thread_activity *first)
+{
+    double waiting = fmax(0, member->waiting + span_of(first) - member->total);
+    member->total += waiting - member->waiting;
+    member->waiting = waiting;
+}
+
+static void choose_workers(struct survey *survey, const activity_list *all)
+{
+    double most = 0;
+    FOR_EACH (activity, *all)
+        most = fmax(most, useful_time(activity));
+    const struct thread_activity *first = NULL;
+    FOR_EACH (activity, *all) {
+        const struct thread *thread = activity->thread;
+        first = first && first->thread->process == thread->process ? first : activity;
+        bool is_rank =
+            activity == first && thread->process->rank >= 0 && !thread->process->is_forked;
+        if (!is_worker(activity) ||
+            !(is_rank || activity->is_in_team || useful_time(activity) >= LEAST_WORK * most))
+            continue;
+        struct thread_activity *worker = APPEND(survey->workers, *activity);
+        if (activity != first && activity->is_in_team)
+            stretch_to(worker, first);
+    }
+    if (!survey->workers.count && all->count && all->items[0].total > 0)
+        APPEND(survey->workers, all->items[0]);
+}
+
+static void choose_peers(struct survey *survey)
+{
+    const struct thread_activity *busiest = survey->workers.items;
+    FOR_EACH (worker, survey->workers)
+        busiest = useful_time(worker) > useful_time(busiest) ? worker : busiest;
+    bool has_ranks = survey->mpi.ranks.count > 1 || survey->run->ranks > 1;
+    FOR_EACH (worker, survey->workers) {
+        const struct process *process = worker->thread->process;
+        bool is_first = worker == survey->workers.items || worker[-1].thread->process != process;
+        if (has_ranks ? is_first && !process->is_forked : process == busiest->thread->process)
+            APPEND(survey->peers, *worker);
+    }
+    double waited = 0, wall = 0;
+    FOR_EACH (peer, survey->peers) {
+        if (!survey->slowest || useful_time(peer) > useful_time(survey->slowest))
+            survey->slowest = peer;
+        survey->span =
+            fmax(survey->span, has_ranks || survey->mpi.ranks.count ? span_of(peer)
+                                                                    : peer->thread->process->wall);
+        waited += peer->thread->process->cpu_wait;
+        wall += peer->thread->process->wall;
+    }
+    survey->starved = wall > 0 ? fmin(0.95, waited / wall) : 0;
+}
+
+static bool has_threading(const struct run *run)
+{
+    FOR_EACH (region, run->regions)
+        if (construct_of(region) != NO_CONSTRUCT)
+            return true;
+    return false;
+}
+
+struct survey survey_of(struct run *run)
+{
+    struct survey survey = {.run = run};
+    bool has_ranks = run->processes.items[run->processes.count - 1].rank >= 0;
+    FOR_EACH (thread, run->threads)
+        if (!has_ranks || thread->process->rank >= 0)
+            APPEND(survey.threads, thread);
+    activity_list activities = {0};
+    struct profile profile = {0};
+    FOR_EACH (thread, survey.threads) {
+        profile_load(&profile, run, *thread);
+        totals_add(&survey.totals, *thread, &profile);
+        mpi_summary_add(&survey.mpi, run, *thread, &profile);
+        APPEND(activities, activity_of(run, *thread, &profile));
+    }
+    profile_free(&profile);
+    totals_finish(&survey.totals, run);
+    mpi_summary_finish(&survey.mpi, run);
+    if (has_threading(run))
+        survey.threading = threading_of(run, &survey.threads);
+    survey.memory = memory_use_of(run, &survey.threads);
+    survey.io = io_use_of(run, &survey.threads);
+    choose_workers(&survey, &activities);
+    choose_peers(&survey);
+    free(activities.items);
+    return survey;
+}
+
+void survey_free(struct survey *survey)
+{
+    totals_free(&survey->totals);
+    mpi_summary_free(&survey->mpi);
+    threading_free(&survey->threading);
+    memory_use_free(&survey->memory);
+    io_use_free(&survey->io);
+    free(survey->threads.items);
+    free(survey->workers.items);
+    free(survey->peers.items);
+}
+
+double blocked_time(const struct thread_activity *activity)
+{
+    const struct process *process = activity->thread->process;
+    double on_cpu = process->user_time + process->system_time;
+    if (process->thread_count > 1 || on_cpu <= 0)
+        return 0;
+    return fmax(0, useful_time(activity) - activity->io - on_cpu - process->cpu_wait);
+}
+
+uint32_t routine_around(const struct run *run, const struct profile *profile, uint32_t node)
+{
+    uint32_t unplaced = NONE;
+    for (; node != NONE; node = profile->nodes.items[node].parent) {
+        uint32_t number = profile->nodes.items[node].region;
+        const struct region *region = &run->regions.items[number];
+        if (region->kind == KIND_ROUTINE || (region->kind == KIND_SAMPLE && *region->file))
+            return number;
+        if (unplaced == NONE && (region->kind == KIND_TIMER || region->kind == KIND_PHASE))
+            unplaced = number;
+    }
+    return unplaced;
+}
+
+uint32_t routine_using(const struct survey *survey, const struct thread *thread, uint32_t region)
+{
+    if (region == NONE || survey->run->regions.items[region].kind == KIND_ROUTINE)
+        return region;
+    struct profile profile = {0};
+    profile_load(&profile, survey->run, thread);
+    uint32_t longest = NONE;
+    for (uint32_t i = 0; i < profile.nodes.count; i++)
+        if (profile.nodes.items[i].region == region &&
+            (longest == NONE ||
+             node_amounts(&profile, i)->inclusive > node_amounts(&profile, longest)->inclusive))
+            longest = i;
+    uint32_t routine = routine_around(survey->run, &profile, longest);
+    profile_free(&profile);
+    return routine;
+}
+
+bool is_own_work(const struct region *region)
+{
+    return kind_activity(region->kind) == ACTIVITY_COMPUTE && region->kind != KIND_GPU_API &&
+           region->kind != KIND_GPU_DEVICE;
+}
+
+uint32_t hottest_region(const struct survey *survey, const struct thread *thread)
+{
+    struct profile profile = {0};
+    profile_load(&profile, survey->run, thread);
+    uint32_t hottest = NONE;
+    double most = 0;
+    FOR_EACH (row, profile.rows) {
+        if (is_own_work(&survey->run->regions.items[row->region]) &&
+            row_amounts(&profile, row)->exclusive > most) {
+            most = row_amounts(&profile, row)->exclusive;
+            hottest = row->region;
+        }
+    }
+    profile_free(&profile);
+    return hottest;
+}
