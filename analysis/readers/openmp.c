@@ -200,6 +200,7 @@ static void place_constructs(struct run *run)
         if (process->shared && process->shared != shared)
             renumber(shared = process->shared, &placing.replacements);
     }
+    save_code_names(run);
     index_free(&placing.by_address);
     index_free(&placing.by_region);
     index_free(&placing.by_scope);

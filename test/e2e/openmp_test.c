@@ -152,6 +152,15 @@ START_TEST(a_program_without_lines_names_the_routine)
     ASSERT_CALLS("name=omp parallel @ make_tasks #1;file=*/constructs.c", 3);
 }
 
+START_TEST(lines_outlive_the_binary_once_read)
+{
+    RUN("PROF_CC=gcc prof_cc.sh -O2 -fopenmp " PROGRAMS "constructs.c");
+    run_program("./a.out && cp -r prof-runs unread");
+    run_program("rm a.out");
+    check_places();
+    ASSERT_CONTAINS(RUN("pprof --openmp unread"), "omp parallel @ make_tasks #1");
+}
+
 START_TEST(a_library_named_in_place_of_the_flag_is_measured)
 {
     RUN("export PROF_CC=gcc; prof_cc.sh -O2 -fopenmp -c " PROGRAMS "constructs.c && "
@@ -237,6 +246,7 @@ void add_tests(void)
     add_test(libgomp_is_measured_without_a_rebuild, 1, no_gomp ?: no_lines);
     add_test(libomp_is_measured_without_a_rebuild, 1, no_omp ?: no_lines);
     add_test(a_program_without_lines_names_the_routine, 1, no_gomp ?: no_lines);
+    add_test(lines_outlive_the_binary_once_read, 1, no_gomp ?: no_lines);
     add_test(a_library_named_in_place_of_the_flag_is_measured, 1, no_gomp);
     add_test(plugins_keep_their_own_copies_of_libgomp, 1, no_gomp);
     add_test(fortran_constructs_are_measured, 1, *CONFIGURED_FC ? no_lines : "no Fortran compiler");
