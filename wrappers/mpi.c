@@ -132,6 +132,14 @@ static bool sources_mention_mpi(const struct command *command)
     return false;
 }
 
+static bool has_c_sources(const struct command *command)
+{
+    FOR_EACH (source, command->arguments)
+        if (argument_is_source(source) && source->language != LANGUAGE_FORTRAN)
+            return true;
+    return false;
+}
+
 /* mpicc puts its flags first, so the user's win. */
 static bool is_overridden(const struct command *command, const char *flag)
 {
@@ -156,7 +164,7 @@ static void add_compile_flags(struct command *command)
         if (starts_with(*word, "-I")) {
             if (adds_headers && holds(*word + 2, "."))
                 words_add(&command->added_flags, *word);
-        } else if (starts_with(*word, "-fallow-")) {
+        } else if (starts_with(*word, "-fallow-") && !has_c_sources(command)) {
             if (is_same_family && !is_overridden(command, *word))
                 words_add(&command->added_flags, *word);
         } else if (starts_with(*word, "-D") || !strcmp(*word, "-pthread") ||

@@ -97,6 +97,7 @@ void mpi_find_waiting(struct mpi_summary *summary, const struct run *run)
     struct fastest_calls fastest = find_fastest_calls(run);
     struct index by_site = {0};
     LIST_OF(struct tally) tallies = {0};
+    RESERVE(tallies, 1);
     struct calls calls;
     FOR_EACH (rank, summary->ranks) {
         const struct process *process = rank->process;

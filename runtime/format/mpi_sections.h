@@ -13,8 +13,8 @@
 #define EVENT_SIZE_FOR "Message size for "
 #define EVENT_FILE_WRITTEN "MPI-IO Bytes Written"
 #define EVENT_FILE_READ "MPI-IO Bytes Read"
-#define EVENT_WRITE_BANDWIDTH "MPI-IO Write Bandwidth (MB/s)"
-#define EVENT_READ_BANDWIDTH "MPI-IO Read Bandwidth (MB/s)"
+#define EVENT_FILE_WRITE_BANDWIDTH "MPI-IO Write Bandwidth (MB/s)"
+#define EVENT_FILE_READ_BANDWIDTH "MPI-IO Read Bandwidth (MB/s)"
 
 enum mpi_class {
     MPI_CLASS_POINT_TO_POINT,

@@ -13,7 +13,8 @@ __attribute__((noinline)) static mpi_handler *first_call(struct mpi_entry *entry
     symbol.parameters = symbol.name + strlen(symbol.name) + 2;
     symbol.binding = (enum mpi_binding)symbol.parameters[-1];
     entry->word_count = word_count;
-    mpi_handler *handler = entry->handler = profrt_mpi_resolve(entry, &symbol);
+    mpi_handler *handler = profrt_mpi_resolve(entry, &symbol);
+    entry->handler = handler;
     errno = error;
     return handler;
 }

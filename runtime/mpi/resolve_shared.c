@@ -122,7 +122,7 @@ mpi_handler *profrt_mpi_resolve(struct mpi_entry *entry, const struct mpi_symbol
     dlerror();
     if (entry->next)
         return prepare ? prepare(entry, symbol) : mpi_forward;
-    return strcmp(symbol->name, "MPI_Initialized") && strcmp(symbol->name, "MPI_Finalized")
-               ? fail_call
-               : answer_no;
+    bool asks_for_mpi =
+        !strcmp(symbol->name, "MPI_Initialized") || !strcmp(symbol->name, "MPI_Finalized");
+    return asks_for_mpi ? answer_no : fail_call;
 }

@@ -20,12 +20,12 @@ START_TEST(open_mpi_gives_the_same_counts)
     RUN("%s -n 2 ./app", mpi.launcher);
     struct table table = table_export("csv");
     char *lines = RUN("grep ^MPI_ calls");
-    double all = 0;
-    for (char *line; (line = strsep(&lines, "\n")) && *line; all += atof(line)) {
+    long all = 0;
+    for (char *line; (line = strsep(&lines, "\n")) && *line; all += atol(line)) {
         const char *name = strsep(&line, "\t");
         ck_assert_double_eq(table_sum(&table, text_of("name=%s", name), "calls"), atof(line));
     }
-    ck_assert_double_eq(table_sum(&table, "kind=mpi", "calls"), all);
+    ck_assert_double_eq(table_sum(&table, "kind=mpi", "calls"), (double)all);
 }
 
 void add_tests(void)

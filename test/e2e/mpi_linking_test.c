@@ -87,6 +87,10 @@ START_TEST(mpif90s_flags_are_kept)
     struct outcome wrapped = shell("prof_f90.sh -c loose.f90");
     ck_assert_int_eq(wrapped.status, plain.status);
     ck_assert_str_eq(wrapped.errors, plain.errors);
+
+    /* They are not for C, which gfortran compiles too. */
+    save_file("serial.c", "int serial;\n");
+    ck_assert_str_eq(RUN("prof_f90.sh -c serial.c 2>&1"), "");
 }
 
 static void check_preloading(struct test_mpi mpi)

@@ -199,7 +199,7 @@ void profrt_mpi_file(struct mpi_call *call)
     uint64_t bytes = profrt_mpi_record_file(call, routine->shape, status_in(call, 0, &status));
     if (bytes && ticks > 0 && !routine->is_split)
         tally_event(call,
-                    routine->shape == SHAPE_READ ? EVENT_NAMED(EVENT_READ_BANDWIDTH)
-                                                 : EVENT_NAMED(EVENT_WRITE_BANDWIDTH),
+                    routine->shape == SHAPE_READ ? EVENT_NAMED(EVENT_FILE_READ_BANDWIDTH)
+                                                 : EVENT_NAMED(EVENT_FILE_WRITE_BANDWIDTH),
                     1e3 * (double)bytes / ((double)ticks * profrt_nanoseconds_per_tick()));
 }

@@ -73,11 +73,18 @@ static inline void tally_event(const struct mpi_call *call, const struct prof_re
         profrt_event_add(event, value);
 }
 
+static inline struct prof_region *event_named(struct prof_region *_Atomic *kept, const char *name)
+{
+    if (UNLIKELY(!*kept))
+        *kept = profrt_region(KIND_EVENT, name, "", 0, 0);
+    return *kept;
+}
+
 /* The region of an event whose name is a constant. */
-#define EVENT_NAMED(text)                                                               \
-    ({                                                                                  \
-        static struct prof_region *_Atomic region;                                      \
-        LIKELY(region) ? region : (region = profrt_region(KIND_EVENT, text, "", 0, 0)); \
+#define EVENT_NAMED(name)                        \
+    ({                                           \
+        static struct prof_region *_Atomic kept; \
+        event_named(&kept, name);                \
     })
 
 struct peer_tally *profrt_mpi_find_peer(const struct mpi_call *call, uint64_t peer_and_direction);
