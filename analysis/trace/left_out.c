@@ -27,9 +27,10 @@ left_out_list trace_left_out(const struct trace *trace)
                 if (!node->untimed_calls)
                     continue;
                 size_t at = index_add(&by_region, node->region, list.count);
-                if (at == list.count)
-                    APPEND(list, (struct left_out){node->region, 0});
-                list.items[at].calls += node->untimed_calls;
+                if (at < list.count)
+                    list.items[at].calls += node->untimed_calls;
+                else
+                    APPEND(list, (struct left_out){node->region, node->untimed_calls});
             }
         }
     }

@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "analysis/analyses/statistics.h"
 #include "analysis/trace/events.h"
 #include "analysis/trace/periods.h"
 
@@ -83,12 +84,12 @@ static void learn(struct survey *survey, const struct stretch *stretch)
 static void settle(struct place *place)
 {
     size_t count = place->turns < SAMPLES ? place->turns : SAMPLES;
-    place->usual = median_of(place->samples, count);
+    place->usual = median(place->samples, count);
     for (size_t i = 0; i < count; i++)
         place->samples[i] = fabs(place->samples[i] - place->usual);
     place->threshold = place->turns < FEWEST_TURNS
                            ? INFINITY
-                           : fmax(SHORTEST_DELAY, DEVIATIONS * median_of(place->samples, count));
+                           : fmax(SHORTEST_DELAY, DEVIATIONS * median(place->samples, count));
     place->turns = 0;
 }
 

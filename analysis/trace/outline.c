@@ -111,7 +111,8 @@ static void choose_lanes(struct sketch *sketch, const struct trace *trace)
     wanted[false] = counts[false] < most - wanted[true] ? counts[false] : most - wanted[true];
     for (size_t i = 0; i < trace->streams.count; i++) {
         bool leads = leads_process(trace, i);
-        bool is_chosen = seen[leads]++ * wanted[leads] % counts[leads] < wanted[leads];
+        bool is_chosen =
+            counts[leads] && seen[leads]++ * wanted[leads] % counts[leads] < wanted[leads];
         sketch->lane_of_stream[i] = is_chosen ? (uint32_t)sketch->outline.lanes.count : NONE;
         if (is_chosen)
             APPEND(sketch->outline.lanes, (struct lane){.stream = &trace->streams.items[i]});

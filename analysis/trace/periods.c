@@ -4,6 +4,8 @@
 
 #include <math.h>
 
+#include "analysis/analyses/statistics.h"
+
 enum {
     FEWEST_DELAYS = 6,
     CANDIDATES = 48
@@ -21,17 +23,6 @@ struct trial {
     size_t followed;
     double gaps; /* their sum */
 };
-
-static int by_value(const void *a, const void *b)
-{
-    return COMPARE(*(const double *)a, *(const double *)b);
-}
-
-double median_of(double *values, size_t count)
-{
-    qsort(values, count, sizeof *values, by_value);
-    return values[count / 2];
-}
 
 unsigned delay_class(double length)
 {
@@ -72,7 +63,8 @@ static bool is_convincing(const band *delays, struct trial trial, double duratio
     }
     double span = delays->items[delays->count - 1]->time - delays->items[0]->time;
     double share = (double)trial.followed / count;
-    double chance = 1 - exp(-2 * tolerance * count / span);
+    /* Generous, since delays cannot overlap, which spaces even random ones somewhat evenly. */
+    double chance = 1.25 * 2 * tolerance * count / span;
     /* Delays that follow each other at once are one slow phase. */
     if (share < LEAST_FOLLOWED || share <= chance || trial.period <= taken ||
         (trial.gaps < LEAST_COVERAGE * duration && delays->count < MOST_DELAYS_OF_A_CLASS))
@@ -132,8 +124,8 @@ static struct recurrence describe(const band *delays, struct trial trial)
         found.total += delay->length;
         previous = delay;
     }
-    found.length = median_of(lengths, found.count);
-    double usual_turns = median_of(turns, found.count);
+    found.length = median(lengths, found.count);
+    double usual_turns = median(turns, found.count);
     size_t in_step = 0;
     for (size_t i = 0; usual_turns > 0 && i < found.count; i++)
         in_step += turns[i] > 0 && fmod(turns[i], usual_turns) == 0;

@@ -39,6 +39,3 @@ unsigned delay_class(double length);
 /* Takes the strongest recurrence among the delays not yet explained, which are in order of time,
    and marks its members. False if there is none that chance would not give. */
 bool take_recurrence(delay_list *delays, double duration, struct recurrence *found);
-
-/* Sorts the values. */
-double median_of(double *values, size_t count);

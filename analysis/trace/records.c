@@ -79,6 +79,9 @@ bool record_next(struct record_reader *reader, struct record *record)
         if (record->code == RECORD_RESTART)
             reader->ticks = 0;
     } while (record->code == RECORD_RESTART);
+    if (record->code == RECORD_SEND || record->code == RECORD_RECEIVE ||
+        record->code == RECORD_COLLECTIVE)
+        record->operands[0] = reader->communicator ^= record->operands[0];
     int64_t time = trace_time_of(&reader->stream->owner->clock, reader->ticks);
     record->time = reader->time = time > reader->time ? time : reader->time;
     return true;

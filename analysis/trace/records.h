@@ -16,7 +16,7 @@ struct record_reader {
     size_t next_chunk;
     unsigned char *bytes;
     struct cursor in;
-    uint64_t ticks;
+    uint64_t ticks, communicator;
     int64_t time;
 };
 

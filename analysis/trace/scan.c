@@ -20,6 +20,7 @@ struct scan {
     int file;
     uint64_t size, offset;
     struct index streams;
+    struct cursor numbers; /* by which the process's record knows the file's regions */
 };
 
 int trace_open_file(const char *path)
@@ -42,8 +43,10 @@ static void read_regions(struct scan *scan, struct cursor *in)
 {
     struct glossary glossary = {0};
     native_read_regions(scan->trace->run, in, &glossary);
-    FOR_EACH (region, glossary.regions)
-        APPEND(scan->process->regions, *region);
+    FOR_EACH (region, glossary.regions) {
+        uint32_t same = process_region(scan->process->process, cursor_number(&scan->numbers) - 1);
+        APPEND(scan->process->regions, same == NONE ? *region : same);
+    }
     free(glossary.regions.items);
 }
 
@@ -192,7 +195,7 @@ void trace_scan_process(struct trace *trace, const struct process *process)
     uint64_t promised_size = cursor_number(&in);
     char *path = path_of_file(trace->run, process, cursor_text(&in));
 
-    struct scan scan = {.trace = trace, .file = trace_open_file(path)};
+    struct scan scan = {.trace = trace, .file = trace_open_file(path), .numbers = in};
     struct stat status;
     if (scan.file < 0 || fstat(scan.file, &status)) {
         trace_note(trace, format_text("%s cannot be read: %s.", path, strerror(errno)));

@@ -48,7 +48,19 @@ __attribute__((noinline)) static void record_counters(struct traced_thread *trac
     }
 }
 
-static inline struct traced_thread *prepared(const struct prof_thread *thread)
+/* No move has followed them, so they took no time. */
+__attribute__((noinline)) static void pass_counted(struct traced_thread *traced, int64_t ticks)
+{
+    unsigned count = traced->counted_count;
+    traced->counted_count = 0;
+    for (unsigned i = 0; i < count && traced->is_recording; i++) {
+        stream_record(&traced->stream, RECORD_ENTER + (uint64_t)traced->counted[i]->region->index,
+                      ticks, NULL);
+        stream_record(&traced->stream, RECORD_LEAVE, ticks, NULL);
+    }
+}
+
+static inline struct traced_thread *prepared_to_move(const struct prof_thread *thread)
 {
     struct traced_thread *traced = trace_of(thread);
     if (UNLIKELY(!traced))
@@ -57,6 +69,14 @@ static inline struct traced_thread *prepared(const struct prof_thread *thread)
         follow_window(traced);
     if (UNLIKELY(profrt_metrics.count > 1))
         record_counters(traced, thread);
+    return traced;
+}
+
+static inline struct traced_thread *prepared(const struct prof_thread *thread)
+{
+    struct traced_thread *traced = prepared_to_move(thread);
+    if (traced && UNLIKELY(traced->counted_count))
+        pass_counted(traced, thread->last_ticks);
     return traced;
 }
 
@@ -84,21 +104,27 @@ __attribute__((noinline)) static bool reserve(struct traced_thread *traced, uint
     return depth <= traced->capacity;
 }
 
-void calls_entered(struct prof_thread *thread, struct prof_node *node, struct prof_node *caller)
+static inline __attribute__((always_inline)) void open_call(struct traced_thread *traced,
+                                                            const struct prof_node *node,
+                                                            const struct prof_node *caller,
+                                                            int64_t ticks)
 {
-    struct traced_thread *traced = prepared(thread);
-    if (UNLIKELY(!traced))
-        return;
     uint32_t depth = traced->depth;
     if (UNLIKELY(depth == traced->capacity) && !reserve(traced, depth + 1))
         return;
     if (LIKELY(traced->is_recording))
-        stream_append(&traced->stream, RECORD_ENTER + (uint64_t)node->region->index,
-                      thread->last_ticks, NULL);
+        stream_append(&traced->stream, RECORD_ENTER + (uint64_t)node->region->index, ticks, NULL);
     /* The place is taken before it is filled, or a handler's calls could overwrite it. */
     traced->depth = depth + 1;
     atomic_signal_fence(memory_order_seq_cst);
     traced->calls[depth] = (struct open_call){node, caller};
+}
+
+void calls_entered(struct prof_thread *thread, struct prof_node *node, struct prof_node *caller)
+{
+    struct traced_thread *traced = prepared(thread);
+    if (LIKELY(traced))
+        open_call(traced, node, caller, thread->last_ticks);
 }
 
 static void unwind(struct traced_thread *traced, uint32_t depth, int64_t ticks)
@@ -144,7 +170,8 @@ static void move_to(struct traced_thread *traced, const struct prof_node *to, in
     for (; depth; depth--) {
         const struct open_call *call = &traced->calls[depth - 1];
         if (call->node == to || call->caller == to) {
-            unwind(traced, depth - (call->node != to), ticks);
+            if (call->node != to || depth != traced->depth)
+                unwind(traced, depth - (call->node != to), ticks);
             return;
         }
     }
@@ -186,10 +213,33 @@ void calls_left(struct prof_thread *thread, struct prof_node *node, struct prof_
 
 void calls_moved(struct prof_thread *thread, struct prof_node *from, struct prof_node *to)
 {
-    (void)from;
-    struct traced_thread *traced = prepared(thread);
-    if (traced)
-        move_to(traced, to, thread->last_ticks);
+    struct traced_thread *traced = prepared_to_move(thread);
+    if (!traced || (from == to && !traced->counted_count))
+        return;
+    unsigned count = traced->counted_count;
+    traced->counted_count = 0;
+    for (unsigned i = 0; i < count; i++) {
+        const struct prof_node *node = traced->counted[i];
+        /* The parent of a recursive node is not its caller. */
+        const struct prof_node *caller = node->flags & NODE_RECURSIVE ? from : node->parent;
+        move_to(traced, caller, thread->last_ticks);
+        open_call(traced, node, caller, thread->last_ticks);
+    }
+    move_to(traced, to, thread->last_ticks);
+}
+
+void calls_counted(struct prof_thread *thread, struct prof_node *node)
+{
+    struct traced_thread *traced = trace_of(thread);
+    if (!traced)
+        return;
+    /* The newest stays, as it may be the parallel region that this node begins. */
+    if (traced->counted_count == MOST_COUNTED) {
+        traced->counted_count--;
+        prepared(thread);
+        traced->counted[traced->counted_count++] = traced->counted[MOST_COUNTED - 1];
+    }
+    traced->counted[traced->counted_count++] = node;
 }
 
 void calls_event(struct prof_thread *thread, const struct prof_region *name, double value)

@@ -9,14 +9,21 @@ struct open_call {
     const struct prof_node *node, *caller;
 };
 
+enum {
+    MOST_COUNTED = 4
+};
+
 struct traced_thread {
     struct stream stream;
     bool is_recording;
     volatile uint32_t depth;
     uint32_t capacity;
     struct open_call *calls;
+    /* Calls that a part has counted, whose time is not known yet. */
+    unsigned counted_count;
+    const struct prof_node *counted[MOST_COUNTED];
     uint32_t occupants;
-    uint64_t receive_order;
+    uint64_t communicator, receive_order; /* the last recorded */
     int64_t counts[MAX_METRICS];
 };
 
@@ -33,4 +40,5 @@ void calls_forked(void);
 void calls_entered(struct prof_thread *thread, struct prof_node *node, struct prof_node *caller);
 void calls_left(struct prof_thread *thread, struct prof_node *node, struct prof_node *caller);
 void calls_moved(struct prof_thread *thread, struct prof_node *from, struct prof_node *to);
+void calls_counted(struct prof_thread *thread, struct prof_node *node);
 void calls_event(struct prof_thread *thread, const struct prof_region *name, double value);

@@ -247,5 +247,9 @@ void trace_file_save(struct prof_encoding *encoding, int64_t ticks)
     format_put_number(encoding->out, file.written);
     format_put_text(encoding->out,
                     file.directory && file.directory != profrt_run_directory() ? file.path : "");
+    /* Readers give some of the record's regions better names, which the trace should share. */
+    for (const struct prof_region *region = profrt_regions; region; region = region->next)
+        format_put_number(encoding->out,
+                          region->excluded ? 0 : 1 + profrt_encoded_region(encoding, region));
     format_end_section(encoding->out, section);
 }

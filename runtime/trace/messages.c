@@ -37,6 +37,14 @@ static uint64_t take_unrecorded(uint64_t key)
     return count && *count ? atomic_exchange(count, 0) : 0;
 }
 
+/* An identity takes ten bytes, and is mostly the same as the last. */
+static uint64_t change_communicator(struct traced_thread *traced, uint64_t communicator)
+{
+    uint64_t change = traced->communicator ^ communicator;
+    traced->communicator = communicator;
+    return change;
+}
+
 static void record_message(struct prof_thread *thread, enum trace_record direction,
                            const struct prof_message *message)
 {
@@ -46,7 +54,7 @@ static void record_message(struct prof_thread *thread, enum trace_record directi
         return;
     }
     const uint64_t operands[] = {
-        message->communicator,
+        change_communicator(traced, message->communicator),
         (uint32_t)message->peer,
         (uint32_t)message->tag,
         message->bytes,
@@ -72,11 +80,12 @@ void messages_received(struct prof_thread *thread, const struct prof_message *me
 void messages_collective(struct prof_thread *thread, const struct prof_collective *collective)
 {
     struct traced_thread *traced = recording_thread(thread);
-    const uint64_t operands[] = {collective->communicator,
+    if (!traced)
+        return;
+    const uint64_t operands[] = {change_communicator(traced, collective->communicator),
                                  collective->root < 0 ? 0 : (uint64_t)collective->root + 1,
                                  collective->bytes_sent, collective->bytes_received};
-    if (traced)
-        stream_record(&traced->stream, RECORD_COLLECTIVE, thread->last_ticks, operands);
+    stream_record(&traced->stream, RECORD_COLLECTIVE, thread->last_ticks, operands);
 }
 
 void messages_communicator(uint64_t identity, const int *world_ranks, int size)

@@ -74,8 +74,7 @@ bool stream_make_room(struct stream *stream)
     return buffer;
 }
 
-void stream_record(struct stream *stream, enum trace_record code, int64_t ticks,
-                   const uint64_t *operands)
+void stream_record(struct stream *stream, uint64_t code, int64_t ticks, const uint64_t *operands)
 {
     stream_append(stream, code, ticks, operands);
 }
@@ -94,10 +93,11 @@ void stream_rest(struct stream *stream)
 void streams_save(void)
 {
     for (struct stream *stream = streams; stream; stream = stream->next) {
-        if (owned_lock_take(&stream->saving)) {
-            save_locked(stream);
+        /* A thread whose stack overflowed while it was compressing holds its own lock. */
+        bool is_taken = owned_lock_take(&stream->saving);
+        save_locked(stream);
+        if (is_taken)
             owned_lock_release(&stream->saving);
-        }
     }
 }
 

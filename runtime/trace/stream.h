@@ -91,5 +91,4 @@ stream_append(struct stream *stream, uint64_t code, int64_t ticks, const uint64_
 }
 
 /* The same out of line, for all but entries and exits. */
-void stream_record(struct stream *stream, enum trace_record code, int64_t ticks,
-                   const uint64_t *operands);
+void stream_record(struct stream *stream, uint64_t code, int64_t ticks, const uint64_t *operands);

@@ -1,0 +1,324 @@
+/* Traces that are written here, so that their times are exact and their bytes can be anything. */
+#include "analysis/trace/binned.h"
+#include "analysis/trace/events.h"
+#include "analysis/trace/findings.h"
+#include "analysis/trace/outline.h"
+#include "runtime/format/writer.h"
+#include "test/support/testing.h"
+
+#if HAVE_ZSTD
+#include <zstd.h>
+#endif
+
+#define MICROSECOND ((uint64_t)1000)
+#define MILLISECOND ((uint64_t)1000000)
+
+/* The regions. */
+enum {
+    STEP,
+    WAIT,
+};
+
+/* A tick is a nanosecond. */
+static struct writer file, records;
+static uint64_t last_time;
+
+static void put_block(enum trace_block type, const uint64_t *numbers, size_t count)
+{
+    size_t block = format_begin_block(&file);
+    for (size_t i = 0; i < count; i++)
+        format_put_number(&file, numbers[i]);
+    format_end_block(&file, block, (enum block_type)type);
+}
+
+static void begin_file(int rank)
+{
+    file.size = last_time = 0;
+    format_put_bytes(&file, &(struct file_header){TRACE_MAGIC, TRACE_VERSION},
+                     sizeof(struct file_header));
+    put_block(TRACE_BLOCK_START, (const uint64_t[]){(uint64_t)rank + 1, 1, 1}, 3);
+    size_t block = format_begin_block(&file);
+    for (int region = STEP; region <= WAIT; region++) {
+        format_put_number(&file, (region == STEP ? KIND_ROUTINE : KIND_MPI) << 1 | 1);
+        format_put_text(&file, region == STEP ? "step" : "MPI_Waitall");
+        format_put_bytes(&file, "\0", 2);
+    }
+    format_end_block(&file, block, (enum block_type)TRACE_BLOCK_REGIONS);
+}
+
+static void end_chunk(bool is_device)
+{
+    size_t block = format_begin_block(&file);
+    format_put_bytes(&file, (const unsigned char[]){is_device, 0, 1}, 3);
+#if HAVE_ZSTD
+    static char compressed[2 * TRACE_CHUNK_SIZE];
+    format_put_bytes(&file, compressed,
+                     ZSTD_compress(compressed, sizeof compressed, records.bytes, records.size, 1));
+#endif
+    format_end_block(&file, block, (enum block_type)TRACE_BLOCK_CHUNK);
+    records.size = 0;
+}
+
+static void put_record(uint64_t code, uint64_t time, const uint64_t *operands)
+{
+    format_put_number(&records, code);
+    format_put_number(&records, time - last_time);
+    last_time = time;
+    for (unsigned i = 0; operands && i < trace_operand_count(code); i++)
+        format_put_number(&records, operands[i]);
+    if (records.size > TRACE_CHUNK_SIZE / 2)
+        end_chunk(false);
+}
+
+static void save(int rank)
+{
+    char *path = format_text(TRACE_FILE_FORMAT, ".", rank, (uint64_t)rank + 1);
+    remove(path);
+    FILE *out = fopen(path, "w");
+    fwrite(file.bytes, 1, file.size, out);
+    fclose(out);
+    free(path);
+}
+
+static struct run *run_of(int ranks)
+{
+    struct run *run = run_new(".");
+    run->ranks = ranks;
+    for (int rank = 0; rank < ranks; rank++) {
+        struct process *process =
+            APPEND(run->processes,
+                   (struct process){.rank = rank, .id = rank, .identity = (uint64_t)rank + 1});
+        APPEND(process->own.sections, (struct section){SECTION_TRACE, cursor_over("\0\0", 3)});
+    }
+    return run;
+}
+
+static void free_with_run(struct trace_findings *findings)
+{
+    struct run *run = findings->trace->run;
+    trace_findings_free(findings);
+    run_free(run);
+}
+
+struct planted {
+    uint64_t length, period;
+};
+
+/* Two seconds of steps of about 100 us. One in `odds` is delayed at random, by 50 us to 1 ms. */
+static void make_steps(uint64_t seed, const struct planted *planted, size_t count, uint64_t odds)
+{
+    begin_file(0);
+    uint64_t struck[2] = {0};
+    for (uint64_t time = 0; time < 2000 * MILLISECOND;) {
+        put_record(RECORD_ENTER + STEP, time, NULL);
+        time += 99 * MICROSECOND + next_random(&seed, 2 * MICROSECOND);
+        if (!next_random(&seed, odds))
+            time += 50 * MICROSECOND + next_random(&seed, 950 * MICROSECOND);
+        for (size_t i = 0; i < count; i++)
+            for (; struck[i] < time / planted[i].period; struck[i]++)
+                time += planted[i].length;
+        put_record(RECORD_LEAVE, time, NULL);
+    }
+    end_chunk(false);
+    save(0);
+}
+
+START_TEST(two_noises_are_told_apart_among_random_delays)
+{
+    const struct planted planted[] = {{2500 * MICROSECOND, 125 * MILLISECOND},
+                                      {30 * MICROSECOND, 4 * MILLISECOND}};
+    make_steps((uint64_t)_i + 1, planted, 2, 150);
+    struct trace_findings *findings = trace_findings_new(run_of(1));
+    ck_assert_uint_eq(findings->noise.sources.count, 2);
+    for (size_t i = 0; i < 2; i++) {
+        ASSERT_NEAR(findings->noise.sources.items[i].length, (double)planted[i].length / 1e9, 0.05);
+        ASSERT_NEAR(findings->noise.sources.items[i].period, (double)planted[i].period / 1e9, 0.02);
+        ck_assert_uint_eq(findings->noise.sources.items[i].every_turns, 0);
+    }
+    free_with_run(findings);
+}
+END_TEST
+
+START_TEST(random_delays_are_not_noise)
+{
+    for (uint64_t odds = 4; odds < 3000; odds = odds * 3 / 2) {
+        make_steps(odds, NULL, 0, odds);
+        struct trace_findings *findings = trace_findings_new(run_of(1));
+        ck_assert_msg(!findings->noise.sources.count, "noise at odds of %d", (int)odds);
+        ASSERT_NEAR(findings->noise.examined, 2, 0.01);
+        free_with_run(findings);
+    }
+}
+END_TEST
+
+START_TEST(the_programs_own_rhythm_is_marked)
+{
+    begin_file(0);
+    for (uint64_t turn = 0, time = 0; turn < 2000; turn++) {
+        put_record(RECORD_ENTER + STEP, time, NULL);
+        put_record(RECORD_LEAVE, time += turn % 50 ? MILLISECOND : 5 * MILLISECOND, NULL);
+    }
+    end_chunk(false);
+    save(0);
+    struct trace_findings *findings = trace_findings_new(run_of(1));
+    ck_assert_uint_eq(findings->noise.sources.count, 1);
+    ck_assert_uint_eq(findings->noise.sources.items->every_turns, 50);
+    free_with_run(findings);
+}
+END_TEST
+
+/* Each 10 ms, rank 0 begins to wait at 2 ms for ranks 1 and 2, which send at 1 ms and at 5 ms. */
+START_TEST(a_wait_is_blamed_on_the_last_sender)
+{
+    for (int rank = 0; rank < 3; rank++) {
+        begin_file(rank);
+        for (uint64_t round = 0; round < 200; round++) {
+            uint64_t start = (round * 10 + (const uint64_t[]){2, 1, 5}[rank]) * MILLISECOND;
+            uint64_t end = start + (rank ? MICROSECOND : 4 * MILLISECOND);
+            put_record(RECORD_ENTER + WAIT, start, NULL);
+            if (rank)
+                put_record(RECORD_SEND, start, (const uint64_t[]){0, 0, 0, 8, 0});
+            put_record(RECORD_LEAVE, end, NULL);
+            for (uint64_t peer = 1; !rank && peer < 3; peer++)
+                put_record(RECORD_RECEIVE, end, (const uint64_t[]){0, peer, 0, 8, 0, 2});
+        }
+        end_chunk(false);
+        save(rank);
+    }
+    struct trace_findings *findings = trace_findings_new(run_of(3));
+    const struct late_senders *late = &findings->late_senders;
+    ck_assert_uint_eq(late->receives, 400);
+    ck_assert_uint_eq(late->unpaired, 0);
+    ASSERT_NEAR(late->waited, 0.6, 1e-9);
+    ck_assert_uint_eq(late->sites.count, 1);
+    ck_assert_int_eq(late->sites.items->worst_sender, 2);
+    json_t *json = trace_findings_json(findings, findings->trace->run);
+    json_t *senders = json_object_get(json_object_get(json, "late_senders"), "senders");
+    ck_assert_uint_eq(json_array_size(senders), 1);
+    json_decref(json);
+    free_with_run(findings);
+}
+END_TEST
+
+/* Rank 1's clock runs fast by one part in 10,000, and began 3 s after rank 0's. */
+START_TEST(offset_and_drift_are_removed)
+{
+    const uint64_t second = 1000 * MILLISECOND;
+    for (int rank = 0; rank < 2; rank++) {
+        uint64_t start = (100 + 3 * (uint64_t)rank) * second, rate = 10000 + (uint64_t)rank;
+        begin_file(rank);
+        for (uint64_t time = 104 * second; time <= 204 * second; time += 100 * second)
+            put_block(TRACE_BLOCK_ALIGNMENT,
+                      (const uint64_t[]){(time - start) * rate / 10000, time}, 2);
+        put_record(RECORD_ENTER + STEP, (150 * second - start) * rate / 10000, NULL);
+        end_chunk(false);
+        save(rank);
+    }
+    struct trace_findings *findings = trace_findings_new(run_of(2));
+    ck_assert_uint_eq(findings->trace->streams.count, 2);
+    FOR_EACH (stream, findings->trace->streams) {
+        struct event_reader *reader = events_open(findings->trace, stream);
+        struct trace_event event;
+        ck_assert(events_next(reader, &event));
+        ck_assert_double_eq_tol((double)event.time, 50e9, 10);
+        events_close(reader);
+    }
+    free_with_run(findings);
+}
+END_TEST
+
+static uint64_t any_number(uint64_t *seed)
+{
+    return next_random(seed, 30) ? next_random(seed, 2)
+                                 : next_random(seed, UINT64_MAX) << next_random(seed, 64);
+}
+
+static void make_nonsense(uint64_t *seed, int rank)
+{
+    begin_file(rank);
+    for (int block = 0; block < 6; block++) {
+        uint64_t numbers[7];
+        for (int i = 0; i < 40; i++) {
+            for (size_t n = 0; n < LENGTH(numbers); n++)
+                numbers[n] = any_number(seed);
+            uint64_t code = next_random(seed, RECORD_COUNT + 2);
+            put_record(code < RECORD_COUNT ? code : RECORD_ENTER + code - RECORD_COUNT,
+                       last_time + numbers[6], numbers);
+        }
+        end_chunk(!next_random(seed, 4));
+        const enum trace_block types[] = {TRACE_BLOCK_COMMUNICATOR, TRACE_BLOCK_ALIGNMENT,
+                                          TRACE_BLOCK_PROGRESS};
+        put_block(types[block % 3], numbers, 4);
+    }
+    if (!next_random(seed, 4))
+        file.bytes[next_random(seed, file.size)] ^= 0x10;
+    if (!next_random(seed, 4))
+        file.size = next_random(seed, file.size);
+    save(rank);
+}
+
+START_TEST(any_records_read_as_a_sound_trace)
+{
+    for (uint64_t round = 0, seed = 1; round < 400; round++) {
+        make_nonsense(&seed, 0);
+        make_nonsense(&seed, 1);
+        struct run *run = run_of(2);
+        struct trace_findings *findings = trace_findings_new(run);
+        struct outline outline = outline_of(findings->trace, (struct outline_limits){3, 4, 20, 5});
+        FOR_EACH (lane, outline.lanes)
+            FOR_EACH (span, lane->spans)
+                ck_assert(0 <= span->start && span->start <= span->end &&
+                          span->region < run->regions.count);
+        FOR_EACH (arrow, outline.arrows)
+            ck_assert_int_lt(arrow->sent, arrow->received);
+        outline_free(&outline);
+        free_with_run(findings);
+    }
+}
+END_TEST
+
+/* Rank r starts at second r % 2 and runs for one, the first half of it in MPI. */
+START_TEST(ranks_are_grouped_on_common_bins)
+{
+    struct writer section = {0};
+    format_put_number(&section, 0);
+    format_put_number(&section, 10 * MILLISECOND);
+    for (int bin = 0; bin < TIMELINE_BINS; bin++)
+        for (int activity = 0; activity < ACTIVITY_COUNT; activity++)
+            format_put_number(&section,
+                              activity == ACTIVITY_MPI && bin < 50 ? TIMELINE_FULL_BIN : 0);
+    struct run *run = run_of(1000);
+    FOR_EACH (process, run->processes) {
+        process->start = 1000 + process->rank % 2;
+        process->wall = 1;
+        APPEND(process->own.sections,
+               (struct section){SECTION_TIMELINE, cursor_over(section.bytes, section.size)});
+        APPEND(run->threads, (struct thread){.process = process});
+    }
+    thread_list threads = all_threads(run);
+    struct binned_timeline binned = binned_timeline_of(threads, 4, 10);
+    ck_assert_uint_eq(binned.rows.count, 10);
+    ck_assert_int_eq(binned.rows.items[9].first->process->rank, 900);
+    for (size_t bin = 0; bin < 4; bin++)
+        ASSERT_NEAR(
+            binned.rows.items[3].bins[bin].shares[bin % 2 ? ACTIVITY_COMPUTE : ACTIVITY_MPI], 0.5,
+            1e-6);
+    ASSERT_NEAR(binned.all.overall.shares[ACTIVITY_MPI], 0.5, 1e-6);
+    binned_timeline_free(&binned);
+    free(threads.items);
+    run_free(run);
+    format_writer_free(&section);
+}
+END_TEST
+
+void add_tests(void)
+{
+    const char *reason = HAVE_ZSTD ? NULL : "needs zstd";
+    add_test(two_noises_are_told_apart_among_random_delays, 4, reason);
+    add_test(random_delays_are_not_noise, 1, reason);
+    add_test(the_programs_own_rhythm_is_marked, 1, reason);
+    add_test(a_wait_is_blamed_on_the_last_sender, 1, reason);
+    add_test(offset_and_drift_are_removed, 1, reason);
+    add_test(any_records_read_as_a_sound_trace, 1, reason);
+    ADD_TEST(ranks_are_grouped_on_common_bins);
+}
