@@ -12,6 +12,7 @@
 #include "config.h"
 #include "mpi_commands.h"
 #include "wrappers/installation.h"
+#include "wrappers/link.h"
 
 static const struct {
     const char *compiler, *shown, *shown_for_static;
@@ -64,12 +65,6 @@ static const char *mpi_compiler(const struct command *command)
 {
     const char *word = compiler_named(command, "mpi*");
     return word ? word : compiler_named(command, "h5p?*");
-}
-
-static bool is_static(const struct command *command)
-{
-    return command_flag(command, "-static") || command_flag(command, "--static") ||
-           command_flag(command, "-static-pie");
 }
 
 static const char *value_of(const struct argument *flag, const char *name)
@@ -212,27 +207,13 @@ static bool is_configured_compiler(const struct command *command, const char *wo
     return path && wanted && !strcmp(path, wanted);
 }
 
-/* flang has no -Xlinker, and -Wl cannot pass a comma. */
-static struct argument for_linker(const char *word)
-{
-    return strchr(word, ',')
-               ? (struct argument){.word = "-Xlinker", .next_word = word, .traits = FOR_LINKER}
-               : (struct argument){.word = format_text("-Wl,%s", word), .traits = FOR_LINKER};
-}
-
-static void add_for_linker(word_list *words, const char *word)
-{
-    struct argument argument = for_linker(word);
-    words_add_argument(words, &argument);
-}
-
 /* Words for the linker. They must come before MPI's libraries; see runtime/mpi/link_stub.c. */
 static word_list interposer(const struct command *command, bool only_if_needed)
 {
     word_list words = {0};
     const struct argument *own = own_library(command);
     const char *compiler = mpi_compiler(command);
-    if (is_static(command) || command_flag(command, "-static-mpi") ||
+    if (links_statically(command) || command_flag(command, "-static-mpi") ||
         (own && is_named(own->word, "libmpi*.a"))) {
         if (!compiler || is_configured_compiler(command, compiler))
             words_add(&words, installed_path("lib/libprof-mpi.a"));
@@ -253,15 +234,21 @@ static void interpose_before(struct command *command, const struct argument *lib
     bool follows_code = false;
     for (const struct argument *earlier = command->arguments.items; earlier < library; earlier++)
         follows_code |= earlier->traits & IS_INPUT;
-    word_list words = interposer(command, follows_code);
+    word_list ours = interposer(command, follows_code);
     __typeof__(command->arguments) given = command->arguments;
     memset(&command->arguments, 0, sizeof command->arguments);
-    command->plain.count = 0;
     FOR_EACH (argument, given) {
-        for (size_t i = 0; argument == library && i < words.count; i++)
-            APPEND(command->arguments, for_linker(words.items[i]));
+        for (size_t i = 0; argument == library && i < ours.count; i++) {
+            word_list flag = {0};
+            add_linker_word(&flag, ours.items[i]);
+            APPEND(command->arguments,
+                   ((struct argument){.word = flag.items[0],
+                                      .next_word = flag.count > 1 ? flag.items[1] : NULL,
+                                      .traits = FOR_LINKER}));
+        }
         APPEND(command->arguments, *argument);
     }
+    command->plain.count = 0;
     FOR_EACH (argument, command->arguments)
         words_add_argument(&command->plain, argument);
 }
@@ -303,7 +290,7 @@ static const char *find_library(const word_list *shown, const char *name, const 
 
 static void add_configured_libraries(word_list *words, const struct command *command)
 {
-    bool statically = is_static(command);
+    bool statically = links_statically(command);
     word_list shown = shown_words(command, statically);
     words_add(words, "-Wl,--push-state,--as-needed");
     FOR_EACH (word, shown) {
@@ -312,9 +299,9 @@ static void add_configured_libraries(word_list *words, const struct command *com
             if (path && !statically)
                 words_add(words, "-Wl,-Bdynamic");
             if (path || !statically)
-                add_for_linker(words, path ? path : *word);
+                add_linker_word(words, path ? path : *word);
         } else if (!strcmp(*word, "-Xlinker") && word + 1 < shown.items + shown.count) {
-            add_for_linker(words, *++word);
+            add_linker_word(words, *++word);
         } else if (starts_with(*word, "-L") ? own_library(command) != NULL
                                             : starts_with(*word, "-Wl,") && !statically &&
                                                   !starts_with(*word, "-Wl,-z,")) {
@@ -330,7 +317,7 @@ void add_mpi_libraries(word_list *words, const struct command *command)
         return;
     word_list ours = interposer(command, true);
     FOR_EACH (word, ours)
-        add_for_linker(words, *word);
+        add_linker_word(words, *word);
     if (!mpi_compiler(command))
         add_configured_libraries(words, command);
 }
