@@ -115,3 +115,27 @@ SAME_AS_IN_C(prof_resume)
 SAME_AS_IN_C(prof_dump)
 SAME_AS_IN_C(prof_trace_begin)
 SAME_AS_IN_C(prof_trace_end)
+
+/* Those of TAU's subroutines that differ only in name; tau.c has the rest. */
+SYNONYM(tau_start, prof_start);
+SYNONYM(tau_stop, prof_stop);
+SYNONYM(tau_pure_start, prof_start);
+SYNONYM(tau_pure_stop, prof_stop);
+SYNONYM(tau_static_timer_start, prof_start);
+SYNONYM(tau_static_timer_stop, prof_stop);
+SYNONYM(tau_static_phase_start, prof_phase_start);
+SYNONYM(tau_static_phase_stop, prof_stop);
+SYNONYM(tau_profile_start, prof_timer_start);
+SYNONYM(tau_profile_stop, prof_timer_stop);
+SYNONYM(tau_phase_start, prof_timer_start);
+SYNONYM(tau_phase_stop, prof_timer_stop);
+SYNONYM(tau_profile_param_1l, prof_param);
+SYNONYM(tau_event, prof_event_record);
+SYNONYM(tau_context_event, prof_context_event_record);
+SYNONYM(tau_metadata, prof_metadata);
+SYNONYM(tau_db_dump, prof_dump);
+SYNONYM(tau_db_dump_incr, prof_dump);
+SYNONYM(tau_db_dump_prefix, prof_dump);
+SYNONYM(tau_online_dump, prof_dump);
+SYNONYM(tau_disable_instrumentation, prof_pause);
+SYNONYM(tau_enable_instrumentation, prof_resume);

@@ -1,6 +1,6 @@
 API_SOURCES := $(wildcard runtime/api/*.c)
 RUNTIME_SOURCES += $(API_SOURCES)
-PRODUCTS += $(BUILD)/include/prof.h $(BUILD)/include/prof.f90
+PRODUCTS += $(BUILD)/include/prof.h $(BUILD)/include/prof_tau.h $(BUILD)/include/prof.f90
 
 $(BUILD)/include/%.h: runtime/include/%.h
 	$(call say,COPY)
