@@ -20,6 +20,11 @@ bool is_declarative_directive(const char *text)
            after_any(after(text, "!dir:"), "attributes ignore_tkr alias builtin objcomment");
 }
 
+bool is_executable_directive(const char *text)
+{
+    return parallel_directive(text) && !is_declarative_directive(text);
+}
+
 bool makes_device_routine(const char *text)
 {
     return after_any(text, "!omp:declaretarget !acc:routine");
@@ -84,7 +89,8 @@ static bool seals_its_body(struct statement *construct)
     for (struct statement *at = with_leading_directives(construct); at != construct; at = at->next)
         if (seals(at, parallel_directive(at->text)) || strstr(at->text, "simd") ||
             after(at->text, "!acc:") || strstr(at->text, "order(concurrent") ||
-            strstr(at->text, "loop") || after(at->text, "!dir:kernel"))
+            strstr(at->text, "loop") || strstr(at->text, "inscan") ||
+            after(at->text, "!dir:kernel"))
             return true;
     return after(loop_control(construct), "concurrent(");
 }

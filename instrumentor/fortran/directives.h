@@ -5,6 +5,7 @@
 
 /* These take a directive's text. */
 bool is_declarative_directive(const char *text);
+bool is_executable_directive(const char *text);
 bool makes_device_routine(const char *text);
 
 bool has_device_code(const struct source *source);

@@ -49,8 +49,9 @@ static enum counting how_to_count(const struct statement *first, const struct st
         after(loop_control(loop), "concurrent(") ? COUNT_NOTHING : COUNT_IN_BODY;
     for (const struct statement *at = first; at != loop; at = at->next) {
         if (after(at->text, "!omp:do"))
-            counting = strstr(at->text, "simd") || strstr(at->text, "collapse(") ||
-                               strstr(at->text, "ordered(") || strstr(at->text, "order(")
+            counting = strstr(at->text, "simd") || strstr(at->text, "inscan") ||
+                               strstr(at->text, "collapse(") || strstr(at->text, "ordered(") ||
+                               strstr(at->text, "order(")
                            ? COUNT_NOTHING
                            : COUNT_IN_BODY;
         else if (after(at->text, "!omp:loop"))

@@ -135,16 +135,18 @@ static void end_body(struct reader *reader)
     scope->part = PART_SUBPROGRAMS;
 }
 
-/* TYPE *, X prints, and TYPE IS (T) guards. */
+/* Among executable statements, TYPE may also print, or guard a branch of SELECT TYPE. */
 static bool opens_type(const struct scope *scope, const char *text)
 {
     const char *rest = after_keyword(text, "type");
+    if (scope->part != PART_SPECIFICATION &&
+        !(scope->construct && after(scope->construct->body, "block")))
+        return false;
     if (!rest)
         return after_keyword(text, "structure");
     if (*rest == ',' || *rest == ':')
         return true;
-    return name_at(rest).length && !*skip_group(skip_name(rest)) &&
-           !(scope->construct && after(rest, "is("));
+    return name_at(rest).length && !*skip_group(skip_name(rest));
 }
 
 /* Interface blocks and type definitions. Returns whether the statement belongs to one. */
@@ -246,7 +248,7 @@ static void read_directive(struct scope *scope, struct statement *directive)
     scope->forbids_calls |= makes_device_routine(directive->text);
     if (is_declarative_directive(directive->text) || scope->open_types || scope->open_interfaces)
         extend_specification(scope, directive, true);
-    else if (!after(directive->text, "!dir:"))
+    else if (is_executable_directive(directive->text))
         scope->part = PART_EXECUTION;
 }
 
@@ -256,12 +258,14 @@ static void read_statement(struct reader *reader)
     statement->scope = reader->scope;
     statement->outer = reader->scope->construct;
     statement->body = statement->action = statement->text;
-    if (statement->kind == STATEMENT_DIRECTIVE) {
+    bool is_directive = statement->kind == STATEMENT_DIRECTIVE;
+    if (reader->scope->kind == SCOPE_FILE &&
+        ((is_directive && !is_executable_directive(statement->text)) || read_unit_heading(reader)))
+        return;
+    if (is_directive) {
         read_directive(reader->scope, statement);
         return;
     }
-    if (reader->scope->kind == SCOPE_FILE && read_unit_heading(reader))
-        return;
     struct scope *scope = reader->scope;
     if (!scope->open_types && is_end_of_scope(scope, statement->text)) {
         end_body(reader);

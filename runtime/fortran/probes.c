@@ -7,8 +7,6 @@
 #include "runtime/core/part.h"
 #include "runtime/probe/fortran.h"
 
-#pragma weak __prof_enter_dynamic
-
 #define FORTRAN_SUBROUTINE(name, ...)                         \
     void name##_(__VA_ARGS__);                                \
     void name(__VA_ARGS__) __attribute__((alias(#name "_"))); \

@@ -73,6 +73,7 @@ static const struct {
     const char *source, *routines;
 } structures[] = {
     {"real functional(n)\ntype *, 1\nend", "main:type*,1|"},
+    {"!$omp parallel\ntype values\n!$omp end parallel\nend", "main:!omp:parallel|"},
     {"character*(*) function f(x)\nsq(y) = y*y\nreal a(2)\na(i) = 1\nend", "f:a(i)=1|"},
     {"subroutine s\nuse m\nimplicit none\na(i) = 1\nend", "s:a(i)=1|"},
     {"subroutine s\nuse m\na(i) = 1\nb = 2\nend", "s:b=2|"},

@@ -1,0 +1,289 @@
+/* The Fortran wrapper: hard sources, strict flags, the finer probes, and what builds leave behind.
+ */
+#include <stdlib.h>
+#include <string.h>
+
+#include "test/support/table.h"
+#include "test/support/testing.h"
+
+#define PROGRAMS SOURCE_DIR "/test/programs/fortran/"
+#define EVERYTHING "--prof-all --prof-loops '--prof-calls=*' "
+
+/* The same build, in `plain` and through the wrapper here, must say and make the same. */
+static void build_both(const char *compiler, const char *options, const char *arguments)
+{
+    RUN("mkdir -p plain && cp " PROGRAMS
+        "* . && find . -maxdepth 1 -type f -exec cp -t plain {} +");
+    struct outcome plain = shell("cd plain && %s %s -o app", compiler, arguments);
+    struct outcome probed =
+        shell("PROF_FC=%s prof_f90.sh %s %s -o app", compiler, options, arguments);
+    ck_assert_str_eq(probed.errors, plain.errors);
+    ck_assert_int_eq(probed.status, 0);
+    RUN("cd plain && for f in $(find . -name '*mod' -o -name '*.d'); do cmp $f ../$f || exit; "
+        "done");
+}
+
+static struct table build_and_run(const char *compiler, const char *options, const char *arguments)
+{
+    build_both(compiler, options, arguments);
+    ck_assert_str_eq(RUN("./app"), RUN("plain/app"));
+    return table_export("csv");
+}
+
+static struct table profile_of(const char *options, const char *arguments)
+{
+    return build_and_run("gfortran", options, arguments);
+}
+
+/* `expected` is "FILTER:COUNT FILTER:COUNT ...", with ? for a blank in a filter. */
+static void assert_sums(const struct table *table, const char *column, const char *expected)
+{
+    char *rest = text_of("%s", expected);
+    for (char *filter; (filter = strsep(&rest, " "));) {
+        char *count = strrchr(filter, ':');
+        *count++ = '\0';
+        double found = table_sum(table, filter, column);
+        ck_assert_msg(found == atoi(count), "%s has %s %g, not %s", filter, column, found, count);
+    }
+}
+
+START_TEST(old_habits_keep_their_meaning)
+{
+    struct table table = profile_of(_i ? EVERYTHING : "", _i == 2 ? "-fno-automatic habits.f"
+                                                                  : "-O2 -std=legacy habits.f");
+    assert_sums(&table, "calls",
+                "kind=routine;name=find:2 kind=routine;name=first:1 kind=routine;name=other:2 "
+                "kind=routine;name=keeps:1 kind=routine;name=kept:1 kind=routine;name=switch:1");
+    assert_sums(&table, "child_calls", "name=habits:9");
+}
+END_TEST
+
+static const char *const strict_flags[] = {
+    "-std=f95 -pedantic -Wall -Wextra -Wimplicit-interface -Wimplicit-procedure -Werror",
+    "-std=f2018 -Wall -Wextra -Werror -fdefault-integer-8 -fdefault-real-8 -fcheck=all -J .",
+    "-std=f2003 -fno-underscoring -ffree-line-length-80 -pipe -J.",
+    "-fsecond-underscore -fimplicit-none -fbackslash -flto -x f95",
+};
+
+START_TEST(strict_flags_and_module_files_are_kept)
+{
+    struct table table = profile_of(EVERYTHING, text_of("-O2 %s strict.f90", strict_flags[_i]));
+    assert_sums(&table, "calls", "name=strict::norm:1 name=strict::halve:4 name=strict::total:5");
+}
+END_TEST
+
+START_TEST(trivial_routines_are_listed_and_not_probed)
+{
+    struct table table = profile_of("", _i ? "-O2 -pipe sizes.f90" : "-O2 -g sizes.f90");
+    ck_assert_uint_eq(table_count(&table, "name=*small_*"), 0);
+    ck_assert_uint_eq(table_count(&table, "name=sizes::large_*"), 6);
+    ck_assert_str_eq(RUN("readelf -p .prof_unprobed app | grep -c rsizes::small_"), "3\n");
+}
+END_TEST
+
+START_TEST(hot_calls_are_counted_exactly)
+{
+    static const char *const flags[] = {"-O2", "-O2 -fno-pie -no-pie", "-O2 -static", "-O0",
+                                        "-O2 -fno-automatic"};
+    save_file("empty.f90", "subroutine empty\nend\n");
+    RUN("prof_f90.sh --prof-all %s empty.f90 " PROGRAMS "call_costs.f90 -o app && ./app 50000",
+        flags[_i]);
+    struct table table = table_export("csv");
+    assert_sums(&table, "calls", "name=empty:1000000");
+    assert_sums(&table, "child_calls", "name=call_costs:1000000");
+}
+END_TEST
+
+START_TEST(an_unseen_module_leaves_statement_functions_in_doubt)
+{
+    save_file("grids.f90", "module grids\nreal :: grid(3) = 0\nend\n");
+    struct table table = profile_of("", "grids.f90 ambiguous.f90");
+    assert_sums(&table, "calls", "name=fill:3 name=fill::inner:1");
+    assert_sums(&table, "child_calls", "name=ambiguous:3 name=fill:1");
+}
+END_TEST
+
+static void check_loops(const char *compiler)
+{
+    struct table table = build_and_run(compiler, "--prof-loops", "-O2 loops.f90");
+    assert_sums(&table, "calls",
+                "name=Loop:?ways::counted,?line?13:2 name=Loop*line?14:0 name=Loop*by_goto*:2 "
+                "name=Loop*at_once*:1 name=ways::after:6");
+    assert_sums(&table, "child_calls", "kind=loop:0");
+    struct table events = table_export("events-csv");
+    assert_sums(&events, "sum",
+                "context=;name=*counted*:7 context=;name=*by_exit*:4 context=;name=*by_goto*:5 "
+                "context=;name=*by_return*:3 context=;name=*by_end_of_file*:2");
+}
+
+START_TEST(loops_count_their_trips_however_they_end)
+{
+    check_loops("gfortran");
+}
+END_TEST
+
+START_TEST(timed_loops_still_vectorise)
+{
+    save_file("axpy.f90", "subroutine axpy(n, x, y)\nreal :: x(n), y(n)\n"
+                          "do i = 1, n\ny(i) = y(i) + 2 * x(i)\nend do\nend\n");
+    RUN("prof_f90.sh --prof-loops --prof-keep -O3 -c axpy.f90");
+    ASSERT_CONTAINS(RUN("gfortran -O3 -fopt-info-vec -c axpy.prof.f90 2>&1"), "loop vectorized");
+}
+END_TEST
+
+START_TEST(openmp_loops_and_calls_are_exact)
+{
+    save_file("chosen", "BEGIN_INSTRUMENT_SECTION\nloops routine=\"#\" level=2\n"
+                        "END_INSTRUMENT_SECTION\n");
+    struct table table = profile_of("--prof-all --prof-select=chosen --prof-calls=outside",
+                                    "-O2 -fopenmp threads.f90");
+    assert_sums(&table, "calls",
+                "name=Loop*combined*:1 name=Loop*shared*:6 kind=call;name=outside*:20 "
+                "kind=routine;name=outside:20");
+    struct table events = table_export("events-csv");
+    assert_sums(&events, "sum", "context=;name=*combined*:20 context=;name=*shared*:30");
+}
+END_TEST
+
+static void check_calls(const char *compiler)
+{
+    RUN("mkdir plain && %s -c " PROGRAMS "library.f", compiler);
+    struct table table = build_and_run(compiler, "'--prof-calls=LIB*'", "-O2 calls.f library.o");
+    assert_sums(&table, "calls",
+                "name=libgo*;line=9:3 name=libgo*;line=14:2 name=libdot*;line=10:1 "
+                "name=libok*;line=11:2 name=libn*;line=12:2 name=libn*;line=16:1 "
+                "name=libdot*;line=18:1 name=libarr*:0");
+    assert_sums(&table, "child_calls", "kind=call:0");
+}
+
+START_TEST(call_sites_are_timed_and_evaluated_once)
+{
+    check_calls("gfortran");
+}
+END_TEST
+
+START_TEST(a_selection_file_chooses_routines_and_lines)
+{
+    save_file("chosen", "BEGIN_EXCLUDE_LIST\nWAYS::BY_#\nEND_EXCLUDE_LIST\n"
+                        "BEGIN_INSTRUMENT_SECTION\n"
+                        "static timer name=\"body\" file=\"loops.f90\" line=14 to line=16\n"
+                        "static phase name=\"start\" file=\"loops.f90\" line=71 to line=72\n"
+                        "dynamic timer routine=\"counted\"\n"
+                        "END_INSTRUMENT_SECTION\n");
+    struct table table = profile_of("--prof-select=chosen", "loops.f90");
+    assert_sums(&table, "calls",
+                "name=*by_*:0 kind=timer;name=body:7 kind=phase;name=start:1 name=*counted*:2");
+    ck_assert_uint_eq(table_count(&table, "name=*counted*"), 2);
+
+    save_file("chosen", "BEGIN_INSTRUMENT_SECTION\n"
+                        "static timer name=\"half\" file=\"loops.f90\" line=13 to line=15\n"
+                        "END_INSTRUMENT_SECTION\n");
+    ASSERT_CONTAINS(RUN("prof_f90.sh --prof-select=chosen -c loops.f90 2>&1"),
+                    "chosen:2: timer \"half\" is left out: it holds only a part of a construct");
+}
+END_TEST
+
+START_TEST(wrappers_of_manual_timers_get_no_probe)
+{
+    RUN("prof_f90.sh --prof-all " PROGRAMS "timers.f90 -o app && ./app");
+    struct table table = table_export("csv");
+    assert_sums(&table, "calls", "name=clocks::t*:0 name=*begin_solving:0 name=clocks::balanced:3");
+    assert_sums(&table, "child_calls", "name=solving:2 name=toggled:1");
+}
+END_TEST
+
+START_TEST(messages_and_lines_are_those_of_the_plain_build)
+{
+    save_file("part.inc", "subroutine part(a, i)\ninteger :: a(2), unused\n"
+                          "if (i > 5 .or. &\n  a(i) > 0) return\nend\n");
+    save_file("lines.F90", "#define N 3\ninclude 'part.inc'\ninteger :: a(2)\na = 0\n"
+                           "call part(a, N - command_argument_count())\nread (*, *) a\nend\n");
+    build_both("gfortran", "--prof-all", "-Wall -fcheck=bounds -fno-backtrace -g lines.F90");
+    ASSERT_CONTAINS(shell("./app").errors, "of file part.inc");
+    ck_assert_str_eq(shell("./app").errors, shell("plain/app").errors);
+    ck_assert_str_eq(shell("./app 1").errors, shell("plain/app 1").errors);
+    ASSERT_CONTAINS(RUN("readelf --debug-dump=info app | grep -m1 DW_AT_name"), ": lines.F90");
+}
+END_TEST
+
+START_TEST(dependency_files_are_those_of_the_plain_build)
+{
+    RUN("mkdir -p plain/mods mods");
+    build_both("gfortran", "", "-cpp -MMD -MP -J mods -c strict.f90");
+    ASSERT_CONTAINS(RUN("cat app.d; nm app"), "prof0enter");
+}
+END_TEST
+
+static const char *const bad_sources[] = {
+    "subroutine s\ndo i = 1, 3\nend\n",
+    "subroutine s(i)\nif (i == 1)%130sreturn\nprint *, i\nend\n",
+    "include 'absent.inc'\nend\n",
+    "include 'bad.f90'\n",
+};
+
+START_TEST(errors_are_those_of_the_plain_build)
+{
+    RUN("printf \"%s\" '' >bad.f90", bad_sources[_i]);
+    struct outcome plain = shell("gfortran -ffree-line-length-132 -c bad.f90");
+    struct outcome probed = shell("prof_f90.sh -ffree-line-length-132 -c bad.f90");
+    ck_assert_int_ne(plain.status, 0);
+    ck_assert_int_eq(probed.status, plain.status);
+    ck_assert_str_eq(probed.errors, plain.errors);
+}
+END_TEST
+
+START_TEST(flags_that_a_script_adds_are_honoured)
+{
+    RUN("mkdir hidden && echo 'if (i == 1) return' >hidden/leave.inc");
+    save_file("fc", "#!/bin/sh\nexec gfortran -fopenmp -pipe -ffree-form -I hidden \"$@\"\n");
+    save_file("s.f", "\xEF\xBB\xBFsubroutine s(i)\r\n!$ integer :: i\r\ninclude 'leave.inc'\r\n"
+                     "!$ if (i == 2) return\r\nprint *, i\r\nend\r\nsubroutine tiny\r\nend\r\n"
+                     "call s(1); call s(2); call s(3); end");
+    RUN("chmod +x fc && PROF_FC=./fc prof_f77.sh s.f -o app && ./app");
+    struct table table = table_export("csv");
+    assert_sums(&table, "child_calls", "name=main:3 name=s:0");
+}
+END_TEST
+
+static const char *find_flang(void)
+{
+    static const char *const names[] = {"flang", "flang-new", "flang-20", "flang-new-19"};
+    for (size_t i = 0; i < LENGTH(names); i++)
+        if (have_command(names[i]))
+            return names[i];
+    return NULL;
+}
+
+START_TEST(flang_gives_the_same_profiles)
+{
+    if (_i == 0) {
+        check_loops(find_flang());
+    } else if (_i == 1) {
+        check_calls(find_flang());
+    } else {
+        struct table table = build_and_run(find_flang(), EVERYTHING, "-O2 -cpp strict.f90");
+        assert_sums(&table, "calls", "name=strict::halve:4 name=strict::total:5");
+    }
+}
+END_TEST
+
+void add_tests(void)
+{
+    const char *skip = have_command("gfortran") ? NULL : "needs gfortran";
+    add_test(old_habits_keep_their_meaning, 3, skip);
+    add_test(strict_flags_and_module_files_are_kept, LENGTH(strict_flags), skip);
+    add_test(trivial_routines_are_listed_and_not_probed, 2, skip);
+    add_test(hot_calls_are_counted_exactly, 5, skip);
+    add_test(an_unseen_module_leaves_statement_functions_in_doubt, 1, skip);
+    add_test(loops_count_their_trips_however_they_end, 1, skip);
+    add_test(timed_loops_still_vectorise, 1, skip);
+    add_test(openmp_loops_and_calls_are_exact, 1, skip);
+    add_test(call_sites_are_timed_and_evaluated_once, 1, skip);
+    add_test(a_selection_file_chooses_routines_and_lines, 1, skip);
+    add_test(wrappers_of_manual_timers_get_no_probe, 1, skip);
+    add_test(messages_and_lines_are_those_of_the_plain_build, 1, skip);
+    add_test(dependency_files_are_those_of_the_plain_build, 1, skip);
+    add_test(errors_are_those_of_the_plain_build, LENGTH(bad_sources), skip);
+    add_test(flags_that_a_script_adds_are_honoured, 1, skip);
+    add_test(flang_gives_the_same_profiles, 3, find_flang() ? NULL : "needs flang");
+}
