@@ -25,8 +25,9 @@ on_error(void *path, const char *file, uint64_t line, const char *function, OTF2
     (void)file, (void)line, (void)function;
     if (code == OTF2_WARNING || code == OTF2_DEPRECATED)
         return code;
-    char detail[512];
-    vsnprintf(detail, sizeof detail, format ? format : "", values);
+    char detail[512] = "";
+    if (format)
+        vsnprintf(detail, sizeof detail, format, values);
     fail("cannot write %s: %s (%s)", (const char *)path, OTF2_Error_GetDescription(code), detail);
 }
 

@@ -40,6 +40,6 @@ void devices_activity(const struct prof_region *name, uint32_t device, uint32_t 
 
 void devices_forked(void)
 {
-    streams = (struct prof_map){0};
+    streams = (struct prof_map){.count = 0};
     reporting = NULL;
 }

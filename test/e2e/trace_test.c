@@ -65,6 +65,7 @@ START_TEST(otf2_of_an_mpi_run_is_accepted_and_counts_alike)
             text_of("^ENTER  *%s .*Region: \"%s\"", table_cell(&profile, row, "rank"), name));
         ck_assert_msg(calls == atol(table_cell(&profile, row, "calls")), "%ld of %s", calls, name);
     }
+    free(profile.cells);
     ck_assert_int_eq(printed_lines("^LEAVE "), printed_lines("^ENTER "));
     ck_assert_int_eq(printed_lines("^MPI_SEND "), 63);
     ck_assert_int_eq(printed_lines("^MPI_RECV "), 63);
@@ -195,6 +196,7 @@ START_TEST(the_timeline_shows_each_activity_in_turn)
     for (size_t i = 0; i < LENGTH(filters); i++, shares++)
         ck_assert_double_eq_tol(strtod(shares, &shares),
                                 100 * table_sum(&profile, filters[i], "exclusive") / wall, 3);
+    free(profile.cells);
 }
 END_TEST
 
