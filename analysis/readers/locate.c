@@ -3,7 +3,9 @@
 #include <dirent.h>
 #include <errno.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
+#include "analysis/runs/listing.h"
 #include "analysis/support/errors.h"
 
 const char *runs_directory(void)
@@ -56,20 +58,68 @@ void path_list_free(path_list *paths)
     free(paths->items);
 }
 
+/* The newest run in a directory, the path itself if it is a run, or NULL. */
+static char *run_at(const char *path)
+{
+    if (reader_for(path))
+        return copy_text(path);
+    path_list runs = newest_runs(path, 1);
+    char *newest = runs.count ? runs.items[0] : NULL;
+    free(runs.items);
+    return newest;
+}
+
+/* `number` counts from 1, as `prof runs` does. */
+static char *run_numbered(size_t number)
+{
+    path_list runs = list_runs(runs_directory());
+    char *path = number && number <= runs.count ? copy_text(runs.items[number - 1]) : NULL;
+    path_list_free(&runs);
+    return path;
+}
+
+static char *newest_labelled(const char *label)
+{
+    json_t *runs = list_run_facts(runs_directory());
+    size_t number = *label ? json_array_size(runs) : 0;
+    while (number && strcmp(listed_text(json_array_get(runs, number - 1), "label"), label) != 0)
+        number--;
+    char *path = number ? copy_text(listed_text(json_array_get(runs, number - 1), "path")) : NULL;
+    json_decref(runs);
+    return path;
+}
+
+static char *run_named(const char *name)
+{
+    char *path = format_text("%s/%s", runs_directory(), name);
+    if (*name && reader_for(path))
+        return path;
+    free(path);
+    return NULL;
+}
+
 char *locate_run(const char *argument)
 {
     const char *path = argument ? argument : runs_directory();
     struct stat status;
-    if (stat(path, &status) && (argument || errno != ENOENT))
-        fail("cannot read %s: %s", path, strerror(errno));
-    if (reader_for(path))
-        return copy_text(path);
-    path_list runs = newest_runs(path, 1);
-    if (!runs.count && argument)
-        fail("%s is not a run, a directory of runs or a directory of TAU profiles", path);
-    if (!runs.count)
-        fail("there is no run in %s; run a program built with prof_cc.sh, or name a run", path);
-    char *newest = runs.items[0];
-    free(runs.items);
-    return newest;
+    int error = stat(path, &status) || (S_ISDIR(status.st_mode) && access(path, R_OK)) ? errno : 0;
+    char *found = error ? NULL : run_at(path);
+    if (!found && argument) {
+        /* A label comes first, so that runs labelled with their sizes mean what they say. */
+        found = newest_labelled(argument) ?: run_named(argument);
+        if (!found && !argument[strspn(argument, "0123456789")])
+            found = run_numbered(strtoul(argument, NULL, 10));
+    }
+    if (found)
+        return found;
+    if (error && (error != ENOENT || (argument && strchr(argument, '/'))))
+        fail("cannot read %s: %s", path, strerror(error));
+    if (!argument)
+        fail("there is no run in %s; use 'prof run', run a program built with prof_cc.sh, or name "
+             "a run",
+             path);
+    if (error)
+        fail("cannot read %s: %s, and no run in %s has that label or number; see 'prof runs'", path,
+             strerror(error), runs_directory());
+    fail("%s is not a run, a directory of runs or a directory of TAU profiles", path);
 }

@@ -12,7 +12,8 @@ const char *runs_directory(void);
 path_list list_runs(const char *directory);
 void path_list_free(path_list *paths);
 
-/* The path that a RUN argument, which may be NULL, stands for. Exits with the cause if none. */
+/* The path that a RUN argument, which may be NULL, stands for: a path, or else the label, the name
+ * or the number of a run in PROF_DIR. Exits with the cause if none. */
 char *locate_run(const char *argument);
 
 /* NULL if the path is not one run of any kind. */

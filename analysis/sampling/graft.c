@@ -119,23 +119,36 @@ static void move_amount(struct graft *graft, uint32_t from, uint32_t to, uint32_
         graft->profile->nodes.items[from].flags |= NODE_ESTIMATED;
 }
 
+static uint32_t node_for(struct graft *graft, uint32_t probe, const call_list *calls,
+                         bool is_blocked)
+{
+    graft->path++;
+    uint32_t node = place_under_callers(graft, probe, calls);
+    /* Time in MPI, in I/O or in a wait keeps its kind, which the analyses go by. */
+    enum region_kind kind = kind_of(graft, probe);
+    if (is_of_library(kind) && kind != KIND_OPENMP)
+        return node;
+    size_t first = calls_within_probe(calls, graft->run, graft->profile, probe);
+    node = descend_calls(graft, node, calls, first,
+                         is_blocked ? calls_up_to_c_library(calls) : calls->count);
+    return is_blocked
+               ? descend(graft, node, graft->sampled->blocked_region, NODE_ESTIMATED | NODE_UNTIMED)
+               : node;
+}
+
 static void graft_stack(struct graft *graft, const struct stack_frame *frame,
                         const call_list *calls, const struct shares *shares)
 {
-    graft->path++;
-    uint32_t probe = frame->probe, node = place_under_callers(graft, probe, calls), asleep = node;
-    /* Time in MPI, in I/O or in a wait keeps its kind, which the analyses go by. */
-    enum region_kind kind = kind_of(graft, probe);
-    if (!is_of_library(kind) || kind == KIND_OPENMP) {
-        size_t first = calls_within_probe(calls, graft->run, graft->profile, probe);
-        asleep = node = descend_calls(graft, node, calls, first, calls->count);
-        if (frame->blocked > 0)
-            asleep =
-                descend(graft, node, graft->sampled->blocked_region, NODE_ESTIMATED | NODE_UNTIMED);
+    uint32_t probe = frame->probe;
+    if (frame->running > 0) {
+        uint32_t node = node_for(graft, probe, calls, false);
+        move_amount(graft, probe, node, 0, frame->running * shares->time_per_running);
+        move_amount(graft, probe, node, graft->cpu_metric,
+                    frame->running * shares->cpu_per_running);
     }
-    move_amount(graft, probe, node, 0, frame->running * shares->time_per_running);
-    move_amount(graft, probe, asleep, 0, frame->blocked * shares->time_per_blocked);
-    move_amount(graft, probe, node, graft->cpu_metric, frame->running * shares->cpu_per_running);
+    if (frame->blocked > 0)
+        move_amount(graft, probe, node_for(graft, probe, calls, true), 0,
+                    frame->blocked * shares->time_per_blocked);
 }
 
 static struct shares *share_out(struct graft *graft, const struct thread_samples *samples)

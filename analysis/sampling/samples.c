@@ -1,5 +1,6 @@
 #include "analysis/sampling/samples.h"
 
+#include "analysis/support/progress.h"
 #include "analysis/support/text.h"
 #include "runtime/format/sample_sections.h"
 
@@ -112,7 +113,7 @@ static void add_site(struct run *run, struct sampled_run *sampled, struct code_m
     if (site.role != CODE_OF_PROF && site.role != CODE_OF_KERNEL &&
         !strstr(module.path, "/lib/prof/")) {
         site.place = find_code(run, module, offset);
-        /* The C library's inlined helpers mean nothing to its users. */
+        /* The C library's inlined helpers and its lines mean nothing to its users. */
         const struct code_frame *frames = site.place.frames;
         struct code_frame *kept = NEW_ARRAY(struct code_frame, site.place.frame_count - 1);
         uint32_t *regions = NEW_ARRAY(uint32_t, site.place.frame_count - 1);
@@ -120,8 +121,11 @@ static void add_site(struct run *run, struct sampled_run *sampled, struct code_m
         for (size_t i = 0; i < site.place.frame_count; i++) {
             if (i && (site.role == CODE_OF_C_LIBRARY || is_system_header(frames[i].routine_file)))
                 continue;
-            regions[count] = region_of(run, &frames[i], module.path);
-            kept[count++] = frames[i];
+            kept[count] = site.role == CODE_OF_C_LIBRARY
+                              ? (struct code_frame){frames[i].routine, "", "", 0, 0}
+                              : frames[i];
+            regions[count] = region_of(run, &kept[count], module.path);
+            count++;
         }
         site.place.frames = run_own(run, kept);
         site.place.frame_count = count;
@@ -143,6 +147,11 @@ static void read_sites(struct run *run, struct sampled_run *sampled, const struc
         for (size_t position = 0; read_frame(&in, position, modules, &frame); position++) {
             if (frame.type < STACK_FIRST_MODULE)
                 continue;
+            if (position % 64 == 0)
+                progress_show("naming the samples",
+                              (size_t)(process - run->processes.items) * 100 + 100 -
+                                  100 * cursor_left(&in) / cursor_left(&section->content),
+                              run->processes.count * 100);
             uint32_t module = module_of(modules, &frame);
             size_t count = sampled->sites.count;
             if (index_add(&sampled->site_by_key, site_key(module, frame.address), count) == count)
@@ -174,6 +183,7 @@ static struct sampled_run *read_run(struct run *run)
 void sampled_run_open(struct run *run)
 {
     struct sampled_run *sampled = read_run(run);
+    progress_end();
     uint32_t position = index_add(&position_by_run, (uintptr_t)run, sampled_runs.count);
     if (position == sampled_runs.count)
         APPEND(sampled_runs, sampled);

@@ -114,3 +114,12 @@ size_t calls_before_library(const call_list *calls, const struct sampled_run *sa
             return i;
     return 0;
 }
+
+size_t calls_up_to_c_library(const call_list *calls)
+{
+    size_t count = calls->count;
+    while (count > 1 && calls->items[count - 2].role == CODE_OF_C_LIBRARY &&
+           calls->items[count - 1].role == CODE_OF_C_LIBRARY)
+        count--;
+    return count;
+}

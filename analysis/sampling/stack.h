@@ -24,3 +24,6 @@ size_t calls_within_probe(const call_list *calls, const struct run *run,
 
 /* How many calls lead up to the first library that the toolkit measures; 0 if that is unknown. */
 size_t calls_before_library(const call_list *calls, const struct sampled_run *sampled);
+
+/* How many calls lead up to, and include, the one by which the stack last entered the C library. */
+size_t calls_up_to_c_library(const call_list *calls);

@@ -122,10 +122,9 @@ static int by_line(const void *left, const void *right)
     return COMPARE((*a)->line, (*b)->line);
 }
 
-/* A library's debugging data may be installed without its source, which is then of no use here. */
 static bool is_worth_showing(const struct hot_code *code, const struct hot_line *line)
 {
-    return line->inclusive >= LEAST_SHARE * (code->running + code->blocked) && *line->file == '/';
+    return line->inclusive >= LEAST_SHARE * (code->running + code->blocked);
 }
 
 static void print_lines(const struct report *report, const char *value)

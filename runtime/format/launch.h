@@ -8,3 +8,13 @@
 
 /* Set to measure shells and launchers too. */
 #define ALL_PROCESSES_VARIABLE INTERNAL_SETTING_PREFIX "ALL_PROCESSES"
+
+/* `prof run --conclude RUN VERDICT STATUS` is how the launcher has a finished run reported. */
+#define CONCLUDE_FLAG "--conclude"
+
+/* The pairs of variables in which job launchers give a process its rank and the number of ranks. */
+#define RANK_VARIABLES                                                          \
+    {"PMI_RANK", "PMI_SIZE"}, {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"}, \
+    {                                                                           \
+        "SLURM_PROCID", "SLURM_STEP_NUM_TASKS"                                  \
+    }

@@ -33,30 +33,35 @@ static bool matches_any(const char *name, const char *const *patterns)
     return *patterns;
 }
 
-static bool is_go_between(const char *name)
+static bool is_system_tool(const char *path)
 {
+    static const char *const places[] = {"/bin/*", "/sbin/*", "/usr/bin/*", "/usr/sbin/*", NULL};
+    return matches_any(path, places);
+}
+
+/* A user's own program may be named time or flux, so the place counts too. */
+static bool is_go_between(const char *path)
+{
+    static const char *const places[] = {"*/bin/*", "*/sbin/*", "*/libexec/*", NULL};
     static const char *const shells[] = {"sh",   "bash", "dash", "zsh",  "ksh", "ksh93",
                                          "mksh", "csh",  "tcsh", "fish", NULL};
     static const char *const launchers[] = {
-        "mpiexec", "mpiexec.*", "mpirun", "mpirun.*", "hydra_*proxy", "orterun", "orted", "prterun",
-        "prte",    "prted",     "srun",   "salloc",   "aprun",        "jsrun",   "flux",  "ssh",
-        "rsh",     "prof",      NULL};
-    static const char *const prefixes[] = {"env",     "time",    "timeout",    "nice",   "nohup",
-                                           "taskset", "numactl", "hwloc-bind", "stdbuf", "setarch",
-                                           "setsid",  "chrt",    "ionice",     "xargs",  NULL};
-    return matches_any(name, shells) || matches_any(name, launchers) || matches_any(name, prefixes);
+        "mpiexec", "mpiexec.*", "mpirun", "mpirun.*", "hydra_*proxy", "orterun",
+        "orted",   "prterun",   "prte",   "prted",    "srun",         "salloc",
+        "aprun",   "jsrun",     "ssh",    "rsh",      "prof",         NULL};
+    static const char *const prefixes[] = {
+        "env",    "time",    "timeout", "nice", "nohup",  "taskset", "numactl", "hwloc-bind",
+        "stdbuf", "setarch", "setsid",  "chrt", "ionice", "xargs",   "flux",    NULL};
+    const char *name = basename(path);
+    return (matches_any(path, places) &&
+            (matches_any(name, shells) || matches_any(name, launchers))) ||
+           (is_system_tool(path) && matches_any(name, prefixes));
 }
 
 static bool is_named_in(const char *words, const char *path)
 {
     char word[NAME_MAX + 3];
     return path && strstr(words, profrt_format(word, sizeof word, "/%s/", basename(path)));
-}
-
-static bool is_system_tool(const char *path)
-{
-    static const char *const places[] = {"/bin/*", "/sbin/*", "/usr/bin/*", "/usr/sbin/*", NULL};
-    return matches_any(path, places);
 }
 
 /* The toolkit's own parts depend on the runtime too. */
@@ -115,7 +120,7 @@ static bool start(void)
         profrt_settings.sampling = true;
     if (getenv(ALL_PROCESSES_VARIABLE) || readlink("/proc/self/exe", path, sizeof path - 1) < 0)
         return false;
-    if (is_go_between(basename(path)))
+    if (is_go_between(path))
         role = GO_BETWEEN;
     else if (is_system_tool(path) && !is_named_in(words, (const char *)getauxval(AT_EXECFN)))
         role = BYSTANDER;

@@ -107,8 +107,9 @@ bool interrupts_install(double rate, interrupt_handler *handler)
         !exchange_action(SIGURG, NULL, &own_action))
         return false;
     own_action.handler = on_signal;
-    own_action.flags &= ~(unsigned long)(SA_RESETHAND | SA_NODEFER | SA_ONSTACK);
-    own_action.flags |= SA_SIGINFO | SA_RESTART;
+    own_action.flags &= ~(unsigned long)(SA_RESETHAND | SA_NODEFER);
+    /* On the spare stack that the core gives each thread, since a coroutine's may be small. */
+    own_action.flags |= SA_SIGINFO | SA_RESTART | SA_ONSTACK;
     own_action.mask = UINT64_MAX;
     return exchange_action(SAMPLE_SIGNAL, &own_action, &library_action);
 }

@@ -1,0 +1,147 @@
+/* prof runs */
+#include <errno.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "analysis/commands/command.h"
+#include "analysis/exporters/csv_fields.h"
+#include "analysis/json/values.h"
+#include "analysis/readers/locate.h"
+#include "analysis/runs/listing.h"
+#include "analysis/support/text.h"
+
+enum {
+    DEFAULT_ROWS = 40,
+    WIDEST_COLUMN = 40
+};
+
+static const char *const columns[] = {
+#define X(member) #member,
+    LISTING_COLUMNS(X)
+#undef X
+};
+
+static void print_csv(const json_t *runs)
+{
+    for (size_t c = 0; c < COUNT_OF(columns); c++)
+        printf("%s%s", columns[c], c + 1 < COUNT_OF(columns) ? "," : "\r\n");
+    for (size_t i = 0; i < json_array_size(runs); i++) {
+        char *row;
+        size_t size;
+        FILE *out = must(open_memstream(&row, &size));
+        for (size_t c = 0; c < COUNT_OF(columns); c++) {
+            const json_t *run = json_array_get(runs, i), *value = json_object_get(run, columns[c]);
+            if (json_is_number(value))
+                csv_amount(out, json_number_value(value));
+            else
+                csv_text(out, listed_text(run, columns[c]));
+        }
+        fclose(out);
+        printf("%.*s\r\n", (int)size - 1, row);
+        free(row);
+    }
+}
+
+static int width_of(const json_t *runs, const char *member, const char *heading)
+{
+    size_t width = strlen(heading);
+    for (size_t i = 0; i < json_array_size(runs); i++) {
+        size_t length = strlen(listed_text(json_array_get(runs, i), member));
+        width = length > width && length <= WIDEST_COLUMN ? length : width;
+    }
+    return (int)width;
+}
+
+static void print_padded(const char *text, int width)
+{
+    print_name(stdout, text);
+    for (const char *at = text; *at; at++)
+        width -= (*at & 0xC0) != 0x80;
+    printf("%*s  ", width > 0 ? width : 0, "");
+}
+
+static struct figure local_time(const char *utc)
+{
+    struct figure local = {""};
+    struct tm parts = {0};
+    if (strptime(utc, "%Y-%m-%dT%H:%M:%SZ", &parts) &&
+        localtime_r(&(time_t){timegm(&parts)}, &parts))
+        strftime(local.text, sizeof local.text, "%Y-%m-%d %H:%M", &parts);
+    return local;
+}
+
+static void print_table(const json_t *runs)
+{
+    struct {
+        const char *member, *heading;
+        int width;
+    } texts[] = {{"label", "Label", 0},
+                 {"host", "Host", 0},
+                 {"state", "State", 0},
+                 {"measured", "Measured", 0}};
+    printf("%5s  %-16s %6s %10s  ", "Run", "Started", "Ranks", "Time");
+    for (size_t c = 0; c < COUNT_OF(texts); c++)
+        print_padded(texts[c].heading,
+                     texts[c].width = width_of(runs, texts[c].member, texts[c].heading));
+    puts("Command");
+    for (size_t i = 0; i < json_array_size(runs); i++) {
+        const json_t *run = json_array_get(runs, i);
+        double ranks = json_number_value(json_object_get(run, "ranks"));
+        double wall = json_number_value(json_object_get(run, "wall_seconds"));
+        printf("%5.0f  %-16s %6s %10s  ", json_number_value(json_object_get(run, "number")),
+               local_time(listed_text(run, "started")).text,
+               ranks > 0 ? with_commas(ranks).text : "-", wall > 0 ? as_duration(wall).text : "-");
+        for (size_t c = 0; c < COUNT_OF(texts); c++)
+            print_padded(*listed_text(run, texts[c].member) ? listed_text(run, texts[c].member)
+                                                            : "-",
+                         texts[c].width);
+        print_name(stdout, listed_text(run, *listed_text(run, "command") ? "command" : "path"));
+        putchar('\n');
+    }
+}
+
+static json_t *newest_of(const json_t *runs, size_t most)
+{
+    size_t count = json_array_size(runs);
+    json_t *newest = must(json_array());
+    for (size_t i = most && most < count ? count - most : 0; i < count; i++)
+        json_array_append(newest, json_array_get(runs, i));
+    return newest;
+}
+
+static int runs_main(const struct command *command, int argc, char **argv)
+{
+    bool as_json = false, as_csv = false;
+    const char *rows = NULL;
+    const struct command_option options[] = {
+        {'n', NULL, "COUNT", "only the newest runs; 0 for all", .text = &rows},
+        {0, "csv", NULL, "every run and every column, as CSV", .is_set = &as_csv},
+        {0, "json", NULL, "the same as JSON", .is_set = &as_json},
+    };
+    const char *named = parse_options_and_run(command, argc, argv, options, COUNT_OF(options));
+    const char *directory = named ? named : runs_directory();
+    if (access(directory, R_OK) && (named || errno != ENOENT))
+        fail("cannot read %s: %s", directory, strerror(errno));
+    size_t most = rows ? (size_t)option_number("-n", rows, 0, 1e15)
+                  : as_json || as_csv || !isatty(STDOUT_FILENO) ? 0
+                                                                : DEFAULT_ROWS;
+    json_t *all = list_run_facts(directory), *runs = newest_of(all, most);
+    size_t left_out = json_array_size(all) - json_array_size(runs);
+    if (as_json)
+        json_print(stdout, JSON_OF({"runs", json_incref(runs)}));
+    else if (as_csv)
+        print_csv(runs);
+    else if (json_array_size(runs))
+        print_table(runs);
+    else
+        warn("there is no run in %s; 'prof run -- COMMAND' makes one", directory);
+    if (left_out && !rows)
+        printf("%zu older run%s left out; -n 0 shows all.\n", left_out, plural((double)left_out));
+    json_decref(runs);
+    json_decref(all);
+    return 0;
+}
+
+static const struct command runs_command = {"runs", "[DIRECTORY]", "List the recorded runs",
+                                            .main = runs_main};
+REGISTER(command, runs_command);

@@ -1,0 +1,73 @@
+#include "analysis/runs/verdict.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+#include "analysis/readers/locate.h"
+#include "analysis/sampling/samples.h"
+#include "analysis/summary/text.h"
+#include "analysis/support/errors.h"
+#include "analysis/support/text.h"
+
+enum {
+    CANNOT_EXECUTE = 126,
+    NOT_FOUND = 127,
+    KILLED = 128 + SIGKILL
+};
+
+/* Where the runtime goes when it cannot write to PROF_DIR. */
+static struct run *read_from_fallback(const char *path)
+{
+    const char *temporary = getenv("TMPDIR");
+    char *fallback =
+        format_text("%s/prof-runs-%u/%s", temporary && *temporary == '/' ? temporary : "/tmp",
+                    geteuid(), basename(path));
+    struct run *run = run_read(fallback);
+    free(fallback);
+    return run;
+}
+
+static void explain_absence(int status)
+{
+    if (status == KILLED)
+        warn("nothing was recorded: the program was killed before its first snapshot; --snapshot "
+             "sets how soon that is");
+    else if (status != CANNOT_EXECUTE && status != NOT_FOUND)
+        warn("nothing was recorded. Shells, launchers and brief system tools are passed over "
+             "without --all-processes; a static or set-user-ID program must be built with the "
+             "wrappers");
+}
+
+static void print_next_steps(const struct run *run)
+{
+    char *here = getcwd(NULL, 0);
+    const char *path = run->path;
+    if (here && starts_with(path, here) && path[strlen(here)] == '/')
+        path += strlen(here) + 1;
+    bool is_default = starts_with(path, "prof-runs/") && !strchr(path + strlen("prof-runs/"), '/');
+    fputs("prof: the run is ", stderr);
+    print_name(stderr, path);
+    fprintf(stderr, "\nprof: next%s: prof summary, pprof%s, prof html -o report.html\n",
+            is_default ? "" : ", each with that path",
+            sampled_run_of(run) ? ", pprof --lines" : "");
+    free(here);
+}
+
+void conclude_run(const char *path, bool is_quiet, int status)
+{
+    struct run *run = run_read(path);
+    if (!run)
+        run = read_from_fallback(path);
+    if (!run) {
+        explain_absence(status);
+        return;
+    }
+    if (!run->threads.count) {
+        warn("cannot read %s: %s", run->path,
+             run->damage.count ? run->damage.items[0] : "it holds no profile");
+    } else if (!is_quiet) {
+        print_brief_summary(stderr, run);
+        print_next_steps(run);
+    }
+    run_free(run);
+}

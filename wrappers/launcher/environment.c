@@ -1,0 +1,85 @@
+#include "wrappers/launcher/environment.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "runtime/format/launch.h"
+#include "wrappers/installation.h"
+
+enum {
+    MOST_WORDS = 64,
+    LONGEST_WORD = 255
+};
+
+const char *anchor_setting(const char *variable, const char *fallback)
+{
+    const char *path = getenv(variable);
+    path = path && *path ? path : fallback;
+    char *here = path && *path != '/' ? getcwd(NULL, 0) : NULL;
+    if (!here)
+        return path;
+    char *absolute = format_text("%s/%s", here, path);
+    setenv(variable, absolute, 1);
+    free(absolute);
+    free(here);
+    return getenv(variable);
+}
+
+static void prepend(const char *variable, const char *item)
+{
+    const char *rest = getenv(variable);
+    char *list = rest && *rest ? format_text("%s:%s", item, rest) : format_text("%s", item);
+    setenv(variable, list, 1);
+    free(list);
+}
+
+/* LD_PRELOAD cannot hold a path with a space, but a search path can. */
+static void preload(const char *relative)
+{
+    char *path = installed_path(relative), *name = strrchr(path, '/') + 1;
+    if (!access(path, R_OK)) {
+        bool has_space = strchr(path, ' ');
+        prepend("LD_PRELOAD", has_space ? name : path);
+        name[-1] = '\0';
+        if (has_space)
+            prepend("LD_LIBRARY_PATH", path);
+    }
+    free(path);
+}
+
+static bool is_off(const char *variable)
+{
+    const char *value = getenv(variable);
+    return value && is_one_of(value, strlen(value), "0 off no false");
+}
+
+static void name_words(char **command)
+{
+    char *words = format_text("/");
+    for (int i = 0; i < MOST_WORDS && command[i]; i++) {
+        char *more = format_text("%s%.*s/", words, LONGEST_WORD, basename(command[i]));
+        free(words);
+        words = more;
+    }
+    setenv(LAUNCHED_WORDS_VARIABLE, words, 1);
+    free(words);
+}
+
+void set_launch_environment(char **command)
+{
+    bool is_nested = getenv(LAUNCHED_WORDS_VARIABLE);
+    name_words(command);
+    anchor_setting("PROF_SELECT_FILE", NULL);
+    if (is_nested)
+        return;
+    /* Last first. */
+    if (!is_off("PROF_SAMPLING"))
+        preload("lib/prof/sampling.so");
+    if (!is_off("PROF_OPENMP"))
+        preload("lib/prof/openmp.so");
+    preload("lib/libprof-mpi.so");
+    preload("lib/libprof.so");
+    /* AddressSanitizer would otherwise refuse to start behind a preloaded library. */
+    prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
+}

@@ -1,0 +1,16 @@
+/* Under mpiexec or srun each rank has a launcher of its own. They agree on one run, and on who
+   reports it, through the directory of runs, which is all that they share. Nobody ever waits. */
+#pragma once
+
+#include <stdbool.h>
+
+struct meeting {
+    char *run_name;
+    int rank, ranks; /* 0 and 1 outside a job */
+    char *place;     /* NULL if there is nobody to meet, or no way to */
+};
+
+struct meeting meeting_join(const char *directory);
+
+/* True for one launcher: the last to leave or, if they could not meet, that of rank 0. */
+bool meeting_leave(const struct meeting *meeting);

@@ -1,0 +1,10 @@
+PRODUCTS += $(LIBEXEC)/launch $(LIBEXEC)/as_compiler.sh
+
+$(LIBEXEC)/launch: $(call objects,$(wildcard wrappers/launcher/*.c) runtime/format/run_name.c \
+	wrappers/installation.c wrappers/words.c instrumentor/support.c)
+	$(call say,LINK)
+	$Q$(LINK)
+
+$(LIBEXEC)/as_compiler.sh: wrappers/launcher/as_compiler.sh
+	$(call say,GEN)
+	$Qcp $< $@ && chmod +x $@
