@@ -1,0 +1,57 @@
+#include "analysis/doctor/trial.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <stdio.h>
+
+#include "analysis/readers/locate.h"
+#include "analysis/support/files.h"
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+    (void)status, (void)type, (void)place;
+    return remove(path);
+}
+
+static struct run *read_newest(const char *directory)
+{
+    path_list runs = list_runs(directory);
+    struct run *run = runs.count ? run_read(runs.items[runs.count - 1]) : NULL;
+    path_list_free(&runs);
+    return run;
+}
+
+struct trial run_trial(const char *script)
+{
+    const char *temporary = getenv("TMPDIR");
+    char *directory =
+        format_text("%s/prof-XXXXXX", temporary && *temporary == '/' ? temporary : "/tmp");
+    if (!mkdtemp(directory))
+        return (struct trial){.first_message =
+                                  format_text("cannot make %s: %s", directory, strerror(errno))};
+    /* Paths go by the environment, so that the shell never reads them as words. */
+    char *tree = installed_path("."), *line = NULL;
+    setenv("prof", tree, 1);
+    setenv("trial", directory, 1);
+    char *whole = format_text(
+        "exec 2>&1 </dev/null; cd \"$trial\" && export PROF_DIR=\"$trial\" && { %s; }", script);
+    FILE *output = must(popen(whole, "re"));
+    ssize_t length = getline(&line, &(size_t){0}, output);
+    while (getc(output) != EOF)
+        continue;
+    struct trial trial = {.succeeded = !pclose(output), .run = read_newest(directory)};
+    trial.first_message = length > 0 ? must(strndup(line, strcspn(line, "\n"))) : copy_text("");
+    nftw(directory, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    free(line);
+    free(whole);
+    free(tree);
+    free(directory);
+    return trial;
+}
+
+void trial_free(struct trial *trial)
+{
+    free(trial->first_message);
+    if (trial->run)
+        run_free(trial->run);
+}
