@@ -50,6 +50,6 @@ void add_runtime(word_list *words, const struct command *command)
         return;
     }
     WORDS_ADD(words, "-Wl,--push-state,--as-needed,-Bdynamic",
-              format_text("%s/libprof.so", directory), "-Wl,--pop-state");
+              format_text("%s/prof/link/libprof.so", directory), "-Wl,--pop-state");
     add_linker_word(words, format_text("-rpath=%s", directory));
 }

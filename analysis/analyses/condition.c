@@ -4,6 +4,7 @@
 #include <math.h>
 #include <signal.h>
 
+#include "analysis/support/ranges.h"
 #include "analysis/support/text.h"
 
 /* For runs too short to have measured them: typical of current x86-64 processors. */
@@ -11,7 +12,7 @@
 #define TYPICAL_COUNTED_CALL 1.5e-9
 
 enum {
-    MOST_RANGES = 8,
+    MOST_ENDINGS = 8,
     MOST_WARNINGS = 8
 };
 
@@ -30,38 +31,6 @@ char *signal_name(int signal)
         return format_text("signal %d", signal);
     return format_text("SIG%s (%c%s)", abbreviation,
                        isupper(meaning[1]) ? *meaning : tolower(*meaning), meaning + 1);
-}
-
-/* Gathers rising numbers into "0, 8-15". */
-struct ranges {
-    char text[MOST_RANGES * 24 + 8];
-    long first, last, count, written;
-};
-
-static void close_range_of(struct ranges *ranges)
-{
-    char *end = strchr(ranges->text, '\0');
-    if (!ranges->count || ranges->written++ > MOST_RANGES)
-        return;
-    end = stpcpy(end, *ranges->text ? ", " : "");
-    if (ranges->written > MOST_RANGES)
-        stpcpy(end, "...");
-    else if (ranges->first == ranges->last)
-        sprintf(end, "%ld", ranges->first);
-    else
-        sprintf(end, "%ld-%ld", ranges->first, ranges->last);
-}
-
-static void add_range(struct ranges *ranges, long first, long last)
-{
-    if (first > last)
-        return;
-    if (!ranges->count || first != ranges->last + 1) {
-        close_range_of(ranges);
-        ranges->first = first;
-    }
-    ranges->last = last;
-    ranges->count += last - first + 1;
 }
 
 static void note_missing_ranks(sentence_list *sentences, const struct run *run)
@@ -132,7 +101,7 @@ static void note_endings(sentence_list *sentences, const struct run *run)
     LIST_OF(const struct process *) told = {0};
     FOR_EACH (process, run->processes) {
         bool is_new = process->state != STATE_FINISHED && process->state != STATE_REPLACED &&
-                      told.count < MOST_RANGES;
+                      told.count < MOST_ENDINGS;
         FOR_EACH (other, told)
             is_new &= !ended_alike(*other, process);
         if (is_new)

@@ -81,26 +81,33 @@ static bool add_machine_frames(struct run *run, struct crash *crash, struct curs
     return has_lines;
 }
 
-/* Without debug information, the probes still know the path and where each routine begins. What the
-   machine's stack shows below the innermost of them is kept. */
-static void use_probe_frames(struct run *run, struct crash *crash)
+static size_t find_frame(const struct crash *crash, size_t count, const char *routine)
+{
+    size_t at = 0;
+    while (at < count && strcmp(crash->frames.items[at].routine, routine) != 0)
+        at++;
+    return at;
+}
+
+/* Without debug information, or without the machine's stack, the probes still know the path and
+   where each routine begins. What the machine's stack shows below the innermost of them is kept. */
+static void use_probe_frames(struct run *run, struct crash *crash, bool has_lines)
 {
     struct profile profile = {0};
     profile_load(&profile, run, crash->thread);
+    LIST_OF(struct region) path = {0};
+    for (uint32_t node = profile.current; node != NONE && node;
+         node = profile.nodes.items[node].parent)
+        APPEND(path, run->regions.items[profile.nodes.items[node].region]);
+    FOR_EACH (region, path)
+        if (!has_lines)
+            crash->frames.count = find_frame(crash, crash->frames.count, region->name);
     size_t kept = crash->frames.count;
-    for (uint32_t node = profile.current; node != NONE && node;
-         node = profile.nodes.items[node].parent) {
-        const char *name = run->regions.items[profile.nodes.items[node].region].name;
-        for (size_t i = 0; i < kept; i++)
-            if (!strcmp(crash->frames.items[i].routine, name))
-                kept = i;
-    }
-    crash->frames.count = kept;
-    for (uint32_t node = profile.current; node != NONE && node;
-         node = profile.nodes.items[node].parent) {
-        const struct region *region = &run->regions.items[profile.nodes.items[node].region];
-        add_frame(crash, (struct crash_frame){region->name, region->file, region->line, true, 0});
-    }
+    FOR_EACH (region, path)
+        if (find_frame(crash, kept, region->name) == kept)
+            add_frame(crash,
+                      (struct crash_frame){region->name, region->file, region->line, true, 0});
+    free(path.items);
     profile_free(&profile);
 }
 
@@ -116,8 +123,9 @@ struct crash find_crash(struct run *run)
         if (run->threads.items[crash.process->first_thread + i].number + 1ULL == thread)
             crash.thread = &run->threads.items[crash.process->first_thread + i];
     crash.description = describe(run, &crash, code, address);
-    if ((!add_machine_frames(run, &crash, &in) || crash.frames.count < 2) && crash.thread)
-        use_probe_frames(run, &crash);
+    bool has_lines = add_machine_frames(run, &crash, &in);
+    if ((!has_lines || crash.frames.count < 2) && crash.thread)
+        use_probe_frames(run, &crash, has_lines);
     return crash;
 }
 

@@ -89,6 +89,14 @@ const char *run_fact(const struct run *run, const char *name)
     return run->processes.count ? process_fact(run->processes.items, name) : "";
 }
 
+const char *relative_to_run(const struct run *run, const char *file)
+{
+    const char *directory = run_fact(run, "directory");
+    size_t length = strlen(directory);
+    return length && !strncmp(file, directory, length) && file[length] == '/' ? file + length + 1
+                                                                              : file;
+}
+
 const struct section *process_section(const struct process *process, const char *tag,
                                       const struct section *after)
 {

@@ -118,6 +118,9 @@ double run_wall_time(const struct run *run);
 const char *run_fact(const struct run *run, const char *name);
 const char *process_fact(const struct process *process, const char *name);
 
+/* A file's path from the run's working directory, if it lies below that; else as it is. */
+const char *relative_to_run(const struct run *run, const char *file);
+
 /* The run's region for a number in the process's record; NONE if there is no such number. */
 static inline uint32_t process_region(const struct process *process, uint64_t number)
 {

@@ -2,8 +2,14 @@
    The list of `struct command` is named `command`; its order is that of the files' names. */
 #pragma once
 
-#define REGISTER(type, entry)                          \
-    static const struct type *const registered_##entry \
+#if __has_attribute(no_reorder)
+#define IN_SOURCE_ORDER __attribute__((no_reorder))
+#else
+#define IN_SOURCE_ORDER
+#endif
+
+#define REGISTER(type, entry)                                          \
+    static const struct type *const registered_##entry IN_SOURCE_ORDER \
         __attribute__((used, section("registry_" #type))) = &(entry)
 
 #define DECLARE_REGISTRY(type)                                                       \

@@ -41,14 +41,14 @@ void print_crash(struct run *run)
         print_name(stdout, frame->routine);
         fputs("  ", stdout);
         print_location(run, frame->file, frame->line);
-        fputs(frame->repeats ? "  (repeated)\n" : "\n", stdout);
+        printf("%s%s\n", frame->is_definition && frame->line ? "  (its first line)" : "",
+               frame->repeats ? "  (repeated)" : "");
         print_source_line(frame->file, frame->line);
         lacks_lines |= frame->is_definition;
     }
     if (crash.frames.count > MOST_FRAMES)
         printf("    and %zu more\n", crash.frames.count - MOST_FRAMES);
     if (lacks_lines)
-        puts("These lines are where the routines begin. Compile with -g for the lines they had "
-             "reached.");
+        puts("Compile with -g, and link dynamically, for the line that each routine had reached.");
     crash_free(&crash);
 }

@@ -3,10 +3,7 @@
 
 void print_location(const struct run *run, const char *file, uint32_t line)
 {
-    const char *directory = run_fact(run, "directory");
-    if (*directory && starts_with(file, directory) && file[strlen(directory)] == '/')
-        file += strlen(directory) + 1;
-    print_name(stdout, file);
+    print_name(stdout, relative_to_run(run, file));
     if (*file && line)
         printf(":%u", line);
 }

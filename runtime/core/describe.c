@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "config.h"
+#include "runtime/core/clock.h"
 #include "runtime/core/metadata.h"
 #include "runtime/core/system.h"
 #include "runtime/core/text.h"
@@ -88,6 +89,7 @@ void profrt_describe_process(void)
     describe_command();
     describe_files();
     describe_machine();
+    set_of_job("clock", profrt_clock.uses_cycles ? "the cycle counter" : "clock_gettime");
     set_of_job("prof version", PROF_VERSION);
     for (size_t i = 0; i < sizeof variables / sizeof *variables; i++) {
         const char *value = getenv(variables[i]);

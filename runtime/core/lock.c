@@ -14,12 +14,37 @@ static __thread uint64_t saved_mask;
 static __thread int saved_errno;
 static atomic_flag held = ATOMIC_FLAG_INIT;
 
+/* Defined in a program built with ThreadSanitizer. */
+extern void AnnotateIgnoreReadsBegin(const char *file, int line) __attribute__((weak));
+extern void AnnotateIgnoreReadsEnd(const char *file, int line) __attribute__((weak));
+
+/* Unless the runtime is built with it too, it sees our calls of memcpy but none of our locks. */
+#ifdef __SANITIZE_THREAD__
+#define LOCKS_ARE_SEEN 1
+#else
+#define LOCKS_ARE_SEEN 0
+#endif
+
+void profrt_begin_racing(void)
+{
+    if (AnnotateIgnoreReadsBegin)
+        AnnotateIgnoreReadsBegin(__FILE__, __LINE__);
+}
+
+void profrt_end_racing(void)
+{
+    if (AnnotateIgnoreReadsEnd)
+        AnnotateIgnoreReadsEnd(__FILE__, __LINE__);
+}
+
 void profrt_begin_work(void)
 {
     if (!work_depth) {
         uint64_t mask = profrt_block_signals();
         saved_mask = mask;
         saved_errno = errno;
+        if (!LOCKS_ARE_SEEN)
+            profrt_begin_racing();
     }
     work_depth++;
     profrt_busy++;
@@ -30,6 +55,8 @@ void profrt_end_work(void)
     profrt_busy--;
     if (--work_depth)
         return;
+    if (!LOCKS_ARE_SEEN)
+        profrt_end_racing();
     errno = saved_errno;
     profrt_restore_signals(saved_mask);
 }

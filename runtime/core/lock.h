@@ -16,3 +16,8 @@ void profrt_end_work(void);
    and never across a call into another library. */
 void profrt_lock(void);
 void profrt_unlock(void);
+
+/* Bracket reads of figures that other threads are still adding to. Each is one word, and a stale
+   one does no harm, so ThreadSanitizer is told to look away. They nest. */
+void profrt_begin_racing(void);
+void profrt_end_racing(void);

@@ -46,7 +46,7 @@ void profrt_move_to(struct prof_thread *thread, struct prof_node *node)
     struct prof_node *from = profrt_current_node();
     charge_slowly(thread, from);
     __prof_current = &node->head;
-    if (profrt_tracer && from != node)
+    if (profrt_tracer)
         profrt_tracer->moved(thread, from, node);
 }
 

@@ -1,5 +1,6 @@
 #include "runtime/core/metrics.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <string.h>
 #include <strings.h>
@@ -74,7 +75,9 @@ void profrt_metrics_choose(void)
         next = end + !!*end;
         while (end > start && strchr(" \t\r\n", end[-1]))
             end--;
-        const char *name = profrt_copy_text(start, (size_t)(end - start));
+        char *name = profrt_copy_text(start, (size_t)(end - start));
+        for (char *at = name; name && !strncasecmp(name, "PAPI_", 5) && *at; at++)
+            *at = (char)toupper((unsigned char)*at);
         if (name && *name && !is_known(name))
             choose(name);
     }

@@ -182,14 +182,22 @@ static void remove_own_file(void)
     *own_file = '\0';
 }
 
+static bool move_into_run(const char *from, const char *to)
+{
+    return (*own_file && !syscall(SYS_renameat2, AT_FDCWD, from, AT_FDCWD, to, 0)) ||
+           (profrt_make_run_directory() &&
+            !syscall(SYS_renameat2, AT_FDCWD, from, AT_FDCWD, to, 0));
+}
+
 static bool replace_own_file(const struct writer *content, bool durably, bool keep_old_if_moved)
 {
     static char path[PATH_MAX], temporary[PATH_MAX];
     profrt_format(path, sizeof path, "%s/%d-%016lx" FORMAT_SUFFIX, run_directory, profrt_process.id,
                   profrt_process.identity);
-    profrt_format(temporary, sizeof temporary, "%s.new", path);
-    if (!*own_file)
-        profrt_make_run_directory();
+    /* Beside the run, so that a run's directory is never left without a profile in it. */
+    profrt_format(temporary, sizeof temporary, "%.*s/.%016lx.new",
+                  (int)(strrchr(run_directory, '/') - run_directory), run_directory,
+                  profrt_process.identity);
     int descriptor = profrt_open(temporary, O_WRONLY | O_CREAT | O_EXCL);
     if (descriptor < 0 && errno == ENOENT && profrt_make_run_directory())
         descriptor = profrt_open(temporary, O_WRONLY | O_CREAT | O_EXCL);
@@ -199,8 +207,7 @@ static bool replace_own_file(const struct writer *content, bool durably, bool ke
     bool written = profrt_write_all(descriptor, content->bytes, content->size) &&
                    (!durably || !syscall(SYS_fdatasync, descriptor) || errno == EINVAL);
     int error = errno;
-    if (syscall(SYS_close, descriptor) || !written ||
-        syscall(SYS_renameat2, AT_FDCWD, temporary, AT_FDCWD, path, 0)) {
+    if (syscall(SYS_close, descriptor) || !written || !move_into_run(temporary, path)) {
         error = written ? errno : error;
         syscall(SYS_unlinkat, AT_FDCWD, temporary, 0);
         errno = error;
@@ -258,10 +265,12 @@ void profrt_save(enum process_state state, int detail)
 {
     profrt_begin_work();
     if (begin_saving()) {
+        profrt_begin_racing();
         bool (*job_saver)(enum process_state, int) = profrt_job_saver;
         if (!(final_record_saved && state == STATE_RUNNING) &&
             !(job_saver && job_saver(state, detail)))
             save_own_file(state, detail);
+        profrt_end_racing();
         final_record_saved |= state == STATE_FINISHED || state == STATE_ABORTED;
         saver = 0;
     }

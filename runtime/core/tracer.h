@@ -24,6 +24,9 @@ struct prof_tracer {
     void (*entered)(struct prof_thread *thread, struct prof_node *node, struct prof_node *caller);
     void (*left)(struct prof_thread *thread, struct prof_node *node, struct prof_node *caller);
     void (*moved)(struct prof_thread *thread, struct prof_node *from, struct prof_node *to);
+    /* A part has counted a call itself. It begins at the next move; with no move, it took no time.
+     */
+    void (*counted)(struct prof_thread *thread, struct prof_node *node);
     void (*event)(struct prof_thread *thread, const struct prof_region *name, double value);
 
     /* `sent` follows the entry of the MPI call; the other two follow its exit. */

@@ -33,11 +33,13 @@ static void look(void)
     if (profrt_pauses.active)
         return;
     profrt_threads_hold();
+    profrt_begin_racing();
     FOR_EACH_THREAD (thread) {
         struct __prof_node *volatile *current = thread->current;
         if (current && thread->watched)
             ((struct prof_node *)*current)->seen += weight;
     }
+    profrt_end_racing();
     profrt_threads_release();
 }
 
@@ -63,7 +65,8 @@ static void watch(void)
             look();
         if (profrt_nanoseconds(CLOCK_MONOTONIC) >= next_snapshot) {
             profrt_follow_credentials();
-            profrt_save(STATE_RUNNING, 0);
+            if (profrt_threads)
+                profrt_save(STATE_RUNNING, 0);
             next_snapshot = profrt_next_snapshot(profrt_nanoseconds(CLOCK_MONOTONIC));
         }
     }

@@ -9,6 +9,9 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "fixed-size fields are little-endian");
 
+/* These functions live in users' programs too, where their plain names might be taken. */
+#define LINKED_AS(name) __asm__("profrt_" #name)
+
 #define FORMAT_MAGIC "PROFDATA"
 #define FORMAT_SUFFIX ".prof"
 #define BLOCK_MARK 0xB10C5EEDU
@@ -73,8 +76,9 @@ enum thread_flag {
     THREAD_COUNTERS_PARTIAL = 1, /* counters stop at the thread's last probe */
 };
 
-uint32_t format_checksum(const void *bytes, size_t size);
-struct file_header format_file_header(void);
+uint32_t format_checksum(const void *bytes, size_t size) LINKED_AS(format_checksum);
+struct file_header format_file_header(void) LINKED_AS(format_file_header);
 
 /* The header for a payload. A padding block's payload is not read, and may be NULL. */
-struct block_header format_block_header(enum block_type type, const void *payload, size_t size);
+struct block_header format_block_header(enum block_type type, const void *payload, size_t size)
+    LINKED_AS(format_block_header);

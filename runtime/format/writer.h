@@ -12,16 +12,18 @@ struct writer {
     bool failed;
 };
 
-void format_put_bytes(struct writer *out, const void *bytes, size_t size);
-void format_put_number(struct writer *out, uint64_t number);
-void format_put_real(struct writer *out, double real);
-void format_put_text(struct writer *out, const char *text);
-void format_put_file_header(struct writer *out);
+void format_put_bytes(struct writer *out, const void *bytes, size_t size)
+    LINKED_AS(format_put_bytes);
+void format_put_number(struct writer *out, uint64_t number) LINKED_AS(format_put_number);
+void format_put_real(struct writer *out, double real) LINKED_AS(format_put_real);
+void format_put_text(struct writer *out, const char *text) LINKED_AS(format_put_text);
+void format_put_file_header(struct writer *out) LINKED_AS(format_put_file_header);
 
 /* Each `begin` returns a mark for the matching `end`, which fills in the size. */
-size_t format_begin_section(struct writer *out, const char *tag);
-void format_end_section(struct writer *out, size_t mark);
-size_t format_begin_block(struct writer *out);
-void format_end_block(struct writer *out, size_t mark, enum block_type type);
+size_t format_begin_section(struct writer *out, const char *tag) LINKED_AS(format_begin_section);
+void format_end_section(struct writer *out, size_t mark) LINKED_AS(format_end_section);
+size_t format_begin_block(struct writer *out) LINKED_AS(format_begin_block);
+void format_end_block(struct writer *out, size_t mark, enum block_type type)
+    LINKED_AS(format_end_block);
 
-void format_writer_free(struct writer *out);
+void format_writer_free(struct writer *out) LINKED_AS(format_writer_free);

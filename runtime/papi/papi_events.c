@@ -1,11 +1,9 @@
 /* Presets and native events, through PAPI. */
-#include <ctype.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <papi.h>
 #include <pthread.h>
 #include <string.h>
-#include <strings.h>
 
 #include "runtime/core/text.h"
 #include "runtime/papi/group.h"
@@ -96,12 +94,10 @@ const char *find_papi_event(const char *name, struct group *single)
     if (failure)
         return failure;
 
-    char spelling[PAPI_HUGE_STR_LEN];
-    bool is_preset = !strncasecmp(name, "PAPI_", 5);
-    profrt_format(spelling, sizeof spelling, "%s", name);
-    for (char *at = spelling; is_preset && *at; at++)
-        *at = (char)toupper((unsigned char)*at);
-    if (PAPI_event_name_to_code(spelling, &single->codes[0]) != PAPI_OK)
+    /* A trial has left the thread unknown to PAPI, which looking a name up does not survive. */
+    PAPI_register_thread();
+    bool is_preset = !strncmp(name, "PAPI_", 5);
+    if (PAPI_event_name_to_code(name, &single->codes[0]) != PAPI_OK)
         return is_preset || strchr(name, ':') || !PAPI_get_component_info(0)->disabled
                    ? why_unknown(is_preset)
                    : "it is not TIME, CPU_TIME or an event that PAPI knows here";

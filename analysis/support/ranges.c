@@ -1,0 +1,30 @@
+#include "analysis/support/ranges.h"
+
+#include <stdio.h>
+#include <string.h>
+
+void close_range_of(struct ranges *ranges)
+{
+    char *end = strchr(ranges->text, '\0');
+    if (!ranges->count || ranges->written++ > MOST_RANGES)
+        return;
+    end = stpcpy(end, *ranges->text ? ", " : "");
+    if (ranges->written > MOST_RANGES)
+        stpcpy(end, "...");
+    else if (ranges->first == ranges->last)
+        sprintf(end, "%ld", ranges->first);
+    else
+        sprintf(end, "%ld-%ld", ranges->first, ranges->last);
+}
+
+void add_range(struct ranges *ranges, long first, long last)
+{
+    if (first > last)
+        return;
+    if (!ranges->count || first != ranges->last + 1) {
+        close_range_of(ranges);
+        ranges->first = first;
+    }
+    ranges->last = last;
+    ranges->count += last - first + 1;
+}
