@@ -1,0 +1,95 @@
+/* Counters, through the kernel's page faults, which every machine has. */
+#include <string.h>
+
+#include "test/support/table.h"
+#include "test/support/testing.h"
+
+#define PROGRAMS SOURCE_DIR "/test/programs/runtime"
+
+/* For tests only: makes a preset stand for page faults. */
+static const char *preset_settings(void)
+{
+    save_file("presets.csv", "CPU,perf\nPRESET,PAPI_L2_DCM,NOT_DERIVED,perf::PAGE-FAULTS\n");
+    RUN(CONFIGURED_CC " -shared -fPIC -o any.so " PROGRAMS "/any_processor.c");
+    return "PAPI_CSV_EVENT_FILE=presets.csv LD_PRELOAD=./any.so";
+}
+
+static struct outcome measure(const char *settings, const char *metrics)
+{
+    RUN("prof_cc.sh -O2 -pthread -o app " PROGRAMS "/faults.c");
+    struct outcome outcome = shell("%s PROF_METRICS='%s' ./app", settings, metrics);
+    ck_assert_int_eq(outcome.status, 0);
+    ck_assert_str_eq(outcome.output, "");
+    return outcome;
+}
+
+static void check_faults(const char *metric)
+{
+    struct table table = table_export("csv");
+    ASSERT_NEAR(table_sum(&table, text_of("metric=%s;name=touch;calls=2", metric), "exclusive"),
+                2000, 0.005);
+    ASSERT_NEAR(table_sum(&table, text_of("metric=%s;name=worker", metric), "inclusive"), 300,
+                0.03);
+    ASSERT_NEAR(
+        table_sum(&table, text_of("metric=%s;name=touch;calls=1;thread=0", metric), "inclusive"),
+        500, 0.03);
+    ck_assert_double_le(table_sum(&table, text_of("metric=%s;name=idle", metric), "inclusive"), 5);
+}
+
+START_TEST(a_native_event_is_counted_by_routine_thread_and_process)
+{
+    ck_assert_str_eq(measure("", "TIME:perf::PAGE-FAULTS:CPU_TIME").errors, "");
+    check_faults("perf::PAGE-FAULTS");
+    struct table table = table_export("csv");
+    ck_assert_double_ge(table_sum(&table, "name=idle", "inclusive"), 0.05);
+    ck_assert_double_lt(table_sum(&table, "metric=CPU_TIME;name=idle", "inclusive"), 0.01);
+}
+END_TEST
+
+START_TEST(presets_are_counted_beside_native_events)
+{
+    ck_assert_str_eq(measure(preset_settings(), "TIME, papi_l2_dcm, perf::TASK-CLOCK:u=1").errors,
+                     "");
+    check_faults("PAPI_L2_DCM");
+    struct table table = table_export("csv");
+    ck_assert_double_gt(table_sum(&table, "metric=perf::TASK-CLOCK:u=1;name=touch", "exclusive"),
+                        1e5);
+    ASSERT_CONTAINS(RUN("pprof --metric PAPI_L2_DCM"), "total counts");
+    ASSERT_CONTAINS(RUN("pprof --derive 'each=PAPI_L2_DCM/calls/100' | grep worker"), " 3");
+}
+END_TEST
+
+START_TEST(an_unavailable_counter_is_named_once_and_is_absent)
+{
+    const char *errors =
+        measure(preset_settings(), "PAPI_TLB_SD:nonsense:PAPI_L2_DCM:PAPI_TLB_SD").errors;
+    ck_assert_str_eq(
+        errors, "prof: PAPI_TLB_SD is not measured: PAPI has no such counter on this processor; "
+                "papi_avail lists the presets\n"
+                "prof: nonsense is not measured: PAPI knows no such event; papi_avail and "
+                "papi_native_avail list them\n");
+    check_faults("PAPI_L2_DCM");
+    ASSERT_LACKS(RUN("prof export --format csv"), "PAPI_TLB_SD");
+    ASSERT_CONTAINS(RUN("pprof"), "Not measured: PAPI_TLB_SD: PAPI has no such counter");
+    ASSERT_CONTAINS(shell("pprof --metric PAPI_TLB_SD").errors, "was not measured");
+}
+END_TEST
+
+START_TEST(a_static_program_runs_without_its_counters)
+{
+    RUN("prof_cc.sh -O2 -static -pthread -o app " PROGRAMS "/faults.c");
+    ASSERT_CONTAINS(shell("PROF_METRICS=PAPI_L2_DCM ./app").errors, "-static");
+    struct table table = table_export("csv");
+    ck_assert_double_eq(table_sum(&table, "name=touch", "calls"), 4);
+}
+END_TEST
+
+void add_tests(void)
+{
+    bool can_count = strstr(shell("prof doctor | grep 'software counters'").output, " yes ");
+    const char *reason = "needs PAPI, and a kernel that allows perf events";
+    ADD_TEST_IF(can_count, a_native_event_is_counted_by_routine_thread_and_process, reason);
+    ADD_TEST_IF(can_count, presets_are_counted_beside_native_events, reason);
+    ADD_TEST_IF(can_count, an_unavailable_counter_is_named_once_and_is_absent, reason);
+    ADD_TEST_IF(HAVE_CLANG, a_static_program_runs_without_its_counters, "needs libclang");
+}
