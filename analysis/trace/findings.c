@@ -1,5 +1,7 @@
 #include "analysis/trace/findings.h"
 
+#include "analysis/support/progress.h"
+
 struct trace_findings *trace_findings_new(struct run *run)
 {
     struct trace *trace = trace_open(run);
@@ -9,6 +11,7 @@ struct trace_findings *trace_findings_new(struct run *run)
     findings->trace = trace;
     findings->noise = noise_find(trace);
     findings->late_senders = late_senders_find(trace);
+    progress_end();
     return findings;
 }
 

@@ -2,6 +2,7 @@
 
 #include "analysis/model/profile.h"
 #include "analysis/support/errors.h"
+#include "analysis/support/progress.h"
 #include "analysis/support/text.h"
 
 enum {
@@ -62,6 +63,7 @@ char *trace_left_out_sentence(const struct trace *trace, const left_out_list *li
 
 void trace_warn_of_gaps(const struct trace *trace, const left_out_list *list)
 {
+    progress_end();
     FOR_EACH (note, trace->notes)
         warn("%s", *note);
     char *sentence = trace_left_out_sentence(trace, list, NAMED_IN_A_WARNING);

@@ -1,5 +1,6 @@
 #include "analysis/trace/outline.h"
 
+#include "analysis/support/progress.h"
 #include "analysis/trace/events.h"
 
 typedef LIST_OF(struct span) span_list;
@@ -141,6 +142,7 @@ struct outline outline_of(struct trace *trace, struct outline_limits limits)
         free(sketch.levels[depth].items);
     free(sketch.levels);
     free(sketch.lane_of_stream);
+    progress_end();
     return sketch.outline;
 }
 

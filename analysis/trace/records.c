@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "analysis/support/progress.h"
 #include "analysis/trace/clocks.h"
 #include "analysis/trace/scan.h"
 #include "config.h"
@@ -47,6 +48,9 @@ static bool load_next_chunk(struct record_reader *reader)
     if (reader->next_chunk == reader->stream->chunks.count)
         return false;
     const struct trace_chunk *chunk = &reader->stream->chunks.items[reader->next_chunk++];
+    struct trace *trace = reader->trace; /* each reading of the whole trace counts from 0 */
+    progress_show("reading the trace", trace->chunks_read++ % trace->chunk_count,
+                  trace->chunk_count);
     unsigned char *payload = must(malloc(chunk->size));
     int file = trace_open_file(reader->stream->owner->path);
     bool is_sound = file >= 0 &&

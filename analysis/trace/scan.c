@@ -131,6 +131,7 @@ static bool scan_chunk(struct scan *scan, const struct block_header *header)
                                                      .number = number});
     struct trace_stream *stream = &trace->streams.items[at];
     stream->has_messages |= has_messages && !device;
+    trace->chunk_count++;
     APPEND(stream->chunks,
            (struct trace_chunk){scan->offset, (uint32_t)header->size, header->payload_checksum});
     return true;

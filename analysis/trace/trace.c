@@ -1,6 +1,7 @@
 #include "analysis/trace/trace.h"
 
 #include "analysis/support/errors.h"
+#include "analysis/support/progress.h"
 #include "analysis/trace/clocks.h"
 #include "analysis/trace/pairing.h"
 #include "analysis/trace/scan.h"
@@ -50,6 +51,8 @@ struct trace *trace_open(struct run *run)
     SORT(trace->streams, by_owner_and_number);
     trace_align_clocks(trace);
     trace_pair_messages(trace);
+    trace->chunks_read = 0;
+    progress_end();
     return trace;
 }
 

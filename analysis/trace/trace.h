@@ -66,6 +66,7 @@ struct trace {
 
     struct index communicator_index; /* by identity */
     FILE *spill;
+    size_t chunk_count, chunks_read; /* for showing progress */
 };
 
 /* NULL if the run has no trace. It may add regions to the run. */

@@ -166,12 +166,14 @@ static void resume_path(struct traced_thread *traced, const struct prof_node *to
 
 static void move_to(struct traced_thread *traced, const struct prof_node *to, int64_t ticks)
 {
+    /* A plain node is open once or not at all. Any other is also known by a call that it made. */
+    bool is_plain = !(to->flags & (NODE_RECURSIVE | NODE_UNTIMED | NODE_FOLDED));
     uint32_t depth = traced->depth;
     for (; depth; depth--) {
         const struct open_call *call = &traced->calls[depth - 1];
-        if (call->node == to || call->caller == to) {
-            if (call->node != to || depth != traced->depth)
-                unwind(traced, depth - (call->node != to), ticks);
+        if (call->node == to || (!is_plain && call->caller == to)) {
+            /* Even if no call ends: a jump may have cut an entry short. */
+            unwind(traced, depth - (call->node != to), ticks);
             return;
         }
     }

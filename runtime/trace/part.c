@@ -12,6 +12,7 @@ static const struct prof_tracer tracer = {
     .entered = calls_entered,
     .left = calls_left,
     .moved = calls_moved,
+    .counted = calls_counted,
     .event = calls_event,
     .sent = messages_sent,
     .received = messages_received,
