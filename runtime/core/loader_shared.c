@@ -10,21 +10,6 @@
 
 const bool profrt_is_static = false;
 
-static __typeof__(execvpe) *real_execvpe;
-
-/* At load, because after a fork the dynamic linker's lock may be held for good. */
-__attribute__((constructor)) static void find_execvpe(void)
-{
-    real_execvpe = (__typeof__(execvpe) *)dlsym(RTLD_NEXT, "execvpe");
-}
-
-int profrt_real_execvpe(const char *file, char *const words[], char *const environment[])
-{
-    if (!real_execvpe)
-        find_execvpe();
-    return real_execvpe(file, words, environment);
-}
-
 const char *profrt_part_path(const char *name)
 {
     Dl_info library;

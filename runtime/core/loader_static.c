@@ -3,13 +3,6 @@
 
 const bool profrt_is_static = true;
 
-extern int __execvpe(const char *file, char *const words[], char *const environment[]);
-
-int profrt_real_execvpe(const char *file, char *const words[], char *const environment[])
-{
-    return __execvpe(file, words, environment);
-}
-
 const char *profrt_part_path(const char *name)
 {
     (void)name;

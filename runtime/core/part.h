@@ -55,8 +55,5 @@ void *profrt_load_symbol(const char *name, const char *symbol, const char **caus
 
 extern const bool profrt_is_static;
 
-/* The C library's execvpe, which the runtime interposes. */
-int profrt_real_execvpe(const char *file, char *const words[], char *const environment[]);
-
 /* The absolute path of lib/prof/NAME.so, or NULL in a static program. */
 const char *profrt_part_path(const char *name);

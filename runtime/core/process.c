@@ -15,6 +15,7 @@
 #include "runtime/core/system.h"
 #include "runtime/core/throttle.h"
 #include "runtime/core/watcher.h"
+#include "runtime/format/launch.h"
 
 struct prof_process profrt_process = {.rank = -1};
 
@@ -37,11 +38,7 @@ static void identify_process(void)
 
 static void read_rank_from_launcher(void)
 {
-    static const char *const variables[][2] = {
-        {"PMI_RANK", "PMI_SIZE"},
-        {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
-        {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
-    };
+    static const char *const variables[][2] = {RANK_VARIABLES};
     for (size_t i = 0; i < sizeof variables / sizeof *variables; i++) {
         const char *rank = getenv(variables[i][0]), *ranks = getenv(variables[i][1]);
         if (rank && ranks) {

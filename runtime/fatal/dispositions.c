@@ -86,16 +86,8 @@ void profrt_release_signal(int number)
     __sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
 }
 
-static bool is_taken(int number)
+static int exchange(int number, const struct sigaction *action, struct sigaction *old)
 {
-    return number > 0 && number < SIGNALS && taken & BIT(number);
-}
-
-__attribute__((weak)) int sigaction(int number, const struct sigaction *action,
-                                    struct sigaction *old)
-{
-    if (!is_taken(number))
-        return __sigaction(number, action, old);
     struct sigaction next = action ? *action : (struct sigaction){0}, before;
     /* A child of vfork shares this table with its parent, and must leave it alone. */
     bool is_borrowed = getpid() != profrt_process.id;
@@ -120,6 +112,15 @@ __attribute__((weak)) int sigaction(int number, const struct sigaction *action,
     return status;
 }
 
+#define IS_TAKEN(number) ((number) > 0 && (number) < SIGNALS && taken & BIT(number))
+
+/* ThreadSanitizer calls this before it is ready to run instrumented code. */
+__attribute__((weak, no_sanitize("thread"))) int
+sigaction(int number, const struct sigaction *action, struct sigaction *old)
+{
+    return IS_TAKEN(number) ? exchange(number, action, old) : __sigaction(number, action, old);
+}
+
 static sighandler_t set_handler(int number, sighandler_t handler, int flags)
 {
     struct sigaction action = {.sa_handler = handler, .sa_flags = flags}, old;
@@ -130,7 +131,7 @@ static sighandler_t set_handler(int number, sighandler_t handler, int flags)
 
 __attribute__((weak)) sighandler_t signal(int number, sighandler_t handler)
 {
-    return is_taken(number) && handler != SIG_ERR ? set_handler(number, handler, SA_RESTART)
+    return IS_TAKEN(number) && handler != SIG_ERR ? set_handler(number, handler, SA_RESTART)
                                                   : ssignal(number, handler);
 }
 

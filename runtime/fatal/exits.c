@@ -1,13 +1,15 @@
 /* The ways out of a program that skip the exit handlers: _exit and exec. */
 #include <errno.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "runtime/core/part.h"
 #include "runtime/core/process.h"
 #include "runtime/core/storage.h"
+#include "runtime/core/text.h"
 
 #define INTERPOSED __attribute__((weak))
 
@@ -23,6 +25,42 @@ INTERPOSED void _Exit(int status)
     _exit(status);
 }
 
+static void execute_as_script(const char *path, char *const words[], char *const environment[])
+{
+    size_t count = 1;
+    while (words[0] && words[count])
+        count++;
+    const char **all = __builtin_alloca((count + 2) * sizeof *all);
+    all[0] = "/bin/sh";
+    all[1] = path;
+    for (size_t i = 1; i <= count; i++)
+        all[i + 1] = i < count ? words[i] : NULL;
+    syscall(SYS_execve, all[0], all, environment);
+}
+
+/* What execvpe does. In a static program ours has taken the place of the C library's. */
+static void search_and_execute(const char *file, char *const words[], char *const environment[])
+{
+    const char *directories = !*file || strchr(file, '/') ? "" : getenv("PATH");
+    bool was_denied = false;
+    for (const char *at = directories ? directories : "/bin:/usr/bin"; at;
+         at = strchr(at, ':'), at += !!at) {
+        char path[PATH_MAX + 1];
+        int length = (int)strcspn(at, ":");
+        syscall(SYS_execve,
+                profrt_format(path, sizeof path, "%.*s%s%s", length, at, length ? "/" : "", file),
+                words, environment);
+        if (errno == ENOEXEC)
+            execute_as_script(path, words, environment);
+        was_denied |= errno == EACCES;
+        if (errno != EACCES && errno != ENOENT && errno != ENOTDIR && errno != ESTALE &&
+            errno != ENODEV && errno != ETIMEDOUT)
+            return;
+    }
+    if (was_denied)
+        errno = EACCES;
+}
+
 static int replace_program(const char *file, bool search, char *const words[],
                            char *const environment[])
 {
@@ -32,13 +70,15 @@ static int replace_program(const char *file, bool search, char *const words[],
         profrt_save(STATE_REPLACED, 0);
         profrt_storage_hand_over(true);
     }
-    int status = search ? profrt_real_execvpe(file, words, environment)
-                        : (int)syscall(SYS_execve, file, words, environment);
+    if (search)
+        search_and_execute(file, words, environment);
+    else
+        syscall(SYS_execve, file, words, environment);
     int error = errno;
     if (saves)
         profrt_storage_hand_over(false);
     errno = error;
-    return status;
+    return -1;
 }
 
 INTERPOSED int execve(const char *path, char *const words[], char *const environment[])
