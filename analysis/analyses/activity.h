@@ -33,11 +33,3 @@ bool is_worker(const struct thread_activity *activity);
 enum wait_cause region_wait_cause(const struct region *region);
 
 bool starts_mpi(const struct region *region);
-
-static inline const char *shorter_path(const struct run *run, const char *file)
-{
-    const char *directory = run_fact(run, "directory");
-    size_t length = strlen(directory);
-    return length && !strncmp(file, directory, length) && file[length] == '/' ? file + length + 1
-                                                                              : file;
-}

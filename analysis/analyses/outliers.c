@@ -6,6 +6,7 @@
 #include "analysis/analyses/clusters.h"
 #include "analysis/analyses/totals.h"
 #include "analysis/json/model.h"
+#include "analysis/support/ranges.h"
 
 /* A cluster with fewer of the threads than this, or with one, is no class but outliers. */
 #define LEAST_CLASS_SHARE 0.005
@@ -13,8 +14,7 @@
 #define LEAST_TRAIT 0.1
 
 enum {
-    MOST_VARYING_REGIONS = 64,
-    MOST_RANGES = 8
+    MOST_VARYING_REGIONS = 64
 };
 
 struct measuring {
@@ -202,28 +202,32 @@ char *thread_name(const struct run *run, const struct thread *thread)
 
 char *thread_list_text(const struct run *run, const thread_list *threads)
 {
-    bool are_ranks = run->ranks && run->threads.count == run->processes.count;
-    bool has_numbers = threads->count > 1 && (are_ranks || run->processes.count == 1);
-    char *text;
-    size_t size, first = 0;
-    FILE *out = must(open_memstream(&text, &size));
-    fputs(!has_numbers ? "" : are_ranks ? "ranks " : "threads ", out);
-    for (size_t ranges = 0, end; first < threads->count && ranges < MOST_RANGES; first = end) {
-        const struct thread *thread = threads->items[first];
-        long from = are_ranks ? thread->process->rank : (long)thread->number, to = from;
-        for (end = first + 1; has_numbers && end < threads->count; end++, to++)
-            if ((are_ranks ? threads->items[end]->process->rank
-                           : (long)threads->items[end]->number) != to + 1)
-                break;
-        char *part = has_numbers ? format_text(to > from ? "%ld-%ld" : "%ld", from, to)
-                                 : thread_name(run, thread);
-        fprintf(out, "%s%s", ranges++ ? ", " : "", part);
-        free(part);
+    if (threads->count == 1)
+        return thread_name(run, threads->items[0]);
+    /* Classes mostly are some threads of some processes; the JSON has the exact list. */
+    struct ranges processes = {0}, numbers = {0};
+    uint32_t least = UINT32_MAX, most = 0;
+    FOR_EACH (thread, *threads) {
+        const struct process *process = (*thread)->process;
+        long number = run->ranks ? process->rank : process->id;
+        if (thread == threads->items || number != processes.last)
+            add_range(&processes, number, number);
+        add_range(&numbers, (*thread)->number, (*thread)->number);
+        least = (*thread)->number < least ? (*thread)->number : least;
+        most = (*thread)->number > most ? (*thread)->number : most;
     }
-    if (first < threads->count)
-        fprintf(out, " and %zu more", threads->count - first);
-    fclose(out);
-    return text;
+    close_range_of(&processes);
+    close_range_of(&numbers);
+    const char *owners = run->ranks            ? processes.count > 1 ? "ranks" : "rank"
+                         : processes.count > 1 ? "processes"
+                                               : "process";
+    if (run->processes.count == 1)
+        return format_text("threads %s", numbers.text);
+    if (run->threads.count == run->processes.count)
+        return format_text("%s %s", owners, processes.text);
+    return least == most
+               ? format_text("thread %u of %s %s", least, owners, processes.text)
+               : format_text("threads among %u-%u of %s %s", least, most, owners, processes.text);
 }
 
 static json_t *traits_json(const struct run *run, const struct traits *traits, bool has_usual)

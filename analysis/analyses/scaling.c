@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/analyses/activity.h"
 #include "analysis/analyses/statistics.h"
 #include "analysis/json/model.h"
 
@@ -65,6 +66,43 @@ static int longest_first(const void *left, const void *right)
     return COMPARE(b->last, a->last) ?: COMPARE(a->region, b->region);
 }
 
+static bool may_be_waiting(const struct region *region)
+{
+    return region->kind == KIND_MPI || region->kind == KIND_WAIT;
+}
+
+/* Serial or uneven work shows twice: as itself, and as the others' waiting for it. Returns the part
+   of a run's time in MPI and in waits that is left when that is taken away. */
+static double unexplained_waiting(const struct series *series, size_t run)
+{
+    double waiting = 0, uneven = 0;
+    for (size_t entry = 0; entry < series->regions.count; entry++) {
+        const struct series_figures *figures = &series_row(series, &series->routines, entry)[run];
+        if (may_be_waiting(&series->regions.items[entry]))
+            waiting += figures->exclusive;
+        else
+            uneven += figures->exclusive - figures->mean;
+    }
+    return waiting > uneven ? 1 - uneven / waiting : 0;
+}
+
+static void choose_limiter(struct scaling *scaling, const timing_list *timings,
+                           const struct series *series)
+{
+    size_t widest = 0;
+    for (size_t run = 0; run < timings->count; run++)
+        widest = timings->items[run].cores > timings->items[widest].cores ? run : widest;
+    double unexplained = unexplained_waiting(series, widest);
+    double most = LEAST_EXCESS * scaling->points.items[scaling->points.count - 1].seconds;
+    FOR_EACH (routine, scaling->routines) {
+        double blame = routine->excess * (may_be_waiting(routine->region) ? unexplained : 1);
+        if (blame > most && !starts_mpi(routine->region)) {
+            most = blame;
+            scaling->limiter = routine;
+        }
+    }
+}
+
 static void add_routines(struct scaling *scaling, const timing_list *timings,
                          const struct series *series, const double *cores, const double *totals)
 {
@@ -92,10 +130,7 @@ static void add_routines(struct scaling *scaling, const timing_list *timings,
         APPEND(scaling->routines, routine);
     }
     SORT(scaling->routines, longest_first);
-    FOR_EACH (routine, scaling->routines)
-        if (routine->excess >
-            (scaling->limiter ? scaling->limiter->excess : LEAST_EXCESS * end->seconds))
-            scaling->limiter = routine;
+    choose_limiter(scaling, timings, series);
 }
 
 struct scaling scaling_of(const timing_list *timings, const struct series *series,

@@ -92,15 +92,15 @@ static void match_regions(struct series *series, const struct run *run, region_m
         struct region *kept = &series->regions.items[routine];
         *kept = *region;
         kept->name = keep_text(series, region->name);
-        kept->file = keep_text(series, shorter_path(run, region->file));
+        kept->file = keep_text(series, relative_to_run(run, region->file));
     }
     free(relatives.items);
 }
 
-/* An entry's figures in the thread and in the process at hand. */
+/* An entry's time in the thread at hand, and the most in any so far. */
 struct tally {
     const struct thread *thread;
-    struct series_figures of_thread, most;
+    struct amount of_thread, most;
 };
 
 struct tallies {
@@ -112,25 +112,15 @@ struct adding {
     struct series *series;
     struct run *run;
     size_t metric, position;
+    double ranks; /* that are present; 1 outside a job */
     region_map routine_of_region;
     struct tallies routines, paths;
     LIST_OF(uint32_t) path_of_node;
 };
 
-/* The run's figure grows by what the thread adds to its process's most. */
-static inline void add_figures(struct adding *adding, struct tallies *tallies, uint32_t entry,
-                               const struct thread *thread, uint64_t calls, struct amount amount)
+/* The run's figure grows by what the thread adds to the most of any thread. */
+static inline void add_work(struct tally *tally, struct series_figures *sum, struct amount amount)
 {
-    struct series_figures *sum =
-        &series_row(adding->series, tallies->table, entry)[adding->position];
-    while (tallies->by_entry.count <= entry)
-        APPEND(tallies->by_entry, (struct tally){0});
-    struct tally *tally = &tallies->by_entry.items[entry];
-    if (!tally->thread || tally->thread->process != thread->process)
-        *tally = (struct tally){0};
-    if (tally->thread != thread && adding->series->is_time)
-        tally->of_thread = (struct series_figures){0};
-    tally->thread = thread;
     tally->of_thread.exclusive += amount.exclusive;
     tally->of_thread.inclusive += amount.inclusive;
     if (tally->of_thread.exclusive > tally->most.exclusive) {
@@ -141,7 +131,33 @@ static inline void add_figures(struct adding *adding, struct tallies *tallies, u
         sum->inclusive += tally->of_thread.inclusive - tally->most.inclusive;
         tally->most.inclusive = tally->of_thread.inclusive;
     }
-    sum->calls += (double)calls;
+}
+
+static inline void add_figures(struct adding *adding, struct tallies *tallies, uint32_t entry,
+                               const struct thread *thread, uint64_t calls, struct amount amount)
+{
+    const struct series *series = adding->series;
+    struct series_figures *sum = &series_row(series, tallies->table, entry)[adding->position];
+    enum region_kind kind =
+        series->regions.items[tallies->table->entries.items[entry].routine].kind;
+    sum->calls += (double)calls / adding->ranks;
+    double threads = (double)thread->process->thread_count;
+    sum->mean += amount.exclusive / (threads * adding->ranks);
+    if (!series->is_time || kind == KIND_MPI || kind == KIND_WAIT) {
+        double sharers = series->is_time && kind == KIND_WAIT ? threads : 1;
+        sum->exclusive += amount.exclusive / (sharers * adding->ranks);
+        sum->inclusive += amount.inclusive / (sharers * adding->ranks);
+        return;
+    }
+    while (tallies->by_entry.count <= entry)
+        APPEND(tallies->by_entry, (struct tally){0});
+    struct tally *tally = &tallies->by_entry.items[entry];
+    if (!tally->thread || (!adding->run->ranks && tally->thread->process != thread->process))
+        tally->most = (struct amount){0};
+    if (tally->thread != thread)
+        tally->of_thread = (struct amount){0};
+    tally->thread = thread;
+    add_work(tally, sum, amount);
 }
 
 static uint32_t routine_of(const struct adding *adding, uint32_t region)
@@ -197,14 +213,10 @@ static int add_process(struct adding *adding, const struct process *process,
     return team ? team : workers ? workers : 1;
 }
 
-static void divide(const struct series *series, const struct series_table *table, size_t run,
-                   double divisor)
+static bool is_rank(const struct run *run, const struct process *process)
 {
-    for (size_t entry = 0; entry < table->entries.count; entry++) {
-        struct series_figures *figures = &series_row(series, table, entry)[run];
-        *figures = (struct series_figures){figures->exclusive / divisor,
-                                           figures->inclusive / divisor, figures->calls / divisor};
-    }
+    return process->rank >= 0 &&
+           (process == run->processes.items || process[-1].rank != process->rank);
 }
 
 static void keep_facts(struct series *series, struct series_run *kept,
@@ -241,25 +253,24 @@ void series_add(struct series *series, struct run *run)
     struct series_run *kept = APPEND(
         series->runs, (struct series_run){.path = keep_text(series, run->path), .is_whole = true});
     struct profile profile = {0};
+    FOR_EACH (process, run->processes)
+        kept->ranks += is_rank(run, process);
+    adding.ranks = fmax(1, kept->ranks);
     const struct process *first = NULL;
     FOR_EACH (process, run->processes) {
         if (run->ranks && process->rank < 0)
             continue;
         int cores = add_process(&adding, process, &profile);
-        bool is_new_rank = process->rank >= 0 && (!first || process[-1].rank != process->rank);
         first = first ? first : process;
-        kept->ranks += is_new_rank;
-        kept->cores = is_new_rank                          ? kept->cores + cores
+        kept->cores = is_rank(run, process)                ? kept->cores + cores
                       : !run->ranks && cores > kept->cores ? cores
                                                            : kept->cores;
         kept->is_whole &= process->state != STATE_RUNNING && process->state != STATE_ABORTED &&
                           (process->state != STATE_SIGNALLED || process->is_forked);
     }
     kept->is_whole &= kept->ranks == run->ranks && !run->damage.count;
-    double ranks = fmax(1, kept->ranks);
-    kept->total = !adding.metric && series->is_time ? run_wall_time(run) : kept->total / ranks;
-    divide(series, &series->routines, adding.position, ranks);
-    divide(series, &series->paths, adding.position, ranks);
+    kept->total =
+        !adding.metric && series->is_time ? run_wall_time(run) : kept->total / adding.ranks;
     kept->condition = run_condition(run, NULL);
     keep_facts(series, kept, first ? first : run->processes.items);
     profile_free(&profile);

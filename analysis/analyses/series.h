@@ -1,14 +1,15 @@
 /* Several runs side by side: one figure for each routine and call path in each. Runs are added one
    at a time and need not be kept.
 
-   A time is that of each process's busiest thread there, summed over a rank's processes and
-   averaged over the ranks, so it is comparable with the wall time. A count is a mean per rank. */
+   A time of work is that of the thread that spent most there, since the others wait for it; outside
+   an MPI job, the processes' are added up. A time in MPI or in a wait, and a count, are means. */
 #pragma once
 
 #include "analysis/analyses/condition.h"
 
 struct series_figures {
     double exclusive, inclusive, calls;
+    double mean; /* of the exclusive amount, over all threads */
 };
 
 /* A routine, or a call path that ends in one. */

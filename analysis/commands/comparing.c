@@ -47,7 +47,7 @@ struct series read_series(const path_list *paths, const char *metric, bool with_
 void print_with_place(const struct region *region)
 {
     print_name(stdout, region->name);
-    if (*region->file && !strstr(region->name, " @ ")) {
+    if (*region->file && !strstr(region->name, CONSTRUCT_PLACE_MARK)) {
         fputs("  ", stdout);
         print_name(stdout, region->file);
         if (region->line)

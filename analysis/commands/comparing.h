@@ -4,6 +4,7 @@
 #include "analysis/analyses/series.h"
 #include "analysis/commands/command.h"
 #include "analysis/readers/locate.h"
+#include "runtime/format/constructs.h"
 
 #define JSON_OPTION(flag)                                \
     {                                                    \

@@ -14,7 +14,8 @@ static void print_traits(const struct run *run, const struct traits *traits, boo
         if (has_usual)
             printf(" against %-10s", as_amount(run, 0, trait->usual).text);
         fputs("  ", stdout);
-        print_region(run, trait->region, true);
+        print_region(run, trait->region,
+                     !strstr(run->regions.items[trait->region].name, CONSTRUCT_PLACE_MARK));
         putchar('\n');
     }
 }

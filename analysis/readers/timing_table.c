@@ -121,6 +121,18 @@ static bool begins_figures(const struct sheet *sheet, size_t row)
     return numbers >= 2 && (shared >= 2 || numbers == filled);
 }
 
+/* A row of figures with a mistake in it, or a gap, must not pass for a title. */
+static bool is_flawed_row(const struct sheet *sheet, size_t row, size_t sound_row)
+{
+    size_t width = sheet->rows.items[row].cell_count, shared = 0;
+    for (size_t column = 0; column < width; column++)
+        shared +=
+            column_has_number(sheet, row, column) && column_has_number(sheet, sound_row, column);
+    return shared && width <= sheet->rows.items[sound_row].cell_count &&
+           (sheet->separator != ' ' || column_has_number(sheet, row, 0) ||
+            (row && sheet->rows.items[row - 1].cell_count == width));
+}
+
 static char *find_layout(struct layout *layout)
 {
     const struct sheet *sheet = layout->sheet;
@@ -130,12 +142,10 @@ static char *find_layout(struct layout *layout)
         return copy_text("it is not a run, and no line of it has both cores and seconds");
     if (sheet->rows.items[layout->first_row].cell_count > MOST_COLUMNS)
         return format_text("it has more than %d columns", MOST_COLUMNS);
-    /* A first row with a mistake in it is still a row of figures, and a row of units may lie
-       between the names and the figures. */
     size_t above = layout->first_row;
-    while (above && sheet_numbers_in_row(sheet, above - 1) &&
-           sheet->rows.items[above - 1].cell_count == sheet->rows.items[above].cell_count)
+    while (above && is_flawed_row(sheet, above - 1, layout->first_row))
         above--;
+    /* A row of units may lie between the names and the figures. */
     char *problem = NULL;
     for (size_t up = 1; up <= 2 && up <= above && !problem && !layout->heading_width; up++) {
         bool has_only_units = layout->cores == NO_COLUMN && sheet->separator != ' ';

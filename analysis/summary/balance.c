@@ -5,7 +5,7 @@
 #include "analysis/analyses/outliers.h"
 #include "analysis/summary/balance.h"
 
-#define LEAST_IMBALANCE 0.08
+#define LEAST_IMBALANCE 0.05
 /* A routine is serial if one peer has this much of all its time. */
 #define NEARLY_ALL 0.95
 

@@ -34,7 +34,7 @@ static json_t *finding_json(const struct run *run, const struct finding *finding
         {"saving_seconds", json_figure(finding->saving)},
         {"saving_fraction", json_figure(finding->saving / run_wall_time(run))},
         {"routine", json_text(finding->routine == NONE ? NULL : regions[finding->routine].name)},
-        {"file", json_text(place == NONE ? NULL : shorter_path(run, regions[place].file))},
+        {"file", json_text(place == NONE ? NULL : relative_to_run(run, regions[place].file))},
         {"line", json_figure(place == NONE ? NAN : (double)regions[place].line)},
         {"evidence", json_text(finding->evidence)}, {"advice", json_text(finding->advice)},
         {"see", JSON_OF({"view", json_text(finding->view)},

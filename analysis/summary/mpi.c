@@ -9,8 +9,9 @@
 #define MANY_MESSAGES 1000
 /* A call that takes longer is waiting for the other side, which fewer messages would not cure. */
 #define LONGEST_LATENCY 10e-6
+#define SLOWEST_NETWORK 100e6 /* bytes a second */
 #define LEAST_TINY_SHARE 0.1
-#define LEAST_MPI_SHARE 0.25
+#define LEAST_MPI_SHARE 0.2
 
 static void add_class(struct summary_section *section, const struct mpi_summary *mpi,
                       enum mpi_class class, const char *key, const char *rate_key)
@@ -83,22 +84,28 @@ static void find_other_cost(const struct survey *survey, const traffic_list *tra
     struct traffic all = traffic_total(traffic, channel, INFINITY);
     if (all.call == NONE || !is_notable(survey, all.seconds - explained, LEAST_MPI_SHARE, true))
         return;
-    APPEND(
+    struct finding *finding = APPEND(
         *findings,
         (struct finding){
-            "communication",
-            channel == CHANNEL_COLLECTIVES ? "Costly collectives" : "Costly messages",
-            all.seconds - explained, all.routine, all.call,
-            format_text("Even rank %d, which computes longest, spends %s in %s such calls, most of "
+            "communication", "Costly communication", all.seconds - explained, all.routine, all.call,
+            format_text("Even rank %d, which computes longest, spends %s in %s %s calls, most of "
                         "it in %s. They move %s, at %s.",
                         process_node(survey->slowest->thread->process),
                         as_duration(all.seconds).text, with_commas(all.calls).text,
+                        channel == CHANNEL_COLLECTIVES ? "collective" : "point-to-point",
                         survey->run->regions.items[all.call].name, as_bytes(all.bytes).text,
                         figure_text(UNIT_BYTES_PER_SECOND, all.bytes / all.seconds).text),
-            "If that rate is near the network's, move less, or overlap it with work by "
-            "non-blocking calls. If it is far below, ranks wait for each other in turn: run with "
-            "PROF_TRACE=1, and prof outliers will name the late senders.",
+            "Move less data or move it less often, or overlap it with work by non-blocking calls.",
             "mpi"});
+    if (2 * (all.calls * LONGEST_LATENCY + all.bytes / SLOWEST_NETWORK) >
+        all.seconds * (1 - survey->starved))
+        return;
+    finding->kind = "ranks-in-turn";
+    finding->title = "Ranks waiting in turn";
+    finding->advice =
+        "That is too slow to be transfer: either the load is uneven within each step, or "
+        "one rank cannot start until another ends. Run with PROF_TRACE=1, and prof "
+        "outliers will name the late senders.";
 }
 
 static void find(const struct survey *survey, finding_list *findings)

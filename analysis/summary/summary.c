@@ -2,7 +2,10 @@
 
 #include <math.h>
 
+#include "analysis/analyses/crash.h"
+
 #define LEAST_SAVING 0.005 /* seconds */
+#define CHANCE_DELAY 0.05  /* seconds by which one thread may lag on any machine */
 #define LEAST_SHARE 0.05
 #define LEAST_HOT_SPOT 0.02
 #define WORRYING_SHARE 0.1
@@ -15,7 +18,8 @@ void add_figure(struct summary_section *section, const char *key, const char *la
 
 bool is_notable(const struct survey *survey, double seconds, double fraction, bool is_wait)
 {
-    fraction += is_wait ? 2 * fraction * survey->starved : 0;
+    if (is_wait)
+        fraction += 2 * fraction * survey->starved + fmin(fraction, CHANCE_DELAY / survey->span);
     return seconds >= LEAST_SAVING && seconds >= fraction * survey->span;
 }
 
@@ -110,10 +114,9 @@ static void find_hot_spots(struct summary *summary, const struct survey *survey,
 static void add_cautions(struct summary *summary, const struct survey *survey)
 {
     if (survey->starved >= WORRYING_SHARE)
-        APPEND(summary->condition,
-               format_text("Busy machine: the program waited for a CPU %.0f%% of the time, which "
-                           "lengthens every figure, and waits most of all.",
-                           100 * survey->starved));
+        APPEND(summary->condition, format_text("Busy machine: the program had no CPU for %.0f%% of "
+                                               "the time, which inflates every time below.",
+                                               100 * survey->starved));
     double cost = measurement_cost(survey->run, &survey->totals);
     if (survey->totals.timed_calls && *run_fact(survey->run, "prof version") &&
         is_notable(survey, cost, WORRYING_SHARE, false))
@@ -164,6 +167,10 @@ struct summary summary_of(struct run *run)
     struct survey survey = survey_of(run);
     struct summary summary = {
         .run = run, .shape = shape_of(&survey), .condition = run_condition(run, &survey.totals)};
+    struct crash crash = find_crash(run);
+    if (crash.process)
+        APPEND(summary.condition, format_text("%s pprof shows where.", crash.description));
+    crash_free(&crash);
     double whole = divide_time(&summary, &survey);
     summary.verdict = verdict_of(&summary);
     if (survey.slowest) {

@@ -63,8 +63,8 @@ struct finder {
 };
 DECLARE_REGISTRY(finder);
 
-/* Is this much of the wall time at least a fraction of the run? For a wait, set `is_wait`: a busy
-   machine makes threads wait for each other, so there the bar is higher. */
+/* Is this much of the wall time at least a fraction of the run? For a wait, set `is_wait`: threads
+   also wait by chance, so on a busy machine or in a short run the bar is higher. */
 bool is_notable(const struct survey *survey, double seconds, double fraction, bool is_wait);
 
 enum bound {

@@ -34,7 +34,7 @@ static void print_place(FILE *out, const struct run *run, uint32_t number)
     if (!region || !*region->file)
         return;
     fputs(" (", out);
-    print_name(out, shorter_path(run, region->file));
+    print_name(out, relative_to_run(run, region->file));
     fprintf(out, region->line ? ":%u)" : ")", region->line);
 }
 

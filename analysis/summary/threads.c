@@ -3,8 +3,8 @@
 
 #include "analysis/summary/balance.h"
 
-#define LEAST_UNEVEN_SHARE 0.08
-#define LEAST_LOCK_SHARE 0.08
+#define LEAST_UNEVEN_SHARE 0.05
+#define LEAST_LOCK_SHARE 0.05
 #define LEAST_BARRIER_SHARE 0.2
 /* Starting and ending a team costs microseconds, which shows in a region shorter than this. */
 #define SHORT_REGION 100e-6
