@@ -40,16 +40,6 @@ static struct site describe_call(struct plan *plan, const struct statement *stat
     return describe_site(plan, SITE_CALL, word_copy(name), line->path, line->number, line->number);
 }
 
-static bool is_assigned_to(const struct source *source, struct word name)
-{
-    for (const struct statement *at = source->statements; at; at = at->next)
-        if (name_at(at->action).length == name.length &&
-            !memcmp(at->action, name.start, name.length) && at->action[name.length] == '(' &&
-            assignment_sign(at->action))
-            return true;
-    return false;
-}
-
 /* A name from an unseen module is taken for a function, unless it is used as an array. Timing an
    array element by mistake changes nothing but the profile. */
 static bool is_timed_function(const struct lifting *lifting, struct word name)

@@ -25,19 +25,6 @@ bool is_executable_directive(const char *text)
     return parallel_directive(text) && !is_declarative_directive(text);
 }
 
-bool makes_device_routine(const char *text)
-{
-    return after_any(text, "!omp:declaretarget !acc:routine");
-}
-
-bool has_device_code(const struct source *source)
-{
-    for (const struct statement *at = source->statements; at; at = at->next)
-        if (after_any(at->text, "!omp:target !omp:declaretarget !acc:"))
-            return true;
-    return false;
-}
-
 static bool names_loop(const char *at)
 {
     for (const char *rest; (rest = after_any(at, COMBINING));)

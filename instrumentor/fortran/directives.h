@@ -6,9 +6,6 @@
 /* These take a directive's text. */
 bool is_declarative_directive(const char *text);
 bool is_executable_directive(const char *text);
-bool makes_device_routine(const char *text);
-
-bool has_device_code(const struct source *source);
 
 /* Does a directive govern the loop that follows it? */
 bool is_loop_directive(const char *text);

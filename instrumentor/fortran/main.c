@@ -5,7 +5,7 @@
 
 #include "instrumentor/fortran/arguments.h"
 #include "instrumentor/fortran/assembly.h"
-#include "instrumentor/fortran/directives.h"
+#include "instrumentor/fortran/devices.h"
 #include "instrumentor/fortran/probes.h"
 #include "instrumentor/fortran/scanner.h"
 #include "instrumentor/fortran/writer.h"

@@ -69,6 +69,17 @@ struct meaning look_up_component(const struct source *source, struct word name)
     return found ? *found : (struct meaning){name, .kind = NAME_UNKNOWN};
 }
 
+bool is_assigned_to(struct source *source, struct word name)
+{
+    if (!source->assigned_names) {
+        find_or_add(&source->assigned_names, name_at(""), NAME_UNKNOWN);
+        for (const struct statement *at = source->statements; at; at = at->next)
+            if (*skip_name(at->action) == '(' && assignment_sign(at->action))
+                find_or_add(&source->assigned_names, name_at(at->action), NAME_ARRAY);
+    }
+    return find(&source->assigned_names, name);
+}
+
 struct scope *look_up_body(struct scope *scope, struct word name)
 {
     struct meaning meaning = look_up(scope, name);

@@ -44,5 +44,8 @@ struct meaning look_up(struct scope *scope, struct word name);
 /* Components are known by name alone, whatever their type. */
 struct meaning look_up_component(const struct source *source, struct word name);
 
+/* Is an element or section of this name assigned to, anywhere in the source? */
+bool is_assigned_to(struct source *source, struct word name);
+
 /* The procedure that a reference to `name` calls, if its body is in this source; else NULL. */
 struct scope *look_up_body(struct scope *scope, struct word name);

@@ -6,6 +6,7 @@
 
 #include "instrumentor/descriptor.h"
 #include "instrumentor/fortran/assembly.h"
+#include "instrumentor/fortran/devices.h"
 #include "instrumentor/fortran/directives.h"
 #include "instrumentor/fortran/regions.h"
 #include "instrumentor/fortran/timers.h"
@@ -127,6 +128,9 @@ void place_probes(struct source *source, const struct selection *selection, cons
                   FILE *preface)
 {
     bool *placed_ranges = must(calloc(selection->file.rule_count + 1, sizeof(bool)));
+    FOR_EACH (routine, source->routines)
+        seal_statements(*routine);
+    find_device_routines(source);
     FOR_EACH (each, source->routines) {
         struct scope *routine = *each;
         struct plan plan = {source, selection, routine, .compiler = &compiler};
@@ -134,7 +138,6 @@ void place_probes(struct source *source, const struct selection *selection, cons
         if (choice.is_excluded || routine->forbids_calls)
             continue;
         plan.labels = find_labels(routine);
-        seal_statements(routine);
         mark_shared_statements(routine);
         plan_ranges(&plan, placed_ranges);
         plan_loops(&plan, choice.loop_depth);

@@ -245,7 +245,6 @@ static void read_directive(struct scope *scope, struct statement *directive)
 {
     if (scope->part != PART_SPECIFICATION)
         return;
-    scope->forbids_calls |= makes_device_routine(directive->text);
     if (is_declarative_directive(directive->text) || scope->open_types || scope->open_interfaces)
         extend_specification(scope, directive, true);
     else if (is_executable_directive(directive->text))

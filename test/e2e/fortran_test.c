@@ -94,6 +94,16 @@ START_TEST(hot_calls_are_counted_exactly)
 }
 END_TEST
 
+START_TEST(device_code_gets_no_probes)
+{
+    RUN("prof_f90.sh " EVERYTHING "-fopenmp -foffload=disable " PROGRAMS
+        "devices.f90 -o app && ./app");
+    struct table table = table_export("csv");
+    assert_sums(&table, "calls",
+                "name=*device_*:0 kind=routine;name=kernels::launch:1 name=Loop*launch*:1");
+}
+END_TEST
+
 START_TEST(an_unseen_module_leaves_statement_functions_in_doubt)
 {
     save_file("grids.f90", "module grids\nreal :: grid(3) = 0\nend\n");
@@ -274,6 +284,7 @@ void add_tests(void)
     add_test(strict_flags_and_module_files_are_kept, LENGTH(strict_flags), skip);
     add_test(trivial_routines_are_listed_and_not_probed, 2, skip);
     add_test(hot_calls_are_counted_exactly, 5, skip);
+    add_test(device_code_gets_no_probes, 1, skip);
     add_test(an_unseen_module_leaves_statement_functions_in_doubt, 1, skip);
     add_test(loops_count_their_trips_however_they_end, 1, skip);
     add_test(timed_loops_still_vectorise, 1, skip);
