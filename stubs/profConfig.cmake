@@ -27,6 +27,7 @@ _prof_add_target(null "${PROF_ROOT_DIR}/lib/libprof-null.a")
 _prof_add_target(disabled)
 set_target_properties(prof::disabled PROPERTIES INTERFACE_COMPILE_DEFINITIONS PROF_DISABLE)
 if(EXISTS "${PROF_ROOT_DIR}/lib/libprof-mpi.so")
-  _prof_add_target(mpi -Wl,--push-state,--no-as-needed "${PROF_ROOT_DIR}/lib/libprof-mpi.so"
-    -Wl,--pop-state "${PROF_ROOT_DIR}/lib/libprof.so")
+  _prof_add_target(mpi
+    "-Wl,--push-state,--no-as-needed,${PROF_ROOT_DIR}/lib/prof/link-mpi-c.so,--pop-state"
+    "${PROF_ROOT_DIR}/lib/libprof.so")
 endif()

@@ -19,7 +19,10 @@ $(TAU_OTHER_NAMES):
 	$Qecho '#include "../TAU.h"' >$@
 
 # A Fortran program reaches the interposer only through MPI's own library, so it must be kept.
-MPI_INTERPOSER := -Wl,--push-state,--no-as-needed -lprof-mpi -Wl,--pop-state
+# runtime/mpi/link_stub.c says why the linker is not given libprof-mpi itself.
+mpi_interposer = $(if $(HAVE_MPI),$(subst @,$1,$(KEPT_MPI_STUB)))
+KEPT_MPI_STUB := -Wl,--push-state,--no-as-needed,@/prof/link-mpi-c.so,--pop-state
+$(BUILD)/share/prof/Makefile.prof: private MPI_INTERPOSER = $(call mpi_interposer,$$(PROF_ROOT)/lib)
 shown_by = $(if $(and $(HAVE_MPI),$1),$(filter $2,$(shell $1 -show 2>/dev/null)))
 fill_in = sed $(foreach name,VERSION $1,-e 's|@$(name)@|$($(name))|') $< >$@
 
@@ -29,7 +32,7 @@ $(BUILD)/share/prof/Makefile.prof: private MPI_FORTRAN_LIBS = $(call shown_by,$(
 $(BUILD)/share/prof/Makefile.prof: private FORTRAN_LIBS = $(if $(findstring gfortran,$(FC)),-lgfortran -lm)
 $(BUILD)/share/prof/Makefile.prof: stubs/Makefile.prof.in config.mk
 	$(call say,GEN)
-	$Q$(call fill_in,CC CXX FC FORTRAN_LIBS HAVE_MPI MPI_INTERPOSER MPI_INCLUDE MPI_C_LIBS MPI_FORTRAN_LIBS)
+	$Q$(call fill_in,CC CXX FC FORTRAN_LIBS MPI_INTERPOSER MPI_INCLUDE MPI_C_LIBS MPI_FORTRAN_LIBS)
 
 $(CMAKE_PACKAGE)/profConfigVersion.cmake: stubs/profConfigVersion.cmake.in Makefile
 	$(call say,GEN)
@@ -39,7 +42,7 @@ $(PKG_CONFIG_FILES): private PACKAGE = $(basename $(@F))
 %/prof.pc: private DESCRIPTION = The API and runtime of the prof performance toolkit
 %/prof.pc: private LIBRARIES = -lprof
 %/prof-mpi.pc: private DESCRIPTION = prof with the measurement of MPI; link it before MPI
-%/prof-mpi.pc: private LIBRARIES = $(MPI_INTERPOSER) -lprof
+%/prof-mpi.pc: private LIBRARIES = $(call mpi_interposer,$${libdir}) -lprof
 %/prof-null.pc: private DESCRIPTION = The API of prof with a library that does nothing
 %/prof-null.pc: private LIBRARIES = -lprof-null
 $(PKG_CONFIG_FILES): stubs/package.pc.in Makefile

@@ -26,7 +26,7 @@ PROF_API void prof_tau_note_footprint(void);
 #else
 
 #define prof_tau_create(name, type, is_phase, iteration) \
-    (PROF_IGNORE(name), PROF_IGNORE(type), PROF_IGNORE(iteration), (prof_handle)0)
+    PROF_NO_HANDLE(((void)(name), (void)(type), (iteration)))
 #define prof_tau_innermost_stop() ((void)0)
 #define prof_tau_note_heap() ((void)0)
 #define prof_tau_note_footprint() ((void)0)

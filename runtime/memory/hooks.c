@@ -37,13 +37,6 @@ HOOK_INLINE struct block take_block(void *address)
     return block;
 }
 
-HOOK_INLINE void note_free(void *address)
-{
-    struct block block = take_block(address);
-    if (LIKELY(block.site))
-        heap_note_free(block);
-}
-
 /* Up to three words go through, which covers every form of new and delete. */
 #define ALLOCATOR(name, size)                              \
     static void *(*real_##name)(size_t, size_t, size_t);   \
@@ -56,8 +49,10 @@ HOOK_INLINE void note_free(void *address)
     static void (*real_##name)(void *, size_t, size_t);        \
     static void hook_##name(void *address, size_t b, size_t c) \
     {                                                          \
-        note_free(address);                                    \
+        struct block block = take_block(address);              \
         real_##name(address, b, c);                            \
+        if (LIKELY(block.site))                                \
+            heap_note_free(block);                             \
     }
 
 /* clang-format off */

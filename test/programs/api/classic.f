@@ -1,0 +1,22 @@
+C     External calls, by prof's names and by TAU's.
+      PROGRAM OLD
+      INTEGER*8 TIMER
+      INTEGER PROFIL(2), EVENT(2), I
+      SAVE PROFIL, EVENT
+      DATA PROFIL /0, 0/, EVENT /0, 0/
+      CALL TAU_PROFILE_INIT()
+      CALL TAU_PROFILE_SET_NODE(0)
+      CALL TAU_PROFILE_TIMER(PROFIL, 'tau timer')
+      CALL TAU_REGISTER_EVENT(EVENT, 'value')
+      CALL PROF_TIMER_CREATE(TIMER, 'handle')
+      DO 10 I = 1, 3
+         CALL TAU_PROFILE_START(PROFIL)
+         CALL TAU_DYNAMIC_PHASE_START(I, 'step')
+         CALL PROF_TIMER_START(TIMER)
+         CALL TAU_EVENT(EVENT, DBLE(I))
+         CALL PROF_TIMER_STOP(TIMER)
+         CALL TAU_DYNAMIC_PHASE_STOP(I, 'step')
+         CALL TAU_PROFILE_STOP(PROFIL)
+   10 CONTINUE
+      CALL PROF_EVENT('value', 4D0)
+      END
