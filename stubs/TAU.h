@@ -15,6 +15,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "prof_tau.h"
 
@@ -129,6 +130,27 @@ inline std::string tau_type_name(const char *mangled)
     PROF_TAU_SCOPE(PROF_TAU_COUNTED(prof_tau_handle, name, type, 0))
 #define TAU_DYNAMIC_PHASE(name, type, group) \
     PROF_TAU_SCOPE(PROF_TAU_COUNTED(prof_tau_handle, name, type, 1))
+
+/* Timers that are found by a number. */
+#define TAU_MAPPING_CREATE(name, type, key, group, thread) \
+    prof_tau_map((unsigned long)(key), PROF_TAU_NEW(name, type, 0, -1));
+#define TAU_MAPPING_REGISTER(name, key) TAU_MAPPING_CREATE(name, "", key, "", 0)
+#define TAU_MAPPING(statement, key)                                                     \
+    {                                                                                   \
+        prof_handle prof_tau_mapped = prof_tau_map(key, prof_timer_create(#statement)); \
+        prof_timer_start(prof_tau_mapped);                                              \
+        statement;                                                                      \
+        prof_timer_stop(prof_tau_mapped);                                               \
+    }
+#define TAU_MAPPING_TIMER_CREATE(timer, name, type, key, group) \
+    TAU_PROFILER_CREATE(timer, name, type, group)
+#define TAU_MAPPING_OBJECT(timer) void *timer;
+#define TAU_MAPPING_LINK(timer, key) timer = prof_tau_map((unsigned long)(key), 0);
+#define TAU_MAPPING_PROFILE(timer) PROF_TAU_SCOPE(void *prof_tau_handle = timer)
+#define TAU_MAPPING_PROFILE_TIMER(timer, object, thread) void *timer = object;
+#define TAU_MAPPING_PROFILE_START(timer, thread) TAU_PROFILE_START(timer)
+#define TAU_MAPPING_PROFILE_STOP(thread) TAU_GLOBAL_TIMER_STOP()
+#define TAU_MAPPING_PROFILE_STOP_TIMER(timer, thread) TAU_PROFILE_STOP(timer)
 
 /* By name. */
 #define TAU_START(name) prof_start(PROF_TAU_TEXT(name))

@@ -69,6 +69,20 @@
 #define TAU_DUMP_FUNC_VALS(names, count) PROF_TAU_NOTHING;
 #define TAU_DUMP_FUNC_VALS_INCR(names, count) PROF_TAU_NOTHING;
 
+/* Structured metadata. */
+#define TAU_METADATA_STRING(variable, value) void *variable = 0;
+#define TAU_METADATA_INTEGER(variable, value) void *variable = 0;
+#define TAU_METADATA_DOUBLE(variable, value) void *variable = 0;
+#define TAU_METADATA_ARRAY(variable, length) void *variable = 0;
+#define TAU_METADATA_OBJECT(variable, key, value) void *variable = 0;
+#define TAU_METADATA_TRUE(variable) void *variable = 0;
+#define TAU_METADATA_FALSE(variable) void *variable = 0;
+#define TAU_METADATA_NULL(variable) void *variable = 0;
+#define TAU_METADATA_ARRAY_PUT(array, index, value) (void)(value);
+#define TAU_METADATA_OBJECT_PUT(object, key, value) (void)(value);
+#define TAU_STRUCTURED_METADATA(name, value) (void)(value);
+#define TAU_STRUCTURED_CONTEXT_METADATA(object) (void)(object);
+
 /* Queries find nothing. */
 #define TAU_GET_FUNC_NAMES(names, count) (names) = 0, (count) = 0;
 #define TAU_GET_COUNTER_NAMES(names, count) (names) = 0, (count) = 0;

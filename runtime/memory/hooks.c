@@ -130,7 +130,9 @@ static unsigned grain_bits(void)
     return is_libc ? 5 : FINEST_GRAIN_BITS;
 }
 
-extern struct prof_part profrt_part;
+/* Used here by a name of its own, since a preloaded part's profrt_part would hide this one. */
+static struct prof_part part;
+extern struct prof_part profrt_part __attribute__((alias("part")));
 
 static bool start(void)
 {
@@ -138,7 +140,7 @@ static bool start(void)
     if (program)
         profrt_program_range =
             (struct address_range){program->start, program->end - program->start};
-    if (!profrt_heap_start(&profrt_part.slot) || !profrt_shadow_start(grain_bits())) {
+    if (!profrt_heap_start(&part.slot) || !profrt_shadow_start(grain_bits())) {
         profrt_warn_once_per_job("memory tracking is off: %s", profrt_error_text(ENOMEM));
         return false;
     }
@@ -158,7 +160,7 @@ static void finish_last(void)
         profrt_record_leaks();
 }
 
-struct prof_part profrt_part = {
+static struct prof_part part = {
     .start = start,
     .thread_starts = profrt_heap_thread_starts,
     .thread_ends = profrt_heap_thread_ends,
