@@ -119,8 +119,8 @@ static void move_amount(struct graft *graft, uint32_t from, uint32_t to, uint32_
         graft->profile->nodes.items[from].flags |= NODE_ESTIMATED;
 }
 
-static uint32_t node_for(struct graft *graft, uint32_t probe, const call_list *calls,
-                         bool is_blocked)
+/* `state` is the region for being in the kernel or blocked there, or NONE. */
+static uint32_t node_for(struct graft *graft, uint32_t probe, const call_list *calls, uint32_t state)
 {
     graft->path++;
     uint32_t node = place_under_callers(graft, probe, calls);
@@ -130,25 +130,29 @@ static uint32_t node_for(struct graft *graft, uint32_t probe, const call_list *c
         return node;
     size_t first = calls_within_probe(calls, graft->run, graft->profile, probe);
     node = descend_calls(graft, node, calls, first,
-                         is_blocked ? calls_up_to_c_library(calls) : calls->count);
-    return is_blocked
-               ? descend(graft, node, graft->sampled->blocked_region, NODE_ESTIMATED | NODE_UNTIMED)
+                         state == graft->sampled->blocked_region ? calls_up_to_c_library(calls) : calls->count);
+    return state != NONE ? descend(graft, node, state, NODE_ESTIMATED | NODE_UNTIMED)
                : node;
 }
 
 static void graft_stack(struct graft *graft, const struct stack_frame *frame,
                         const call_list *calls, const struct shares *shares)
 {
-    uint32_t probe = frame->probe;
-    if (frame->running > 0) {
-        uint32_t node = node_for(graft, probe, calls, false);
-        move_amount(graft, probe, node, 0, frame->running * shares->time_per_running);
-        move_amount(graft, probe, node, graft->cpu_metric,
-                    frame->running * shares->cpu_per_running);
+    const struct {
+        uint32_t state;
+        double seen, time_per_second, cpu_per_second;
+    } parts[] = {
+        {NONE, frame->running, shares->time_per_running, shares->cpu_per_running},
+        {graft->sampled->kernel_region, frame->in_kernel, shares->time_per_running, shares->cpu_per_running},
+        {graft->sampled->blocked_region, frame->blocked, shares->time_per_blocked, 0},
+    };
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        if (parts[i].seen <= 0)
+            continue;
+        uint32_t node = node_for(graft, frame->probe, calls, parts[i].state);
+        move_amount(graft, frame->probe, node, 0, parts[i].seen * parts[i].time_per_second);
+        move_amount(graft, frame->probe, node, graft->cpu_metric, parts[i].seen * parts[i].cpu_per_second);
     }
-    if (frame->blocked > 0)
-        move_amount(graft, probe, node_for(graft, probe, calls, true), 0,
-                    frame->blocked * shares->time_per_blocked);
 }
 
 static struct shares *share_out(struct graft *graft, const struct thread_samples *samples)
@@ -159,7 +163,7 @@ static struct shares *share_out(struct graft *graft, const struct thread_samples
         if (frame->probe >= count) /* made after a snapshot had written the thread */
             continue;
         shares[frame->probe].count += frame->count;
-        shares[frame->probe].running += frame->running;
+        shares[frame->probe].running += frame->running + frame->in_kernel;
         shares[frame->probe].blocked += frame->blocked;
     }
     struct amount *root = node_amounts(graft->profile, 0);

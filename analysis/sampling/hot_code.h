@@ -1,7 +1,6 @@
 /* Where the samples fell, by instruction, by source line and by compiled routine.
 
-   These are the samples' own figures, summed over the threads: seconds on a core and seconds asleep
-   in the kernel. They cover time inside MPI and other libraries too. */
+   These are the samples' own figures, summed over the threads: seconds running user code, seconds in the kernel, and seconds asleep. They cover time inside MPI and other libraries too. */
 #pragma once
 
 #include "analysis/model/selection.h"
@@ -16,7 +15,7 @@ struct hot_line {
     const char *file, *routine;
     uint32_t line;
     double running;   /* on the line itself */
-    double inclusive; /* running or blocked, on it or in what it calls */
+    double inclusive; /* in any state, on it or in what it calls */
 };
 
 /* As the linker sees it, and as perf reports it: with all that was inlined in it. */
@@ -27,7 +26,7 @@ struct hot_routine {
 
 struct hot_code {
     uint64_t samples;
-    double running, blocked;
+    double running, in_kernel, blocked;
     double running_without_line;
     LIST_OF(struct hot_instruction) instructions; /* each list has the most running first */
     LIST_OF(struct hot_line) lines;

@@ -11,7 +11,7 @@ static LIST_OF(struct sampled_run *) sampled_runs;
 
 struct stored_frame {
     uint64_t distance, type, address, count;
-    double running, blocked;
+    double running, in_kernel, blocked;
 };
 
 static uint64_t thread_key(const struct run *run, const struct process *process, uint64_t number)
@@ -43,7 +43,8 @@ static bool read_frame(struct cursor *in, size_t position, const uint32_t *modul
     frame->address = cursor_number(in);
     frame->count = cursor_number(in);
     frame->running = frame->count ? (double)cursor_number(in) / 1e6 : 0;
-    frame->blocked = frame->count ? (double)cursor_number(in) / 1e6 : 0;
+    frame->in_kernel = frame->count ? (double)cursor_number(in) / 1e6 : 0;
+frame->blocked = frame->count ? (double)cursor_number(in) / 1e6 : 0;
     if (!frame->distance != (frame->type == STACK_PROBE))
         cursor_fail(in);
     return !in->failed;
@@ -92,14 +93,34 @@ static bool is_system_header(const char *file)
            strstr(file, "/lib/gcc/") || strstr(file, "/lib/clang/");
 }
 
+/* Where a static C++ routine is inlined, its name lacks the parameters that it has elsewhere. */
+static uint32_t region_by_stem(struct run *run, struct sampled_run *sampled, struct region wanted, uint32_t line)
+{
+    char *stem = must(strndup(wanted.name, strcspn(wanted.name, "(")));
+    uint64_t key = hash_text(hash_text(1, stem), wanted.file);
+    bool is_bare = !wanted.name[strlen(stem)];
+    free(stem);
+    uint32_t number = index_find(&sampled->region_by_stem, key);
+    struct region *known = number == NONE ? NULL : &run->regions.items[number];
+    if (known && (!line || !known->line || line == known->line)) {
+        if (!is_bare && !strchr(known->name, '('))
+            known->name = wanted.name;
+        if (is_bare || !strcmp(known->name, wanted.name))
+            return number;
+    }
+    number = run_add_region(run, wanted);
+    index_add(&sampled->region_by_stem, key, number);
+    return number;
+}
+
 /* A routine's outlined parts may not say where it starts, so the line is no part of its identity.
  */
-static uint32_t region_of(struct run *run, const struct code_frame *frame, const char *module)
+static uint32_t region_of(struct run *run, struct sampled_run *sampled, const struct code_frame *frame, const char *module)
 {
     const char *file = *frame->routine_file ? frame->routine_file
                        : *frame->file       ? frame->file
                                             : module;
-    uint32_t number = run_add_region(run, (struct region){KIND_SAMPLE, frame->routine, file, 0, 0});
+    uint32_t number = region_by_stem(run, sampled, (struct region){KIND_SAMPLE, frame->routine, file, 0, 0}, frame->routine_line);
     struct region *region = &run->regions.items[number];
     if (frame->routine_line && (!region->line || frame->routine_line < region->line))
         region->line = region->last_line = frame->routine_line;
@@ -124,7 +145,7 @@ static void add_site(struct run *run, struct sampled_run *sampled, struct code_m
             kept[count] = site.role == CODE_OF_C_LIBRARY
                               ? (struct code_frame){frames[i].routine, "", "", 0, 0}
                               : frames[i];
-            regions[count] = region_of(run, &kept[count], module.path);
+            regions[count] = region_of(run, sampled, &kept[count], module.path);
             count++;
         }
         site.place.frames = run_own(run, kept);
@@ -192,10 +213,11 @@ void sampled_run_open(struct run *run)
         return;
     sampled->gap_region =
         run_add_region(run, (struct region){KIND_SAMPLE, "(unknown callers)", "", 0, 0});
-    sampled->blocked_region =
+    sampled->kernel_region = run_add_region(run, (struct region){KIND_SAMPLE, "(kernel)", "", 0, 0});
+sampled->blocked_region =
         run_add_region(run, (struct region){KIND_WAIT, "(blocked)", "", 0, 0});
     void *lists[] = {sampled->sites.items, sampled->modules.items, sampled->module_by_key.slots,
-                     sampled->site_by_key.slots, sampled->section_by_thread.slots};
+                     sampled->site_by_key.slots, sampled->region_by_stem.slots, sampled->section_by_thread.slots};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         run_own(run, lists[i]);
     save_code_names(run);
@@ -224,7 +246,7 @@ bool thread_samples_load(struct thread_samples *samples, const struct run *run,
     struct stored_frame stored;
     for (size_t position = 0; read_frame(&in, position, modules, &stored); position++) {
         struct stack_frame frame = {NONE,         (uint32_t)stored.address, NONE,
-                                    stored.count, stored.running,           stored.blocked};
+                                    stored.count, stored.running, stored.in_kernel, stored.blocked};
         if (stored.distance) {
             frame.parent = (uint32_t)(position - stored.distance);
             frame.probe = samples->frames.items[frame.parent].probe;

@@ -23,11 +23,11 @@ struct site {
 
 struct sampled_run {
     LIST_OF(struct site) sites;
-    uint32_t gap_region, blocked_region;
+    uint32_t gap_region, kernel_region, blocked_region;
 
     /* For thread_samples_load. */
     LIST_OF(struct code_module) modules;
-    struct index module_by_key, site_by_key, section_by_thread;
+    struct index module_by_key, site_by_key, region_by_stem, section_by_thread;
     uint32_t **modules_of_process; /* each list starts with its length */
 };
 
@@ -37,7 +37,7 @@ struct stack_frame {
     uint32_t probe;  /* the node of the thread's profile that was current */
     uint32_t site;   /* NONE for a root, and for callers that were not recorded */
     uint64_t count;
-    double running, blocked; /* seconds */
+    double running, in_kernel, blocked; /* seconds: in its own code, in the kernel's, and asleep */
 };
 
 /* Starts zeroed, and is reused from thread to thread. The caller frees `frames.items`. */

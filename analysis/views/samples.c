@@ -18,6 +18,11 @@ enum {
 typedef LIST_OF(const struct hot_line *) line_list;
 typedef LIST_OF(char *) source_lines;
 
+static double total_of(const struct hot_code *code)
+{
+return code->running + code->in_kernel + code->blocked;
+}
+
 static struct hot_code hot_code_of(const struct report *report)
 {
     struct hot_code code = find_hot_code(report->run, &report->threads);
@@ -26,7 +31,7 @@ static struct hot_code hot_code_of(const struct report *report)
     if (!code.samples)
         fail("this run was not sampled; use 'prof run --sampling', or set PROF_SAMPLING=1");
     printf("%s sample%s: %s on a core", with_commas((double)code.samples).text,
-           plural((double)code.samples), as_duration(code.running).text);
+           plural((double)code.samples), as_duration(code.running + code.in_kernel).text);
     if (code.blocked > 0)
         printf(" and %s blocked", as_duration(code.blocked).text);
     puts(". All figures are estimates.");
@@ -104,8 +109,8 @@ static void print_file(const struct report *report, const struct hot_code *code,
             while (next + 1 < end && (*next)->line < number)
                 next++;
             bool was_seen = (*next)->line == number;
-            print_share(was_seen ? (*next)->running : 0, code->running + code->blocked);
-            print_share(was_seen ? (*next)->inclusive : 0, code->running + code->blocked);
+            print_share(was_seen ? (*next)->running : 0, total_of(code));
+            print_share(was_seen ? (*next)->inclusive : 0, total_of(code));
             printf("%7llu  ", (unsigned long long)number);
             print_source_line(number <= source.count ? source.items[number - 1] : "");
             putchar('\n');
@@ -124,14 +129,14 @@ static int by_line(const void *left, const void *right)
 
 static bool is_worth_showing(const struct hot_code *code, const struct hot_line *line)
 {
-    return line->inclusive >= LEAST_SHARE * (code->running + code->blocked);
+    return line->inclusive >= LEAST_SHARE * total_of(code);
 }
 
 static void print_lines(const struct report *report, const char *value)
 {
     (void)value;
     struct hot_code code = hot_code_of(report);
-    puts("Self is the time on a line; Total adds what it calls, running or blocked.");
+    puts("Self is the time on a line; Total adds what it calls, the kernel and sleep.");
     bool *is_chosen = NEW_ARRAY(bool, code.lines.count);
     size_t count = 0;
     FOR_EACH (line, code.lines)
@@ -152,7 +157,7 @@ static void print_lines(const struct report *report, const char *value)
     }
     print_left_out(report->row_limit, count);
     if (code.running_without_line > LEAST_SHARE * code.running)
-        printf("\n%.1f%% of the time on a core is in code with no lines. Compile with -g for them; "
+        printf("\n%.1f%% of the user time is in code with no lines. Compile with -g for them; "
                "--samples names the routines.\n",
                100 * code.running_without_line / code.running);
     index_free(&printed);
@@ -169,7 +174,7 @@ static void print_routines(const struct report *report, const char *value)
     for (size_t i = 0; i < code.routines.count && i < report->row_limit; i++) {
         const struct hot_routine *routine = &code.routines.items[i];
         const char *module = basename(routine->module);
-        print_share(routine->running, code.running);
+        print_share(routine->running, code.running + code.in_kernel);
         printf(" %10s  ", as_duration(routine->running).text);
         print_name(stdout, module);
         printf("%*s", strlen(module) < 20 ? 21 - (int)strlen(module) : 1, "");

@@ -183,13 +183,13 @@ void interrupts_free_event(void *event)
 
 /* Beside an event, the timer adds only the time in the kernel. Its signal arrives where the thread
    comes back: in the system call's wrapper, or at the instruction that faulted. */
-int64_t interrupts_weight(struct interrupts *interrupts, enum interrupt_source source)
+struct cpu_time interrupts_weight(struct interrupts *interrupts, enum interrupt_source source)
 {
     if (source == FROM_EVENT)
-        return period;
+        return (struct cpu_time){period, 0};
     int64_t user = read_clock(0, CLOCK_USER) - interrupts->last_user;
     int64_t total = read_clock(0, CLOCK_USER_AND_SYSTEM) - interrupts->last_total;
     interrupts->last_user += user;
     interrupts->last_total += total;
-    return (timers_see_kernel ? total : user) - (interrupts->event ? user : 0);
+    return (struct cpu_time){interrupts->event ? 0 : user, timers_see_kernel ? total - user : 0};
 }

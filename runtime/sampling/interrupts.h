@@ -40,8 +40,13 @@ void interrupts_stop(struct interrupts *interrupts);
 void *interrupts_new_event(pid_t thread);
 void interrupts_free_event(void *event);
 
-/* On the interrupted thread: the nanoseconds of CPU time that this interrupt stands for. */
-int64_t interrupts_weight(struct interrupts *interrupts, enum interrupt_source source);
+/* Nanoseconds. */
+struct cpu_time {
+    int64_t user, system;
+};
+
+/* On the interrupted thread: what this interrupt stands for. */
+struct cpu_time interrupts_weight(struct interrupts *interrupts, enum interrupt_source source);
 
 /* Of any thread of the process, in nanoseconds; negative if it has ended. */
 int64_t thread_cpu_time(pid_t thread);

@@ -34,14 +34,15 @@ static void take_sample(enum interrupt_source source, const ucontext_t *context)
         return;
     scanner_start();
     sampler->interrupt_count++;
-    int64_t weight = interrupts_weight(&sampler->interrupts, source);
-    if (weight <= 0 || profrt_pauses.active || atomic_flag_test_and_set(&sampler->tree_in_use))
+    struct cpu_time weight = interrupts_weight(&sampler->interrupts, source);
+    if (weight.user + weight.system <= 0 || profrt_pauses.active || atomic_flag_test_and_set(&sampler->tree_in_use))
         return;
     unwind_interrupted(&sampler->unwinder, context, &sampler->stack);
     struct stack_node *node =
         stack_tree_find(&sampler->tree, sampler_probe(sampler, __prof_current), &sampler->stack);
     if (node) {
-        node->running += weight;
+        node->running += weight.user;
+ node->in_kernel += weight.system > 0 ? weight.system : 0;
         node->count++;
         sampler->has_run = true;
     }

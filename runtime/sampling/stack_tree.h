@@ -12,7 +12,7 @@ struct stack_node {
     uint32_t type; /* enum stack_node_type */
     uint32_t index;
     uint64_t count;
-    int64_t running, blocked; /* nanoseconds */
+    int64_t running, in_kernel, blocked; /* nanoseconds */
 };
 
 /* Starts zeroed. It has one writer at a time, and may be encoded meanwhile. */

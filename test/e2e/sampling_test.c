@@ -66,6 +66,15 @@ START_TEST(sleep_is_charged_to_its_callers)
 }
 END_TEST
 
+START_TEST(time_in_the_kernel_is_charged_to_its_caller)
+{
+    RUN("%s prof run -q dd if=/dev/urandom of=/dev/null bs=1M count=60", events(_i));
+    struct table table = table_export("csv");
+    ck_assert_double_gt(inclusive(&table, "(kernel)"), 0.5 * inclusive(&table, "(program)"));
+    ASSERT_CONTAINS(RUN("prof export --format folded"), ";read;(kernel) ");
+}
+END_TEST
+
 START_TEST(samples_go_under_probes_and_nothing_is_counted_twice)
 {
     save_file("main.c", "void work(void);\n"
@@ -212,7 +221,8 @@ void add_tests(void)
     const char *no_cxx = have_command("g++") ? no_names : "needs g++";
     add_test(unmodified_program_gets_shares_paths_and_lines, 2, no_names);
     add_test(sleep_is_charged_to_its_callers, 2, no_names);
-    add_test(samples_go_under_probes_and_nothing_is_counted_twice, 1, no_probes);
+    add_test(time_in_the_kernel_is_charged_to_its_caller, 2, shell("uname -r | awk -F. '{ exit $1 * 100 + $2 < 516 }'").status ? "needs Linux 5.16" : no_names);
+add_test(samples_go_under_probes_and_nothing_is_counted_twice, 1, no_probes);
     add_test(awkward_program_is_unharmed_and_sampled, 2 * LENGTH(awkward), no_names);
     add_test(thread_without_probes_is_found, 1, no_names);
     add_test(recursion_and_a_full_tree_keep_exclusive_times, 2, no_names);
