@@ -120,7 +120,8 @@ static void move_amount(struct graft *graft, uint32_t from, uint32_t to, uint32_
 }
 
 /* `state` is the region for being in the kernel or blocked there, or NONE. */
-static uint32_t node_for(struct graft *graft, uint32_t probe, const call_list *calls, uint32_t state)
+static uint32_t node_for(struct graft *graft, uint32_t probe, const call_list *calls,
+                         uint32_t state)
 {
     graft->path++;
     uint32_t node = place_under_callers(graft, probe, calls);
@@ -130,9 +131,9 @@ static uint32_t node_for(struct graft *graft, uint32_t probe, const call_list *c
         return node;
     size_t first = calls_within_probe(calls, graft->run, graft->profile, probe);
     node = descend_calls(graft, node, calls, first,
-                         state == graft->sampled->blocked_region ? calls_up_to_c_library(calls) : calls->count);
-    return state != NONE ? descend(graft, node, state, NODE_ESTIMATED | NODE_UNTIMED)
-               : node;
+                         state == graft->sampled->blocked_region ? calls_up_to_c_library(calls)
+                                                                 : calls->count);
+    return state != NONE ? descend(graft, node, state, NODE_ESTIMATED | NODE_UNTIMED) : node;
 }
 
 static void graft_stack(struct graft *graft, const struct stack_frame *frame,
@@ -143,7 +144,8 @@ static void graft_stack(struct graft *graft, const struct stack_frame *frame,
         double seen, time_per_second, cpu_per_second;
     } parts[] = {
         {NONE, frame->running, shares->time_per_running, shares->cpu_per_running},
-        {graft->sampled->kernel_region, frame->in_kernel, shares->time_per_running, shares->cpu_per_running},
+        {graft->sampled->kernel_region, frame->in_kernel, shares->time_per_running,
+         shares->cpu_per_running},
         {graft->sampled->blocked_region, frame->blocked, shares->time_per_blocked, 0},
     };
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
@@ -151,7 +153,8 @@ static void graft_stack(struct graft *graft, const struct stack_frame *frame,
             continue;
         uint32_t node = node_for(graft, frame->probe, calls, parts[i].state);
         move_amount(graft, frame->probe, node, 0, parts[i].seen * parts[i].time_per_second);
-        move_amount(graft, frame->probe, node, graft->cpu_metric, parts[i].seen * parts[i].cpu_per_second);
+        move_amount(graft, frame->probe, node, graft->cpu_metric,
+                    parts[i].seen * parts[i].cpu_per_second);
     }
 }
 

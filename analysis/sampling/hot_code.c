@@ -30,14 +30,15 @@ static void add_stack(struct tally *tally, const struct stack_frame *frame, cons
     struct hot_line *innermost = NULL;
     tally->stack++;
     FOR_EACH (call, *calls)
-        innermost = call->frame && call->frame->line
-                        ? line_of(tally, call->frame, frame->running + frame->in_kernel + frame->blocked)
-                        : NULL;
+        innermost =
+            call->frame && call->frame->line
+                ? line_of(tally, call->frame, frame->running + frame->in_kernel + frame->blocked)
+                : NULL;
     *(innermost ? &innermost->running : &tally->code.running_without_line) += frame->running;
     tally->code.samples += frame->count;
     tally->code.running += frame->running;
     tally->code.in_kernel += frame->in_kernel;
-tally->code.blocked += frame->blocked;
+    tally->code.blocked += frame->blocked;
 }
 
 static void list_instructions(struct hot_code *code, const struct sampled_run *sampled,
@@ -101,8 +102,9 @@ struct hot_code find_hot_code(const struct run *run, const thread_list *threads)
         }
     }
     list_instructions(&tally.code, sampled, running_at_site);
-    if (tally.code.in_kernel > 0) APPEND(tally.code.routines, (struct hot_routine){"(kernel)", "", tally.code.in_kernel});
-SORT(tally.code.instructions, instructions_by_time);
+    if (tally.code.in_kernel > 0)
+        APPEND(tally.code.routines, (struct hot_routine){"(kernel)", "", tally.code.in_kernel});
+    SORT(tally.code.instructions, instructions_by_time);
     SORT(tally.code.lines, lines_by_time);
     SORT(tally.code.routines, routines_by_time);
     free(calls.items);

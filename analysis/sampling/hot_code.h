@@ -1,6 +1,7 @@
 /* Where the samples fell, by instruction, by source line and by compiled routine.
 
-   These are the samples' own figures, summed over the threads: seconds running user code, seconds in the kernel, and seconds asleep. They cover time inside MPI and other libraries too. */
+   These are the samples' own figures, summed over the threads: seconds running user code, seconds
+   in the kernel, and seconds asleep. They cover time inside MPI and other libraries too. */
 #pragma once
 
 #include "analysis/model/selection.h"

@@ -44,7 +44,7 @@ static bool read_frame(struct cursor *in, size_t position, const uint32_t *modul
     frame->count = cursor_number(in);
     frame->running = frame->count ? (double)cursor_number(in) / 1e6 : 0;
     frame->in_kernel = frame->count ? (double)cursor_number(in) / 1e6 : 0;
-frame->blocked = frame->count ? (double)cursor_number(in) / 1e6 : 0;
+    frame->blocked = frame->count ? (double)cursor_number(in) / 1e6 : 0;
     if (!frame->distance != (frame->type == STACK_PROBE))
         cursor_fail(in);
     return !in->failed;
@@ -94,7 +94,8 @@ static bool is_system_header(const char *file)
 }
 
 /* Where a static C++ routine is inlined, its name lacks the parameters that it has elsewhere. */
-static uint32_t region_by_stem(struct run *run, struct sampled_run *sampled, struct region wanted, uint32_t line)
+static uint32_t region_by_stem(struct run *run, struct sampled_run *sampled, struct region wanted,
+                               uint32_t line)
 {
     char *stem = must(strndup(wanted.name, strcspn(wanted.name, "(")));
     uint64_t key = hash_text(hash_text(1, stem), wanted.file);
@@ -115,12 +116,15 @@ static uint32_t region_by_stem(struct run *run, struct sampled_run *sampled, str
 
 /* A routine's outlined parts may not say where it starts, so the line is no part of its identity.
  */
-static uint32_t region_of(struct run *run, struct sampled_run *sampled, const struct code_frame *frame, const char *module)
+static uint32_t region_of(struct run *run, struct sampled_run *sampled,
+                          const struct code_frame *frame, const char *module)
 {
     const char *file = *frame->routine_file ? frame->routine_file
                        : *frame->file       ? frame->file
                                             : module;
-    uint32_t number = region_by_stem(run, sampled, (struct region){KIND_SAMPLE, frame->routine, file, 0, 0}, frame->routine_line);
+    uint32_t number =
+        region_by_stem(run, sampled, (struct region){KIND_SAMPLE, frame->routine, file, 0, 0},
+                       frame->routine_line);
     struct region *region = &run->regions.items[number];
     if (frame->routine_line && (!region->line || frame->routine_line < region->line))
         region->line = region->last_line = frame->routine_line;
@@ -213,11 +217,13 @@ void sampled_run_open(struct run *run)
         return;
     sampled->gap_region =
         run_add_region(run, (struct region){KIND_SAMPLE, "(unknown callers)", "", 0, 0});
-    sampled->kernel_region = run_add_region(run, (struct region){KIND_SAMPLE, "(kernel)", "", 0, 0});
-sampled->blocked_region =
+    sampled->kernel_region =
+        run_add_region(run, (struct region){KIND_SAMPLE, "(kernel)", "", 0, 0});
+    sampled->blocked_region =
         run_add_region(run, (struct region){KIND_WAIT, "(blocked)", "", 0, 0});
-    void *lists[] = {sampled->sites.items, sampled->modules.items, sampled->module_by_key.slots,
-                     sampled->site_by_key.slots, sampled->region_by_stem.slots, sampled->section_by_thread.slots};
+    void *lists[] = {sampled->sites.items,          sampled->modules.items,
+                     sampled->module_by_key.slots,  sampled->site_by_key.slots,
+                     sampled->region_by_stem.slots, sampled->section_by_thread.slots};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         run_own(run, lists[i]);
     save_code_names(run);
@@ -245,8 +251,9 @@ bool thread_samples_load(struct thread_samples *samples, const struct run *run,
     read_head(&in, samples);
     struct stored_frame stored;
     for (size_t position = 0; read_frame(&in, position, modules, &stored); position++) {
-        struct stack_frame frame = {NONE,         (uint32_t)stored.address, NONE,
-                                    stored.count, stored.running, stored.in_kernel, stored.blocked};
+        struct stack_frame frame = {NONE,          (uint32_t)stored.address, NONE,
+                                    stored.count,  stored.running,           stored.in_kernel,
+                                    stored.blocked};
         if (stored.distance) {
             frame.parent = (uint32_t)(position - stored.distance);
             frame.probe = samples->frames.items[frame.parent].probe;

@@ -20,7 +20,7 @@ typedef LIST_OF(char *) source_lines;
 
 static double total_of(const struct hot_code *code)
 {
-return code->running + code->in_kernel + code->blocked;
+    return code->running + code->in_kernel + code->blocked;
 }
 
 static struct hot_code hot_code_of(const struct report *report)

@@ -112,7 +112,8 @@ static const struct module *add_module(struct memory *memory, const struct mappi
     module->end = code->end;
     if (header && read_headers(memory, module, code, header))
         memcpy(module->path, code->path, length);
-    return newest = module;
+    newest = module;
+    return module;
 }
 
 /* START-END PERMISSIONS OFFSET DEVICE INODE PATH */

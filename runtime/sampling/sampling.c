@@ -23,6 +23,10 @@ enum {
 
 extern EXPORTED struct prof_part profrt_part;
 
+/* Defined under a sanitizer, where a thread cannot be started from a signal handler. */
+extern void __sanitizer_set_report_path(const char *path)
+    __attribute__((weak, visibility("default")));
+
 bool is_sampling;
 static const struct prof_region *thread_region;
 static __thread struct sampler *own_sampler;
@@ -35,14 +39,15 @@ static void take_sample(enum interrupt_source source, const ucontext_t *context)
     scanner_start();
     sampler->interrupt_count++;
     struct cpu_time weight = interrupts_weight(&sampler->interrupts, source);
-    if (weight.user + weight.system <= 0 || profrt_pauses.active || atomic_flag_test_and_set(&sampler->tree_in_use))
+    if (weight.user + weight.system <= 0 || profrt_pauses.active ||
+        atomic_flag_test_and_set(&sampler->tree_in_use))
         return;
     unwind_interrupted(&sampler->unwinder, context, &sampler->stack);
     struct stack_node *node =
         stack_tree_find(&sampler->tree, sampler_probe(sampler, __prof_current), &sampler->stack);
     if (node) {
         node->running += weight.user;
- node->in_kernel += weight.system > 0 ? weight.system : 0;
+        node->in_kernel += weight.system > 0 ? weight.system : 0;
         node->count++;
         sampler->has_run = true;
     }
@@ -91,6 +96,8 @@ static void forked(void)
 {
     samplers_forked();
     scanner_forked();
+    if (__sanitizer_set_report_path)
+        scanner_start();
     own_sampler = NULL;
     struct prof_thread *thread = profrt_thread();
     if (thread) {

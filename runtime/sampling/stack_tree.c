@@ -128,7 +128,7 @@ void stack_tree_encode(const struct stack_tree *tree, struct writer *out)
         if (count) {
             format_put_number(out, (uint64_t)node->running / 1000);
             format_put_number(out, (uint64_t)node->in_kernel / 1000);
-format_put_number(out, (uint64_t)node->blocked / 1000);
+            format_put_number(out, (uint64_t)node->blocked / 1000);
         }
     }
 }

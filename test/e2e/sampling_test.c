@@ -221,8 +221,10 @@ void add_tests(void)
     const char *no_cxx = have_command("g++") ? no_names : "needs g++";
     add_test(unmodified_program_gets_shares_paths_and_lines, 2, no_names);
     add_test(sleep_is_charged_to_its_callers, 2, no_names);
-    add_test(time_in_the_kernel_is_charged_to_its_caller, 2, shell("uname -r | awk -F. '{ exit $1 * 100 + $2 < 516 }'").status ? "needs Linux 5.16" : no_names);
-add_test(samples_go_under_probes_and_nothing_is_counted_twice, 1, no_probes);
+    add_test(time_in_the_kernel_is_charged_to_its_caller, 2,
+             shell("uname -r | awk -F. '{ exit $1 * 100 + $2 < 516 }'").status ? "needs Linux 5.16"
+                                                                               : no_names);
+    add_test(samples_go_under_probes_and_nothing_is_counted_twice, 1, no_probes);
     add_test(awkward_program_is_unharmed_and_sampled, 2 * LENGTH(awkward), no_names);
     add_test(thread_without_probes_is_found, 1, no_names);
     add_test(recursion_and_a_full_tree_keep_exclusive_times, 2, no_names);

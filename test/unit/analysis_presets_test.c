@@ -7,7 +7,8 @@
 static const char *const same_files[] = {
     "[heap]\ntrack-memory = yes\nlabel = a b\nafter = echo 'x' # y\n",
     "\xEF\xBB\xBF[heap]\r\ntrack-memory=1\r\n\r\nlabel=a b\r\nafter=echo 'x' # y",
-    "# mine\r[ HEAP ] ; c\r\tPROF_TRACK_MEMORY: TRUE # c\rLabel = \"a b\" # c\rAFTER = echo 'x' # y\r",
+    "# mine\r[ HEAP ] ; c\r\tPROF_TRACK_MEMORY: TRUE # c\rLabel = \"a b\" # c\rAFTER = echo 'x' # "
+    "y\r",
     "[other]\n[heap]\n--track_memory\xC2\xA0= on \nlabel = 'a b'\nafter = echo 'x' # y\n\n",
 };
 

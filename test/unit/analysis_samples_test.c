@@ -11,7 +11,8 @@ static void put_numbers(struct writer *out, const uint64_t *numbers, size_t coun
         format_put_number(out, numbers[i]);
 }
 
-#define PUT(out, ...) put_numbers(out, (uint64_t[]){__VA_ARGS__}, LENGTH(((uint64_t[]){__VA_ARGS__})))
+#define PUT(out, ...) \
+    put_numbers(out, (uint64_t[]){__VA_ARGS__}, LENGTH(((uint64_t[]){__VA_ARGS__})))
 
 /* A root and one child, of a second each. */
 static void put_thread(struct writer *out)
@@ -29,11 +30,14 @@ static void put_samples(struct writer *out, uint64_t *seed, bool is_damaged)
         if (i < 3)
             PUT(out, 0, STACK_PROBE, i);
         else
-            PUT(out, 1 + next_random(seed, i), STACK_GAP + next_random(seed, 4), next_random(seed, 3));
-        PUT(out, 1, next_random(seed, 200000), next_random(seed, 2) * 4000, next_random(seed, 2) * 30000);
+            PUT(out, 1 + next_random(seed, i), STACK_GAP + next_random(seed, 4),
+                next_random(seed, 3));
+        PUT(out, 1, next_random(seed, 200000), next_random(seed, 2) * 4000,
+            next_random(seed, 2) * 30000);
     }
     for (int change = 0; is_damaged && change < 3; change++)
-        out->bytes[head + next_random(seed, out->size - head)] = (unsigned char)next_random(seed, 256);
+        out->bytes[head + next_random(seed, out->size - head)] =
+            (unsigned char)next_random(seed, 256);
 }
 
 static struct run *run_of(const struct writer *thread, const struct writer *samples,
@@ -45,9 +49,12 @@ static struct run *run_of(const struct writer *thread, const struct writer *samp
     struct process *process = APPEND(run->processes, (struct process){.rank = -1});
     APPEND(process->own.regions, run_add_region(run, (struct region){KIND_ROOT, "/", "", 0, 0}));
     APPEND(process->own.regions, run_add_region(run, (struct region){child, "x", "", 0, 0}));
-    APPEND(process->own.sections, (struct section){SECTION_THREAD, cursor_over(thread->bytes, thread->size)});
-    APPEND(process->own.sections, (struct section){SECTION_SAMPLES, cursor_over(samples->bytes, samples->size)});
-    APPEND(process->own.sections, (struct section){SECTION_SAMPLED_MODULES, cursor_over(modules, sizeof modules)});
+    APPEND(process->own.sections,
+           (struct section){SECTION_THREAD, cursor_over(thread->bytes, thread->size)});
+    APPEND(process->own.sections,
+           (struct section){SECTION_SAMPLES, cursor_over(samples->bytes, samples->size)});
+    APPEND(process->own.sections,
+           (struct section){SECTION_SAMPLED_MODULES, cursor_over(modules, sizeof modules)});
     native_finish(run);
     sampled_run_open(run);
     return run;
