@@ -24,7 +24,7 @@ struct graft {
     const struct sampled_run *sampled;
     struct profile *profile;
     uint32_t cpu_metric;
-    struct index child_by_key;
+    struct index child_by_key, probed_callees;
     /* For each region, the number of the last path that held it. */
     uint32_t *last_path_of_region, path;
 };
@@ -119,6 +119,28 @@ static void move_amount(struct graft *graft, uint32_t from, uint32_t to, uint32_
         graft->profile->nodes.items[from].flags |= NODE_ESTIMATED;
 }
 
+static void index_probed_callees(struct graft *graft)
+{
+    FOR_EACH (node, graft->profile->nodes) {
+        const struct region *region = &graft->run->regions.items[node->region];
+        if (region->kind == KIND_ROUTINE)
+            index_add(&graft->probed_callees, hash_number(routine_key(region), node->caller),
+                      node->region);
+    }
+}
+
+/* A sample in a probed routine's first or last instructions finds its caller's node current. */
+static bool is_probed_callee(const struct graft *graft, uint32_t probe, const struct call *call)
+{
+    if (call->region == NONE || !graft->probed_callees.count)
+        return false;
+    const struct region *regions = graft->run->regions.items;
+    uint64_t key =
+        hash_number(routine_key(&regions[call->region]), graft->profile->nodes.items[probe].region);
+    uint32_t callee = index_find(&graft->probed_callees, key);
+    return callee != NONE && is_same_routine(&regions[callee], &regions[call->region]);
+}
+
 /* `state` is the region for being in the kernel or blocked there, or NONE. */
 static uint32_t node_for(struct graft *graft, uint32_t probe, const call_list *calls,
                          uint32_t state)
@@ -130,9 +152,10 @@ static uint32_t node_for(struct graft *graft, uint32_t probe, const call_list *c
     if (is_of_library(kind) && kind != KIND_OPENMP)
         return node;
     size_t first = calls_within_probe(calls, graft->run, graft->profile, probe);
-    node = descend_calls(graft, node, calls, first,
-                         state == graft->sampled->blocked_region ? calls_up_to_c_library(calls)
-                                                                 : calls->count);
+    if (first < calls->count && !is_probed_callee(graft, probe, &calls->items[first]))
+        node = descend_calls(graft, node, calls, first,
+                             state == graft->sampled->blocked_region ? calls_up_to_c_library(calls)
+                                                                     : calls->count);
     return state != NONE ? descend(graft, node, state, NODE_ESTIMATED | NODE_UNTIMED) : node;
 }
 
@@ -193,6 +216,7 @@ static void graft_samples(struct run *run, const struct thread *thread, struct p
                           .last_path_of_region = NEW_ARRAY(uint32_t, run->regions.count)};
     size_t probe_count = profile->nodes.count;
     struct shares *shares = share_out(&graft, &samples);
+    index_probed_callees(&graft);
     call_list calls = {0};
     FOR_EACH (frame, samples.frames) {
         if (!frame->count || frame->probe >= probe_count)
@@ -204,6 +228,7 @@ static void graft_samples(struct run *run, const struct thread *thread, struct p
     free(shares);
     free(graft.last_path_of_region);
     index_free(&graft.child_by_key);
+    index_free(&graft.probed_callees);
     free(samples.frames.items);
 }
 

@@ -144,7 +144,8 @@ static void add_site(struct run *run, struct sampled_run *sampled, struct code_m
         uint32_t *regions = NEW_ARRAY(uint32_t, site.place.frame_count - 1);
         size_t count = 0;
         for (size_t i = 0; i < site.place.frame_count; i++) {
-            if (i && (site.role == CODE_OF_C_LIBRARY || is_system_header(frames[i].routine_file)))
+            if (i && (site.role == CODE_OF_C_LIBRARY || is_system_header(frames[i].routine_file) ||
+                      starts_with(frames[i].routine, "__prof_")))
                 continue;
             kept[count] = site.role == CODE_OF_C_LIBRARY
                               ? (struct code_frame){frames[i].routine, "", "", 0, 0}

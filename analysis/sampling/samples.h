@@ -16,7 +16,8 @@ struct site {
     struct code_module module;
     uint64_t offset;
     enum code_role role;
-    /* Without the frames inlined from the system's headers, whose time is their caller's. */
+    /* Without the frames inlined from probes and the system's headers, whose time is their
+     * caller's. */
     struct code_place place;
     const uint32_t *regions; /* of KIND_SAMPLE, one for each frame */
 };

@@ -63,7 +63,16 @@ static size_t bare_name(const char **name)
     return length;
 }
 
-static bool is_same_routine(const struct region *probed, const struct region *sampled)
+uint64_t routine_key(const struct region *routine)
+{
+    const char *name = routine->name;
+    uint64_t key = 1;
+    for (size_t length = bare_name(&name); length--;)
+        key = hash_number(key, (unsigned char)name[length]);
+    return key;
+}
+
+bool is_same_routine(const struct region *probed, const struct region *sampled)
 {
     if (!strcmp(probed->name, sampled->name))
         return true;

@@ -27,3 +27,7 @@ size_t calls_before_library(const call_list *calls, const struct sampled_run *sa
 
 /* How many calls lead up to, and include, the one by which the stack last entered the C library. */
 size_t calls_up_to_c_library(const call_list *calls);
+
+/* Do a probed routine and a sampled one stand for the same source? If so, their keys are equal. */
+bool is_same_routine(const struct region *probed, const struct region *sampled);
+uint64_t routine_key(const struct region *routine);

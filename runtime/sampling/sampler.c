@@ -35,7 +35,8 @@ static void start(struct sampler *sampler, pid_t id)
 {
     static bool has_warned;
     sampler->began = profrt_nanoseconds(CLOCK_MONOTONIC);
-    sampler->last_id = sampler->id = id;
+    sampler->last_id = id;
+    sampler->id = id;
     sampler->occupants++;
     if (!interrupts_start(&sampler->interrupts, id) && errno != EINVAL && errno != ESRCH &&
         !has_warned) {

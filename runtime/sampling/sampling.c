@@ -23,10 +23,6 @@ enum {
 
 extern EXPORTED struct prof_part profrt_part;
 
-/* Defined under a sanitizer, where a thread cannot be started from a signal handler. */
-extern void __sanitizer_set_report_path(const char *path)
-    __attribute__((weak, visibility("default")));
-
 bool is_sampling;
 static const struct prof_region *thread_region;
 static __thread struct sampler *own_sampler;
@@ -96,8 +92,7 @@ static void forked(void)
 {
     samplers_forked();
     scanner_forked();
-    if (__sanitizer_set_report_path)
-        scanner_start();
+
     own_sampler = NULL;
     struct prof_thread *thread = profrt_thread();
     if (thread) {

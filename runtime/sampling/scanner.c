@@ -24,6 +24,10 @@ enum {
     WALL_PER_OWN_CPU = 250, /* the scanner keeps to 0.4% of a core */
 };
 
+/* Defined under a sanitizer, where the child of a fork cannot safely start a thread. */
+extern void __sanitizer_set_report_path(const char *path)
+    __attribute__((weak, visibility("default")));
+
 static atomic_bool is_started, sees_blocking;
 static struct unwinder unwinder;
 static struct stack stack;
@@ -211,7 +215,8 @@ void scanner_forked(void)
     /* The parent's scanner may have been half way through a rule. */
     if (is_started)
         memset(unwinder.rules, 0, sizeof unwinder.rules);
-    is_started = sees_blocking = false;
+    is_started = __sanitizer_set_report_path != NULL;
+    sees_blocking = false;
 }
 
 bool scanner_sees_blocking(void)
