@@ -33,6 +33,7 @@ $(RUNTIME_A): $(call objects,$(RUNTIME_SOURCES) $(RUNTIME_STATIC_SOURCES))
 	$(call say,AR)
 	$Q$(CC) -r -nostdlib -o $(OBJ)/libprof.o $^ && rm -f $@ && $(AR) rcs $@ $(OBJ)/libprof.o
 
+# Symbolic, because every part has a `profrt_part` of its own.
 $(PARTS)/%.so: $(RUNTIME_SO)
 	$(call say,LINK)
-	$Q$(RUNTIME_LINK) $(RUNTIME_SO) -Wl,-rpath,'$$ORIGIN/..' $(PART_LIBS)
+	$Q$(RUNTIME_LINK) $(RUNTIME_SO) -Wl,-Bsymbolic,-rpath,'$$ORIGIN/..' $(PART_LIBS)

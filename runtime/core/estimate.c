@@ -59,8 +59,11 @@ static void copy_nodes(struct prof_estimate *estimate, const struct prof_thread 
             figures->metrics[m].amount = (double)node->amounts[m].open;
         if (node == current)
             figures->metrics[0].amount += (double)pending;
+        struct prof_figures *parent = profrt_figures(estimate, figures->parent);
         if ((figures->flags & NODE_UNTIMED) && (figures->flags & (NODE_RECURSIVE | NODE_FOLDED)))
-            profrt_figures(estimate, figures->parent)->has_untimed_recursion = true;
+            parent->has_untimed_recursion = true;
+        else if ((figures->flags & NODE_UNTIMED) && (parent->flags & NODE_RECURSIVE))
+            profrt_figures(estimate, parent->parent)->has_untimed_recursion = true;
     }
 }
 

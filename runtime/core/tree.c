@@ -90,14 +90,22 @@ static bool is_on_path(const struct prof_node *node, struct prof_region *region)
     return false;
 }
 
-static struct prof_node *recursive_node(struct prof_node *caller, uint64_t key,
-                                        struct prof_region *region)
+static struct prof_node *node_for_call(struct prof_node *caller, uint64_t key,
+                                       struct prof_region *region)
 {
     struct prof_thread *thread = caller->thread;
+    bool recurs = is_on_path(caller, region);
+    if (!recurs && !(caller->flags & NODE_RECURSIVE))
+        return new_node(thread, caller, key, region, 0, NULL);
+    /* All of an anchor's nodes for one routine share their callees, or paths would multiply. */
     struct prof_node *anchor = caller->flags & NODE_RECURSIVE ? caller->parent : caller;
     uint64_t identity = profrt_pair_key(anchor->index, profrt_pair_key(caller->region->key, key));
     struct prof_node *node = profrt_map_find(&thread->recursive_nodes, identity);
-    if (!node && (node = new_node(thread, anchor, key, region, NODE_RECURSIVE, caller->region)))
+    if (node)
+        return node;
+    node = recurs ? new_node(thread, anchor, key, region, NODE_RECURSIVE, caller->region)
+                  : new_node(thread, caller, key, region, 0, NULL);
+    if (node)
         profrt_map_add(&thread->recursive_nodes, identity, node);
     return node;
 }
@@ -150,8 +158,7 @@ struct prof_node *profrt_tree_child(struct prof_node *parent, uint64_t key,
     profrt_begin_work();
     child = profrt_tree_find(parent, key); /* a signal handler may have made it just now */
     if (child == &profrt_no_node) {
-        child = is_on_path(parent, region) ? recursive_node(parent, key, region)
-                                           : new_node(parent->thread, parent, key, region, 0, NULL);
+        child = node_for_call(parent, key, region);
         if (child && !link_child(parent, child))
             child = NULL;
     }

@@ -13,7 +13,7 @@
 #include "test/support/testing.h"
 
 enum {
-    ROUTINES = 6
+    ROUTINES = 5
 };
 
 /* The test program is itself measured, but has no use for a profile. */
