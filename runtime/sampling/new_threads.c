@@ -1,12 +1,13 @@
-/* Where this library is preloaded, a thread is measured from its first instruction. Elsewhere the
-   scanner finds it some milliseconds later. */
+/* lib/prof/new-threads.so, which `prof run` preloads so that a sampled thread is measured from its
+   first instruction. Elsewhere the scanner finds it some milliseconds later. The part itself must
+   not be preloaded, as its `profrt_part` would take the place of every other part's. */
 #include <dlfcn.h>
 #include <pthread.h>
 #include <string.h>
 
+#include "runtime/core/module.h"
+#include "runtime/core/settings.h"
 #include "runtime/core/thread.h"
-#include "runtime/sampling/modules.h"
-#include "runtime/sampling/sampling.h"
 
 typedef int thread_creator(pthread_t *thread, const pthread_attr_t *attributes,
                            void *(*routine)(void *), void *argument);
@@ -26,9 +27,7 @@ static bool is_helper(void *(*routine)(void *))
     static const char *const libraries[] = {
         "/libuc",     "/libmpi", "/libopen-pal", "/libopen-rte", "/libpmi",
         "/libfabric", "/libpsm", "/libcuda",     "/libcupti",    "/libjemalloc"};
-    profrt_begin_work();
-    const struct module *module = module_at(&(struct memory){0}, (uintptr_t)routine);
-    profrt_end_work();
+    const struct prof_module *module = profrt_module_at((const void *)routine);
     const char *name = module ? strrchr(module->path, '/') : NULL;
     for (size_t i = 0; name && i < sizeof libraries / sizeof *libraries; i++)
         if (!strncmp(name, libraries[i], strlen(libraries[i])))
@@ -62,13 +61,15 @@ static void *begin_thread(void *data)
     return start.routine(start.argument);
 }
 
-EXPORTED int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
-                            void *(*routine)(void *), void *argument)
+__attribute__((visibility("default"))) int pthread_create(pthread_t *thread,
+                                                          const pthread_attr_t *attributes,
+                                                          void *(*routine)(void *), void *argument)
 {
     static thread_creator *_Atomic next;
     if (!next)
         next = (thread_creator *)dlsym(RTLD_NEXT, "pthread_create");
-    struct start *start = is_sampling && !profrt_busy && !is_helper(routine) ? take_start() : NULL;
+    struct start *start =
+        profrt_settings.sampling && !profrt_busy && !is_helper(routine) ? take_start() : NULL;
     if (!start)
         return next(thread, attributes, routine, argument);
     start->routine = routine;

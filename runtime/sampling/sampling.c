@@ -1,6 +1,4 @@
 /* The part: takes each sample, and writes them with the process's record. */
-#include "runtime/sampling/sampling.h"
-
 #include <errno.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -21,9 +19,8 @@ enum {
     HIGHEST_RATE = 10000
 };
 
-extern EXPORTED struct prof_part profrt_part;
+extern __attribute__((visibility("default"))) struct prof_part profrt_part;
 
-bool is_sampling;
 static const struct prof_region *thread_region;
 static __thread struct sampler *own_sampler;
 
@@ -66,7 +63,7 @@ static bool start(void)
         return false;
     }
     scanner_start();
-    return is_sampling = true;
+    return true;
 }
 
 static void thread_starts(struct prof_thread *thread)

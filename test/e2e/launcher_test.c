@@ -71,6 +71,19 @@ START_TEST(scripts_leave_only_the_program)
 }
 END_TEST
 
+START_TEST(every_measurement_works_at_once)
+{
+    RUN("gcc -O2 -o app " PROGRAMS "/awkward.c -pthread -ldl");
+    RUN("prof run -q --trace --track-io --track-leaks sh -c 'mkdir d; ./app takes_locks; :'");
+    struct table runs = listed_runs();
+    ck_assert_uint_eq(
+        table_count(&runs,
+                    "processes=1;threads=4;measured=TIME sampling track-leaks track-io trace"),
+        1);
+    ASSERT_CONTAINS(RUN("prof export --format events-csv"), "Heap");
+}
+END_TEST
+
 START_TEST(sanitized_program_still_runs)
 {
     build_app();
@@ -188,6 +201,7 @@ void add_tests(void)
     ADD_LOOP_TEST(signal_arrives_once, 2);
     ADD_TEST(killing_the_launcher_kills_the_command);
     ADD_TEST(scripts_leave_only_the_program);
+    ADD_TEST(every_measurement_works_at_once);
     ADD_TEST_IF(*shell("gcc -print-file-name=libasan.so").output == '/',
                 sanitized_program_still_runs, "needs AddressSanitizer");
     add_test(either_side_of_mpiexec_gives_one_run, test_mpi(OPEN_MPI).absence ? 1 : 2,

@@ -75,7 +75,7 @@ void set_launch_environment(char **command)
         return;
     /* Last first. */
     if (!is_off("PROF_SAMPLING"))
-        preload("lib/prof/sampling.so");
+        preload("lib/prof/new-threads.so");
     if (!is_off("PROF_OPENMP"))
         preload("lib/prof/openmp.so");
     preload("lib/libprof-mpi.so");
