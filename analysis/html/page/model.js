@@ -1,0 +1,166 @@
+// The data as the reader has chosen to see it: a metric, a measure, a scope and a routine.
+const { el, format } = prof;
+
+const EXCLUSIVE_ESTIMATED = 1;
+const INCLUSIVE_ESTIMATED = 2;
+const INCLUSIVE_PARTIAL = 4;
+
+const metric = () => prof.position('metric', prof.data.metrics.length) ?? 0;
+const measure = () => prof.option('measure', ['exclusive', 'inclusive']);
+const selected = () => prof.position('routine', prof.data.regions.length);
+const amount = (value) => (prof.data.metrics[metric()].is_time ? format.seconds : format.count)(value);
+
+// "rank" where each thread is one, or else "thread".
+function noun() {
+  const { ranks, threads, processes } = prof.data.run;
+  return ranks && threads === processes ? 'rank' : 'thread';
+}
+
+// `slot` is its place in a section that page_by_scope made. Such a section holds sums, so a mean
+// is what `share` leaves of an amount, and `shareCalls` of a count.
+function scope() {
+  const { threads, metrics } = prof.data;
+  const thread = prof.position('scope', threads.name.length);
+  const slot = threads.detailed.indexOf(thread) + 1;
+  const isMean = !slot && prof.get('scope') !== 'sum';
+  const sum = threads.name.length > 1 ? `summed over ${format.plural(threads.measured, noun())}` : '';
+  return {
+    slot, isMean,
+    thread: slot ? thread : null,
+    share: (value, m = metric()) => (isMean ? value / metrics[m].threads : value),
+    shareCalls: (calls) => (isMean ? calls / threads.measured : calls),
+    text: slot ? threads.name[thread] : isMean ? sum.replace('summed', 'mean') : sum,
+    sumText: slot ? threads.name[thread] : sum,
+  };
+}
+
+// "Exclusive TIME, mean over 4 ranks."
+const sentence = (...parts) =>
+  `${parts.filter(Boolean).join(', ').replace(/^./, (first) => first.toUpperCase())}.`;
+const metricName = () => prof.data.metrics[metric()].name;
+
+// The scope's profile, or null if it lacks the metric.
+function profile() {
+  const own = prof.data.profiles[scope().slot];
+  return own.measured[metric()] ? own : null;
+}
+
+// Objects from columns. An amount with a column for each metric gives the chosen one.
+function records(columns) {
+  const { share, shareCalls } = scope();
+  const m = metric();
+  const result = columns.region.map((_, index) => ({ index }));
+  for (const [key, all] of Object.entries(columns)) {
+    const isAmount = ['exclusive', 'inclusive', 'width'].includes(key);
+    (Array.isArray(all[0]) ? all[m] : all).forEach((value, index) => {
+      result[index][key] = isAmount ? share(value, m) : key === 'calls' ? shareCalls(value) : value;
+    });
+  }
+  return result;
+}
+
+const rows = () => (profile() ? records(profile().rows) : []);
+
+// The call tree's nodes, root first, each with its `children` from the widest down.
+function tree() {
+  const nodes = profile() ? records(profile().tree) : [];
+  for (const node of nodes) {
+    node.children = [];
+    node.parent = nodes[node.parent] ?? null;
+    node.depth = node.parent ? node.parent.depth + 1 : 0;
+    node.parent?.children.push(node);
+  }
+  for (const node of nodes) node.children.sort((a, b) => b.width - a.width);
+  return nodes;
+}
+
+// Names a node in the URL, whatever the scope.
+function pathKey(node) {
+  const regions = [];
+  for (let at = node; at.parent; at = at.parent) regions.push(at.region);
+  return regions.reverse().join('.');
+}
+
+const mark = (flags, key) =>
+  key === 'exclusive' ? (flags & EXCLUSIVE_ESTIMATED ? '≈ ' : '')
+  : flags & INCLUSIVE_PARTIAL ? '≥ '
+  : flags & INCLUSIVE_ESTIMATED ? '≈ ' : '';
+
+const marked = (row, key) => mark(row.flags, key) + amount(row[key]);
+
+const marksNote = (list) =>
+  list.some((row) => row.flags) &&
+  el('p.footnote', null,
+    '≈ is an estimate, shared out from samples. ≥ is a lower bound, because the call tree was full. Calls are exact.');
+
+const FAMILIES = { compute: 'Computing', mpi: 'MPI', io: 'I/O', wait: 'Waiting', gpu: 'GPU' };
+
+function family(id) {
+  const { kind } = prof.data.regions[id];
+  return kind.startsWith('gpu') ? 'gpu' : kind in FAMILIES ? kind : 'compute';
+}
+
+const color = (id) => `var(--${family(id)})`;
+
+function familyLegend(ids) {
+  const present = new Set(ids.map(family));
+  return prof.legend(Object.entries(FAMILIES).filter(([key]) => present.has(key))
+    .map(([key, label]) => ({ label, color: `var(--${key})` })));
+}
+
+const query = () => (prof.get('q') ?? '').trim().toLowerCase();
+const regionText = (id) => `${prof.data.regions[id].name} ${prof.data.regions[id].file}`;
+const matches = (id) => regionText(id).toLowerCase().includes(query());
+
+const describe = (row) => [
+  prof.data.regions[row.region].name,
+  format.place(prof.data.regions[row.region]),
+  `${marked(row, 'inclusive')} inclusive, ${marked(row, 'exclusive')} exclusive`,
+  format.plural(row.calls, 'call'),
+];
+
+// A routine's name, which selects it in every view.
+function routine(id) {
+  if (id === null || id === undefined) return '–';
+  const region = prof.data.regions[id];
+  return el('button.routine', {
+    'aria-pressed': String(id === selected()),
+    'data-key': `routine-${id}`,
+    onclick: () => prof.set({ routine: id === selected() ? null : id, file: null, line: null }),
+    tip: () => [region.name, format.place(region)],
+  }, prof.swatch(color(id)), el('span', null, region.name));
+}
+
+let byName;
+
+// The id of a routine from another run, or null. Its line may have moved, and its directory too.
+function findRegion({ name, file, line }) {
+  if (!byName) {
+    byName = new Map();
+    prof.data.regions.forEach((region, id) => {
+      if (!byName.has(region.name)) byName.set(region.name, []);
+      byName.get(region.name).push(id);
+    });
+  }
+  const inFile = (byName.get(name) ?? []).filter(
+    (id) => format.baseName(prof.data.regions[id].file) === format.baseName(file));
+  return inFile.find((id) => prof.data.regions[id].line === line) ?? inFile[0] ?? null;
+}
+
+// A thread's name, which switches to it if the report has it in full.
+function thread(index) {
+  const { name, detailed } = prof.data.threads;
+  return detailed.includes(index)
+    ? el('a', { href: prof.href({ view: 'routines', scope: index }) }, name[index])
+    : (name[index] ?? '–');
+}
+
+const largest = (values) => values.reduce((most, value) => (value > most ? value : most), 0);
+const sum = (values) => values.reduce((total, value) => total + value, 0);
+
+Object.assign(prof, {
+  metric, metricName, measure, selected, scope, noun, sentence, amount, profile, records, rows,
+  tree, pathKey, mark, marked, marksNote, FAMILIES, family, color, familyLegend, query, regionText,
+  matches, describe, routine, findRegion, thread, largest, sum,
+  unmeasured: () => prof.empty(`${metricName()} was not measured here.`),
+});

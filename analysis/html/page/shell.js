@@ -1,0 +1,114 @@
+// Unpacks the data, and draws the frame and the chosen view.
+//
+// A view is { id, title, group, order, render(data) } and any of: has(data), without which it is
+// always offered; controls, from controls.js; followsRoutine; notesOf, another view's id.
+const { el, format } = prof;
+
+const GROUPS = ['Overview', 'Code', 'Parallel', 'Over time', 'Resources', 'Runs'];
+
+async function unpack() {
+  const source = document.getElementById('data');
+  const text = atob(source.textContent);
+  const bytes = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+  source.remove();
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream('deflate'))).json();
+}
+
+const loading = document.getElementById('loading');
+const data = await unpack().catch((error) => {
+  loading.textContent = 'This report cannot be opened. The file is cut short, or the browser is from before 2023.';
+  throw error;
+});
+const views = prof.views
+  .filter((view) => view.has?.(data) ?? true)
+  .sort((a, b) => GROUPS.indexOf(a.group) - GROUPS.indexOf(b.group) || a.order - b.order);
+const prefersDark = matchMedia('(prefers-color-scheme: dark)');
+const theme = () => prof.option('theme', prefersDark.matches ? ['dark', 'light'] : ['light', 'dark']);
+
+const navigation = el('nav', { 'aria-label': 'Views' });
+const title = el('h1');
+const content = el('div.content');
+const selection = el('aside.selection', { 'aria-label': 'Selected routine' });
+const themeButton = el('button.plain', {
+  onclick: () => prof.set({ theme: theme() === 'dark' ? 'light' : 'dark' }),
+});
+const main = el('main', { tabindex: -1 }, el('div.heading', null, title, prof.toolbar), content);
+
+const links = (current) =>
+  GROUPS.filter((group) => views.some((view) => view.group === group)).map((group) =>
+    el('div.group', null, el('span', null, group),
+      views.filter((view) => view.group === group).map((view) =>
+        el('a', {
+          href: prof.href({ view: view.id, q: null }),
+          'aria-current': view === current && 'page',
+          'data-key': `view-${view.id}`,
+        }, view.title))));
+
+const notes = (view) =>
+  data.notes.filter((note) => note.view === (view.notesOf ?? view.id))
+    .map((note) => el('p.note', null, note.text));
+
+let drawn;
+
+function render() {
+  const view = prof.view();
+  const focused = document.activeElement?.dataset?.key;
+  const top = view === drawn ? scrollY : 0;
+  document.documentElement.dataset.theme = theme();
+  document.title = `${view.title} · ${format.baseName(data.run.command.split(' ')[0]) || 'prof'}`;
+  themeButton.textContent = theme() === 'dark' ? 'Light theme' : 'Dark theme';
+  title.textContent = view.title;
+  prof.showTip(null);
+  prof.updateToolbar(view);
+  navigation.replaceChildren(...links(view));
+  selection.replaceChildren(...prof.selectionBar(views));
+  content.replaceChildren(el('div.view', { 'data-view': view.id }, notes(view), view.render(data)));
+  prof.drawSized();
+  scrollTo(0, top);
+  if (focused) document.querySelector(`[data-key="${CSS.escape(focused)}"]`)?.focus({ preventScroll: true });
+  drawn = view;
+}
+
+function onKey(event) {
+  if (event.target.matches('input, select') || event.metaKey || event.defaultPrevented) return;
+  const step = (by) =>
+    prof.set({ view: views.at((views.indexOf(prof.view()) + by) % views.length).id, q: null });
+  const action = {
+    '/': () => prof.searchBox.focus(),
+    '[': () => step(-1),
+    ']': () => step(1),
+    Escape: () => prof.selected() !== null && prof.set({ routine: null }),
+  }[event.key];
+  if (!action || (event.ctrlKey && !event.altKey)) return;
+  event.preventDefault();
+  action();
+}
+
+Object.assign(prof, {
+  data, render,
+  view: () => views.find(({ id }) => id === prof.get('view')) ?? views[0],
+  offers: (id) => views.some((view) => view.id === id),
+});
+
+const began = data.start > 0 &&
+  new Date(1000 * data.start).toLocaleString('en-GB', { dateStyle: 'medium', timeStyle: 'short' });
+loading.replaceWith(
+  el('button.skip', { onclick: () => main.focus() }, 'Skip to the view'),
+  el('header', null,
+    el('span.brand', null, 'prof'),
+    el('code.command', null, data.run.command || format.baseName(data.run.path)),
+    el('span.about', null,
+      [data.summary.run.shape, data.run.wall_seconds > 0 && format.seconds(data.run.wall_seconds), began]
+        .filter(Boolean).join(' · ')),
+    themeButton),
+  navigation, main, selection);
+render();
+
+let width = innerWidth;
+addEventListener('keydown', onKey);
+addEventListener('resize', () => {
+  if (width !== innerWidth) render();
+  width = innerWidth;
+});
+prefersDark.addEventListener('change', render);

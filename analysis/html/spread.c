@@ -1,0 +1,184 @@
+/* How each routine is spread over the threads: its extremes, its amount in each thread, and the
+   classes that the threads fall into. */
+#include <math.h>
+
+#include "analysis/html/page.h"
+#include "analysis/support/text.h"
+
+enum {
+    /* The hottest routines get a figure for each thread, and the rest one for each group. */
+    FINE_FIGURES = 500000,
+    COARSE_FIGURES = 130000,
+    MOST_COLUMNS = 16384,
+    MOST_ROUTINES = 1200,
+    FEWEST_FINE = 4
+};
+
+static const struct spread *spread_in(const struct region_total *total, size_t metric,
+                                      bool is_inclusive)
+{
+    return is_inclusive ? &total->metrics[metric].inclusive : &total->metrics[metric].exclusive;
+}
+
+static json_t *extremes_json(const struct page *page, size_t m, bool is_inclusive)
+{
+    const struct totals *totals = &page->totals;
+#define COLUMN(member) \
+    JSON_COLUMN(total, totals->regions, spread_in(total, m, is_inclusive)->member)
+    return JSON_OF(
+        {"min", COLUMN(min)}, {"mean", COLUMN(mean)}, {"max", COLUMN(max)},
+        {"deviation", COLUMN(deviation)},
+        {"imbalance",
+         JSON_COLUMN(total, totals->regions, spread_imbalance(spread_in(total, m, is_inclusive)))},
+        {"holder",
+         JSON_EACH(total, totals->regions,
+                   thread_index_json(page->run, spread_in(total, m, is_inclusive)->holder))});
+#undef COLUMN
+}
+
+static json_t *gather_spread(struct page *page)
+{
+    if (page->threads.count < 2)
+        return NULL;
+    return JSON_OF({"region", JSON_COLUMN(total, page->totals.regions, total->region)},
+                   {"exclusive", JSON_BY_METRIC(m, page->run, extremes_json(page, m, false))},
+                   {"inclusive", JSON_BY_METRIC(m, page->run, extremes_json(page, m, true))});
+}
+
+/* One routine across the threads. */
+struct strip {
+    uint32_t region;
+    double weight;
+    size_t group, columns;
+    struct amount *sums; /* by column, then by metric */
+};
+typedef LIST_OF(struct strip) strip_list;
+
+static int by_weight(const void *left, const void *right)
+{
+    const struct strip *a = left, *b = right;
+    return a->weight != b->weight ? COMPARE(b->weight, a->weight) : COMPARE(a->region, b->region);
+}
+
+/* By the largest amount in any thread, so that a routine that is hot in one is not averaged away.
+   Inclusive amounts count a little, for the drivers that do nothing themselves. */
+static strip_list hottest_first(const struct page *page)
+{
+    const struct totals *totals = &page->totals;
+    strip_list strips = {0};
+    FOR_EACH (total, totals->regions) {
+        double weight = 0;
+        for (size_t m = 0; m < page->run->metrics.count; m++)
+            weight = fmax(
+                weight, (total->metrics[m].exclusive.max + 0.02 * total->metrics[m].inclusive.max) /
+                            totals->whole[m]);
+        APPEND(strips, (struct strip){.region = total->region, .weight = weight});
+    }
+    SORT(strips, by_weight);
+    strips.count = strips.count < MOST_ROUTINES ? strips.count : MOST_ROUTINES;
+    return strips;
+}
+
+static void size_strips(struct page *page, strip_list *strips)
+{
+    size_t threads = page->threads.count, metrics = page->run->metrics.count;
+    size_t fine_group = group_size(threads, MOST_COLUMNS);
+    size_t fine = FEWEST_FINE + FINE_FIGURES * fine_group / (2 * metrics * threads);
+    fine = fine < strips->count ? fine : strips->count;
+    size_t coarse = strips->count - fine;
+    size_t coarse_group = coarse ? group_size(threads, COARSE_FIGURES / (2 * metrics * coarse)) : 1;
+    coarse_group = coarse_group > fine_group ? coarse_group : fine_group;
+    FOR_EACH (strip, *strips) {
+        strip->group = strip < strips->items + fine ? fine_group : coarse_group;
+        strip->columns = 1 + (threads - 1) / strip->group;
+        strip->sums = NEW_ARRAY(struct amount, strip->columns * metrics);
+    }
+    if (fine_group > 1)
+        page_note(page, "ranks",
+                  format_text("Each figure is the mean of %zu or more neighbouring threads.",
+                              fine_group));
+    if (coarse && coarse_group > fine_group)
+        page_note(page, "ranks",
+                  format_text("The %zu hottest routines are shown in full. For the others, each "
+                              "figure is the mean of %zu neighbouring threads.",
+                              fine, coarse_group));
+    if (strips->count < page->totals.regions.count)
+        page_note(
+            page, "ranks",
+            format_text("The coldest %s routines are left out.",
+                        with_commas((double)(page->totals.regions.count - strips->count)).text));
+}
+
+/* `masks` has the metrics that each thread measured. A mean of none is null. */
+static json_t *means_json(const struct page *page, const struct strip *strip, const uint32_t *masks,
+                          size_t metric, bool is_inclusive)
+{
+    json_t *means = must(json_array());
+    for (size_t column = 0, thread = 0; column < strip->columns; column++) {
+        double count = 0;
+        for (; thread < (column + 1) * strip->group && thread < page->threads.count; thread++)
+            count += masks[thread] >> metric & 1;
+        const struct amount *sum = &strip->sums[column * page->run->metrics.count + metric];
+        json_array_append_new(
+            means,
+            json_figure(count ? (is_inclusive ? sum->inclusive : sum->exclusive) / count : NAN));
+    }
+    return means;
+}
+
+static json_t *strip_json(const struct page *page, const struct strip *strip, const uint32_t *masks)
+{
+    return JSON_OF(
+        {"region", json_integer(strip->region)}, {"group", json_figure((double)strip->group)},
+        {"exclusive", JSON_BY_METRIC(m, page->run, means_json(page, strip, masks, m, false))},
+        {"inclusive", JSON_BY_METRIC(m, page->run, means_json(page, strip, masks, m, true))});
+}
+
+static json_t *gather_strips(struct page *page)
+{
+    if (page->threads.count < 2 || !page->totals.regions.count)
+        return NULL;
+    strip_list strips = hottest_first(page);
+    size_strips(page, &strips);
+    size_t metrics = page->run->metrics.count;
+    uint32_t *masks = NEW_ARRAY(uint32_t, page->threads.count);
+    struct profile profile = {0};
+    for (size_t thread = 0; thread < page->threads.count; thread++) {
+        profile_load(&profile, page->run, page->threads.items[thread]);
+        masks[thread] = profile.rows.count ? page->threads.items[thread]->metric_mask : 0;
+        FOR_EACH (strip, strips) {
+            const struct row *row = profile_find_row(&profile, strip->region);
+            struct amount *sums = strip->sums + thread / strip->group * metrics;
+            for (size_t m = 0; row && m < metrics; m++) {
+                sums[m].exclusive += row_amounts(&profile, row)[m].exclusive;
+                sums[m].inclusive += row_amounts(&profile, row)[m].inclusive;
+            }
+        }
+    }
+    json_t *array = JSON_EACH(strip, strips, strip_json(page, strip, masks));
+    profile_free(&profile);
+    FOR_EACH (strip, strips)
+        free(strip->sums);
+    free(strips.items);
+    free(masks);
+    return array;
+}
+
+static json_t *gather_classes(struct page *page)
+{
+    if (!page->outliers.classes.count)
+        return NULL;
+    json_t *classes = outliers_json(page->run, &page->outliers), *class;
+    size_t i;
+    json_array_foreach (json_object_get(classes, "classes"), i, class)
+        JSON_ADD(class, {"members", JSON_EACH(member, page->outliers.classes.items[i].members,
+                                              thread_index_json(page->run, *member))});
+    return classes;
+}
+
+static const struct page_section spread_section = {"spread", gather_spread};
+static const struct page_section strips_section = {"strips", gather_strips};
+static const struct page_section classes_section = {"classes", gather_classes};
+REGISTER(page_section, spread_section);
+REGISTER(page_section, strips_section);
+REGISTER(page_section, classes_section);

@@ -1,0 +1,78 @@
+// One routine between its callers and its callees.
+const { el, svg, format, columns } = prof;
+
+const MOST_BOXES = 8;
+const PITCH = 58;
+
+function drawing(focus, callers, callees) {
+  const measure = prof.measure();
+  return prof.sized((width) => {
+    const sides = [callers, callees].map((edges) => edges.slice(0, MOST_BOXES));
+    const height = PITCH * Math.max(2, ...sides.map((edges) => edges.length));
+    const boxWidth = Math.min(300, 0.27 * width);
+    const lefts = [0, (width - boxWidth) / 2, width - boxWidth];
+    const most = prof.largest(sides.flat().map((edge) => edge[measure])) || 1;
+    const middle = (i, count) => height / 2 + (i - (count - 1) / 2) * PITCH;
+    const box = (row, column, y) =>
+      el('button.node', {
+        'aria-pressed': String(column === 1), 'data-key': `routine-${row.region}`,
+        style: {
+          left: `${lefts[column]}px`, top: `${y}px`, width: `${boxWidth}px`,
+          'border-left-color': prof.color(row.region),
+        },
+        onclick: () => prof.set({ routine: row.region }),
+        tip: () => prof.describe(row),
+      }, el('strong', null, prof.data.regions[row.region].name),
+      el('span', null, `${prof.marked(row, measure)} · ${format.plural(row.calls, 'call')}`));
+    const ribbon = (edge, side, y) => {
+      const [x1, x2] = [lefts[side] + boxWidth, lefts[side + 1]];
+      const [y1, y2] = side ? [height / 2, y] : [y, height / 2];
+      return svg('path', {
+        d: `M${x1} ${y1}C${(x1 + x2) / 2} ${y1} ${(x1 + x2) / 2} ${y2} ${x2} ${y2}`,
+        stroke: prof.color(edge.region), 'stroke-width': 1.5 + (26 * Math.max(0, edge[measure])) / most,
+      });
+    };
+    const each = (make) =>
+      sides.map((edges, side) => edges.map((edge, i) => make(edge, side, middle(i, edges.length))));
+    return el('div.graph', { style: { height: `${height}px` } },
+      svg('svg', { width, height, 'aria-hidden': 'true' }, each(ribbon)),
+      box(focus, 1, height / 2), each((edge, side, y) => box(edge, 2 * side, y)));
+  });
+}
+
+const edgeTable = (id, rows) =>
+  prof.table({
+    id, rows, sort: prof.measure(),
+    columns: [
+      columns.routine(), columns.amount('exclusive', false), columns.amount('inclusive', false),
+      columns.calls,
+    ],
+  });
+
+function render() {
+  if (!prof.profile()) return prof.unmeasured();
+  const rows = prof.rows();
+  const measure = prof.measure();
+  const edges = prof.records(prof.profile().edges[prof.metric()]).sort((a, b) => b[measure] - a[measure]);
+  const id = prof.selected() ?? [...rows].sort((a, b) => b.exclusive - a.exclusive)[0]?.region;
+  const focus = rows.find((row) => row.region === id);
+  if (!focus) return prof.empty('The selected routine did not run here.');
+  const callers = edges.filter((edge) => edge.region === id).map((edge) => ({ ...edge, region: edge.caller }));
+  const callees = edges.filter((edge) => edge.caller === id);
+  return [
+    prof.card(prof.data.regions[id].name,
+      `${prof.sentence(`${measure} ${prof.metricName()}`, prof.scope().text)} Callers are on the left and callees on the right; click one to move to it.`,
+      drawing(focus, callers, callees),
+      [...callers, ...callees].some((edge) => edge.recursive) &&
+        el('p.footnote', null, 'The inclusive figure of a recursive call is approximate, and overlaps the outer call’s.')),
+    el('div.pair', null,
+      prof.card('Callers', 'This routine’s figures, by who called it.', edgeTable('callers', callers)),
+      prof.card('Callees', 'Their figures when called from here.', edgeTable('callees', callees))),
+  ];
+}
+
+prof.views.push({
+  id: 'graph', title: 'Call graph', group: 'Code', order: 40, followsRoutine: true,
+  has: (data) => data.profiles[0].tree.region.length > 1,
+  controls: ['metric', 'scope', 'measure'], render,
+});

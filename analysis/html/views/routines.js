@@ -1,0 +1,62 @@
+// The flat profile, with each routine's spread over the threads.
+const { el, format, columns } = prof;
+
+function spreadColumns({ region, [prof.measure()]: byMetric }) {
+  const figures = byMetric[prof.metric()];
+  const place = new Map(region.map((id, i) => [id, i]));
+  const of = (row, key) => figures[key][place.get(row.region)];
+  const range = (row) => {
+    const at = (key) => (100 * of(row, key)) / (of(row, 'max') || 1);
+    return el('span.range', {
+      tip: () => [
+        `Over the ${prof.noun()}s`,
+        ...['min', 'mean', 'max', 'deviation'].map((key) => `${key} ${prof.amount(of(row, key))}`),
+      ],
+    },
+    el('i', { style: { left: `${at('min')}%`, width: `${at('max') - at('min')}%` } }),
+    el('b', { style: { left: `${at('mean')}%` } }));
+  };
+  const extreme = (key, label) => ({ key, label, value: (row) => of(row, key), format: prof.amount });
+  return [
+    extreme('min', 'Min'),
+    {
+      key: 'imbalance', label: 'Spread', format: format.percent, cell: range,
+      value: (row) => of(row, 'imbalance'),
+      help: 'From the least to the most, on a scale from 0, with a tick at the mean. Sorts by imbalance.',
+    },
+    extreme('max', 'Max'),
+    {
+      key: 'holder', label: 'Max on',
+      value: (row) => prof.data.threads.name[of(row, 'holder')],
+      cell: (row) => prof.thread(of(row, 'holder')),
+    },
+  ];
+}
+
+function render({ spread }) {
+  if (!prof.profile()) return prof.unmeasured();
+  const rows = prof.rows();
+  const measure = prof.measure();
+  const whole = prof.sum(rows.map((row) => row.exclusive));
+  return prof.card('Flat profile', prof.sentence(prof.metricName(), prof.scope().text),
+    prof.table({
+      id: 'routines', rows, sort: measure,
+      columns: [
+        columns.routine(), columns.place,
+        { key: 'share', label: 'Share', value: (row) => row[measure] / whole, format: format.percent },
+        columns.amount('exclusive'), columns.amount('inclusive'), columns.calls,
+        {
+          key: 'each', label: 'Per call', format: prof.amount,
+          value: (row) => (row.calls ? row[measure] / row.calls : null),
+          mark: (row) => prof.mark(row.flags, measure),
+        },
+        ...(spread ? spreadColumns(spread) : []),
+      ],
+    }),
+    prof.familyLegend(rows.map((row) => row.region)));
+}
+
+prof.views.push({
+  id: 'routines', title: 'Routines', group: 'Code', order: 10, followsRoutine: true,
+  controls: ['metric', 'scope', 'measure', 'search'], render,
+});

@@ -1,0 +1,76 @@
+// The verdict and findings of prof summary, each linked to its evidence.
+const { el, format } = prof;
+
+const SHARE_COLORS = {
+  compute: 'compute', mpi: 'mpi', io: 'io', threads: 'wait', blocked: 'violet',
+};
+// From the views of pprof, which findings name, to those of this page.
+const EVIDENCE = { flat: 'routines', metrics: 'routines', openmp: 'threads' };
+const SECTION_VIEWS = { balance: 'ranks', openmp: 'threads' };
+
+const titleOf = (id) => prof.views.find((view) => view.id === id).title;
+
+function verdict({ verdict: text, shares, share_labels: labels }) {
+  const parts = Object.entries(shares)
+    .map(([key, value], i) => ({
+      value,
+      color: `var(--${SHARE_COLORS[key] ?? 'other'})`,
+      label: `${labels[i]} ${format.percent(value)}`,
+    }))
+    .filter(({ value }) => value >= 0.0005);
+  return el('section.card.verdict', null, el('h2', null, text),
+    parts.length > 0 && [prof.stack(parts, 1), prof.legend(parts)]);
+}
+
+function finding(found) {
+  const asked = EVIDENCE[found.see.view] ?? found.see.view;
+  const view = prof.offers(asked) ? asked : 'routines';
+  const { routine, region } = found.see;
+  const subject = (view === 'mpi' || view === 'threads' ? (region ?? routine) : (routine ?? region))?.id;
+  const link = (id, target, text) =>
+    el('a', { href: prof.href({ view: id, routine: target, scope: null, file: null, line: null }) }, text);
+  return el('li.finding', null,
+    el('div.saving', null, el('strong', null, format.percent(found.saving_fraction)),
+      `up to ${format.seconds(found.saving_seconds)}`),
+    el('div', null,
+      el('h3', null, found.title, found.routine && [' in ', el('code', null, found.routine)]),
+      el('p', null, found.evidence),
+      el('p.advice', null, found.advice),
+      el('p.evidence', null,
+        link(view, subject, `Evidence: ${titleOf(view)}`),
+        found.file && routine && prof.offers('source') && link('source', routine.id, format.place(found)))));
+}
+
+const hotSpots = (spots) =>
+  prof.table({
+    id: 'hot', isOrdered: true,
+    rows: spots.map((spot) => ({ ...spot, region: spot.id })),
+    columns: [prof.columns.routine(), prof.columns.place, {
+      key: 'share', label: 'Share of time', format: format.percent, bar: true,
+      mark: (spot) => (spot.estimated ? '≈ ' : ''),
+    }],
+  });
+
+function section([key, { title, figures, note }]) {
+  const view = SECTION_VIEWS[key] ?? key;
+  return el('section.card', null,
+    el('h2', null, prof.offers(view) ? el('a', { href: prof.href({ view }) }, title) : title),
+    el('dl', null, Object.values(figures).map(({ label, text, detail }) =>
+      el('div', null, el('dt', null, label), el('dd', null, text), detail && el('dd.detail', null, detail)))),
+    note && el('p.footnote', null, note));
+}
+
+prof.views.push({
+  id: 'summary', title: 'Summary', group: 'Overview', order: 10,
+  render: ({ summary, crash }) => [
+    summary.condition.map((text) => el('p.warning', null, text)),
+    crash && el('p.warning', null, crash.description, ' ',
+      el('a', { href: prof.href({ view: 'source', routine: null, file: null, line: null }) }, 'See where')),
+    verdict(summary),
+    summary.findings.length > 0 &&
+      prof.card('Findings', 'By the most wall time that a fix could save.',
+        el('ol.findings', null, summary.findings.map(finding))),
+    summary.hot_spots.length > 0 && prof.card('Hot spots', null, hotSpots(summary.hot_spots)),
+    el('div.sections', null, Object.entries(summary.sections).map(section)),
+  ],
+});

@@ -1,0 +1,254 @@
+// A trace's calls and messages on a timeline that zooms. Times are in nanoseconds.
+const { el, format, columns } = prof;
+
+const LABEL_WIDTH = 130;
+const LANE_GAP = 10;
+const SHORTEST_WINDOW = 100;
+
+// The first position in [from, to) whose value is above `limit`.
+function firstAbove(values, limit, from, to) {
+  let [low, high] = [from, to];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (values[middle] > limit) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}
+
+// A lane's spans are sorted by depth and then by start, so each level is a range of them.
+function arrange(trace) {
+  const lanes = trace.lanes.map((lane) => ({
+    ...lane,
+    levels: Array.from({ length: (lane.depth.at(-1) ?? 0) + 1 }, (_, depth) =>
+      [depth - 1, depth].map((limit) => firstAbove(lane.depth, limit, 0, lane.depth.length))),
+  }));
+  const row = Math.max(4, Math.min(17, Math.floor(1000 / prof.sum(lanes.map((lane) => lane.levels.length)))));
+  let height = 0;
+  for (const lane of lanes) {
+    lane.top = height;
+    height += Math.max(18, lane.levels.length * row + LANE_GAP);
+  }
+  return { lanes, row, height };
+}
+
+function spanAt(lane, depth, time, slack = 0) {
+  const [from, to] = lane.levels[depth] ?? [0, 0];
+  const i = firstAbove(lane.start, time + slack, from, to) - 1;
+  return i >= from && time - slack <= lane.start[i] + lane.length[i] ? i : null;
+}
+
+function initialWindow(length) {
+  const [from, to] = ['from', 'to'].map((key) => prof.position(key, length + 1));
+  return from !== null && to > from ? [from, to] : [0, length];
+}
+
+function styles() {
+  const colors = Object.fromEntries([...Object.keys(prof.FAMILIES), 'other', 'ink'].map((key) => [key, prof.themeColor(key)]));
+  const isSought = (id) => (prof.query() ? prof.matches(id) : prof.selected() === null || id === prof.selected());
+  return {
+    ink: colors.ink,
+    // Routines of one family differ in strength, so that neighbours can be told apart.
+    regions: prof.data.regions.map((_, id) => {
+      const family = prof.family(id);
+      return isSought(id) ? [colors[family], family === 'compute' ? 0.34 + 0.1 * (id % 4) : 0.75] : [colors.other, 0.25];
+    }),
+  };
+}
+
+function paintSpans(context, { lanes, row }, style, [from, to], width) {
+  const scale = width / (to - from);
+  context.font = `11px ${getComputedStyle(document.body).fontFamily}`;
+  for (const lane of lanes) {
+    lane.levels.forEach(([first, end], depth) => {
+      const top = lane.top + depth * row;
+      let painted = -1;
+      for (let i = Math.max(first, firstAbove(lane.start, from, first, end) - 1); i < end && lane.start[i] < to; i++) {
+        const left = Math.max(0, painted, (lane.start[i] - from) * scale);
+        const right = Math.min(width, (lane.start[i] + lane.length[i] - from) * scale);
+        if (right < left) continue;
+        const [color, strength] = style.regions[lane.region[i]];
+        const size = Math.max(0.7, right - left - (right - left > 4));
+        painted = left + size;
+        context.fillStyle = color;
+        context.globalAlpha = strength * (lane.calls[i] > 1 ? 0.7 : 1);
+        context.fillRect(left, top, size, row - 1);
+        if (size < 36 || row < 12) continue;
+        const { name } = prof.data.regions[lane.region[i]];
+        const fits = Math.floor((size - 8) / 6.3);
+        context.fillStyle = style.ink;
+        context.globalAlpha = 1;
+        context.fillText(name.length > fits ? `${name.slice(0, fits - 1)}…` : name, left + 4, top + row / 2 + 3.5, size - 6);
+      }
+    });
+  }
+}
+
+// Each runs between the innermost calls at its ends. Returns those drawn, with their coordinates.
+function paintArrows(context, { lanes, row }, arrows, ink, [from, to], width) {
+  const point = (lane, time) => {
+    const depth = lane.levels.findLastIndex((_, level) => spanAt(lane, level, time) !== null);
+    return [((time - from) * width) / (to - from), lane.top + (Math.max(0, depth) + 0.5) * row];
+  };
+  const drawn = [];
+  arrows.sent.forEach((sent, i) => {
+    const received = sent + arrows.flight[i];
+    if (received >= from && sent <= to)
+      drawn.push([i, ...point(lanes[arrows.from[i]], sent), ...point(lanes[arrows.to[i]], received)]);
+  });
+  context.strokeStyle = context.fillStyle = ink;
+  context.globalAlpha = Math.max(0.04, Math.min(0.75, 60 / drawn.length));
+  for (const [, x1, y1, x2, y2] of drawn) {
+    context.beginPath();
+    context.moveTo(x1, y1);
+    context.lineTo(x2, y2);
+    context.stroke();
+    if (drawn.length > 500) continue;
+    const angle = Math.atan2(y2 - y1, x2 - x1);
+    context.beginPath();
+    context.moveTo(x2, y2);
+    for (const turn of [-0.4, 0.4]) context.lineTo(x2 - 7 * Math.cos(angle + turn), y2 - 7 * Math.sin(angle + turn));
+    context.fill();
+  }
+  return drawn;
+}
+
+function isNear([, x1, y1, x2, y2], x, y) {
+  const along = ((x - x1) * (x2 - x1) + (y - y1) * (y2 - y1)) / ((x2 - x1) ** 2 + (y2 - y1) ** 2);
+  return along >= 0 && along <= 1 && Math.hypot(x1 + along * (x2 - x1) - x, y1 + along * (y2 - y1) - y) < 2.5;
+}
+
+// With enough digits to tell the ticks of a narrow window apart.
+function clockText(span) {
+  const [size, unit] = span < 1e4 ? [1e3, 'µs'] : span < 2e9 ? [1e6, 'ms'] : [1e9, 's'];
+  const digits = Math.max(0, Math.ceil(Math.log10((12 * size) / span)));
+  return (time) => `${(time / size).toLocaleString('en-US', { maximumFractionDigits: digits })} ${unit}`;
+}
+
+function timeline(trace, room, actions) {
+  const layout = arrange(trace);
+  const style = styles();
+  const width = room - LABEL_WIDTH - 16;
+  const isOneEach = new Set(trace.lanes.map((lane) => lane.process)).size === trace.lanes.length;
+  const laneName = (lane) => (isOneEach ? lane.process : `${lane.process} ${lane.stream}`.replace(/^process \d+ /, ''));
+  const ruler = el('div.trace-ruler', { style: { 'padding-left': `${LABEL_WIDTH}px` } });
+  const brush = el('i.brush', { hidden: true });
+  let [from, to] = initialWindow(trace.length);
+  let arrows = [];
+  let pressedAt = null;
+
+  const timeAt = (x) => from + (x / width) * (to - from);
+  const spanUnder = ({ offsetX, offsetY }) => {
+    const lane = layout.lanes.findLast(({ top }) => top <= offsetY) ?? layout.lanes[0];
+    const depth = Math.floor((offsetY - lane.top) / layout.row);
+    return [lane, spanAt(lane, depth, timeAt(offsetX)) ?? spanAt(lane, depth, timeAt(offsetX), (to - from) / width)];
+  };
+  function tip(event) {
+    const [arrow] = (arrows.length <= 500 && arrows.find((each) => isNear(each, event.offsetX, event.offsetY))) || [];
+    const { from: sender, to: receiver, bytes, tag, flight } = trace.arrows;
+    if (arrow !== undefined)
+      return [`From ${laneName(trace.lanes[sender[arrow]])} to ${laneName(trace.lanes[receiver[arrow]])}`,
+        `${format.bytes(bytes[arrow])}, tag ${tag[arrow]}`, `received after ${format.seconds(flight[arrow] / 1e9)}`];
+    const [lane, i] = spanUnder(event);
+    return i === null ? null : [prof.data.regions[lane.region[i]].name, laneName(lane),
+      `${format.seconds(lane.length[i] / 1e9)}, from ${clockText(to - from)(lane.start[i])}`,
+      lane.calls[i] > 1 && `${format.count(lane.calls[i])} calls merged, perhaps of other routines too`];
+  }
+  function paint() {
+    context.clearRect(0, 0, width, layout.height);
+    paintSpans(context, layout, style, [from, to], width);
+    arrows = prof.get('messages') === 'off' ? [] : paintArrows(context, layout, trace.arrows, style.ink, [from, to], width);
+    ruler.replaceChildren(prof.ruler({ min: from, max: to }, width, clockText(to - from)));
+    node.dataset.window = `${from} ${to}`;
+  }
+  function show(start, span) {
+    const length = Math.round(Math.min(trace.length, Math.max(SHORTEST_WINDOW, span)));
+    from = Math.round(Math.max(0, Math.min(trace.length - length, start)));
+    to = from + length;
+    prof.remember(length < trace.length ? { from, to } : { from: null, to: null });
+    paint();
+  }
+  const zoom = (factor, centre = (from + to) / 2) => show(centre - (centre - from) * factor, (to - from) * factor);
+  const pan = (part) => show(from + part * (to - from), to - from);
+  Object.assign(actions, {
+    '+': () => zoom(0.5), '=': () => zoom(0.5), '-': () => zoom(2), 0: () => show(0, trace.length),
+    ArrowLeft: () => pan(-0.2), ArrowRight: () => pan(0.2),
+  });
+
+  const [node, context] = prof.canvas(width, layout.height, {
+    tabindex: 0, role: 'img', 'aria-label': 'Trace', 'data-key': 'trace', tip,
+    onkeydown: (event) => !event.ctrlKey && !event.metaKey && !event.altKey && actions[event.key]?.(),
+    onwheel(event) {
+      const sideways = event.shiftKey ? event.deltaX || event.deltaY : Math.abs(event.deltaX) > Math.abs(event.deltaY) && event.deltaX;
+      if (event.ctrlKey || event.metaKey) zoom(Math.exp(Math.max(-50, Math.min(50, event.deltaY)) / 120), timeAt(event.offsetX));
+      else if (sideways) pan(sideways / width);
+      else return;
+      event.preventDefault();
+    },
+    onpointerdown(event) {
+      if (event.button) return;
+      pressedAt = event.offsetX;
+      node.setPointerCapture(event.pointerId);
+    },
+    onpointermove({ offsetX }) {
+      brush.hidden = pressedAt === null;
+      Object.assign(brush.style, { left: `${Math.min(offsetX, pressedAt)}px`, width: `${Math.abs(offsetX - pressedAt)}px` });
+    },
+    onpointerup(event) {
+      if (pressedAt === null) return;
+      const [left, right] = [pressedAt, event.offsetX].sort((a, b) => a - b);
+      const [lane, i] = spanUnder(event);
+      pressedAt = null;
+      brush.hidden = true;
+      if (right - left > 4) show(timeAt(left), timeAt(right) - timeAt(left));
+      else prof.set({ routine: i === null || lane.region[i] === prof.selected() ? null : lane.region[i] });
+    },
+  });
+  paint();
+  return [ruler, el('div.grid', null,
+    el('div.labels', { style: { width: `${LABEL_WIDTH}px` } },
+      layout.lanes.map((lane) => el('div', { style: { top: `${lane.top + 8}px` } }, laneName(lane)))),
+    el('div.cells', null, node, brush))];
+}
+
+function findingCards({ late_senders: late, noise }) {
+  const seconds = (key, label, bar) => ({ key, label, bar, format: format.seconds });
+  return [
+    late.sites.length > 0 && prof.card('Late senders', 'Time spent waiting for a message that had not been sent yet, summed over the ranks.',
+      prof.table({
+        id: 'late', sort: 'waited_seconds', limit: 10,
+        rows: late.sites.map((site) => ({ ...site, region: site.call.id, caller: site.caller?.id })),
+        columns: [columns.routine('region', 'Call'), columns.routine('caller', 'Called from'),
+          seconds('waited_seconds', 'Waited', true), { key: 'waits', label: 'Waits', format: format.count },
+          seconds('longest_seconds', 'Longest'),
+          { key: 'sender', label: 'Mostly for', value: (site) => `rank ${site.worst_sender}` }],
+      })),
+    noise.length > 0 && prof.card('Noise', 'Delays of like length that come at a steady rate.', prof.table({
+      id: 'noise', isOrdered: true,
+      rows: noise.map((source) => ({ ...source, region: source.region?.id })),
+      columns: [columns.routine('region', 'Always in'), seconds('lost_seconds', 'Lost', true),
+        seconds('length_seconds', 'Each'), seconds('period_seconds', 'Every'),
+        { key: 'count', label: 'Delays', format: format.count }],
+    })),
+  ];
+}
+
+function render({ trace }) {
+  const actions = {};
+  const button = (key, text, label) => el('button.plain', { 'aria-label': label, onclick: () => actions[key]() }, text);
+  return [
+    prof.card('Calls and messages', 'Drag across a stretch to zoom to it, or scroll with Ctrl. Scroll with Shift to move. Click a call to select its routine.',
+      el('div.options', null,
+        el('div.buttons', null, button('+', '+', 'Zoom in'), button('-', '−', 'Zoom out'),
+          button('ArrowLeft', '←', 'Earlier'), button('ArrowRight', '→', 'Later'), button(0, 'Whole run')),
+        trace.arrows.sent.length > 0 && prof.choice('messages', 'Messages', { on: 'With messages', off: 'Without' }),
+        prof.familyLegend([...new Set(trace.lanes.flatMap((lane) => lane.region))])),
+      prof.sized((width) => timeline(trace, width, actions))),
+    findingCards(trace.findings),
+  ];
+}
+
+prof.views.push({
+  id: 'trace', title: 'Trace', group: 'Over time', order: 20, followsRoutine: true,
+  has: (data) => Boolean(data.trace), controls: ['search'], render,
+});
