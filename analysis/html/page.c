@@ -3,7 +3,6 @@
 
 #include <math.h>
 
-#include "analysis/analyses/activity.h"
 #include "analysis/analyses/merge.h"
 #include "analysis/readers/open.h"
 #include "analysis/support/errors.h"
@@ -122,7 +121,7 @@ static void choose_detailed(struct page *page)
 
 static json_t *page_region_json(const struct run *run, const struct region *region)
 {
-    return JSON_ADD(region_json(region), {"file", json_text(shorter_path(run, region->file))},
+    return JSON_ADD(region_json(region), {"file", json_text(relative_to_run(run, region->file))},
                     {"last_line", json_figure(region->last_line)});
 }
 

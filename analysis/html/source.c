@@ -3,7 +3,6 @@
 #include <strings.h>
 #include <sys/stat.h>
 
-#include "analysis/analyses/activity.h"
 #include "analysis/analyses/crash.h"
 #include "analysis/html/page.h"
 #include "analysis/sampling/hot_code.h"
@@ -87,7 +86,7 @@ static json_t *file_json(const struct page *page, const char *name, size_t *room
     double start = run->processes.items->start;
     free(given);
     free(path);
-    return JSON_OF({"name", json_text(shorter_path(run, name))}, {"text", text},
+    return JSON_OF({"name", json_text(relative_to_run(run, name))}, {"text", text},
                    {"absence", json_text(absence)},
                    {"changed", json_boolean(text && start > 0 && (double)status.st_mtime > start)});
 }
@@ -121,13 +120,14 @@ static json_t *lines_json(struct page *page, const struct page_scope *scope)
     /* A line is a small row, and a program has many. */
     __typeof__(code.lines) lines = FIRST_OF(code.lines, 10 * scope->most_rows);
     json_t *json =
-        !lines.count ? NULL
-                     : JSON_OF({"file", JSON_EACH(line, lines,
-                                                  json_text(shorter_path(page->run, line->file)))},
-                               {"line", JSON_COLUMN(line, lines, line->line)},
-                               {"exclusive", JSON_COLUMN(line, lines, line->running)},
-                               {"inclusive", JSON_COLUMN(line, lines, line->inclusive)},
-                               {"left_out", json_figure((double)(code.lines.count - lines.count))});
+        !lines.count
+            ? NULL
+            : JSON_OF({"file",
+                       JSON_EACH(line, lines, json_text(relative_to_run(page->run, line->file)))},
+                      {"line", JSON_COLUMN(line, lines, line->line)},
+                      {"exclusive", JSON_COLUMN(line, lines, line->running)},
+                      {"inclusive", JSON_COLUMN(line, lines, line->inclusive)},
+                      {"left_out", json_figure((double)(code.lines.count - lines.count))});
     hot_code_free(&code);
     return json;
 }
@@ -140,7 +140,7 @@ static json_t *gather_lines(struct page *page)
 static json_t *frame_json(const struct run *run, const struct crash_frame *frame)
 {
     return JSON_OF({"routine", json_text(frame->routine)},
-                   {"file", json_text(frame->file ? shorter_path(run, frame->file) : "")},
+                   {"file", json_text(frame->file ? relative_to_run(run, frame->file) : "")},
                    {"line", json_figure(frame->line)},
                    {"is_definition", json_boolean(frame->is_definition)},
                    {"repeats", json_figure(frame->repeats)});
