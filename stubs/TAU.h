@@ -117,6 +117,7 @@ inline std::string tau_type_name(const char *mangled)
 #define PROF_TAU_SCOPE(declaration) \
     declaration;                    \
     ::prof::scope prof_tau_scope((prof_handle)prof_tau_handle);
+#define TAU_MAPPING_PROFILE(timer) ::prof::scope timer##_scope((prof_handle)timer);
 #define TAU_CT(object) ::prof::tau_type_name(typeid(object).name())
 #define TAU_TYPE_STRING(variable, text) static std::string variable(text);
 #else
@@ -146,7 +147,6 @@ inline std::string tau_type_name(const char *mangled)
     TAU_PROFILER_CREATE(timer, name, type, group)
 #define TAU_MAPPING_OBJECT(timer) void *timer;
 #define TAU_MAPPING_LINK(timer, key) timer = prof_tau_map((unsigned long)(key), 0);
-#define TAU_MAPPING_PROFILE(timer) PROF_TAU_SCOPE(void *prof_tau_handle = timer)
 #define TAU_MAPPING_PROFILE_TIMER(timer, object, thread) void *timer = object;
 #define TAU_MAPPING_PROFILE_START(timer, thread) TAU_PROFILE_START(timer)
 #define TAU_MAPPING_PROFILE_STOP(thread) TAU_GLOBAL_TIMER_STOP()

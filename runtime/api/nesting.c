@@ -236,6 +236,7 @@ void profrt_stop_slowly(uint64_t key, struct name_text text)
     struct open_timer *timer = find_entry(key);
     const char *name;
     if (!timer) {
+        profrt_timers->suspect = profrt_timers->top->key;
         if ((name = first_misuse(text)))
             profrt_warn_once_per_job("'%s' was stopped while it was not running on this thread; "
                                      "the stop is ignored",
@@ -248,6 +249,9 @@ void profrt_stop_slowly(uint64_t key, struct name_text text)
                                      "its later stop is ignored",
                                      name, starter);
     } else {
+        /* A timer whose own stop was misspelt ends with the one around it. */
+        while (profrt_timers->top > timer && stop_innermost(profrt_timers->suspect))
+            continue;
         const char *overlapped = cut_out(thread, timer);
         if (overlapped && (name = first_misuse(text)))
             profrt_warn_once_per_job("'%s' was stopped before '%s', which began inside it; "

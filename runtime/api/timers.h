@@ -19,6 +19,7 @@ enum {
 struct timer_stack {
     /* The entry at `bottom` matches nothing, so an empty stack needs no test. */
     struct open_timer *top, *last, *bottom;
+    uint64_t suspect;       /* the key of the innermost timer at the last stop that matched none */
     struct prof_map series; /* the thread's dynamic timers, by name */
     /* Timers that have stopped, but that the frames of unfinished routines still point below. */
     struct open_timer ghosts[MOST_GHOSTS];

@@ -94,6 +94,7 @@ START_TEST(wrong_stops_are_reported_once_and_spoil_nothing)
     check_time(&profile, "first", 0.06, 0.14);
     check_time(&profile, "second", 0.1, 0.1);
     check_time(&profile, "setup", 0.02, 0.18);
+    check_time(&profile, "inner", 0, 0.2);
     check_time(&profile, "pass_down", 0.06, 0.14);
     check_event(&events, "residual", (double[]){1, 1, 1, 1, 0, 1});
 }

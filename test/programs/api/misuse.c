@@ -54,6 +54,10 @@ int main(void)
         prof_stop("doubled");
         prof_stop("doubled");
     }
+    prof_start("outer");
+    prof_start("inner");
+    stop("iner");
+    prof_stop("outer");
     prof_start("setup");
     pass_down();
     nap(20);
