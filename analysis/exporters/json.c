@@ -79,8 +79,7 @@ static json_t *head_json(const struct run *run)
                                       {"unit", json_text(metric->is_time ? "seconds" : "count")}))},
         {"missing_metrics", JSON_EACH(metric, run->missing_metrics,
                                       JSON_OF({"name", json_text(metric->name)},
-                                              {"cause", json_text(metric->cause)}))},
-        {"regions", JSON_EACH(region, run->regions, region_json(region))});
+                                              {"cause", json_text(metric->cause)}))});
 }
 
 static void write_json(struct run *run, FILE *out)
@@ -107,7 +106,10 @@ static void write_json(struct run *run, FILE *out)
                 {"events", JSON_EACH(event, profile.events, event_json(run, event))}));
     }
     profile_free(&profile);
-    fputs("],\n\"damage\":", out);
+    /* Last, because loading a thread may name new regions. */
+    fputs("],\n\"regions\":", out);
+    json_print_compact(out, JSON_EACH(region, run->regions, region_json(region)));
+    fputs(",\n\"damage\":", out);
     json_print_compact(out, JSON_EACH(sentence, run->damage, json_text(*sentence)));
     fputs("}\n", out);
 }

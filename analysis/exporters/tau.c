@@ -22,13 +22,15 @@ struct timer {
     struct amount amount;
 };
 
+struct label {
+    char *text;
+    size_t length;
+    uint64_t key;
+};
+
 struct writing {
     struct run *run;
-    struct label {
-        char *text;
-        size_t length;
-        uint64_t key;
-    } * labels; /* by region */
+    LIST_OF(struct label) labels; /* by region */
     struct profile profile;
     LIST_OF(uint32_t) frames; /* of one path, innermost first */
     LIST_OF(struct timer) timers;
@@ -69,11 +71,11 @@ static uint64_t list_frames(struct writing *writing, uint32_t node, bool with_ro
     writing->frames.count = 0;
     for (size_t length = 0; node != NONE; node = writing->profile.nodes.items[node].parent) {
         uint32_t region = writing->profile.nodes.items[node].region;
-        length += writing->labels[region].length + strlen(TAU_ARROW);
+        length += writing->labels.items[region].length + strlen(TAU_ARROW);
         if (length > LONGEST_PATH || (!node && !with_root && writing->frames.count))
             break;
         APPEND(writing->frames, region);
-        key = hash_number(key, writing->labels[region].key);
+        key = hash_number(key, writing->labels.items[region].key);
     }
     return key;
 }
@@ -81,7 +83,7 @@ static uint64_t list_frames(struct writing *writing, uint32_t node, bool with_ro
 static void put_frames(const struct writing *writing, FILE *out)
 {
     for (size_t i = writing->frames.count; i--;) {
-        fputs_unlocked(writing->labels[writing->frames.items[i]].text, out);
+        fputs_unlocked(writing->labels.items[writing->frames.items[i]].text, out);
         fputs_unlocked(i ? TAU_ARROW : "", out);
     }
 }
@@ -107,7 +109,7 @@ static void gather_timers(struct writing *writing, size_t metric)
     struct index known = {0};
     writing->timers.count = 0;
     FOR_EACH (row, profile->rows)
-        add_timer(writing, &known, writing->labels[row->region].key,
+        add_timer(writing, &known, writing->labels.items[row->region].key,
                   (struct timer){row->region, NONE, row->calls, row->child_calls,
                                  row_amounts(profile, row)[metric]});
     uint64_t *child_calls = NEW_ARRAY(uint64_t, profile->nodes.count);
@@ -169,7 +171,7 @@ static void put_timers(struct writing *writing, FILE *out, double unit)
         enum region_kind kind = writing->run->regions.items[timer->region].kind;
         putc_unlocked('"', out);
         if (timer->node == NONE) {
-            fputs_unlocked(writing->labels[timer->region].text, out);
+            fputs_unlocked(writing->labels.items[timer->region].text, out);
         } else {
             list_frames(writing, timer->node, true);
             put_frames(writing, out);
@@ -200,7 +202,7 @@ static void put_events(struct writing *writing, FILE *out)
     if (events.count)
         fprintf(out, "%zu userevents\n# eventname numevents max min mean sumsqr\n", events.count);
     FOR_EACH (event, events) {
-        fprintf(out, "\"%s%s", writing->labels[event->region].text,
+        fprintf(out, "\"%s%s", writing->labels.items[event->region].text,
                 event->context == NONE ? "" : " : ");
         list_frames(writing, event->context, false);
         put_frames(writing, out);
@@ -261,9 +263,7 @@ static void write_tau(struct run *run, const char *directory)
         fail("%s already holds TAU profiles; remove them, or choose another place with -o",
              directory);
     make_directory(directory);
-    struct writing writing = {run, NEW_ARRAY(struct label, run->regions.count), .profile = {0}};
-    for (size_t i = 0; i < run->regions.count; i++)
-        writing.labels[i] = label_of(&run->regions.items[i]);
+    struct writing writing = {.run = run};
     int node = -1;
     size_t context = 0;
     bool has_gap = false;
@@ -274,15 +274,18 @@ static void write_tau(struct run *run, const char *directory)
             node = process_node(thread->process);
         }
         profile_load(&writing.profile, run, thread);
+        /* Loading a thread may name new regions. */
+        while (writing.labels.count < run->regions.count)
+            APPEND(writing.labels, label_of(&run->regions.items[writing.labels.count]));
         for (size_t m = 0; m < run->metrics.count; m++)
             if (thread->metric_mask >> m & 1)
                 write_file(&writing, directory, thread, context, m);
     }
     if (has_gap)
         warn("some ranks are missing from the run, and TAU's pprof stops at the first of them");
-    for (size_t i = 0; i < run->regions.count; i++)
-        free(writing.labels[i].text);
-    free(writing.labels);
+    FOR_EACH (label, writing.labels)
+        free(label->text);
+    free(writing.labels.items);
     free(writing.frames.items);
     free(writing.timers.items);
     profile_free(&writing.profile);

@@ -7,15 +7,8 @@
 
 #define SMALL_TRANSFER 4096 /* less than a page */
 #define MANY_TRANSFERS 200
-#define MANY_SYSTEM_CALLS 2000
-/* What a small read or write may cost, at most, before something else must be to blame. */
-#define LONGEST_SYSTEM_CALL 200e-6
 #define LEAST_SMALL_SHARE 0.1
 #define LEAST_IO_SHARE 0.2
-
-#define GATHER                                                                                   \
-    "Gather the data in a buffer and move it in blocks of 64 kB or more, with no flush between " \
-    "them."
 
 static void count_system_calls(const struct survey *survey, struct io_figures *sums)
 {
@@ -57,7 +50,16 @@ REGISTER(summary_part, io_part);
 static struct finding small_transfers(bool are_reads, double saving)
 {
     return (struct finding){are_reads ? "small-reads" : "small-writes",
-                            are_reads ? "Small reads" : "Small writes", saving, .view = "io"};
+                            are_reads ? "Small reads" : "Small writes", saving,
+                            .advice = "Gather the data in a buffer, and move it in blocks of 64 kB "
+                                      "or more with no flush between them."};
+}
+
+static struct finding costly_io(double saving)
+{
+    return (struct finding){
+        "io", "Costly I/O", saving,
+        .advice = "Move less or less often, use a binary format, or use a faster file system."};
 }
 
 static void find_in_tracked(const struct survey *survey, const struct thread *thread,
@@ -65,37 +67,26 @@ static void find_in_tracked(const struct survey *survey, const struct thread *th
 {
     traffic_list traffic = traffic_of(survey, thread);
     struct traffic small = traffic_total(&traffic, CHANNEL_FILES, SMALL_TRANSFER - 1);
-    struct traffic all = traffic_total(&traffic, CHANNEL_FILES, INFINITY);
+    bool are_small = small.transfers >= MANY_TRANSFERS &&
+                     is_notable(survey, small.seconds, LEAST_SMALL_SHARE, false);
+    struct traffic io = are_small ? small : traffic_total(&traffic, CHANNEL_FILES, INFINITY);
     free(traffic.items);
-    if (all.call == NONE)
+    if (io.call == NONE || !(are_small || is_notable(survey, io.seconds, LEAST_IO_SHARE, false)))
         return;
-    const char *view = survey->run->regions.items[all.call].kind == KIND_MPI ? "mpi" : "io";
-    if (small.transfers >= MANY_TRANSFERS && small.call != NONE &&
-        is_notable(survey, small.seconds, LEAST_SMALL_SHARE, false)) {
-        bool are_reads = 2 * small.reads > small.transfers;
-        struct finding *finding = APPEND(*findings, small_transfers(are_reads, small.seconds));
-        finding->routine = small.routine;
-        finding->region = small.call;
-        finding->evidence = format_text(
-            "%s %s of %s on average take %s, most of it in %s: a rate of %s.",
-            with_commas(small.transfers).text, are_reads ? "reads" : "writes",
-            figure_text(UNIT_BYTES, small.bytes / small.transfers).text,
-            as_duration(small.seconds).text, survey->run->regions.items[small.call].name,
-            figure_text(UNIT_BYTES_PER_SECOND, small.bytes / small.seconds).text);
-        finding->advice = GATHER;
-        finding->view = view;
-    } else if (is_notable(survey, all.seconds, LEAST_IO_SHARE, false)) {
-        APPEND(*findings,
-               (struct finding){
-                   "io", "Costly I/O", all.seconds, all.routine, all.call,
-                   format_text("%s calls move %s in %s, at %s; most of the time is in %s.",
-                               with_commas(all.calls).text, as_bytes(all.bytes).text,
-                               as_duration(all.seconds).text,
-                               figure_text(UNIT_BYTES_PER_SECOND, all.bytes / all.seconds).text,
-                               survey->run->regions.items[all.call].name),
-                   "Move less or less often, use a binary format, or use a faster file system.",
-                   view});
-    }
+    bool are_reads = 2 * io.reads > io.transfers;
+    const struct region *call = &survey->run->regions.items[io.call];
+    struct finding *finding = APPEND(*findings, are_small ? small_transfers(are_reads, io.seconds)
+                                                          : costly_io(io.seconds));
+    finding->routine = io.routine;
+    finding->region = io.call;
+    finding->evidence =
+        format_text("%s transfers of %s on average, mostly %s, take %s: a rate of %s. Most of the "
+                    "time is in %s.",
+                    with_commas(io.transfers).text,
+                    figure_text(UNIT_BYTES, io.bytes / fmax(1, io.transfers)).text,
+                    are_reads ? "reads" : "writes", as_duration(io.seconds).text,
+                    figure_text(UNIT_BYTES_PER_SECOND, io.bytes / io.seconds).text, call->name);
+    finding->view = call->kind == KIND_MPI ? "mpi" : "io";
 }
 
 static void find_in_counts(const struct survey *survey, const struct thread_activity *worker,
@@ -105,27 +96,21 @@ static void find_in_counts(const struct survey *survey, const struct thread_acti
     bool are_reads = process->read_calls > process->write_calls;
     double calls = are_reads ? process->read_calls : process->write_calls;
     double bytes = are_reads ? process->bytes_read : process->bytes_written;
-    double in_kernel = process->system_time / (1 - survey->starved) + blocked_time(worker);
-    /* Some MPI libraries pass messages by read and write. */
-    double saving = fmin(fmin(in_kernel, useful_time(worker)), calls * LONGEST_SYSTEM_CALL);
-    if (calls < MANY_SYSTEM_CALLS || bytes / calls >= SMALL_TRANSFER / 2.0 ||
-        !is_notable(survey, saving, LEAST_SMALL_SHARE, false))
+    double saving = untracked_io_time(survey, worker);
+    bool are_small = bytes < SMALL_TRANSFER / 2.0 * calls;
+    if (!is_notable(survey, saving, are_small ? LEAST_SMALL_SHARE : LEAST_IO_SHARE, false))
         return;
-    struct finding *finding = APPEND(*findings, small_transfers(are_reads, saving));
-    finding->region = hottest_region(survey, worker->thread);
-    finding->routine = routine_using(survey, worker->thread, finding->region);
+    struct finding *finding =
+        APPEND(*findings, are_small ? small_transfers(are_reads, saving) : costly_io(saving));
+    finding->routine =
+        routine_using(survey, worker->thread, hottest_region(survey, worker->thread));
+    finding->region = NONE;
     finding->evidence = format_text(
-        "The kernel counted %s %s of %s on average, and the process spent %s in the kernel. The "
-        "routine is a guess: the one with the most time.",
+        "The kernel counted %s %s of %s on average, and about %s went by in it or blocked. The "
+        "routine is a guess, the one with the most time: PROF_TRACK_IO=1 gives the call paths.",
         with_commas(calls).text, are_reads ? "reads" : "writes",
-        figure_text(UNIT_BYTES, bytes / calls).text, as_duration(in_kernel).text);
-    finding->advice = GATHER " PROF_TRACK_IO=1 gives the files and the call paths.";
+        figure_text(UNIT_BYTES, bytes / calls).text, as_duration(saving).text);
     finding->view = "flat";
-}
-
-static double system_calls(const struct thread_activity *worker)
-{
-    return worker->thread->process->read_calls + worker->thread->process->write_calls;
 }
 
 static void find(const struct survey *survey, finding_list *findings)
@@ -133,7 +118,8 @@ static void find(const struct survey *survey, finding_list *findings)
     const struct thread_activity *longest = survey->slowest, *busiest = survey->slowest;
     FOR_EACH (worker, survey->workers) {
         longest = worker->io > longest->io ? worker : longest;
-        busiest = system_calls(worker) > system_calls(busiest) ? worker : busiest;
+        busiest = untracked_io_time(survey, worker) > untracked_io_time(survey, busiest) ? worker
+                                                                                         : busiest;
     }
     if (longest->io > 0 || survey->mpi.total.classes[MPI_CLASS_IO].time > 0)
         find_in_tracked(survey, longest->thread, findings);

@@ -57,6 +57,7 @@ json_t *summary_json(const struct summary *summary)
         {"bound",
          json_text(isnan(summary->shares[BOUND_COMPUTE]) ? NULL : bound_keys[summary->bound])},
         {"verdict", json_text(summary->verdict)}, {"shares", shares},
+        {"io_estimated", json_boolean(summary->is_io_estimated)},
         {"hot_spots",
          JSON_EACH(spot, summary->hot_spots,
                    JSON_ADD(run_region_json(run, spot->region), {"share", json_figure(spot->share)},

@@ -5,7 +5,7 @@
 #include "analysis/summary/summary.h"
 
 /* About what glibc takes for a small block's malloc and free. */
-#define ALLOCATION_COST 30e-9
+#define ALLOCATION_COST 25e-9
 #define PAGE_SIZE 4096
 /* Pages are mapped again and again if the faults cover the peak this many times. */
 #define REFAULTS 5
@@ -82,11 +82,25 @@ REGISTER(summary_part, memory_part);
 static double refault_time(const struct survey *survey)
 {
     const struct process *process = survey->slowest->thread->process;
-    double lanes = (double)survey->workers.count / fmax(1, (double)survey->mpi.ranks.count);
     return process->peak_memory > 0 &&
                    process->page_faults * PAGE_SIZE > REFAULTS * process->peak_memory
-               ? process->system_time / fmax(1, lanes) / (1 - survey->starved)
+               ? kernel_time(survey, survey->slowest)
                : 0;
+}
+
+/* The allocator's time is within that of the routines that call it. */
+static double time_beside_allocator(const struct survey *survey)
+{
+    struct index seen = {0};
+    double seconds = 0;
+    FOR_EACH (path, survey->memory.paths) {
+        const struct region_total *total = totals_find(&survey->totals, path->region);
+        size_t count = seen.count;
+        if (total && index_add(&seen, path->region, count) == count)
+            seconds += total->metrics->exclusive.total / (double)survey->workers.count;
+    }
+    index_free(&seen);
+    return seconds;
 }
 
 static void find_in_heap(const struct survey *survey, finding_list *findings)
@@ -95,6 +109,7 @@ static void find_in_heap(const struct survey *survey, finding_list *findings)
     double by_faults = refault_time(survey);
     double by_calls = (double)memory->total.frees * ALLOCATION_COST / (1 - survey->starved) /
                       (double)survey->workers.count;
+    by_calls = fmin(by_calls, time_beside_allocator(survey));
     const struct heap_path *most = memory->paths.items;
     if (by_calls > by_faults) {
         FOR_EACH (path, memory->paths)

@@ -82,6 +82,7 @@ static void find_other_cost(const struct survey *survey, const traffic_list *tra
                             enum channel channel, double explained, finding_list *findings)
 {
     struct traffic all = traffic_total(traffic, channel, INFINITY);
+    explained += survey->starved * survey->span; /* waiting for a rank that had no CPU */
     if (all.call == NONE || !is_notable(survey, all.seconds - explained, LEAST_MPI_SHARE, true))
         return;
     struct finding *finding = APPEND(

@@ -57,11 +57,14 @@ static double divide_time(struct summary *summary, const struct survey *survey)
     double *shares = summary->shares, whole = 0;
     FOR_EACH (worker, survey->workers) {
         whole += worker->total;
-        shares[BOUND_COMPUTE] += fmax(0, useful_time(worker) - worker->io - blocked_time(worker));
+        double guessed_io = untracked_io_time(survey, worker);
+        double blocked = fmax(0, blocked_time(worker) - guessed_io);
+        summary->is_io_estimated |= guessed_io > 0;
+        shares[BOUND_COMPUTE] += fmax(0, useful_time(worker) - worker->io - guessed_io - blocked);
         shares[BOUND_MPI] += worker->mpi;
-        shares[BOUND_IO] += worker->io;
+        shares[BOUND_IO] += worker->io + guessed_io;
         shares[BOUND_THREADS] += worker->waiting;
-        shares[BOUND_BLOCKED] += blocked_time(worker);
+        shares[BOUND_BLOCKED] += blocked;
         shares[BOUND_MPI_START] += worker->mpi_start + worker->mpi_end;
     }
     double in_files = fmin(shares[BOUND_MPI], survey->mpi.total.classes[MPI_CLASS_IO].time);
@@ -88,6 +91,9 @@ static char *verdict_of(const struct summary *summary)
             "Mostly blocked (%.0f%% of the time): asleep, or waiting for %s.", percent,
             isnan(summary->shares[BOUND_IO]) ? "I/O, which PROF_TRACK_IO=1 would show"
                                              : "another process");
+    if (summary->bound == BOUND_IO && summary->is_io_estimated)
+        return format_text(
+            "Bound by I/O (about %.0f%% of the time, judging by the kernel's counts).", percent);
     bool is_short = summary->shares[BOUND_MPI_START] > 0.5;
     return format_text("Bound by %s (%.0f%% of the time)%s.", bound_label(summary->bound), percent,
                        is_short ? ", in a run so short that most of it is MPI's start and end"
@@ -227,7 +233,10 @@ struct figure figure_text(enum unit unit, double value)
 
 uint32_t finding_place(const struct run *run, const struct finding *finding)
 {
-    return finding->region != NONE && *run->regions.items[finding->region].file ? finding->region
+    return finding->region != NONE && run->regions.items[finding->region].line &&
+                   (finding->routine == NONE ||
+                    run->regions.items[finding->region].kind != KIND_SAMPLE)
+               ? finding->region
            : finding->routine != NONE && *run->regions.items[finding->routine].file
                ? finding->routine
                : NONE;

@@ -93,6 +93,7 @@ struct summary {
     sentence_list condition;
     enum bound bound;
     double shares[BOUND_COUNT]; /* of the working threads' time; NAN if not measured */
+    bool is_io_estimated;       /* from the kernel's counts, since it was not tracked */
     char *verdict;              /* one sentence */
     LIST_OF(struct hot_spot) hot_spots;
     LIST_OF(struct summary_section) sections;

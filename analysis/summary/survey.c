@@ -2,8 +2,16 @@
 
 #include <math.h>
 
+#include "analysis/support/text.h"
+
 /* A thread with less of the busiest one's work than this is a helper. */
 #define LEAST_WORK 0.02
+/* More than loading libraries and starting MPI take. */
+#define MANY_SYSTEM_CALLS 2000
+#define MANY_BYTES 50e6
+/* What I/O may cost, at most, before something else must be to blame. */
+#define LONGEST_SYSTEM_CALL 200e-6
+#define SLOWEST_DISK 100e6 /* bytes a second */
 
 static double span_of(const struct thread_activity *activity)
 {
@@ -123,13 +131,38 @@ double blocked_time(const struct thread_activity *activity)
     return fmax(0, useful_time(activity) - activity->io - on_cpu - process->cpu_wait);
 }
 
+double kernel_time(const struct survey *survey, const struct thread_activity *activity)
+{
+    const struct process *process = activity->thread->process;
+    double each = process->system_time / (double)process->thread_count / (1 - survey->starved);
+    return fmin(useful_time(activity), fmax(0, each - (activity->total - useful_time(activity))));
+}
+
+double untracked_io_time(const struct survey *survey, const struct thread_activity *activity)
+{
+    const struct process *process = activity->thread->process;
+    double calls = process->read_calls + process->write_calls;
+    double bytes = process->bytes_read + process->bytes_written;
+    if (survey->io.is_tracked || (calls < MANY_SYSTEM_CALLS && bytes < MANY_BYTES))
+        return 0;
+    return fmin(kernel_time(survey, activity) + blocked_time(activity),
+                calls * LONGEST_SYSTEM_CALL + bytes / SLOWEST_DISK);
+}
+
+/* The system's libraries have no lines, or paths that are relative or below /usr. */
+static bool is_users_source(const struct region *region)
+{
+    return region->line && *region->file == '/' && !starts_with(region->file, "/usr/");
+}
+
 uint32_t routine_around(const struct run *run, const struct profile *profile, uint32_t node)
 {
     uint32_t unplaced = NONE;
     for (; node != NONE; node = profile->nodes.items[node].parent) {
         uint32_t number = profile->nodes.items[node].region;
         const struct region *region = &run->regions.items[number];
-        if (region->kind == KIND_ROUTINE || (region->kind == KIND_SAMPLE && *region->file))
+        if (region->kind == KIND_ROUTINE ||
+            (region->kind == KIND_SAMPLE && is_users_source(region)))
             return number;
         if (unplaced == NONE && (region->kind == KIND_TIMER || region->kind == KIND_PHASE))
             unplaced = number;

@@ -35,6 +35,14 @@ void survey_free(struct survey *survey);
 /* The time that a process of one thread neither ran nor spent in anything measured. */
 double blocked_time(const struct thread_activity *activity);
 
+/* A thread's share of the time that its process spent in the kernel, less all that MPI and waits
+   could account for. */
+double kernel_time(const struct survey *survey, const struct thread_activity *activity);
+
+/* Where I/O was not tracked: the most of the kernel's and the blocked time that the process's
+   reads and writes could account for. */
+double untracked_io_time(const struct survey *survey, const struct thread_activity *activity);
+
 /* The user's routine that a node is, or lies in; NONE if there is none. */
 uint32_t routine_around(const struct run *run, const struct profile *profile, uint32_t node);
 

@@ -59,7 +59,7 @@ static void print_shares(FILE *out, const struct summary *summary)
                 figure_text(UNIT_FRACTION, share).text);
         for (int i = 0; i + 0.5 < fmin(1, share) * BAR_WIDTH && !isnan(share); i++)
             fputs(i ? "#" : "  #", out);
-        fputc('\n', out);
+        fputs(bound == BOUND_IO && summary->is_io_estimated ? "  estimated\n" : "\n", out);
     }
 }
 

@@ -184,6 +184,7 @@ static void find_barrier_cost(const struct survey *survey, double explained, fin
 {
     const struct threading *threading = &survey->threading;
     const struct wait_site *wait = longest_wait(survey, WAIT_BARRIER);
+    explained += survey->starved * survey->span; /* waiting for a thread that had no CPU */
     double saving =
         (threading->waiting_by_cause[WAIT_BARRIER] + threading->waiting_by_cause[WAIT_FORK]) /
             lanes_of(survey) -
