@@ -292,10 +292,13 @@ static void add_configured_libraries(word_list *words, const struct command *com
 {
     bool statically = links_statically(command);
     word_list shown = shown_words(command, statically);
+    /* Debian's mpif90.openmpi leaves libmpi.so to the default MPI, which may be another. */
+    word_list places = words_of(configured[WRAPPER_C].shown);
+    words_add_all(&places, &shown);
     words_add(words, "-Wl,--push-state,--as-needed");
     FOR_EACH (word, shown) {
         if (starts_with(*word, "-l")) {
-            const char *path = find_library(&shown, *word + 2, statically ? ".a" : ".so");
+            const char *path = find_library(&places, *word + 2, statically ? ".a" : ".so");
             if (path && !statically)
                 words_add(words, "-Wl,-Bdynamic");
             if (path || !statically)

@@ -202,6 +202,6 @@ int main(int argc, char **argv)
     printf("struct mpi_entry entries[%zu] = {\n", entry_count + 1);
     FOR_EACH (target, static_targets)
         printf("    {.next = %s},\n", *target);
-    puts("    {0}};");
+    puts("    {.word_count = 0}};");
     return fclose(stdout) ? 1 : 0;
 }

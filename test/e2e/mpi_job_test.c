@@ -60,6 +60,17 @@ START_TEST(much_work_after_finalize_stays_in_the_file)
     ck_assert_double_eq(table_sum(&table, "rank=0;name=work", "calls"), 2 + 1024);
 }
 
+/* Records and names that take many pieces of the stream, and names that only one rank has. */
+START_TEST(large_records_are_gathered)
+{
+    RUN("prof_cc.sh " MPI_PROGRAMS "/many_names.c -o app");
+    RUN("%s -n 5 ./app", test_mpi(CONFIGURED_MPI).launcher);
+    check_one_file();
+    ck_assert_str_eq(RUN("prof export --format csv 2>&1 | grep -c ',timer,\\|^prof'"), "300000\n");
+    ck_assert_str_eq(RUN("prof export --format csv | grep -c '^3,.* name 59999 of rank 3,'"),
+                     "1\n");
+}
+
 START_TEST(snapshots_give_way_to_the_jobs_file)
 {
     RUN("PROF_SNAPSHOT=0.01 %s -n 3 ./app uneven", build_job(CONFIGURED_MPI));
@@ -145,6 +156,7 @@ void add_tests(void)
     const char *no_mpi = test_mpi(CONFIGURED_MPI).absence;
     add_test(thirty_two_ranks_give_one_file, 1, no_mpi);
     add_test(much_work_after_finalize_stays_in_the_file, 1, no_mpi);
+    add_test(large_records_are_gathered, 1, no_mpi);
     add_test(snapshots_give_way_to_the_jobs_file, 1, no_mpi);
     add_test(snapshots_share_a_file_and_survive_a_kill, 1, no_mpi);
     add_test(one_ranks_bad_end_saves_all, LENGTH(endings), no_mpi);
