@@ -1,4 +1,5 @@
 #!/bin/sh
+# shellcheck disable=SC2089,SC2090 # the wrappers split PROF_OPTIONS, and honour its quotes
 # instrument.sh [OPTION...] COMPILER ARGUMENT...: the wrappers, as a prefix to any compiler.
 # It takes their options, and TAU's, of which it ignores those that prof has no need for.
 for option; do

@@ -129,9 +129,7 @@ void profrt_split(struct name_text key, int64_t value)
     struct prof_node *node = node_to_split(current, name_key(key));
     if (node != current)
         profrt_move_to(thread, node);
-    /* The split ends at the node's exit, which must therefore go on reading the clock. */
-    if (!(node->flags & NODE_UNTIMED))
-        node->reviewed_ticks = INT64_MIN / 2;
+    keep_timed(node); /* its exit ends the split */
     profrt_enter(find_value(node->region, key, value));
     if (profrt_timers->top->node == current)
         profrt_timers->top->node = profrt_current_node();

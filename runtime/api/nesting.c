@@ -1,8 +1,9 @@
 /* Keeps the stack of manual timers in step with the tree when the two do not nest.
 
    A timer that is stopped below other timers or routines is cut out of the path: they go on under
-   its caller, with no new call counted, so every inclusive time stays right. A timer that outlives
-   the probed routine that started it has ended with that routine. */
+   its caller, with no new call counted, so every inclusive time stays right. A timer that is still
+   open when the probed routine that started it returns has ended with it, as befits a forgotten
+   stop. If its stop comes after all, its later calls are carried over such returns. */
 #include "runtime/api/timers.h"
 #include "runtime/core/part.h"
 #include "runtime/core/pause.h"
@@ -12,8 +13,12 @@ enum {
     FIRST_STACK = 32,
     LARGEST_STACK = 1 << 20,
     MOST_REPORTS = 20,
+    MOST_CARRIED = 8, /* the innermost timers, at one exit */
+    MOST_OUTLIVING = 10000,
     DEEPEST_SEARCH = 4096, /* entries, so that a wrong stop in a loop is not quadratic */
 };
+
+struct prof_map profrt_outliving_timers;
 
 static struct open_timer no_timer;
 static struct timer_stack no_stack = {.top = &no_timer, .last = &no_timer, .bottom = &no_timer};
@@ -128,18 +133,9 @@ static struct prof_node *path_without(struct prof_node *node, const struct open_
     return child ? child : parent;
 }
 
-static void stop_haunting(struct prof_thread *thread)
-{
-    thread->after_exit = NULL;
-    if (!profrt_pauses.ever)
-        thread->review_mask = profrt_timers->saved_review_mask;
-}
-
 /* A routine that was running when its timer was cut out has returned to the old path. */
-static void leave_ghosts(struct prof_thread *thread)
+static struct prof_node *leave_ghosts(struct timer_stack *stack, struct prof_node *node)
 {
-    struct timer_stack *stack = profrt_timers;
-    struct prof_node *node = profrt_current_node();
     unsigned kept = 0;
     for (unsigned i = 0; i < stack->ghost_count; i++) {
         const struct open_timer *ghost = &stack->ghosts[i];
@@ -148,22 +144,78 @@ static void leave_ghosts(struct prof_thread *thread)
         if (!is_within(ghost->node, node))
             stack->ghosts[kept++] = *ghost;
     }
-    if (node != profrt_current_node())
-        profrt_move_to(thread, node);
-    if (!(stack->ghost_count = kept))
-        stop_haunting(thread);
+    stack->ghost_count = kept;
+    return node;
 }
 
-/* Sends the thread's exits through leave_ghosts. */
-static void add_ghost(struct prof_thread *thread, const struct open_timer *timer)
+/* The routine that started the timer has returned, so the timer goes on under its caller. */
+static void carry_over(struct prof_thread *thread, struct open_timer *timer)
+{
+    struct prof_node *caller = profrt_current_node(), *own = own_node(timer);
+    keep_timed(profrt_frame_caller(timer->frame));
+    struct prof_node *node = profrt_tree_child(caller, own->key, own->region);
+    if (!node || own == profrt_frame_caller(timer->frame))
+        return;
+    profrt_move_to(thread, node);
+    *timer = (struct open_timer){timer->key, node, (prof_frame)caller | FRAME_TIMED};
+}
+
+static void after_exit(struct prof_thread *thread)
 {
     struct timer_stack *stack = profrt_timers;
-    if (!stack->ghost_count)
-        stack->saved_review_mask = thread->review_mask;
+    struct prof_node *node = leave_ghosts(stack, profrt_current_node());
+    if (node != profrt_current_node())
+        profrt_move_to(thread, node);
+    bool is_needed = stack->ghost_count;
+    ptrdiff_t depth = stack->top - stack->bottom;
+    for (ptrdiff_t i = depth > MOST_CARRIED ? depth - MOST_CARRIED + 1 : 1; i <= depth; i++) {
+        struct open_timer *timer = &stack->bottom[i];
+        if (!timer->node || !profrt_map_find(&profrt_outliving_timers, timer->key))
+            continue;
+        is_needed = true;
+        if (!is_running(timer))
+            carry_over(thread, timer);
+    }
+    if (is_needed)
+        return;
+    thread->after_exit = NULL;
+    if (!profrt_pauses.ever)
+        thread->review_mask = stack->saved_review_mask;
+}
+
+/* Sends the thread's timed exits through after_exit, until that has nothing more to do. */
+static void watch_exits(struct prof_thread *thread)
+{
+    if (!thread->after_exit)
+        profrt_timers->saved_review_mask = thread->review_mask;
+    thread->review_mask = 0;
+    thread->after_exit = after_exit;
+}
+
+void profrt_watch_if_outliving(uint64_t key)
+{
+    if (profrt_map_find(&profrt_outliving_timers, key))
+        watch_exits(profrt_this_thread);
+}
+
+static void note_outliving(uint64_t key)
+{
+    profrt_lock();
+    if (!profrt_map_find(&profrt_outliving_timers, key) &&
+        profrt_outliving_timers.count < MOST_OUTLIVING)
+        profrt_map_add(&profrt_outliving_timers, key, &profrt_outliving_timers);
+    profrt_unlock();
+}
+
+static void add_ghost(struct prof_thread *thread, const struct open_timer *timer,
+                      struct prof_node *deepest)
+{
+    struct timer_stack *stack = profrt_timers;
+    for (; deepest && !is_within(timer->node, deepest); deepest = deepest->parent)
+        keep_timed(deepest);
     if (stack->ghost_count < MOST_GHOSTS)
         stack->ghosts[stack->ghost_count++] = *timer;
-    thread->review_mask = 0;
-    thread->after_exit = leave_ghosts;
+    watch_exits(thread);
 }
 
 static void remove_entry(struct open_timer *timer)
@@ -198,7 +250,7 @@ static const char *cut_out(struct prof_thread *thread, struct open_timer *entry)
     }
     profrt_move_to(thread, path_without(current, &timer));
     if (has_routines || reached != current)
-        add_ghost(thread, &timer);
+        add_ghost(thread, &timer, current);
     return overlapped;
 }
 
@@ -232,7 +284,7 @@ void profrt_stop_slowly(uint64_t key, struct name_text text)
     if (!thread)
         return;
     if (thread->after_exit)
-        leave_ghosts(thread);
+        after_exit(thread);
     struct open_timer *timer = find_entry(key);
     const char *name;
     if (!timer) {
@@ -244,9 +296,10 @@ void profrt_stop_slowly(uint64_t key, struct name_text text)
     } else if (!is_running(timer)) {
         const char *starter = profrt_frame_caller(timer->frame)->region->name;
         remove_entry(timer);
+        note_outliving(key);
         if ((name = first_misuse(text)))
             profrt_warn_once_per_job("'%s' was started in '%s', and ended when that returned; "
-                                     "its later stop is ignored",
+                                     "from its next start it runs until its stop",
                                      name, starter);
     } else {
         /* A timer whose own stop was misspelt ends with the one around it. */

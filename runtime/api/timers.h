@@ -34,6 +34,17 @@ API_INTERNAL extern __thread struct timer_stack *profrt_timers;
 API_INTERNAL bool profrt_timers_make_room(void);
 API_INTERNAL void profrt_stop_slowly(uint64_t key, struct name_text text);
 
+/* The keys of timers that have been seen to outlive the routine that starts them. */
+API_INTERNAL extern struct prof_map profrt_outliving_timers;
+API_INTERNAL void profrt_watch_if_outliving(uint64_t key);
+
+/* For a node whose exit must read the clock: its next review will find its calls long. */
+API_INLINE void keep_timed(struct prof_node *node)
+{
+    if (!(node->flags & NODE_UNTIMED))
+        node->reviewed_ticks = INT64_MIN / 2;
+}
+
 API_INLINE void start_timer(uint64_t key, struct prof_region *region)
 {
     if (UNLIKELY(profrt_timers->top == profrt_timers->last) && !profrt_timers_make_room())
@@ -43,6 +54,8 @@ API_INLINE void start_timer(uint64_t key, struct prof_region *region)
     timer->key = key;
     timer->frame = profrt_enter(region);
     timer->node = profrt_current_node();
+    if (UNLIKELY(profrt_outliving_timers.count))
+        profrt_watch_if_outliving(key);
 }
 
 API_INLINE bool stop_innermost(uint64_t key)

@@ -90,7 +90,7 @@ static inline int64_t heap_change_total(int64_t bytes)
         return profrt_heap.total + unreported;
     }
     self->unreported = 0;
-    return profrt_heap.total += unreported;
+    return atomic_fetch_add(&profrt_heap.total, unreported) + unreported;
 }
 
 static inline void heap_count(struct prof_event *event, uint64_t size)

@@ -47,7 +47,9 @@ struct leaf *profrt_shadow_add_leaf(uintptr_t address)
     profrt_lock();
     if (!*slot && !has_failed) {
         struct known_leaf *known = profrt_allocate(sizeof *known);
-        if (known && (*slot = sparse_pages(leaf_size()))) {
+        struct leaf *leaf = known ? sparse_pages(leaf_size()) : NULL;
+        if (leaf) {
+            *slot = leaf;
             *known = (struct known_leaf){slot, known_leaves};
             known_leaves = known;
         } else {

@@ -100,6 +100,18 @@ START_TEST(wrong_stops_are_reported_once_and_spoil_nothing)
 }
 END_TEST
 
+START_TEST(hot_helpers_may_start_stop_and_split)
+{
+    RUN("prof_cc.sh -O1 " PROGRAMS "helpers.c");
+    ck_assert_uint_eq(occurrences(shell("./a.out").errors, "'carried' was started in 'begin'"), 1);
+    struct table profile = table_export("csv");
+    check_calls(&profile, "carried", 100002);
+    check_calls(&profile, "end", 100002);
+    check_time(&profile, "carried", 0.04, 0.04);
+    check_time(&profile, "split ?n = 1?", 0.04, 0.04);
+}
+END_TEST
+
 START_TEST(each_phase_has_a_flat_profile)
 {
     RUN("prof_cc.sh -O2 " PROGRAMS "phases.c && ./a.out");
@@ -238,6 +250,7 @@ void add_tests(void)
     const char *no_fortran = *CONFIGURED_FC ? NULL : "needs a Fortran compiler";
     add_test(events_and_timers_are_exact_in_c, 1, no_c);
     add_test(wrong_stops_are_reported_once_and_spoil_nothing, 1, no_c);
+    add_test(hot_helpers_may_start_stop_and_split, 1, no_c);
     add_test(each_phase_has_a_flat_profile, 1, no_c);
     ADD_TEST(a_million_iterations_take_little_memory);
     ADD_LOOP_TEST(guards_end_with_their_scopes, 2);

@@ -1,14 +1,17 @@
 /* Prints the least CPU time, in nanoseconds, of one round of the work that its argument names. */
+#include <fcntl.h>
 #include <prof.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
-#include <fcntl.h>
 #include <unistd.h>
 
-enum { ROUNDS = 200000, LIVE_BLOCKS = 50000 };
+enum {
+    ROUNDS = 200000,
+    LIVE_BLOCKS = 50000
+};
 
 static const char *work;
 

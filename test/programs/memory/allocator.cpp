@@ -24,10 +24,21 @@ static void *take_or_throw(size_t alignment, size_t size)
 }
 
 extern "C" {
-void *malloc(size_t size) noexcept { return take(size > 8 ? 16 : 8, size); }
-void *aligned_alloc(size_t alignment, size_t size) noexcept { return take(alignment, size); }
-void *calloc(size_t count, size_t size) noexcept { return malloc(count * size); }
-void free(void *) noexcept {}
+void *malloc(size_t size) noexcept
+{
+    return take(size > 8 ? 16 : 8, size);
+}
+void *aligned_alloc(size_t alignment, size_t size) noexcept
+{
+    return take(alignment, size);
+}
+void *calloc(size_t count, size_t size) noexcept
+{
+    return malloc(count * size);
+}
+void free(void *) noexcept
+{
+}
 void *realloc(void *old, size_t size) noexcept
 {
     void *block = malloc(size);
@@ -35,8 +46,21 @@ void *realloc(void *old, size_t size) noexcept
 }
 }
 
-void *operator new(size_t size) { return take_or_throw(size > 8 ? 16 : 8, size); }
-void *operator new[](size_t size) { return operator new(size); }
-void operator delete(void *) noexcept {}
-void operator delete(void *, size_t) noexcept {}
-void operator delete[](void *block) noexcept { operator delete(block); }
+void *operator new(size_t size)
+{
+    return take_or_throw(size > 8 ? 16 : 8, size);
+}
+void *operator new[](size_t size)
+{
+    return operator new(size);
+}
+void operator delete(void *) noexcept
+{
+}
+void operator delete(void *, size_t) noexcept
+{
+}
+void operator delete[](void *block) noexcept
+{
+    operator delete(block);
+}
