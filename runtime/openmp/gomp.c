@@ -104,13 +104,10 @@ static void decide_single(struct omp_thread *self, bool is_chosen, const void *s
     }                                  \
     WAIT(construct, call)
 
-/* A free lock is counted, and costs no reading of the clock. */
-#define LOCK(test, call)                                                          \
-    if (gomp->test(pointer)) {                                                    \
-        profomp_count(profomp_child(profomp_current(self), OMP_LOCK_WAIT, site)); \
-        return;                                                                   \
-    }                                                                             \
-    WAIT(OMP_LOCK_WAIT, call)
+#define LOCK(test, call)           \
+    if (!gomp->test(pointer)) {    \
+        WAIT(OMP_LOCK_WAIT, call); \
+    }
 
 #define GOMP_1_0 "GOMP_1.0"
 #define GOMP_2_0 "GOMP_2.0"
@@ -125,16 +122,24 @@ static void decide_single(struct omp_thread *self, bool is_chosen, const void *s
 #define EXPORT(name, version) __asm__(".symver __wrap_" #name "," #name "@" version);
 #endif
 
+#define DECLARE(name, result, parameters) \
+    __attribute__((visibility("default"))) result __wrap_##name parameters
+
+#define MEASURED_BODY(name, measure, construct, arguments)                      \
+    {                                                                           \
+        const struct gomp *gomp = profgomp_for(site);                           \
+        struct omp_thread *self = gomp->reports_itself ? NULL : profomp_self(); \
+        if (!self)                                                              \
+            return gomp->name arguments;                                        \
+        measure(construct, gomp->name arguments);                               \
+    }
+
 #define DEFINE(name, version, site_kind, measure, construct, result, parameters, arguments) \
-    __attribute__((visibility("default"))) result __wrap_##name parameters;                 \
+    DECLARE(name, result, parameters);                                                      \
     result __wrap_##name parameters                                                         \
     {                                                                                       \
         const void *site = SITE_##site_kind;                                                \
-        const struct gomp *gomp = profgomp_for(site);                                       \
-        struct omp_thread *self = gomp->reports_itself ? NULL : profomp_self();             \
-        if (!self)                                                                          \
-            return gomp->name arguments;                                                    \
-        measure(construct, gomp->name arguments);                                           \
+        MEASURED_BODY(name, measure, construct, arguments)                                  \
     }                                                                                       \
     EXPORT(name, version)
 
@@ -147,3 +152,18 @@ static void decide_single(struct omp_thread *self, bool is_chosen, const void *s
 
 GOMP_CALLS_WITH_BODY(WITH_BODY)
 GOMP_CALLS_WITHOUT_BODY(WITHOUT_BODY)
+
+/* Some codes take a lock for each array element, so a free one is neither timed nor counted, and
+   meets none of the frame above. */
+#define FREE_LOCK_FIRST(name, version, measure, test, shape)                              \
+    DECLARE(name, void, (void *pointer));                                                 \
+    __attribute__((noinline)) static void wait_in_##name(void *pointer, const void *site) \
+        MEASURED_BODY(name, measure, test, (pointer)) void __wrap_##name(void *pointer)   \
+    {                                                                                     \
+        const struct gomp *gomp = profgomp_of_process;                                    \
+        if (UNLIKELY(!gomp || gomp->reports_itself || !gomp->test(pointer)))              \
+            wait_in_##name(pointer, SITE_CALL);                                           \
+    }                                                                                     \
+    EXPORT(name, version)
+
+GOMP_LOCK_CALLS(FREE_LOCK_FIRST)

@@ -81,7 +81,7 @@ typedef unsigned long long gomp_ull;
     X(loop##doacross_start, GOMP_5_0, SHARE, OMP_LOOP, ACROSS_GENERAL(T))
 
 /* X(name, symbol version, the macro in gomp.c that measures it, construct, shape) */
-#define GOMP_CALLS(X) GOMP_CALLS_WITH_BODY(X) GOMP_CALLS_WITHOUT_BODY(X)
+#define GOMP_CALLS(X) GOMP_CALLS_WITH_BODY(X) GOMP_CALLS_WITHOUT_BODY(X) GOMP_LOCK_CALLS(X)
 #define GOMP_CALLS_WITH_BODY(X) \
     X(GOMP_parallel, GOMP_4_0, REGION, NO_CONSTRUCT, PARALLEL) \
     X(GOMP_parallel_reductions, GOMP_5_0, REDUCING_REGION, NO_CONSTRUCT, REDUCING) \
@@ -121,7 +121,9 @@ typedef unsigned long long gomp_ull;
     X(GOMP_atomic_start, GOMP_1_0, WAIT, OMP_ATOMIC_WAIT, PLAIN) \
     X(GOMP_taskwait, GOMP_2_0, WAIT, OMP_TASKWAIT, PLAIN) \
     X(GOMP_taskwait_depend, GOMP_5_0, WAIT, OMP_TASKWAIT, POINTER) \
-    X(GOMP_taskgroup_end, GOMP_4_0, WAIT, OMP_TASKGROUP_WAIT, PLAIN) \
+    X(GOMP_taskgroup_end, GOMP_4_0, WAIT, OMP_TASKGROUP_WAIT, PLAIN)
+
+#define GOMP_LOCK_CALLS(X) \
     X(omp_set_lock, OMP_3_0, LOCK, omp_test_lock, POINTER) \
     X(omp_set_lock_, OMP_3_0, LOCK, omp_test_lock_, POINTER) \
     X(omp_set_nest_lock, OMP_3_0, LOCK, omp_test_nest_lock, POINTER) \

@@ -8,6 +8,7 @@
 
 #include "runtime/core/measure.h"
 #include "runtime/core/pause.h"
+#include "runtime/core/tracer.h"
 #include "runtime/openmp/sites.h"
 
 enum {
@@ -83,8 +84,11 @@ static inline struct prof_node *profomp_current(const struct omp_thread *self)
 
 static inline void profomp_count(struct prof_node *node)
 {
-    if (node && LIKELY(!profrt_pauses.active))
-        node->head.__calls++;
+    if (!node || UNLIKELY(profrt_pauses.active))
+        return;
+    node->head.__calls++;
+    if (UNLIKELY(profrt_tracer))
+        profrt_tracer->counted(node->thread, node);
 }
 
 /* Counts a call of a construct under `parent`, and makes it current. Returns `parent`. */

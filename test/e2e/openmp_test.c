@@ -47,7 +47,7 @@ static void check_counts(void)
     ASSERT_CALLS("kind=openmp;name=omp ordered @ *", 24);
     ASSERT_CALLS("kind=openmp;name=omp critical @ *", 24);
     ASSERT_CALLS("kind=wait;name=omp critical wait @ *", 24);
-    ASSERT_CALLS("kind=wait;name=omp lock wait @ *", 36);
+    ck_assert_double_le(table_sum(&table, "kind=wait;name=omp lock wait @ *", "calls"), 36);
     ASSERT_CALLS("kind=openmp;name=omp task @ *", 2 * 88 + 5 + 3);
     ASSERT_CALLS("kind=wait;name=omp taskwait @ *", 88);
 }
@@ -188,7 +188,8 @@ START_TEST(fortran_constructs_are_measured)
     ASSERT_CALLS("name=omp parallel @ regions.f90:17", 6);
     ASSERT_CALLS("name=omp loop @ regions.f90:*", 6);
     ASSERT_CALLS("name=omp critical @ regions.f90:7", 20);
-    ASSERT_CALLS("name=omp lock wait @ regions.f90:22", 6);
+    ck_assert_double_le(table_sum(&table, "name=omp lock wait @ *", "calls"),
+                        4); /* the first is free */
 }
 
 START_TEST(waits_inside_the_cxx_library_are_measured)

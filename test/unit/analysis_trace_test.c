@@ -89,7 +89,7 @@ static void check_counts(struct trace *trace)
 }
 
 static const char *const cases[] = {"c_longjmp", "c_jumps",      "c_recursion", "c_threads",
-                                    "c_fork",    "c_exit_hooks", "c_hot_leaf"};
+                                    "c_fork",    "c_exit_hooks", "c_hot_leaf",  "c_openmp"};
 
 START_TEST(counts_equal_the_profiles)
 {
