@@ -1,0 +1,4 @@
+CFLAGS = -O2 -g
+LDLIBS = -lm
+
+all: primes heat
