@@ -100,19 +100,27 @@ static json_t *parts_json(const struct series *series)
     return json;
 }
 
+static const char *label_of(const struct series_run *run)
+{
+    FOR_EACH (fact, run->facts)
+        if (!strcmp(fact->name, "PROF_LABEL"))
+            return fact->value;
+    return NULL;
+}
+
 static json_t *gather_series(struct page *page)
 {
     if (page->request->paths.count < 2)
         return NULL;
     struct series series = read_series(&page->request->paths, NULL, false);
-    json_t *json =
-        JSON_OF({"is_time", json_boolean(series.is_time)},
-                {"runs", JSON_EACH(run, series.runs,
-                                   JSON_OF({"path", json_text(run->path)},
-                                           {"total", json_figure(run->total)},
-                                           {"cores", json_integer(run->cores)},
-                                           {"whole", json_boolean(run->is_whole)}))},
-                {"routines", parts_json(&series)}, {"scaling", scaling_if_any(page, &series)});
+    json_t *json = JSON_OF(
+        {"is_time", json_boolean(series.is_time)},
+        {"runs",
+         JSON_EACH(run, series.runs,
+                   JSON_OF({"path", json_text(run->path)}, {"total", json_figure(run->total)},
+                           {"label", json_text(label_of(run))}, {"cores", json_integer(run->cores)},
+                           {"whole", json_boolean(run->is_whole)}))},
+        {"routines", parts_json(&series)}, {"scaling", scaling_if_any(page, &series)});
     shorten(page, "breakdown", json, "routines");
     series_free(&series);
     return json;

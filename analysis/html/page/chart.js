@@ -18,6 +18,9 @@ function ticks({ min, max, isLog, isWhole }, wanted) {
   return values;
 }
 
+// A round value needs no trailing zeros.
+const tickText = (format, value) => format(value).replace(/\.0+(?!\d)|(\.\d*[1-9])0+(?!\d)/, '$1');
+
 function scaleOf({ min, max, isLog }, from, to) {
   const warp = isLog ? Math.log : (value) => value;
   return (value) => from + ((warp(value) - warp(min)) / (warp(max) - warp(min))) * (to - from);
@@ -55,10 +58,10 @@ function chart({ title, height = 240, ...axes }, draw) {
     return svg('svg', { class: 'chart', width, height, role: 'img', 'aria-label': title },
       (up.ticks ?? ticks(up, height / 55)).map((value) => [
         svg('line', { class: 'rule', x1: left, x2: right, y1: y(value), y2: y(value) }),
-        label(up.format(value), { x: left - 8, y: y(value) + 4, 'text-anchor': 'end' }),
+        label(tickText(up.format, value), { x: left - 8, y: y(value) + 4, 'text-anchor': 'end' }),
       ]),
       (across.ticks ?? ticks(across, width / 110)).map((value) =>
-        label(across.format(value), { x: x(value), y: bottom + 17 })),
+        label(tickText(across.format, value), { x: x(value), y: bottom + 17 })),
       svg('line', { class: 'axis', x1: left, x2: right, y1: bottom, y2: bottom }),
       label(across.label, { class: 'title', x: (left + right) / 2, y: height - 4 }),
       label(up.label, { class: 'title', transform: `translate(11 ${(top + bottom) / 2}) rotate(-90)` }),
@@ -71,6 +74,6 @@ const ruler = (axis, width, format) =>
   prof.el('div.ruler', { style: { width: `${width}px` } },
     ticks(axis, Math.max(2, width / 110)).map((value) =>
       prof.el('span', { style: { left: `${scaleOf(axis, 0, width)(value + (axis.shift ?? 0))}px` } },
-        format(value))));
+        tickText(format, value))));
 
 Object.assign(prof, { chart, ticks, ruler });

@@ -29,7 +29,7 @@ const makers = {
   scope: () => scopeMenu([['mean', `Mean of ${prof.noun()}s`], ['sum', `Sum of ${prof.noun()}s`]]),
   // For figures that are never averaged.
   threads: () => scopeMenu([[prof.scope().isMean ? 'mean' : 'sum', `All ${prof.noun()}s`]]),
-  measure: () => prof.choice('measure', 'Measure', { exclusive: 'Exclusive', inclusive: 'Inclusive' }),
+  measure: () => prof.choice('measure', 'Measure', { exclusive: 'Exclusive', inclusive: 'Inclusive' }, prof.measure()),
 };
 
 const switches = el('div.switches');
@@ -50,7 +50,7 @@ function selectionBar(views) {
   return [
     el('div.subject', null, prof.swatch(prof.color(id)), el('strong', null, region.name),
       el('span', null, format.place(region))),
-    row && el('span.figures', null, prof.describe(row).slice(2).join(', ')),
+    row && el('span.figures', null, prof.describe(row).slice(2).filter(Boolean).join(', ')),
     el('div.links', null,
       links.map((view) => el('a', { href: prof.href({ view: view.id }) }, view.title)),
       el('button.plain', { onclick: () => prof.set({ routine: null }) }, 'Clear')),

@@ -4,6 +4,7 @@ const threeDigits = new Intl.NumberFormat('en-US', {
   minimumSignificantDigits: 3,
   maximumSignificantDigits: 3,
 });
+const upToThreeDigits = new Intl.NumberFormat('en-US', { maximumSignificantDigits: 3 });
 const whole = new Intl.NumberFormat('en-US', { maximumFractionDigits: 0 });
 
 // The units go up by thousands from `first`.
@@ -22,7 +23,7 @@ const bytes = orDash((value) =>
     : inUnits(value, 1e3, ['kB', 'MB', 'GB', 'TB', 'PB']));
 
 const count = orDash((value) =>
-  Number.isInteger(value) || Math.abs(value) >= 100 ? whole.format(value) : threeDigits.format(value));
+  Number.isInteger(value) || Math.abs(value) >= 100 ? whole.format(value) : upToThreeDigits.format(value));
 
 const number = orDash((value) =>
   value && (Math.abs(value) < 1e-3 || Math.abs(value) >= 1e15) ? value.toExponential(2) : count(value));
@@ -36,5 +37,6 @@ prof.format = {
   plural: (value, noun) => `${count(value)} ${noun}${value === 1 ? '' : 's'}`,
   place: ({ file, line }) => (file && line ? `${file}:${line}` : (file ?? '')),
   baseName: (path) => path.replace(/\/+$/, '').split('/').pop(),
-  path: (text) => text.replaceAll(' => ', ' › '),
+  // Without its namespaces or module, where the whole name would be cut.
+  fitted: (name, room) => (name.length > room ? name.replace(/(^|\s)(\w+::)+/, '$1') : name),
 };

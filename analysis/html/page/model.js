@@ -6,7 +6,8 @@ const INCLUSIVE_ESTIMATED = 2;
 const INCLUSIVE_PARTIAL = 4;
 
 const metric = () => prof.position('metric', prof.data.metrics.length) ?? 0;
-const measure = () => prof.option('measure', ['exclusive', 'inclusive']);
+const measure = () =>
+  prof.option('measure', [prof.view().measure ?? 'exclusive', 'exclusive', 'inclusive']);
 const selected = () => prof.position('routine', prof.data.regions.length);
 const amount = (value) => (prof.data.metrics[metric()].is_time ? format.seconds : format.count)(value);
 
@@ -88,10 +89,12 @@ const mark = (flags, key) =>
 
 const marked = (row, key) => mark(row.flags, key) + amount(row[key]);
 
-const marksNote = (list) =>
-  list.some((row) => row.flags) &&
-  el('p.footnote', null,
-    '≈ is an estimate, shared out from samples. ≥ is a lower bound, because the call tree was full. Calls are exact.');
+function marksNote(list) {
+  const flags = list.reduce((all, row) => all | row.flags, 0);
+  return flags > 0 && el('p.footnote', null,
+    (flags & ~INCLUSIVE_PARTIAL) > 0 && '≈ is an estimate, shared out from samples. ',
+    (flags & INCLUSIVE_PARTIAL) > 0 && '≥ is a lower bound, because the call tree was full.');
+}
 
 const FAMILIES = { compute: 'Computing', mpi: 'MPI', io: 'I/O', wait: 'Waiting', gpu: 'GPU' };
 
@@ -116,7 +119,7 @@ const describe = (row) => [
   prof.data.regions[row.region].name,
   format.place(prof.data.regions[row.region]),
   `${marked(row, 'inclusive')} inclusive, ${marked(row, 'exclusive')} exclusive`,
-  format.plural(row.calls, 'call'),
+  row.calls > 0 && format.plural(row.calls, 'call'),
 ];
 
 // A routine's name, which selects it in every view.
@@ -155,12 +158,16 @@ function thread(index) {
     : (name[index] ?? '–');
 }
 
+// Its label if it has one.
+const runName = (path) =>
+  prof.data.series.runs.find((run) => run.path === path)?.label || format.baseName(path);
+
 const largest = (values) => values.reduce((most, value) => (value > most ? value : most), 0);
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 
 Object.assign(prof, {
   metric, metricName, measure, selected, scope, noun, sentence, amount, profile, records, rows,
   tree, pathKey, mark, marked, marksNote, FAMILIES, family, color, familyLegend, query, regionText,
-  matches, describe, routine, findRegion, thread, largest, sum,
+  matches, describe, routine, findRegion, thread, runName, largest, sum,
   unmeasured: () => prof.empty(`${metricName()} was not measured here.`),
 });

@@ -1,7 +1,8 @@
 // Unpacks the data, and draws the frame and the chosen view.
 //
 // A view is { id, title, group, order, render(data) } and any of: has(data), without which it is
-// always offered; controls, from controls.js; followsRoutine; notesOf, another view's id.
+// always offered; controls, from controls.js; measure, if it starts out inclusive; followsRoutine;
+// notesOf, another view's id.
 const { el, format } = prof;
 
 const GROUPS = ['Overview', 'Code', 'Parallel', 'Over time', 'Resources', 'Runs'];

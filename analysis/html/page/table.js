@@ -1,7 +1,8 @@
 // A table that sorts, follows the search box, and draws its rows a page at a time.
 //
 // A column is { key, label } and any of: value(row), if not row[key]; format(value), which makes
-// it a column of figures; bar: true; mark(row), a prefix; cell(row), its own content; help.
+// it a column of figures; bar: true; mark(row), a prefix; cell(row), its own content; class;
+// tip(row); help, for its heading.
 const { el, format } = prof;
 
 const PAGE = 100;
@@ -53,8 +54,9 @@ function cell(column, row, most) {
   const value = valueOf(column, row);
   const properties = { 'data-column': column.key };
   if (!column.format)
-    return el(`td.${column.class ?? 'text'}`, properties, column.cell ? column.cell(row) : (value ?? '–'));
-  const text = column.cell ? column.cell(row) : (column.mark?.(row) ?? '') + column.format(value);
+    return el(`td.${column.class ?? 'text'}`, { ...properties, tip: column.tip && (() => column.tip(row)) }, column.cell ? column.cell(row) : (value ?? '–'));
+  const mark = (Number.isFinite(value) && column.mark?.(row)) || '';
+  const text = column.cell ? column.cell(row) : mark + column.format(value);
   const bar = column.bar && el('span.bar', null, el('i', {
     style: {
       width: `${most && value ? (100 * Math.abs(value)) / most : 0}%`,
@@ -122,7 +124,19 @@ prof.columns = {
     key: 'name', label: 'Routine', class: 'name',
     cell: (row) => (row.region === null ? row.name : prof.routine(row.region)),
   },
-  path: { key: 'path', label: 'Call path', class: 'path', value: (row) => format.path(row.path) },
+  // The routine with its place after it, in all the room that the figures leave.
+  placed: {
+    key: 'region', label: 'Routine', class: 'name.placed',
+    value: (row) => prof.regionText(row.region),
+    cell: (row) => el('div', null, prof.routine(row.region),
+      el('small', null, format.place(prof.data.regions[row.region]))),
+  },
+  // The end of a call path says the most, so its start is what gets cut.
+  path: {
+    key: 'path', label: 'Call path', class: 'trail',
+    cell: (row) => el('bdi', null, row.path.replaceAll(' => ', ' › ')),
+    tip: (row) => row.path.split(' => ').slice(-30),
+  },
   amount: (key, bar = key === prof.measure()) => ({
     key, bar,
     label: key === 'exclusive' ? 'Exclusive' : 'Inclusive',

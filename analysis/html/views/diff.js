@@ -13,8 +13,9 @@ function verdict(row) {
 
 function render({ diff }) {
   const amount = diff.unit === 'seconds' ? format.seconds : format.count;
-  const relative = format.signed(format.percent);
-  const names = (runs) => (runs.length > 1 ? `the mean of ${runs.length} runs` : format.baseName(runs[0].path));
+  const relative = (change) =>
+    change >= 9 ? `${format.count(1 + change)}×` : format.signed(format.percent)(change);
+  const names = (runs) => (runs.length > 1 ? `the mean of ${runs.length} runs` : prof.runName(runs[0].path));
   const figures = [
     { key: 'before', label: 'Before', format: amount }, { key: 'after', label: 'After', format: amount },
     {
@@ -33,7 +34,7 @@ function render({ diff }) {
   const { total } = diff;
   return [
     [...diff.before, ...diff.after].filter((run) => !run.whole).map((run) =>
-      el('p.warning', null, `${format.baseName(run.path)} is not whole. ${run.condition[0] ?? ''}`)),
+      el('p.warning', null, `${prof.runName(run.path)} is not whole. ${run.condition[0] ?? ''}`)),
     prof.tiles([
       ['Before', amount(total.before), names(diff.before)],
       ['After', amount(total.after), names(diff.after)],

@@ -1,7 +1,7 @@
 // The call tree as a flame graph, with callers above callees.
 const { el, format } = prof;
 
-const ROW = 22;
+const ROW = 24;
 const NARROWEST = 0.001;
 
 function zoomed(root) {
@@ -65,7 +65,7 @@ function render() {
       },
       onclick: () => prof.set({ zoom: prof.pathKey(node), routine: node.parent && node.region }),
       tip: () => [...prof.describe(node), `${format.percent(node.width / nodes[0].width)} of the whole`],
-    }, width > 0.02 && [name, el('span', null, prof.marked(node, 'inclusive'))]);
+    }, width > 0.02 && [format.fitted(name, 150 * width), el('span', null, prof.marked(node, 'inclusive'))]);
   };
   const height = (prof.largest(frames.map(([node]) => node.depth)) + 1) * ROW;
   return prof.card('Call paths by width',

@@ -23,7 +23,7 @@ function drawing(focus, callers, callees) {
         onclick: () => prof.set({ routine: row.region }),
         tip: () => prof.describe(row),
       }, el('strong', null, prof.data.regions[row.region].name),
-      el('span', null, `${prof.marked(row, measure)} · ${format.plural(row.calls, 'call')}`));
+      el('span', null, prof.marked(row, measure), row.calls > 0 && ` · ${format.plural(row.calls, 'call')}`));
     const ribbon = (edge, side, y) => {
       const [x1, x2] = [lefts[side] + boxWidth, lefts[side + 1]];
       const [y1, y2] = side ? [height / 2, y] : [y, height / 2];
@@ -54,7 +54,10 @@ function render() {
   const rows = prof.rows();
   const measure = prof.measure();
   const edges = prof.records(prof.profile().edges[prof.metric()]).sort((a, b) => b[measure] - a[measure]);
-  const id = prof.selected() ?? [...rows].sort((a, b) => b.exclusive - a.exclusive)[0]?.region;
+  // Until one is selected: the routine whose direct callees do the most themselves.
+  const weights = new Map();
+  for (const { caller, exclusive } of edges) weights.set(caller, (weights.get(caller) ?? 0) + exclusive);
+  const id = prof.selected() ?? [...weights].sort((a, b) => b[1] - a[1])[0]?.[0];
   const focus = rows.find((row) => row.region === id);
   if (!focus) return prof.empty('The selected routine did not run here.');
   const callers = edges.filter((edge) => edge.region === id).map((edge) => ({ ...edge, region: edge.caller }));
@@ -73,6 +76,7 @@ function render() {
 
 prof.views.push({
   id: 'graph', title: 'Call graph', group: 'Code', order: 40, followsRoutine: true,
+  measure: 'inclusive',
   has: (data) => data.profiles[0].tree.region.length > 1,
   controls: ['metric', 'scope', 'measure'], render,
 });

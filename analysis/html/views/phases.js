@@ -55,8 +55,7 @@ function render(data) {
     repeats(chosen) && iterationsCard(chosen),
     prof.card(`Largest routines in ${chosen.name}`, null, prof.table({
       id: 'phase', rows: chosen.rows.map(inScope), sort: prof.measure(),
-      columns: [columns.routine(), columns.place, columns.amount('exclusive'), columns.amount('inclusive'),
-        columns.calls],
+      columns: [columns.placed, columns.amount('exclusive'), columns.amount('inclusive'), columns.calls],
     })),
   ];
 }

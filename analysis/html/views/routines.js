@@ -16,15 +16,13 @@ function spreadColumns({ region, [prof.measure()]: byMetric }) {
     el('i', { style: { left: `${at('min')}%`, width: `${at('max') - at('min')}%` } }),
     el('b', { style: { left: `${at('mean')}%` } }));
   };
-  const extreme = (key, label) => ({ key, label, value: (row) => of(row, key), format: prof.amount });
   return [
-    extreme('min', 'Min'),
     {
       key: 'imbalance', label: 'Spread', format: format.percent, cell: range,
       value: (row) => of(row, 'imbalance'),
       help: 'From the least to the most, on a scale from 0, with a tick at the mean. Sorts by imbalance.',
     },
-    extreme('max', 'Max'),
+    { key: 'max', label: 'Max', value: (row) => of(row, 'max'), format: prof.amount },
     {
       key: 'holder', label: 'Max on',
       value: (row) => prof.data.threads.name[of(row, 'holder')],
@@ -42,7 +40,7 @@ function render({ spread }) {
     prof.table({
       id: 'routines', rows, sort: measure,
       columns: [
-        columns.routine(), columns.place,
+        columns.placed,
         { key: 'share', label: 'Share', value: (row) => row[measure] / whole, format: format.percent },
         columns.amount('exclusive'), columns.amount('inclusive'), columns.calls,
         {

@@ -71,7 +71,7 @@ function renderScaling({ series: { scaling } }) {
   ];
 }
 
-const runName = (run) => `${format.plural(run.cores, 'core')} · ${format.baseName(run.path)}`;
+const runName = (run) => `${format.plural(run.cores, 'core')} · ${prof.runName(run.path)}`;
 
 function breakdown({ runs }, routines, amount) {
   const named = routines.filter((row, i) => i < COLORS.length - 1 || (row.region !== null && row.region === prof.selected()))

@@ -60,9 +60,10 @@ function listing(data, file, rows, targetLine) {
       samples.size > 0 && el('span.samples', { style: { '--share': `${(100 * amount) / most || 0}%` } },
         amount > 0 && `≈ ${format.seconds(amount)}`),
       el('span.number', null, number), el('code', null, text),
-      frame >= 0 && el('span.annotation', null,
-        frames[frame].is_definition ? 'running at the crash' : frame ? 'on the crash’s stack' : 'crashed here'),
-      starts.get(number)?.sort((a, b) => b.inclusive - a.inclusive).slice(0, 4).map(annotation));
+      (frame >= 0 || starts.has(number)) && el('span.annotations', null,
+        frame >= 0 && el('span.annotation', null,
+          frames[frame].is_definition ? 'running at the crash' : frame ? 'on the crash’s stack' : 'crashed here'),
+        starts.get(number)?.sort((a, b) => b.inclusive - a.inclusive).slice(0, 2).map(annotation)));
   };
   const lines = file.text.replace(/\r?\n$/, '').split(/\r?\n/);
   const found = prof.query() ? lines.findIndex((text) => text.toLowerCase().includes(prof.query())) + 1 : 0;
@@ -82,7 +83,11 @@ function fileList(data, rows, current) {
     const { file } = data.regions[row.region];
     amounts.set(file, (amounts.get(file) ?? 0) + row.exclusive);
   }
-  return el('div.files', null, data.files.map(({ name }, index) =>
+  const files = data.files
+    .map((file, index) => ({ ...file, index }))
+    .filter(({ absence, index }) => !absence || index === current)
+    .sort((a, b) => (amounts.get(b.name) ?? 0) - (amounts.get(a.name) ?? 0));
+  return el('div.files', null, files.map(({ name, index }) =>
     el('a', {
       href: prof.href({ file: index, line: null }), 'aria-current': index === current && 'true',
       'data-key': `file-${index}`, tip: () => [name],
@@ -127,6 +132,7 @@ function fileCards(data) {
 
 prof.views.push({
   id: 'source', title: 'Source', group: 'Code', order: 50, followsRoutine: true,
+  measure: 'inclusive',
   has: (data) => Boolean(data.crash || data.files?.some((file) => !file.absence)),
   controls: ['metric', 'scope', 'measure', 'search'],
   render: (data) => [data.crash && crashCard(data), data.files && fileCards(data)],

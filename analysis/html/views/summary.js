@@ -6,7 +6,7 @@ const SHARE_COLORS = {
 };
 // From the views of pprof, which findings name, to those of this page.
 const EVIDENCE = { flat: 'routines', metrics: 'routines', openmp: 'threads' };
-const SECTION_VIEWS = { balance: 'ranks', openmp: 'threads' };
+const SECTION_VIEWS = { efficiency: 'ranks', openmp: 'threads' };
 
 const titleOf = (id) => prof.views.find((view) => view.id === id).title;
 
@@ -45,7 +45,7 @@ const hotSpots = (spots) =>
   prof.table({
     id: 'hot', isOrdered: true,
     rows: spots.map((spot) => ({ ...spot, region: spot.id })),
-    columns: [prof.columns.routine(), prof.columns.place, {
+    columns: [prof.columns.placed, {
       key: 'share', label: 'Share of time', format: format.percent, bar: true,
       mark: (spot) => (spot.estimated ? '≈ ' : ''),
     }],

@@ -16,6 +16,12 @@ function firstAbove(values, limit, from, to) {
   return low;
 }
 
+const levelCount = (trace) => prof.sum(trace.lanes.map((lane) => (lane.depth.at(-1) ?? 0) + 1));
+
+// Whole stacks while they fit on a screen or so, and else a row for each lane, innermost call on top.
+const stacking = (trace) =>
+  prof.option('calls', levelCount(trace) > 50 ? ['flat', 'stacks'] : ['stacks', 'flat']);
+
 // A lane's spans are sorted by depth and then by start, so each level is a range of them.
 function arrange(trace) {
   const lanes = trace.lanes.map((lane) => ({
@@ -23,13 +29,16 @@ function arrange(trace) {
     levels: Array.from({ length: (lane.depth.at(-1) ?? 0) + 1 }, (_, depth) =>
       [depth - 1, depth].map((limit) => firstAbove(lane.depth, limit, 0, lane.depth.length))),
   }));
-  const row = Math.max(4, Math.min(17, Math.floor(1000 / prof.sum(lanes.map((lane) => lane.levels.length)))));
+  const isFlat = stacking(trace) === 'flat';
+  const row = isFlat
+    ? Math.max(13, Math.min(32, Math.floor(640 / lanes.length)))
+    : Math.max(6, Math.min(16, Math.floor(6000 / levelCount(trace))));
   let height = 0;
   for (const lane of lanes) {
     lane.top = height;
-    height += Math.max(18, lane.levels.length * row + LANE_GAP);
+    height += isFlat ? Math.round(1.3 * row) : Math.max(18, lane.levels.length * row + LANE_GAP);
   }
-  return { lanes, row, height };
+  return { lanes, row, height, indent: isFlat ? 0 : row };
 }
 
 function spanAt(lane, depth, time, slack = 0) {
@@ -38,16 +47,26 @@ function spanAt(lane, depth, time, slack = 0) {
   return i >= from && time - slack <= lane.start[i] + lane.length[i] ? i : null;
 }
 
+const depthAt = (lane, time) =>
+  Math.max(0, lane.levels.findLastIndex((_, depth) => spanAt(lane, depth, time) !== null));
+
+// Does a deeper call lie in this stretch?
+function isCovered(lane, depth, from, to) {
+  const [first, end] = lane.levels[depth + 1] ?? [0, 0];
+  const last = firstAbove(lane.start, to, first, end) - 1;
+  return last >= first && lane.start[last] + lane.length[last] > from;
+}
+
 function initialWindow(length) {
   const [from, to] = ['from', 'to'].map((key) => prof.position(key, length + 1));
   return from !== null && to > from ? [from, to] : [0, length];
 }
 
 function styles() {
-  const colors = Object.fromEntries([...Object.keys(prof.FAMILIES), 'other', 'ink'].map((key) => [key, prof.themeColor(key)]));
+  const colors = Object.fromEntries([...Object.keys(prof.FAMILIES), 'other', 'ink', 'surface'].map((key) => [key, prof.themeColor(key)]));
   const isSought = (id) => (prof.query() ? prof.matches(id) : prof.selected() === null || id === prof.selected());
   return {
-    ink: colors.ink,
+    ink: colors.ink, surface: colors.surface,
     // Routines of one family differ in strength, so that neighbours can be told apart.
     regions: prof.data.regions.map((_, id) => {
       const family = prof.family(id);
@@ -56,26 +75,34 @@ function styles() {
   };
 }
 
-function paintSpans(context, { lanes, row }, style, [from, to], width) {
+function paintSpans(context, { lanes, row, indent }, style, [from, to], width) {
   const scale = width / (to - from);
   context.font = `11px ${getComputedStyle(document.body).fontFamily}`;
   for (const lane of lanes) {
     lane.levels.forEach(([first, end], depth) => {
-      const top = lane.top + depth * row;
+      const top = lane.top + depth * indent;
       let painted = -1;
       for (let i = Math.max(first, firstAbove(lane.start, from, first, end) - 1); i < end && lane.start[i] < to; i++) {
         const left = Math.max(0, painted, (lane.start[i] - from) * scale);
         const right = Math.min(width, (lane.start[i] + lane.length[i] - from) * scale);
         if (right < left) continue;
         const [color, strength] = style.regions[lane.region[i]];
-        const size = Math.max(0.7, right - left - (right - left > 4));
+        // Over other calls, a sliver drawn wider than it is would hide where the time goes.
+        if (!indent && right - left < 0.05) continue;
+        const size = indent ? Math.max(0.7, right - left - (right - left > 4)) : right - left;
         painted = left + size;
-        context.fillStyle = color;
-        context.globalAlpha = strength * (lane.calls[i] > 1 ? 0.7 : 1);
-        context.fillRect(left, top, size, row - 1);
+        const fill = (paint, alpha) => {
+          context.fillStyle = paint;
+          context.globalAlpha = alpha;
+          context.fillRect(left, top, size, row - 1);
+        };
+        if (!indent) fill(style.surface, 1);
+        fill(color, strength * (lane.calls[i] > 1 ? 0.7 : 1));
         if (size < 36 || row < 12) continue;
-        const { name } = prof.data.regions[lane.region[i]];
-        const fits = Math.floor((size - 8) / 6.3);
+        const start = from + left / scale;
+        if (!indent && isCovered(lane, depth, start, Math.min(start + 250 / scale, lane.start[i] + lane.length[i]))) continue;
+        const fits = Math.floor((Math.min(size, indent ? size : 250) - 8) / 6.3);
+        const name = format.fitted(prof.data.regions[lane.region[i]].name, fits);
         context.fillStyle = style.ink;
         context.globalAlpha = 1;
         context.fillText(name.length > fits ? `${name.slice(0, fits - 1)}…` : name, left + 4, top + row / 2 + 3.5, size - 6);
@@ -85,11 +112,9 @@ function paintSpans(context, { lanes, row }, style, [from, to], width) {
 }
 
 // Each runs between the innermost calls at its ends. Returns those drawn, with their coordinates.
-function paintArrows(context, { lanes, row }, arrows, ink, [from, to], width) {
-  const point = (lane, time) => {
-    const depth = lane.levels.findLastIndex((_, level) => spanAt(lane, level, time) !== null);
-    return [((time - from) * width) / (to - from), lane.top + (Math.max(0, depth) + 0.5) * row];
-  };
+function paintArrows(context, { lanes, row, indent }, arrows, ink, [from, to], width) {
+  const point = (lane, time) =>
+    [((time - from) * width) / (to - from), lane.top + row / 2 + (indent && indent * depthAt(lane, time))];
   const drawn = [];
   arrows.sent.forEach((sent, i) => {
     const received = sent + arrows.flight[i];
@@ -140,7 +165,7 @@ function timeline(trace, room, actions) {
   const timeAt = (x) => from + (x / width) * (to - from);
   const spanUnder = ({ offsetX, offsetY }) => {
     const lane = layout.lanes.findLast(({ top }) => top <= offsetY) ?? layout.lanes[0];
-    const depth = Math.floor((offsetY - lane.top) / layout.row);
+    const depth = layout.indent ? Math.floor((offsetY - lane.top) / layout.row) : depthAt(lane, timeAt(offsetX));
     return [lane, spanAt(lane, depth, timeAt(offsetX)) ?? spanAt(lane, depth, timeAt(offsetX), (to - from) / width)];
   };
   function tip(event) {
@@ -207,7 +232,7 @@ function timeline(trace, room, actions) {
   paint();
   return [ruler, el('div.grid', null,
     el('div.labels', { style: { width: `${LABEL_WIDTH}px` } },
-      layout.lanes.map((lane) => el('div', { style: { top: `${lane.top + 8}px` } }, laneName(lane)))),
+      layout.lanes.map((lane) => el('div', { style: { top: `${lane.top + Math.max(7, layout.row / 2)}px` } }, laneName(lane)))),
     el('div.cells', null, node, brush))];
 }
 
@@ -241,6 +266,7 @@ function render({ trace }) {
       el('div.options', null,
         el('div.buttons', null, button('+', '+', 'Zoom in'), button('-', '−', 'Zoom out'),
           button('ArrowLeft', '←', 'Earlier'), button('ArrowRight', '→', 'Later'), button(0, 'Whole run')),
+        prof.choice('calls', 'Calls', { stacks: 'Call stacks', flat: 'Innermost call' }, stacking(trace)),
         trace.arrows.sent.length > 0 && prof.choice('messages', 'Messages', { on: 'With messages', off: 'Without' }),
         prof.familyLegend([...new Set(trace.lanes.flatMap((lane) => lane.region))])),
       prof.sized((width) => timeline(trace, width, actions))),

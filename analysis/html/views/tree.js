@@ -32,7 +32,7 @@ function branch(node) {
   };
   const name = prof.routine(node.region);
   name.dataset.key = `node-${node.index}`;
-  return el('div.branch', {
+  return el('div', {
     style: { 'padding-left': `${14 * Math.min(node.depth, 24)}px` },
     onkeydown: ({ key }) => (key === 'ArrowRight' || key === 'ArrowLeft') && open(key === 'ArrowRight'),
   },
@@ -42,7 +42,7 @@ function branch(node) {
       onclick: () => open(!node.isOpen),
     })
     : el('span.twist'),
-  name);
+  name, el('small', null, format.place(prof.data.regions[node.region])));
 }
 
 function render() {
@@ -54,7 +54,7 @@ function render() {
     !rows.length ? prof.empty('Nothing matches the search.') : prof.table({
       id: 'tree', rows, isOrdered: true, limit: 500,
       columns: [
-        { ...columns.routine(), cell: branch }, columns.place,
+        { ...columns.placed, cell: branch },
         { key: 'share', label: 'Share', value: (row) => row[measure] / nodes[0].width, format: format.percent },
         columns.amount('inclusive', true), columns.amount('exclusive', true), columns.calls,
       ],
@@ -63,6 +63,7 @@ function render() {
 
 prof.views.push({
   id: 'tree', title: 'Call tree', group: 'Code', order: 30, followsRoutine: true,
+  measure: 'inclusive',
   has: (data) => data.profiles[0].tree.region.length > 1,
   controls: ['metric', 'scope', 'measure', 'search'], render,
 });

@@ -1,0 +1,119 @@
+/* prof html. The checks on the page itself are in test/browser. */
+#include <stdlib.h>
+
+#include "test/support/browser.h"
+#include "test/support/large_profile.h"
+#include "test/support/mpi.h"
+#include "test/support/testing.h"
+
+#define PROGRAMS SOURCE_DIR "/test/programs/html"
+
+/* The page's JSON. gzip reads a zlib stream's body if given its own header, and then complains. */
+static char *data_of(const char *page)
+{
+    return shell("{ printf '\\37\\213\\10\\0\\0\\0\\0\\0\\0\\3'; "
+                 "sed -n 's|.*id=\"data\">\\(.*\\)</script>|\\1|p' %s | base64 -d | tail -c +3; "
+                 "} | gzip -d",
+                 page)
+        .output;
+}
+
+static void save_tau_profile(const char *metric, const char *solve)
+{
+    RUN("mkdir tau");
+    save_file("tau/profile.0.0.0",
+              text_of("2 templated_functions_MULTI_%s\n# Name Calls Subrs Excl Incl ProfileCalls\n"
+                      "\"main\" 1 3 1000 10000 0 GROUP=\"TAU_DEFAULT\"\n"
+                      "\"%s\" 3 0 9000 9000 0 GROUP=\"TAU_USER\"\n0 aggregates\n",
+                      metric, solve));
+}
+
+START_TEST(a_job_shows_every_view)
+{
+    const char *launcher = test_mpi(CONFIGURED_MPI).launcher;
+    RUN("prof_cc.sh -g -O1 --prof-all " PROGRAMS "/heat.c -o heat");
+    RUN("PROF_LABEL=one %s -n 1 ./heat && PROF_LABEL=two %s -n 2 ./heat", launcher, launcher);
+    RUN("PROF_LABEL=three PROF_METRICS=TIME:CPU_TIME PROF_TRACE=1 PROF_SAMPLING=1 "
+        "PROF_TRACK_MEMORY=1 PROF_TRACK_LEAKS=1 PROF_TRACK_IO=1 %s -n 3 ./heat",
+        launcher);
+    RUN("prof html --all");
+    RUN(IN_BROWSER "job");
+}
+END_TEST
+
+START_TEST(markup_stays_text_and_a_crash_has_its_line)
+{
+    RUN("prof_cc.sh -g --prof-all " PROGRAMS "/hostile.c -o hostile");
+    ck_assert_int_eq(shell("PROF_TRACK_IO=1 ./hostile '<img src=x onerror=injected=6>'").status,
+                     139);
+    RUN("prof html -o report.html && prof html --no-source -o shared.html");
+    RUN(IN_BROWSER "hostile");
+}
+END_TEST
+
+START_TEST(a_large_run_is_small_and_says_where_it_aggregates)
+{
+    generate_large_profile("large", 4096, 1000);
+    RUN("prof html --rank 1234 large");
+    ck_assert_int_le(strtol(RUN("wc -c <report.html"), NULL, 10), 10000000);
+    RUN(IN_BROWSER "large");
+}
+END_TEST
+
+START_TEST(a_flat_foreign_profile_shows_what_it_has)
+{
+    save_tau_profile("PAPI_FP_OPS", "solve");
+    RUN("prof html tau");
+    RUN(IN_BROWSER "foreign");
+}
+END_TEST
+
+START_TEST(only_source_is_copied)
+{
+    static const char *const names[] = {"solve.c", "secret.key", "link.c"};
+    save_file("solve.c", "the text of the file");
+    RUN("cp solve.c secret.key && ln -s secret.key link.c");
+    save_tau_profile("TIME", text_of("solve [{%s} {1,1}-{2,1}]", names[_i]));
+    RUN("prof html tau && prof html --no-source -o - tau >shared.html");
+    ASSERT_CONTAINS(data_of("report.html"), _i ? "not named like source" : "the text of the file");
+    ASSERT_CONTAINS(data_of("shared.html"), "left out");
+    ASSERT_LACKS(data_of(_i ? "report.html" : "shared.html"), "the text of the file");
+}
+END_TEST
+
+START_TEST(a_mistake_is_named_and_keeps_the_last_report)
+{
+    static const char *const mistakes[][2] = {
+        {"missing", "missing"},
+        {"--rank 9 small", "has no rank 9"},
+        {"small vs", "runs on both sides"},
+        {"-o no/where.html small", "cannot write no/where.html"},
+    };
+    generate_large_profile("small", 4, 10);
+    save_file("report.html", "earlier");
+    struct outcome outcome = shell("prof html %s", mistakes[_i][0]);
+    ck_assert_int_ne(outcome.status, 0);
+    ASSERT_CONTAINS(outcome.errors, mistakes[_i][1]);
+    ck_assert_str_eq(RUN("cat report.html"), "earlier");
+}
+END_TEST
+
+START_TEST(repeats_stand_on_both_sides_of_a_diff)
+{
+    generate_large_profile("small", 4, 10);
+    RUN("prof html small small vs small small");
+    ASSERT_CONTAINS(data_of("report.html"), "\"before_stddev\":0,\"after_stddev\":0");
+}
+END_TEST
+
+void add_tests(void)
+{
+    const char *absence = browser_absence();
+    add_test(a_job_shows_every_view, 1, absence ? absence : test_mpi(CONFIGURED_MPI).absence);
+    add_test(markup_stays_text_and_a_crash_has_its_line, 1, absence);
+    add_test(a_large_run_is_small_and_says_where_it_aggregates, 1, absence);
+    add_test(a_flat_foreign_profile_shows_what_it_has, 1, absence);
+    ADD_LOOP_TEST(only_source_is_copied, 3);
+    ADD_LOOP_TEST(a_mistake_is_named_and_keeps_the_last_report, 4);
+    ADD_TEST(repeats_stand_on_both_sides_of_a_diff);
+}

@@ -1,0 +1,8 @@
+/* The scenarios in test/browser, which open ./report.html in headless Chromium. */
+#pragma once
+
+/* To be followed by a scenario's name. */
+#define IN_BROWSER "node " SOURCE_DIR "/test/browser/run.js "
+
+/* Why they cannot run here, or NULL. */
+const char *browser_absence(void);
