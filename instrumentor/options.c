@@ -40,7 +40,9 @@ const char *probe_options_apply(struct probe_options *options, const char *word)
         }
         if (!name[length] || !name[length + 1])
             return "needs a value after '='";
-        *(const char **)field = name + length + 1;
+        const char **value = field, *given = name + length + 1;
+        *value = *value && value == &options->call_patterns ? format_text("%s,%s", *value, given)
+                                                            : given;
         return NULL;
     }
     return "is not an option of the wrappers; --prof-help lists them";

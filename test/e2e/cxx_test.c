@@ -1,0 +1,97 @@
+/* C++: what gets a probe, under which name, and what must still compile. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "test/support/marks.h"
+#include "test/support/testing.h"
+
+static const char *const compilers[] = {"g++", "clang++"};
+
+static void check_count(const struct table *table, int line, char *text)
+{
+    char *colon = strrchr(text, ':');
+    *colon = '\0';
+    long calls = calls_named(table, text);
+    ck_assert_msg(calls == atol(colon + 1), "line %d: %s has %ld calls", line, text, calls);
+}
+
+static void check_counts(const char *compiler, const char *flags, const char *options,
+                         const char *program)
+{
+    struct table table = build_both_ways(compiler, flags, options, program);
+    check_marks(program, "// calls ", check_count, &table);
+}
+
+START_TEST(cxx20_has_exact_counts_and_short_names)
+{
+    check_counts(compilers[_i], "-std=c++20 -O1 -Wall -Wshadow -Werror", "--prof-all --prof-loops",
+                 "cxx/modern.cpp");
+}
+END_TEST
+
+START_TEST(initialisers_belong_to_their_constructor)
+{
+    check_counts(compilers[_i % 2],
+                 _i < 2 ? "-std=c++11 -O2 -pedantic-errors -Wall" : "-std=c++98 -pedantic-errors",
+                 "--prof-all", "cxx/old.cpp");
+    struct table table = table_export("csv");
+    ck_assert_int_eq(table_sum(&table, "name=Base::Base*", "child_calls"), 2);
+}
+END_TEST
+
+START_TEST(accessors_are_trivial)
+{
+    struct table table = build_both_ways(compilers[_i], "-O1", "", "cxx/accessors.cpp");
+    ck_assert_uint_eq(table_count(&table, "name=*heavy*"), 5);
+    for (size_t row = 1; row < table.row_count; row++) {
+        const char *name = table_cell(&table, row, "name");
+        ck_assert_msg(strcmp(table_cell(&table, row, "kind"), "routine") != 0 ||
+                          strstr(name, "heavy") || !strcmp(name, "main"),
+                      "%s has a probe", name);
+    }
+}
+END_TEST
+
+START_TEST(device_code_has_no_probes)
+{
+    struct table table =
+        build_both_ways("g++", "-O1 -fopenmp", "--prof-all --prof-loops", "cxx/offload.cpp");
+    ck_assert_uint_eq(table_count(&table, "kind=routine"), 2);
+    ck_assert_int_eq(calls_named(&table, "host_helper(int)"), 1);
+    ck_assert_uint_eq(table_count(&table, "kind=loop"), 1);
+}
+END_TEST
+
+START_TEST(nvcc_builds_with_host_code_probed)
+{
+    check_counts("nvcc", "-O2", "--prof-all", "cxx/kernel.cu");
+    struct table table = table_export("csv");
+    ck_assert_uint_eq(table_count(&table, "kind=routine"),
+                      table_count(&table, "kind=routine;file=*/kernel.cu"));
+}
+END_TEST
+
+/* Or only some of its calls would be counted. */
+START_TEST(header_routine_is_judged_alike_in_every_file)
+{
+    save_file("both.h", "int small(int);\ninline int outer(int x) { return small(x); }\n");
+    save_file("a.cpp", "#include \"both.h\"\nint small(int x) { return x; }\nint other();\n"
+                       "int main() { return outer(0) + other(); }\n");
+    save_file("b.cpp", "#include \"both.h\"\nint other() { return outer(0); }\n");
+    RUN("prof_cxx.sh -O2 a.cpp b.cpp -o app && ./app");
+    struct table table = table_export("csv");
+    ck_assert_int_eq(calls_named(&table, "outer(int)"), 2);
+}
+END_TEST
+
+void add_tests(void)
+{
+    const char *no_gcc = HAVE_CLANG && have_command("g++") ? NULL : "needs g++ and libclang";
+    int count = have_command("clang++") ? 2 : 1;
+    add_test(cxx20_has_exact_counts_and_short_names, count, no_gcc);
+    add_test(initialisers_belong_to_their_constructor, count == 2 ? 3 : 1, no_gcc);
+    add_test(accessors_are_trivial, count, no_gcc);
+    add_test(device_code_has_no_probes, 1, no_gcc);
+    add_test(header_routine_is_judged_alike_in_every_file, 1, no_gcc);
+    ADD_TEST_IF(!no_gcc && have_command("nvcc"), nvcc_builds_with_host_code_probed, "needs nvcc");
+}
