@@ -25,14 +25,36 @@ const char *absolute_path(const char *file)
     return answer;
 }
 
+/* As with the compiler, the last map that fits wins. */
+static char *recorded_path(const char *file)
+{
+    const char *path = absolute_path(file);
+    char *recorded = must(strdup(path));
+    for (const char *map = getenv(PREFIX_MAPS_VARIABLE); map && *map;) {
+        size_t length = strcspn(map, "\n"), old = strcspn(map, "=\n");
+        /* The map may name the directory by way of a link, as the compiler was given it. */
+        const char *spelling = !strncmp(path, map, old)   ? path
+                               : !strncmp(file, map, old) ? file
+                                                          : NULL;
+        if (old < length && spelling) {
+            free(recorded);
+            recorded = without_separators(
+                format_text("%.*s%s", (int)(length - old - 1), map + old + 1, spelling + old));
+        }
+        map += length + !!map[length];
+    }
+    return recorded;
+}
+
 char *site_descriptor(char kind, const char *name, const char *file, unsigned line,
                       unsigned last_line, const char *compiler)
 {
     char *clean_name = without_separators(must(strdup(name)));
-    char *descriptor =
-        format_text(SITE_DESCRIPTOR_FORMAT "%s%s", kind, clean_name, line, last_line,
-                    absolute_path(file), compiler ? "\n" : "", compiler ? compiler : "");
+    char *path = recorded_path(file);
+    char *descriptor = format_text(SITE_DESCRIPTOR_FORMAT "%s%s", kind, clean_name, line, last_line,
+                                   path, compiler ? "\n" : "", compiler ? compiler : "");
     free(clean_name);
+    free(path);
     return descriptor;
 }
 

@@ -9,6 +9,9 @@
 #define SITE_TIMER 't'
 #define SITE_PHASE 'p'
 
+/* The values of the -ffile-prefix-map flags, each ending in a newline. They apply to `file`. */
+#define PREFIX_MAPS_VARIABLE "PROF_INTERNAL_PREFIX_MAPS"
+
 /* `file` is made absolute, so that reports find the source and every spelling of a header's path
    gives one site. `compiler` may be NULL. */
 char *site_descriptor(char kind, const char *name, const char *file, unsigned line,

@@ -8,6 +8,7 @@ struct reading {
     struct line_map map;
     struct source_line next;
     LIST_OF(bool) includers_are_system;
+    size_t prefix_depth; /* while in CMake's precompiled header, how deep that is; else 0 */
 };
 
 /* Reads a quoted name, leaving `at` after it. */
@@ -33,6 +34,19 @@ static char *read_file_name(const char **at, const char *end)
     return name;
 }
 
+/* CMake's precompiled header calls itself a system header, and with it all that it includes. */
+static bool enters_system_header(struct reading *reading, bool is_flagged)
+{
+    const char *file = reading->next.file;
+    if (!reading->prefix_depth && starts_with(basename(file), "cmake_pch."))
+        reading->prefix_depth = reading->includers_are_system.count;
+    if (!reading->prefix_depth || !is_flagged || reading->next.is_system)
+        return is_flagged;
+    return (starts_with(file, "/usr/") && strstr(file, "/include/")) ||
+           strstr(file, "/include/c++/") || strstr(file, "/lib/gcc/") ||
+           strstr(file, "/lib/clang/");
+}
+
 /* marker := "#" ["line"] number [quoted-name flag...], where 1 enters a file, 2 returns to one and
    3 says system header. gcc also gives 3 to a system macro's tokens in the user's own file. */
 static bool read_marker(struct reading *reading, const char *at, const char *end)
@@ -56,8 +70,10 @@ static bool read_marker(struct reading *reading, const char *at, const char *end
     size_t flags_length = (size_t)(end - at);
     if (memchr(at, '1', flags_length)) {
         APPEND(reading->includers_are_system, reading->next.is_system);
-        reading->next.is_system = memchr(at, '3', flags_length);
+        reading->next.is_system = enters_system_header(reading, memchr(at, '3', flags_length));
     } else if (memchr(at, '2', flags_length) && reading->includers_are_system.count) {
+        if (reading->prefix_depth == reading->includers_are_system.count)
+            reading->prefix_depth = 0;
         reading->next.is_system =
             reading->includers_are_system.items[--reading->includers_are_system.count];
     }

@@ -27,13 +27,13 @@ struct selection selection_load(const struct probe_options *options)
 
 void selection_report_ignored(const struct selection *selection)
 {
-    FOR_EACH_RULE(rule, selection)
-    if (rule->kind == RULE_IGNORED)
-        fprintf(stderr, "prof: %s:%u: this line is ignored: %s\n", selection->options->select_file,
-                rule->line,
-                !strcmp(rule->command, "io")       ? "run with PROF_TRACK_IO=1 instead"
-                : !strcmp(rule->command, "memory") ? "run with PROF_TRACK_MEMORY=1 instead"
-                                                   : "prof does not insert code");
+    FOR_EACH_RULE (rule, selection)
+        if (rule->kind == RULE_IGNORED)
+            fprintf(stderr, "prof: %s:%u: this line is ignored: %s\n",
+                    selection->options->select_file, rule->line,
+                    !strcmp(rule->command, "io")       ? "run with PROF_TRACK_IO=1 instead"
+                    : !strcmp(rule->command, "memory") ? "run with PROF_TRACK_MEMORY=1 instead"
+                                                       : "prof does not insert code");
 }
 
 void selection_report_misplaced(const struct selection *selection, const struct rule *range,
@@ -59,8 +59,7 @@ struct routine_choice selection_for_routine(const struct selection *selection,
         return choice;
     choice.is_forced = selection->options->all || verdict == VERDICT_NAMED;
     choice.loop_depth = selection->options->loops;
-    FOR_EACH_RULE(rule, selection)
-    {
+    FOR_EACH_RULE (rule, selection) {
         if ((rule->kind != RULE_LOOPS && rule->kind != RULE_TIMER && rule->kind != RULE_PHASE) ||
             !rule->routine.whole ||
             (rule->file && !file_pattern_matches(rule->file, located.file)) ||

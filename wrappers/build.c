@@ -3,16 +3,21 @@
    then runs again, silently. */
 #include "wrappers/build.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "instrumentor/descriptor.h"
 #include "instrumentor/selection.h"
 #include "wrappers/child.h"
 #include "wrappers/link.h"
+#include "wrappers/openmp.h"
 #include "wrappers/rewrite.h"
 #include "wrappers/scratch.h"
+#include "wrappers/warnings.h"
 
 static word_list plain_words(const struct command *command)
 {
@@ -33,7 +38,7 @@ static bool writes_to_stdout(const struct command *command)
 static bool is_trial(const char *path)
 {
     return starts_with(basename(path), "conftest.") || strstr(path, "/CMakeTmp/") ||
-           strstr(path, "/CMakeScratch/") ||
+           strstr(path, "/CMakeScratch/") || strstr(path, "/meson-private/") ||
            (starts_with(basename(path), "CMake") && strstr(basename(path), "Compiler"));
 }
 
@@ -70,9 +75,18 @@ static const char *flag_that_forbids_probes(const struct command *command)
                                                     : NULL;
 }
 
+static bool has_fortran(const struct command *command)
+{
+    FOR_EACH (argument, command->arguments)
+        if (argument->language == LANGUAGE_FORTRAN)
+            return true;
+    return false;
+}
+
 static bool needs_plain_run(const struct command *command)
 {
-    return (command->traits & NEEDS_PLAIN_RUN) || writes_to_stdout(command) ||
+    return (command_flag(command, "-fpreprocessed") && !has_fortran(command)) ||
+           (command->traits & NEEDS_PLAIN_RUN) || writes_to_stdout(command) ||
            ((command->traits & FOR_DEPENDENCIES) && !command->stop_flag) ||
            getenv("DEPENDENCIES_OUTPUT") || getenv("SUNPRO_DEPENDENCIES");
 }
@@ -161,6 +175,7 @@ static const char *rewrite_sources(struct command *command, int messages, bool w
         if (command->options.keep)
             keep_copy(source);
     }
+    command->has_given_notes = true;
     return NULL;
 }
 
@@ -187,8 +202,10 @@ static int build_one_by_one(struct command *command)
         words_add_input(&words, source);
         struct command single = {.wrapper = command->wrapper,
                                  .compiler = command->compiler,
-                                 .added_flags = command->added_flags};
+                                 .added_flags = command->added_flags,
+                                 .has_given_notes = command->has_given_notes};
         command_parse(&single, &words);
+        add_openmp_flags(&single);
         int status = build_silently(&single, rewrite_sources(&single, capture_new(), false));
         if (status)
             return status;
@@ -198,7 +215,8 @@ static int build_one_by_one(struct command *command)
     return command->stop_flag ? 0 : child_run(&words, (struct streams){0});
 }
 
-static int fall_back(struct command *command, const char *failure)
+/* Forgets the rewritten copy of a command's one source, and returns that source's name. */
+static const char *discard_copy(struct command *command)
 {
     const char *file = NULL;
     FOR_EACH (source, command->arguments) {
@@ -206,6 +224,28 @@ static int fall_back(struct command *command, const char *failure)
         file = argument_is_source(source) ? source->word : file;
     }
     command->rewritten_flags.count = 0;
+    add_openmp_flags(command);
+    return file;
+}
+
+/* An old or unknown compiler may take the plainest probes where it has rejected the others. */
+static bool build_cautiously(struct command *command, const char *failure)
+{
+    const char *file = discard_copy(command);
+    command->is_cautious = true;
+    if (rewrite_sources(command, capture_new(), false))
+        return false;
+    word_list words = probed_words(command, true);
+    if (run_silently(command, &words))
+        return false;
+    fprintf(stderr, "prof: %s: %s; it has probes only in whole routines that are not constexpr\n",
+            file, failure);
+    return true;
+}
+
+static int fall_back(struct command *command, const char *failure)
+{
+    const char *file = discard_copy(command);
     words_add(&command->rewritten_flags, "-finstrument-functions");
     word_list words = probed_words(command, true);
     const char *second_failure = run_silently(command, &words);
@@ -225,19 +265,52 @@ static int build_silently(struct command *command, const char *failure)
     if (!failure) {
         word_list words = probed_words(command, true);
         failure = run_silently(command, &words);
+        if (failure && command->source_count == 1 && !has_fortran(command) &&
+            build_cautiously(command, failure))
+            return 0;
     }
     if (!failure)
         return 0;
     return command->source_count > 1 ? build_one_by_one(command) : fall_back(command, failure);
 }
 
-/* If the plain command would replace just one file, moves that aside; else NULL. */
-static const char *set_output_aside(const struct command *command)
+/* The one regular file that the command has made, or NULL. */
+static const char *only_output(const struct command *command)
 {
-    if (!command->output || command->source_count > 1)
-        return NULL;
-    const char *aside = format_text("%s.prof-%d", command->output, getpid());
-    return rename(command->output, aside) ? NULL : aside;
+    const char *output = command->output ? command->output : command->stop_flag ? NULL : "a.out";
+    FOR_EACH (source, command->arguments)
+        if (!output && argument_is_source(source))
+            output =
+                base_name_with_suffix(source->word, strcmp(command->stop_flag, "-S") ? ".o" : ".s");
+    struct stat status;
+    return output && command->source_count == 1 && !command_flag(command, "-emit-llvm") &&
+                   !lstat(output, &status) && S_ISREG(status.st_mode)
+               ? output
+               : NULL;
+}
+
+/* Has the plain command speak, and keeps what the probed one has made. False if it cannot. */
+static bool speak_and_keep(const struct command *command, const word_list *plain, int *status)
+{
+    const char *output = only_output(command);
+    const char *aside = output ? format_text("%s.prof-%d", output, getpid()) : NULL;
+    if (!aside || rename(output, aside))
+        return false;
+    scratch_adopt(aside);
+    *status = child_run(plain, (struct streams){0});
+    if (!*status && rename(aside, output))
+        fail("cannot write %s: %s", output, strerror(errno));
+    return true;
+}
+
+/* For the instrumentors, which record where each routine is. */
+static void export_prefix_maps(const struct command *command)
+{
+    const char *maps = "";
+    FOR_EACH (flag, command->arguments)
+        if (starts_with(flag->word, "-ffile-prefix-map="))
+            maps = format_text("%s%s\n", maps, strchr(flag->word, '=') + 1);
+    setenv(PREFIX_MAPS_VARIABLE, maps, 1);
 }
 
 static void finish_side_checks(struct command *command)
@@ -263,27 +336,26 @@ int build(struct command *command)
 
     struct selection selection = selection_load(&command->options);
     selection_report_ignored(&selection);
+    export_prefix_maps(command);
 
     int messages = capture_new();
     bool is_careful = needs_plain_run(command);
     const char *failure = is_careful ? NULL : rewrite_sources(command, messages, true);
-    const char *aside = NULL;
-    if (!is_careful && !failure && capture_is_empty(messages)) {
+    if (!is_careful && !failure && (!has_fortran(command) || capture_is_empty(messages))) {
         word_list words = probed_words(command, false);
         int status = child_run(&words, (struct streams){.out = messages, .errors = messages});
         finish_side_checks(command);
-        if (!status && capture_is_empty(messages))
+        if (!status && (capture_is_empty(messages) ||
+                        (command->stop_flag && !has_fortran(command) &&
+                         show_front_end_warnings(command, capture_text(messages)))))
             return 0;
-        aside = status ? NULL : set_output_aside(command);
+        if (!status && speak_and_keep(command, &plain, &status))
+            return status;
     }
     finish_side_checks(command);
 
     int discard = writes_to_stdout(command) ? open("/dev/null", O_WRONLY | O_CLOEXEC) : 0;
     int status = child_run(&plain, (struct streams){.out = discard});
-    if (aside && !status && !rename(aside, command->output))
-        return 0;
-    if (aside)
-        unlink(aside);
     if (status)
         return status;
     unsetenv("DEPENDENCIES_OUTPUT");

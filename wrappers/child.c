@@ -15,7 +15,7 @@
 
 bool show_commands;
 
-static volatile pid_t running[8];
+static volatile pid_t running[64];
 
 static void show(const word_list *words)
 {

@@ -76,6 +76,18 @@ static void apply_probe_option(struct command *command, const char *word)
     words_add(&command->probe_words, word);
 }
 
+/* CMake names a precompiled header with -Xclang -include-pch -Xclang FILE. */
+static void note_clang_inclusion(const struct command *command, struct argument *flag)
+{
+    if (strcmp(flag->word, "-Xclang") != 0 || !flag->next_word)
+        return;
+    const struct argument *previous =
+        command->arguments.count ? &command->arguments.items[command->arguments.count - 1] : flag;
+    if (starts_with(flag->next_word, "-include") ||
+        (!strcmp(previous->word, "-Xclang") && starts_with(previous->next_word, "-include")))
+        flag->traits |= FOR_PREPROCESSOR;
+}
+
 static void parse_arguments(struct command *command, const word_list *words)
 {
     const char *language = NULL;
@@ -104,6 +116,7 @@ static void parse_arguments(struct command *command, const word_list *words)
         }
         if (flag && (flag->traits & FOR_OUTPUT))
             note_output_flag(command, &argument, flag->name, &language);
+        note_clang_inclusion(command, &argument);
         command->traits |= argument.traits;
         APPEND(command->arguments, argument);
     }

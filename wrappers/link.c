@@ -41,7 +41,10 @@ void add_runtime(word_list *words, const struct command *command)
     if (!links_runtime(command))
         return;
     const char *directory = installed_path("lib");
-    if (command_flag_starting(command, "-x"))
+    bool names_language = command_flag_starting(command, "-x");
+    FOR_EACH (word, command->compiler)
+        names_language |= starts_with(*word, "-x");
+    if (names_language)
         WORDS_ADD(words, "-x", "none");
     add_openmp_libraries(words, command);
     add_mpi_libraries(words, command);

@@ -14,6 +14,7 @@
 static const int stop_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM};
 
 static char *directory;
+static const char *adopted;
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
 {
@@ -22,8 +23,15 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
     return 0;
 }
 
+void scratch_adopt(const char *path)
+{
+    adopted = path;
+}
+
 void scratch_remove(void)
 {
+    if (adopted)
+        remove(adopted);
     if (directory)
         nftw(directory, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
     directory = NULL;

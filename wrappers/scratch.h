@@ -7,4 +7,7 @@ const char *scratch_path(const char *name);
 /* Opens a file for writing, or exits. */
 int scratch_create(const char *path);
 
+/* A file elsewhere that is to go too, if it is still there. */
+void scratch_adopt(const char *path);
+
 void scratch_remove(void);

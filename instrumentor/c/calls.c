@@ -66,8 +66,7 @@ static char *name_of_callee(const struct unit *unit, CXCursor call)
     if (!clang_isExpression(clang_getCursorKind(first_child(call))) ||
         !token_is(unit, next_token(unit, span.end), "("))
         return NULL;
-    FOR_EACH_OWN_TOKEN(token, unit, span)
-    {
+    FOR_EACH_OWN_TOKEN (token, unit, span) {
         if (token_is(unit, token, "< ["))
             break;
         name = token_is_name(unit, token) ? token : name;

@@ -54,10 +54,10 @@ static bool cannot_hold_a_probe(const struct unit *unit, const struct routine *r
                          (unit->is_cautious && may_run_while_compiling(unit, routine))))
         return true;
     /* A coroutine is left and resumed with no entry or exit; a musttail call allows no exit. */
-    FOR_EACH_OWN_TOKEN(token, unit, inside_of(routine))
-    if (token_is(unit, token, "musttail __musttail__") ||
-        (unit->is_cxx && token_is(unit, token, "co_await co_yield co_return")))
-        return true;
+    FOR_EACH_OWN_TOKEN (token, unit, inside_of(routine))
+        if (token_is(unit, token, "musttail __musttail__") ||
+            (unit->is_cxx && token_is(unit, token, "co_await co_yield co_return")))
+            return true;
     return false;
 }
 
@@ -84,6 +84,6 @@ void choose_routines(struct unit *unit)
 
 bool takes_inner_probes(const struct unit *unit, const struct routine *routine)
 {
-    return !routine->is_barred && !routine->choice.is_excluded &&
+    return !unit->is_cautious && !routine->is_barred && !routine->choice.is_excluded &&
            !(routine->is_constexpr && is_before_cxx14(unit));
 }

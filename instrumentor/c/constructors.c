@@ -74,9 +74,10 @@ static bool always_runs(const struct initialisers *list, struct span name, bool 
 static bool does_work(const struct initialisers *list, CXCursor value, struct span brackets)
 {
     const struct unit *unit = list->unit;
-    FOR_EACH_OWN_TOKEN(token, unit, brackets)
-    if (routines_named(unit, token).count && token_is(unit, next_token(unit, token.end), "( < {"))
-        return true;
+    FOR_EACH_OWN_TOKEN (token, unit, brackets)
+        if (routines_named(unit, token).count &&
+            token_is(unit, next_token(unit, token.end), "( < {"))
+            return true;
     return routine_declared_by(unit, clang_getCursorReferenced(value)) ||
            !is_trivial_expression(unit, list->routine, value);
 }

@@ -1,5 +1,6 @@
 /* instrument-c [OPTION...] <PREPROCESSED >REWRITTEN
    On failure it says why, in one line on stderr. On success, stderr holds notes for the user. */
+#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,8 +15,10 @@
 #include "instrumentor/c/protocol.h"
 #include "instrumentor/c/ranges.h"
 #include "instrumentor/c/routines.h"
+#include "instrumentor/c/sites.h"
 
 static bool checks_layout;
+static const char *input_name;
 
 static void read_argument(struct unit *unit, const char *word)
 {
@@ -30,6 +33,8 @@ static void read_argument(struct unit *unit, const char *word)
         checks_layout = true;
     else if (starts_with(word, "--compiler="))
         unit->compiler = strchr(word, '=') + 1;
+    else if (starts_with(word, "--name="))
+        input_name = strchr(word, '=') + 1;
     else if (starts_with(word, "--vendor="))
         unit->vendor_directory = strchr(word, '=') + 1;
     else if (starts_with(word, "-std="))
@@ -38,6 +43,34 @@ static void read_argument(struct unit *unit, const char *word)
         problem = probe_options_apply(&unit->options, word);
     if (problem)
         fail("%s %s", word, problem);
+}
+
+static void read_text(struct unit *unit)
+{
+    if (!(unit->text = read_file("-", &unit->size)))
+        fail("cannot read the preprocessed text: %s", strerror(errno));
+    if (input_name && !starts_with(unit->text, "# ") && strlen(unit->text) == unit->size) {
+        unit->text = format_text("# 1 \"%s\"\n%s", escape(must(strdup(input_name))), unit->text);
+        unit->size = strlen(unit->text);
+    }
+}
+
+/* clang expands a macro there when it compiles, but not when it only preprocesses. The copy would
+   build, with its structures laid out differently. */
+static void refuse_unexpanded_packing(const struct unit *unit)
+{
+    FOR_EACH (line, unit->map.lines) {
+        const char *pragma = pragma_on(unit, line);
+        if (!pragma || !pragma_has(pragma, "pack") || line->is_system)
+            continue;
+        const char *end = pragma + strcspn(pragma, ")\n"), *last = end;
+        while (last > pragma && !strchr("(,", last[-1]))
+            last--;
+        last += strspn(last, " \t");
+        if (last > pragma && (isupper((unsigned char)*last) || *last == '_') &&
+            !memmem(pragma, (size_t)(end - pragma), "pop", 3))
+            fail("the #pragma pack on line %u of %s uses a macro", line->number, line->file);
+    }
 }
 
 /* Returns whether the layout of any body is in doubt. */
@@ -67,9 +100,9 @@ int main(int argc, char **argv)
     for (int i = 1; i < argc; i++)
         read_argument(&unit, argv[i]);
     unit.selection = selection_load(&unit.options);
-    if (!(unit.text = read_file("-", &unit.size)))
-        fail("cannot read the preprocessed text: %s", strerror(errno));
+    read_text(&unit);
     unit_parse(&unit);
+    refuse_unexpanded_packing(&unit);
     find_routines(&unit);
     choose_routines(&unit);
     if (unit.options.select_file)

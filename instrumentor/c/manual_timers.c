@@ -41,8 +41,7 @@ int timer_effect_of(const struct unit *unit, struct span code)
 {
     LIST_OF(struct timer_call) calls = {0};
     bool follows_else = false, is_toggle = false;
-    FOR_EACH_OWN_TOKEN(token, unit, code)
-    {
+    FOR_EACH_OWN_TOKEN (token, unit, code) {
         struct span next = next_token(unit, token.end);
         struct timer_call call = {0};
         if (token_is(unit, next, "(") && token_is_name(unit, token))

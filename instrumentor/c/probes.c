@@ -22,8 +22,7 @@ static bool wrap_resumptions(struct unit *unit, const struct routine *routine, u
 {
     bool found = false;
     struct span previous = {0};
-    FOR_EACH_OWN_TOKEN(token, unit, inside_of(routine))
-    {
+    FOR_EACH_OWN_TOKEN (token, unit, inside_of(routine)) {
         struct span opening =
             token_is(unit, token, RESUMING_CALLS) && !token_is(unit, previous, ". > : int")
                 ? next_token(unit, token.end)
@@ -50,8 +49,7 @@ static bool needs_inner_block(const struct unit *unit, size_t after_brace)
 static void probe_return_value(struct unit *unit, const struct routine *routine,
                                const struct site *site)
 {
-    FOR_EACH_OWN_TOKEN(token, unit, inside_of(routine))
-    {
+    FOR_EACH_OWN_TOKEN (token, unit, inside_of(routine)) {
         struct span value = next_token(unit, token.end);
         /* Neither a list nor a null pointer may follow a comma. */
         bool is_null = token_is(unit, value, "0 __null") &&

@@ -166,8 +166,7 @@ void find_tail_recursion(struct unit *unit)
 static bool recurses_in_arguments(const struct unit *unit, const struct tail_call *call)
 {
     size_t count = 0;
-    FOR_EACH_OWN_TOKEN(token, unit, call->span)
-    {
+    FOR_EACH_OWN_TOKEN (token, unit, call->span) {
         struct routine_matches named = routines_named(unit, token);
         bool takes_over = false;
         FOR_EACH (routine, named)

@@ -81,8 +81,7 @@ static unsigned weigh_dependent_call(const struct weighing *weighing, CXCursor c
         named == CXCursor_ParmDecl || named == CXCursor_VarDecl || named == CXCursor_FieldDecl)
         return 1;
     int depth = 0;
-    FOR_EACH_OWN_TOKEN(token, unit, span)
-    {
+    FOR_EACH_OWN_TOKEN (token, unit, span) {
         depth += token_is(unit, token, "<") - (depth && token_is(unit, token, ">"));
         name = !depth && token_is_name(unit, token) ? token : name;
     }
@@ -96,10 +95,9 @@ static unsigned weigh_call(const struct weighing *weighing, CXCursor call)
     enum CXCursorKind kind = clang_getCursorKind(callee);
     if (kind != CXCursor_FunctionDecl && kind != CXCursor_CXXMethod &&
         kind != CXCursor_Constructor && kind != CXCursor_ConversionFunction)
-        return unit->is_cxx && clang_getCursorType(call).kind == CXType_Dependent
+        return unit->is_cxx && (!clang_isDeclaration(kind) ||
+                                clang_getCursorType(call).kind == CXType_Dependent)
                    ? weigh_dependent_call(weighing, call)
-               : unit->is_cxx && !clang_isExpression(clang_getCursorKind(first_child(call)))
-                   ? 1
                    : HEAVY;
     if (clang_CXXMethod_isVirtual(callee))
         return HEAVY;
@@ -174,8 +172,7 @@ static enum CXChildVisitResult add_weight(CXCursor cursor, CXCursor parent, CXCl
 static void add_weight_of_tokens(struct weighing *weighing)
 {
     const struct unit *unit = weighing->unit;
-    FOR_EACH_OWN_TOKEN(token, unit, inside_of(weighing->routine))
-    {
+    FOR_EACH_OWN_TOKEN (token, unit, inside_of(weighing->routine)) {
         if (token_is(unit, token, "for while goto new delete"))
             weighing->weight += HEAVY;
         else if (!token_is_name(unit, token))

@@ -56,9 +56,9 @@ START_TEST(device_code_has_no_probes)
 {
     struct table table =
         build_both_ways("g++", "-O1 -fopenmp", "--prof-all --prof-loops", "cxx/offload.cpp");
-    ck_assert_uint_eq(table_count(&table, "kind=routine"), 2);
+    ck_assert_uint_eq(table_count(&table, "kind=routine;thread=0"), 2);
     ck_assert_int_eq(calls_named(&table, "host_helper(int)"), 1);
-    ck_assert_uint_eq(table_count(&table, "kind=loop"), 1);
+    ck_assert_uint_eq(table_count(&table, "kind=loop;thread=0"), 1);
 }
 END_TEST
 

@@ -16,7 +16,7 @@ static void walk(long n)
 
 int odd(long n);
 int even(long n) { sink = n; if (!n) return 1; return odd(n - 1); }
-int odd(long n) { sink = n; return n && even(n - 1); }
+int odd(long n) { sink = n; return n ? even(n - 1) : 0; }
 
 static int ackermann(int m, int n) { return !m ? n + 1 : !n ? ackermann(m - 1, 1) : ackermann(m - 1, ackermann(m, n - 1)); }
 static void afterwards(void) { for (int i = 0; i < 2; i++) sink = i; }

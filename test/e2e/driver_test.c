@@ -1,0 +1,163 @@
+/* The wrappers as drop-ins: each command line must do what it does with the plain compiler. */
+#include <string.h>
+
+#include "test/support/table.h"
+#include "test/support/testing.h"
+
+/* Scripts that use $CC. Their messages, output, status, files and dependency files are compared,
+   and if one leaves a program ./app that `has_probes`, its counts are checked. */
+static const struct {
+    bool has_probes;
+    const char *script;
+} kinds[] = {
+    /* Modes, and commands with no input. */
+    {true, "$CC -O2 -S work.c && $CC -c work.s && $CC -c src/main.c && $CC main.o work.o -o app"},
+    {false, "$CC -E -P work.c | tail -3; $CC -MM src/main.c; $CC -Wall -fsyntax-only warns.c"},
+    {false, "$CC --version; $CC -dumpversion; $CC -print-file-name=libc.so; $CC; $CC -c missing.c"},
+    {false, "cp work.c conftest.c && $CC -c conftest.c && nm conftest.o; $CC -c -x c /dev/null"},
+    /* Several inputs, and outputs. */
+    {true, "$CC -c work.c && ar rc libw.a work.o && $CC src/main.c -L . -l w -oapp"},
+    {true, "$CC -c work.c src/main.c && $CC work.o main.o && mv a.out app"},
+    {false, "$CC -c work.c src/main.c -o both.o; $CC -c work.c -o /dev/null; $CC -c work.c -o"},
+    {true, "$CC -S work.c -o - | $CC -x assembler - -x none src/main.c -o app"},
+    /* Values in words of their own, forwarding, and languages. */
+    {true, "$CC -D N=1 -U M -I src -include work.h -isystem src -iquote . -u work -z now "
+           "-Wl,-O1 -Xlinker -O1 -Wp,-DP -Xpreprocessor -DQ work.c src/main.c -o app"},
+    {true, "cp work.c work.txt && $CC -x c work.txt -x none src/main.c -o app"},
+    {true, "$CC -E -P work.c -o work.i && echo '.section .note.GNU-stack' >e.S && "
+           "$CC work.i e.S src/main.c -o app"},
+    {false, "$CC -x c -c - -o in.o <work.c && nm in.o"},
+    {true, "echo '\"work.c\" @b.rsp' >a.rsp && echo \"-o app 'src/main.c'\" >b.rsp && $CC @a.rsp"},
+    /* Dependencies. */
+    {true, "mkdir o && $CC -MMD -MP -c src/main.c -o o/m.o && $CC -MMD -c work.c && "
+           "$CC o/m.o work.o -o app"},
+    {false, "$CC -MMD -MF x.d -MT a -MQ 'b$' -c work.c; $CC -MMD -MFy.d -MTc -S work.c; "
+            "$CC -Wp,-MMD,z.d -c src/main.c; DEPENDENCIES_OUTPUT=e.d $CC -c work.c"},
+    {true, "$CC -MMD work.c src/main.c -o app"},
+    /* Precompiled headers, side files and recorded paths. */
+    {true, "$CC -x c-header work.h -o work.h.gch && $CC -include work.h work.c src/main.c -o app"},
+    {true,
+     "$CC -g -gsplit-dwarf -fstack-usage -save-temps -c work.c && $CC work.o src/main.c -o app"},
+    {true, "$CC -g -c work.c src/main.c && $CC work.o main.o -o app && "
+           "addr2line -e app $(nm app | awk '$3 == \"work\" { print $1 }') | sed 's/.*[/]//' && "
+           "! grep -l /prof- work.o"},
+    {true, "$CC -g -ffile-prefix-map=\"$(pwd -P)\"=/here work.c src/main.c -o app && "
+           "! grep -l \"$(pwd -P)\" app"},
+    /* Messages. */
+    {false, "$CC -Wall -Wextra -c warns.c; $CC -Wall -Werror -c warns.c -o w2.o; "
+            "$CC -Wall -fdiagnostics-color=always -c warns.c"},
+    {false, "$CC -Wall -c layout.c; $CC -Wall -O2 -c late.c; $CC -c broken.c"},
+    {true, "$CC -Wall warns.c work.c src/main.c -o app"},
+    /* Links. */
+    {true, "$CC -fPIC -shared work.c -o libw.so && $CC src/main.c ./libw.so -o app"},
+    {true, "$CC -static -O2 work.c src/main.c -o app"},
+    {true, "$CC -c work.c src/main.c && $CC -r work.o main.o -o all.o && $CC all.o -o app"},
+    {false, "$CC src/main.c -o app 2>&1 | grep -c 'undefined reference'"},
+    /* Last, since clang's linker plugin may be missing. */
+    {true, "$CC -O2 -flto -c work.c src/main.c && $CC -O2 -flto work.o main.o -o app"},
+};
+
+static void write_sources(void)
+{
+    RUN("mkdir -p tree/src tmp");
+    save_file("tree/work.h", "int work(int n);\n");
+    save_file("tree/work.c", "#include \"work.h\"\nvolatile int sink;\nint work(int n)\n{\n"
+                             "    while (n--) { sink = n; }\n    return __LINE__;\n}\n");
+    save_file("tree/src/main.c", "#include \"../work.h\"\nint puts(const char *);\n"
+                                 "int main(void) { puts(__FILE__); return work(2) - work(3); }\n");
+    save_file("tree/warns.c",
+              "#define LESS(a, b) a < b\n#warning here\nint warns(int a, unsigned b)"
+              " { int unused; while (LESS(a, b)) a++; return a; }\n");
+    save_file("tree/layout.c",
+              "#define BOTH f(); f()\nvoid f(void);\nvoid layout(int a)\n{\n"
+              "    if (a)\n        f();\n        f();\n    if (a)\n        BOTH;\n}\n");
+    save_file("tree/late.c", "static void never(void) {}\nint g(int);\n"
+                             "int late(int a) { int b; if (a) b = g(a); return g(0) + g(b); }\n");
+    save_file("tree/broken.c", "int broken(void) { for (;;) return x; }\n");
+}
+
+static char *transcript(const char *directory, const char *settings)
+{
+    return RUN("cp -r tree %s && cd %s && export TMPDIR=\"$PWD/../tmp\" %s && "
+               "{ sh ../script 2>&1; echo status $?; find . ../tmp | sort; "
+               "find . -name '*.d' | sort | xargs cat; "
+               "[ ! -x app ] || PROF_DIR=../prof-runs ./app; }",
+               directory, directory, settings);
+}
+
+static void check_kind(int index, const char *compiler)
+{
+    write_sources();
+    save_file("script", kinds[index].script);
+    const char *plain = transcript("plain", text_of("CC=%s", compiler));
+    const char *wrapped = transcript("wrapped", text_of("CC=prof_cc.sh PROF_CC=%s", compiler));
+    ck_assert_msg(!strcmp(wrapped, plain), "%s\nplain: %.1500s\nwrapped: %.1500s",
+                  kinds[index].script, plain, wrapped);
+    if (kinds[index].has_probes) {
+        struct table table = table_export("csv");
+        ck_assert_int_eq(table_sum(&table, "name=work;file=*/work.*", "calls"), 2);
+    }
+}
+
+START_TEST(stands_in_for_gcc)
+{
+    check_kind(_i, "gcc");
+}
+END_TEST
+
+START_TEST(stands_in_for_clang)
+{
+    check_kind(_i, "clang");
+}
+END_TEST
+
+/* Builds with a compiler that rejects what `refusal`, a shell condition, picks out. */
+static char *build_with_fussy_compiler(const char *refusal)
+{
+    write_sources();
+    save_file("fussy",
+              text_of("#!/bin/sh\nfor word; do if %s; then echo error: no >&2; exit 1; fi; "
+                      "done\nexec gcc \"$@\"\n",
+                      refusal));
+    return RUN("chmod +x fussy && cd tree && PROF_CC=../fussy prof_cc.sh --prof-loops work.c "
+               "src/main.c -o ../app 2>&1 && cd .. && ./app");
+}
+
+START_TEST(falls_back_step_by_step)
+{
+    static const struct {
+        const char *refusal, *message;
+        int calls;
+    } steps[] = {
+        {"[ \"${word##*/}\" = work.i ] && grep -q __prof_trips \"$word\"", "only in whole routines",
+         2},
+        {"[ \"${word##*/}\" = work.i ]", "the compiler's probes", 2},
+        {"[ \"${word##*/}\" = work.i ] || [ \"$word\" = -finstrument-functions ]", "no probes", 0},
+    };
+    const char *said = build_with_fussy_compiler(steps[_i].refusal);
+    ASSERT_CONTAINS(said, "prof: work.c: the compiler rejected the probes (error: no)");
+    ASSERT_CONTAINS(said, steps[_i].message);
+    ASSERT_LACKS(said, "prof: src/main.c");
+    struct table table = table_export("csv");
+    ck_assert_int_eq(table_sum(&table, "name=work", "calls"), steps[_i].calls);
+    ck_assert_int_eq(table_sum(&table, "name=main", "calls"), 1);
+}
+END_TEST
+
+START_TEST(packing_by_macro_is_kept)
+{
+    save_file("p.c", "#define TIGHT 1\n#pragma pack(TIGHT)\nstruct s { char c; int i; };\n"
+                     "int main(void) { return sizeof(struct s); }\n");
+    ck_assert_int_eq(shell("PROF_CC=clang prof_cc.sh p.c -o app && ./app").status, 5);
+}
+END_TEST
+
+void add_tests(void)
+{
+    const char *no_gcc = HAVE_CLANG && have_command("gcc") ? NULL : "needs gcc and libclang";
+    const char *no_clang = HAVE_CLANG && have_command("clang") ? NULL : "needs clang and libclang";
+    add_test(stands_in_for_gcc, LENGTH(kinds), no_gcc);
+    add_test(stands_in_for_clang, LENGTH(kinds) - 1, no_clang);
+    add_test(falls_back_step_by_step, 3, no_gcc);
+    add_test(packing_by_macro_is_kept, 1, no_clang);
+}

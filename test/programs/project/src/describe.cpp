@@ -1,0 +1,6 @@
+#include "shapes.h"
+
+int describe(int sides)
+{
+    return perimeter(sides) + area(sides);
+}

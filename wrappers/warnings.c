@@ -1,0 +1,65 @@
+#include "wrappers/warnings.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "wrappers/child.h"
+
+/* Each "FILE:LINE:COLUMN: warning: TEXT", less its column, between newlines. The notes of a warning
+   are left out, since those on macros have no counterpart in a copy. */
+static char *list_messages(const char *text)
+{
+    char *list, *lines = must(strdup(text));
+    size_t size;
+    FILE *out = must(open_memstream(&list, &size));
+    bool follows_warning = false;
+    fputc('\n', out);
+    for (char *rest = lines, *line; (line = strsep(&rest, "\n"));) {
+        char *kind = strcasestr(line, "warning: ");
+        follows_warning |= !!kind;
+        if (!kind && (follows_warning || !(kind = strstr(line, "note: "))))
+            continue;
+        char *place_end = kind > line + 1 ? kind - 2 : line;
+        while (place_end > line && isdigit((unsigned char)place_end[-1]))
+            place_end--;
+        fprintf(out, "%.*s%s\n", (int)(place_end - line), line, kind);
+    }
+    fclose(out);
+    free(lines);
+    return list;
+}
+
+bool messages_cover(const char *original, const char *copy)
+{
+    char *known = list_messages(original), *wanted = list_messages(copy);
+    bool covers = wanted[1];
+    for (const char *at = wanted; covers && at[1]; at = strchr(at + 1, '\n'))
+        covers = memmem(known, strlen(known), at, strcspn(at + 1, "\n") + 2);
+    free(known);
+    free(wanted);
+    return covers;
+}
+
+bool show_front_end_warnings(const struct command *command, const char *said_of_copy)
+{
+    word_list words = command_flags_without(command, FOR_OUTPUT | FOR_DEPENDENCIES);
+    words_add(&words, "-fsyntax-only");
+    FOR_EACH (input, command->arguments)
+        if (input->traits & IS_INPUT)
+            words_add_input(&words, input);
+    int messages = capture_new();
+    int status = child_run(&words, (struct streams){.out = messages, .errors = messages});
+    char *text = capture_text(messages);
+    close(messages);
+    if (status || !messages_cover(text, said_of_copy))
+        return false;
+    /* Only the compiler knows how it would colour them. */
+    if (isatty(STDERR_FILENO))
+        child_run(&words, (struct streams){0});
+    else
+        fputs(text, stderr);
+    return true;
+}
