@@ -24,6 +24,8 @@ static word_list plain_words(const struct command *command)
     word_list words = {0};
     words_add_all(&words, &command->compiler);
     words_add_all(&words, &command->plain);
+    if (command->lacks_value)
+        return words;
     words_add_all(&words, &command->added_flags);
     add_runtime(&words, command);
     return words;
@@ -75,17 +77,9 @@ static const char *flag_that_forbids_probes(const struct command *command)
                                                     : NULL;
 }
 
-static bool has_fortran(const struct command *command)
-{
-    FOR_EACH (argument, command->arguments)
-        if (argument->language == LANGUAGE_FORTRAN)
-            return true;
-    return false;
-}
-
 static bool needs_plain_run(const struct command *command)
 {
-    return (command_flag(command, "-fpreprocessed") && !has_fortran(command)) ||
+    return (command_flag(command, "-fpreprocessed") && !command_has(command, LANGUAGE_FORTRAN)) ||
            (command->traits & NEEDS_PLAIN_RUN) || writes_to_stdout(command) ||
            ((command->traits & FOR_DEPENDENCIES) && !command->stop_flag) ||
            getenv("DEPENDENCIES_OUTPUT") || getenv("SUNPRO_DEPENDENCIES");
@@ -265,7 +259,7 @@ static int build_silently(struct command *command, const char *failure)
     if (!failure) {
         word_list words = probed_words(command, true);
         failure = run_silently(command, &words);
-        if (failure && command->source_count == 1 && !has_fortran(command) &&
+        if (failure && command->source_count == 1 && !command_has(command, LANGUAGE_FORTRAN) &&
             build_cautiously(command, failure))
             return 0;
     }
@@ -341,13 +335,13 @@ int build(struct command *command)
     int messages = capture_new();
     bool is_careful = needs_plain_run(command);
     const char *failure = is_careful ? NULL : rewrite_sources(command, messages, true);
-    if (!is_careful && !failure && (!has_fortran(command) || capture_is_empty(messages))) {
+    if (!is_careful && !failure &&
+        (!command_has(command, LANGUAGE_FORTRAN) || capture_is_empty(messages))) {
         word_list words = probed_words(command, false);
         int status = child_run(&words, (struct streams){.out = messages, .errors = messages});
         finish_side_checks(command);
         if (!status && (capture_is_empty(messages) ||
-                        (command->stop_flag && !has_fortran(command) &&
-                         show_front_end_warnings(command, capture_text(messages)))))
+                        show_front_end_warnings(command, capture_text(messages))))
             return 0;
         if (!status && speak_and_keep(command, &plain, &status))
             return status;

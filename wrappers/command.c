@@ -84,7 +84,8 @@ static void note_clang_inclusion(const struct command *command, struct argument 
     const struct argument *previous =
         command->arguments.count ? &command->arguments.items[command->arguments.count - 1] : flag;
     if (starts_with(flag->next_word, "-include") ||
-        (!strcmp(previous->word, "-Xclang") && starts_with(previous->next_word, "-include")))
+        (!strcmp(previous->word, "-Xclang") && previous->next_word &&
+         starts_with(previous->next_word, "-include")))
         flag->traits |= FOR_PREPROCESSOR;
 }
 
@@ -109,10 +110,11 @@ static void parse_arguments(struct command *command, const word_list *words)
             argument.traits = flag->traits;
         }
         if (flag && (flag->traits & TAKES_NEXT) && !strcmp(flag->name, argument.word)) {
-            if (i + 1 < words->count)
-                argument.next_word = words->items[++i];
-            else
+            command->lacks_value = i + 1 == words->count;
+            if (command->lacks_value)
                 argument.traits |= MAKES_NO_CODE; /* an error, for the compiler to report */
+            else
+                argument.next_word = words->items[++i];
         }
         if (flag && (flag->traits & FOR_OUTPUT))
             note_output_flag(command, &argument, flag->name, &language);
@@ -159,6 +161,14 @@ const struct argument *command_flag(const struct command *command, const char *n
 const struct argument *command_flag_starting(const struct command *command, const char *prefix)
 {
     return last_flag(command, prefix, strlen(prefix));
+}
+
+bool command_has(const struct command *command, enum language language)
+{
+    FOR_EACH (argument, command->arguments)
+        if (argument->language == language)
+            return true;
+    return false;
 }
 
 bool argument_is_source(const struct argument *argument)

@@ -45,6 +45,7 @@ struct command {
     size_t source_count;
     const char *stop_flag; /* -c or -S; NULL for a link */
     const char *output;
+    bool lacks_value; /* the last flag does, and would take any word added after it */
 
     /* Flags that follow the user's: in every step, and in the compile of rewritten sources. */
     word_list added_flags, rewritten_flags;
@@ -59,6 +60,8 @@ void command_parse(struct command *command, const word_list *words);
 /* The last flag that is `name`, or that starts with `prefix`; NULL if there is none. */
 const struct argument *command_flag(const struct command *command, const char *name);
 const struct argument *command_flag_starting(const struct command *command, const char *prefix);
+
+bool command_has(const struct command *command, enum language language);
 
 bool argument_is_source(const struct argument *argument);
 void words_add_argument(word_list *words, const struct argument *argument);

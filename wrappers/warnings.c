@@ -43,18 +43,39 @@ bool messages_cover(const char *original, const char *copy)
     return covers;
 }
 
+/* A Fortran check writes module and dependency files, so it must be the user's whole command. */
+static word_list check_words(const struct command *command, bool is_fortran)
+{
+    word_list words = {0};
+    if (is_fortran) {
+        words_add_all(&words, &command->compiler);
+        words_add_all(&words, &command->plain);
+        words_add_all(&words, &command->added_flags);
+    } else {
+        words = command_flags_without(command, FOR_OUTPUT | FOR_DEPENDENCIES);
+        FOR_EACH (input, command->arguments)
+            if (input->traits & IS_INPUT)
+                words_add_input(&words, input);
+    }
+    words_add(&words, "-fsyntax-only");
+    return words;
+}
+
 bool show_front_end_warnings(const struct command *command, const char *said_of_copy)
 {
-    word_list words = command_flags_without(command, FOR_OUTPUT | FOR_DEPENDENCIES);
-    words_add(&words, "-fsyntax-only");
+    bool is_fortran = command_has(command, LANGUAGE_FORTRAN);
     FOR_EACH (input, command->arguments)
-        if (input->traits & IS_INPUT)
-            words_add_input(&words, input);
+        if ((input->traits & IS_INPUT) && (!command->stop_flag || !argument_is_source(input) ||
+                                           is_fortran != (input->language == LANGUAGE_FORTRAN)))
+            return false;
+    word_list words = check_words(command, is_fortran);
     int messages = capture_new();
     int status = child_run(&words, (struct streams){.out = messages, .errors = messages});
     char *text = capture_text(messages);
     close(messages);
-    if (status || !messages_cover(text, said_of_copy))
+    /* gfortran's messages span lines, and its copies keep their columns. */
+    if (status ||
+        (is_fortran ? strcmp(text, said_of_copy) != 0 : !messages_cover(text, said_of_copy)))
         return false;
     /* Only the compiler knows how it would colour them. */
     if (isatty(STDERR_FILENO))

@@ -126,6 +126,11 @@ bool routine_pattern_make(struct routine_pattern *pattern, const char *text)
     if (length > 2 && whole[length - 1] == 'C' && strchr(") ", whole[length - 2]))
         whole[length - 1 - (whole[length - 2] == ' ')] = '\0';
 
+    /* Names here have no const after their parameters. */
+    char *closing = strrchr(whole, ')');
+    if (closing && !strncmp(closing, ")const", 6))
+        closing[1] = '\0';
+
     const char *parameters = find_parameters(whole), *start = copy_name(name, whole, parameters);
     memcpy(result, whole, (size_t)(start - whole));
     /* The types of one instance say nothing about those of its template. */
@@ -146,17 +151,6 @@ static bool fortran_name_matches(const char *pattern, const char *name)
         if (wildcard_matches(pattern, name, '#', true))
             return true;
     return false;
-}
-
-/* Patterns may leave out const and the like after the list. */
-static bool parameters_match(const char *pattern, char *parameters)
-{
-    if (matches(pattern, parameters))
-        return true;
-    char *closing = strrchr(parameters, ')');
-    if (closing)
-        closing[1] = '\0';
-    return matches(pattern, parameters);
 }
 
 bool routine_pattern_matches(const struct routine_pattern *pattern,
@@ -180,7 +174,9 @@ bool routine_pattern_matches(const struct routine_pattern *pattern,
         return false;
     snprintf(text, sizeof text, "%s%s", routine->name, listed);
     char *parameters = text + (find_parameters(normalise(text)) - text);
-    if (*parameters && *pattern->parameters && !parameters_match(pattern->parameters, parameters))
+    /* A long list is cut short in a region's name. */
+    bool is_cut = !*listed && strstr(parameters, "...)");
+    if (*parameters && *pattern->parameters && !is_cut && !matches(pattern->parameters, parameters))
         return false;
     *parameters = '\0';
     return matches(pattern->name, text);

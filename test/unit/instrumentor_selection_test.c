@@ -1,0 +1,167 @@
+/* Selection files and their patterns. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "instrumentor/selection.h"
+#include "test/support/testing.h"
+
+static const struct routine_identity in_c = {"dot", "/src/a.c", "double *", "(int, double *)",
+                                             false},
+                                     at_run_time = {"dot", "/src/a.c", NULL, NULL, false},
+                                     in_cxx = {"m::Grid::at", "g.h", "T &", "(int)", false},
+                                     functor = {"Sum::operator()(int)", "g.h", NULL, NULL, false},
+                                     cut_short = {"step(double *, ...)", "g.h", NULL, NULL, false},
+                                     in_fortran = {"heat::step", "h.f90", NULL, NULL, true};
+
+static const struct {
+    const char *pattern;
+    const struct routine_identity *routine;
+    bool matches;
+} patterns[] = {
+    {"double *dot(int, double *) C", &in_c, true},
+    {"double* dot( int,double* )", &in_c, true},
+    {"double *dot(int, double *) C [{a.c} {1,1}-{9,1}]", &in_c, true},
+    {"dot", &in_c, true},
+    {"d?t", &in_c, true},
+    {"#dot#", &in_c, true},
+    {"# dot(#", &in_c, true},
+    {"double *d#", &in_c, true},
+    {"#(int, #)", &in_c, true},
+    {"do", &in_c, false},
+    {"d*", &in_c, false},
+    {"DOT", &in_c, false},
+    {"# ot(#", &in_c, false},
+    {"int dot(#)", &in_c, false},
+    {"double *dot(int)", &in_c, false},
+    {"double *dot(int, double *) C", &at_run_time, true},
+    {"int #(int)", &at_run_time, false},
+    {"T &m::Grid<T>::at(int) const", &in_cxx, true},
+    {"int &m::Grid<int>::at(int)", &in_cxx, true},
+    {"m::Grid::at(int) const", &in_cxx, true},
+    {"m::Grid::#", &in_cxx, true},
+    {"m::Grid::at(long)", &in_cxx, false},
+    {"void Sum::operator()(int)", &functor, true},
+    {"Sum::operator()", &functor, true},
+    {"Sum::operator()(long)", &functor, false},
+    {"void step(double *, double *, int)", &cut_short, true},
+    {"HEAT::STEP", &in_fortran, true},
+    {"STEP", &in_fortran, true},
+    {"TEP", &in_fortran, false},
+};
+
+START_TEST(routine_patterns_match_as_in_tau)
+{
+    struct routine_pattern pattern;
+    ck_assert(routine_pattern_make(&pattern, patterns[_i].pattern));
+    ck_assert_msg(routine_pattern_matches(&pattern, patterns[_i].routine) == patterns[_i].matches,
+                  "%s against %s", patterns[_i].pattern, patterns[_i].routine->name);
+    free(pattern.whole);
+}
+END_TEST
+
+START_TEST(file_patterns_match_from_a_slash)
+{
+    ck_assert(file_pattern_matches("*.c", "/home/src/a.c"));
+    ck_assert(file_pattern_matches("../src/?.c", "/home/src/a.c"));
+    ck_assert(file_pattern_matches("/home/*", "/home/src/a.c"));
+    ck_assert(!file_pattern_matches("src*", "/home/src/a.c"));
+    ck_assert(!file_pattern_matches("rc/a.c", "/home/src/a.c"));
+}
+END_TEST
+
+static const char sample[] =
+    "# a comment\nBEGIN_INCLUDE_LIST\n  \"#dot#\"\n\nstep\nEND_INCLUDE_LIST\n"
+    "BEGIN_FILE_EXCLUDE_LIST\n*.f90\nEND_FILE_EXCLUDE_LIST\n"
+    "BEGIN_INSTRUMENT_SECTION\nloops routine = \"#\" level=2\n"
+    "dynamic phase name=\"a b\" file=\"a.c\" line=3 to line=9\n"
+    "entry routine=\"f\" code=\"puts(\\\"x\\\");\"\nEND_INSTRUMENT_SECTION\n";
+
+/* With a byte-order mark, other line ends, trailing blanks and no last newline. */
+START_TEST(file_reads_alike_however_it_was_saved)
+{
+    static const char *const ends[] = {"\n", "\r\n", "\r", " \t\n"};
+    char *text = text_of("%s", _i ? "\xEF\xBB\xBF" : "");
+    for (const char *at = sample; at[1]; at++)
+        text = *at == '\n' ? text_of("%s%s", text, ends[_i]) : text_of("%s%c", text, *at);
+    save_file("select", text);
+    struct selection selection = selection_load(&(struct probe_options){.select_file = "select"});
+    struct routine_choice choice = selection_for_routine(&selection, &in_c);
+    ck_assert(choice.is_forced && choice.loop_depth == 2);
+    ck_assert(selection_for_routine(&selection, &in_cxx).is_excluded);
+    ck_assert(selection_for_routine(&selection, &in_fortran).is_excluded);
+    const struct rule *range = selection_next_range(&selection, "/src/a.c", NULL);
+    ck_assert_str_eq(range->name, "a b");
+    ck_assert(range->is_dynamic && range->line == 12 && range->last_line == 9);
+    ck_assert_ptr_null(selection_next_range(&selection, "/src/a.c", range));
+}
+END_TEST
+
+#define COMMAND(text) "BEGIN_INSTRUMENT_SECTION\n" text "\nEND_INSTRUMENT_SECTION"
+
+static const struct {
+    const char *text, *error;
+} bad_second_lines[] = {
+    {"\nmain", "outside any section"},
+    {"\nBEGIN_EXCLUDE_LIST\nmain\n", "has no END_EXCLUDE_LIST"},
+    {"BEGIN_EXCLUDE_LIST\nEND_INCLUDE_LIST", "expected END_EXCLUDE_LIST"},
+    {"BEGIN_EXCLUDE_LIST\n\"main", "no closing quote"},
+    {COMMAND("loops"), "expected: loops"},
+    {COMMAND("loops routine=\"f"), "no closing quote"},
+    {COMMAND("loops routine=\"f\" routine=\"g\""), "routine= is given twice"},
+    {COMMAND("loops routine=\"f\" level=0"), "'0' is not a whole number"},
+    {COMMAND("loops rutine=\"f\""), "at 'rutine"},
+    {COMMAND("static loops routine=\"f\""), "followed by timer or phase"},
+    {COMMAND("timer name=\"t\" line=1 to line=2"), "expected: timer"},
+    {COMMAND("timer name=\"t\" file=\"f\" line=3 to line=2"), "line 3 comes after line 2"},
+};
+
+START_TEST(bad_line_is_named)
+{
+    struct selection_file file;
+    const char *text = bad_second_lines[_i].text;
+    ck_assert(!selection_file_parse(&file, text, strlen(text)));
+    ck_assert_uint_eq(file.error_line, 2);
+    ASSERT_CONTAINS(file.error, bad_second_lines[_i].error);
+    selection_file_free(&file);
+}
+END_TEST
+
+START_TEST(damaged_files_are_read_or_refused)
+{
+    uint64_t seed = 1;
+    for (int round = 0; round < 3000; round++) {
+        char text[sizeof sample];
+        memcpy(text, sample, sizeof sample);
+        for (uint64_t edits = next_random(&seed, 4); edits; edits--)
+            text[next_random(&seed, sizeof sample - 1)] =
+                "\"\\#=()<> \n*?\xFF"[next_random(&seed, 14)];
+        struct selection_file file;
+        if (selection_file_parse(&file, text, sizeof sample - 1 - next_random(&seed, 3)))
+            selection_file_judge(&file, &functor);
+        else if (!*file.error || file.error_line > 18)
+            ck_abort_msg("no sound error for: %s", text);
+        selection_file_free(&file);
+    }
+}
+END_TEST
+
+START_TEST(call_patterns_are_globs)
+{
+    struct selection selection =
+        selection_load(&(struct probe_options){.call_patterns = "dgemm_, fftw_*"});
+    ck_assert(selection_times_call(&selection, "fftw_execute", false));
+    ck_assert(selection_times_call(&selection, "blas::dgemm_", false));
+    ck_assert(selection_times_call(&selection, "DGEMM", true));
+    ck_assert(!selection_times_call(&selection, "dgemm", false));
+}
+END_TEST
+
+void add_tests(void)
+{
+    ADD_LOOP_TEST(routine_patterns_match_as_in_tau, LENGTH(patterns));
+    ADD_TEST(file_patterns_match_from_a_slash);
+    ADD_LOOP_TEST(file_reads_alike_however_it_was_saved, 4);
+    ADD_LOOP_TEST(bad_line_is_named, LENGTH(bad_second_lines));
+    ADD_TEST(damaged_files_are_read_or_refused);
+    ADD_TEST(call_patterns_are_globs);
+}
