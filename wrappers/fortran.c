@@ -186,12 +186,18 @@ static void parse_original(const struct job *job)
         ask_for_plain_run(job);
 }
 
+/* Leaves a flag that has no effect, since the caller is walking the arguments. */
+static void withdraw(struct argument *flag)
+{
+    *flag = (struct argument){.word = "-I", .next_word = scratch_path("")};
+}
+
 /* With its preprocessor off, gfortran refuses these flags. */
 static void drop_dependency_flags(struct command *command)
 {
     FOR_EACH (argument, command->arguments)
         if (argument->traits & FOR_DEPENDENCIES)
-            *argument = (struct argument){.word = "-nocpp"};
+            withdraw(argument);
 }
 
 /* The probed compile writes its module files out of the way, and reads the original's. */
@@ -205,7 +211,7 @@ static void divert_modules(struct command *command)
         if (!(argument->traits & IS_INPUT) && starts_with(argument->word, "-J")) {
             WORDS_ADD(&command->added_flags, "-I",
                       argument->next_word ? argument->next_word : argument->word + 2);
-            *argument = (struct argument){.word = "-I", .next_word = scratch_path("")};
+            withdraw(argument);
         }
     }
     WORDS_ADD(&command->added_flags, "-J", scratch_path(""));

@@ -59,6 +59,8 @@ static unsigned standard_year(const char *name)
 static void read_compiler_flag(struct dialect *dialect, const char *word)
 {
     const char *value;
+    if (dialect->is_gnu && !strcmp(word, "-free")) /* to GCC, an optimisation */
+        return;
     size_t length = after_any(word, "-mp= -acc= -fopenmp=") ? strcspn(word, "=") : strlen(word);
     for (size_t i = 0; i < COUNT_OF(switches); i++) {
         bool *field = (bool *)((char *)dialect + switches[i].field);

@@ -128,11 +128,23 @@ static bool ends_line_with_ampersand(const struct scanner *scanner, const char *
     return rest == end || (*rest == '!' && !in_constant(scanner));
 }
 
+static void add_to_statement(struct scanner *scanner, char c)
+{
+    char lower = (char)tolower((unsigned char)c);
+    if (c == ';')
+        finish_statement(scanner);
+    else if (c == '\'' || c == '"')
+        open_quote(scanner, c);
+    else if (lower == 'h' && (scanner->hollerith_left = hollerith_length(scanner)))
+        add_symbol(scanner, LITERAL, c);
+    else
+        add_symbol(scanner, lower, c);
+}
+
 static void scan_code(struct scanner *scanner, const char *at, const char *end)
 {
     scanner->last_line = scanner->line;
     for (; at < end; at++) {
-        char lower = (char)tolower((unsigned char)*at);
         if (ends_line_with_ampersand(scanner, at, end)) {
             scanner->continues = true;
             break;
@@ -144,15 +156,9 @@ static void scan_code(struct scanner *scanner, const char *at, const char *end)
         else if (is_blank(*at))
             add_blank(scanner);
         else if (scanner->is_directive)
-            add_symbol(scanner, lower, *at);
-        else if (*at == ';')
-            finish_statement(scanner);
-        else if (*at == '\'' || *at == '"')
-            open_quote(scanner, *at);
-        else if (lower == 'h' && (scanner->hollerith_left = hollerith_length(scanner)))
-            add_symbol(scanner, LITERAL, *at);
+            add_symbol(scanner, (char)tolower((unsigned char)*at), *at);
         else
-            add_symbol(scanner, lower, *at);
+            add_to_statement(scanner, *at);
     }
 }
 

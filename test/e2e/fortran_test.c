@@ -224,6 +224,17 @@ START_TEST(dependency_files_are_those_of_the_plain_build)
 }
 END_TEST
 
+START_TEST(a_rejected_copy_falls_back)
+{
+    save_file("clash.F90",
+              "#define N 7\nreal :: prof0frame = N\nprint '(f3.1)', prof0frame\nend\n");
+    ASSERT_CONTAINS(RUN("prof_f90.sh -MD -c clash.F90 2>&1"),
+                    "prof: clash.F90: the compiler rejected the probes");
+    ASSERT_CONTAINS(RUN("cat clash.d"), "clash.o: clash.F90");
+    ck_assert_str_eq(RUN("prof_f90.sh clash.o -o app && ./app"), "7.0\n");
+}
+END_TEST
+
 static const char *const bad_sources[] = {
     "subroutine s\ndo i = 1, 3\nend\n",
     "subroutine s(i)\nif (i == 1)%130sreturn\nprint *, i\nend\n",
@@ -294,6 +305,7 @@ void add_tests(void)
     add_test(wrappers_of_manual_timers_get_no_probe, 1, skip);
     add_test(messages_and_lines_are_those_of_the_plain_build, 1, skip);
     add_test(dependency_files_are_those_of_the_plain_build, 1, skip);
+    add_test(a_rejected_copy_falls_back, 1, skip);
     add_test(errors_are_those_of_the_plain_build, LENGTH(bad_sources), skip);
     add_test(flags_that_a_script_adds_are_honoured, 1, skip);
     add_test(flang_gives_the_same_profiles, 3, find_flang() ? NULL : "needs flang");
