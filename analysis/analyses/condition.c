@@ -157,6 +157,9 @@ sentence_list run_condition(const struct run *run, const struct totals *totals)
         APPEND(sentences, format_text("Damaged: %s%s", run->damage.items[0],
                                       run->damage.count > 1 ? " So is more of the run." : ""));
     note_metrics(&sentences, run);
+    if (run_find_metric(run, "BYTES_ACCESSED") != NONE)
+        APPEND(sentences, copy_text("Distorted: this run counted operations for prof loops, so its "
+                                    "times are too long."));
     for (size_t i = 0; totals && i < totals->regions.count; i++) {
         if (run->regions.items[totals->regions.items[i].region].kind == KIND_FOLDED)
             APPEND(sentences, copy_text("Folded: the call tree reached PROF_TREE_LIMIT, so later "

@@ -6,7 +6,7 @@
 
 #include "analysis/support/text.h"
 
-static void say(const char *format, va_list values)
+__attribute__((format(printf, 1, 0))) static void say(const char *format, va_list values)
 {
     char message[4096];
     vsnprintf(message, sizeof message, format, values);

@@ -41,7 +41,8 @@ static const char *choose_counter(const char *name)
 {
     static const char *load_failure;
     if (!source && !load_failure)
-        source = profrt_load_symbol("papi", "profrt_counter_source", &load_failure);
+        source = profrt_load_symbol(profrt_settings.count ? "counting" : "papi",
+                                    "profrt_counter_source", &load_failure);
     return source ? source->choose(name) : load_failure;
 }
 

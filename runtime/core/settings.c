@@ -8,6 +8,7 @@
 #include "runtime/core/arena.h"
 #include "runtime/core/metadata.h"
 #include "runtime/core/text.h"
+#include "runtime/format/counted.h"
 
 #define PREFIX "PROF_"
 
@@ -135,6 +136,11 @@ void profrt_settings_read(void)
     for (const struct setting *setting = settings; setting < SETTINGS_END; setting++)
         if (setting->parse)
             read_setting(setting);
+    if (profrt_settings.count) {
+        /* Counts cannot be shared out by time, and samples would land in translated code. */
+        profrt_settings.metrics = COUNTED_METRICS;
+        profrt_settings.throttle = profrt_settings.sampling = false;
+    }
     for (char **entry = environ; entry && *entry; entry++)
         if (!strncmp(*entry, PREFIX, strlen(PREFIX)) &&
             strncmp(*entry, INTERNAL_SETTING_PREFIX, strlen(INTERNAL_SETTING_PREFIX)) != 0)

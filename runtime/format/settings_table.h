@@ -21,6 +21,7 @@
     X(TRACE, trace, SWITCH, "0", "record an event trace")                                        \
     X(TRACE_START, trace_start, SWITCH, "1", "trace from the start, not from prof_trace_begin")  \
     X(TRACE_LIMIT, trace_limit, NUMBER, "1024", "megabytes of trace for each process")           \
+    X(COUNT, count, SWITCH, "0", "count operations and bytes, for prof loops; distorts times")   \
     X(RANKS, ranks, TEXT, "", "the ranks that trace and sample, such as 0,8-15")                 \
     X(SNAPSHOT, snapshot, NUMBER, "60", "seconds between safety snapshots; 0 for none")          \
     X(TREE_LIMIT, tree_limit, NUMBER, "256", "megabytes of call paths for each process")         \
