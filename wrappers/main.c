@@ -7,6 +7,7 @@
 #include "wrappers/build.h"
 #include "wrappers/child.h"
 #include "wrappers/installation.h"
+#include "wrappers/loop_records.h"
 #include "wrappers/mpi.h"
 #include "wrappers/nvcc.h"
 #include "wrappers/openmp.h"
@@ -70,5 +71,5 @@ int main(int argc, char **argv)
     add_mpi_flags(&command);
     add_openmp_flags(&command);
     add_api_flags(&command);
-    return build(&command);
+    return command.options.loops ? build_with_loop_records(&command) : build(&command);
 }

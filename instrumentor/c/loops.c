@@ -6,6 +6,7 @@
 
 #include "instrumentor/c/device.h"
 #include "instrumentor/c/lexer.h"
+#include "instrumentor/c/loop_notes.h"
 #include "instrumentor/c/manual_timers.h"
 #include "instrumentor/c/sites.h"
 
@@ -89,6 +90,7 @@ static struct span body_of_nest(const statement_list *statements, size_t loop, u
 static void probe_loop(struct unit *unit, const struct routine *routine,
                        const statement_list *statements, size_t index, struct binding binding)
 {
+    note_loop_nest(unit, statements, index);
     struct span span = statements->items[index].span;
     char *name = loop_name(routine->name, line_at(unit, span.start)->number);
     struct site site = make_site(unit, SITE_LOOP, name, span, NULL);

@@ -85,7 +85,7 @@ static unsigned weigh_dependent_call(const struct weighing *weighing, CXCursor c
         depth += token_is(unit, token, "<") - (depth && token_is(unit, token, ">"));
         name = !depth && token_is_name(unit, token) ? token : name;
     }
-    return name.end ? weigh_by_name(weighing, name) : HEAVY;
+    return token_is(unit, name, "this") ? 1 : name.end ? weigh_by_name(weighing, name) : HEAVY;
 }
 
 static unsigned weigh_call(const struct weighing *weighing, CXCursor call)

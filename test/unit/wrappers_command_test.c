@@ -2,9 +2,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "test/support/testing.h"
 #include "wrappers/command.h"
 #include "wrappers/warnings.h"
+
+/* Last, since Check makes `fail` a macro. */
+#include "test/support/testing.h"
 
 static struct command parse(const char *line)
 {
