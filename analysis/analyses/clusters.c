@@ -122,8 +122,6 @@ static int largest_first(const void *left, const void *right)
 
 cluster_list find_clusters(const struct point_set *points, double tolerance)
 {
-    if (!points->count)
-        return (cluster_list){0};
     cluster_list clusters = cover(points, tolerance);
     FOR_EACH (cluster, clusters)
         find_centre(points, cluster);

@@ -17,7 +17,8 @@ struct cluster {
 };
 typedef LIST_OF(struct cluster) cluster_list;
 
-/* The largest first. Clusters are farther apart than the tolerance, and than their own reach. */
+/* Of one or more points; the largest first. Clusters are farther apart than the tolerance, and than
+ * their own reach. */
 cluster_list find_clusters(const struct point_set *points, double tolerance);
 void cluster_list_free(cluster_list *clusters);
 

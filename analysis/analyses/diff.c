@@ -26,7 +26,9 @@ double relative_change(const struct change *change)
 
 bool change_exceeds(const struct change *change, double fraction)
 {
-    return relative_change(change) > fraction && !(change->chance > SIGNIFICANCE);
+    /* Few repeats give the test little power, so a gap between them all is proof enough. */
+    return (relative_change(change) > fraction && !(change->chance > SIGNIFICANCE)) ||
+           change->after.min > (1 + fraction) * change->before.max;
 }
 
 static struct change change_of(const struct diff *diff, const double *values, size_t stride)

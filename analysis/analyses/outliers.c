@@ -150,7 +150,8 @@ struct outliers outliers_of(struct run *run, double tolerance)
     struct measuring measuring = measure_threads(run);
     struct outliers result = {.thread_count = measuring.threads.count};
     tolerance *= measuring.longest;
-    cluster_list clusters = find_clusters(&measuring.points, tolerance);
+    cluster_list clusters =
+        measuring.threads.items ? find_clusters(&measuring.points, tolerance) : (cluster_list){0};
     size_t class_count = count_classes(&clusters, result.thread_count);
     for (size_t c = 0; c < clusters.count; c++) {
         const struct cluster *cluster = &clusters.items[c];

@@ -23,6 +23,8 @@ static struct scaling_point *point_at(const struct scaling *scaling, double core
 
 static void average_repeats(struct scaling *scaling, const timing_list *timings)
 {
+    scaling->points.items =
+        NEW_ARRAY(struct scaling_point, scaling->points.capacity = timings->count);
     FOR_EACH (timing, *timings)
         APPEND(scaling->points,
                (struct scaling_point){timing->cores, timing->seconds, .repeats = 1});

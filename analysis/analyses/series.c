@@ -162,7 +162,8 @@ static inline void add_figures(struct adding *adding, struct tallies *tallies, u
 
 static uint32_t routine_of(const struct adding *adding, uint32_t region)
 {
-    return adding->routine_of_region.items[region];
+    return region < adding->routine_of_region.count ? adding->routine_of_region.items[region]
+                                                    : NONE;
 }
 
 static void add_paths(struct adding *adding, const struct thread *thread,
@@ -248,8 +249,8 @@ void series_add(struct series *series, struct run *run)
                             .run = run,
                             .metric = choose_metric(series, run),
                             .position = series->runs.count,
-                            .routines = {&series->routines},
-                            .paths = {&series->paths}};
+                            .routines = {.table = &series->routines},
+                            .paths = {.table = &series->paths}};
     struct series_run *kept = APPEND(
         series->runs, (struct series_run){.path = keep_text(series, run->path), .is_whole = true});
     struct profile profile = {0};

@@ -6,13 +6,17 @@
 
 struct sample sample_of(const double *values, size_t count, size_t stride)
 {
-    double sum = 0, squares = 0;
-    for (size_t i = 0; i < count; i++)
+    double sum = 0, squares = 0, min = INFINITY, max = -INFINITY;
+    for (size_t i = 0; i < count; i++) {
         sum += values[i * stride];
+        min = fmin(min, values[i * stride]);
+        max = fmax(max, values[i * stride]);
+    }
     double mean = sum / (double)count;
     for (size_t i = 0; i < count; i++)
         squares += (values[i * stride] - mean) * (values[i * stride] - mean);
-    return (struct sample){count, mean, count > 1 ? sqrt(squares / (double)(count - 1)) : NAN};
+    return (struct sample){count, mean, count > 1 ? sqrt(squares / (double)(count - 1)) : NAN, min,
+                           max};
 }
 
 /* Simpson's rule for the integral of sin^power from 0. */

@@ -6,6 +6,7 @@
 struct sample {
     size_t count;
     double mean, deviation; /* of a sample; NAN for one value */
+    double min, max;
 };
 
 /* The values are `stride` apart. */

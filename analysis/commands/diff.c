@@ -58,7 +58,8 @@ static void print_total(const struct diff *diff)
           stdout);
     if (isnan(total->chance))
         puts(".\nWith one run a side, change cannot be told from noise. Give repeats, as in\n"
-             "prof diff A1 A2 A3 " DIVIDER " B1 B2 B3.");
+             "prof diff A1 A2 A3 " DIVIDER
+             " B1 B2 B3, or prof diff --repeats DIRECTORY DIRECTORY.");
     else
         printf(" (p = %.2g).\n", total->chance);
 }

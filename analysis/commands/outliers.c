@@ -92,10 +92,11 @@ static int outliers_main(const struct command *command, int argc, char **argv)
                             {"trace", traced ? trace_findings_json(traced, run) : json_null()}));
     } else {
         print_outliers(run, &result, limit);
+        putchar('\n');
         if (traced)
             trace_findings_print(traced, run);
         else
-            puts("\nSystem noise and late senders were not measured: run with PROF_TRACE=1.");
+            puts("System noise and late senders were not measured: run with PROF_TRACE=1.");
     }
     if (directory)
         keep_notable(run, &result, directory);

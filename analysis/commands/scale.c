@@ -135,11 +135,14 @@ static timing_list timings_of(const struct series *series, const char *cores)
 
 static void check_cores_differ(const timing_list *timings, bool is_from_runs)
 {
-    FOR_EACH (timing, *timings)
-        if (timing->cores != timings->items[0].cores)
+    double cores = 0;
+    FOR_EACH (timing, *timings) {
+        if (cores && timing->cores != cores)
             return;
-    fail("scaling needs two or more numbers of cores, and there is only %.0f%s",
-         timings->items[0].cores, is_from_runs ? "; --cores sets them for each run" : "");
+        cores = timing->cores;
+    }
+    fail("scaling needs two or more numbers of cores, and there is only %.0f%s", cores,
+         is_from_runs ? "; --cores sets them for each run" : "");
 }
 
 static int scale_main(const struct command *command, int argc, char **argv)

@@ -137,10 +137,9 @@ struct reading {
 
 static struct process *process_for(struct run *run, const struct found_file *file, char *metadata)
 {
-    struct process *last =
-        run->processes.count ? &run->processes.items[run->processes.count - 1] : NULL;
-    if (last && last->identity == identity_of(file))
-        return last;
+    size_t count = run->processes.count;
+    if (count && run->processes.items[count - 1].identity == identity_of(file))
+        return &run->processes.items[count - 1];
     struct process *process =
         APPEND(run->processes, (struct process){.rank = (int)file->node,
                                                 .is_forked = file->context > 0,

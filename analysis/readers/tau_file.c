@@ -148,7 +148,7 @@ static const char *parse_timers(struct parser *parser, size_t count, size_t figu
     for (size_t i = 0; i < count; i++) {
         if (!next_line(parser))
             return "it is cut short";
-        double figures[MOST_FIGURES];
+        double figures[MOST_FIGURES] = {0};
         uint32_t label = read_row(parser, false, figures, figure_count);
         if (label == NONE)
             return parser->next > parser->end ? "it is cut short"

@@ -3,7 +3,6 @@
    it goes below stand-ins at the top, whose callers are marked as unknown. */
 #include "analysis/readers/tau.h"
 
-#define AMBIGUOUS (NONE - 1)
 #define BEING_PLACED (NONE - 1)
 
 static uint64_t child_key(uint32_t parent, uint32_t region, uint32_t flags)
@@ -55,27 +54,23 @@ static uint32_t add_stand_ins(const struct tau_labels *labels, const struct tau_
 static uint32_t *find_parents(const struct tau_paths *paths)
 {
     struct index endings = {0};
-    LIST_OF(uint32_t) owners = {0};
+    uint32_t *owners = NEW_ARRAY(uint32_t, 2 * paths->all.count);
     for (uint32_t i = 0; i < paths->all.count; i++) {
         const struct tau_label *label = paths->all.items[i].label;
         uint64_t keys[] = {label->whole, label->without_first};
         for (size_t k = 0; k < COUNT_OF(keys); k++) {
-            uint32_t position = index_add(&endings, keys[k], owners.count);
-            if (position == owners.count)
-                APPEND(owners, i);
-            else
-                owners.items[position] = AMBIGUOUS;
+            size_t known = endings.count;
+            uint32_t position = index_add(&endings, keys[k], known);
+            owners[position] = position == known ? i : NONE;
         }
     }
     uint32_t *parents = NEW_ARRAY(uint32_t, paths->all.count);
     for (uint32_t i = 0; i < paths->all.count; i++) {
         uint32_t position = index_find(&endings, paths->all.items[i].label->without_last);
-        parents[i] = position >= owners.count || owners.items[position] == AMBIGUOUS
-                         ? NONE
-                         : owners.items[position];
+        parents[i] = position == NONE ? NONE : owners[position];
     }
     index_free(&endings);
-    free(owners.items);
+    free(owners);
     return parents;
 }
 

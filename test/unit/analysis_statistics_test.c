@@ -18,10 +18,13 @@ static double noise(uint64_t *random)
 /* Student's distribution has closed forms for one and two degrees of freedom. */
 START_TEST(chances_match_closed_forms)
 {
-    struct sample pair = {2, 0, 1};
-    ASSERT_NEAR(chance_of_difference(pair, (struct sample){2, 3, 1}), 1 - 3 / sqrt(11), 1e-6);
-    ASSERT_NEAR(chance_of_difference(pair, (struct sample){1, sqrt(1.5), NAN}), 0.5, 1e-6);
-    ck_assert(isnan(chance_of_difference((struct sample){1, 1, NAN}, (struct sample){1, 2, NAN})));
+    struct sample pair = {2, 0, .deviation = 1};
+    ASSERT_NEAR(chance_of_difference(pair, (struct sample){2, 3, .deviation = 1}), 1 - 3 / sqrt(11),
+                1e-6);
+    ASSERT_NEAR(chance_of_difference(pair, (struct sample){1, sqrt(1.5), .deviation = NAN}), 0.5,
+                1e-6);
+    ck_assert(isnan(chance_of_difference((struct sample){1, 1, .deviation = NAN},
+                                         (struct sample){1, 2, .deviation = NAN})));
 }
 END_TEST
 

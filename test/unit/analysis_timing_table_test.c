@@ -8,8 +8,7 @@
 /* Each is 1200.5 seconds on 512 cores, and 600 on 1024. */
 static const char *const same_tables[] = {
     "512,1200.5\n1024,600",
-    "\xEF\xBB\xBF"
-    "Cores,Seconds\r\n512,1200.5\r\n\r\n1024,600\r\n,\r\n",
+    "\357\273\277Cores,Seconds\r\n512,1200.5\r\n\r\n1024,600\r\n,\r\n",
     "cores\ttime\r512\t1200,5\r1024\t600\r",
     "sep=;\nKerne;Sekunden\n512;1.200,5\n1.024;600\n",
     "\"Run of 3 May, 2021\",\nCores,\"Wall\ntime\"\n512,\"1,200.5\"\n\"1,024\",600\nTotal,1800.5\n",
@@ -19,8 +18,7 @@ static const char *const same_tables[] = {
     "1200.5 512\n600 1024\n",
     ",nodes,cores,time (ms),speedup\n1,4,512,1200500,1\n2,8,1024,6e5,2\n",
     "cores,time\n,ms\n512,1200500\n1024,600000\n",
-    "cores;time\n512;1\xC2\xA0"
-    "200,5\n1 024;600\n",
+    "cores;time\n512;1\302\240200,5\n1 024;600\n",
     "#cores time\n512 0:20:00.5\n# 700 1\n1024 10:00\n",
     "Cores,512,1024\nSeconds,1200.5,600\n",
     "512.000,1200.500\n1024.000,600.000\n",
