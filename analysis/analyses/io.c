@@ -82,11 +82,11 @@ struct io_use io_use_of(struct run *run, const thread_list *threads)
         name += strlen(type->prefix);
         char *file = must(strndup(name, strlen(name) - 1));
         uint32_t of_file = index_add(&files, hash_text(0, file), use.files.count);
-        if (of_file == use.files.count)
+        if (of_file >= use.files.count)
             APPEND(use.files, (struct io_entry){.file = copy_text(file)});
         uint32_t of_path =
             index_add(&paths, (uint64_t)of_file << 32 | event->context, use.paths.count);
-        if (of_path == use.paths.count)
+        if (of_path >= use.paths.count)
             APPEND(use.paths, (struct io_entry){.file = copy_text(file),
                                                 .path = path_text(run, &tree, event->context)});
         add_event(use.total, type, event);

@@ -49,7 +49,7 @@ static void find_paths(struct memory_use *use, struct run *run, const thread_lis
         if (event->context == NONE || !add_event(&use->total, run, event))
             continue;
         uint32_t position = index_add(&by_node, event->context, use->paths.count);
-        if (position == use->paths.count)
+        if (position >= use->paths.count)
             APPEND(use->paths, (struct heap_path){.path = path_text(run, &tree, event->context),
                                                   tree.nodes.items[event->context].region});
         add_event(&use->paths.items[position].figures, run, event);

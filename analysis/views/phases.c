@@ -122,7 +122,7 @@ static void print_one_phase(const struct report *report, const char *name)
         struct phases phases =
             phases_of(report->run, &report->threads, report->metric, keeps_instances);
         FOR_EACH (phase, phases.list) {
-            if (strcmp(phase->name, name))
+            if (strcmp(phase->name, name) != 0)
                 continue;
             print_phase(report, &phases, phase);
             found++;

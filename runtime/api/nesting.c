@@ -55,7 +55,7 @@ static void compact(struct timer_stack *stack, bool drops_repeats)
 {
     struct open_timer *kept = stack->bottom;
     for (struct open_timer *timer = kept + 1; timer <= stack->top; timer++) {
-        bool repeats = timer->node == kept->node && timer->key == kept->key;
+        bool repeats = timer->node && timer->node == kept->node && timer->key == kept->key;
         if (repeats && !(timer->node->flags & (NODE_RECURSIVE | NODE_FOLDED)))
             *kept = *timer;
         else if (!(repeats && drops_repeats) && is_running(timer))

@@ -50,9 +50,10 @@ API_FUNCTION prof_handle prof_tau_map(unsigned long key, prof_handle timer)
 
 #if !__GLIBC_PREREQ(2, 33)
 #define mallinfo2 mallinfo
+#pragma weak mallinfo
 #endif
 /* Weak, so that it does not pull the C library's allocator into a static link. */
-extern __typeof__(mallinfo2) mallinfo2 __attribute__((weak));
+#pragma weak mallinfo2
 
 API_FUNCTION void prof_tau_note_heap(void)
 {
