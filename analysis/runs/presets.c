@@ -39,9 +39,9 @@ static char *plain_value(char *text)
 
 const struct preset *find_preset(const preset_list *presets, const char *name)
 {
-    FOR_EACH (preset, *presets)
-        if (!strcasecmp(preset->name, name))
-            return preset;
+    for (size_t i = 0; i < presets->count; i++)
+        if (!strcasecmp(presets->items[i].name, name))
+            return &presets->items[i];
     return NULL;
 }
 
@@ -62,18 +62,17 @@ static char *parse_heading(preset_list *presets, char *line)
 
 static char *parse_assignment(struct preset *preset, const char *name, char *text)
 {
-    const char **hook = !strcasecmp(name, "before")  ? &preset->before
-                        : !strcasecmp(name, "after") ? &preset->after
-                                                     : NULL;
+    bool is_before = !strcasecmp(name, "before"), is_hook = is_before || !strcasecmp(name, "after");
+    const char **hook = is_before ? &preset->before : &preset->after;
     const struct setting *setting = find_setting(name);
-    if (!hook && !setting)
+    if (!is_hook && !setting)
         return format_text("'%s' is not a setting; 'prof run --help' lists them", name);
-    bool is_repeated = hook && *hook;
+    bool is_repeated = is_hook && *hook;
     FOR_EACH (earlier, preset->assignments)
         is_repeated |= earlier->setting == setting;
     if (is_repeated)
         return format_text("[%s] sets '%s' twice", preset->name, name);
-    if (hook) {
+    if (is_hook) {
         *hook = text;
         return NULL;
     }

@@ -37,9 +37,7 @@ static void drop_result_type(char *name)
         if (!depth && *at == '(' && !starts_with(at, unnamed) && at > name && at[-1] != ' ')
             break;
         depth += !!strchr("<({[", *at) - !!strchr(">)}]", *at);
-        if (!depth && *at == ' ' && at[1] != '(')
-            start = at + 1;
-        else if (!depth && *at == ' ' && starts_with(at + 1, unnamed))
+        if (!depth && *at == ' ' && (at[1] != '(' || starts_with(at + 1, unnamed)))
             start = at + 1;
     }
     cut(name, start);

@@ -81,10 +81,10 @@ static void print_share(double time, double total)
 
 /* `lines` are the file's, in order, and those marked in `is_chosen` are shown with their context.
  */
-static void print_file(const struct report *report, const struct hot_code *code,
+static void print_file(const struct report *report, const struct hot_code *code, const char *file,
                        const line_list *lines, const bool *is_chosen)
 {
-    const char *file = lines->items[0]->file, *routine = NULL;
+    const char *routine = NULL;
     source_lines source = read_source(file);
     const char *problem = source.count ? NULL : strerror(errno);
     putchar('\n');
@@ -152,7 +152,7 @@ static void print_lines(const struct report *report, const char *value)
             if (!strcmp(line->file, file))
                 APPEND(lines, (const struct hot_line *)line);
         SORT(lines, by_line);
-        print_file(report, &code, &lines, is_chosen);
+        print_file(report, &code, file, &lines, is_chosen);
         free(lines.items);
     }
     print_left_out(report->row_limit, count);

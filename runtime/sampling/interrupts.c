@@ -40,7 +40,8 @@ struct kernel_action {
 
 static interrupt_handler *take_sample;
 static struct kernel_action own_action, library_action;
-static int64_t period;
+static int64_t period, event_period;
+static double share_of_timer;
 static bool timers_see_kernel, wants_events;
 
 static clockid_t clock_of(pid_t thread, enum cpu_clock kind)
@@ -98,7 +99,11 @@ bool interrupts_install(double rate, interrupt_handler *handler)
     struct timespec tick = {0};
     clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
     timers_see_kernel = kernel_defers_timers();
-    wants_events = (double)tick.tv_nsec > 1.01e9 / rate;
+    /* An event's interrupt costs far more than the tick's, which comes anyway. So the event only
+       makes up the difference. */
+    share_of_timer = tick.tv_nsec ? 1e9 / (double)tick.tv_nsec / rate : 1;
+    wants_events = share_of_timer < 0.95;
+    event_period = wants_events ? (int64_t)((double)period / (1 - share_of_timer)) : 0;
     take_sample = handler;
 
     /* Setting a signal's action to what it is shows how the C library returns from handlers. */
@@ -149,7 +154,7 @@ static int open_event(pid_t thread, bool removed_on_exec)
     struct perf_event_attr event = {.type = PERF_TYPE_SOFTWARE,
                                     .size = sizeof event,
                                     .config = PERF_COUNT_SW_CPU_CLOCK,
-                                    .sample_period = (uint64_t)period,
+                                    .sample_period = (uint64_t)event_period,
                                     .exclude_kernel = 1,
                                     .exclude_hv = 1};
     unsigned char *flags = (unsigned char *)&event.read_format + sizeof event.read_format;
@@ -181,8 +186,8 @@ void interrupts_free_event(void *event)
         syscall(SYS_munmap, event, (size_t)getpagesize());
 }
 
-/* Beside an event, the timer adds only the time in the kernel. Its signal arrives where the thread
-   comes back: in the system call's wrapper, or at the instruction that faulted. */
+/* Only the timer sees time in the kernel. Its signal arrives where the thread comes back: in the
+   system call's wrapper, or at the instruction that faulted. */
 struct cpu_time interrupts_weight(struct interrupts *interrupts, enum interrupt_source source)
 {
     if (source == FROM_EVENT)
@@ -191,5 +196,6 @@ struct cpu_time interrupts_weight(struct interrupts *interrupts, enum interrupt_
     int64_t total = read_clock(0, CLOCK_USER_AND_SYSTEM) - interrupts->last_total;
     interrupts->last_user += user;
     interrupts->last_total += total;
-    return (struct cpu_time){interrupts->event ? 0 : user, timers_see_kernel ? total - user : 0};
+    return (struct cpu_time){interrupts->event ? (int64_t)((double)user * share_of_timer) : user,
+                             timers_see_kernel ? total - user : 0};
 }

@@ -17,11 +17,14 @@
 #include "runtime/sampling/sampler.h"
 
 #define MILLISECOND 1000000LL
+#define SHORTEST_PAUSE (5 * MILLISECOND)
+#define LONGEST_PAUSE (60 * MILLISECOND)
 #define THREADS "/proc/self/task"
 
 enum {
     SCANS_BETWEEN_LISTINGS = 16,
-    WALL_PER_OWN_CPU = 250, /* the scanner keeps to 0.4% of a core */
+    RECENT_SCANS = 8,
+    WALL_PER_OWN_CPU = 400, /* the scanner aims to keep to 0.25% of a core */
 };
 
 /* Defined under a sanitizer, where the child of a fork cannot safely start a thread. */
@@ -31,6 +34,7 @@ extern void __sanitizer_set_report_path(const char *path)
 static atomic_bool is_started, sees_blocking;
 static struct unwinder unwinder;
 static struct stack stack;
+static uint64_t scans_since_blocked;
 
 /* The C library registers a list for each thread it makes. The runtime's own threads have none. */
 static bool is_of_program(pid_t id)
@@ -113,6 +117,7 @@ static void sample_if_blocked(struct sampler *sampler, int64_t cpu_time, int64_t
         if (ran > interval - interval / 32 || !unwind_if_blocked(seen->id))
             return;
         probe = probe_of(sampler);
+        scans_since_blocked = 0;
         /* A thread that has woken meanwhile was still blocked, but where is no longer known. */
         if (thread_cpu_time(seen->id) != cpu_time && stack.count) {
             stack.count = 1;
@@ -169,13 +174,15 @@ static void look_at(struct sampler *sampler, pid_t id, int64_t interval)
     review_event(sampler, cpu_time);
 }
 
-/* Short runs need close looks, and long ones cheap ones. It varies, to stay out of step. */
+/* A fraction of the run so far, and a smaller one while threads are found blocked. It varies, to
+   stay out of step with the program. */
 static int64_t pause_before(uint64_t scan, int64_t elapsed)
 {
-    int64_t mean = MILLISECOND * (scan < 40 ? 5 : scan < 200 ? 10 : scan < 1000 ? 25 : 50);
-    int64_t owed = (thread_cpu_time(0) - 5 * MILLISECOND) * WALL_PER_OWN_CPU - elapsed;
-    if (owed > mean)
-        mean = owed < 100 * MILLISECOND ? owed : 100 * MILLISECOND;
+    int64_t mean = elapsed / (scans_since_blocked < RECENT_SCANS ? 60 : 12);
+    int64_t owed = (thread_cpu_time(0) - 3 * MILLISECOND) * WALL_PER_OWN_CPU - elapsed;
+    mean = owed > mean ? owed : mean;
+    mean = mean < SHORTEST_PAUSE ? SHORTEST_PAUSE : mean > LONGEST_PAUSE ? LONGEST_PAUSE : mean;
+    scans_since_blocked++;
     return mean / 2 + (int64_t)(site_finish_key(scan) % (uint64_t)mean);
 }
 
