@@ -138,18 +138,15 @@ static void add_site(struct run *run, struct sampled_run *sampled, struct code_m
     if (site.role != CODE_OF_PROF && site.role != CODE_OF_KERNEL &&
         !strstr(module.path, "/lib/prof/")) {
         site.place = find_code(run, module, offset);
-        /* The C library's inlined helpers and its lines mean nothing to its users. */
         const struct code_frame *frames = site.place.frames;
         struct code_frame *kept = NEW_ARRAY(struct code_frame, site.place.frame_count - 1);
         uint32_t *regions = NEW_ARRAY(uint32_t, site.place.frame_count - 1);
         size_t count = 0;
         for (size_t i = 0; i < site.place.frame_count; i++) {
-            if (i && (site.role == CODE_OF_C_LIBRARY || is_system_header(frames[i].routine_file) ||
+            if (i && (is_system_header(frames[i].routine_file) ||
                       starts_with(frames[i].routine, "__prof_")))
                 continue;
-            kept[count] = site.role == CODE_OF_C_LIBRARY
-                              ? (struct code_frame){frames[i].routine, "", "", 0, 0}
-                              : frames[i];
+            kept[count] = frames[i];
             regions[count] = region_of(run, sampled, &kept[count], module.path);
             count++;
         }

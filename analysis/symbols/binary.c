@@ -2,6 +2,7 @@
 
 #include <elfutils/libdwfl.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <gelf.h>
 #include <sys/stat.h>
 
@@ -142,6 +143,14 @@ static const char *symbol_name(struct binary *binary, uint64_t value)
     return dwfl_module_getsym(binary->module, (int)(uint32_t)value, &(GElf_Sym){0}, NULL);
 }
 
+/* Its DWARF takes longer to unpack than all else that a command does, and tells of files that users
+   do not have. */
+static bool is_of_c_library(const char *path)
+{
+    return !fnmatch("@(lib@(c|m|mvec|pthread)@(.so|-2.)*|ld-@(linux|2.)*)", basename(path),
+                    FNM_EXTMATCH);
+}
+
 static void index_binary(struct binary *binary)
 {
     if (binary->is_indexed)
@@ -162,7 +171,9 @@ static void index_binary(struct binary *binary)
                                   preference_for(name, &symbol) << 32 | (uint32_t)i});
     }
     ranges_sort(&binary->symbols);
-    Dwarf *dwarf = dwfl_module_getdwarf(binary->module, &binary->debug_bias);
+    Dwarf *dwarf = is_of_c_library(binary->path)
+                       ? NULL
+                       : dwfl_module_getdwarf(binary->module, &binary->debug_bias);
     binary->debug_info = dwarf ? debug_info_new(dwarf) : NULL;
 }
 
