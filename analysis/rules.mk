@@ -1,6 +1,8 @@
 # Every C file under analysis/ is part of the prof command. A subfolder's rules.mk names the files
 # whose library is missing in ANALYSIS_LEFT_OUT, and adds its flags to ANALYSIS_CFLAGS and _LIBS.
 ANALYSIS_SOURCES := $(filter-out analysis/main.c $(ANALYSIS_LEFT_OUT),$(wildcard analysis/*/*.c))
+# The order of linking is that of the registries, and prof doctor should begin with the basics.
+ANALYSIS_SOURCES := $(filter analysis/doctor/%,$(ANALYSIS_SOURCES)) $(filter-out analysis/doctor/%,$(ANALYSIS_SOURCES))
 ANALYSIS_OBJECTS := $(call objects,$(ANALYSIS_SOURCES) $(wildcard runtime/format/*.c))
 ANALYSIS_CFLAGS += $(JANSSON_CFLAGS) $(ZLIB_CFLAGS) $(ELFUTILS_CFLAGS)
 ANALYSIS_LIBS += $(JANSSON_LIBS) $(ZLIB_LIBS) $(ELFUTILS_LIBS) -lm

@@ -25,7 +25,7 @@ void *profrt_load_symbol(const char *name, const char *symbol, const char **caus
 {
     const char *path = profrt_part_path(name);
     if (!path || access(path, F_OK)) {
-        *cause = "prof was built without the library that it needs; see 'prof doctor'";
+        *cause = "prof was built without the library that this needs; ./configure names it";
         return NULL;
     }
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);

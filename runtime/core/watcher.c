@@ -67,6 +67,7 @@ static void watch(void)
             profrt_follow_credentials();
             if (profrt_threads)
                 profrt_save(STATE_RUNNING, 0);
+            last_look = profrt_ticks(); /* or one look would stand for all that time */
             next_snapshot = profrt_next_snapshot(profrt_nanoseconds(CLOCK_MONOTONIC));
         }
     }
