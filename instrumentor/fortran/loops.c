@@ -5,6 +5,7 @@
 #include "instrumentor/descriptor.h"
 #include "instrumentor/fortran/constructs.h"
 #include "instrumentor/fortran/directives.h"
+#include "instrumentor/fortran/loop_notes.h"
 #include "instrumentor/fortran/names.h"
 #include "instrumentor/fortran/regions.h"
 
@@ -84,6 +85,7 @@ static void plan_loop(struct plan *plan, struct statement *loop)
         region.last = with_trailing_directive(region.last);
     if (region_obstacle(plan, region.first, region.last))
         return;
+    note_loop_nest(plan, loop);
     const struct line *line = line_of(plan->source, loop);
     struct site site =
         describe_site(plan, SITE_LOOP, loop_name(plan->routine->name, line->number), line->path,
