@@ -23,6 +23,12 @@ void page_note(struct page *page, const char *view, char *sentence)
                           JSON_OF({"view", json_text(view)}, {"text", json_text_taken(sentence)}));
 }
 
+const char *page_noun(const struct page *page)
+{
+    const struct run *run = page->run;
+    return run->ranks && run->threads.count == run->processes.count ? "ranks" : "threads";
+}
+
 json_t *thread_index_json(const struct run *run, const struct thread *thread)
 {
     return thread ? json_integer(thread - run->threads.items) : json_null();
@@ -112,10 +118,10 @@ static void choose_detailed(struct page *page)
     free(choice.is_chosen);
     if (choice.count < count)
         page_note(page, "routines",
-                  format_text("Means, sums and spreads cover all %s threads, and %s can be shown "
+                  format_text("Means, sums and spreads cover all %s %s, and %s can be shown "
                               "alone: outliers, one of each class and an even spread. "
                               "prof html --rank N adds another.",
-                              with_commas((double)count).text,
+                              with_commas((double)count).text, page_noun(page),
                               with_commas((double)choice.count).text));
 }
 
@@ -132,6 +138,7 @@ static json_t *threads_json(const struct page *page)
         {"name", JSON_EACH(thread, run->threads, json_text_taken(thread_name(run, thread)))},
         {"rank", JSON_COLUMN(thread, run->threads, process_node(thread->process))},
         {"host", JSON_EACH(thread, run->threads, json_text(process_fact(thread->process, "host")))},
+        {"noun", json_text(page_noun(page))},
         {"measured", json_figure((double)page->totals.thread_count)},
         {"detailed", JSON_EACH(thread, page->detailed, thread_index_json(run, *thread))});
 }

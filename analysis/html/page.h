@@ -37,6 +37,9 @@ json_t *page_data(const struct page_request *request);
 /* Says at the top of a view what was merged or left out. Takes over the sentence. */
 void page_note(struct page *page, const char *view, char *sentence);
 
+/* "ranks" where each thread is one, or else "threads". */
+const char *page_noun(const struct page *page);
+
 /* What a section is gathered over: all threads, or one. */
 struct page_scope {
     thread_list threads;

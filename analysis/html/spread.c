@@ -95,13 +95,13 @@ static void size_strips(struct page *page, strip_list *strips)
     }
     if (fine_group > 1)
         page_note(page, "ranks",
-                  format_text("Each figure is the mean of %zu or more neighbouring threads.",
-                              fine_group));
+                  format_text("Each figure is the mean of %zu or more neighbouring %s.", fine_group,
+                              page_noun(page)));
     if (coarse && coarse_group > fine_group)
         page_note(page, "ranks",
                   format_text("The %zu hottest routines are shown in full. For the others, each "
-                              "figure is the mean of %zu neighbouring threads.",
-                              fine, coarse_group));
+                              "figure is the mean of %zu neighbouring %s.",
+                              fine, coarse_group, page_noun(page)));
     if (strips->count < page->totals.regions.count)
         page_note(
             page, "ranks",

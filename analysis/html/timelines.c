@@ -43,7 +43,7 @@ static json_t *gather_binned(struct page *page)
             {"all", shares_json(binned.all.bins, binned.bin_count)},
             {"rows", JSON_EACH(row, binned.rows,
                                JSON_OF({"first", thread_index_json(page->run, row->first)},
-                                       {"last", thread_index_json(page->run, row->last)},
+                                       {"count", json_figure((double)row->count)},
                                        {"shares", shares_json(row->bins, binned.bin_count)}))});
     }
     binned_timeline_free(&binned);
@@ -56,6 +56,7 @@ static json_t *lane_json(const struct outline *outline, const struct lane *lane)
                    {"stream", json_text_taken(trace_stream_name(lane->stream))},
                    {"start", JSON_COLUMN(span, lane->spans, span->start - outline->start)},
                    {"length", JSON_COLUMN(span, lane->spans, span->end - span->start)},
+                   {"idle", JSON_COLUMN(span, lane->spans, span->end - span->start - span->busy)},
                    {"calls", JSON_COLUMN(span, lane->spans, span->calls)},
                    {"region", JSON_COLUMN(span, lane->spans, span->region)},
                    {"depth", JSON_COLUMN(span, lane->spans, span->depth)});

@@ -18,7 +18,7 @@ const heatLegend = (low, high) =>
   el('div.legend', null, el('span', null, low,
     el('i.ramp', { style: { background: `linear-gradient(to right, ${stops()})` } }), high));
 
-// Where columns are narrower than a pixel, the hottest stands for its neighbours.
+// Where columns are too narrow to see, the hottest stands for its neighbours.
 function hottest({ columns, heat }, row, slot, slots) {
   let best = Math.floor((slot * columns) / slots);
   const end = Math.floor(((slot + 1) * columns) / slots);
@@ -52,9 +52,9 @@ function grid(spec) {
     const { title, rows, columns, rowHeight, side = 560 } = spec;
     const labelWidth = spec.rowLabel ? Math.min(spec.labelWidth, room / 2) : 0;
     const available = room - labelWidth - 16;
-    const cellHeight = rowHeight ?? Math.max(2, Math.min(available / columns, side / rows, 72));
+    const cellHeight = rowHeight ?? Math.max(1, Math.min(available / columns, side / rows, 72));
     const width = Math.floor(Math.min(available, columns * (rowHeight ? 160 : cellHeight)));
-    const slots = Math.min(columns, width);
+    const slots = Math.min(columns, rowHeight ? Math.floor(width / 4) : width);
     const cellWidth = width / slots;
     const cellAt = (event) => {
       const row = Math.max(0, Math.min(rows - 1, Math.floor(event.offsetY / cellHeight)));
@@ -89,7 +89,7 @@ function grid(spec) {
     });
     paint(spec, context, { slots, cellWidth, cellHeight });
     moveCursor(0, 0);
-    const every = 2 ** Math.max(0, Math.ceil(Math.log2(16 / cellHeight)));
+    const every = 2 ** Math.max(0, Math.ceil(Math.log2((cellHeight < 8 ? 40 : 16) / cellHeight)));
     const labels = Array.from({ length: spec.rowLabel ? Math.ceil(rows / every) : 0 }, (_, i) =>
       el('div', { style: { top: `${(i * every + 0.5) * cellHeight}px` } }, spec.rowLabel(i * every)));
     const axis = { min: 0, max: columns, isWhole: true, shift: 0.5 };

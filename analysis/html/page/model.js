@@ -11,11 +11,8 @@ const measure = () =>
 const selected = () => prof.position('routine', prof.data.regions.length);
 const amount = (value) => (prof.data.metrics[metric()].is_time ? format.seconds : format.count)(value);
 
-// "rank" where each thread is one, or else "thread".
-function noun() {
-  const { ranks, threads, processes } = prof.data.run;
-  return ranks && threads === processes ? 'rank' : 'thread';
-}
+// "rank" or "thread".
+const noun = () => prof.data.threads.noun.slice(0, -1);
 
 // `slot` is its place in a section that page_by_scope made. Such a section holds sums, so a mean
 // is what `share` leaves of an amount, and `shareCalls` of a count.

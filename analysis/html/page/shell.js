@@ -13,7 +13,7 @@ async function unpack() {
   const bytes = new Uint8Array(text.length);
   for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
   source.remove();
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream('deflate'))).json();
+  return new Response(new Response(bytes).body.pipeThrough(new DecompressionStream('deflate'))).json();
 }
 
 const loading = document.getElementById('loading');
@@ -34,6 +34,12 @@ const selection = el('aside.selection', { 'aria-label': 'Selected routine' });
 const themeButton = el('button.plain', {
   onclick: () => prof.set({ theme: theme() === 'dark' ? 'light' : 'dark' }),
 });
+// A partial or disturbed run is flagged over every view.
+const { condition } = data.summary;
+const caution = el('button.caution', {
+  hidden: !condition.length, tip: () => ['Before you trust the figures', ...condition],
+  onclick: () => prof.set({ view: 'summary' }),
+}, format.plural(condition.length, 'warning'));
 const main = el('main', { tabindex: -1 }, el('div.heading', null, title, prof.toolbar), content);
 
 const links = (current) =>
@@ -102,7 +108,7 @@ loading.replaceWith(
     el('span.about', null,
       [data.summary.run.shape, data.run.wall_seconds > 0 && format.seconds(data.run.wall_seconds), began]
         .filter(Boolean).join(' · ')),
-    themeButton),
+    caution, themeButton),
   navigation, main, selection);
 render();
 

@@ -49,15 +49,21 @@ const edgeTable = (id, rows) =>
     ],
   });
 
+// Where to start: the caller with the most in its callees other than the largest.
+function widestFork(edges) {
+  const weights = new Map();
+  for (const { caller, inclusive } of [...edges].sort((a, b) => b.inclusive - a.inclusive))
+    weights.set(caller, weights.has(caller) ? weights.get(caller) + inclusive : 0);
+  const isRoot = (id) => prof.data.regions[id].kind === 'root';
+  return [...weights].sort((a, b) => isRoot(a[0]) - isRoot(b[0]) || b[1] - a[1])[0]?.[0];
+}
+
 function render() {
   if (!prof.profile()) return prof.unmeasured();
   const rows = prof.rows();
   const measure = prof.measure();
   const edges = prof.records(prof.profile().edges[prof.metric()]).sort((a, b) => b[measure] - a[measure]);
-  // Until one is selected: the routine whose direct callees do the most themselves.
-  const weights = new Map();
-  for (const { caller, exclusive } of edges) weights.set(caller, (weights.get(caller) ?? 0) + exclusive);
-  const id = prof.selected() ?? [...weights].sort((a, b) => b[1] - a[1])[0]?.[0];
+  const id = prof.selected() ?? widestFork(edges);
   const focus = rows.find((row) => row.region === id);
   if (!focus) return prof.empty('The selected routine did not run here.');
   const callers = edges.filter((edge) => edge.region === id).map((edge) => ({ ...edge, region: edge.caller }));

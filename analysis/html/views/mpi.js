@@ -16,7 +16,7 @@ function matrixCard({ group, from, to, ...figures }, ranks) {
   return prof.card('Communication matrix', 'Point-to-point and one-sided traffic. Each row is a sender.',
     el('div.options', null, prof.choice('traffic', 'Traffic', kinds), prof.heatLegend(text(0), text(most))),
     prof.grid({
-      title: 'Communication matrix', rows: side, columns: side, side: side > 128 ? 2 * side : 400,
+      title: 'Communication matrix', rows: side, columns: side, side: side > 64 ? 512 : 400,
       heat(row, column) {
         const i = cells.get(row * side + column);
         // A little traffic must not look like none.

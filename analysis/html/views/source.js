@@ -123,7 +123,7 @@ function fileCards(data) {
     prof.card('Files', `Exclusive ${prof.metricName()}.`, fileList(data, rows, index)),
     prof.card(file.name,
       `${prof.sentence(`${prof.measure()} ${prof.metricName()}`, scope.text)} ${data.lines
-        ? 'The margin has each line’s sampled time.' : 'Run with PROF_SAMPLING=1 for the time on each line.'}`,
+        ? 'The margin has each line’s sampled time, without waits for a core.' : 'Run with PROF_SAMPLING=1 for the time on each line.'}`,
       chosen && !chosen.file && el('p.warning', null, `${chosen.name} has no source.`),
       file.changed && el('p.warning', null, 'This file changed after the run began, so lines may have moved.'),
       file.absence ? prof.empty(file.absence) : listing(data, file, own, line),

@@ -60,12 +60,18 @@ function section([key, { title, figures, note }]) {
     note && el('p.footnote', null, note));
 }
 
+// The sentence on a crash sends its reader to pprof; here a link does better.
+function warnings(condition, crash) {
+  const lines = condition.filter((text) => !crash || !text.startsWith(crash.description));
+  const where = prof.href({ view: 'source', routine: null, file: null, line: null });
+  if (crash) lines.unshift([crash.description, ' ', el('a', { href: where }, 'See where')]);
+  return lines.length > 0 && el('div.warning', null, lines.map((line) => el('p', null, line)));
+}
+
 prof.views.push({
   id: 'summary', title: 'Summary', group: 'Overview', order: 10,
   render: ({ summary, crash }) => [
-    summary.condition.map((text) => el('p.warning', null, text)),
-    crash && el('p.warning', null, crash.description, ' ',
-      el('a', { href: prof.href({ view: 'source', routine: null, file: null, line: null }) }, 'See where')),
+    warnings(summary.condition, crash),
     verdict(summary),
     summary.findings.length > 0 &&
       prof.card('Findings', 'By the most wall time that a fix could save.',

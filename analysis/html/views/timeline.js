@@ -41,9 +41,9 @@ function plot(title, { bins, bin_width: binWidth }, rows, rowHeight) {
 }
 
 function render({ binned, threads }) {
-  const rows = binned.rows.map(({ first, last, shares }) => ({
+  const rows = binned.rows.map(({ first, count, shares }) => ({
     shares,
-    label: threads.name[first].replace(/^(rank \d+) thread 0$/, '$1') + (last > first ? `–${threads.rank[last] || last}` : ''),
+    label: threads.name[first].replace(/^(rank \d+) thread 0$/, '$1') + (count > 1 ? ` +${count - 1}` : ''),
   }));
   const present = ACTIVITIES.filter((_, i) => binned.all.some((share, at) => share && at % 4 === i));
   return [

@@ -70,7 +70,7 @@ function styles() {
     // Routines of one family differ in strength, so that neighbours can be told apart.
     regions: prof.data.regions.map((_, id) => {
       const family = prof.family(id);
-      return isSought(id) ? [colors[family], family === 'compute' ? 0.34 + 0.1 * (id % 4) : 0.75] : [colors.other, 0.25];
+      return isSought(id) ? [colors[family], family === 'compute' ? 0.34 + 0.1 * (id % 4) : 0.62] : [colors.other, 0.25];
     }),
   };
 }
@@ -82,15 +82,19 @@ function paintSpans(context, { lanes, row, indent }, style, [from, to], width) {
     lane.levels.forEach(([first, end], depth) => {
       const top = lane.top + depth * indent;
       let painted = -1;
+      let owed = 0;
       for (let i = Math.max(first, firstAbove(lane.start, from, first, end) - 1); i < end && lane.start[i] < to; i++) {
         const left = Math.max(0, painted, (lane.start[i] - from) * scale);
         const right = Math.min(width, (lane.start[i] + lane.length[i] - from) * scale);
         if (right < left) continue;
         const [color, strength] = style.regions[lane.region[i]];
-        // Over other calls, a sliver drawn wider than it is would hide where the time goes.
-        if (!indent && right - left < 0.05) continue;
-        const size = indent ? Math.max(0.7, right - left - (right - left > 4)) : right - left;
-        painted = left + size;
+        // Over their callers, calls must cover no more and no less than their share, so slivers
+        // are saved up until they can be seen.
+        owed += (right - left) * (1 - lane.idle[i] / (lane.length[i] || 1));
+        if (!indent && owed < 0.25) continue;
+        const size = indent ? Math.max(0.7, right - left - (right - left > 4)) : owed;
+        owed = 0;
+        if (indent) painted = left + size;
         const fill = (paint, alpha) => {
           context.fillStyle = paint;
           context.globalAlpha = alpha;
@@ -177,7 +181,7 @@ function timeline(trace, room, actions) {
     const [lane, i] = spanUnder(event);
     return i === null ? null : [prof.data.regions[lane.region[i]].name, laneName(lane),
       `${format.seconds(lane.length[i] / 1e9)}, from ${clockText(to - from)(lane.start[i])}`,
-      lane.calls[i] > 1 && `${format.count(lane.calls[i])} calls merged, perhaps of other routines too`];
+      lane.calls[i] > 1 && `${format.count(lane.calls[i])} calls merged, perhaps of other routines too, which fill ${format.seconds((lane.length[i] - lane.idle[i]) / 1e9)}`];
   }
   function paint() {
     context.clearRect(0, 0, width, layout.height);
