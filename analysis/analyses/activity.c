@@ -33,6 +33,8 @@ struct thread_activity activity_of(const struct run *run, const struct thread *t
         const struct region *region = &run->regions.items[row->region];
         const struct amount *time = row_amounts(profile, row);
         activity.total += time->exclusive;
+        activity.has_probes |= row->calls && region->kind != KIND_ROOT &&
+                               region->kind != KIND_WAIT && region->kind != KIND_IO;
         if (region->kind == KIND_ROUTINE)
             continue;
         if (region->kind == KIND_MPI)
@@ -42,6 +44,7 @@ struct thread_activity activity_of(const struct run *run, const struct thread *t
         enum wait_cause cause = region_wait_cause(region);
         activity.waiting += cause != NOT_WAITING ? time->exclusive : 0;
         activity.attending += cause == WAIT_JOIN || cause == WAIT_SIGNAL ? time->exclusive : 0;
+        activity.asleep += region->kind == KIND_WAIT && cause == NOT_WAITING ? time->exclusive : 0;
         activity.io += region->kind == KIND_IO ? time->exclusive : 0;
         activity.is_in_team |= region->kind == KIND_OPENMP;
         on_device += region->kind == KIND_GPU_DEVICE ? time->exclusive : 0;
@@ -52,7 +55,14 @@ struct thread_activity activity_of(const struct run *run, const struct thread *t
     return activity;
 }
 
+bool is_dormant(const struct thread_activity *activity)
+{
+    return activity->thread->number && !activity->has_probes && activity->asleep > 0 &&
+           activity->asleep + activity->attending >= MOSTLY * activity->total;
+}
+
 bool is_worker(const struct thread_activity *activity)
 {
-    return activity->total > 0 && activity->attending < MOSTLY * activity->total;
+    return activity->total > 0 && !is_dormant(activity) &&
+           activity->attending < MOSTLY * activity->total;
 }

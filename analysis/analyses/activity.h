@@ -12,7 +12,9 @@ struct thread_activity {
     double io;                      /* MPI-IO is in `mpi` */
     double waiting;
     double attending; /* the part of `waiting` spent on joins and signals, not in competition */
-    bool is_in_team;  /* it took part in an OpenMP construct */
+    double asleep;    /* in the kernel, as samples show; it is not part of `waiting` */
+    bool has_probes;
+    bool is_in_team; /* it took part in an OpenMP construct */
 };
 
 struct thread_activity activity_of(const struct run *run, const struct thread *thread,
@@ -25,6 +27,9 @@ static inline double useful_time(const struct thread_activity *activity)
                     activity->waiting;
     return useful > 0 ? useful : 0;
 }
+
+/* A library's helper, known only from samples of it asleep. Analyses leave it out. */
+bool is_dormant(const struct thread_activity *activity);
 
 /* False for a thread that mostly waits for others to finish or to call it, and for a device. */
 bool is_worker(const struct thread_activity *activity);

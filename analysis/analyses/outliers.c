@@ -31,10 +31,30 @@ static int widest_first(const void *left, const void *right)
     return COMPARE(b->max - b->min, a->max - a->min) ?: COMPARE(b->max, a->max);
 }
 
-/* Those that vary most. MPI's start varies for reasons that are not the program's. */
-static void choose_regions(struct measuring *measuring, struct run *run, const thread_list *threads)
+/* Returns their totals. A launcher's processes and a library's sleeping threads are left out. */
+static struct totals choose_threads(struct run *run, thread_list *threads)
 {
-    struct totals totals = totals_of(run, threads);
+    struct totals totals = {0};
+    struct profile profile = {0};
+    FOR_EACH (thread, run->threads) {
+        if (run->ranks && thread->process->rank < 0)
+            continue;
+        profile_load(&profile, run, thread);
+        struct thread_activity activity = thread->number
+                                              ? activity_of(run, thread, &profile)
+                                              : (struct thread_activity){.thread = thread};
+        if (profile.rows.count && !is_dormant(&activity))
+            totals_add(&totals, *APPEND(*threads, thread), &profile);
+    }
+    profile_free(&profile);
+    totals_finish(&totals, run);
+    return totals;
+}
+
+/* Those that vary most. MPI's start varies for reasons that are not the program's. */
+static void choose_regions(struct measuring *measuring, struct run *run, thread_list *threads)
+{
+    struct totals totals = choose_threads(run, threads);
     SORT(totals.regions, widest_first);
     const struct region_total *largest = NULL;
     FOR_EACH (total, totals.regions) {
@@ -54,17 +74,12 @@ static struct measuring measure_threads(struct run *run)
 {
     struct measuring measuring = {0};
     thread_list threads = {0};
-    /* A launcher's helpers are no part of the job. */
-    FOR_EACH (thread, run->threads)
-        if (!run->ranks || thread->process->rank >= 0)
-            APPEND(threads, thread);
     choose_regions(&measuring, run, &threads);
+
     double *values = NEW_ARRAY(double, threads.count *measuring.regions.count), *next = values;
     struct profile profile = {0};
     FOR_EACH (thread, threads) {
         profile_load(&profile, run, *thread);
-        if (!profile.rows.count)
-            continue;
         APPEND(measuring.threads, *thread);
         FOR_EACH (region, measuring.regions) {
             const struct row *row = profile_find_row(&profile, *region);
@@ -224,7 +239,7 @@ char *thread_list_text(const struct run *run, const thread_list *threads)
                                                : "process";
     if (run->processes.count == 1)
         return format_text("threads %s", numbers.text);
-    if (run->threads.count == run->processes.count)
+    if (most == 0)
         return format_text("%s %s", owners, processes.text);
     return least == most
                ? format_text("thread %u of %s %s", least, owners, processes.text)

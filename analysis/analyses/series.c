@@ -199,6 +199,8 @@ static int add_process(struct adding *adding, const struct process *process,
         profile_load(profile, adding->run, thread);
         match_regions(adding->series, adding->run, &adding->routine_of_region);
         struct thread_activity activity = activity_of(adding->run, thread, profile);
+        if (is_dormant(&activity))
+            continue;
         workers += is_worker(&activity);
         team += activity.is_in_team;
         FOR_EACH (row, profile->rows) {

@@ -41,7 +41,11 @@ static void describe(const struct survey *survey, struct summary_section *sectio
                        io_mean_bandwidth(figures), NULL);
     }
     if (!is_tracked)
-        section->note = copy_text("Times, rates and files were not measured: set PROF_TRACK_IO=1.");
+        section->note = format_text(
+            "%sTimes, rates and files were not measured: set PROF_TRACK_IO=1.",
+            section->figures.count
+                ? "These are the kernel's counts, which include what libraries such as MPI do. "
+                : "");
 }
 
 static const struct summary_part io_part = {"io", "I/O, in all", 40, describe};

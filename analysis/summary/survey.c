@@ -86,16 +86,19 @@ struct survey survey_of(struct run *run)
 {
     struct survey survey = {.run = run};
     bool has_ranks = run->processes.items[run->processes.count - 1].rank >= 0;
-    FOR_EACH (thread, run->threads)
-        if (!has_ranks || thread->process->rank >= 0)
-            APPEND(survey.threads, thread);
     activity_list activities = {0};
     struct profile profile = {0};
-    FOR_EACH (thread, survey.threads) {
-        profile_load(&profile, run, *thread);
-        totals_add(&survey.totals, *thread, &profile);
-        mpi_summary_add(&survey.mpi, run, *thread, &profile);
-        APPEND(activities, activity_of(run, *thread, &profile));
+    FOR_EACH (thread, run->threads) {
+        if (has_ranks && thread->process->rank < 0)
+            continue;
+        profile_load(&profile, run, thread);
+        struct thread_activity activity = activity_of(run, thread, &profile);
+        if (is_dormant(&activity))
+            continue;
+        APPEND(survey.threads, thread);
+        APPEND(activities, activity);
+        totals_add(&survey.totals, thread, &profile);
+        mpi_summary_add(&survey.mpi, run, thread, &profile);
     }
     profile_free(&profile);
     totals_finish(&survey.totals, run);
@@ -126,8 +129,8 @@ double blocked_time(const struct thread_activity *activity)
 {
     const struct process *process = activity->thread->process;
     double on_cpu = process->user_time + process->system_time;
-    if (process->thread_count > 1 || on_cpu <= 0)
-        return 0;
+    if (activity->asleep > 0 || process->thread_count > 1 || on_cpu <= 0)
+        return activity->asleep;
     return fmax(0, useful_time(activity) - activity->io - on_cpu - process->cpu_wait);
 }
 

@@ -12,7 +12,7 @@ typedef LIST_OF(struct thread_activity) activity_list;
 
 struct survey {
     struct run *run;
-    thread_list threads; /* of an MPI job, only the ranks' */
+    thread_list threads; /* of an MPI job, only the ranks'; none that is dormant */
     struct totals totals;
     struct mpi_summary mpi;
     struct threading threading;
@@ -32,7 +32,8 @@ struct survey {
 struct survey survey_of(struct run *run);
 void survey_free(struct survey *survey);
 
-/* The time that a process of one thread neither ran nor spent in anything measured. */
+/* The time that a thread neither ran nor spent in anything measured: known from samples, or for a
+   process of one thread. */
 double blocked_time(const struct thread_activity *activity);
 
 /* A thread's share of the time that its process spent in the kernel, less all that MPI and waits

@@ -83,6 +83,20 @@ START_TEST(the_kernels_counts_show_small_writes)
 }
 END_TEST
 
+START_TEST(a_sleeping_library_thread_is_left_out)
+{
+    save_file("app.c",
+              "#include <pthread.h>\n#include <unistd.h>\n#include \"" PROGRAMS "/work.h\"\n"
+              "static void *rest(void *none) { sleep(9); return none; }\n"
+              "int main(void) { pthread_t t; pthread_create(&t, 0, rest, 0); WORK(0.4); }\n");
+    RUN("cc -g app.c -o app -pthread && prof run -- ./app");
+    json_t *summary = JSON_FROM("prof summary --json");
+    ck_assert_double_gt(number_at(summary, "shares.compute"), 0.8);
+    ck_assert_uint_eq(length_at(summary, "findings"), 0);
+    ck_assert_double_eq(number_at(JSON_FROM("prof outliers --json"), "threads"), 1);
+}
+END_TEST
+
 START_TEST(efficiencies_follow_pop)
 {
     WRITE_RANK("run", 0, {"MPI_Init()", 3}, {"work", 8}, {"MPI_Allreduce()", 2});
@@ -154,6 +168,7 @@ void add_tests(void)
     ADD_TEST(problems_of_one_thread);
     ADD_TEST_IF(!shell("grep -q 'syscr: [1-9]' /proc/self/io").status,
                 the_kernels_counts_show_small_writes, "this kernel does not count system calls");
+    ADD_TEST(a_sleeping_library_thread_is_left_out);
     ADD_TEST(efficiencies_follow_pop);
     ADD_TEST(ranks_that_are_slow_in_turn_are_found);
     ADD_TEST(ranks_with_different_jobs_are_no_problem);

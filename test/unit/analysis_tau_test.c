@@ -59,10 +59,15 @@ static const struct row *row_named(const struct run *run, const char *name)
     return NULL;
 }
 
-static const struct amount *path_named(const struct run *run, const char *path, uint32_t flags)
+static const char *path_of(struct run *run, uint32_t node)
+{
+    return run_own(run, path_text(run, &profile, node));
+}
+
+static const struct amount *path_named(struct run *run, const char *path, uint32_t flags)
 {
     for (uint32_t i = 1; i < profile.nodes.count; i++)
-        if (!strcmp(path_text(run, &profile, i), path) && profile.nodes.items[i].flags == flags)
+        if (!strcmp(path_of(run, i), path) && profile.nodes.items[i].flags == flags)
             return node_amounts(&profile, i);
     ck_abort_msg("there is no path %s", path);
     return NULL;
@@ -109,7 +114,7 @@ START_TEST(context_events_are_parts_of_the_plain_one)
     const struct event *total = profile.event_totals.items;
     ck_assert(total->count == 4 && total->min == 1 && total->max == 7 && total->sum == 16);
     ASSERT_NEAR(event_deviation(total), sqrt(5), 1e-12);
-    ck_assert_str_eq(path_text(run, &profile, profile.events.items[1].context),
+    ck_assert_str_eq(path_of(run, profile.events.items[1].context),
                      "int main(void) C => void solve(void) C");
     ck_assert_str_eq(run->regions.items[total[1].region].name, "Ratio : a to b");
 }
