@@ -116,7 +116,7 @@ static bool start(void)
     const char *words = secure_getenv(LAUNCHED_WORDS_VARIABLE), *sampling = getenv("PROF_SAMPLING");
     if (!words || dl_iterate_phdr(depends_on_runtime, NULL))
         return false;
-    if (!sampling || !*sampling)
+    if ((!sampling || !*sampling) && !profrt_settings.count)
         profrt_settings.sampling = true;
     if (getenv(ALL_PROCESSES_VARIABLE) || readlink("/proc/self/exe", path, sizeof path - 1) < 0)
         return false;
