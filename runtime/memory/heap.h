@@ -130,7 +130,8 @@ static inline void heap_note_allocation(void *address, size_t size, bool by_libr
         return;
     if (UNLIKELY(entry->site)) /* its last block was freed out of sight */
         heap_release(*entry);
-    struct block block = {site->number & MOST_SITES, by_library, size % ((uint64_t)1 << 41)};
+    struct block block = {site->number & MOST_SITES, (uintptr_t)address / 16 % 2, by_library,
+                          size % ((uint64_t)1 << 41)};
     *entry = block;
     heap_save_held(site);
     site->balance += (int64_t)block.size;

@@ -15,9 +15,21 @@
 
 struct address_range profrt_program_range;
 
-static const char *const runtimes[] = {
-    "/libc.so",  "/ld-",     "/libstdc++", "/libc++", "/libgcc_s", "/libgfortran", "/libflang",
-    "/libgomp.", "/libomp.", "/libiomp",   "/libmpi", "/libpapi",  "/libpfm",      "/libprof.",
+/* The C and C++ libraries' large blocks are stream buffers. Whatever looks like a pointer in one is
+   left over from an earlier block, and could hide a leak. */
+static const struct runtimes {
+    const char *names[12];
+    size_t largest_searched;
+} runtimes[] = {
+    {{"/libc.so", "/ld-", "/libstdc++", "/libc++", "/libgcc_s"}, 1023},
+    {{"/libgfortran", "/libflang", "/libgomp.", "/libomp.", "/libiomp", "/libmpi", "/libpapi",
+      "/libpfm"},
+     SIZE_MAX},
+};
+
+struct search {
+    const struct runtimes *runtimes;
+    struct writer ranges; /* of struct address_range */
 };
 
 static uint64_t leaked_blocks;
@@ -28,13 +40,15 @@ static void add_range(struct writer *ranges, uintptr_t start, uintptr_t size)
     format_put_bytes(ranges, &range, sizeof range);
 }
 
-static int add_roots(struct dl_phdr_info *info, size_t size, void *ranges)
+static int add_roots(struct dl_phdr_info *info, size_t size, void *data)
 {
     (void)size;
+    struct search *search = data;
+    struct writer *ranges = &search->ranges;
     bool is_runtime = false;
     const char *name = strrchr(info->dlpi_name, '/');
-    for (size_t i = 0; name && i < sizeof runtimes / sizeof *runtimes; i++)
-        is_runtime |= !strncmp(name, runtimes[i], strlen(runtimes[i]));
+    for (const char *const *each = search->runtimes->names; name && *each; each++)
+        is_runtime |= !strncmp(name, *each, strlen(*each));
     for (size_t i = 0; is_runtime && i < info->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
         if (segment->p_type == PT_LOAD && (segment->p_flags & PF_W))
@@ -46,7 +60,7 @@ static int add_roots(struct dl_phdr_info *info, size_t size, void *ranges)
 }
 
 /* Other threads may still be freeing, so the kernel does the reading. */
-static void excuse_blocks_in(struct address_range range, struct writer *ranges)
+static void excuse_blocks_in(struct address_range range, struct search *search)
 {
     uintptr_t words[512];
     uintptr_t end = range.start + range.size;
@@ -55,13 +69,23 @@ static void excuse_blocks_in(struct address_range range, struct writer *ranges)
         struct iovec to = {words, from.iov_len};
         ssize_t length = process_vm_readv(getpid(), &to, 1, &from, 1, 0);
         for (ssize_t i = 0; i < length / (ssize_t)sizeof *words; i++) {
-            struct block *entry = words[i] >> ADDRESS_BITS ? NULL : shadow_find(words[i]);
+            struct block *entry = shadow_find_exactly(words[i]);
             if (entry && entry->by_library) {
-                add_range(ranges, words[i], entry->size);
+                if (entry->size <= search->runtimes->largest_searched)
+                    add_range(&search->ranges, words[i], entry->size);
                 *entry = (struct block){0};
             }
         }
     }
+}
+
+static void excuse_blocks_of(const struct runtimes *owners)
+{
+    struct search search = {.runtimes = owners};
+    dl_iterate_phdr(add_roots, &search);
+    for (size_t i = 0; i < search.ranges.size / sizeof(struct address_range); i++)
+        excuse_blocks_in(((const struct address_range *)search.ranges.bytes)[i], &search);
+    format_writer_free(&search.ranges);
 }
 
 static void record_leak(struct block block)
@@ -73,11 +97,8 @@ static void record_leak(struct block block)
 void profrt_record_leaks(void)
 {
     profrt_begin_work();
-    struct writer ranges = {0};
-    dl_iterate_phdr(add_roots, &ranges);
-    for (size_t i = 0; i < ranges.size / sizeof(struct address_range); i++)
-        excuse_blocks_in(((const struct address_range *)ranges.bytes)[i], &ranges);
-    format_writer_free(&ranges);
+    for (size_t i = 0; i < sizeof runtimes / sizeof *runtimes; i++)
+        excuse_blocks_of(&runtimes[i]);
     profrt_shadow_visit(record_leak);
     char count[24];
     profrt_metadata_set(FACT_LEAKED_BLOCKS,

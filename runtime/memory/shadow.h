@@ -13,13 +13,14 @@
 
 /* All zero where no block is known. */
 struct block {
-    uint64_t site : 22; /* 1 + the number of the site that allocated it */
+    uint64_t site : 21;  /* the number of the site that allocated it */
+    uint64_t is_odd : 1; /* it starts at an odd multiple of 16 bytes */
     uint64_t by_library : 1;
     uint64_t size : 41;
 };
 
 enum {
-    MOST_SITES = (1 << 22) - 1,
+    MOST_SITES = (1 << 21) - 1,
     ADDRESS_BITS = 48,
     SPAN_BITS = 26, /* each leaf covers this much of the address space */
     GROUP_BITS = 9, /* a page of entries */
@@ -58,6 +59,15 @@ static inline struct block *shadow_find(uintptr_t address)
 {
     struct leaf *leaf = atomic_load_explicit(shadow_leaf(address), memory_order_acquire);
     return LIKELY(leaf) ? &leaf->blocks[shadow_position(address)] : NULL;
+}
+
+/* Only for the very start of a live block. */
+static inline struct block *shadow_find_exactly(uintptr_t address)
+{
+    uintptr_t alignment = profrt_shadow.grain_bits == FINEST_GRAIN_BITS ? 8 : 16;
+    struct block *entry =
+        address % alignment || address >> ADDRESS_BITS ? NULL : shadow_find(address);
+    return entry && entry->site && entry->is_odd == address / 16 % 2 ? entry : NULL;
 }
 
 /* For a new block. NULL when memory has run out. */

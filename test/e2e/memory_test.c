@@ -49,6 +49,16 @@ START_TEST(the_malloc_family_is_counted_by_path)
 }
 END_TEST
 
+START_TEST(a_leak_beside_the_free_space_is_found)
+{
+    RUN("prof_cc.sh " PROGRAMS "last.c");
+    for (int extra = 0; extra < 2; extra++) {
+        struct table events = run_tracked(extra ? "./a.out x" : "./a.out");
+        check(&events, "leak", "", 2001 + extra, 16008 + 40 * extra);
+    }
+}
+END_TEST
+
 START_TEST(each_variable_adds_only_its_own)
 {
     RUN("prof_cc.sh " PROGRAMS "heap.c -ldl && ./a.out");
@@ -137,6 +147,7 @@ void add_tests(void)
 {
     const char *no_c = HAVE_CLANG ? NULL : "needs libclang";
     add_test(the_malloc_family_is_counted_by_path, 3, no_c);
+    ADD_TEST(a_leak_beside_the_free_space_is_found);
     add_test(each_variable_adds_only_its_own, 1, no_c);
     add_test(the_peak_survives_a_signal, 1, no_c);
     add_test(a_child_and_a_plugin_have_their_own_leaks, 1, no_c);
