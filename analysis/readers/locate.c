@@ -98,6 +98,17 @@ static char *run_named(const char *name)
     return NULL;
 }
 
+/* Where TAU's pprof looks, for those who come from it. */
+static char *run_in_usual_place_of_tau(void)
+{
+    const char *chosen = getenv("PROF_DIR"), *directory = getenv("PROFILEDIR");
+    if (chosen && *chosen)
+        return NULL;
+    if (directory && reader_for(directory))
+        return copy_text(directory);
+    return reader_for(".") ? copy_text(".") : NULL;
+}
+
 char *locate_run(const char *argument)
 {
     const char *path = argument ? argument : runs_directory();
@@ -110,6 +121,8 @@ char *locate_run(const char *argument)
         if (!found && !argument[strspn(argument, "0123456789")])
             found = run_numbered(strtoul(argument, NULL, 10));
     }
+    if (!found && !argument)
+        found = run_in_usual_place_of_tau();
     if (found)
         return found;
     if (error && (error != ENOENT || (argument && strchr(argument, '/'))))

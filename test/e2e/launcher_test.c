@@ -162,6 +162,9 @@ START_TEST(readers_take_labels_and_numbers)
     ASSERT_CONTAINS(RUN("pprof base"), "./app 000\n");
     ASSERT_CONTAINS(RUN("pprof --run 2"), "./app 00\n");
     ASSERT_CONTAINS(RUN("pprof $(ls prof-runs | head -1)"), "./app 0\n");
+    RUN("prof export --format tau -o tau && mkdir empty");
+    ASSERT_CONTAINS(RUN("cd tau && pprof -l"), ".TAU application");
+    ASSERT_CONTAINS(RUN("cd empty && PROFILEDIR=../tau pprof -l"), ".TAU application");
     ASSERT_CONTAINS(shell("prof summary 5").errors, "label or number");
     ASSERT_CONTAINS(RUN("prof runs --csv"), "'=1+1");
     ASSERT_CONTAINS(RUN("prof runs --json"), "\"label\": \"base\"");
