@@ -40,8 +40,7 @@ PROF_INLINED PROF_CONSTEXPR void __prof_cleanup_loop(const struct __prof_loop *_
 #if PRELUDE_CXX
 }
 
-#define PROF_MEMBER \
-    __attribute__((__always_inline__, __artificial__, __nothrow__, __no_instrument_function__))
+#define PROF_MEMBER __attribute__((__always_inline__, __nothrow__, __no_instrument_function__))
 
 /* As a temporary, it holds a frame until the end of the full expression, or until __finish. */
 struct __prof_guard {

@@ -1,5 +1,7 @@
 #include "instrumentor/c/triviality.h"
 
+#include <ctype.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,9 +16,13 @@
     "if switch return sizeof alignof decltype typeof __typeof__ noexcept constexpr static_assert " \
     "void bool char short int long float double unsigned __attribute__ else case"
 
-/* A weight is the cost of a call: 1 and the callee's operations. */
+/* A weight is the cost of a call: 1 and the callee's operations. A routine that is declared inline
+   is meant to merge into its caller's loop, which a probe would spoil, so it may be much larger. */
 enum {
-    HEAVY = MOST_TRIVIAL_OPERATIONS + 2
+    MOST_INLINE_OPERATIONS = 2048,
+    MOST_UNROLLED_TRIPS = 8,
+    DEEPEST_CALL = MOST_TRIVIAL_OPERATIONS,
+    HEAVY = MOST_INLINE_OPERATIONS + 2
 };
 
 struct weighing {
@@ -117,6 +123,54 @@ static bool jumps_forward(CXCursor jump)
     return span_of(clang_getCursorReferenced(jump)).start > span_of(jump).start;
 }
 
+static bool is_declared_inline(const struct unit *unit, const struct routine *routine)
+{
+    return span_has_token(unit, (struct span){routine->head.start, routine->name_offset},
+                          "inline __inline __inline__");
+}
+
+static enum CXChildVisitResult read_bound(CXCursor part, CXCursor loop, CXClientData trips)
+{
+    if (clang_getCursorKind(part) != CXCursor_BinaryOperator ||
+        span_of(part).start == span_of(last_child(loop)).start)
+        return CXChildVisit_Continue;
+    CXEvalResult bound = clang_Cursor_Evaluate(last_child(part));
+    bool is_known = bound && clang_EvalResult_getKind(bound) == CXEval_Int;
+    *(unsigned long long *)trips = is_known ? clang_EvalResult_getAsUnsigned(bound) : 0;
+    if (bound)
+        clang_EvalResult_dispose(bound);
+    return CXChildVisit_Continue;
+}
+
+/* The trips of for (i = 0; i < N; i++) { ... }, for a small constant N; else 0. */
+static unsigned unrolled_trips(const struct unit *unit, CXCursor loop)
+{
+    struct span header = {span_of(loop).start, span_of(last_child(loop)).start};
+    char *text = span_text(unit, header), *out = text;
+    for (const char *in = text; *in; in++)
+        if (!isspace((unsigned char)*in))
+            *out++ = *in;
+    *out = '\0';
+    bool counts_up = !fnmatch("for(*=0;*<*;*++*)", text, 0) && !strpbrk(text, "&|,");
+    free(text);
+    unsigned long long trips = 0;
+    if (counts_up)
+        clang_visitChildren(loop, read_bound, &trips);
+    return trips <= MOST_UNROLLED_TRIPS ? (unsigned)trips : 0;
+}
+
+static enum CXChildVisitResult add_weight(CXCursor cursor, CXCursor parent, CXClientData data);
+
+static unsigned weigh_for_loop(const struct weighing *outer, CXCursor loop)
+{
+    unsigned trips =
+        is_declared_inline(outer->unit, outer->routine) ? unrolled_trips(outer->unit, loop) : 0;
+    struct weighing trip = {outer->unit, outer->routine, 0, outer->is_cold};
+    if (trips)
+        clang_visitChildren(loop, add_weight, &trip);
+    return trips ? trips * trip.weight : HEAVY;
+}
+
 static enum CXChildVisitResult add_weight(CXCursor cursor, CXCursor parent, CXClientData data)
 {
     struct weighing *weighing = data;
@@ -157,6 +211,8 @@ static enum CXChildVisitResult add_weight(CXCursor cursor, CXCursor parent, CXCl
         weighing->weight += jumps_forward(cursor) ? 0 : HEAVY;
         break;
     case CXCursor_ForStmt:
+        weighing->weight += weigh_for_loop(weighing, cursor);
+        return weighing->weight < HEAVY ? CXChildVisit_Continue : CXChildVisit_Break;
     case CXCursor_WhileStmt:
     case CXCursor_CXXForRangeStmt:
     case CXCursor_IndirectGotoStmt:
@@ -198,7 +254,7 @@ static bool has_openmp_pragma(const struct unit *unit, struct span body)
 static unsigned weigh(const struct unit *unit, struct routine *routine)
 {
     static unsigned depth;
-    if (routine->weight || depth >= HEAVY)
+    if (routine->weight || depth >= DEEPEST_CALL)
         return routine->weight ? routine->weight : HEAVY;
     routine->weight = HEAVY; /* as a recursive call will find it */
     if (has_openmp_pragma(unit, routine->body))
@@ -212,7 +268,9 @@ static unsigned weigh(const struct unit *unit, struct routine *routine)
         clang_visitChildren(routine->is_lambda ? body_of(routine->cursor) : routine->cursor,
                             add_weight, &weighing);
     depth--;
-    return routine->weight = weighing.weight;
+    unsigned most =
+        is_declared_inline(unit, routine) ? MOST_INLINE_OPERATIONS : MOST_TRIVIAL_OPERATIONS;
+    return routine->weight = weighing.weight <= most + 1 ? weighing.weight : HEAVY;
 }
 
 bool is_trivial(const struct unit *unit, struct routine *routine)
@@ -226,5 +284,5 @@ bool is_trivial_expression(const struct unit *unit, const struct routine *routin
     struct weighing weighing = {unit, routine, 1, false};
     if (add_weight(expression, clang_getNullCursor(), &weighing) == CXChildVisit_Recurse)
         clang_visitChildren(expression, add_weight, &weighing);
-    return weighing.weight < HEAVY;
+    return weighing.weight <= MOST_TRIVIAL_OPERATIONS + 1;
 }

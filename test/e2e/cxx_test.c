@@ -42,7 +42,7 @@ END_TEST
 START_TEST(accessors_are_trivial)
 {
     struct table table = build_both_ways(compilers[_i], "-O1", "", "cxx/accessors.cpp");
-    ck_assert_uint_eq(table_count(&table, "name=*heavy*"), 5);
+    ck_assert_uint_eq(table_count(&table, "name=*heavy*"), 6);
     for (size_t row = 1; row < table.row_count; row++) {
         const char *name = table_cell(&table, row, "name");
         ck_assert_msg(strcmp(table_cell(&table, row, "kind"), "routine") != 0 ||
@@ -71,6 +71,21 @@ START_TEST(nvcc_builds_with_host_code_probed)
 }
 END_TEST
 
+/* A warning about the probes' own text would be hidden, and would double the build time. */
+START_TEST(clean_file_is_compiled_once)
+{
+    save_file("a.cpp",
+              "struct A { int n; explicit A(int); };\nint f(int);\nA::A(int x) : n(f(x)) {}\n"
+              "constexpr int g(int n) { while (n > 9) { n--; } return n; }\n"
+              "int f(int n) { if (n > 1)\n return f(n - 1);\nreturn [&] { return g(n); }(); }\n");
+    ck_assert_str_eq(
+        RUN("PROF_CXX=%s prof_cxx.sh --prof-verbose --prof-all --prof-calls=f -O2 -Wall "
+            "-Wextra -Wpedantic -Wshadow -c a.cpp 2>&1 | grep -c '^prof: [a-z]*++ '",
+            compilers[_i]),
+        "2\n");
+}
+END_TEST
+
 /* Or only some of its calls would be counted. */
 START_TEST(header_routine_is_judged_alike_in_every_file)
 {
@@ -91,6 +106,7 @@ void add_tests(void)
     add_test(cxx20_has_exact_counts_and_short_names, count, no_gcc);
     add_test(initialisers_belong_to_their_constructor, count == 2 ? 3 : 1, no_gcc);
     add_test(accessors_are_trivial, count, no_gcc);
+    add_test(clean_file_is_compiled_once, count, no_gcc);
     add_test(device_code_has_no_probes, 1, no_gcc);
     add_test(header_routine_is_judged_alike_in_every_file, 1, no_gcc);
     ADD_TEST_IF(!no_gcc && have_command("nvcc"), nvcc_builds_with_host_code_probed, "needs nvcc");

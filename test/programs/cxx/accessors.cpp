@@ -48,6 +48,8 @@ struct Domain {
 
 static std::complex<double> turn(std::complex<double> z) { return 2.0 * z * z + std::conj(z); }
 static unsigned load(const char *bytes) { unsigned word; std::memcpy(&word, bytes, sizeof word); return word; }
+static inline double corners(const double *x) { double s = 0; for (int i = 0; i < 3; ++i) for (int j = 0; j < 8; j++) s = s + x[i] * j; return s; }
+static inline double heavy_sum(const double *x, int n) { double s = 0; for (int i = 0; i < n; i++) s = 1; return s + *x; }
 static void heavy_report(int n) { std::printf("%d\n", n); }
 static int hinted(int n) { if (__builtin_expect(n > 99, 0)) heavy_report(n); return n; }
 
@@ -58,5 +60,5 @@ int main()
     double sum = domain.norm(1) + domain.first() + domain.guarded(0) + domain.heavy_lookup(1) +
                  domain.heavy_dispatch() + domain.heavy_label().size() + domain.table.largest(0) +
                  (Point(1, 2) + Point(3, 4)).x + turn({1, 2}).real() + load("\1\0\0\0") + hinted(1);
-    heavy_report(int(sum));
+    heavy_report(int(sum + corners(domain.values.data()) + heavy_sum(&sum, 1)));
 }
