@@ -14,6 +14,7 @@
 
 #define MILLISECOND 1000000LL
 #define SECOND 1000000000LL
+#define LONGEST_PAUSE (8 * MILLISECOND)
 
 enum {
     ABSENT,
@@ -43,11 +44,15 @@ static void look(void)
     profrt_threads_release();
 }
 
-/* About a millisecond, and up to four once a run is long enough to have looks to spare. It varies,
-   so that the looks do not fall in step with a loop. */
+/* A millisecond at first. Waking costs about 1% of a core at that rate, so the pause grows with the
+   run, by a thousandth of it. It varies, so that the looks do not fall in step with a loop. */
 static int64_t pause_between_looks(uint64_t looks)
 {
-    int64_t mean = MILLISECOND * (looks < 10000 ? 1 : looks < 20000 ? 2 : 4);
+    static int64_t watched;
+    watched = looks ? watched : 0;
+    int64_t mean = watched / 1000;
+    mean = mean < MILLISECOND ? MILLISECOND : mean > LONGEST_PAUSE ? LONGEST_PAUSE : mean;
+    watched += mean;
     return mean / 2 + (int64_t)(site_finish_key(looks) % (uint64_t)mean);
 }
 
