@@ -14,7 +14,7 @@ lint: all $(TESTS) $(BENCHES) $(LINT_TARGETS)
 	$Q$(MAKE) lint-tidy
 
 ifneq ($(filter lint-tidy,$(MAKECMDGOALS)),)
-lint-tidy: $(patsubst %.c,$(OBJ)/%.tidy,$(foreach file,$(TIDY_FILES),$(if $(findstring $T,$(file))$(if $T,,all),$(file))))
+lint-tidy: $(patsubst %.c,$(OBJ)/%.tidy,$(foreach file,$(TIDY_FILES),$(if $(call is_chosen,$(file)),$(file))))
 endif
 $(OBJ)/%.tidy: %.c $(OBJ)/%.o .clang-tidy
 	$(call say,TIDY)

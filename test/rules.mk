@@ -1,7 +1,8 @@
 # Each test/unit/NAME_test.c, test/e2e/NAME_test.c and test/bench/NAME_bench.c is one program.
-# T=TEXT chooses those whose path holds TEXT. A program that needs more adds it to its own
+# T='A B' chooses those whose path holds A or B. A program that needs more adds it to its own
 # prerequisites or TEST_LIBS, from a rules.mk in a subfolder or beside the code that it tests.
-chosen = $(foreach file,$(wildcard $1),$(if $(findstring $T,$(file))$(if $T,,all),$(file:%.c=$(BUILD)/%)))
+is_chosen = $(strip $(if $T,$(foreach text,$T,$(findstring $(text),$1)),all))
+chosen = $(foreach file,$(wildcard $1),$(if $(call is_chosen,$(file)),$(file:%.c=$(BUILD)/%)))
 TESTS := $(call chosen,test/unit/*_test.c test/e2e/*_test.c)
 BENCHES := $(call chosen,test/bench/*_bench.c)
 SUPPORT_A := $(OBJ)/test_support.a
@@ -37,9 +38,10 @@ endif
 
 # The unit tests, and the end-to-end tests that lean hardest on the commands.
 SANITIZED_TESTS += unit/ e2e/cases
+SANITIZED := BUILD=$(BUILD)/sanitized SANITIZE=address,undefined CFLAGS='-O1 -g'
 check-sanitized:
-	$Qfor tests in $(or $T,$(SANITIZED_TESTS)); do \
-	  $(MAKE) check BUILD=$(BUILD)/sanitized SANITIZE=address,undefined CFLAGS='-O1 -g' T=$$tests || exit; done
+	$QASAN_OPTIONS=detect_leaks=0 $(MAKE) all $(SANITIZED)
+	$Q$(MAKE) check $(SANITIZED) T='$(or $T,$(SANITIZED_TESTS))'
 
 # One at a time, whatever -j says.
 bench: all $(BENCHES)
