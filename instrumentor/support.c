@@ -83,6 +83,7 @@ char *read_file(const char *path, size_t *size)
         errno = error;
         return NULL;
     }
+    text = must(realloc(text, length + 1));
     text[length] = '\0';
     if (size)
         *size = length;

@@ -24,7 +24,8 @@ char *resolve_program(const char *name)
 {
     if (strchr(name, '/'))
         return realpath(name, NULL);
-    for (const char *path = getenv("PATH"); path; path = strchr(path, ':'), path += !!path) {
+    for (const char *path = getenv("PATH"); path;
+         path = strchr(path, ':'), path = path ? path + 1 : NULL) {
         int length = (int)strcspn(path, ":");
         char *candidate = format_text("%.*s%s%s", length, path, length ? "/" : "", name);
         char *found = access(candidate, X_OK) ? NULL : realpath(candidate, NULL);

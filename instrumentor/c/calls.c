@@ -71,6 +71,10 @@ static char *name_of_callee(const struct unit *unit, CXCursor call)
             break;
         name = token_is_name(unit, token) ? token : name;
     }
+    struct routine_matches named = routines_named(unit, name);
+    FOR_EACH (routine, named)
+        if ((*routine)->is_constexpr)
+            return NULL;
     return name.end ? span_text(unit, name) : NULL;
 }
 

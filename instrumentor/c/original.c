@@ -20,7 +20,7 @@ static void load(const char *path)
     last.text = strcmp(path, "-") && !stat(path, &status) && S_ISREG(status.st_mode)
                     ? read_file(path, NULL)
                     : NULL;
-    for (const char *at = last.text; at; at = strchr(at, '\n'), at += !!at)
+    for (const char *at = last.text; at; at = strchr(at, '\n'), at = at ? at + 1 : NULL)
         APPEND(last.lines, at);
 }
 

@@ -34,6 +34,13 @@ bool wildcard_matches(const char *pattern, const char *text, char any_run, bool 
     return !*pattern;
 }
 
+/* What follows the first `separator`, or NULL. */
+static const char *past(const char *text, const char *separator)
+{
+    const char *found = strstr(text, separator);
+    return found ? found + strlen(separator) : NULL;
+}
+
 bool file_pattern_matches(const char *pattern, const char *path)
 {
     if (!strchr(pattern, '/'))
@@ -41,7 +48,7 @@ bool file_pattern_matches(const char *pattern, const char *path)
     /* The compiler may have been given the file by any route. */
     while (!strncmp(pattern, "./", 2) || !strncmp(pattern, "../", 3))
         pattern = strchr(pattern, '/') + 1;
-    for (const char *tail = path; tail; tail = strchr(tail, '/'), tail += !!tail)
+    for (const char *tail = path; tail; tail = past(tail, "/"))
         if (wildcard_matches(pattern, tail, '*', false))
             return true;
     return false;
@@ -147,7 +154,7 @@ static bool matches(const char *pattern, const char *text)
 
 static bool fortran_name_matches(const char *pattern, const char *name)
 {
-    for (; name; name = strstr(name, "::"), name += name ? 2 : 0)
+    for (; name; name = past(name, "::"))
         if (wildcard_matches(pattern, name, '#', true))
             return true;
     return false;

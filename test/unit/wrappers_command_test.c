@@ -1,4 +1,5 @@
 /* The parsing of compilers' command lines and messages. */
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -42,7 +43,9 @@ START_TEST(response_files_that_name_each_other_end)
 {
     save_file("one", "@two @two a.c --prof-all");
     save_file("two", "@one @one");
+    size_t before = mallinfo2().uordblks;
     struct command command = parse("@one");
+    ck_assert_uint_lt(mallinfo2().uordblks - before, 4 << 20); /* each read once kept 64 kB */
     ck_assert(command.options.all && command.source_count);
 }
 END_TEST
