@@ -15,16 +15,16 @@
 
 struct address_range profrt_program_range;
 
-/* The C and C++ libraries' large blocks are stream buffers. Whatever looks like a pointer in one is
-   left over from an earlier block, and could hide a leak. */
+/* The C and C++ libraries' blocks of whole kilobytes are stream buffers. Whatever looks like a
+   pointer in one is left over from an earlier block, and could hide a leak. */
 static const struct runtimes {
     const char *names[12];
-    size_t largest_searched;
+    bool has_buffers;
 } runtimes[] = {
-    {{"/libc.so", "/ld-", "/libstdc++", "/libc++", "/libgcc_s"}, 1023},
+    {{"/libc.so", "/ld-", "/libstdc++", "/libc++", "/libgcc_s"}, true},
     {{"/libgfortran", "/libflang", "/libgomp.", "/libomp.", "/libiomp", "/libmpi", "/libpapi",
       "/libpfm"},
-     SIZE_MAX},
+     false},
 };
 
 struct search {
@@ -71,7 +71,7 @@ static void excuse_blocks_in(struct address_range range, struct search *search)
         for (ssize_t i = 0; i < length / (ssize_t)sizeof *words; i++) {
             struct block *entry = shadow_find_exactly(words[i]);
             if (entry && entry->by_library) {
-                if (entry->size <= search->runtimes->largest_searched)
+                if (!search->runtimes->has_buffers || entry->size % 1024)
                     add_range(&search->ranges, words[i], entry->size);
                 *entry = (struct block){0};
             }
