@@ -63,7 +63,8 @@ json_t *region_id_json(uint32_t region);
 /* The size of the groups that cut `count` things down to `most` or fewer. */
 static inline size_t group_size(size_t count, size_t most)
 {
-    return count > most ? 1 + (count - 1) / (most ? most : 1) : 1;
+    size_t groups = most ? most : 1, size = (count + groups - 1) / groups;
+    return size ? size : 1;
 }
 
 /* A LIST_OF's first items, without copying them. */

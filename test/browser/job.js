@@ -104,6 +104,10 @@ async function searchSortAndSelect(page, report) {
   }
   await page.getByRole('button', { name: 'On a grid' }).click();
   assert.match(await report.tipAt('canvas', 0.25, 0.75), /rank 2/);
+  await page.locator('canvas').press('Tab');
+  await page.keyboard.press('Shift+Tab');
+  await page.keyboard.press('ArrowRight');
+  assert.match(await report.text('.tooltip'), /rank 1/);
   await page.goBack();
   assert.equal(await report.state('layout'), null);
   await page.keyboard.press('Escape');

@@ -60,7 +60,7 @@ function chart({ title, height = 240, ...axes }, draw) {
         svg('line', { class: 'rule', x1: left, x2: right, y1: y(value), y2: y(value) }),
         label(tickText(up.format, value), { x: left - 8, y: y(value) + 4, 'text-anchor': 'end' }),
       ]),
-      (across.ticks ?? ticks(across, width / 110)).map((value) =>
+      (across.ticks ?? ticks(across, width / 80)).map((value) =>
         label(tickText(across.format, value), { x: x(value), y: bottom + 17 })),
       svg('line', { class: 'axis', x1: left, x2: right, y1: bottom, y2: bottom }),
       label(across.label, { class: 'title', x: (left + right) / 2, y: height - 4 }),
@@ -72,7 +72,7 @@ function chart({ title, height = 240, ...axes }, draw) {
 // Labels in a row, for what is drawn on a canvas below or above them.
 const ruler = (axis, width, format) =>
   prof.el('div.ruler', { style: { width: `${width}px` } },
-    ticks(axis, Math.max(2, width / 110)).map((value) =>
+    ticks(axis, Math.max(2, width / (axis.isWhole ? 64 : 110))).map((value) =>
       prof.el('span', { style: { left: `${scaleOf(axis, 0, width)(value + (axis.shift ?? 0))}px` } },
         tickText(format, value))));
 

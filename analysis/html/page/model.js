@@ -108,7 +108,9 @@ function familyLegend(ids) {
     .map(([key, label]) => ({ label, color: `var(--${key})` })));
 }
 
-const query = () => (prof.get('q') ?? '').trim().toLowerCase();
+// What is in the search box, if the view has one.
+const query = () =>
+  prof.view().controls?.includes('search') ? (prof.get('q') ?? '').trim().toLowerCase() : '';
 const regionText = (id) => `${prof.data.regions[id].name} ${prof.data.regions[id].file}`;
 const matches = (id) => regionText(id).toLowerCase().includes(query());
 

@@ -31,7 +31,7 @@ function sorted(rows, { column, isReversed }) {
 
 function filtered({ rows, columns, isOrdered }) {
   const query = prof.query();
-  if (!query || isOrdered || !prof.view().controls?.includes('search')) return rows;
+  if (!query || isOrdered) return rows;
   const texts = columns.filter((column) => !column.format);
   return rows.filter((row) =>
     texts.some((column) => String(valueOf(column, row) ?? '').toLowerCase().includes(query)));

@@ -34,9 +34,9 @@ function readers(data, { members }) {
   }).sort((a, b) => b.most - a.most);
 }
 
-// The selected routine's strip, which may be missing, or else the hottest.
+// The selected routine's strip, which may be missing, or else the hottest that the search finds.
 const subject = (strips) =>
-  prof.selected() === null ? strips[0] : strips.find(({ region }) => region === prof.selected());
+  strips.find(({ region }) => (prof.selected() === null ? prof.matches(region) : region === prof.selected()));
 
 const nameOf = (strip) => prof.data.regions[strip.region].name;
 const caption = () => prof.sentence(`${prof.measure()} ${prof.metricName()}`);
@@ -131,7 +131,7 @@ function renderHeat(data) {
   return [
     prof.card(`Routines by ${shown.noun}`, `${caption()} Click a cell to select its routine and ${shown.noun}.`,
       heatMap(shown, strips)),
-    strip ? el('div.pair', null, byThread(strip, shown), histogram(strip, shown)) : absent(),
+    strip ? el('div.pair', null, byThread(strip, shown), histogram(strip, shown)) : prof.selected() !== null && absent(),
   ];
 }
 

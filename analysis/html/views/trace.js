@@ -1,7 +1,6 @@
 // A trace's calls and messages on a timeline that zooms. Times are in nanoseconds.
 const { el, format, columns } = prof;
 
-const LABEL_WIDTH = 130;
 const LANE_GAP = 10;
 const SHORTEST_WINDOW = 100;
 
@@ -157,10 +156,11 @@ function clockText(span) {
 function timeline(trace, room, actions) {
   const layout = arrange(trace);
   const style = styles();
-  const width = room - LABEL_WIDTH - 16;
   const isOneEach = new Set(trace.lanes.map((lane) => lane.process)).size === trace.lanes.length;
   const laneName = (lane) => (isOneEach ? lane.process : `${lane.process} ${lane.stream}`.replace(/^process \d+ /, ''));
-  const ruler = el('div.trace-ruler', { style: { 'padding-left': `${LABEL_WIDTH}px` } });
+  const labelWidth = Math.min(200, 14 + 6.5 * prof.largest(trace.lanes.map((lane) => laneName(lane).length)));
+  const width = Math.floor(room - labelWidth - 16);
+  const ruler = el('div.trace-ruler', { style: { 'padding-left': `${labelWidth}px` } });
   const brush = el('i.brush', { hidden: true });
   let [from, to] = initialWindow(trace.length);
   let arrows = [];
@@ -235,7 +235,7 @@ function timeline(trace, room, actions) {
   });
   paint();
   return [ruler, el('div.grid', null,
-    el('div.labels', { style: { width: `${LABEL_WIDTH}px` } },
+    el('div.labels', { style: { width: `${labelWidth}px` } },
       layout.lanes.map((lane) => el('div', { style: { top: `${lane.top + Math.max(7, layout.row / 2)}px` } }, laneName(lane)))),
     el('div.cells', null, node, brush))];
 }
