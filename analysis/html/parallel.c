@@ -21,8 +21,9 @@ static json_t *matrix_json(struct page *page)
         struct mpi_cell place = {.from = cell->from / group, .to = cell->to / group};
         uint32_t position = index_add(
             &by_place, (uint64_t)place.from * MOST_BLOCKS + (uint64_t)place.to, blocks.count);
-        struct mpi_cell *block =
-            position == blocks.count ? APPEND(blocks, place) : &blocks.items[position];
+        if (position >= blocks.count)
+            APPEND(blocks, place);
+        struct mpi_cell *block = &blocks.items[position];
         block->messages += cell->messages;
         block->bytes += cell->bytes;
     }
