@@ -15,7 +15,7 @@ enum {
     MOST_REPORTS = 20,
     MOST_CARRIED = 8, /* the innermost timers, at one exit */
     MOST_OUTLIVING = 10000,
-    DEEPEST_SEARCH = 4096, /* entries, so that a wrong stop in a loop is not quadratic */
+    DEEPEST_SEARCH = 64, /* entries, half at each end, so that a wrong stop in a loop is cheap */
 };
 
 struct prof_map profrt_outliving_timers;
