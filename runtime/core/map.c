@@ -15,7 +15,7 @@ bool profrt_map_add(struct prof_map *map, uint64_t key, void *value)
 {
     struct prof_map_table *table = map->table;
     size_t size = table ? table->mask + 1 : 0;
-    if (2 * (map->count + 1) > size) {
+    if (!table || 2 * (map->count + 1) > size) {
         size_t larger_size = size ? 2 * size : 16;
         struct prof_map_table *larger =
             profrt_allocate(sizeof *larger + larger_size * sizeof *larger->slots);

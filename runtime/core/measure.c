@@ -35,7 +35,7 @@ static void charge_slowly(struct prof_thread *thread, struct prof_node *node)
         thread->last_ticks += paused - thread->paused_ticks;
         thread->paused_ticks = paused;
     }
-    enum activity activity = kind_activity(node->region->kind);
+    enum activity activity = node->region ? kind_activity(node->region->kind) : ACTIVITY_COMPUTE;
     if (activity != ACTIVITY_COMPUTE)
         profrt_timeline_add(thread, activity, thread->last_ticks, now);
     charge(thread, node, now);

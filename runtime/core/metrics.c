@@ -122,7 +122,7 @@ void profrt_counters_charge(struct prof_thread *thread, struct prof_node *node)
     reading = true;
     profrt_busy++;
     int saved_errno = errno;
-    int64_t counts[MAX_METRICS];
+    int64_t counts[MAX_METRICS] = {0};
     unsigned count = profrt_metrics.first_counter;
     if (count > 1)
         counts[1] = profrt_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
