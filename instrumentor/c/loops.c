@@ -26,9 +26,11 @@ static unsigned nest_of(const char *pragma)
         const char *at = memmem(pragma, strcspn(pragma, "\n"), clauses[i], strlen(clauses[i]));
         at = at ? at + strlen(clauses[i]) : "";
         at += strspn(at, " \t");
+        if (*at != '(')
+            continue;
         char *end;
-        unsigned long count = *at == '(' ? strtoul(at + 1, &end, 10) : 1;
-        if (*at == '(' && (!count || end[strspn(end, " \t")] != ')'))
+        unsigned long count = strtoul(at + 1, &end, 10);
+        if (!count || end[strspn(end, " \t")] != ')')
             return UINT_MAX; /* an expression */
         nest = count > nest ? (unsigned)count : nest;
     }

@@ -17,7 +17,7 @@ static void load(const char *path)
     last.lines.count = 0;
     /* A #line directive may name anything. */
     struct stat status;
-    last.text = strcmp(path, "-") && !stat(path, &status) && S_ISREG(status.st_mode)
+    last.text = strcmp(path, "-") != 0 && !stat(path, &status) && S_ISREG(status.st_mode)
                     ? read_file(path, NULL)
                     : NULL;
     for (const char *at = last.text; at; at = strchr(at, '\n'), at = at ? at + 1 : NULL)

@@ -103,14 +103,15 @@ static const char *copy_name(char *name, const char *text, const char *end)
     int depth = 0;
     for (const char *at = text; at < plain_end; at++) {
         depth += *at == '<';
-        if (!depth && strchr(" *&", *at)) {
+        bool is_plain = !depth;
+        depth -= *at == '>' && depth;
+        bool ends_type = is_plain ? strchr(" *&", *at) != NULL
+                                  : !depth && at + 1 < end && is_word_like(at[1]) && at[1] != '#';
+        if (ends_type) {
             start = at + 1;
             out = name;
-        } else if (!depth) {
+        } else if (is_plain) {
             *out++ = *at;
-        } else if (*at == '>' && !--depth && at + 1 < end && is_word_like(at[1]) && at[1] != '#') {
-            start = at + 1;
-            out = name;
         }
     }
     *(char *)mempcpy(out, plain_end, (size_t)(end - plain_end)) = '\0';

@@ -14,6 +14,7 @@ int describe(int sides);
 
 extern "C"
 #endif
-int area(int side);
+    int
+    area(int side);
 
 #endif
