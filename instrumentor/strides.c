@@ -1,0 +1,356 @@
+#include "instrumentor/strides.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "instrumentor/descriptor.h"
+
+enum {
+    MOST_NESTING = 64,
+    MOST_NUMBER = 1 << 30
+};
+
+/* How an expression changes from trip to trip. A later kind overrides an earlier one. */
+struct value {
+    enum kind {
+        FIXED,
+        LINEAR,
+        LOADED, /* from an address that changes */
+        UNKNOWN
+    } kind;
+    bool has_number;
+    long number; /* a fixed value, or a linear one's step */
+};
+
+struct variable {
+    const char *name;
+    struct value value;
+    bool only_steps, is_set;
+};
+
+struct parser {
+    LIST_OF(struct variable) variables; /* those that the loop changes */
+    const char *at;
+    unsigned nesting;
+    bool has_row_pointers;
+};
+
+static const struct value some_fixed = {FIXED, false, 0}, unknown = {UNKNOWN, false, 0};
+
+static struct value worse(struct value a, struct value b)
+{
+    return (struct value){a.kind > b.kind ? a.kind : b.kind, false, 0};
+}
+
+static struct value numbered(enum kind kind, long number)
+{
+    return (struct value){kind, labs(number) < MOST_NUMBER, number % MOST_NUMBER};
+}
+
+static struct value sum(struct value a, struct value b)
+{
+    if (a.kind != b.kind)
+        return a.kind > b.kind ? a : b;
+    if (!a.has_number || !b.has_number)
+        return worse(a, b);
+    return a.kind == LINEAR && a.number == -b.number ? some_fixed
+                                                     : numbered(a.kind, a.number + b.number);
+}
+
+/* For an operation that keeps no stride, such as a remainder. */
+static struct value scrambled(struct value a, struct value b)
+{
+    return worse(a, b).kind == LINEAR ? unknown : worse(a, b);
+}
+
+static struct value product(struct value a, struct value b)
+{
+    if (a.kind != FIXED && b.kind != FIXED)
+        return scrambled(a, b);
+    return a.has_number && b.has_number ? numbered(worse(a, b).kind, a.number * b.number)
+                                        : worse(a, b);
+}
+
+static size_t name_length(const char *at)
+{
+    size_t length = 0;
+    while (isalnum((unsigned char)at[length]) || at[length] == '_' || at[length] == '$')
+        length++;
+    return length;
+}
+
+static struct variable *find_variable(const struct parser *in, const char *name, size_t length)
+{
+    FOR_EACH (variable, in->variables)
+        if (!strncmp(variable->name, name, length) && !variable->name[length])
+            return variable;
+    return NULL;
+}
+
+static bool take(struct parser *in, const char *symbol)
+{
+    bool found = starts_with(in->at, symbol);
+    in->at += found ? strlen(symbol) : 0;
+    return found;
+}
+
+static struct value parse_expression(struct parser *in);
+
+/* subscript := expression | [expression] ":" [expression] [":" expression]
+   A section is a loop of its own, and so has its own step. */
+static struct value parse_subscript(struct parser *in, bool *is_section)
+{
+    struct value first = *in->at == ':' ? some_fixed : parse_expression(in);
+    *is_section = take(in, ":");
+    if (!*is_section)
+        return first;
+    if (!strchr(":,]", *in->at))
+        parse_expression(in);
+    struct value step = take(in, ":") ? parse_expression(in) : numbered(FIXED, 1);
+    return (struct value){LINEAR, step.has_number, step.number};
+}
+
+static struct value parse_subscripts(struct parser *in)
+{
+    struct value offset = some_fixed, first_section = some_fixed;
+    bool is_first = true, is_section;
+    do {
+        struct value subscript = parse_subscript(in, &is_section);
+        subscript = is_first ? subscript : product(subscript, some_fixed);
+        offset = sum(offset, subscript);
+        if (is_section && first_section.kind == FIXED)
+            first_section = subscript;
+        is_first = false;
+    } while (take(in, ","));
+    if (!take(in, "]"))
+        return unknown;
+    return first_section.kind == LINEAR && offset.kind <= LINEAR ? first_section : offset;
+}
+
+static struct value parse_arguments(struct parser *in, bool is_pure)
+{
+    struct value all = some_fixed;
+    while (*in->at && !take(in, ")")) {
+        all = scrambled(all, parse_expression(in));
+        if (*in->at != ')' && !take(in, ","))
+            return unknown;
+    }
+    return is_pure ? all : unknown;
+}
+
+/* reference := name {"[" subscripts "]" | "." name | "->" name | "(" arguments ")"}
+   Gives its address if it is in memory, and else its value. */
+static struct value parse_reference(struct parser *in, bool *is_in_memory)
+{
+    const char *name = in->at;
+    size_t length = name_length(name);
+    const struct variable *variable = find_variable(in, name, length);
+    struct value address = variable ? variable->value : some_fixed;
+    const struct value loaded = {LOADED, false, 0};
+    in->at += length;
+    for (*is_in_memory = false;;) {
+        bool moves = *is_in_memory && address.kind == LINEAR;
+        if (take(in, "[")) {
+            address = !moves ? address : in->has_row_pointers ? loaded : worse(address, address);
+            address = sum(address, parse_subscripts(in));
+            *is_in_memory = true;
+        } else if (take(in, "->")) {
+            address = moves ? loaded : worse(address, address);
+            in->at += name_length(in->at);
+            *is_in_memory = true;
+        } else if (take(in, ".")) {
+            address = worse(address, address);
+            in->at += name_length(in->at);
+        } else if (take(in, "(")) {
+            address = scrambled(
+                address, parse_arguments(in, is_one_of(name, length,
+                                                       "min max abs mod modulo size lbound ubound "
+                                                       "int iand ior ishft sizeof")));
+        } else {
+            return address;
+        }
+    }
+}
+
+static struct value load_from(struct value address)
+{
+    return address.kind == FIXED ? some_fixed : worse(address, (struct value){LOADED, false, 0});
+}
+
+/* factor := number | reference | "(" expression ")" [factor] | ("-" | "+" | "*" | "&") factor
+   A factor after a group makes the group a cast. */
+static struct value parse_factor(struct parser *in)
+{
+    struct value value = unknown;
+    bool is_in_memory;
+    if (++in->nesting > MOST_NESTING) {
+        in->at = "?";
+    } else if (isdigit((unsigned char)*in->at)) {
+        value = numbered(FIXED, strtol(in->at, NULL, 0) % (2L * MOST_NUMBER));
+        in->at += name_length(in->at);
+    } else if (name_length(in->at)) {
+        value = parse_reference(in, &is_in_memory);
+        value = is_in_memory ? load_from(value) : value;
+        (void)(take(in, "++") || take(in, "--"));
+    } else if (take(in, "(")) {
+        value = parse_expression(in);
+        value = !take(in, ")")                           ? unknown
+                : name_length(in->at) || *in->at == '(' ? parse_factor(in)
+                                                         : value;
+    } else if (take(in, "--") || take(in, "+")) {
+        value = parse_factor(in);
+    } else if (take(in, "-")) {
+        value = product(numbered(FIXED, -1), parse_factor(in));
+    } else if (take(in, "*")) {
+        value = load_from(parse_factor(in));
+    } else if (take(in, "&")) {
+        value = parse_reference(in, &is_in_memory);
+    }
+    in->nesting--;
+    return value;
+}
+
+/* term := factor {("*" | "/" | "%") factor} */
+static struct value parse_term(struct parser *in)
+{
+    for (struct value value = parse_factor(in);;) {
+        if (take(in, "**") || take(in, "/") || take(in, "%"))
+            value = scrambled(value, parse_factor(in));
+        else if (take(in, "*"))
+            value = product(value, parse_factor(in));
+        else
+            return value;
+    }
+}
+
+/* expression := term {("+" | "-" | "<<" | ">>" | "&" | "|" | "^") term} */
+static struct value parse_expression(struct parser *in)
+{
+    for (struct value value = parse_term(in);;) {
+        if (take(in, "+")) {
+            value = sum(value, parse_term(in));
+        } else if (take(in, "-")) {
+            value = sum(value, product(numbered(FIXED, -1), parse_term(in)));
+        } else if (take(in, "<<")) {
+            value = product(value, scrambled(parse_term(in), some_fixed));
+        } else if (take(in, ">>") || take(in, "&") || take(in, "|") || take(in, "^")) {
+            value = scrambled(value, parse_term(in));
+        } else {
+            return value;
+        }
+    }
+}
+
+static struct value evaluate(struct parser *in, const char *text)
+{
+    in->at = text ? text : "?";
+    struct value value = parse_expression(in);
+    return *in->at ? unknown : value;
+}
+
+/* The amount that an action adds to its variable, as in `k = k + 2`; NULL if it does not. */
+static const char *step_of(const struct loop_action *action)
+{
+    size_t length = strlen(action->name);
+    if (action->kind == ACTION_STEP || !action->text)
+        return action->text;
+    return starts_with(action->text, action->name) && action->text[length] &&
+                   strchr("+-", action->text[length])
+               ? action->text + length
+               : NULL;
+}
+
+/* At the start of a trip, a variable is linear if every trip adds the same to it. */
+static void find_variables(struct parser *in, const struct loop_text *loop)
+{
+    FOR_EACH (action, loop->actions) {
+        if (action->kind == ACTION_ACCESS)
+            continue;
+        if (!find_variable(in, action->name, strlen(action->name)))
+            APPEND(in->variables, (struct variable){action->name, unknown, true, false});
+        find_variable(in, action->name, strlen(action->name))->only_steps &=
+            step_of(action) && !action->is_conditional;
+    }
+    FOR_EACH (variable, in->variables) {
+        struct value step = numbered(FIXED, 0);
+        FOR_EACH (action, loop->actions)
+            if (variable->only_steps && action->kind != ACTION_ACCESS &&
+                !strcmp(action->name, variable->name))
+                step = sum(step, evaluate(in, step_of(action)));
+        if (variable->only_steps && step.kind == FIXED)
+            variable->value = (struct value){LINEAR, step.has_number, step.number};
+    }
+}
+
+/* The branches of a choice must agree. */
+static void assign(struct parser *in, const struct loop_action *action)
+{
+    struct variable *variable = find_variable(in, action->name, strlen(action->name));
+    if (variable->only_steps)
+        return;
+    struct value old = variable->value, new = evaluate(in, action->text);
+    if (action->kind == ACTION_STEP)
+        new = sum(old, new);
+    if (action->is_conditional && variable->is_set &&
+        (old.kind != new.kind || old.number != new.number || new.kind == FIXED))
+        new = worse(old, new).kind == LOADED ? worse(old, new) : unknown;
+    variable->value = new;
+    variable->is_set = true;
+}
+
+static enum access_pattern class_access(struct parser *in, const struct loop_action *action)
+{
+    bool is_in_memory;
+    in->at = action->text;
+    in->has_row_pointers = action->has_row_pointers;
+    struct value address = parse_reference(in, &is_in_memory);
+    return *in->at || address.kind == UNKNOWN                ? ACCESS_UNKNOWN
+           : address.kind == LOADED                          ? ACCESS_INDIRECT
+           : address.kind == FIXED                           ? ACCESS_INVARIANT
+           : address.has_number && labs(address.number) == 1 ? ACCESS_UNIT
+                                                             : ACCESS_CONSTANT;
+}
+
+enum access_pattern *class_accesses(const struct loop_text *loop)
+{
+    enum access_pattern *patterns = must(calloc(loop->actions.count + 1, sizeof *patterns));
+    struct parser in = {0};
+    find_variables(&in, loop);
+    FOR_EACH (action, loop->actions) {
+        if (action->kind == ACTION_ACCESS)
+            patterns[action - loop->actions.items] = class_access(&in, action);
+        else
+            assign(&in, action);
+    }
+    free(in.variables.items);
+    return patterns;
+}
+
+bool wants_loop_notes(void)
+{
+    return getenv(LOOP_NOTES_VARIABLE);
+}
+
+void write_loop_notes(struct loop_text *loop)
+{
+    const char *path = getenv(LOOP_NOTES_VARIABLE);
+    FILE *out = path ? fopen(path, "ae") : NULL;
+    enum access_pattern *patterns = class_accesses(loop);
+    if (out) {
+        fprintf(out, "%c\t%u\t%u\t%u\t%s\n", NOTE_OF_LOOP, loop->line, loop->last_line, loop->depth,
+                absolute_path(loop->file));
+        FOR_EACH (action, loop->actions)
+            if (action->kind == ACTION_ACCESS)
+                fprintf(out, "%c\t%d\t%.80s\n", NOTE_OF_ACCESS,
+                        (int)patterns[action - loop->actions.items], action->name);
+        fclose(out);
+    }
+    FOR_EACH (action, loop->actions) {
+        free(action->name);
+        free(action->text);
+    }
+    free(loop->actions.items);
+    free(patterns);
+}

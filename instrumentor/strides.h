@@ -1,0 +1,34 @@
+/* Classes a loop's array references by how their addresses change from one trip to the next.
+
+   An instrumentor lists what the loop's text does, in order. Expressions are in C's syntax, with no
+   blanks. A Fortran element is a[i,j], whose first subscript is the fastest. */
+#pragma once
+
+#include "instrumentor/support.h"
+#include "runtime/format/loop_notes.h"
+
+struct loop_action {
+    enum {
+        ACTION_STEP,   /* adds `text` to `name` */
+        ACTION_ASSIGN, /* gives `name` the value `text`, or with NULL one that is not known */
+        ACTION_ACCESS, /* reads or writes the element `text`, which the user knows as `name` */
+    } kind;
+    char *name, *text;
+    bool is_conditional;
+    bool has_row_pointers; /* in a[i][j], a[i] is not a row but leads to one */
+};
+
+struct loop_text {
+    const char *file;
+    unsigned line, last_line, depth; /* the timed loop has depth 0 */
+    LIST_OF(struct loop_action) actions;
+};
+
+/* One for each action; only those of accesses mean anything. The caller frees them. */
+enum access_pattern *class_accesses(const struct loop_text *loop);
+
+/* Does the compile driver want notes? */
+bool wants_loop_notes(void);
+
+/* Hands the loop and its classed accesses to the driver, and frees its actions. */
+void write_loop_notes(struct loop_text *loop);

@@ -1,0 +1,22 @@
+/* Translates one basic block: a copy of its instructions that also adds up their work. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "runtime/counting/emit.h"
+
+enum {
+    MOST_BLOCK_INSTRUCTIONS = 128,
+    MOST_BLOCK_BYTES = 16384
+};
+
+/* What a block needs from the cache that holds it. */
+struct block_surroundings {
+    const uint8_t *cache;
+    const uint8_t *lookup; /* goes to the translation of RCX, whose own value is in saved[0] */
+    const uint8_t *miss;   /* goes to the translation of `target`, and fills in `link` */
+};
+
+/* False, with nothing written, if the first instruction is unknown. */
+bool translate_block(struct emitter *out, const struct block_surroundings *around,
+                     const uint8_t *code, bool is_counted);

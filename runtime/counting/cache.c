@@ -1,0 +1,223 @@
+/* A block is translated when it is first reached. Direct branches are then aimed at it, and
+   indirect ones find it in a table, so the translator runs once for each block, not each trip. */
+#include "runtime/counting/cache.h"
+
+#include <cpuid.h>
+#include <errno.h>
+#include <link.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "runtime/core/metrics.h"
+#include "runtime/core/module.h"
+#include "runtime/counting/block.h"
+
+enum {
+    CACHE_BYTES = 512 << 20,
+    TABLE_SLOTS = 1 << 16, /* a slot for each value of an address's low 16 bits */
+    PAGE = 4096
+};
+
+/* Lies just before its code. */
+struct block {
+    const struct block *next; /* with the same slot */
+    uintptr_t negated_address;
+};
+
+struct tables {
+    const struct block *_Atomic recent[TABLE_SLOTS]; /* read by translated code; never NULL */
+    const struct block *_Atomic chains[TABLE_SLOTS];
+};
+
+__thread struct counting_thread counting_thread;
+
+static struct tables *tables;
+static atomic_bool *lock; /* on a page that a fork's child sees as zeros */
+static struct emitter space;
+static struct block_surroundings around;
+static const char *_Atomic failure;
+static const struct prof_module *own_modules[2];
+static const struct block no_block = {.negated_address = 1};
+
+__attribute__((visibility("hidden"))) void counting_resolve(void);
+__attribute__((visibility("hidden"))) void counting_call_resolve(void);
+__attribute__((visibility("hidden"))) extern const uint8_t *counting_entry;
+__attribute__((visibility("hidden"))) extern const uint8_t counting_when_active[];
+const uint8_t *counting_entry;
+
+/* counting_call_resolve keeps every register. Translation replaces the other two routines by
+   counting_when_active. */
+__asm__(".pushsection .text\n"
+        ".globl counting_begin, counting_is_active\n"
+        ".hidden counting_begin, counting_is_active\n"
+        "counting_begin: pop %rcx; jmp *counting_entry(%rip)\n"
+        "counting_is_active: xor %eax, %eax; ret\n"
+        "counting_when_active: mov $1, %eax; ret\n"
+        "counting_call_resolve:\n"
+        "  pushfq; cld\n"
+        "  .irp r, rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11, rbp; push %\\r; .endr\n"
+        "  mov %rsp, %rbp; sub $2816, %rsp; and $-64, %rsp\n"
+        "  .irp n, 0, 1, 2, 3, 4, 5, 6, 7; movq $0, 512 + 8 * \\n(%rsp); .endr\n"
+        "  mov $0xE7, %eax; xor %edx, %edx; xsave64 (%rsp)\n"
+        "  call counting_resolve\n"
+        "  mov $0xE7, %eax; xor %edx, %edx; xrstor64 (%rsp)\n"
+        "  mov %rbp, %rsp\n"
+        "  .irp r, rbp, r11, r10, r9, r8, rdi, rsi, rdx, rcx, rax; pop %\\r; .endr\n"
+        "  popfq; ret\n"
+        ".popsection");
+
+static const struct block *find_block(uintptr_t address)
+{
+    const struct block *block = tables->chains[address % TABLE_SLOTS];
+    while (block && block->negated_address != -address)
+        block = block->next;
+    return block;
+}
+
+static void forget_blocks(void)
+{
+    for (size_t slot = 0; slot < TABLE_SLOTS; slot++) {
+        tables->recent[slot] = &no_block;
+        if (tables->chains[slot])
+            tables->chains[slot] = NULL;
+    }
+}
+
+/* The loader calls this address before and after it changes the list of libraries. Another library
+   may come to lie where an unloaded one was. */
+static bool is_loader_notice(uintptr_t address)
+{
+    return address == _r_debug.r_brk;
+}
+
+static const struct block *add_block(uintptr_t address)
+{
+    if (space.at + MOST_BLOCK_BYTES > around.cache + CACHE_BYTES) {
+        failure = "the program has too much code";
+        return NULL;
+    }
+    bool is_replaced =
+        address == (uintptr_t)counting_begin || address == (uintptr_t)counting_is_active;
+    const uint8_t *code = is_replaced ? counting_when_active : (const uint8_t *)address;
+    bool is_own =
+        profrt_module_holds(own_modules[0], code) || profrt_module_holds(own_modules[1], code);
+    struct block *block = (struct block *)(space.at + (-(uintptr_t)space.at & 15));
+    space.at = (uint8_t *)(block + 1);
+    if (!translate_block(&space, &around, code, !is_own)) {
+        failure = "the program has an instruction that cannot be translated";
+        return NULL;
+    }
+    *block = (struct block){tables->chains[address % TABLE_SLOTS], -address};
+    if (is_loader_notice(address))
+        forget_blocks();
+    else
+        tables->chains[address % TABLE_SLOTS] = block;
+    return block;
+}
+
+/* Signals wait, since a handler that jumps away would leave the lock held. */
+static const struct block *add_block_once(uintptr_t address)
+{
+    int saved_errno = errno;
+    uint64_t all = UINT64_MAX, before;
+    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &all, &before, sizeof all);
+    while (atomic_exchange(lock, true))
+        syscall(SYS_sched_yield);
+    const struct block *block = find_block(address);
+    block = block ? block : add_block(address);
+    *lock = false;
+    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &before, NULL, sizeof before);
+    errno = saved_errno;
+    return block;
+}
+
+/* Replaces the thread's target by its translation. If there can be none, the thread goes on in the
+   original code, which has the same stack and registers. */
+__attribute__((used)) void counting_resolve(void)
+{
+    uintptr_t address = counting_thread.target;
+    const struct block *block = find_block(address);
+    if (!block && !(block = add_block_once(address)))
+        return;
+    counting_thread.target = (uintptr_t)(block + 1);
+    if (is_loader_notice(address))
+        return;
+    const uint8_t *link = around.cache + counting_thread.link;
+    if (counting_thread.link)
+        *(volatile int32_t *)link = (int32_t)((const uint8_t *)(block + 1) - (link + 4));
+    else
+        tables->recent[address % TABLE_SLOTS] = block;
+}
+
+/* It compares with LEA and JRCXZ, which leave the flags alone. */
+static void emit_lookup_and_miss(struct emitter *out)
+{
+    const uint8_t *resolver = out->at;
+    emit_number(out, (uintptr_t)counting_call_resolve, 8);
+
+    counting_entry = around.lookup = out->at;
+    emit_store(out, RAX, &counting_thread.saved[1]);
+    emit_store(out, RDX, &counting_thread.saved[2]);
+    EMIT(out, "\x48\xBA"); /* movabs $recent, %rdx */
+    emit_number(out, (uintptr_t)tables->recent, 8);
+    EMIT(out, "\x0F\xB7\xC1"     /* movzwl %cx, %eax */
+              "\x48\x8B\x04\xC2" /* mov (%rdx,%rax,8), %rax */
+              "\x48\x89\xCA"     /* mov %rcx, %rdx */
+              "\x48\x8B\x48\x08" /* mov 8(%rax), %rcx */
+              "\x48\x8D\x0C\x11" /* lea (%rcx,%rdx), %rcx */
+              "\xE3\x00");       /* jrcxz found */
+    uint8_t *not_found = out->at;
+    emit_store(out, RDX, &counting_thread.target);
+    emit_store_32(out, 0, &counting_thread.link);
+    emit_load(out, RCX, &counting_thread.saved[0]);
+    emit_load(out, RAX, &counting_thread.saved[1]);
+    emit_load(out, RDX, &counting_thread.saved[2]);
+
+    around.miss = out->at;
+    EMIT(out, "\x48\x8D\x64\x24\x80" /* lea -128(%rsp), %rsp, past the red zone */
+              "\xFF\x15");           /* call *resolver(%rip) */
+    emit_distance(out, resolver);
+    EMIT(out, "\x48\x8D\xA4\x24\x80\x00\x00\x00"); /* lea 128(%rsp), %rsp */
+    emit_jump_to_target(out);
+
+    not_found[-1] = (uint8_t)(out->at - not_found);
+    EMIT(out, "\x48\x8D\x40\x10"); /* lea 16(%rax), %rax */
+    emit_store(out, RAX, &counting_thread.target);
+    emit_load(out, RCX, &counting_thread.saved[0]);
+    emit_load(out, RAX, &counting_thread.saved[1]);
+    emit_load(out, RDX, &counting_thread.saved[2]);
+    emit_jump_to_target(out);
+}
+
+static void *map_pages(size_t size, int protection)
+{
+    void *pages = mmap(NULL, size, protection, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return pages == MAP_FAILED ? NULL : pages;
+}
+
+const char *counting_cache_create(void)
+{
+    unsigned unused, features = 0;
+    if (!__get_cpuid(1, &unused, &unused, &features, &unused) || !(features & bit_OSXSAVE))
+        return "counting needs a processor with XSAVE";
+    own_modules[0] = profrt_module_at(counting_when_active);
+    own_modules[1] = profrt_module_at(&profrt_metrics);
+    tables = map_pages(sizeof *tables, PROT_READ | PROT_WRITE);
+    lock = map_pages(PAGE, PROT_READ | PROT_WRITE);
+    if (!own_modules[0] || !own_modules[1] || !tables || !lock)
+        return "memory has run out";
+    around.cache = space.at = map_pages(CACHE_BYTES, PROT_READ | PROT_WRITE | PROT_EXEC);
+    if (!around.cache)
+        return "the system gives no memory that is both writable and executable";
+    madvise(lock, PAGE, MADV_WIPEONFORK);
+    forget_blocks();
+    emit_lookup_and_miss(&space);
+    return NULL;
+}
+
+const char *counting_failure(void)
+{
+    return failure;
+}

@@ -1,0 +1,55 @@
+/* A counting run's counters. The core reads them as it would PAPI's, at each entry and exit. */
+#include "runtime/core/metadata.h"
+#include "runtime/core/metrics.h"
+#include "runtime/core/text.h"
+#include "runtime/counting/cache.h"
+#include "runtime/counting/emit.h"
+
+enum {
+    /* More readings in the original code than a signal handler's probes would take. */
+    MOST_READINGS_OUTSIDE = 1000
+};
+
+static const char *choose(const char *name)
+{
+    static bool is_tried;
+    static const char *cause;
+    (void)name;
+    if (!is_tried && !(cause = counting_cache_create()))
+        profrt_metadata_add_warning("this is a counting run, for prof loops: its times are distorted");
+    is_tried = true;
+    return cause;
+}
+
+static void *start(const char **cause)
+{
+    (void)cause;
+    counting_begin();
+    return &counting_thread;
+}
+
+static bool give_up(const char *cause)
+{
+    static atomic_flag warned = ATOMIC_FLAG_INIT;
+    if (!atomic_flag_test_and_set(&warned))
+        profrt_warn("operations are not counted: %s", cause);
+    return false;
+}
+
+static bool read_counts(void *set, int64_t *counts)
+{
+    static __thread unsigned readings_outside;
+    memcpy(counts, ((struct counting_thread *)set)->counts, sizeof counting_thread.counts);
+    readings_outside = counting_is_active() ? 0 : readings_outside + 1;
+    if (counting_failure())
+        return give_up(counting_failure());
+    return readings_outside < MOST_READINGS_OUTSIDE ||
+           give_up("a thread has jumped out of a signal handler");
+}
+
+static void ignore(void *set)
+{
+    (void)set;
+}
+
+const struct prof_counter_source profrt_counter_source = {choose, start, read_counts, ignore, ignore};

@@ -1,0 +1,16 @@
+/* What gcc's and LLVM's vectorisers report of each loop. */
+#pragma once
+
+#include "instrumentor/support.h"
+
+struct remark {
+    const char *file; /* its base name, since each compiler shortens paths in its own way */
+    unsigned line;
+    unsigned bits, lanes; /* a vectorised loop has one of these */
+    const char *reason;   /* of a loop that was not vectorised; else NULL */
+};
+typedef LIST_OF(struct remark) remark_list;
+
+/* From -fopt-info, and from the YAML of -foptimization-record-file. Both cut up the text. */
+remark_list read_gcc_remarks(char *text);
+remark_list read_llvm_remarks(char *text);
