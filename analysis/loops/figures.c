@@ -1,0 +1,162 @@
+#include "analysis/loops/figures.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "analysis/support/text.h"
+#include "runtime/probe/site.h"
+
+/* The run's metrics that hold each count; NONE where it has none. */
+struct count_metrics {
+    uint32_t counts[COUNTED_KINDS], flops[COUNTED_512 + 1];
+};
+
+struct gathering {
+    struct run *run;
+    struct run_loops result;
+    struct count_metrics metrics;
+    struct profile profile;
+    LIST_OF(uint32_t) owners;      /* for each node, its loop's position, NONE or NOT_COMPUTING */
+    LIST_OF(const struct thread *) last_threads; /* for each loop */
+};
+
+#define NOT_COMPUTING (NONE - 1)
+
+static struct count_metrics find_metrics(const struct run *run)
+{
+    struct count_metrics metrics;
+    char names[] = COUNTED_METRICS, *rest = names;
+    for (size_t kind = 0; kind < COUNTED_KINDS; kind++)
+        metrics.counts[kind] = run_find_metric(run, strsep(&rest, ":"));
+    memcpy(metrics.flops, metrics.counts, sizeof metrics.flops);
+    if (metrics.counts[0] != NONE)
+        return metrics;
+    uint32_t doubles = run_find_metric(run, "PAPI_DP_OPS"), all = run_find_metric(run, "PAPI_FP_OPS");
+    uint32_t singles = metrics.counts[COUNTED_SINGLE] = run_find_metric(run, "PAPI_SP_OPS");
+    bool is_split = all == NONE || (doubles != NONE && singles != NONE);
+    metrics.flops[0] = !is_split ? all : doubles != NONE ? doubles : singles;
+    metrics.flops[1] = is_split && doubles != NONE ? singles : NONE;
+    return metrics;
+}
+
+enum count_source count_source_of(const struct run *run)
+{
+    struct count_metrics metrics = find_metrics(run);
+    return metrics.counts[0] != NONE  ? COUNTS_FROM_TRANSLATION
+           : metrics.flops[0] != NONE ? COUNTS_FROM_PAPI
+                                      : COUNTS_NONE;
+}
+
+static uint64_t name_key(const struct region *loop)
+{
+    return hash_text(hash_text(1, loop->name), loop->file);
+}
+
+static uint32_t position_of(struct gathering *g, uint32_t region, uint32_t routine)
+{
+    struct run_loops *result = &g->result;
+    uint32_t at = index_add(&result->by_name, name_key(&g->run->regions.items[region]),
+                            result->loops.count);
+    if (at == result->loops.count) {
+        APPEND(result->loops, (struct loop_figures){.region = region, .routine = routine});
+        APPEND(g->last_threads, NULL);
+    }
+    return at;
+}
+
+static double amount_of(const struct thread *thread, const struct amount *amounts, uint32_t metric)
+{
+    return metric != NONE && thread->metric_mask >> metric & 1 ? amounts[metric].exclusive : NAN;
+}
+
+static void add_node(struct gathering *g, const struct thread *thread, uint32_t node, uint32_t owner)
+{
+    const struct amount *amounts = node_amounts(&g->profile, node);
+    if (owner == NOT_COMPUTING)
+        return;
+    g->result.seconds += amounts->exclusive;
+    if (owner == NONE)
+        return;
+    struct loop_figures *loop = &g->result.loops.items[owner];
+    loop->seconds += amounts->exclusive;
+    if (amounts->exclusive > 0 && g->last_threads.items[owner] != thread) {
+        g->last_threads.items[owner] = thread;
+        loop->threads++;
+    }
+    for (size_t kind = 0; kind < COUNTED_KINDS; kind++)
+        loop->counts[kind] += amount_of(thread, amounts, g->metrics.counts[kind]);
+    for (size_t i = 0; i < COUNT_OF(g->metrics.flops); i++)
+        if (!i || g->metrics.flops[i] != NONE)
+            loop->flops += amount_of(thread, amounts, g->metrics.flops[i]);
+}
+
+static uint32_t nearest_routine(const struct gathering *g, uint32_t node)
+{
+    const struct node *nodes = g->profile.nodes.items;
+    while (node != NONE && g->run->regions.items[nodes[node].region].kind != KIND_ROUTINE)
+        node = nodes[node].parent;
+    return node == NONE ? NONE : nodes[node].region;
+}
+
+static void add_thread(struct gathering *g, const struct thread *thread)
+{
+    const struct region *regions = g->run->regions.items;
+    g->owners.count = 0;
+    FOR_EACH (node, g->profile.nodes) {
+        uint32_t index = (uint32_t)g->owners.count;
+        uint32_t owner = node->parent == NONE ? NONE : g->owners.items[node->parent];
+        enum region_kind kind = regions[node->region].kind;
+        if (kind == KIND_LOOP) {
+            owner = position_of(g, node->region, nearest_routine(g, index));
+            g->result.loops.items[owner].entries += node->calls;
+            g->result.loops.items[owner].is_time_estimated |= (node->flags & NODE_UNTIMED) != 0;
+        } else if (kind_activity(kind) != ACTIVITY_COMPUTE || kind == KIND_GPU_API ||
+                   kind == KIND_GPU_DEVICE) {
+            owner = NOT_COMPUTING;
+        } else if (owner == NOT_COMPUTING && kind != KIND_SAMPLE) {
+            owner = NONE; /* a task that runs during a wait */
+        }
+        APPEND(g->owners, owner);
+        add_node(g, thread, index, owner);
+    }
+    FOR_EACH (event, g->profile.events) {
+        uint32_t owner = event->context < g->owners.count ? g->owners.items[event->context] : NONE;
+        if (owner < NOT_COMPUTING && starts_with(regions[event->region].name, SITE_TRIPS_PREFIX))
+            event_add(&g->result.loops.items[owner].trips, event);
+    }
+}
+
+static bool has_loops(const struct run *run)
+{
+    FOR_EACH (region, run->regions)
+        if (region->kind == KIND_LOOP)
+            return run->metrics.count && run->metrics.items[0].is_time;
+    return false;
+}
+
+struct run_loops run_loops_of(struct run *run)
+{
+    struct gathering g = {run, {.source = count_source_of(run)}, .metrics = find_metrics(run)};
+    if (!has_loops(run))
+        return g.result;
+    FOR_EACH (thread, run->threads) {
+        profile_load(&g.profile, run, thread);
+        add_thread(&g, thread);
+    }
+    profile_free(&g.profile);
+    free(g.owners.items);
+    free(g.last_threads.items);
+    return g.result;
+}
+
+void run_loops_free(struct run_loops *loops)
+{
+    free(loops->loops.items);
+    index_free(&loops->by_name);
+}
+
+const struct loop_figures *run_loops_find(const struct run_loops *loops, const struct region *loop)
+{
+    uint32_t at = index_find(&loops->by_name, name_key(loop));
+    return at == NONE ? NULL : &loops->loops.items[at];
+}

@@ -1,0 +1,195 @@
+#include "analysis/loops/loops.h"
+
+#include <math.h>
+
+#include "analysis/loops/partner.h"
+
+/* The parts of a loop's operations that must be in vectors, to go by the counts alone. */
+#define MOSTLY 0.8
+#define PARTLY 0.1
+
+bool is_inner_loop(const struct hot_loop *loop, size_t position)
+{
+    const struct source_loop *self = &loop->nest[position], *end = loop->nest + loop->nest_count;
+    if (self->verdict == VERDICT_VECTORISED)
+        return true;
+    /* A loop that the compiler says nothing of has usually been unrolled. */
+    for (const struct source_loop *inner = self + 1; inner < end && inner->depth > self->depth; inner++)
+        if (inner->verdict != VERDICT_NONE || self->verdict == VERDICT_NONE)
+            return false;
+    return true;
+}
+
+static void apply_notes(struct hot_loop *loop)
+{
+    bool has_vector = false, has_scalar = false;
+    loop->reason = "";
+    loop->pattern = loop->nest ? ACCESS_PATTERNS : ACCESS_UNKNOWN;
+    for (size_t i = 0; i < loop->nest_count; i++) {
+        const struct source_loop *inner = &loop->nest[i];
+        if (!is_inner_loop(loop, i))
+            continue;
+        has_vector |= inner->verdict == VERDICT_VECTORISED;
+        has_scalar |= inner->verdict == VERDICT_SCALAR;
+        loop->bits = inner->bits > loop->bits ? inner->bits : loop->bits;
+        loop->lanes = inner->lanes > loop->lanes ? inner->lanes : loop->lanes;
+        loop->reason = *loop->reason ? loop->reason : inner->reason;
+        FOR_EACH (access, inner->accesses)
+            if (loop->pattern == ACCESS_PATTERNS || access->pattern > loop->pattern)
+                loop->pattern = access->pattern;
+    }
+    loop->vectorisation = has_vector   ? (has_scalar ? VECTORISATION_PARTLY : VECTORISATION_VECTORISED)
+                          : has_scalar ? VECTORISATION_SCALAR
+                                       : VECTORISATION_UNKNOWN;
+}
+
+/* What ran overrules the compiler, whose vector version may never be chosen, and which does not
+   report intrinsics or the loops of libraries. */
+static void apply_widths(struct hot_loop *loop, const double *counts)
+{
+    size_t widest = COUNTED_128;
+    for (size_t kind = COUNTED_256; kind <= COUNTED_512; kind++)
+        widest = counts[kind] > counts[widest] ? kind : widest;
+    if (loop->vector_share < PARTLY && loop->vectorisation != VECTORISATION_SCALAR) {
+        if (loop->vectorisation != VECTORISATION_UNKNOWN && !*loop->reason)
+            loop->reason = "it has a vector version, but its arithmetic ran as scalar code";
+        loop->vectorisation = VECTORISATION_SCALAR;
+        loop->bits = loop->lanes = 0;
+    } else if (loop->vector_share >= PARTLY) {
+        if (loop->vector_share >= MOSTLY)
+            loop->vectorisation = VECTORISATION_VECTORISED;
+        else if (loop->vectorisation != VECTORISATION_VECTORISED)
+            loop->vectorisation = VECTORISATION_PARTLY;
+        loop->bits = 128U << (widest - COUNTED_128);
+    }
+}
+
+static double repetitions(const struct loop_figures *figures, bool by_trips)
+{
+    return by_trips ? figures->trips.sum : (double)figures->entries;
+}
+
+static void apply_counts(struct hot_loop *loop, const struct loop_figures *counted, bool has_papi)
+{
+    const struct loop_figures *own = &loop->figures;
+    loop->flops = has_papi ? own->flops : NAN;
+    loop->single_share = own->counts[COUNTED_SINGLE] / own->flops;
+    loop->bytes = loop->vector_share = NAN;
+    if (!counted)
+        return;
+    /* Threads may share out the entries differently; the trips then still agree. */
+    bool by_trips = own->trips.sum > 0 && counted->trips.sum > 0;
+    double wanted = repetitions(own, by_trips), seen = repetitions(counted, by_trips);
+    double scale = wanted == seen ? 1 : seen > 0 ? wanted / seen : NAN;
+    loop->are_counts_scaled = scale != 1;
+    loop->flops = isnan(loop->flops) ? scale * counted->flops : loop->flops;
+    loop->bytes = scale * counted->counts[COUNTED_BYTES];
+    loop->single_share = counted->counts[COUNTED_SINGLE] / counted->flops;
+    loop->vector_share = 1 - counted->counts[COUNTED_SCALAR] / counted->flops;
+    apply_widths(loop, counted->counts);
+}
+
+static int by_time(const void *left, const void *right)
+{
+    const struct hot_loop *a = left, *b = right;
+    return COMPARE(b->figures.seconds, a->figures.seconds) ?: COMPARE(a->figures.region, b->figures.region);
+}
+
+static void add_loops(struct loop_report *report, const struct run_loops *timed,
+                      const struct run_loops *counted)
+{
+    FOR_EACH (figures, timed->loops) {
+        const struct region *region = &report->run->regions.items[figures->region];
+        struct hot_loop loop = {*figures, .share = figures->seconds / timed->seconds};
+        loop.nest = loop_notes_find(&report->notes, region, &loop.nest_count);
+        apply_notes(&loop);
+        apply_counts(&loop, run_loops_find(counted, region), timed->source == COUNTS_FROM_PAPI);
+        APPEND(report->loops, loop);
+    }
+    SORT(report->loops, by_time);
+    FOR_EACH (loop, report->loops) {
+        if (!report->has_times)
+            loop->figures.seconds = loop->share = NAN;
+        double seconds = loop->figures.seconds > 0 ? loop->figures.seconds : NAN;
+        loop->flop_rate = loop->flops / seconds;
+        loop->byte_rate = loop->bytes / seconds;
+        loop->intensity = loop->bytes > 0 ? loop->flops / loop->bytes : NAN;
+    }
+}
+
+static void add_remarks(struct loop_report *report)
+{
+    if (!report->has_times)
+        APPEND(report->remarks, copy_text("This is a counting run, so it has no times to trust. Run "
+                                          "the same command again without PROF_COUNT."));
+    if (!report->counted)
+        APPEND(report->remarks,
+               format_text("%s not counted. Run the same command once more with PROF_COUNT=1.",
+                           report->flop_source ? "Bytes were" : "Operations and bytes were"));
+    if (report->notes.problem)
+        APPEND(report->remarks, format_text("The compiler's records are missing, because %s.",
+                                            report->notes.problem));
+    else if (!report->notes.loops.count)
+        APPEND(report->remarks, copy_text("The program holds no records of its loops. They need "
+                                          "--prof-loops, objcopy, and a build without -flto."));
+}
+
+struct loop_report loop_report_of(struct run *run, struct run *counted)
+{
+    struct loop_report report = {.run = run, .counted = counted, .has_times = true};
+    struct run_loops timed = run_loops_of(run), counts = {0};
+    if (!timed.loops.count) {
+        run_loops_free(&timed);
+        return report;
+    }
+    if (!counted)
+        report.counted = report.partner = find_partner(run);
+    if (timed.source == COUNTS_FROM_TRANSLATION) {
+        report.counted = run;
+        report.has_times = report.partner;
+        report.run = report.partner ? report.partner : run;
+        counts = timed;
+        timed = run_loops_of(report.run);
+    } else if (report.counted) {
+        counts = run_loops_of(report.counted);
+    }
+    report.flop_source = timed.source ? timed.source : counts.source;
+    report.notes = loop_notes_of(report.run);
+    add_loops(&report, &timed, &counts);
+    add_remarks(&report);
+    run_loops_free(&timed);
+    run_loops_free(&counts);
+    return report;
+}
+
+void loop_report_free(struct loop_report *report)
+{
+    FOR_EACH (remark, report->remarks)
+        free(*remark);
+    free(report->remarks.items);
+    free(report->loops.items);
+    loop_notes_free(&report->notes);
+    if (report->partner)
+        run_free(report->partner);
+}
+
+const char *vectorisation_name(enum vectorisation vectorisation)
+{
+    static const char *const names[] = {"unknown", "scalar", "partly", "vectorised"};
+    return names[vectorisation];
+}
+
+#define BYTES_MEANT                                                                               \
+    " Bytes are all that loads and stores move between the core and its first cache, not only " \
+    "those that reach memory."
+
+const char *counting_method(const struct loop_report *report)
+{
+    if (report->flop_source != COUNTS_FROM_PAPI)
+        return report->counted ? "Operations and bytes are those of the instructions executed in a "
+                                 "separate counting run." BYTES_MEANT
+                               : NULL;
+    return report->counted ? "Operations are from PAPI, and bytes from the instructions executed in "
+                             "a separate counting run." BYTES_MEANT
+                           : "Operations are from PAPI.";
+}

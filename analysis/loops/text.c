@@ -1,0 +1,212 @@
+#include <math.h>
+#include <string.h>
+
+#include "analysis/loops/present.h"
+#include "analysis/views/view.h"
+#include "runtime/probe/site.h"
+
+enum {
+    MOST_REFERENCES = 6,
+    PAGE_WIDTH = 100
+};
+
+/* Three digits or more, and "-" for a figure that is not known. */
+static struct figure decimal(double value, const char *unit)
+{
+    struct figure figure = {"-"};
+    if (isfinite(value))
+        snprintf(figure.text, sizeof figure.text, "%.*f%s",
+                 value >= 100 || value == 0 ? 0 : value >= 10 ? 1 : value >= 1 ? 2 : 3, value, unit);
+    return figure;
+}
+
+static struct figure percentage(double fraction)
+{
+    struct figure figure = {"-"};
+    if (isfinite(fraction))
+        snprintf(figure.text, sizeof figure.text, "%.1f%%", 100 * fraction);
+    return figure;
+}
+
+static struct figure width_of(unsigned bits, unsigned lanes)
+{
+    struct figure figure = {"vector"};
+    if (bits || lanes)
+        snprintf(figure.text, sizeof figure.text, bits ? "vector %u-bit" : "vector %u-wide",
+                 bits ? bits : lanes);
+    return figure;
+}
+
+static struct figure vectorisation_of(const struct hot_loop *loop)
+{
+    struct figure figure = width_of(loop->bits, loop->lanes);
+    if (loop->vectorisation == VECTORISATION_PARTLY)
+        memcpy(figure.text, "partly", strlen("partly"));
+    else if (loop->vectorisation != VECTORISATION_VECTORISED)
+        snprintf(figure.text, sizeof figure.text, "%s", vectorisation_name(loop->vectorisation));
+    return figure;
+}
+
+static void print_loop_name(const struct loop_report *report, const struct hot_loop *loop)
+{
+    const char *name = report->run->regions.items[loop->figures.region].name;
+    print_name(stdout, name + (starts_with(name, SITE_LOOP_PREFIX) ? strlen(SITE_LOOP_PREFIX) : 0));
+    fputs(loop->figures.is_time_estimated ? " [time estimated]" : "", stdout);
+    fputs(loop->are_counts_scaled ? " [counts scaled]" : "", stdout);
+}
+
+static void print_paragraph(const char *text)
+{
+    for (size_t length; text && *text; text += length + !!text[length]) {
+        length = strlen(text);
+        const char *blank = length > PAGE_WIDTH ? memrchr(text, ' ', PAGE_WIDTH) : NULL;
+        length = blank ? (size_t)(blank - text) : length;
+        char *line = must(strndup(text, length));
+        print_name(stdout, line);
+        putchar('\n');
+        free(line);
+    }
+}
+
+static void print_sources(const struct loop_report *report)
+{
+    putchar('\n');
+    print_paragraph("A loop's figures include what it calls, but not other timed loops, MPI, I/O or "
+                    "waiting. Times are summed over the threads, so rates are those of one thread.");
+    print_paragraph(counting_method(report));
+    if (report->counted && report->has_times) {
+        char *runs = format_text("Timed run: %s. Counting run: %s.", basename(report->run->path),
+                                 basename(report->counted->path));
+        print_paragraph(runs);
+        free(runs);
+    }
+    FOR_EACH (remark, report->remarks)
+        print_paragraph(*remark);
+}
+
+static struct figure time_of(const struct hot_loop *loop)
+{
+    return isnan(loop->figures.seconds) ? decimal(NAN, "") : as_duration(loop->figures.seconds);
+}
+
+static void print_accesses(const struct source_loop *inner, int indent)
+{
+    for (int pattern = ACCESS_INDIRECT; pattern >= 0; pattern--) {
+        size_t count = 0;
+        FOR_EACH (access, inner->accesses) {
+            if ((int)access->pattern != pattern || ++count > MOST_REFERENCES)
+                continue;
+            if (count == 1)
+                printf("%*s%s:", indent, "", access_pattern_name(access->pattern));
+            putchar(' ');
+            print_name(stdout, access->text);
+        }
+        if (count > MOST_REFERENCES)
+            printf(" and %zu more", count - MOST_REFERENCES);
+        fputs(count ? "\n" : "", stdout);
+    }
+}
+
+static void print_details(const struct loop_report *report, const struct hot_loop *loop)
+{
+    const struct region *region = &report->run->regions.items[loop->figures.region];
+    const struct event *trips = &loop->figures.trips;
+    printf("\n%zu. ", (size_t)(loop - report->loops.items) + 1);
+    print_loop_name(report, loop);
+    fputs(" (", stdout);
+    print_location(report->run, region->file, region->line);
+    if (trips->count)
+        printf(")\n   trips: mean %s, min %s, max %s\n", decimal(event_mean(trips), "").text,
+               with_commas(trips->min).text, with_commas(trips->max).text);
+    else
+        puts(")\n   trips: not counted in a loop of this form");
+    if (isfinite(loop->flops)) {
+        printf("   %s operations", with_commas(loop->flops).text);
+        if (isfinite(loop->vector_share))
+            printf(", %.0f%% in vectors", 100 * loop->vector_share);
+        if (isfinite(loop->bytes))
+            printf("; %s loaded and stored", as_bytes(loop->bytes).text);
+        putchar('\n');
+    }
+    for (size_t i = 0; i < loop->nest_count; i++) {
+        const struct source_loop *inner = &loop->nest[i];
+        if (!is_inner_loop(loop, i))
+            continue;
+        printf("   %sloop at line %u: %s%s", inner->depth ? "inner " : "", inner->line,
+               inner->verdict == VERDICT_VECTORISED ? width_of(inner->bits, inner->lanes).text
+               : inner->verdict == VERDICT_SCALAR   ? "scalar"
+                                                    : "no report from the compiler",
+               *inner->reason ? ": " : "");
+        print_name(stdout, inner->reason);
+        if (inner->verdict == VERDICT_VECTORISED && loop->vectorisation == VECTORISATION_SCALAR)
+            fputs(", but the arithmetic ran as scalar code", stdout);
+        putchar('\n');
+        print_accesses(inner, 5);
+    }
+}
+
+void print_loops(const struct loop_report *report, size_t limit)
+{
+    size_t shown = report->loops.count < limit ? report->loops.count : limit;
+    printf("%3s %9s %6s %11s %10s  %-14s %-15s %7s %7s %6s  %s\n", "#", "Time", "Share", "Entries",
+           "Mean trips", "Vectorisation", "Access", "GFLOP/s", "GB/s", "FLOP/B", "Loop");
+    for (size_t i = 0; i < shown; i++) {
+        const struct hot_loop *loop = &report->loops.items[i];
+        const struct event *trips = &loop->figures.trips;
+        printf("%3zu %9s %6s %11s %10s  %-14s %-15s %7s %7s %6s  ", i + 1, time_of(loop).text,
+               percentage(loop->share).text, with_commas((double)loop->figures.entries).text,
+               trips->count ? with_commas(round(event_mean(trips))).text : "-",
+               vectorisation_of(loop).text, access_pattern_name(loop->pattern),
+               decimal(loop->flop_rate / 1e9, "").text, decimal(loop->byte_rate / 1e9, "").text,
+               decimal(loop->intensity, "").text);
+        print_loop_name(report, loop);
+        putchar('\n');
+    }
+    print_left_out(shown, report->loops.count);
+    for (size_t i = 0; i < shown; i++)
+        print_details(report, &report->loops.items[i]);
+    print_sources(report);
+}
+
+void print_ceilings(const struct ceilings *ceilings)
+{
+    fputs("CEILINGS of one core of ", stdout);
+    print_name(stdout, ceilings->host);
+    printf(", with %u thread%s running:\n", ceilings->threads, plural(ceilings->threads));
+    for (unsigned width = 0; width < KERNEL_WIDTHS; width++)
+        if (ceilings->flop_rates[width] > 0)
+            printf("%8s GFLOP/s  %s%s peak, in double precision\n",
+                   decimal(ceilings->flop_rates[width] / 1e9, "").text, width_name(width),
+                   width ? " vector" : "");
+    for (enum memory_level level = 0; level < LEVEL_COUNT; level++)
+        if (ceilings->byte_rates[level] > 0)
+            printf("%8s GB/s     %s bandwidth, over %s\n",
+                   decimal(ceilings->byte_rates[level] / 1e9, "").text, level_name(level),
+                   as_bytes(ceilings->working_sets[level]).text);
+}
+
+void print_roofline(const struct loop_report *report, const struct ceilings *ceilings, size_t limit)
+{
+    size_t shown = report->loops.count < limit ? report->loops.count : limit;
+    printf("\n%3s %9s %6s %7s %7s %7s  %-12s %7s %7s %7s  %s\n", "#", "Time", "FLOP/B", "GFLOP/s",
+           "GB/s", "Of peak", "Nearest roof", "GFLOP/s", "Gain", "To top", "Loop");
+    for (size_t i = 0; i < shown; i++) {
+        const struct hot_loop *loop = &report->loops.items[i];
+        struct placement placement = place_loop(loop, ceilings);
+        printf("%3zu %9s %6s %7s %7s %7s  %-12s %7s %7s %7s  ", i + 1, time_of(loop).text,
+               decimal(loop->intensity, "").text, decimal(loop->flop_rate / 1e9, "").text,
+               decimal(loop->byte_rate / 1e9, "").text, percentage(placement.fraction_of_peak).text,
+               placement.roof ? placement.roof : "-", decimal(placement.roof_rate / 1e9, "").text,
+               decimal(placement.gain, "x").text, decimal(placement.gain_to_top, "x").text);
+        print_loop_name(report, loop);
+        putchar('\n');
+    }
+    print_left_out(shown, report->loops.count);
+    putchar('\n');
+    print_paragraph("Gain is how much faster the loop would be at the nearest roof above it. The top "
+                    "is what data in L1 and the widest vectors allow at its intensity.");
+    print_sources(report);
+    char *mismatch = host_mismatch(report->run, ceilings);
+    print_paragraph(mismatch);
+    free(mismatch);
+}
