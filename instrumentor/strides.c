@@ -196,9 +196,9 @@ static struct value parse_factor(struct parser *in)
         (void)(take(in, "++") || take(in, "--"));
     } else if (take(in, "(")) {
         value = parse_expression(in);
-        value = !take(in, ")")                           ? unknown
+        value = !take(in, ")")                          ? unknown
                 : name_length(in->at) || *in->at == '(' ? parse_factor(in)
-                                                         : value;
+                                                        : value;
     } else if (take(in, "--") || take(in, "+")) {
         value = parse_factor(in);
     } else if (take(in, "-")) {

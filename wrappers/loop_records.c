@@ -79,7 +79,8 @@ static const char *vectoriser_off(const struct command *command)
     bool is_asked = false;
     FOR_EACH (argument, command->arguments) {
         const char *word = argument->word;
-        if (is_one_of(word, strlen(word), "-fno-tree-vectorize -fno-tree-loop-vectorize -fno-vectorize"))
+        if (is_one_of(word, strlen(word),
+                      "-fno-tree-vectorize -fno-tree-loop-vectorize -fno-vectorize"))
             off = word;
         if (is_one_of(word, strlen(word), "-ftree-vectorize -ftree-loop-vectorize -fvectorize")) {
             off = NULL;
@@ -132,8 +133,9 @@ static void apply_remark(noted_loops *loops, const struct remark *remark)
             strcmp(loop->file, meant->file) != 0)
             continue;
         const struct remark *old = &loop->remark;
-        if (remark->reason ? !old->file || (old->reason && *remark->reason)
-                           : remark->bits + remark->lanes > (old->reason ? 0 : old->bits + old->lanes))
+        if (remark->reason
+                ? !old->file || (old->reason && *remark->reason)
+                : remark->bits + remark->lanes > (old->reason ? 0 : old->bits + old->lanes))
             loop->remark = *remark;
     }
 }
@@ -151,35 +153,38 @@ static bool write_records(const char *path, const noted_loops *loops, const char
                 is_vectorised         ? VERDICT_VECTORISED
                 : remark->file || off ? VERDICT_SCALAR
                                       : VERDICT_NONE,
-                remark->bits, is_vectorised ? remark->lanes : 0, (int)strcspn(reason, "\t\n"), reason, loop->accesses);
+                remark->bits, is_vectorised ? remark->lanes : 0, (int)strcspn(reason, "\t\n"),
+                reason, loop->accesses);
     }
     return !fclose(out);
 }
 
-/* The file that takes the section. Any one object will do, as long as it is linked. */
-static const char *output_of(const struct command *command)
-{
-    if (command->output || !command->stop_flag)
-        return command->output ? command->output : "a.out";
-    FOR_EACH (source, command->arguments)
-        if (argument_is_source(source))
-            return base_name_with_suffix(source->word, ".o");
-    return NULL;
-}
-
 /* If this fails, the output stays as it is, and `prof loops` says what it lacks. */
-static void add_section(const struct command *command, const char *records)
+static void add_section(const char *output, const char *section, const char *records)
 {
-    const char *output = output_of(command);
-    const char *section = command->stop_flag ? LOOP_NOTES_SECTION : LOOP_NOTES_LINKED_SECTION;
     struct stat status;
-    if (!output || stat(output, &status) || !S_ISREG(status.st_mode) || !resolve_program("objcopy"))
+    if (stat(output, &status) || !S_ISREG(status.st_mode) || !resolve_program("objcopy"))
         return;
     word_list words = {0};
     WORDS_ADD(&words, "objcopy", "--add-section", format_text("%s=%s", section, records), "--",
               output);
     int discard = capture_new();
     child_run(&words, (struct streams){.out = discard, .errors = discard});
+    close(discard);
+}
+
+static void add_to_outputs(const struct command *command, const char *records)
+{
+    if (!command->stop_flag) {
+        add_section(command->output ? command->output : "a.out", LOOP_NOTES_LINKED_SECTION,
+                    records);
+        return;
+    }
+    FOR_EACH (source, command->arguments)
+        if (argument_is_source(source))
+            add_section(command->output ? command->output
+                                        : base_name_with_suffix(source->word, ".o"),
+                        LOOP_NOTES_SECTION, records);
 }
 
 static bool can_hold_records(const struct command *command)
@@ -225,6 +230,6 @@ int build_with_loop_records(struct command *command)
         apply_remark(&loops, remark);
     const char *off = family == FAMILY_OTHER ? NULL : vectoriser_off(command);
     if (!status && loops.count && write_records(notes, &loops, off))
-        add_section(command, notes);
+        add_to_outputs(command, notes);
     return status;
 }

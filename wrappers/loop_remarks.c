@@ -20,6 +20,8 @@ static const char *plain_gcc_reason(const char *message)
     while (end > reason && strchr(" .", end[-1]))
         end--;
     *end = '\0';
+    if (ends_with(reason, " between"))
+        *strrchr(reason, ' ') = '\0';
     return reason;
 }
 
@@ -30,9 +32,12 @@ static const char *first_obstacle(const remark_list *attempts, const struct rema
     FOR_EACH (attempt, *attempts) {
         const char *text = attempt->reason;
         size_t indent = strspn(text, " ");
-        if (attempt->line == loop->line && !strcmp(attempt->file, loop->file) &&
-            (starts_with(text + indent, "not vectorized") ||
-             (indent == 1 && !starts_with(text, " bad "))))
+        if (attempt->line != loop->line || strcmp(attempt->file, loop->file) != 0)
+            continue;
+        /* "bad data dependence" and the like sum up the message before, which is at a statement. */
+        if (starts_with(text, " bad ") && attempt > attempts->items)
+            return plain_gcc_reason(attempt[-1].reason);
+        if (indent == 1 || starts_with(text + indent, "not vectorized"))
             return plain_gcc_reason(text);
     }
     return NULL;
@@ -107,7 +112,7 @@ static unsigned yaml_number(const char *text, const char *key)
 
 static const char *llvm_reason(const char *record)
 {
-    const char *reason = "";
+    char *reason = must(strdup(""));
     for (const char *at = record; (at = strstr(at, "- String:")); at++)
         reason = format_text("%s%s", reason, yaml_value(at, "String:", "\n"));
     const char *rest = after_prefix(reason, "loop not vectorized");

@@ -17,7 +17,7 @@ enum {
     MEMORY_TRIALS = 12,
     ARITHMETIC_ROUNDS = 500000,
     CACHE_TRIAL_BYTES = 128 << 20,
-    LEAST_MEMORY_BYTES = 256 << 20,
+    LEAST_MEMORY_BYTES = 512 << 20,
     /* Between the arrays, so that their elements do not share their low address bits. */
     STAGGER = 1024
 };
@@ -81,17 +81,32 @@ static void *work(void *argument)
     return NULL;
 }
 
+/* The size of the cache that this core can use. The C library may give that of the whole socket. */
+static double cache_bytes(int index, int name)
+{
+    char *path = format_text("/sys/devices/system/cpu/cpu0/cache/index%d/size", index),
+         text[32] = "";
+    FILE *file = fopen(path, "r");
+    double kilobytes = file && fgets(text, sizeof text, file) ? strtod(text, NULL) : 0;
+    if (file)
+        fclose(file);
+    free(path);
+    return kilobytes > 0 ? 1024 * kilobytes : (double)sysconf(name);
+}
+
 /* Each is well within its level, and well beyond the one before. */
 static void choose_working_sets(struct ceilings *ceilings)
 {
-    double first = fmax((double)sysconf(_SC_LEVEL1_DCACHE_SIZE), 32768);
-    double second = (double)sysconf(_SC_LEVEL2_CACHE_SIZE), third = (double)sysconf(_SC_LEVEL3_CACHE_SIZE);
+    double first = fmax(cache_bytes(0, _SC_LEVEL1_DCACHE_SIZE), 32768);
+    double second = cache_bytes(2, _SC_LEVEL2_CACHE_SIZE),
+           third = cache_bytes(3, _SC_LEVEL3_CACHE_SIZE);
     double all = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
     double threads = ceilings->threads, *sizes = ceilings->working_sets;
     sizes[LEVEL_L1] = first * 0.75;
     sizes[LEVEL_L2] = second > 2 * first ? second / 2 : 0;
     sizes[LEVEL_L3] = third / threads >= 4 * second ? fmin(4 * second, third / threads / 2) : 0;
-    sizes[LEVEL_MEMORY] = fmin(fmax(12 * fmax(third, second * threads), LEAST_MEMORY_BYTES), all / 8) / threads;
+    sizes[LEVEL_MEMORY] =
+        fmin(fmax(8 * third + 64 * second * threads, LEAST_MEMORY_BYTES), all / 8) / threads;
     for (enum memory_level level = 0; level < LEVEL_COUNT; level++)
         sizes[level] = fmax(floor(sizes[level] / (3 * KERNEL_STEP)) * 3 * KERNEL_STEP, 0);
 }
@@ -146,7 +161,8 @@ const char *level_name(enum memory_level level)
 
 json_t *ceilings_json(const struct ceilings *ceilings)
 {
-    json_t *flops = JSON_OF({NULL, NULL}), *bytes = JSON_OF({NULL, NULL}), *sizes = JSON_OF({NULL, NULL});
+    json_t *flops = JSON_OF({NULL, NULL}), *bytes = JSON_OF({NULL, NULL}),
+           *sizes = JSON_OF({NULL, NULL});
     for (unsigned width = 0; width < KERNEL_WIDTHS; width++)
         if (ceilings->flop_rates[width] > 0)
             JSON_ADD(flops, {width_name(width), json_figure(round(ceilings->flop_rates[width]))});
@@ -171,7 +187,8 @@ bool load_ceilings(struct ceilings *ceilings, const char *directory)
     char *path = format_text(CEILINGS_FILE, directory);
     json_t *root = json_load_file(path, 0, NULL);
     const char *host = json_string_value(json_object_get(root, "host"));
-    *ceilings = (struct ceilings){.threads = (unsigned)json_integer_value(json_object_get(root, "threads"))};
+    *ceilings = (struct ceilings){
+        .threads = (unsigned)json_integer_value(json_object_get(root, "threads"))};
     snprintf(ceilings->host, sizeof ceilings->host, "%s", host ? host : "");
     for (unsigned width = 0; width < KERNEL_WIDTHS; width++)
         ceilings->flop_rates[width] = number_in(root, "flops_per_second", width_name(width));

@@ -17,10 +17,10 @@ enum memory_level {
 /* A rate is 0 if the machine has no such width or level. */
 struct ceilings {
     char host[128];
-    unsigned threads;                  /* that ran at once */
-    double flop_rates[KERNEL_WIDTHS];  /* in double precision */
+    unsigned threads;                 /* that ran at once */
+    double flop_rates[KERNEL_WIDTHS]; /* in double precision */
     double byte_rates[LEVEL_COUNT];
-    double working_sets[LEVEL_COUNT];  /* the bytes that each thread went over */
+    double working_sets[LEVEL_COUNT]; /* the bytes that each thread went over */
 };
 
 /* Takes a few seconds. False if this is not an x86-64. */

@@ -7,8 +7,8 @@
 #include "analysis/views/view.h"
 
 #define NO_LOOPS "the run has no timed loops; build with PROF_OPTIONS=--prof-loops, and run again"
-#define COUNTS_OPTION(value)                                                              \
-    {                                                                                     \
+#define COUNTS_OPTION(value)                                                                      \
+    {                                                                                             \
         0, "counts", "RUN", "the counting run (the newest of the same command)", .text = &(value) \
     }
 

@@ -16,7 +16,7 @@ struct gathering {
     struct run_loops result;
     struct count_metrics metrics;
     struct profile profile;
-    LIST_OF(uint32_t) owners;      /* for each node, its loop's position, NONE or NOT_COMPUTING */
+    LIST_OF(uint32_t) owners; /* for each node, its loop's position, NONE or NOT_COMPUTING */
     LIST_OF(const struct thread *) last_threads; /* for each loop */
 };
 
@@ -31,7 +31,8 @@ static struct count_metrics find_metrics(const struct run *run)
     memcpy(metrics.flops, metrics.counts, sizeof metrics.flops);
     if (metrics.counts[0] != NONE)
         return metrics;
-    uint32_t doubles = run_find_metric(run, "PAPI_DP_OPS"), all = run_find_metric(run, "PAPI_FP_OPS");
+    uint32_t doubles = run_find_metric(run, "PAPI_DP_OPS"),
+             all = run_find_metric(run, "PAPI_FP_OPS");
     uint32_t singles = metrics.counts[COUNTED_SINGLE] = run_find_metric(run, "PAPI_SP_OPS");
     bool is_split = all == NONE || (doubles != NONE && singles != NONE);
     metrics.flops[0] = !is_split ? all : doubles != NONE ? doubles : singles;
@@ -55,8 +56,8 @@ static uint64_t name_key(const struct region *loop)
 static uint32_t position_of(struct gathering *g, uint32_t region, uint32_t routine)
 {
     struct run_loops *result = &g->result;
-    uint32_t at = index_add(&result->by_name, name_key(&g->run->regions.items[region]),
-                            result->loops.count);
+    uint32_t at =
+        index_add(&result->by_name, name_key(&g->run->regions.items[region]), result->loops.count);
     if (at == result->loops.count) {
         APPEND(result->loops, (struct loop_figures){.region = region, .routine = routine});
         APPEND(g->last_threads, NULL);
@@ -69,7 +70,8 @@ static double amount_of(const struct thread *thread, const struct amount *amount
     return metric != NONE && thread->metric_mask >> metric & 1 ? amounts[metric].exclusive : NAN;
 }
 
-static void add_node(struct gathering *g, const struct thread *thread, uint32_t node, uint32_t owner)
+static void add_node(struct gathering *g, const struct thread *thread, uint32_t node,
+                     uint32_t owner)
 {
     const struct amount *amounts = node_amounts(&g->profile, node);
     if (owner == NOT_COMPUTING)

@@ -11,38 +11,40 @@ static json_t *known(unsigned value)
 static json_t *source_loop_json(const struct hot_loop *loop, size_t position)
 {
     const struct source_loop *inner = &loop->nest[position];
-    enum vectorisation vectorisation = inner->verdict == VERDICT_VECTORISED ? VECTORISATION_VECTORISED
-                                       : inner->verdict == VERDICT_SCALAR   ? VECTORISATION_SCALAR
-                                                                            : VECTORISATION_UNKNOWN;
-    return JSON_OF({"line", json_figure(inner->line)}, {"depth", json_figure(inner->depth)},
-                   {"inner", json_boolean(is_inner_loop(loop, position))},
-                   {"vectorisation", json_text(vectorisation_name(vectorisation))},
-                   {"vector_bits", known(inner->bits)}, {"vector_lanes", known(inner->lanes)},
-                   {"reason", json_text(inner->reason)},
-                   {"accesses",
-                    JSON_EACH(access, inner->accesses,
-                              JSON_OF({"reference", json_text(access->text)},
-                                      {"pattern", json_text(access_pattern_name(access->pattern))}))});
+    enum vectorisation vectorisation = inner->verdict == VERDICT_VECTORISED
+                                           ? VECTORISATION_VECTORISED
+                                       : inner->verdict == VERDICT_SCALAR ? VECTORISATION_SCALAR
+                                                                          : VECTORISATION_UNKNOWN;
+    return JSON_OF(
+        {"line", json_figure(inner->line)}, {"depth", json_figure(inner->depth)},
+        {"inner", json_boolean(is_inner_loop(loop, position))},
+        {"vectorisation", json_text(vectorisation_name(vectorisation))},
+        {"vector_bits", known(inner->bits)}, {"vector_lanes", known(inner->lanes)},
+        {"reason", json_text(inner->reason)},
+        {"accesses",
+         JSON_EACH(access, inner->accesses,
+                   JSON_OF({"reference", json_text(access->text)},
+                           {"pattern", json_text(access_pattern_name(access->pattern))}))});
 }
 
 static json_t *trips_json(const struct event *trips)
 {
-    return !trips->count ? json_null()
-                         : JSON_OF({"total", json_figure(trips->sum)},
-                                   {"mean", json_figure(event_mean(trips))},
-                                   {"min", json_figure(trips->min)}, {"max", json_figure(trips->max)});
+    return !trips->count
+               ? json_null()
+               : JSON_OF({"total", json_figure(trips->sum)},
+                         {"mean", json_figure(event_mean(trips))}, {"min", json_figure(trips->min)},
+                         {"max", json_figure(trips->max)});
 }
 
 static json_t *placement_json(struct placement placement)
 {
-    return !placement.roof
-               ? json_null()
-               : JSON_OF({"roof", json_text(placement.roof)},
-                         {"roof_flops_per_second", json_figure(placement.roof_rate)},
-                         {"top_flops_per_second", json_figure(placement.top_rate)},
-                         {"fraction_of_peak", json_figure(placement.fraction_of_peak)},
-                         {"gain_to_roof", json_figure(placement.gain)},
-                         {"gain_to_top", json_figure(placement.gain_to_top)});
+    return !placement.roof ? json_null()
+                           : JSON_OF({"roof", json_text(placement.roof)},
+                                     {"roof_flops_per_second", json_figure(placement.roof_rate)},
+                                     {"top_flops_per_second", json_figure(placement.top_rate)},
+                                     {"fraction_of_peak", json_figure(placement.fraction_of_peak)},
+                                     {"gain_to_roof", json_figure(placement.gain)},
+                                     {"gain_to_top", json_figure(placement.gain_to_top)});
 }
 
 static json_t *loop_json(const struct run *run, const struct hot_loop *loop,
@@ -54,12 +56,13 @@ static json_t *loop_json(const struct run *run, const struct hot_loop *loop,
         json_array_append_new(nest, source_loop_json(loop, i));
     return JSON_ADD(
         run_region_json(run, figures->region), {"seconds", json_figure(figures->seconds)},
-        {"estimated", json_boolean(figures->is_time_estimated)}, {"share", json_figure(loop->share)},
-        {"threads", json_figure(figures->threads)}, {"entries", json_figure((double)figures->entries)},
-        {"trips", trips_json(&figures->trips)},
+        {"estimated", json_boolean(figures->is_time_estimated)},
+        {"share", json_figure(loop->share)}, {"threads", json_figure(figures->threads)},
+        {"entries", json_figure((double)figures->entries)}, {"trips", trips_json(&figures->trips)},
         {"vectorisation", json_text(vectorisation_name(loop->vectorisation))},
         {"vector_bits", known(loop->bits)}, {"vector_lanes", known(loop->lanes)},
-        {"reason", json_text(loop->reason)}, {"access", json_text(access_pattern_name(loop->pattern))},
+        {"reason", json_text(loop->reason)},
+        {"access", json_text(access_pattern_name(loop->pattern))},
         {"flops", json_figure(loop->flops)}, {"bytes", json_figure(loop->bytes)},
         {"counts_scaled", json_boolean(loop->are_counts_scaled)},
         {"vector_share", json_figure(loop->vector_share)},
@@ -73,7 +76,8 @@ static json_t *loop_json(const struct run *run, const struct hot_loop *loop,
 json_t *loop_report_json(const struct loop_report *report, const struct ceilings *ceilings,
                          size_t limit)
 {
-    json_t *loops = must(json_array()), *remarks = JSON_EACH(remark, report->remarks, json_text(*remark));
+    json_t *loops = must(json_array()),
+           *remarks = JSON_EACH(remark, report->remarks, json_text(*remark));
     for (size_t i = 0; i < report->loops.count && i < limit; i++)
         json_array_append_new(loops, loop_json(report->run, &report->loops.items[i], ceilings));
     char *mismatch = ceilings && report->run ? host_mismatch(report->run, ceilings) : NULL;

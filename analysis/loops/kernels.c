@@ -2,9 +2,9 @@
 
 #ifdef __x86_64__
 
-#define VECTORS                                                                                  \
-    "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9", "xmm10", "xmm11", \
-        "xmm12", "xmm13", "xmm14", "xmm15", "cc", "memory"
+#define VECTORS                                                                              \
+    "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9", "xmm10", \
+        "xmm11", "xmm12", "xmm13", "xmm14", "xmm15", "cc", "memory"
 #define FOR(numbers, code) ".irp n, " numbers "\n" code "\n.endr\n"
 #define EVEN "0, 2, 4, 6, 8, 10, 12"
 #define ODD "1, 3, 5, 7, 9, 11, 13"
@@ -15,7 +15,7 @@ enum {
     CHAINS = 14
 };
 
-#define REPEAT(before, even, odd, after)                                              \
+#define REPEAT(before, even, odd, after)                                                \
     __asm__ volatile(before "1:" FOR(EVEN, even) FOR(ODD, odd) "dec %0; jnz 1b\n" after \
                      : "+r"(rounds)::VECTORS)
 #define FUSED(type, r) "vfmadd231" type " %%" r "14, %%" r "15, %%" r "\\n"
@@ -56,19 +56,19 @@ double run_arithmetic(unsigned width, size_t rounds)
 }
 
 /* The index runs from minus the size up to 0, four vectors at a time. */
-#define SWEEP(before, bytes, code, after)                                                        \
+#define SWEEP(before, bytes, code, after)                                                          \
     __asm__ volatile(before "1:" FOR("0, 1, 2, 3", code) "add $4 * " #bytes ", %0; jnz 1b\n" after \
-                     : "+r"(at)                                                                  \
-                     : "r"(arrays[0] + size), "r"(arrays[1] + size), "r"(arrays[2] + size)       \
+                     : "+r"(at)                                                                    \
+                     : "r"(arrays[0] + size), "r"(arrays[1] + size), "r"(arrays[2] + size)         \
                      : VECTORS)
 #define AT(array, bytes) #bytes " * \\n(%" #array ", %0)"
-#define TRIAD(r, bytes)                                          \
-    "vmulpd " AT(3, bytes) ", %%" r "15, %%" r "\\n\n"           \
-    "vaddpd " AT(2, bytes) ", %%" r "\\n, %%" r "\\n\n"          \
-    "vmovapd %%" r "\\n, " AT(1, bytes)
-#define READING(move, r, bytes)                                                     \
+#define TRIAD(r, bytes)                                                        \
+    "vmulpd " AT(3, bytes) ", %%" r "15, %%" r "\\n\n"                         \
+                           "vaddpd " AT(2, bytes) ", %%" r "\\n, %%" r "\\n\n" \
+                                                  "vmovapd %%" r "\\n, " AT(1, bytes)
+#define READING(move, r, bytes)                                                        \
     move " " AT(1, bytes) ", %%" r "\\n\n" move " " AT(2, bytes) ", %%" r "\\n\n" move \
-         " " AT(3, bytes) ", %%" r "\\n"
+                                                                 " " AT(3, bytes) ", %%" r "\\n"
 
 double run_triad(char *const arrays[3], size_t size)
 {
@@ -80,7 +80,8 @@ double run_triad(char *const arrays[3], size_t size)
     else
         SWEEP(ZERO_ALL, 16,
               "movapd " AT(3, 16) ", %%xmm\\n\nmulpd %%xmm15, %%xmm\\n\n"
-              "addpd " AT(2, 16) ", %%xmm\\n\nmovapd %%xmm\\n, " AT(1, 16), "");
+                                  "addpd " AT(2, 16) ", %%xmm\\n\nmovapd %%xmm\\n, " AT(1, 16),
+              "");
     return 3.0 * (double)size;
 }
 

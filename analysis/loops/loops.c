@@ -14,7 +14,8 @@ bool is_inner_loop(const struct hot_loop *loop, size_t position)
     if (self->verdict == VERDICT_VECTORISED)
         return true;
     /* A loop that the compiler says nothing of has usually been unrolled. */
-    for (const struct source_loop *inner = self + 1; inner < end && inner->depth > self->depth; inner++)
+    for (const struct source_loop *inner = self + 1; inner < end && inner->depth > self->depth;
+         inner++)
         if (inner->verdict != VERDICT_NONE || self->verdict == VERDICT_NONE)
             return false;
     return true;
@@ -38,7 +39,8 @@ static void apply_notes(struct hot_loop *loop)
             if (loop->pattern == ACCESS_PATTERNS || access->pattern > loop->pattern)
                 loop->pattern = access->pattern;
     }
-    loop->vectorisation = has_vector   ? (has_scalar ? VECTORISATION_PARTLY : VECTORISATION_VECTORISED)
+    loop->vectorisation = has_vector
+                              ? (has_scalar ? VECTORISATION_PARTLY : VECTORISATION_VECTORISED)
                           : has_scalar ? VECTORISATION_SCALAR
                                        : VECTORISATION_UNKNOWN;
 }
@@ -92,7 +94,8 @@ static void apply_counts(struct hot_loop *loop, const struct loop_figures *count
 static int by_time(const void *left, const void *right)
 {
     const struct hot_loop *a = left, *b = right;
-    return COMPARE(b->figures.seconds, a->figures.seconds) ?: COMPARE(a->figures.region, b->figures.region);
+    return COMPARE(b->figures.seconds, a->figures.seconds)
+               ?: COMPARE(a->figures.region, b->figures.region);
 }
 
 static void add_loops(struct loop_report *report, const struct run_loops *timed,
@@ -120,8 +123,9 @@ static void add_loops(struct loop_report *report, const struct run_loops *timed,
 static void add_remarks(struct loop_report *report)
 {
     if (!report->has_times)
-        APPEND(report->remarks, copy_text("This is a counting run, so it has no times to trust. Run "
-                                          "the same command again without PROF_COUNT."));
+        APPEND(report->remarks,
+               copy_text("This is a counting run, so it has no times to trust. Run "
+                         "the same command again without PROF_COUNT."));
     if (!report->counted)
         APPEND(report->remarks,
                format_text("%s not counted. Run the same command once more with PROF_COUNT=1.",
@@ -179,7 +183,7 @@ const char *vectorisation_name(enum vectorisation vectorisation)
     return names[vectorisation];
 }
 
-#define BYTES_MEANT                                                                               \
+#define BYTES_MEANT                                                                             \
     " Bytes are all that loads and stores move between the core and its first cache, not only " \
     "those that reach memory."
 
@@ -189,7 +193,8 @@ const char *counting_method(const struct loop_report *report)
         return report->counted ? "Operations and bytes are those of the instructions executed in a "
                                  "separate counting run." BYTES_MEANT
                                : NULL;
-    return report->counted ? "Operations are from PAPI, and bytes from the instructions executed in "
-                             "a separate counting run." BYTES_MEANT
-                           : "Operations are from PAPI.";
+    return report->counted
+               ? "Operations are from PAPI, and bytes from the instructions executed in "
+                 "a separate counting run." BYTES_MEANT
+               : "Operations are from PAPI.";
 }

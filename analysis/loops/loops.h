@@ -20,9 +20,9 @@ struct hot_loop {
     size_t nest_count;
 
     enum vectorisation vectorisation;
-    unsigned bits, lanes;         /* of its vectors; 0 if not known */
-    const char *reason;           /* for its first inner loop that is scalar; or "" */
-    enum access_pattern pattern;  /* the worst in its inner loops; ACCESS_PATTERNS for none */
+    unsigned bits, lanes;        /* of its vectors; 0 if not known */
+    const char *reason;          /* for its first inner loop that is scalar; or "" */
+    enum access_pattern pattern; /* the worst in its inner loops; ACCESS_PATTERNS for none */
 
     double flops, bytes;
     double vector_share, single_share; /* of the operations */

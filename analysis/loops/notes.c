@@ -27,7 +27,8 @@ static void add_loop(struct loop_notes *notes, char *line)
     loop.depth = next_number(&line);
     loop.file = next_field(&line);
     char verdict = *next_field(&line);
-    loop.verdict = verdict == VERDICT_SCALAR || verdict == VERDICT_VECTORISED ? verdict : VERDICT_NONE;
+    loop.verdict =
+        verdict == VERDICT_SCALAR || verdict == VERDICT_VECTORISED ? verdict : VERDICT_NONE;
     loop.bits = next_number(&line);
     loop.lanes = next_number(&line);
     loop.reason = next_field(&line);
@@ -39,7 +40,8 @@ static void add_loop(struct loop_notes *notes, char *line)
 static void add_access(struct source_loop *loop, char *line)
 {
     uint32_t pattern = next_number(&line);
-    struct access access = {next_field(&line), pattern < ACCESS_PATTERNS ? pattern : ACCESS_UNKNOWN};
+    struct access access = {next_field(&line),
+                            pattern < ACCESS_PATTERNS ? pattern : ACCESS_UNKNOWN};
     FOR_EACH (known, loop->accesses)
         if (known->pattern == access.pattern && !strcmp(known->text, access.text))
             return;
@@ -67,8 +69,8 @@ static void add_binary(struct loop_notes *notes, struct run *run, const char *pa
     for (size_t i = 0; binary && i < COUNT_OF(sections); i++) {
         struct cursor bytes = binary_section(binary, sections[i]);
         if (cursor_left(&bytes))
-            loop_notes_add(notes, run_own(run, must(strndup((const char *)bytes.next,
-                                                            cursor_left(&bytes)))));
+            loop_notes_add(
+                notes, run_own(run, must(strndup((const char *)bytes.next, cursor_left(&bytes)))));
     }
 }
 

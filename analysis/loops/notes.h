@@ -13,8 +13,8 @@ struct source_loop {
     const char *file;
     uint32_t line, last_line, depth; /* a timed loop has depth 0, and those within it follow */
     enum compiler_verdict verdict;
-    unsigned bits, lanes; /* gcc reports the first, and LLVM the second; else 0 */
-    const char *reason;   /* "" if there is none */
+    unsigned bits, lanes;            /* gcc reports the first, and LLVM the second; else 0 */
+    const char *reason;              /* "" if there is none */
     LIST_OF(struct access) accesses; /* its own, each once; not those of the loops within it */
 };
 

@@ -20,7 +20,8 @@ char *directory_of_run(const struct run *run)
     return directory;
 }
 
-/* If the program was built again after both runs, the compiler's flags are all there is to go by. */
+/* If the program was built again after both runs, the compiler's flags are all there is to go by.
+ */
 static bool was_rebuilt_between(const struct run *a, const struct run *b)
 {
     struct stat status;

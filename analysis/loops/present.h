@@ -5,7 +5,8 @@
 
 void print_loops(const struct loop_report *report, size_t limit);
 void print_ceilings(const struct ceilings *ceilings);
-void print_roofline(const struct loop_report *report, const struct ceilings *ceilings, size_t limit);
+void print_roofline(const struct loop_report *report, const struct ceilings *ceilings,
+                    size_t limit);
 
 /* `ceilings` may be NULL. */
 json_t *loop_report_json(const struct loop_report *report, const struct ceilings *ceilings,

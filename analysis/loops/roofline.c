@@ -4,7 +4,8 @@
 #include <string.h>
 
 /* Vectors hold twice as many single-precision elements. */
-static double compute_roof(const struct hot_loop *loop, const struct ceilings *ceilings, unsigned width)
+static double compute_roof(const struct hot_loop *loop, const struct ceilings *ceilings,
+                           unsigned width)
 {
     double singles = width && loop->single_share > 0 ? loop->single_share : 0;
     return ceilings->flop_rates[width] / (1 - singles / 2);
@@ -21,7 +22,8 @@ static void consider(struct placement *placement, const char *roof, double gain,
 
 struct placement place_loop(const struct hot_loop *loop, const struct ceilings *ceilings)
 {
-    static const char *const peaks[] = {"scalar peak", "128-bit peak", "256-bit peak", "512-bit peak"};
+    static const char *const peaks[] = {"scalar peak", "128-bit peak", "256-bit peak",
+                                        "512-bit peak"};
     if (!(loop->byte_rate > 0) || isnan(loop->flop_rate))
         return (struct placement){NULL, false, NAN, NAN, NAN, NAN, NAN};
     unsigned widest = 0;
@@ -36,10 +38,12 @@ struct placement place_loop(const struct hot_loop *loop, const struct ceilings *
                                   to_cache < to_peak, .fraction_of_peak = loop->flop_rate / peak};
     placement.gain = placement.gain_to_top = fmin(to_cache, to_peak);
     for (enum memory_level level = LEVEL_L2; level < LEVEL_COUNT; level++)
-        consider(&placement, level_name(level), ceilings->byte_rates[level] / loop->byte_rate, true);
+        consider(&placement, level_name(level), ceilings->byte_rates[level] / loop->byte_rate,
+                 true);
     unsigned own = loop->bits >= 512 ? 3 : loop->bits / 128;
     if (loop->flop_rate > 0)
-        consider(&placement, peaks[own], compute_roof(loop, ceilings, own) / loop->flop_rate, false);
+        consider(&placement, peaks[own], compute_roof(loop, ceilings, own) / loop->flop_rate,
+                 false);
     placement.roof_rate = placement.gain * loop->flop_rate;
     placement.top_rate = placement.gain_to_top * loop->flop_rate;
     return placement;
@@ -50,7 +54,8 @@ char *host_mismatch(const struct run *run, const struct ceilings *ceilings)
     FOR_EACH (process, run->processes)
         if (!strcmp(process_fact(process, "host"), ceilings->host))
             return NULL;
-    return format_text("The ceilings are those of %s, but the program ran on %s. If the two differ, "
-                       "run 'prof roofline --measure' on a node like that one.",
-                       ceilings->host, run_fact(run, "host"));
+    return format_text(
+        "The ceilings are those of %s, but the program ran on %s. If the two differ, "
+        "run 'prof roofline --measure' on a node like that one.",
+        ceilings->host, run_fact(run, "host"));
 }

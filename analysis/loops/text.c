@@ -16,7 +16,11 @@ static struct figure decimal(double value, const char *unit)
     struct figure figure = {"-"};
     if (isfinite(value))
         snprintf(figure.text, sizeof figure.text, "%.*f%s",
-                 value >= 100 || value == 0 ? 0 : value >= 10 ? 1 : value >= 1 ? 2 : 3, value, unit);
+                 value >= 100 || value == 0 ? 0
+                 : value >= 10              ? 1
+                 : value >= 1               ? 2
+                                            : 3,
+                 value, unit);
     return figure;
 }
 
@@ -26,6 +30,12 @@ static struct figure percentage(double fraction)
     if (isfinite(fraction))
         snprintf(figure.text, sizeof figure.text, "%.1f%%", 100 * fraction);
     return figure;
+}
+
+static struct figure mean_trips(const struct event *trips)
+{
+    double mean = trips->count ? event_mean(trips) : NAN;
+    return mean >= 100 || mean == round(mean) ? with_commas(round(mean)) : decimal(mean, "");
 }
 
 static struct figure width_of(unsigned bits, unsigned lanes)
@@ -71,8 +81,9 @@ static void print_paragraph(const char *text)
 static void print_sources(const struct loop_report *report)
 {
     putchar('\n');
-    print_paragraph("A loop's figures include what it calls, but not other timed loops, MPI, I/O or "
-                    "waiting. Times are summed over the threads, so rates are those of one thread.");
+    print_paragraph(
+        "A loop's figures include what it calls, but not other timed loops, MPI, I/O or "
+        "waiting. Times are summed over the threads, so rates are those of one thread.");
     print_paragraph(counting_method(report));
     if (report->counted && report->has_times) {
         char *runs = format_text("Timed run: %s. Counting run: %s.", basename(report->run->path),
@@ -116,7 +127,7 @@ static void print_details(const struct loop_report *report, const struct hot_loo
     fputs(" (", stdout);
     print_location(report->run, region->file, region->line);
     if (trips->count)
-        printf(")\n   trips: mean %s, min %s, max %s\n", decimal(event_mean(trips), "").text,
+        printf(")\n   trips: mean %s, min %s, max %s\n", mean_trips(trips).text,
                with_commas(trips->min).text, with_commas(trips->max).text);
     else
         puts(")\n   trips: not counted in a loop of this form");
@@ -155,10 +166,9 @@ void print_loops(const struct loop_report *report, size_t limit)
         const struct event *trips = &loop->figures.trips;
         printf("%3zu %9s %6s %11s %10s  %-14s %-15s %7s %7s %6s  ", i + 1, time_of(loop).text,
                percentage(loop->share).text, with_commas((double)loop->figures.entries).text,
-               trips->count ? with_commas(round(event_mean(trips))).text : "-",
-               vectorisation_of(loop).text, access_pattern_name(loop->pattern),
-               decimal(loop->flop_rate / 1e9, "").text, decimal(loop->byte_rate / 1e9, "").text,
-               decimal(loop->intensity, "").text);
+               mean_trips(trips).text, vectorisation_of(loop).text,
+               access_pattern_name(loop->pattern), decimal(loop->flop_rate / 1e9, "").text,
+               decimal(loop->byte_rate / 1e9, "").text, decimal(loop->intensity, "").text);
         print_loop_name(report, loop);
         putchar('\n');
     }
@@ -203,8 +213,9 @@ void print_roofline(const struct loop_report *report, const struct ceilings *cei
     }
     print_left_out(shown, report->loops.count);
     putchar('\n');
-    print_paragraph("Gain is how much faster the loop would be at the nearest roof above it. The top "
-                    "is what data in L1 and the widest vectors allow at its intensity.");
+    print_paragraph(
+        "Gain is how much faster the loop would be at the nearest roof above it. The top "
+        "is what data in L1 and the widest vectors allow at its intensity.");
     print_sources(report);
     char *mismatch = host_mismatch(report->run, ceilings);
     print_paragraph(mismatch);

@@ -39,8 +39,8 @@ static bool follows_operand(const struct unit *unit, size_t offset)
 {
     size_t end = end_of_previous_token(unit, offset);
     char last = unit->code[end - !!end];
-    return (isalnum((unsigned char)last) || strchr("_)]", last)) && !follows(unit, offset, "else") &&
-           !follows(unit, offset, "return");
+    return (isalnum((unsigned char)last) || strchr("_)]", last)) &&
+           !follows(unit, offset, "else") && !follows(unit, offset, "return");
 }
 
 static size_t end_of_expression(const struct unit *unit, size_t offset)
@@ -88,7 +88,9 @@ static void note_access(struct scan *scan, struct span name)
         APPEND(scan->loop.actions,
                (struct loop_action){ACTION_ACCESS, must(strdup(text)), must(strdup(text)),
                                     .has_row_pointers = has_row_pointers(unit, array)});
-    else if (unit->code[star] == '*' && (!follows_operand(unit, star) || (follows(unit, star, ")") && starts_with(code_after(unit, end), "++"))) &&
+    else if (unit->code[star] == '*' &&
+             (!follows_operand(unit, star) ||
+              (follows(unit, star, ")") && starts_with(code_after(unit, end), "++"))) &&
              *code_after(unit, end) != '(')
         APPEND(scan->loop.actions, (struct loop_action){ACTION_ACCESS, format_text("*%s", text),
                                                         format_text("%s[0]", text), false, false});
@@ -118,7 +120,8 @@ static void note_change(struct scan *scan, struct span name)
         action.text = without_blanks(unit, at + 1, end_of_expression(unit, at + 1));
     } else if ((*next && strchr("*/%&|^", *next) && next[1] == '=') || starts_with(next, "<<=") ||
                starts_with(next, ">>=") ||
-               (is_whole && unit->code[before] == '&' && (follows(unit, before, "(") || follows(unit, before, ",")))) {
+               (is_whole && unit->code[before] == '&' &&
+                (follows(unit, before, "(") || follows(unit, before, ",")))) {
         action.kind = ACTION_ASSIGN;
     } else {
         return;
@@ -153,7 +156,8 @@ static size_t scan_start_of_for(struct scan *scan, size_t start)
     if (!token_is(unit, token, "for"))
         return start;
     size_t opening = next_token(unit, token.end).start, end = skip_brackets(unit, opening);
-    for (token = next_token(unit, opening); token.start < end; token = next_token(unit, token.end)) {
+    for (token = next_token(unit, opening); token.start < end;
+         token = next_token(unit, token.end)) {
         if (token_is(unit, token, ";"))
             return token.end;
         if (token_is_name(unit, token) && *code_after(unit, token.end) == ':' &&

@@ -21,9 +21,10 @@ static bool is_array(const struct statement *statement, struct word name)
     if (name.start > statement->text && name.start[-1] == '%')
         return true;
     enum name_kind kind = look_up(statement->scope, name).kind;
-    return kind == NAME_ARRAY || (kind == NAME_UNKNOWN && !is_simple_intrinsic(name) &&
-                                  !word_is_one_of(name, "if elseif while dowhile where forall read "
-                                                        "write case selectcase allocate deallocate"));
+    return kind == NAME_ARRAY ||
+           (kind == NAME_UNKNOWN && !is_simple_intrinsic(name) &&
+            !word_is_one_of(name, "if elseif while dowhile where forall read "
+                                  "write case selectcase allocate deallocate"));
 }
 
 /* A part of the statement, in the syntax of strides.h. */
@@ -53,14 +54,16 @@ static void note_accesses(struct scan *scan, const struct statement *statement, 
         for (; *end == '%'; end = skip_group(skip_name(end + 1)))
             has_subscript |= *skip_name(end + 1) == '(';
         if (has_subscript)
-            APPEND(scan->loop.actions,
-                   (struct loop_action){.kind = ACTION_ACCESS,
-                                        .name = must(strndup(name.start, (size_t)(end - name.start))),
-                                        .text = expression(statement, name.start, end)});
+            APPEND(
+                scan->loop.actions,
+                (struct loop_action){.kind = ACTION_ACCESS,
+                                     .name = must(strndup(name.start, (size_t)(end - name.start))),
+                                     .text = expression(statement, name.start, end)});
     }
 }
 
-static void note_change(struct scan *scan, int kind, struct word name, char *text, bool is_conditional)
+static void note_change(struct scan *scan, int kind, struct word name, char *text,
+                        bool is_conditional)
 {
     APPEND(scan->loop.actions,
            (struct loop_action){kind, word_copy(name), text, is_conditional, false});
@@ -106,7 +109,8 @@ static void note_loop(const struct plan *plan, const struct statement *loop, uns
     const struct line *line = line_of(plan->source, loop);
     struct scan scan = {loop,
                         {line->path, line->number,
-                         plan->source->lines.items[loop->closing->last_line].number, .depth = depth}};
+                         plan->source->lines.items[loop->closing->last_line].number,
+                         .depth = depth}};
     for (const struct statement *at = loop; at != loop->closing; at = at->next) {
         if (at->is_loop)
             note_control(&scan, at);

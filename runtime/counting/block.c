@@ -88,7 +88,8 @@ static bool repeats(const struct x86_instruction *op)
 static void add_work(int64_t *counts, const struct x86_instruction *op)
 {
     struct x86_work work = x86_work_of(op);
-    counts[work.flop_bytes == 64 ? COUNTED_512 : COUNTED_SCALAR + work.flop_bytes / 16] += work.flops;
+    counts[work.flop_bytes == 64 ? COUNTED_512 : COUNTED_SCALAR + work.flop_bytes / 16] +=
+        work.flops;
     counts[COUNTED_SINGLE] += work.is_single ? work.flops : 0;
     counts[COUNTED_BYTES] += repeats(op) ? 0 : work.bytes;
 }
@@ -115,7 +116,8 @@ static void emit_counting_of_repeat(struct emitter *out, unsigned bytes_each)
 {
     emit_store(out, RAX, &counting_thread.saved[0]);
     emit_load(out, RAX, &counting_thread.counts[COUNTED_BYTES]);
-    for (unsigned done = 0, step = bytes_each < 8 ? bytes_each : 8; done < bytes_each; done += step) {
+    for (unsigned done = 0, step = bytes_each < 8 ? bytes_each : 8; done < bytes_each;
+         done += step) {
         EMIT(out, "\x48\x8D\x04"); /* lea (%rax,%rcx,STEP), %rax */
         emit_number(out, (unsigned)__builtin_ctz(step) << 6 | RCX << 3, 1);
     }
@@ -190,7 +192,8 @@ static void emit_target_load(struct emitter *out, const uint8_t *code,
         return;
     }
     emit_bytes(out, "\x67", op->has_short_address);
-    emit_bytes(out, (uint8_t[]){0x48 | (op->rex & 3), 0x8B, (code[op->modrm_at] & 0xC7) | RCX << 3}, 3);
+    emit_bytes(out, (uint8_t[]){0x48 | (op->rex & 3), 0x8B, (code[op->modrm_at] & 0xC7) | RCX << 3},
+               3);
     emit_bytes(out, code + op->modrm_at + 1, op->length - op->modrm_at - 1U);
 }
 

@@ -1,5 +1,4 @@
 /* A counting run's counters. The core reads them as it would PAPI's, at each entry and exit. */
-#include "runtime/core/metadata.h"
 #include "runtime/core/metrics.h"
 #include "runtime/core/text.h"
 #include "runtime/counting/cache.h"
@@ -15,8 +14,8 @@ static const char *choose(const char *name)
     static bool is_tried;
     static const char *cause;
     (void)name;
-    if (!is_tried && !(cause = counting_cache_create()))
-        profrt_metadata_add_warning("this is a counting run, for prof loops: its times are distorted");
+    if (!is_tried)
+        cause = counting_cache_create();
     is_tried = true;
     return cause;
 }
@@ -52,4 +51,5 @@ static void ignore(void *set)
     (void)set;
 }
 
-const struct prof_counter_source profrt_counter_source = {choose, start, read_counts, ignore, ignore};
+const struct prof_counter_source profrt_counter_source = {choose, start, read_counts, ignore,
+                                                          ignore};

@@ -6,6 +6,7 @@
      .  nothing     x  invalid      m  ModRM       B, Z  ModRM, then b or z
      b  1 byte      w  2 bytes      e  3 bytes     j  4 bytes     z  2 or 4     v  2, 4 or 8
      o  an address  g  ModRM, then for TEST an immediate */
+/* clang-format off */
 static const char operands[2][257] = {
     "mmmmbzxxmmmmbzxx" "mmmmbzxxmmmmbzxx" "mmmmbzxxmmmmbzxx" "mmmmbzxxmmmmbzxx"
     "xxxxxxxxxxxxxxxx" "................" "xxxmxxxxzZbB...." "bbbbbbbbbbbbbbbb"
@@ -16,6 +17,7 @@ static const char operands[2][257] = {
     "mmmmmmmmmmmmmmmm" "mmmmmmmmmmmmmmmm" "mmmmmmmmmmmmmmmm" "BBBBmmm.mmmmmmmm"
     "jjjjjjjjjjjjjjjj" "mmmmmmmmmmmmmmmm" "...mBmxx...mBmmm" "mmmmmmmmmmBmmmmm"
     "mmBmBBBm........" "mmmmmmmmmmmmmmmm" "mmmmmmmmmmmmmmmm" "mmmmmmmmmmmmmmmm"};
+/* clang-format on */
 
 struct reading {
     const uint8_t *code;
@@ -145,8 +147,8 @@ bool x86_decode(const uint8_t *code, size_t size, struct x86_instruction *out)
     in.at += out->immediate_size;
     out->length = (uint8_t)in.at;
     /* AMD's XOP and SSE4a break the rules. */
-    bool is_odd = out->encoding == X86_LEGACY && (out->map ? out->map == 1 && byte == 0x78
-                                                           : byte == 0x8F && out->reg);
+    bool is_odd = out->encoding == X86_LEGACY &&
+                  (out->map ? out->map == 1 && byte == 0x78 : byte == 0x8F && out->reg);
     return form != 'x' && !is_odd && in.at <= in.size;
 }
 

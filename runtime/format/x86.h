@@ -24,8 +24,8 @@ struct x86_instruction {
     uint8_t selector; /* the prefix that picks among a vector opcode's forms: 0, 66, F3 or F2 */
     uint8_t segment;  /* the prefix for FS or GS, or 0 */
     uint8_t rex;
-    uint8_t modrm_at; /* 0 if it has no ModRM byte */
-    uint8_t reg;      /* the middle field of that byte */
+    uint8_t modrm_at;      /* 0 if it has no ModRM byte */
+    uint8_t reg;           /* the middle field of that byte */
     uint8_t second_source; /* VEX.vvvv */
     /* The byte and the bit that extend the base register, if they are in use. */
     uint8_t base_extension_at, base_extension_bit;

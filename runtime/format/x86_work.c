@@ -38,7 +38,8 @@ static struct x86_work flops_of(const struct x86_instruction *op)
         return arithmetic(1, !op->is_wide, code & 1 ? 0 : op->vector_bytes);
     if (op->map == 3 && (code == 0x40 || code == 0x41))
         return arithmetic(2, code == 0x40, op->vector_bytes);
-    bool is_x87 = !op->map && (IS_AMONG(code, "\xD8\xDC\xDE") || (code == 0xDA && op->has_memory_operand));
+    bool is_x87 =
+        !op->map && (IS_AMONG(code, "\xD8\xDC\xDE") || (code == 0xDA && op->has_memory_operand));
     return is_x87 && op->reg != 2 && op->reg != 3 ? arithmetic(1, false, 0) : (struct x86_work){0};
 }
 
@@ -61,10 +62,11 @@ static unsigned bytes_in_plain_map(const struct x86_instruction *op)
         return 0;
     if (code >= 0xD8 && code <= 0xDF)
         return code == 0xDB && op->reg > 4 ? 10 : code == 0xDC || code == 0xDD ? 8 : 4;
-    bool writes_back = code < 0x40            ? code < 0x38 && !(code & 2)
-                       : code >> 2 == 0x20    ? op->reg != 7
-                       : code >> 1 == 0x7B    ? op->reg == 2 || op->reg == 3
-                                              : IS_AMONG(code, "\x86\x87\xC0\xC1\xD0\xD1\xD2\xD3\xFE\xFF");
+    bool writes_back = code < 0x40         ? code < 0x38 && !(code & 2)
+                       : code >> 2 == 0x20 ? op->reg != 7
+                       : code >> 1 == 0x7B
+                           ? op->reg == 2 || op->reg == 3
+                           : IS_AMONG(code, "\x86\x87\xC0\xC1\xD0\xD1\xD2\xD3\xFE\xFF");
     return code == 0x63 ? 4 : writes_back ? 2 * size : size;
 }
 
@@ -115,13 +117,13 @@ static unsigned bytes_in_0f38_map(const struct x86_instruction *op)
 static unsigned bytes_in_0f3a_map(const struct x86_instruction *op)
 {
     uint8_t code = op->opcode;
-    return (code & 0xDC) == 0x18                ? (code & 2 ? 32 : 16)
-           : IS_AMONG(code, "\x14\x20")         ? 1
-           : code == 0x15                       ? 2
-           : IS_AMONG(code, "\x0A\x17\x21")     ? 4
-           : IS_AMONG(code, "\x16\x22\xF0")     ? (op->is_wide ? 8 : 4)
-           : code == 0x0B                       ? 8
-                                                : op->vector_bytes;
+    return (code & 0xDC) == 0x18            ? (code & 2 ? 32 : 16)
+           : IS_AMONG(code, "\x14\x20")     ? 1
+           : code == 0x15                   ? 2
+           : IS_AMONG(code, "\x0A\x17\x21") ? 4
+           : IS_AMONG(code, "\x16\x22\xF0") ? (op->is_wide ? 8 : 4)
+           : code == 0x0B                   ? 8
+                                            : op->vector_bytes;
 }
 
 struct x86_work x86_work_of(const struct x86_instruction *op)

@@ -1,0 +1,127 @@
+// The hot loops: a table, the chosen loop's nest, and the roofline.
+const { el, svg, format, columns } = prof;
+
+const COLORS = { vectorised: 'compute', partly: 'violet', scalar: 'mpi', unknown: 'other' };
+const LABELS = { vectorised: 'Vectorised', partly: 'Partly vectorised', scalar: 'Scalar', unknown: 'Not known' };
+const MOST_LABELLED = 8;
+
+const short = (value) => (value === null || value === undefined ? '–' : String(Number(value.toPrecision(3))));
+const giga = (value) => short(value === null ? null : value / 1e9);
+const times = (value) => (value ? `${short(value)}×` : '–');
+const shortName = (loop) => loop.name.replace(/^Loop: /, '');
+const colorOf = (loop) => `var(--${COLORS[loop.vectorisation]})`;
+
+function vectorText({ vectorisation, vector_bits: bits, vector_lanes: lanes }) {
+  const width = bits ? `, ${bits}-bit` : lanes ? `, ${lanes}-wide` : '';
+  return vectorisation + width;
+}
+
+// Each label takes the first place around its dot that no earlier label has.
+function labelsFor(points) {
+  const taken = points.map(({ x, y }) => ({ left: x - 5, right: x + 5, y }));
+  return points.slice(0, MOST_LABELLED).map(({ x, y, text }) => {
+    const width = 6.2 * text.length;
+    const place = [[11, 0], [-11 - width, 0], [9, 14], [9, -14], [-9 - width, 14], [-9 - width, -14]]
+      .map(([dx, dy]) => ({ left: x + dx, right: x + dx + width, y: y + dy }))
+      .find((box) => !taken.some((other) => box.left < other.right && other.left < box.right && Math.abs(box.y - other.y) < 12));
+    if (!place) return null;
+    taken.push(place);
+    return svg('text', { x: place.left, y: place.y + 4 }, text);
+  });
+}
+
+function roofline(loops, ceilings) {
+  const peaks = Object.entries(ceilings.flops_per_second).map(([name, rate]) => [`${name} peak`, rate / 1e9]);
+  const widest = peaks.at(-1);
+  if (loops.some((loop) => loop.single_precision_share > 0.5)) peaks.push([`${widest[0]}, single precision`, 2 * widest[1]]);
+  const bandwidths = Object.entries(ceilings.bytes_per_second).map(([name, rate]) => [name, rate / 1e9]);
+  const top = prof.largest(peaks.map(([, rate]) => rate));
+  const fastest = bandwidths[0][1];
+  const slowest = bandwidths.at(-1)[1];
+  const intensities = loops.map((loop) => loop.intensity);
+  const min = Math.min(0.01, ...intensities.map((value) => value / 1.5));
+  const max = Math.max(10, 2 * top / slowest, ...intensities.map((value) => 2 * value));
+  const lowest = Math.min(min * slowest, ...loops.map((loop) => loop.flops_per_second / 1.5e9));
+  const axes = {
+    x: { min, max, isLog: true, format: short, label: 'Operations per byte loaded or stored' },
+    y: { min: lowest, max: 1.8 * top, isLog: true, format: short, label: 'GFLOP/s of one core' },
+  };
+  return prof.chart({ title: 'Roofline', height: 440, ...axes }, ({ x, y, line, dot }) => {
+    const slope = (180 / Math.PI) * Math.atan2(y(10 * lowest) - y(lowest), x(10 * min) - x(min));
+    const mark = (loop) => {
+      const circle = dot(loop.intensity, loop.flops_per_second / 1e9, colorOf(loop), {
+        r: 4 + 7 * Math.sqrt(loop.share), 'data-loop': loop.line,
+        tip: () => [shortName(loop), `${giga(loop.flops_per_second)} GFLOP/s, ${format.percent(loop.roofline.fraction_of_peak)} of peak`,
+          `${short(loop.intensity)} operations per byte`, `${times(loop.roofline.gain_to_roof)} below the ${loop.roofline.roof} roof`],
+      });
+      circle.addEventListener('click', () => prof.set({ routine: loop.region }));
+      if (loop.region === prof.selected()) circle.style.stroke = 'currentColor';
+      return circle;
+    };
+    return [
+      bandwidths.map(([name, rate]) => [
+        line([[min, min * rate], [top / rate, top]], 'var(--other)', rate !== fastest),
+        svg('text', { transform: `translate(${x(min * 1.15)} ${y(min * 1.15 * rate) - 5}) rotate(${slope})` }, `${name} ${short(rate)} GB/s`),
+      ]),
+      peaks.map(([name, rate]) => [
+        line([[Math.max(min, rate / fastest), rate], [max, rate]], 'var(--other)', rate !== top),
+        svg('text', { x: x(max), y: y(rate) - 5, 'text-anchor': 'end' }, `${name} ${short(rate)} GFLOP/s`),
+      ]),
+      loops.map(mark),
+      labelsFor(loops.map((loop) => ({ x: x(loop.intensity), y: y(loop.flops_per_second / 1e9), text: format.fitted(shortName(loop), 28) }))),
+    ];
+  });
+}
+
+function loopTable(loops, isPlaced) {
+  const trips = (key, label) => ({ key: `trips-${key}`, label, value: (row) => row.trips?.[key] ?? null, format: format.count });
+  const placed = (key, label, shown, help) => ({ key, label, help, value: (row) => row.roofline?.[key] ?? null, format: shown });
+  return prof.table({
+    id: 'loops', rows: loops, sort: 'seconds', limit: 15,
+    columns: [{ ...columns.foreignRoutine, label: 'Loop' },
+      { key: 'seconds', label: 'Time', format: format.seconds, bar: true, mark: (row) => (row.estimated ? '≈ ' : '') },
+      { key: 'entries', label: 'Entries', format: format.count }, trips('mean', 'Trips'),
+      { key: 'vectorisation', label: 'Vectorisation', value: vectorText },
+      { key: 'access', label: 'Access' },
+      { key: 'flops_per_second', label: 'GFLOP/s', format: giga, mark: (row) => (row.counts_scaled ? '≈ ' : '') },
+      { key: 'bytes_per_second', label: 'GB/s', format: giga },
+      { key: 'intensity', label: 'FLOP/B', format: short },
+      ...(isPlaced ? [placed('fraction_of_peak', 'Of peak', format.percent),
+        placed('gain_to_roof', 'Gain', times, 'How much faster it would be at the nearest roof above it.')] : [])],
+  });
+}
+
+function nestCard(loop) {
+  const { trips } = loop;
+  const references = (inner, pattern) =>
+    inner.accesses.filter((access) => access.pattern === pattern).map((access) => access.reference);
+  const describe = (inner) => el('li', null,
+    el('strong', null, `Line ${inner.line}: ${inner.vectorisation === 'unknown' ? 'no report from the compiler' : vectorText(inner)}`),
+    inner.reason && ` (${inner.reason})`,
+    ['indirect', 'unknown', 'constant stride', 'unit stride', 'invariant'].map((pattern) =>
+      references(inner, pattern).length > 0 && el('div', null, `${pattern}: `, el('code', null, references(inner, pattern).join('  ')))));
+  return prof.card(shortName(loop),
+    trips ? `Trips: mean ${format.number(trips.mean)}, min ${format.count(trips.min)}, max ${format.count(trips.max)}.` : 'Its trips were not counted.',
+    el('ul', null, loop.nest.filter((inner) => inner.inner).map(describe)));
+}
+
+function render({ loops: report }) {
+  const loops = report.loops.map((loop) => ({ ...loop, region: prof.findRegion(loop) }));
+  const plotted = loops.filter((loop) => loop.roofline && loop.flops_per_second > 0 && loop.share >= 0.0002);
+  const chosen = loops.find((loop) => loop.region !== null && loop.region === prof.selected()) ?? loops[0];
+  const kinds = Object.keys(COLORS).filter((kind) => plotted.some((loop) => loop.vectorisation === kind));
+  return [
+    report.remarks.map((remark) => el('p.note', null, remark)),
+    plotted.length > 0 && prof.card('Roofline', 'A larger dot takes more of the time. Its distance below a roof is the gain left.',
+      roofline(plotted, report.ceilings),
+      prof.legend(kinds.map((kind) => ({ color: `var(--${COLORS[kind]})`, label: LABELS[kind] })))),
+    prof.card('Hot loops', 'With what they call, but without other timed loops, MPI, I/O or waiting. Times are summed over the threads.',
+      loopTable(loops, Boolean(report.ceilings))),
+    nestCard(chosen),
+    report.method && el('p.footnote', null, report.method),
+  ];
+}
+
+prof.views.push({
+  id: 'loops', title: 'Loops', group: 'Code', order: 60, has: (data) => Boolean(data.loops), controls: ['search'], render,
+});

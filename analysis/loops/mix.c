@@ -1,0 +1,138 @@
+/* Capstone names each instruction. The counting run's decoder, which knows lengths but no names,
+   finds where instructions start, and stands in for Capstone on the AVX-512 that it lacks. */
+#include "analysis/loops/mix.h"
+
+#include <string.h>
+
+#include "analysis/support/text.h"
+#include "analysis/symbols/binary.h"
+#include "config.h"
+#include "runtime/format/x86.h"
+
+#if HAVE_CAPSTONE
+#include <capstone/capstone.h>
+#endif
+
+enum {
+    LOOK_BACK = 64 /* bytes, in which decoding falls into step with the real instructions */
+};
+
+#if HAVE_CAPSTONE
+static bool starts_with_any(const char *name, const char *const *stems, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (starts_with(name, stems[i]))
+            return true;
+    return false;
+}
+
+static enum instruction_kind kind_by_name(const char *name)
+{
+    static const char *const arithmetic[] = {"add",  "sub",   "mul",  "div",   "sqrt",
+                                             "min",  "max",   "fm",   "fnm",   "rcp",
+                                             "hadd", "rsqrt", "hsub", "round", "dp"};
+    static const char *const x87[] = {"fadd", "fsub", "fmul", "fdiv", "fsqrt"};
+    if (starts_with_any(name, x87, COUNT_OF(x87)))
+        return INSTRUCTION_SCALAR;
+    if (!starts_with_any(name + (*name == 'v'), arithmetic, COUNT_OF(arithmetic)))
+        return INSTRUCTION_OTHER;
+    return ends_with(name, "ss") || ends_with(name, "sd")   ? INSTRUCTION_SCALAR
+           : ends_with(name, "ps") || ends_with(name, "pd") ? INSTRUCTION_VECTOR
+                                                            : INSTRUCTION_OTHER;
+}
+
+static enum instruction_kind kind_by_capstone(const uint8_t *code, size_t size)
+{
+    static csh capstone;
+    static cs_insn *instruction;
+    if (!instruction && cs_open(CS_ARCH_X86, CS_MODE_64, &capstone) == CS_ERR_OK)
+        instruction = cs_malloc(capstone);
+    return instruction && cs_disasm_iter(capstone, &code, &size, &(uint64_t){0}, instruction) &&
+                   !size
+               ? kind_by_name(instruction->mnemonic)
+               : INSTRUCTION_UNREAD;
+}
+#else
+static enum instruction_kind kind_by_capstone(const uint8_t *code, size_t size)
+{
+    (void)code, (void)size;
+    return INSTRUCTION_UNREAD;
+}
+#endif
+
+/* Arithmetic on an operand in memory waits for memory, unless that is a constant or on the stack.
+ */
+static enum instruction_kind kind_of(const uint8_t *code, const struct x86_instruction *op)
+{
+    struct x86_work work = x86_work_of(op);
+    enum instruction_kind kind = kind_by_capstone(code, op->length);
+    if (kind == INSTRUCTION_UNREAD)
+        kind = !work.flops       ? INSTRUCTION_OTHER
+               : work.flop_bytes ? INSTRUCTION_VECTOR
+                                 : INSTRUCTION_SCALAR;
+    bool is_near = kind != INSTRUCTION_OTHER && (op->is_rip_relative || op->is_stack_relative);
+    return work.bytes && !is_near ? INSTRUCTION_MEMORY : kind;
+}
+
+enum instruction_kind kind_of_last_instruction(const uint8_t *code, size_t size)
+{
+    struct x86_instruction op;
+    for (size_t start = 0; start < size; start++)
+        for (size_t at = start; x86_decode(code + at, size - at, &op); at += op.length)
+            if (at + op.length == size)
+                return kind_of(code + at, &op);
+    return INSTRUCTION_UNREAD;
+}
+
+static enum instruction_kind kind_at(const struct run *run, const struct site *site)
+{
+    const char *reason;
+    struct binary *binary = binary_of_run(run, site->module, &reason);
+    for (size_t back = LOOK_BACK; binary && back; back /= 2) {
+        struct cursor bytes = binary_bytes_at(binary, site->offset - back);
+        if (cursor_left(&bytes) > back)
+            return kind_of_last_instruction(bytes.next, back);
+    }
+    return INSTRUCTION_UNREAD;
+}
+
+static bool is_own_code(const struct site *site)
+{
+    static const char *const libraries[] = {"libmpi",    "libopen-", "libuc",
+                                            "libfabric", "libpsm",   "mca_"};
+    for (size_t i = 0; i < COUNT_OF(libraries); i++)
+        if (starts_with(basename(site->module.path), libraries[i]))
+            return false;
+    return site->role == CODE_OF_PROGRAM || site->role == CODE_OF_C_LIBRARY;
+}
+
+static void add_time(struct routine_mix *mix, enum instruction_kind kind, double seconds)
+{
+    mix->seconds[kind] += seconds;
+    mix->total += seconds;
+}
+
+struct instruction_mix instruction_mix_of(const struct run *run, const thread_list *threads)
+{
+    struct instruction_mix mix = {0};
+    if (!ends_with(run_fact(run, "system"), "x86_64"))
+        return mix;
+    struct hot_code code = find_hot_code(run, threads);
+    struct index routines = {0};
+    mix.samples = code.samples;
+    FOR_EACH (instruction, code.instructions) {
+        const struct site *site = instruction->site;
+        if (!(instruction->running > 0) || !is_own_code(site))
+            continue;
+        uint32_t region = site->regions[site->place.frame_count - 1];
+        uint32_t at = index_add(&routines, hash_number(1, region), mix.routines.count);
+        if (at == mix.routines.count)
+            APPEND(mix.routines, (struct routine_mix){.region = region});
+        enum instruction_kind kind = kind_at(run, site);
+        add_time(&mix.routines.items[at], kind, instruction->running);
+        add_time(&mix.all, kind, instruction->running);
+    }
+    index_free(&routines);
+    hot_code_free(&code);
+    return mix;
+}

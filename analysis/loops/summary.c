@@ -1,0 +1,176 @@
+/* The summary's split of CPU time, and its findings about loops. */
+#include "analysis/summary/summary.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "analysis/loops/mix.h"
+#include "analysis/loops/partner.h"
+#include "analysis/loops/roofline.h"
+
+#define LEAST_SHARE 0.1
+#define NEAR_THE_ROOF 1.25
+/* What vectors, or contiguous data, are taken to give at least: two elements for the price of one.
+ */
+#define MODEST_GAIN 2.0
+
+enum {
+    LEAST_SAMPLES = 30
+};
+
+static void describe(const struct survey *survey, struct summary_section *section)
+{
+    static const char *const names[INSTRUCTION_KINDS][2] = {{"scalar", "scalar arithmetic"},
+                                                            {"vector", "vector arithmetic"},
+                                                            {"memory", "memory access"},
+                                                            {"other", "integer work and branches"},
+                                                            {"unread", "not decoded"}};
+    struct instruction_mix mix = instruction_mix_of(survey->run, &survey->threads);
+    if (mix.samples >= LEAST_SAMPLES && mix.all.total > 0) {
+        for (enum instruction_kind kind = 0; kind < INSTRUCTION_KINDS; kind++)
+            if (kind != INSTRUCTION_UNREAD || mix.all.seconds[kind] > 0)
+                add_figure(section, names[kind][0], names[kind][1], UNIT_FRACTION,
+                           mix.all.seconds[kind] / mix.all.total,
+                           kind == INSTRUCTION_UNREAD ? copy_text("a binary has changed or gone")
+                                                      : NULL);
+    } else if (!sampled_run_of(survey->run) && *run_fact(survey->run, "executable")) {
+        section->note =
+            copy_text("Arithmetic and memory access were not measured: set PROF_SAMPLING=1.");
+    }
+    free(mix.routines.items);
+}
+
+static const struct summary_part mix_part = {"instructions", "CPU time by instruction", 55,
+                                             describe};
+REGISTER(summary_part, mix_part);
+
+struct evidence {
+    const struct survey *survey;
+    struct instruction_mix mix;
+    struct ceilings ceilings;
+    bool has_ceilings;
+};
+
+/* The samples in the routine that holds a loop; NULL if it has too few. */
+static const struct routine_mix *mix_around(const struct evidence *known, const struct region *loop)
+{
+    const struct routine_mix *nearest = NULL;
+    const struct region *regions = known->survey->run->regions.items;
+    FOR_EACH (mix, known->mix.routines) {
+        const struct region *routine = &regions[mix->region];
+        if (routine->line && routine->line <= loop->line && !strcmp(routine->file, loop->file) &&
+            (!nearest || routine->line > regions[nearest->region].line))
+            nearest = mix;
+    }
+    return nearest && nearest->total / known->mix.all.total * (double)known->mix.samples >=
+                          LEAST_SAMPLES
+               ? nearest
+               : NULL;
+}
+
+static const char *first_reference(const struct hot_loop *loop)
+{
+    for (size_t i = 0; i < loop->nest_count; i++)
+        FOR_EACH (access, loop->nest[i].accesses)
+            if (access->pattern == loop->pattern && is_inner_loop(loop, i))
+                return access->text;
+    return "";
+}
+
+/* Its `saving` is the part of the loop's time, and its kind is NULL if nothing is wrong. */
+static struct finding diagnose(const struct hot_loop *loop, const struct placement *placement)
+{
+    double halving =
+        1 - 1 / fmin(MODEST_GAIN, placement->roof ? placement->gain_to_top : MODEST_GAIN);
+    bool is_scalar = loop->vectorisation == VECTORISATION_SCALAR;
+    if (loop->pattern == ACCESS_CONSTANT || loop->pattern == ACCESS_INDIRECT)
+        return (struct finding){
+            "scattered-access", "Scattered array access", halving,
+            .evidence = format_text("%s is %s, so a trip may use little of each cache line.",
+                                    first_reference(loop),
+                                    loop->pattern == ACCESS_INDIRECT ? "indirect" : "strided"),
+            .advice =
+                loop->pattern == ACCESS_INDIRECT
+                    ? "Sort or renumber the data, so that neighbouring trips use neighbouring "
+                      "elements."
+                    : "Interchange the loops, or change the layout, so that the innermost one "
+                      "walks through memory in order."};
+    if (placement->roof && !strcmp(placement->roof, level_name(LEVEL_MEMORY)) &&
+        placement->gain < NEAR_THE_ROOF)
+        return (struct finding){
+            "bandwidth", "Loop near the memory's bandwidth", halving,
+            .evidence = format_text("It moves %.0f%% of what memory can give one core.",
+                                    100 / placement->gain),
+            .advice =
+                "If its data exceeds the caches, vectors will not help. Move fewer bytes: fuse "
+                "it with its neighbours, work in blocks, or use a narrower type."};
+    if (is_scalar && loop->pattern != ACCESS_PATTERNS && loop->nest && loop->flops != 0)
+        return (struct finding){
+            "scalar-loop", "Loop not vectorised", halving,
+            .evidence = format_text("It is scalar%s%s.", *loop->reason ? ": " : "", loop->reason),
+            .advice =
+                "Remove the obstacle, or assert that there is none with restrict or an OpenMP "
+                "simd directive. Build with -O3 and the processor's -march."};
+    return (struct finding){0};
+}
+
+static void add_measurements(struct finding *finding, const struct hot_loop *loop,
+                             const struct placement *placement, const struct routine_mix *mix)
+{
+    char *text;
+    size_t size;
+    FILE *out = must(open_memstream(&text, &size));
+    fputs(finding->evidence, out);
+    if (loop->flop_rate > 0)
+        fprintf(out, " It reaches %.3g GFLOP/s.", loop->flop_rate / 1e9);
+    if (placement->roof && loop->flop_rate > 0)
+        fprintf(out, " That is %.1f%% of the peak.", 100 * placement->fraction_of_peak);
+    if (mix)
+        fprintf(out, " Its routine spends %.0f%% on memory access and %.0f%% on scalar arithmetic.",
+                100 * mix->seconds[INSTRUCTION_MEMORY] / mix->total,
+                100 * mix->seconds[INSTRUCTION_SCALAR] / mix->total);
+    fputs(" The saving is what twice the speed would give.", out);
+    fclose(out);
+    free(finding->evidence);
+    finding->evidence = text;
+}
+
+static void find_in_loop(const struct evidence *known, const struct hot_loop *loop,
+                         finding_list *findings)
+{
+    const struct survey *survey = known->survey;
+    struct placement placement =
+        known->has_ceilings ? place_loop(loop, &known->ceilings) : (struct placement){0};
+    struct finding finding = diagnose(loop, &placement);
+    finding.saving *= loop->figures.seconds / fmax(loop->figures.threads, 1);
+    if (!finding.kind || !is_notable(survey, finding.saving, LEAST_SHARE / MODEST_GAIN, false)) {
+        free(finding.evidence);
+        return;
+    }
+    finding.routine = loop->figures.routine;
+    finding.region = loop->figures.region;
+    finding.view = "loops";
+    add_measurements(&finding, loop, &placement,
+                     mix_around(known, &survey->run->regions.items[finding.region]));
+    APPEND(*findings, finding);
+}
+
+static void find(const struct survey *survey, finding_list *findings)
+{
+    if (count_source_of(survey->run) == COUNTS_FROM_TRANSLATION)
+        return;
+    struct loop_report report = loop_report_of(survey->run, NULL);
+    if (report.loops.count) {
+        struct evidence known = {survey, .mix = instruction_mix_of(survey->run, &survey->threads)};
+        char *directory = directory_of_run(survey->run);
+        known.has_ceilings = load_ceilings(&known.ceilings, directory);
+        FOR_EACH (loop, report.loops)
+            find_in_loop(&known, loop, findings);
+        free(directory);
+        free(known.mix.routines.items);
+    }
+    loop_report_free(&report);
+}
+
+static const struct finder loops_finder = {find};
+REGISTER(finder, loops_finder);

@@ -1,0 +1,51 @@
+/* What timing loops and counting cost, and how the memory ceiling compares with other benchmarks.
+ */
+#include <stdlib.h>
+#include <string.h>
+
+#include "test/support/bench.h"
+
+#define PROGRAMS SOURCE_DIR "/test/programs/loops"
+
+static void compare_slowdowns(const char *language, const char *compiler, const char *wrapper,
+                              const char *source)
+{
+    must_run("%s -O3 -fno-inline %s -o plain && %s --prof-loops -O3 -fno-inline %s -o probed",
+             compiler, source, wrapper, source);
+    double plain = best_of(5, "./plain 300").cpu;
+    report_figure(text_of("%s kernels with --prof-loops", language),
+                  best_of(5, "./probed 300").cpu / plain, "x", 1.05);
+    report_figure(text_of("%s kernels, counting run", language),
+                  best_of(2, "PROF_COUNT=1 ./probed 300").cpu / plain, "x", 0);
+}
+
+static void report_difference(const char *what, double ceiling, double other)
+{
+    double ratio = ceiling / other;
+    report_figure(what, 100 * (ratio > 1 ? ratio - 1 : 1 - ratio), "%", 15);
+}
+
+void run_benchmarks(void)
+{
+    if (shell("test $(uname -m) = x86_64").status)
+        return;
+    compare_slowdowns("C", CONFIGURED_CC, "prof_cc.sh", PROGRAMS "/kernels.c");
+    if (*CONFIGURED_FC)
+        compare_slowdowns("Fortran", CONFIGURED_FC, "prof_f90.sh", PROGRAMS "/kernels.f90");
+
+    struct outcome roofline = must_run("prof roofline --json");
+    report_figure("prof roofline", roofline.wall, "s", 0);
+    const char *key = "\"memory\":";
+    double ceiling =
+        strtod(strstr(strstr(roofline.output, "bytes_per_second"), key) + strlen(key), NULL);
+    must_run("cc -O3 -march=native " PROGRAMS "/bandwidth.c -o bandwidth");
+    report_difference("memory ceiling, from a compiled triad's", ceiling,
+                      1e12 / least_printed(2, "./bandwidth"));
+    if (have_command("likwid-bench"))
+        report_difference(
+            "memory ceiling, from likwid-bench's", ceiling,
+            1e6 * strtod(must_run(
+                             "likwid-bench -t stream_avx -w N:1GB:1 | awk '/^MByte/ { print $2 }'")
+                             .output,
+                         NULL));
+}
