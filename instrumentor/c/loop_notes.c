@@ -11,6 +11,7 @@
 struct scan {
     const struct unit *unit;
     struct loop_text loop;
+    size_t statement_start;
     bool is_conditional, is_in_inner_loop;
 };
 
@@ -41,6 +42,13 @@ static bool follows_operand(const struct unit *unit, size_t offset)
     char last = unit->code[end - !!end];
     return (isalnum((unsigned char)last) || strchr("_)]", last)) &&
            !follows(unit, offset, "else") && !follows(unit, offset, "return");
+}
+
+static bool is_dereferenced(const struct scan *scan, struct span name)
+{
+    size_t star = end_of_previous_token(scan->unit, name.start) - 1;
+    return scan->unit->code[star] == '*' &&
+           (star == scan->statement_start || !follows_operand(scan->unit, star));
 }
 
 static size_t end_of_expression(const struct unit *unit, size_t offset)
@@ -81,17 +89,13 @@ static void note_access(struct scan *scan, struct span name)
             break;
         }
     }
-    size_t star = end_of_previous_token(unit, name.start) - 1;
     bool is_declared = follows_operand(unit, name.start) && !follows(unit, name.start, ")");
     char *text = without_blanks(unit, name.start, end);
     if (has_subscript && !is_declared)
         APPEND(scan->loop.actions,
                (struct loop_action){ACTION_ACCESS, must(strdup(text)), must(strdup(text)),
                                     .has_row_pointers = has_row_pointers(unit, array)});
-    else if (unit->code[star] == '*' &&
-             (!follows_operand(unit, star) ||
-              (follows(unit, star, ")") && starts_with(code_after(unit, end), "++"))) &&
-             *code_after(unit, end) != '(')
+    else if (is_dereferenced(scan, name) && *code_after(unit, end) != '(')
         APPEND(scan->loop.actions, (struct loop_action){ACTION_ACCESS, format_text("*%s", text),
                                                         format_text("%s[0]", text), false, false});
     free(text);
@@ -103,13 +107,12 @@ static void note_change(struct scan *scan, struct span name)
     const char *next = code_after(unit, name.end);
     size_t at = (size_t)(next - unit->code), before = end_of_previous_token(unit, name.start) - 1;
     bool is_whole = !strchr("[.(", *next) && !starts_with(next, "->");
-    bool is_pointee = unit->code[before] == '*' && !follows_operand(unit, before);
     struct loop_action action = {ACTION_STEP, .is_conditional = scan->is_conditional};
     if (starts_with(next, "++") || (is_whole && follows(unit, name.start, "++"))) {
         action.text = format_text("1");
     } else if (starts_with(next, "--") || (is_whole && follows(unit, name.start, "--"))) {
         action.text = format_text("-1");
-    } else if (is_pointee) {
+    } else if (is_dereferenced(scan, name)) {
         return;
     } else if (starts_with(next, "+=") || starts_with(next, "-=")) {
         char *step = without_blanks(unit, at + 2, end_of_expression(unit, at + 2));
@@ -137,6 +140,7 @@ static void note_change(struct scan *scan, struct span name)
 static void scan_text(struct scan *scan, size_t start, size_t end)
 {
     const struct unit *unit = scan->unit;
+    scan->statement_start = start;
     for (struct span token = next_token(unit, start); token.start < end;
          token = next_token(unit, token.end)) {
         if (!token_is_name(unit, token) || follows(unit, token.start, ".") ||
