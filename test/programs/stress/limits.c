@@ -1,11 +1,12 @@
 /* limits MODE COUNT */
 #include <pthread.h>
+#include <semaphore.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 static volatile long sink;
-static pthread_barrier_t everyone;
+static sem_t leave;
 
 static void descend(long depth)
 {
@@ -14,12 +15,13 @@ static void descend(long depth)
     sink++;
 }
 
-static void *visit(void *waits)
+/* All stay until the last has started, and then leave in turn, so as not to swamp the machine. */
+static void *visit(void *unused)
 {
-    if (waits)
-        pthread_barrier_wait(&everyone);
     descend(2);
-    return NULL;
+    sem_wait(&leave);
+    sem_post(&leave);
+    return unused;
 }
 
 static void run_threads(long count, long at_once)
@@ -28,11 +30,12 @@ static void run_threads(long count, long at_once)
     pthread_attr_t small;
     pthread_attr_init(&small);
     pthread_attr_setstacksize(&small, 128 * 1024);
-    pthread_barrier_init(&everyone, NULL, (unsigned)at_once);
     for (; count > 0; count -= at_once) {
+        sem_init(&leave, 0, 0);
         for (long i = 0; i < at_once; i++)
-            if (pthread_create(&threads[i], &small, visit, &everyone))
+            if (pthread_create(&threads[i], &small, visit, NULL))
                 exit(77);
+        sem_post(&leave);
         for (long i = 0; i < at_once; i++)
             pthread_join(threads[i], NULL);
     }
@@ -50,7 +53,8 @@ static void permute(unsigned used);
     }
 STEP(0)
 STEP(1)
-STEP(2) STEP(3) STEP(4) STEP(5) STEP(6) STEP(7)
+STEP(2)
+STEP(3) STEP(4) STEP(5) STEP(6) STEP(7)
 
     static void permute(unsigned used)
 {
