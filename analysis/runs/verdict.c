@@ -8,6 +8,7 @@
 #include "analysis/summary/text.h"
 #include "analysis/support/errors.h"
 #include "analysis/support/text.h"
+#include "runtime/format/launch.h"
 
 enum {
     CANNOT_EXECUTE = 126,
@@ -53,11 +54,29 @@ static void print_next_steps(const struct run *run)
     free(here);
 }
 
+/* Reading a run stores its samples' names, so each job's is read. Returns the last, or NULL. */
+static struct run *read_each_job(const char *first, unsigned *count)
+{
+    struct run *last = run_read(first) ?: read_from_fallback(first);
+    *count = last != NULL;
+    for (unsigned job = 2;; job++) {
+        char *path = format_text(LATER_JOB_RUN, first, job);
+        bool exists = !access(path, F_OK);
+        struct run *run = exists ? run_read(path) : NULL;
+        free(path);
+        if (!exists)
+            return last;
+        if (run && last)
+            run_free(last);
+        last = run ?: last;
+        *count += run != NULL;
+    }
+}
+
 void conclude_run(const char *path, bool is_quiet, int status)
 {
-    struct run *run = run_read(path);
-    if (!run)
-        run = read_from_fallback(path);
+    unsigned count;
+    struct run *run = read_each_job(path, &count);
     if (!run) {
         explain_absence(status);
         return;
@@ -66,6 +85,9 @@ void conclude_run(const char *path, bool is_quiet, int status)
         warn("cannot read %s: %s", run->path,
              run->damage.count ? run->damage.items[0] : "it holds no profile");
     } else if (!is_quiet) {
+        if (count > 1)
+            warn("each of the %u MPI jobs has a run of its own (see 'prof runs'); this is the last",
+                 count);
         print_brief_summary(stderr, run);
         print_next_steps(run);
     }

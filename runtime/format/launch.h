@@ -9,6 +9,10 @@
 /* Set to measure shells and launchers too. */
 #define ALL_PROCESSES_VARIABLE INTERNAL_SETTING_PREFIX "ALL_PROCESSES"
 
+/* The run of a command's second MPI job and of those after it, from the first run and the number.
+ */
+#define LATER_JOB_RUN "%s+%04u"
+
 /* `prof run --conclude RUN VERDICT STATUS` is how the launcher has a finished run reported. */
 #define CONCLUDE_FLAG "--conclude"
 

@@ -123,7 +123,8 @@ START_TEST(one_ranks_bad_end_saves_all_under_open_mpi)
 START_TEST(ranks_join_the_first_ranks_run)
 {
     const char *launcher = build_job(CONFIGURED_MPI);
-    RUN("touch file && %s -n 1 ./app : -n 1 env PROF_DIR=elsewhere ./app : -n 1 env "
+    RUN("touch file && PROF_MPI_JOIN=1 %s -n 1 ./app : -n 1 env PROF_DIR=elsewhere ./app : -n 1 "
+        "env "
         "PROF_DIR=file/runs TMPDIR=$PWD ./app",
         launcher);
     check_one_file();
@@ -151,6 +152,32 @@ START_TEST(some_ranks_may_go_unmeasured)
     ASSERT_CONTAINS(RUN("pprof --matrix"), "of 4 bytes in all");
 }
 
+START_TEST(a_plain_program_in_the_job_hangs_nobody)
+{
+    struct test_mpi mpi = test_mpi(_i);
+    build_job(_i);
+    RUN("%s -pthread -w " MPI_PROGRAMS "/job.c -o plain", mpi.cc);
+    ck_assert_str_eq(RUN("timeout 60 %s -n 1 ./app : -n 1 ./plain : -n 1 ./app", mpi.launcher),
+                     "2 of 3\n");
+    ck_assert_str_eq(RUN("ls prof-runs | wc -l"), "1\n");
+    struct table table = table_export("csv");
+    ck_assert_double_eq(table_sum(&table, "rank=[02];name=MPI_Sendrecv", "calls"), 2);
+}
+
+START_TEST(jobs_of_one_command_do_not_mix)
+{
+    const char *launcher = build_job(CONFIGURED_MPI);
+    struct outcome outcome =
+        shell("prof run --trace sh -c '%s -n 2 ./app; %s -n 1 ./app : -n 1 ./app; %s -n 3 ./app'",
+              launcher, launcher, launcher);
+    ASSERT_CONTAINS(outcome.errors, "each of the 3 MPI jobs");
+    struct table runs = table_parse(RUN("prof runs --csv"));
+    ck_assert_uint_eq(table_count(&runs, "number=[12];ranks=2;processes=2;state=finished"), 2);
+    ck_assert_uint_eq(table_count(&runs, "number=3;ranks=3;processes=3;state=finished"), 1);
+    check_whole_job(3);
+    RUN("for run in 1 2 3; do prof export --format perfetto -o trace.json $run || exit; done");
+}
+
 void add_tests(void)
 {
     const char *no_mpi = test_mpi(CONFIGURED_MPI).absence;
@@ -164,5 +191,7 @@ void add_tests(void)
              test_mpi(OPEN_MPI).absence);
     add_test(ranks_join_the_first_ranks_run, 1, no_mpi);
     add_test(a_rank_that_cannot_write_hangs_nobody, 1, no_mpi);
+    add_test(a_plain_program_in_the_job_hangs_nobody, test_mpi(OPEN_MPI).absence ? 1 : 2, no_mpi);
+    add_test(jobs_of_one_command_do_not_mix, 1, no_mpi);
     add_test(some_ranks_may_go_unmeasured, 1, no_mpi);
 }

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <stdlib.h>
 
 #include "runtime/core/clock.h"
 #include "runtime/core/metadata.h"
@@ -13,6 +14,7 @@
 #include "runtime/mpi/part/alarm.h"
 #include "runtime/mpi/part/gather.h"
 #include "runtime/mpi/part/groups.h"
+#include "runtime/mpi/part/placement.h"
 #include "runtime/mpi/part/slots.h"
 #include "runtime/mpi/part/team.h"
 
@@ -50,6 +52,8 @@ static void join_first_rank(void)
     } first = {.job = {.adds_barriers = profrt_settings.mpi_sync,
                        .aligns_clocks = profrt_settings.trace,
                        .identity = profrt_process.identity}};
+    if (!profrt_process.rank)
+        profrt_mpi_claim_run(profrt_process.identity);
     profrt_format(first.directory, sizeof first.directory, "%s", profrt_run_directory());
     profrt_mpi_form_team();
     profrt_mpi_broadcast(&first, sizeof first);
@@ -90,8 +94,13 @@ void profrt_mpi_begin_job(void)
     PMPI_Comm_rank(MPI_COMM_WORLD, &profrt_process.rank);
     PMPI_Comm_size(MPI_COMM_WORLD, &profrt_process.ranks);
     describe_library();
-    if (profrt_settings.mpi_join)
+    /* One of several programs may be unmeasured, and would never answer. */
+    uint64_t key = profrt_mpi_key_of_several_programs();
+    const char *asked = getenv("PROF_MPI_JOIN");
+    if (profrt_settings.mpi_join && (!key || (asked && *asked)))
         join_first_rank();
+    else if (key)
+        profrt_mpi_meet_in_run(key);
     profrt_mpi_start_groups();
     profrt_mpi_job.is_running = true;
     profrt_busy--;
