@@ -1,4 +1,6 @@
 /* The whole model. It is written a thread at a time, so that memory does not grow with the run. */
+#include <math.h>
+
 #include "analysis/exporters/exporter.h"
 #include "analysis/json/model.h"
 #include "analysis/model/profile.h"
@@ -7,47 +9,112 @@ enum {
     JSON_EXPORT_VERSION = 1
 };
 
-/* Adds exclusive and inclusive amounts, by the name of each metric that the thread measured. */
-static json_t *with_amounts(json_t *object, const struct run *run, const struct thread *thread,
-                            const struct amount *amounts, uint32_t flags)
+/* Rows and paths are nearly all of a large export, so they are printed without being built, and
+   each name is encoded once. */
+typedef LIST_OF(char *) text_list;
+
+struct writing {
+    FILE *out;
+    const struct run *run;
+    const struct thread *thread;
+    text_list region_names, metric_names;
+};
+
+static char *encoded(const char *text)
 {
-    json_t *exclusive = must(json_object()), *inclusive = must(json_object());
-    for (size_t m = 0; m < run->metrics.count; m++) {
-        if (thread->metric_mask >> m & 1) {
-            JSON_ADD(exclusive, {run->metrics.items[m].name, json_figure(amounts[m].exclusive)});
-            JSON_ADD(inclusive, {run->metrics.items[m].name, json_figure(amounts[m].inclusive)});
-        }
+    json_t *value = json_text(text);
+    char *encoding = must(json_dumps(value, JSON_ENCODE_ANY));
+    json_decref(value);
+    return encoding;
+}
+
+static void put_whole(FILE *out, const char *lead, uint64_t number)
+{
+    char text[24] = "", *at = text + sizeof text - 1;
+    do
+        *--at = (char)('0' + number % 10);
+    while (number /= 10);
+    fputs_unlocked(lead, out);
+    fputs_unlocked(at, out);
+}
+
+/* By the name of each metric that the thread measured. */
+static void put_by_metric(const struct writing *writing, const char *lead,
+                          const struct amount *amounts, bool are_inclusive)
+{
+    FILE *out = writing->out;
+    fputs_unlocked(lead, out);
+    for (size_t m = 0, seen = 0; m < writing->run->metrics.count; m++) {
+        if (!(writing->thread->metric_mask >> m & 1))
+            continue;
+        double value = are_inclusive ? amounts[m].inclusive : amounts[m].exclusive;
+        fputs_unlocked(seen++ ? "," : "", out);
+        fputs_unlocked(writing->metric_names.items[m], out);
+        if (!isfinite(value))
+            fputs_unlocked(":null", out);
+        else if (value >= 0 && value < 9e18 && value == trunc(value))
+            put_whole(out, ":", (uint64_t)value);
+        else
+            fprintf(out, ":%.15g", value);
     }
-    return JSON_ADD(
-        object, {"exclusive", exclusive}, {"inclusive", inclusive},
-        {"estimated", flags & (EXCLUSIVE_ESTIMATED | INCLUSIVE_ESTIMATED) ? json_true() : NULL},
-        {"partial", flags & INCLUSIVE_PARTIAL ? json_true() : NULL});
+    putc_unlocked('}', out);
+}
+
+/* Ends a row or a path. */
+static void put_amounts(const struct writing *writing, const struct amount *amounts, uint32_t flags)
+{
+    put_by_metric(writing, ",\"exclusive\":{", amounts, false);
+    put_by_metric(writing, ",\"inclusive\":{", amounts, true);
+    if (flags & (EXCLUSIVE_ESTIMATED | INCLUSIVE_ESTIMATED))
+        fputs_unlocked(",\"estimated\":true", writing->out);
+    fputs_unlocked(flags & INCLUSIVE_PARTIAL ? ",\"partial\":true}" : "}", writing->out);
+}
+
+static void put_rows(struct writing *writing, const struct profile *profile)
+{
+    FILE *out = writing->out;
+    text_list *names = &writing->region_names;
+    while (names->count < writing->run->regions.count) {
+        char *name = encoded(writing->run->regions.items[names->count].name);
+        APPEND(*names, name);
+    }
+    FOR_EACH (row, profile->rows) {
+        put_whole(out, row != profile->rows.items ? ",{\"region\":" : "{\"region\":", row->region);
+        fputs_unlocked(",\"name\":", out);
+        fputs_unlocked(names->items[row->region], out);
+        put_whole(out, ",\"calls\":", row->calls);
+        put_whole(out, ",\"child_calls\":", row->child_calls);
+        put_amounts(writing, row_amounts(profile, row), row->flags);
+    }
+}
+
+static void put_paths(const struct writing *writing, const struct profile *profile)
+{
+    FILE *out = writing->out;
+    for (size_t i = 0; i < profile->nodes.count; i++) {
+        const struct node *node = &profile->nodes.items[i];
+        put_whole(out, i ? ",{\"region\":" : "{\"region\":", node->region);
+        if (node->parent == NONE)
+            fputs_unlocked(",\"parent\":null", out);
+        else
+            put_whole(out, ",\"parent\":", node->parent);
+        put_whole(out, ",\"calls\":", node->calls);
+        if (node->flags & NODE_RECURSIVE)
+            fputs_unlocked(",\"recursive\":true", out);
+        put_amounts(writing, node_amounts(profile, i), figure_flags_of(node->flags));
+    }
+}
+
+static void free_texts(text_list *texts)
+{
+    FOR_EACH (text, *texts)
+        free(*text);
+    free(texts->items);
 }
 
 static json_t *position_json(uint32_t position)
 {
     return position == NONE ? json_null() : json_figure(position);
-}
-
-static json_t *row_json(const struct run *run, const struct thread *thread,
-                        const struct profile *profile, const struct row *row)
-{
-    return with_amounts(JSON_OF({"region", json_figure(row->region)},
-                                {"name", json_text(run->regions.items[row->region].name)},
-                                {"calls", json_figure((double)row->calls)},
-                                {"child_calls", json_figure((double)row->child_calls)}),
-                        run, thread, row_amounts(profile, row), row->flags);
-}
-
-static json_t *node_json(const struct run *run, const struct thread *thread,
-                         const struct profile *profile, const struct node *node)
-{
-    return with_amounts(JSON_OF({"region", json_figure(node->region)},
-                                {"parent", position_json(node->parent)},
-                                {"calls", json_figure((double)node->calls)},
-                                {"recursive", node->flags & NODE_RECURSIVE ? json_true() : NULL}),
-                        run, thread, node_amounts(profile, (size_t)(node - profile->nodes.items)),
-                        figure_flags_of(node->flags));
 }
 
 static json_t *event_json(const struct run *run, const struct event *event)
@@ -94,17 +161,24 @@ static void write_json(struct run *run, FILE *out)
     }
     fputs("],\n\"threads\":[", out);
     struct profile profile = {0};
+    struct writing writing = {.out = out, .run = run};
+    FOR_EACH (metric, run->metrics)
+        APPEND(writing.metric_names, encoded(metric->name));
     FOR_EACH (thread, run->threads) {
         profile_load(&profile, run, thread);
-        fputs(thread == run->threads.items ? "\n" : ",\n", out);
-        json_print_compact(
-            out,
-            JSON_ADD(
-                thread_json(thread),
-                {"rows", JSON_EACH(row, profile.rows, row_json(run, thread, &profile, row))},
-                {"paths", JSON_EACH(node, profile.nodes, node_json(run, thread, &profile, node))},
-                {"events", JSON_EACH(event, profile.events, event_json(run, event))}));
+        writing.thread = thread;
+        fputs(thread == run->threads.items ? "\n{" : ",\n{", out);
+        json_print_members(out, thread_json(thread));
+        fputs(",\"rows\":[", out);
+        put_rows(&writing, &profile);
+        fputs("],\"paths\":[", out);
+        put_paths(&writing, &profile);
+        fputs("],\"events\":", out);
+        json_print_compact(out, JSON_EACH(event, profile.events, event_json(run, event)));
+        fputc('}', out);
     }
+    free_texts(&writing.region_names);
+    free_texts(&writing.metric_names);
     profile_free(&profile);
     /* Last, because loading a thread may name new regions. */
     fputs("],\n\"regions\":", out);
