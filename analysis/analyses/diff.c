@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/analyses/naming.h"
 #include "analysis/json/model.h"
 
 #define SIGNIFICANCE 0.05
@@ -176,8 +177,12 @@ bool diff_of_routine(const struct diff *diff, const char *name, struct change *c
 {
     const struct series *series = diff->series;
     double *amounts = NEW_ARRAY(double, series->runs.count);
+    bool is_exact = false;
+    FOR_EACH (region, series->regions)
+        is_exact |= !strcmp(region->name, name);
     for (size_t routine = 0; routine < series->regions.count; routine++)
-        if (!strcmp(series->regions.items[routine].name, name))
+        if (is_exact ? !strcmp(series->regions.items[routine].name, name)
+                     : region_is_named(&series->regions.items[routine], name))
             for (size_t run = 0; run < series->runs.count; run++)
                 amounts[run] += series_row(series, &series->routines, routine)[run].inclusive;
     *change = tested_change(diff, amounts);

@@ -27,6 +27,12 @@ struct relative {
     const struct region *region;
 };
 
+/* A routine is the same whether a probe or samples found it. */
+static bool is_routine(const struct region *region)
+{
+    return region->kind == KIND_ROUTINE || region->kind == KIND_SAMPLE;
+}
+
 static uint64_t family_of(const struct region *region)
 {
     const char *mark = region->kind == KIND_OPENMP || region->kind == KIND_WAIT
@@ -35,7 +41,8 @@ static uint64_t family_of(const struct region *region)
     const char *line = mark ? strrchr(mark, ':') : NULL;
     char *stem =
         must(strndup(region->name, line ? (size_t)(line - region->name) : strlen(region->name)));
-    uint64_t family = hash_text(hash_text(region->kind, stem), basename(region->file));
+    uint64_t family = hash_text(hash_text(is_routine(region) ? KIND_ROUTINE : region->kind, stem),
+                                basename(region->file));
     free(stem);
     return family;
 }
@@ -43,10 +50,23 @@ static uint64_t family_of(const struct region *region)
 static int by_family_and_place(const void *left, const void *right)
 {
     const struct relative *a = left, *b = right;
-    return COMPARE(a->family, b->family)                   ?:
-           strcmp(a->region->file, b->region->file)        ?:
-           COMPARE(a->region->line, b->region->line)       ?:
-                                                           strcmp(a->region->name, b->region->name);
+    if (a->family != b->family)
+        return COMPARE(a->family, b->family);
+    int order = strcmp(a->region->file, b->region->file);
+    order = order ?: COMPARE(a->region->line, b->region->line);
+    return order ?: strcmp(a->region->name, b->region->name);
+}
+
+/* Probes spell a C++ routine's parameters as its source does, and samples as the linker does. */
+static uint64_t key_by_line(const struct relative *relative)
+{
+    const struct region *region = relative->region;
+    if (!is_routine(region) || !region->line)
+        return hash_text(hash_number(relative->family, region->line), region->name);
+    char *stem = must(strndup(region->name, strcspn(region->name, "(")));
+    uint64_t key = hash_text(hash_text(region->line, stem), basename(region->file));
+    free(stem);
+    return key;
 }
 
 /* Families of one size are matched in order, and others by their lines. */
@@ -55,10 +75,9 @@ static uint32_t match_region(struct series *series, const struct relative *relat
 {
     const struct region *region = relative->region;
     uint64_t order_key = hash_number(hash_number(relative->family, family_size), order);
-    uint64_t line_key = hash_text(hash_number(relative->family, region->line), region->name);
     uint32_t routine = index_find(&series->by_order, order_key);
     if (routine == NONE)
-        routine = index_add(&series->by_line, line_key, series->regions.count);
+        routine = index_add(&series->by_line, key_by_line(relative), series->regions.count);
     index_add(&series->by_order, order_key, routine);
     if (routine == series->regions.count) {
         APPEND(series->regions, *region);
@@ -260,11 +279,14 @@ void series_add(struct series *series, struct run *run)
         kept->ranks += is_rank(run, process);
     adding.ranks = fmax(1, kept->ranks);
     const struct process *first = NULL;
+    double waited = 0, wall = 0;
     FOR_EACH (process, run->processes) {
         if (run->ranks && process->rank < 0)
             continue;
         int cores = add_process(&adding, process, &profile);
         first = first ? first : process;
+        waited += process->cpu_wait;
+        wall += process->wall;
         kept->cores = is_rank(run, process)                ? kept->cores + cores
                       : !run->ranks && cores > kept->cores ? cores
                                                            : kept->cores;
@@ -274,6 +296,7 @@ void series_add(struct series *series, struct run *run)
     kept->is_whole &= kept->ranks == run->ranks && !run->damage.count;
     kept->total =
         !adding.metric && series->is_time ? run_wall_time(run) : kept->total / adding.ranks;
+    kept->starved = wall > 0 ? waited / wall : 0;
     kept->condition = run_condition(run, NULL);
     keep_facts(series, kept, first ? first : run->processes.items);
     profile_free(&profile);

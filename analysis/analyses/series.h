@@ -25,7 +25,8 @@ struct series_table {
 
 struct series_run {
     char *path;
-    double total; /* the wall time; for another metric, its mean per rank */
+    double total;   /* the wall time; for another metric, its mean per rank */
+    double starved; /* the share of the time that it waited for a CPU */
     int ranks, cores;
     bool is_whole; /* every rank is there and ran to its end */
     sentence_list condition;

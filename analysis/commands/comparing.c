@@ -1,5 +1,8 @@
 #include "analysis/commands/comparing.h"
 
+#include <math.h>
+
+#include "analysis/summary/summary.h"
 #include "analysis/support/text.h"
 
 enum {
@@ -42,6 +45,17 @@ struct series read_series(const path_list *paths, const char *metric, bool with_
         if (!run->is_whole && run->condition.count)
             warn("%s is not whole. %s", run->path, run->condition.items[0]);
     return series;
+}
+
+void print_caution(const struct series *series)
+{
+    double most = 0;
+    FOR_EACH (run, series->runs)
+        most = fmax(most, run->starved);
+    if (series->is_time && most >= WORRYING_SHARE)
+        printf("Busy machine: a run had no CPU for %.0f%% of the time, which distorts the "
+               "comparison.\n\n",
+               100 * fmin(1, most));
 }
 
 void print_with_place(const struct region *region)

@@ -27,5 +27,8 @@ void add_run_paths(path_list *paths, const char *argument, bool takes_all);
 /* Opens the runs one at a time, and warns of those that are not whole. */
 struct series read_series(const path_list *paths, const char *metric, bool with_paths);
 
+/* Says so if a busy machine slowed any of the runs. */
+void print_caution(const struct series *series);
+
 /* A region's name, and its file and line if it has them. */
 void print_with_place(const struct region *region);

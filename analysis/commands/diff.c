@@ -27,8 +27,10 @@ static struct figure ratio_text(const struct change *change)
     struct figure figure = {"new"};
     if (change->after.mean == 0 && change->calls_after == 0)
         strcpy(figure.text, "gone");
+    else if (ratio < 9)
+        snprintf(figure.text, sizeof figure.text, "%+.1f%%", 100 * ratio);
     else if (isfinite(ratio))
-        snprintf(figure.text, sizeof figure.text, ratio < 10 ? "%+.1f%%" : "%+.0f%%", 100 * ratio);
+        snprintf(figure.text, sizeof figure.text, "%.30sx", with_commas(round(1 + ratio)).text);
     return figure;
 }
 
@@ -77,7 +79,10 @@ static void print_change(const struct diff *diff, const struct series_table *tab
     } else {
         print_with_place(&series->regions.items[change->entry]);
     }
-    if (round(change->calls_before) != round(change->calls_after))
+    /* Samples give a time without calls. */
+    bool are_counted = (change->calls_before > 0 || change->before.mean == 0) &&
+                       (change->calls_after > 0 || change->after.mean == 0);
+    if (are_counted && round(change->calls_before) != round(change->calls_after))
         printf("  (calls: %s to %s)", with_commas(change->calls_before).text,
                with_commas(change->calls_after).text);
     putchar('\n');
@@ -110,8 +115,8 @@ static void print_facts(const struct diff *diff)
     puts(diff->facts.count ? "\nMETADATA that differs:" : "\nThe metadata is the same.");
     FOR_EACH (fact, diff->facts) {
         const char *parts[] = {"  ",   fact->name,
-                               ": ",   fact->before ? fact->before : "(none)",
-                               " -> ", fact->after ? fact->after : "(none)"};
+                               ": ",   fact->before && *fact->before ? fact->before : "(none)",
+                               " -> ", fact->after && *fact->after ? fact->after : "(none)"};
         for (size_t i = 0; i < COUNT_OF(parts); i++)
             print_name(stdout, parts[i]);
         putchar('\n');
@@ -120,6 +125,7 @@ static void print_facts(const struct diff *diff)
 
 static void print_diff(const struct diff *diff, size_t limit)
 {
+    print_caution(diff->series);
     print_total(diff);
     print_changes(diff, "ROUTINE", &diff->series->routines, &diff->routines, limit);
     if (diff->series->has_paths)
@@ -136,7 +142,7 @@ static struct gate apply_gate(const struct diff *diff, double fraction, const ch
 {
     struct change change = diff->total;
     if (routine && !diff_of_routine(diff, routine, &change))
-        fail("--routine: %s did not run on both sides", routine);
+        fail("--routine: %s did not run on both sides; 'pprof -l' lists the names", routine);
     /* A run that crashed early would look fast. */
     FOR_EACH (run, diff->series->runs)
         if (!run->is_whole)

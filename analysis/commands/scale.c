@@ -178,6 +178,7 @@ static int scale_main(const struct command *command, int argc, char **argv)
     if (as_json) {
         json_print(stdout, scaling_json(&scaling));
     } else {
+        print_caution(&series);
         print_points(&scaling);
         if (has_runs) {
             print_routines(&scaling, limit);

@@ -8,7 +8,6 @@
 #define CHANCE_DELAY 0.05  /* seconds by which one thread may lag on any machine */
 #define LEAST_SHARE 0.05
 #define LEAST_HOT_SPOT 0.02
-#define WORRYING_SHARE 0.1
 
 void add_figure(struct summary_section *section, const char *key, const char *label, enum unit unit,
                 double value, char *detail)
@@ -119,7 +118,8 @@ static void find_hot_spots(struct summary *summary, const struct survey *survey,
 
 static void add_cautions(struct summary *summary, const struct survey *survey)
 {
-    if (survey->starved >= WORRYING_SHARE)
+    summary->was_starved = survey->starved >= WORRYING_SHARE;
+    if (summary->was_starved)
         APPEND(summary->condition, format_text("Busy machine: the program had no CPU for %.0f%% of "
                                                "the time, which inflates every time below.",
                                                100 * survey->starved));

@@ -87,6 +87,9 @@ struct hot_spot {
     double share; /* of the working threads' time */
 };
 
+/* Of the time, lost to a busy machine or to measuring, that earns a caution. */
+#define WORRYING_SHARE 0.1
+
 struct summary {
     struct run *run;
     char *shape; /* "4 ranks, 8 threads, on 2 hosts" */
@@ -94,6 +97,7 @@ struct summary {
     enum bound bound;
     double shares[BOUND_COUNT]; /* of the working threads' time; NAN if not measured */
     bool is_io_estimated;       /* from the kernel's counts, since it was not tracked */
+    bool was_starved;           /* of CPUs, so that long waits may have made no finding */
     char *verdict;              /* one sentence */
     LIST_OF(struct hot_spot) hot_spots;
     LIST_OF(struct summary_section) sections;

@@ -104,9 +104,15 @@ static void print_headline(FILE *out, const struct summary *summary, const struc
 
 static void print_findings(FILE *out, const struct summary *summary)
 {
-    fputs(summary->findings.count ? "\nFindings, by the time that a fix could save\n"
-                                  : "\nNo findings: nothing that was measured stands out.\n",
-          out);
+    if (summary->findings.count)
+        fputs("\nFindings, by the time that a fix could save\n", out);
+    else if (summary->was_starved)
+        fputs("\nNo findings, but a busy machine hides them. Measure again with an idle core for "
+              "each "
+              "thread.\n",
+              out);
+    else
+        fputs("\nNo findings: nothing that was measured stands out.\n", out);
     FOR_EACH (finding, summary->findings) {
         print_headline(out, summary, finding);
         print_paragraph(out, "   Evidence: ", finding->evidence);

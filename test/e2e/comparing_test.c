@@ -39,6 +39,8 @@ START_TEST(the_gate_fails_only_over_its_limit)
     ck_assert_int_eq(shell("prof diff --fail-over 8 --routine solve a b").status, 1);
     ck_assert_int_eq(shell("prof diff --fail-over soon a b").status, 2);
     ck_assert_int_eq(shell("prof diff a b a").status, 2);
+    WRITE_RANK("slow", 0, {"solve", 8}, {"output", 5000});
+    ASSERT_CONTAINS(RUN("prof diff a slow"), " 2,500x ");
     WRITE_RANK("c", 0, {"solve", 15});
     WRITE_RANK("d", 0, {"solve", 19});
     ck_assert_int_eq(shell("prof diff --fail-over 5 a b vs c d").status, 1);
