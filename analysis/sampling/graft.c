@@ -10,13 +10,14 @@ enum {
     /* Fewer samples than this stand only for their own time, and not for all of a node's. */
     LEAST_FOR_SHARES = 3,
     DEEPEST_LIBRARY_PATH = 16,
+    MOST_HOMES = 8,
 };
 
 /* What the samples under one probe add up to, and what a second of each kind is then worth. */
 struct shares {
     uint64_t count;
     double running, blocked;
-    double time_per_running, time_per_blocked, cpu_per_running;
+    double time_per_running, time_per_blocked;
 };
 
 struct graft {
@@ -24,6 +25,7 @@ struct graft {
     const struct sampled_run *sampled;
     struct profile *profile;
     uint32_t cpu_metric;
+    struct amount *measured; /* the probes' amounts before any were moved */
     struct index child_by_key, probed_callees;
     /* For each region, the number of the last path that held it. */
     uint32_t *last_path_of_region, path;
@@ -36,10 +38,9 @@ static enum region_kind kind_of(const struct graft *graft, uint32_t node)
 
 /* Time that is neither running nor blocked was spent waiting for a core. A probe would charge it to
    the running routine, so it is shared likewise, where blocking could be told from it. */
-static void work_out_shares(struct shares *shares, const struct amount *measured,
-                            uint32_t cpu_metric, bool sees_blocking)
+static void work_out_shares(struct shares *shares, double time, bool sees_blocking)
 {
-    double time = measured[0].exclusive, seen = shares->running + shares->blocked;
+    double seen = shares->running + shares->blocked;
     if (seen <= 0)
         return;
     bool has_enough = shares->count >= LEAST_FOR_SHARES;
@@ -52,9 +53,16 @@ static void work_out_shares(struct shares *shares, const struct amount *measured
         else
             shares->time_per_running = shares->time_per_blocked = time / seen;
     }
-    if (cpu_metric != NONE && shares->running > 0)
-        shares->cpu_per_running =
-            fmin(has_enough ? INFINITY : 1, measured[cpu_metric].exclusive / shares->running);
+}
+
+/* CPU time and counters advance only while a thread runs. This is the part of a probe's that a
+   second of its running samples stands for. */
+static double part_per_running(const struct graft *graft, uint32_t probe,
+                               const struct shares *shares)
+{
+    const struct amount *measured = graft->measured + probe * graft->profile->metric_count;
+    double running = measured[graft->cpu_metric != NONE ? graft->cpu_metric : 0].exclusive;
+    return 1 / fmax(shares->running, shares->count >= LEAST_FOR_SHARES ? 0 : running);
 }
 
 /* Recursion folds as it does in the runtime's tree. */
@@ -110,7 +118,7 @@ static uint32_t place_under_callers(struct graft *graft, uint32_t probe, const c
 static void move_amount(struct graft *graft, uint32_t from, uint32_t to, uint32_t metric,
                         double amount)
 {
-    if (from == to || metric == NONE)
+    if (from == to)
         return;
     struct amount *source = &node_amounts(graft->profile, from)[metric];
     node_amounts(graft->profile, to)[metric].exclusive += amount;
@@ -164,21 +172,124 @@ static void graft_stack(struct graft *graft, const struct stack_frame *frame,
 {
     const struct {
         uint32_t state;
-        double seen, time_per_second, cpu_per_second;
+        double seen, time_per_second;
+        bool is_running;
     } parts[] = {
-        {NONE, frame->running, shares->time_per_running, shares->cpu_per_running},
-        {graft->sampled->kernel_region, frame->in_kernel, shares->time_per_running,
-         shares->cpu_per_running},
-        {graft->sampled->blocked_region, frame->blocked, shares->time_per_blocked, 0},
+        {NONE, frame->running, shares->time_per_running, true},
+        {graft->sampled->kernel_region, frame->in_kernel, shares->time_per_running, true},
+        {graft->sampled->blocked_region, frame->blocked, shares->time_per_blocked, false},
     };
+    size_t metric_count = graft->profile->metric_count;
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         if (parts[i].seen <= 0)
             continue;
         uint32_t node = node_for(graft, frame->probe, calls, parts[i].state);
         move_amount(graft, frame->probe, node, 0, parts[i].seen * parts[i].time_per_second);
-        move_amount(graft, frame->probe, node, graft->cpu_metric,
-                    parts[i].seen * parts[i].cpu_per_second);
+        for (uint32_t m = 1; parts[i].is_running && m < metric_count; m++)
+            move_amount(graft, frame->probe, node, m,
+                        parts[i].seen * part_per_running(graft, frame->probe, shares) *
+                            graft->measured[frame->probe * metric_count + m].exclusive);
     }
+}
+
+/* A place under sampled callers where an MPI call or a construct was seen, and its time there. */
+struct home {
+    uint32_t region, caller;
+    double weight;
+};
+
+typedef LIST_OF(struct home) home_list;
+
+static int by_region_and_weight(const void *left, const void *right)
+{
+    const struct home *a = left, *b = right;
+    return COMPARE(a->region, b->region) ?: COMPARE(b->weight, a->weight);
+}
+
+/* Each region's heaviest few, with weights that add up to 1. */
+static home_list find_homes(const struct run *run, const struct profile *profile)
+{
+    home_list homes = {0}, kept = {0};
+    double *within = NEW_ARRAY(double, profile->nodes.count);
+    for (size_t i = profile->nodes.count; i-- > 1;) {
+        const struct node *node = &profile->nodes.items[i];
+        within[i] += node_amounts(profile, i)->exclusive;
+        within[node->parent] += within[i];
+        if (within[i] > 0 && is_of_library(run->regions.items[node->region].kind) &&
+            run->regions.items[profile->nodes.items[node->parent].region].kind == KIND_SAMPLE)
+            APPEND(homes, (struct home){node->region, node->parent, within[i]});
+    }
+    SORT(homes, by_region_and_weight);
+    for (size_t first = 0, end = 0; first < homes.count; first = end) {
+        double total = 0;
+        for (; end < homes.count && homes.items[end].region == homes.items[first].region; end++)
+            total += end < first + MOST_HOMES ? homes.items[end].weight : 0;
+        for (size_t i = first; i < end && i < first + MOST_HOMES; i++)
+            APPEND(kept, homes.items[i])->weight /= total;
+    }
+    free(within);
+    free(homes.items);
+    return kept;
+}
+
+/* Continues the path at hand with a node's own, less the root. `source` may be the graft's. */
+static uint32_t descend_like(struct graft *graft, uint32_t node, const struct profile *source,
+                             uint32_t model)
+{
+    LIST_OF(struct node) steps = {0};
+    for (; model; model = source->nodes.items[model].parent)
+        APPEND(steps, source->nodes.items[model]);
+    for (size_t i = steps.count; i--;)
+        node = descend(graft, node, steps.items[i].region,
+                       steps.items[i].flags & (NODE_ESTIMATED | NODE_UNTIMED));
+    free(steps.items);
+    return node;
+}
+
+/* Samples do not place all of a library's time: a brief call may have had none, and a worker's
+   stack lacks its team's callers. What is left at the root goes where `guide` shows the same call
+   or construct. The guide is the thread itself, or the one that starts its teams. */
+static void move_rest_home(struct graft *graft, const struct profile *guide, bool only_constructs)
+{
+    struct profile *profile = graft->profile;
+    home_list homes = find_homes(graft->run, guide);
+    struct index first_home = {0};
+    FOR_EACH (home, homes)
+        index_add(&first_home, hash_number(1, home->region), (size_t)(home - homes.items));
+    size_t count = homes.count ? profile->nodes.count : 0;
+    uint32_t *top = NEW_ARRAY(uint32_t, count);
+    for (uint32_t node = 1; node < count; node++) {
+        uint32_t parent = profile->nodes.items[node].parent;
+        top[node] = parent ? top[parent] : node;
+        uint32_t region = profile->nodes.items[top[node]].region;
+        if (only_constructs ? kind_of(graft, top[node]) != KIND_OPENMP
+                            : region == graft->sampled->blocked_region)
+            continue;
+        double left = 1;
+        for (size_t i = index_find(&first_home, hash_number(1, region));
+             i < homes.count && homes.items[i].region == region &&
+             node_amounts(profile, node)->exclusive > 0;
+             left -= homes.items[i++].weight) {
+            graft->path++;
+            uint32_t caller = descend_like(graft, 0, guide, homes.items[i].caller);
+            uint32_t copy = descend_like(graft, caller, profile, node);
+            for (uint32_t m = 0; m < profile->metric_count; m++)
+                move_amount(graft, node, copy, m,
+                            node_amounts(profile, node)[m].exclusive *
+                                (left > homes.items[i].weight ? homes.items[i].weight / left : 1));
+        }
+    }
+    free(top);
+    free(homes.items);
+    index_free(&first_home);
+}
+
+static bool has_construct_at_root(const struct run *run, const struct profile *profile)
+{
+    FOR_EACH (node, profile->nodes)
+        if (!node->parent && run->regions.items[node->region].kind == KIND_OPENMP)
+            return true;
+    return false;
 }
 
 static struct shares *share_out(struct graft *graft, const struct thread_samples *samples)
@@ -199,8 +310,10 @@ static struct shares *share_out(struct graft *graft, const struct thread_samples
     if (samples->earlier > 0 || samples->flags & SAMPLES_WITHOUT_PROBES)
         graft->profile->nodes.items->flags |= NODE_ESTIMATED | NODE_UNTIMED;
     for (size_t node = 0; node < count; node++)
-        work_out_shares(&shares[node], node_amounts(graft->profile, node), graft->cpu_metric,
+        work_out_shares(&shares[node], node_amounts(graft->profile, node)->exclusive,
                         samples->flags & SAMPLES_SEE_BLOCKING);
+    size_t amounts = count * graft->profile->metric_count;
+    graft->measured = memcpy(NEW_ARRAY(struct amount, amounts), root, amounts * sizeof *root);
     return shares;
 }
 
@@ -209,6 +322,10 @@ static void graft_samples(struct run *run, const struct thread *thread, struct p
     struct thread_samples samples = {0};
     if (!thread_samples_load(&samples, run, thread))
         return;
+    const struct thread *first = &run->threads.items[thread->process->first_thread];
+    struct profile master = {0};
+    if (thread != first && has_construct_at_root(run, profile))
+        profile_load(&master, run, first);
     struct graft graft = {.run = run,
                           .sampled = sampled_run_of(run),
                           .profile = profile,
@@ -224,8 +341,12 @@ static void graft_samples(struct run *run, const struct thread *thread, struct p
         stack_calls(&calls, graft.sampled, &samples, frame);
         graft_stack(&graft, frame, &calls, &shares[frame->probe]);
     }
+    move_rest_home(&graft, profile, false);
+    move_rest_home(&graft, &master, true);
+    profile_free(&master);
     free(calls.items);
     free(shares);
+    free(graft.measured);
     free(graft.last_path_of_region);
     index_free(&graft.child_by_key);
     index_free(&graft.probed_callees);

@@ -39,9 +39,8 @@ static void print_part(const struct mpi_summary *mpi, const char *name, double t
 static void print_classes(const struct mpi_summary *mpi)
 {
     const struct mpi_usage *total = &mpi->total;
-    printf("\nMPI takes %.1f%% of the time on %s rank%s.\n\n",
-           percent(total->all.time, total->wall), with_commas((double)mpi->ranks.count).text,
-           plural((double)mpi->ranks.count));
+    printf("MPI takes %.1f%% of the time on %s rank%s.\n\n", percent(total->all.time, total->wall),
+           with_commas((double)mpi->ranks.count).text, plural((double)mpi->ranks.count));
     printf("%-20s %10s %7s %15s %10s %12s\n", "Class", "Time/rank", "Of run", "Calls", "Bytes",
            "Rate/rank");
     for (enum mpi_class class = 0; class < MPI_CLASS_COUNT; class += 1) {
@@ -92,8 +91,10 @@ static void print_waits(const struct report *report, const struct mpi_summary *m
                as_duration(wait->time - wait->waiting).text, with_commas(wait->calls).text,
                process_node(wait->latest));
         print_region(report->run, wait->region, false);
-        fputs(" in ", stdout);
-        print_region(report->run, wait->caller, report->shows_locations);
+        if (report->run->regions.items[wait->caller].kind != KIND_ROOT) {
+            fputs(" in ", stdout);
+            print_region(report->run, wait->caller, report->shows_locations);
+        }
         putchar('\n');
     }
     print_left_out(report->row_limit, mpi->waits.count);
@@ -145,7 +146,7 @@ static void print_mpi(const struct report *report, const char *value)
             print_waits(report, &mpi);
         print_ranks(report, &mpi);
     } else {
-        puts("\nNo MPI call was recorded.");
+        puts("No MPI call was recorded.");
     }
     mpi_summary_free(&mpi);
 }

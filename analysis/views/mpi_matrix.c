@@ -76,7 +76,7 @@ static void print_matrix(const struct report *report, const char *value)
         messages += (double)cell->messages;
         bytes += (double)cell->bytes;
     }
-    printf("\n%s point-to-point or one-sided message%s, of %s bytes in all, between %s pair%s of "
+    printf("%s point-to-point or one-sided message%s, of %s bytes in all, between %s pair%s of "
            "ranks.\n",
            with_commas(messages).text, plural(messages), with_commas(bytes).text,
            with_commas((double)matrix.count).text, plural((double)matrix.count));

@@ -132,6 +132,27 @@ static bool is_worth_showing(const struct hot_code *code, const struct hot_line 
     return line->inclusive >= LEAST_SHARE * total_of(code);
 }
 
+/* The one with the most such time. */
+static const char *module_without_lines(const struct hot_code *code)
+{
+    struct index by_path = {0};
+    double *seconds = NEW_ARRAY(double, code->instructions.count), most = 0;
+    const char *path = "";
+    FOR_EACH (instruction, code->instructions) {
+        const struct site *site = instruction->site;
+        if (site->place.frame_count && site->place.frames[site->place.frame_count - 1].line)
+            continue;
+        double *sum = &seconds[index_add(&by_path, hash_text(1, site->module.path), by_path.count)];
+        if ((*sum += instruction->running) > most) {
+            most = *sum;
+            path = site->module.path;
+        }
+    }
+    free(seconds);
+    index_free(&by_path);
+    return *path ? path : "unknown code";
+}
+
 static void print_lines(const struct report *report, const char *value)
 {
     (void)value;
@@ -156,10 +177,12 @@ static void print_lines(const struct report *report, const char *value)
         free(lines.items);
     }
     print_left_out(report->row_limit, count);
-    if (code.running_without_line > LEAST_SHARE * code.running)
-        printf("\n%.1f%% of the user time is in code with no lines. Compile with -g for them; "
-               "--samples names the routines.\n",
+    if (code.running_without_line > LEAST_SHARE * code.running) {
+        printf("\n%.1f%% of the user time is in code with no lines, above all in ",
                100 * code.running_without_line / code.running);
+        print_name(stdout, basename(module_without_lines(&code)));
+        puts(".\nCode that is compiled with -g has them; --samples names the routines.");
+    }
     index_free(&printed);
     free(is_chosen);
     hot_code_free(&code);

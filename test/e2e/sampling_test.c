@@ -168,6 +168,36 @@ START_TEST(openmp_time_is_within_its_callers)
     ASSERT_NEAR(table_sum(&table, "name=sweep;thread=0", "inclusive"),
                 table_sum(&table, "kind=root;thread=0", "inclusive"), 0.25);
     ck_assert_double_gt(table_sum(&table, "name=kernel;thread=1", "exclusive"), 0.05);
+    ck_assert_double_ge(table_sum(&table, "name=main;thread=1", "inclusive"),
+                        0.99 * table_sum(&table, "name=kernel;thread=1", "exclusive"));
+    ck_assert_str_eq(RUN("prof export --format folded | awk '/^omp parallel/ && $NF > 0'"), "");
+}
+END_TEST
+
+START_TEST(counters_follow_the_samples)
+{
+    build("gcc", "shares.c");
+    RUN("prof run -q --metrics TIME:CPU_TIME:perf::TASK-CLOCK ./app");
+    struct table table = table_export("csv");
+    double whole = table_sum(&table, "kind=root;metric=perf::TASK-CLOCK", "inclusive");
+    ck_assert_double_gt(table_sum(&table, "name=heavy;metric=perf::TASK-CLOCK", "inclusive"),
+                        0.4 * whole);
+    ASSERT_NEAR(table_sum(&table, "metric=perf::TASK-CLOCK", "exclusive"), whole, 1e-4);
+    ck_assert_double_eq(table_sum(&table, "name=(blocked);metric=perf::TASK-CLOCK", "inclusive"),
+                        0);
+}
+END_TEST
+
+START_TEST(diff_matches_sampled_routines_with_probed_ones)
+{
+    save_file("app.cpp", "#include <ctime>\ntypedef struct grid_tag {} grid;\n"
+                         "void solve(grid *) { while (clock() < CLOCKS_PER_SEC / 10) "
+                         "for (volatile int i = 0; i < 99999;) i = i + 1; }\n"
+                         "int main() { solve(0); }\n");
+    RUN("prof_cxx.sh app.cpp -o probed && ./probed && g++ -g app.cpp -o app && prof run -q ./app");
+    ck_assert_str_eq(RUN("prof diff | grep ' solve(' | grep -c ' gone \\| new \\|calls:' || :"),
+                     "0\n");
+    ASSERT_CONTAINS(shell("prof diff --fail-over 9999 --routine solve").errors, "the gate passed");
 }
 END_TEST
 
@@ -233,6 +263,9 @@ void add_tests(void)
     add_test(fortran_names_read_as_in_the_source, 2,
              have_command("gfortran") ? no_names : "needs gfortran");
     add_test(openmp_time_is_within_its_callers, 1, no_names);
+    bool can_count = strstr(shell("prof doctor | grep 'software counters'").output, " yes ");
+    add_test(counters_follow_the_samples, 1, can_count ? no_names : "needs PAPI's software events");
+    add_test(diff_matches_sampled_routines_with_probed_ones, 1, no_cxx ?: no_probes);
     add_test(generated_code_is_named_by_its_map, 1, no_names);
     add_test(names_outlive_the_binary_or_their_loss_is_told, 2, no_names);
     add_test(unprobed_routines_are_listed, 1, no_probes);
