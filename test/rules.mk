@@ -36,12 +36,12 @@ check:
 	$(error the tests need the Check library: run 'make deps check')
 endif
 
-# The unit tests, and the end-to-end tests that lean hardest on the commands.
+# The unit tests, and the end-to-end tests that lean hardest on the commands. Leaks are not looked
+# for: commands and tests are short-lived and leave memory to exit.
 SANITIZED_TESTS += unit/ e2e/cases
-SANITIZED := BUILD=$(BUILD)/sanitized SANITIZE=address,undefined CFLAGS='-O1 -g'
 check-sanitized:
-	$QASAN_OPTIONS=detect_leaks=0 $(MAKE) all $(SANITIZED)
-	$Q$(MAKE) check $(SANITIZED) T='$(or $T,$(SANITIZED_TESTS))'
+	$QASAN_OPTIONS=detect_leaks=0 $(MAKE) check T='$(or $T,$(SANITIZED_TESTS))' \
+	  BUILD=$(BUILD)/sanitized SANITIZE=address,undefined CFLAGS='-O1 -g'
 
 # One at a time, whatever -j says.
 bench: all $(BENCHES)

@@ -15,14 +15,11 @@
 
 static char *sandbox;
 
-/* Keeps a text reachable, so that the leak checker reports only the product's leaks. */
-static char *keep(char *text)
+static char *allocated(char *text)
 {
-    static char **kept;
-    static size_t count;
-    if (!text || !(kept = reallocarray(kept, count + 1, sizeof *kept)))
+    if (!text)
         err(1, "out of memory");
-    return kept[count++] = text;
+    return text;
 }
 
 #define FORMATTED(format)                                   \
@@ -32,7 +29,7 @@ static char *keep(char *text)
         va_start(values, format);                           \
         int length = vasprintf(&formatted, format, values); \
         va_end(values);                                     \
-        keep(length < 0 ? NULL : formatted);                \
+        allocated(length < 0 ? NULL : formatted);           \
     })
 
 char *text_of(const char *format, ...)
@@ -43,7 +40,7 @@ char *text_of(const char *format, ...)
 static char *drain(int file)
 {
     size_t size = (size_t)lseek(file, 0, SEEK_END);
-    char *text = keep(calloc(size + 1, 1));
+    char *text = allocated(calloc(size + 1, 1));
     if (pread(file, text, size, 0) < 0)
         err(1, "cannot read a command's output");
     close(file);
@@ -116,8 +113,6 @@ void prepare_sandbox(void)
     }
     setenv("PATH", text_of(BUILD_DIR "/bin:%s", getenv("PATH")), 1);
     setenv("LC_ALL", "C", 1);
-    /* For the commands that the tests run: the short-lived ones leave their memory to exit. */
-    setenv("ASAN_OPTIONS", "detect_leaks=0", 1);
     const char *temporary = getenv("TMPDIR");
     if (!(sandbox = mkdtemp(text_of("%s/prof-test-XXXXXX", temporary ? temporary : "/tmp"))))
         err(1, "cannot make a temporary directory");

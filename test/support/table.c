@@ -6,18 +6,12 @@
 
 #include "test/support/testing.h"
 
-/* Defined when the tests are built with the leak checker, which is there for the product's leaks.
- */
-extern void __lsan_ignore_object(const void *object) __attribute__((weak));
-
 struct table table_parse(char *csv)
 {
     size_t most = 1, count = 0;
     for (const char *at = csv; *at; at++)
         most += *at == ',' || *at == '\n';
     struct table table = {.cells = calloc(most, sizeof(char *))};
-    if (__lsan_ignore_object)
-        __lsan_ignore_object(table.cells);
     for (char *in = csv; *in;) {
         char *out = table.cells[count++] = in;
         bool quoted = false;
