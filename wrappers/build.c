@@ -300,10 +300,10 @@ static bool speak_and_keep(const struct command *command, const word_list *plain
 /* For the instrumentors, which record where each routine is. */
 static void export_prefix_maps(const struct command *command)
 {
-    const char *maps = "";
+    const char *prefix = "-ffile-prefix-map=", *maps = "";
     FOR_EACH (flag, command->arguments)
-        if (starts_with(flag->word, "-ffile-prefix-map="))
-            maps = format_text("%s%s\n", maps, strchr(flag->word, '=') + 1);
+        if (starts_with(flag->word, prefix))
+            maps = format_text("%s%s\n", maps, flag->word + strlen(prefix));
     setenv(PREFIX_MAPS_VARIABLE, maps, 1);
 }
 

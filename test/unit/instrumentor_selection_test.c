@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "instrumentor/selection.h"
+#include "test/support/short_lived.h"
 #include "test/support/testing.h"
 
 static const struct routine_identity in_c = {"dot", "/src/a.c", "double *", "(int, double *)",

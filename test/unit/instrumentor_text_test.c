@@ -4,6 +4,7 @@
 
 #include "instrumentor/edits.h"
 #include "instrumentor/line_map.h"
+#include "test/support/short_lived.h"
 #include "test/support/testing.h"
 
 static struct source_line line_holding(const char *text, const char *part)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "test/support/short_lived.h"
 #include "wrappers/command.h"
 #include "wrappers/warnings.h"
 
