@@ -133,8 +133,10 @@ static struct excess excess_of_ranks(const struct survey *survey, const struct t
     double mean_useful = 0;
     FOR_EACH (peer, survey->peers)
         mean_useful += (useful_time(peer) + peer->waiting) / (double)survey->peers.count;
-    overall.sum =
-        fmin(survey->span, useful_time(survey->slowest) + survey->slowest->waiting) - mean_useful;
+    /* A rank's waits for its own threads delay the others too, but alone they blame no routine. */
+    overall.sum = fmin(2 * overall.sum,
+                       fmin(survey->span, useful_time(survey->slowest) + survey->slowest->waiting) -
+                           mean_useful);
     in_turn.sum = fmin(in_turn.sum, survey->span - mean_useful);
     return in_turn.sum > 1.25 * overall.sum ? in_turn : overall;
 }

@@ -132,6 +132,14 @@ START_TEST(ranks_with_different_jobs_are_no_problem)
 }
 END_TEST
 
+START_TEST(waits_for_threads_are_not_a_routines_fault)
+{
+    WRITE_RANK("run", 0, {"setup", 0.02}, {"pthread_join", 7}, {"MPI_Barrier()", 3});
+    WRITE_RANK("run", 1, {"setup", 0.01}, {"MPI_Barrier()", 10});
+    ASSERT_LACKS(RUN("prof summary run"), " in setup:");
+}
+END_TEST
+
 START_TEST(one_slow_rank_of_many_is_named)
 {
     generate_large_profile("run", 200, 20);
@@ -172,6 +180,7 @@ void add_tests(void)
     ADD_TEST(efficiencies_follow_pop);
     ADD_TEST(ranks_that_are_slow_in_turn_are_found);
     ADD_TEST(ranks_with_different_jobs_are_no_problem);
+    ADD_TEST(waits_for_threads_are_not_a_routines_fault);
     ADD_TEST(one_slow_rank_of_many_is_named);
     ADD_TEST(counters_give_rates_and_stalls);
 }
