@@ -6,6 +6,7 @@
 #include <strings.h>
 
 #include "analysis/support/memory.h"
+#include "runtime/format/rank_list.h"
 #include "runtime/format/settings_table.h"
 
 #define PREFIX "PROF_"
@@ -46,11 +47,16 @@ const struct setting *find_setting(const char *name)
     return found;
 }
 
+static bool takes_ranks(const struct setting *setting)
+{
+    return !strcmp(setting->variable, PREFIX "RANKS");
+}
+
 const char *setting_value(const struct setting *setting, const char *text)
 {
     static const char *const switches[] = {"0", "1", "off", "on", "no", "yes", "false", "true"};
     if (setting->type == SETTING_TEXT)
-        return text;
+        return !takes_ranks(setting) || format_read_rank_list(text, 0, &(bool){0}) ? text : NULL;
     for (size_t i = 0; setting->type == SETTING_SWITCH && i < COUNT_OF(switches); i++)
         if (!strcasecmp(text, switches[i]))
             return switches[i % 2];
@@ -62,5 +68,7 @@ const char *setting_value(const struct setting *setting, const char *text)
 
 const char *setting_expects(const struct setting *setting)
 {
+    if (takes_ranks(setting))
+        return "a list such as 0,8-15";
     return setting->type == SETTING_SWITCH ? "yes or no" : "a plain number up to 1000000000";
 }

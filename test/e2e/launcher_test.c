@@ -27,6 +27,7 @@ START_TEST(streams_and_status_pass_through)
     struct outcome outcome = shell("echo in | prof run --label first ./app 7 --help");
     ck_assert_int_eq(outcome.status, 7);
     ck_assert_str_eq(outcome.output, "in\n");
+    ASSERT_CONTAINS(shell("prof run --ranks 1-x ./app").errors, "--ranks takes a list");
     ASSERT_CONTAINS(outcome.errors, "prof: the run is prof-runs/");
     ck_assert_str_eq(shell("prof run -q -- ./app").errors, "");
     ck_assert_int_eq(shell("prof run -- sh -c 'kill -USR1 $$'").status, 138);
