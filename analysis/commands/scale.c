@@ -93,7 +93,18 @@ static void print_limiter(const struct scaling *scaling)
 static bool is_table(const char *path)
 {
     struct stat status;
-    return !stat(path, &status) && !S_ISDIR(status.st_mode) && !reader_for(path);
+    return !strcmp(path, "-") ||
+           (!stat(path, &status) && !S_ISDIR(status.st_mode) && !reader_for(path));
+}
+
+/* One byte more than a table may have, so that the parser can refuse it. */
+static char *read_standard_input(size_t *size)
+{
+    char *bytes = NEW_ARRAY(char, LARGEST_TABLE + 1);
+    *size = fread(bytes, 1, LARGEST_TABLE + 1, stdin);
+    if (ferror(stdin))
+        fail("cannot read the standard input: %s", strerror(errno));
+    return bytes;
 }
 
 static timing_list read_table(const char *path, const char *decimal)
@@ -101,10 +112,11 @@ static timing_list read_table(const char *path, const char *decimal)
     if (decimal && (strlen(decimal) != 1 || !strchr(".,", *decimal)))
         fail_usage("--decimal takes . or , but not '%s'", decimal);
     size_t size;
-    char *bytes = read_whole_file(path, &size);
+    char *bytes = strcmp(path, "-") ? read_whole_file(path, &size) : read_standard_input(&size);
     if (!bytes)
         fail("cannot read %s: %s", path,
-             errno == EINVAL ? "it is not a plain file" : strerror(errno));
+             errno == EINVAL ? "it is not a plain file; - stands for the standard input"
+                             : strerror(errno));
     timing_list timings = {0};
     char *problem = parse_timing_table(bytes, size, decimal ? *decimal : 0, &timings);
     if (problem)

@@ -19,7 +19,6 @@
 #define FOOTERS "@(total|sum|mean|average|avg|median|min|max)*"
 
 enum {
-    LARGEST_TABLE = 16 << 20,
     LONGEST_NAME = 80,
     MOST_COLUMNS = 256
 };

@@ -3,6 +3,10 @@
 
 #include "analysis/support/memory.h"
 
+enum {
+    LARGEST_TABLE = 16 << 20 /* bytes */
+};
+
 struct timing {
     double cores, seconds;
 };

@@ -81,6 +81,7 @@ START_TEST(a_published_table_gives_its_speedups)
     }
     ck_assert(json_is_true(json_at(scaling, "points.5.extrapolated")));
     ASSERT_CONTAINS(RUN("prof scale fvcom.csv | grep 4096"), "extrapolated");
+    ck_assert_str_eq(RUN("cat fvcom.csv | prof scale -"), RUN("prof scale fvcom.csv"));
 }
 END_TEST
 
