@@ -29,7 +29,7 @@ struct noted_loop {
 };
 typedef LIST_OF(struct noted_loop) noted_loops;
 
-/* LLVM would empty a plain file for each source, so the remarks go through a named pipe. */
+/* gcc appends to a file. LLVM would empty one for each source, so it gets a named pipe. */
 struct collector {
     const char *path;
     int writer, text;
@@ -52,7 +52,6 @@ static enum family family_of(const struct command *command)
 
 static bool start_collecting(struct collector *collector)
 {
-    collector->path = scratch_path("remarks");
     if (mkfifo(collector->path, 0600) ||
         (collector->writer = open(collector->path, O_RDWR | O_CLOEXEC)) < 0)
         return false;
@@ -209,9 +208,9 @@ int build_with_loop_records(struct command *command)
         return build(command);
     const char *notes = scratch_path("notes");
     setenv(LOOP_NOTES_VARIABLE, notes, 1);
-    struct collector collector;
+    struct collector collector = {.path = scratch_path("remarks")};
     enum family family = asks_for_remarks(command) ? FAMILY_OTHER : family_of(command);
-    if (family != FAMILY_OTHER && !start_collecting(&collector))
+    if (family == FAMILY_LLVM && !start_collecting(&collector))
         family = FAMILY_OTHER;
     if (family == FAMILY_GNU)
         words_add(&command->rewritten_flags,
@@ -222,9 +221,10 @@ int build_with_loop_records(struct command *command)
 
     int status = build(command);
     remark_list remarks = {0};
-    if (family != FAMILY_OTHER)
-        remarks = (family == FAMILY_GNU ? read_gcc_remarks
-                                        : read_llvm_remarks)(finish_collecting(&collector));
+    if (family == FAMILY_GNU)
+        remarks = read_gcc_remarks(read_file(collector.path, NULL));
+    if (family == FAMILY_LLVM)
+        remarks = read_llvm_remarks(finish_collecting(&collector));
     noted_loops loops = read_notes(read_file(notes, NULL));
     FOR_EACH (remark, remarks)
         apply_remark(&loops, remark);

@@ -40,6 +40,7 @@ static json_t *placement_json(struct placement placement)
 {
     return !placement.roof ? json_null()
                            : JSON_OF({"roof", json_text(placement.roof)},
+                                     {"just_passed", json_text(placement.just_passed)},
                                      {"roof_flops_per_second", json_figure(placement.roof_rate)},
                                      {"top_flops_per_second", json_figure(placement.top_rate)},
                                      {"fraction_of_peak", json_figure(placement.fraction_of_peak)},

@@ -20,28 +20,30 @@ char *directory_of_run(const struct run *run)
     return directory;
 }
 
+static bool agree_on(const struct run *a, const struct run *b, const char *fact)
+{
+    return !strcmp(run_fact(a, fact), run_fact(b, fact));
+}
+
 /* If the program was built again after both runs, the compiler's flags are all there is to go by.
  */
-static bool was_rebuilt_between(const struct run *a, const struct run *b)
+static bool are_of_one_build(const struct run *a, const struct run *b)
 {
     struct stat status;
-    if (stat(run_fact(a, "executable"), &status))
-        return false;
-    double built = (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec / 1e9;
-    return (a->processes.items->start < built) != (b->processes.items->start < built);
+    double built = stat(run_fact(a, "executable"), &status)
+                       ? INFINITY
+                       : (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec / 1e9;
+    int older = (a->processes.items->start < built) + (b->processes.items->start < built);
+    return older == 0 || (older == 2 && agree_on(a, b, "compiler"));
 }
 
 static bool goes_with(const struct run *run, const struct run *other)
 {
-    static const char *const facts[] = {"executable", "command", "compiler"};
-    if (!other->threads.count || other->ranks != run->ranks ||
-        (count_source_of(run) == COUNTS_FROM_TRANSLATION) ==
-            (count_source_of(other) == COUNTS_FROM_TRANSLATION))
-        return false;
-    for (size_t i = 0; i < COUNT_OF(facts); i++)
-        if (strcmp(run_fact(run, facts[i]), run_fact(other, facts[i])) != 0)
-            return false;
-    return !was_rebuilt_between(run, other);
+    return other->threads.count && other->ranks == run->ranks &&
+           (count_source_of(run) == COUNTS_FROM_TRANSLATION) !=
+               (count_source_of(other) == COUNTS_FROM_TRANSLATION) &&
+           agree_on(run, other, "executable") && agree_on(run, other, "command") &&
+           are_of_one_build(run, other);
 }
 
 struct run *find_partner(const struct run *run)

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#define BARELY 1.3
+
 /* Vectors hold twice as many single-precision elements. */
 static double compute_roof(const struct hot_loop *loop, const struct ceilings *ceilings,
                            unsigned width)
@@ -11,12 +13,11 @@ static double compute_roof(const struct hot_loop *loop, const struct ceilings *c
     return ceilings->flop_rates[width] / (1 - singles / 2);
 }
 
-static void consider(struct placement *placement, const char *roof, double gain, bool is_memory)
+static void consider(struct placement *placement, const char *roof, double gain)
 {
     if (gain >= 1 && gain <= placement->gain) {
         placement->roof = roof;
         placement->gain = gain;
-        placement->is_memory_roof = is_memory;
     }
 }
 
@@ -25,7 +26,7 @@ struct placement place_loop(const struct hot_loop *loop, const struct ceilings *
     static const char *const peaks[] = {"scalar peak", "128-bit peak", "256-bit peak",
                                         "512-bit peak"};
     if (!(loop->byte_rate > 0) || isnan(loop->flop_rate))
-        return (struct placement){NULL, false, NAN, NAN, NAN, NAN, NAN};
+        return (struct placement){NULL, NULL, NAN, NAN, NAN, NAN, NAN};
     unsigned widest = 0;
     for (unsigned width = 1; width < KERNEL_WIDTHS; width++)
         widest = ceilings->flop_rates[width] > ceilings->flop_rates[widest] ? width : widest;
@@ -35,15 +36,17 @@ struct placement place_loop(const struct hot_loop *loop, const struct ceilings *
 
     /* A loop above the top stays there, with a gain below 1, for the reader to see. */
     struct placement placement = {to_cache < to_peak ? level_name(LEVEL_L1) : peaks[widest],
-                                  to_cache < to_peak, .fraction_of_peak = loop->flop_rate / peak};
+                                  .fraction_of_peak = loop->flop_rate / peak};
     placement.gain = placement.gain_to_top = fmin(to_cache, to_peak);
-    for (enum memory_level level = LEVEL_L2; level < LEVEL_COUNT; level++)
-        consider(&placement, level_name(level), ceilings->byte_rates[level] / loop->byte_rate,
-                 true);
+    for (enum memory_level level = LEVEL_L2; level < LEVEL_COUNT; level++) {
+        double gain = ceilings->byte_rates[level] / loop->byte_rate;
+        consider(&placement, level_name(level), gain);
+        if (gain < 1 && gain * BARELY >= 1)
+            placement.just_passed = level_name(level);
+    }
     unsigned own = loop->bits >= 512 ? 3 : loop->bits / 128;
     if (loop->flop_rate > 0)
-        consider(&placement, peaks[own], compute_roof(loop, ceilings, own) / loop->flop_rate,
-                 false);
+        consider(&placement, peaks[own], compute_roof(loop, ceilings, own) / loop->flop_rate);
     placement.roof_rate = placement.gain * loop->flop_rate;
     placement.top_rate = placement.gain_to_top * loop->flop_rate;
     return placement;

@@ -8,7 +8,9 @@
 /* Rates are in operations a second, at the loop's intensity. */
 struct placement {
     const char *roof; /* the nearest above the loop; NULL if the loop cannot be placed */
-    bool is_memory_roof;
+    /* A level whose bandwidth the loop barely passes, as one bound by that level does if it finds
+       some of its data in a nearer cache; or NULL. */
+    const char *just_passed;
     double roof_rate;
     double top_rate; /* with its data in L1 and the widest vectors */
     double fraction_of_peak;

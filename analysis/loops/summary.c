@@ -77,6 +77,12 @@ static const char *first_reference(const struct hot_loop *loop)
     return "";
 }
 
+static bool is_near_memory_roof(const struct placement *placement)
+{
+    const char *near = placement->gain < NEAR_THE_ROOF ? placement->roof : placement->just_passed;
+    return near && !strcmp(near, level_name(LEVEL_MEMORY));
+}
+
 /* Its `saving` is the part of the loop's time, and its kind is NULL if nothing is wrong. */
 static struct finding diagnose(const struct hot_loop *loop, const struct placement *placement)
 {
@@ -95,12 +101,11 @@ static struct finding diagnose(const struct hot_loop *loop, const struct placeme
                       "elements."
                     : "Interchange the loops, or change the layout, so that the innermost one "
                       "walks through memory in order."};
-    if (placement->roof && !strcmp(placement->roof, level_name(LEVEL_MEMORY)) &&
-        placement->gain < NEAR_THE_ROOF)
+    if (is_near_memory_roof(placement))
         return (struct finding){
             "bandwidth", "Loop near the memory's bandwidth", halving,
-            .evidence = format_text("It moves %.0f%% of what memory can give one core.",
-                                    100 / placement->gain),
+            .evidence = format_text("It moves %.3g GB/s, about what memory can give one core.",
+                                    loop->byte_rate / 1e9),
             .advice =
                 "If its data exceeds the caches, vectors will not help. Move fewer bytes: fuse "
                 "it with its neighbours, work in blocks, or use a narrower type."};

@@ -209,6 +209,8 @@ void print_roofline(const struct loop_report *report, const struct ceilings *cei
                placement.roof ? placement.roof : "-", decimal(placement.roof_rate / 1e9, "").text,
                decimal(placement.gain, "x").text, decimal(placement.gain_to_top, "x").text);
         print_loop_name(report, loop);
+        if (placement.just_passed)
+            printf(" [close to %s bandwidth]", placement.just_passed);
         putchar('\n');
     }
     print_left_out(shown, report->loops.count);

@@ -89,9 +89,9 @@ static void note_access(struct scan *scan, struct span name)
             break;
         }
     }
-    bool is_declared = follows_operand(unit, name.start) && !follows(unit, name.start, ")");
+
     char *text = without_blanks(unit, name.start, end);
-    if (has_subscript && !is_declared)
+    if (has_subscript)
         APPEND(scan->loop.actions,
                (struct loop_action){ACTION_ACCESS, must(strdup(text)), must(strdup(text)),
                                     .has_row_pointers = has_row_pointers(unit, array)});
@@ -141,12 +141,20 @@ static void scan_text(struct scan *scan, size_t start, size_t end)
 {
     const struct unit *unit = scan->unit;
     scan->statement_start = start;
+    size_t group_end = 0;
+    bool is_declaration = false;
     for (struct span token = next_token(unit, start); token.start < end;
          token = next_token(unit, token.end)) {
+        if (token.start >= group_end && token_is(unit, token, "( [ {"))
+            group_end = skip_brackets(unit, token.start);
         if (!token_is_name(unit, token) || follows(unit, token.start, ".") ||
             follows(unit, token.start, "->"))
             continue;
-        if (!scan->is_in_inner_loop)
+        bool is_declared =
+            (follows_operand(unit, token.start) && !follows(unit, token.start, ")")) ||
+            (is_declaration && token.start >= group_end && follows(unit, token.start, ","));
+        is_declaration |= is_declared;
+        if (!scan->is_in_inner_loop && !is_declared)
             note_access(scan, token);
         note_change(scan, token);
     }

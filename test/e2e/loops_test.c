@@ -196,6 +196,24 @@ START_TEST(threads_are_counted_in_their_loop)
 }
 END_TEST
 
+/* A software event stands in for the preset, so only the figure's way to the report is checked. */
+START_TEST(operations_come_from_papi_where_it_has_them)
+{
+    save_file("presets.csv", "CPU,perf\nPRESET,PAPI_DP_OPS,NOT_DERIVED,perf::PAGE-FAULTS\n");
+    RUN("cc -shared -fPIC -o any.so " SOURCE_DIR "/test/programs/runtime/any_processor.c");
+    RUN(C_BUILD "-O2 -o app && PAPI_CSV_EVENT_FILE=presets.csv LD_PRELOAD=./any.so "
+                "PROF_METRICS=PAPI_DP_OPS ./app 1");
+    json_t *report = JSON_FROM("prof loops --json");
+    ASSERT_CONTAINS(text_at(report, "method"), "PAPI");
+    double measured = number_at(loop_named(report, ": triad"), "flops");
+    ck_assert(json_is_null(json_at(report, "loops.0.bytes")));
+    json_t *triad =
+        loop_named(JSON_FROM("PROF_COUNT=1 ./app 1 >log && prof loops --json"), ": triad");
+    ck_assert_double_eq(number_at(triad, "flops"), measured);
+    ASSERT_NEAR(number_at(triad, "bytes"), 24.0 * ELEMENTS, 0.01);
+}
+END_TEST
+
 START_TEST(summary_splits_time_by_instruction)
 {
     static const char *const kinds[] = {"scalar", "vector", "memory"};
@@ -229,6 +247,9 @@ void add_tests(void)
     add_test(ways_of_writing_an_access, 1, reason);
     add_test(counting_leaves_the_program_unchanged, 1, reason);
     add_test(threads_are_counted_in_their_loop, 1, reason);
+    bool has_papi = strstr(shell("prof doctor | grep 'software counters'").output, " yes ");
+    add_test(operations_come_from_papi_where_it_has_them, 1,
+             has_papi ? reason : "needs PAPI, and a kernel that allows perf events");
     add_test(summary_splits_time_by_instruction, 3, reason);
     add_test(summary_finds_a_strided_loop, 1, reason);
 }

@@ -87,6 +87,7 @@ function loopTable(loops, isPlaced) {
       { key: 'bytes_per_second', label: 'GB/s', format: giga },
       { key: 'intensity', label: 'FLOP/B', format: short },
       ...(isPlaced ? [placed('fraction_of_peak', 'Of peak', format.percent),
+        placed('roof', 'Roof', (name) => name ?? '–', 'The nearest above it.'),
         placed('gain_to_roof', 'Gain', times, 'How much faster it would be at the nearest roof above it.')] : [])],
   });
 }
@@ -107,12 +108,14 @@ function nestCard(loop) {
 
 function render({ loops: report }) {
   const loops = report.loops.map((loop) => ({ ...loop, region: prof.findRegion(loop) }));
-  const plotted = loops.filter((loop) => loop.roofline && loop.flops_per_second > 0 && loop.share >= 0.0002);
+  const plotted = loops.filter((loop) => loop.roofline && loop.flops_per_second > 0 &&
+    loop.share >= (loop.intensity >= 0.01 ? 0.0002 : 0.02));
   const chosen = loops.find((loop) => loop.region !== null && loop.region === prof.selected()) ?? loops[0];
   const kinds = Object.keys(COLORS).filter((kind) => plotted.some((loop) => loop.vectorisation === kind));
   return [
     report.remarks.map((remark) => el('p.note', null, remark)),
-    plotted.length > 0 && prof.card('Roofline', 'A larger dot takes more of the time. Its distance below a roof is the gain left.',
+    plotted.length > 0 && prof.card('Roofline', 'A larger dot takes more of the time, and its distance below a roof is the gain left. '
+      + 'Very short loops, and those with almost no arithmetic, are only in the table.',
       roofline(plotted, report.ceilings),
       prof.legend(kinds.map((kind) => ({ color: `var(--${COLORS[kind]})`, label: LABELS[kind] })))),
     prof.card('Hot loops', 'With what they call, but without other timed loops, MPI, I/O or waiting. Times are summed over the threads.',

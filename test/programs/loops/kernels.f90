@@ -80,12 +80,12 @@ program kernels
   end do
   c = b
   do i = 1, rounds
-    call triad(length, a, b, c)
-    call naive(side, a, b, c)
-    call blocked(side, a, b, c)
-    call stencil(side, a, b)
-    call gather(length, a, b, place)
-    call carried(length, a, b)
+    call triad((length), a, b, c)
+    call naive((side), a, b, c)
+    call blocked((side), a, b, c)
+    call stencil((side), a, b)
+    call gather((length), a, b, place)
+    call carried((length), a, b)
   end do
   print '(f0.6)', a(1000)
 end
