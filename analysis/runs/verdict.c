@@ -54,15 +54,26 @@ static void print_next_steps(const struct run *run)
     free(here);
 }
 
+/* A job that left no profile then leaves no directory either. */
+static void remove_claim(const char *run)
+{
+    char *claim = format_text("%s/" JOB_CLAIM_FILE, run);
+    if (!unlink(claim))
+        rmdir(run);
+    free(claim);
+}
+
 /* Reading a run stores its samples' names, so each job's is read. Returns the last, or NULL. */
 static struct run *read_each_job(const char *first, unsigned *count)
 {
     struct run *last = run_read(first) ?: read_from_fallback(first);
     *count = last != NULL;
+    remove_claim(first);
     for (unsigned job = 2;; job++) {
         char *path = format_text(LATER_JOB_RUN, first, job);
         bool exists = !access(path, F_OK);
         struct run *run = exists ? run_read(path) : NULL;
+        remove_claim(path);
         free(path);
         if (!exists)
             return last;

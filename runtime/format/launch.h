@@ -13,6 +13,9 @@
  */
 #define LATER_JOB_RUN "%s+%04u"
 
+/* In a run, while the command lasts: says which job has taken it. */
+#define JOB_CLAIM_FILE ".job"
+
 /* `prof run --conclude RUN VERDICT STATUS` is how the launcher has a finished run reported. */
 #define CONCLUDE_FLAG "--conclude"
 

@@ -175,6 +175,7 @@ START_TEST(jobs_of_one_command_do_not_mix)
     ck_assert_uint_eq(table_count(&runs, "number=[12];ranks=2;processes=2;state=finished"), 2);
     ck_assert_uint_eq(table_count(&runs, "number=3;ranks=3;processes=3;state=finished"), 1);
     check_whole_job(3);
+    ck_assert_str_eq(RUN("find prof-runs -name '.job*'"), "");
     RUN("for run in 1 2 3; do prof export --format perfetto -o trace.json $run || exit; done");
 }
 

@@ -1,6 +1,7 @@
 #include "runtime/mpi/part/placement.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -79,11 +80,20 @@ uint64_t profrt_mpi_key_of_several_programs(void)
     return number_in("OMPI_NUM_APP_CTX") > 1 ? key_under_open_mpi() : key_under_hydra();
 }
 
-/* Of the ranks that try at once, one makes the link, and all read the same target. */
-static bool agree(const char *link, const char *proposal, char agreed[NAME_MAX + 1])
+/* Of the ranks that try at once, one makes the file, and all read the same text. It is no symbolic
+   link, because one that leads nowhere would trouble those who copy the runs. */
+static bool agree(const char *path, const char *proposal, char agreed[NAME_MAX + 1])
 {
-    memset(agreed, 0, NAME_MAX + 1);
-    return (!symlink(proposal, link) || errno == EEXIST) && readlink(link, agreed, NAME_MAX) > 0;
+    char temporary[PATH_MAX];
+    profrt_format(temporary, sizeof temporary, "%s.%016lx", path, profrt_process.identity);
+    int file = profrt_open(temporary, O_WRONLY | O_CREAT | O_EXCL);
+    if (file < 0)
+        return false;
+    bool is_written = profrt_write_all(file, proposal, strlen(proposal));
+    profrt_close(file);
+    bool exists = is_written && (!link(temporary, path) || errno == EEXIST);
+    unlink(temporary);
+    return exists && profrt_read_file(path, agreed, NAME_MAX + 1);
 }
 
 void profrt_mpi_claim_run(uint64_t key)
@@ -94,7 +104,7 @@ void profrt_mpi_claim_run(uint64_t key)
     char path[PATH_MAX], own[17], owner[NAME_MAX + 1];
     profrt_format(own, sizeof own, "%016lx", key);
     for (unsigned job = 2; profrt_make_run_directory(); job++) {
-        profrt_format(path, sizeof path, "%s/.job", profrt_run_directory());
+        profrt_format(path, sizeof path, "%s/" JOB_CLAIM_FILE, profrt_run_directory());
         if (!agree(path, own, owner) || !strcmp(owner, own))
             return;
         profrt_storage_join(profrt_format(path, sizeof path, LATER_JOB_RUN, first, job));
