@@ -44,7 +44,7 @@ static void put_by_metric(const struct writing *writing, const char *lead,
 {
     FILE *out = writing->out;
     fputs_unlocked(lead, out);
-    for (size_t m = 0, seen = 0; m < writing->run->metrics.count; m++) {
+    for (size_t m = 0, seen = 0; m < writing->metric_names.count; m++) {
         if (!(writing->thread->metric_mask >> m & 1))
             continue;
         double value = are_inclusive ? amounts[m].inclusive : amounts[m].exclusive;
@@ -70,18 +70,23 @@ static void put_amounts(const struct writing *writing, const struct amount *amou
     fputs_unlocked(flags & INCLUSIVE_PARTIAL ? ",\"partial\":true}" : "}", writing->out);
 }
 
-static void put_rows(struct writing *writing, const struct profile *profile)
+static const char *encoded_name(struct writing *writing, uint32_t region)
 {
-    FILE *out = writing->out;
     text_list *names = &writing->region_names;
-    while (names->count < writing->run->regions.count) {
+    while (names->count <= region) {
         char *name = encoded(writing->run->regions.items[names->count].name);
         APPEND(*names, name);
     }
+    return names->items[region];
+}
+
+static void put_rows(struct writing *writing, const struct profile *profile)
+{
+    FILE *out = writing->out;
     FOR_EACH (row, profile->rows) {
         put_whole(out, row != profile->rows.items ? ",{\"region\":" : "{\"region\":", row->region);
         fputs_unlocked(",\"name\":", out);
-        fputs_unlocked(names->items[row->region], out);
+        fputs_unlocked(encoded_name(writing, row->region), out);
         put_whole(out, ",\"calls\":", row->calls);
         put_whole(out, ",\"child_calls\":", row->child_calls);
         put_amounts(writing, row_amounts(profile, row), row->flags);

@@ -269,7 +269,7 @@ static void move_rest_home(struct graft *graft, const struct profile *guide, boo
         for (size_t i = index_find(&first_home, hash_number(1, region));
              i < homes.count && homes.items[i].region == region &&
              node_amounts(profile, node)->exclusive > 0;
-             left -= homes.items[i++].weight) {
+             i++) {
             graft->path++;
             uint32_t caller = descend_like(graft, 0, guide, homes.items[i].caller);
             uint32_t copy = descend_like(graft, caller, profile, node);
@@ -277,6 +277,7 @@ static void move_rest_home(struct graft *graft, const struct profile *guide, boo
                 move_amount(graft, node, copy, m,
                             node_amounts(profile, node)[m].exclusive *
                                 (left > homes.items[i].weight ? homes.items[i].weight / left : 1));
+            left -= homes.items[i].weight;
         }
     }
     free(top);
