@@ -1,0 +1,138 @@
+/* prof export --format gpu-json, and the same for the HTML report. */
+#include <math.h>
+
+#include "analysis/exporters/exporter.h"
+#include "analysis/gpu/gpu.h"
+#include "analysis/html/page.h"
+
+enum {
+    MOST_PAGE_ROWS = 500
+};
+
+static json_t *count_json(uint64_t count)
+{
+    return json_figure((double)count);
+}
+
+static json_t *name_json(const struct run *run, uint32_t region)
+{
+    return json_text(run->regions.items[region].name);
+}
+
+static json_t *stream_json(uint32_t stream)
+{
+    return json_figure(stream == GPU_OTHER_STREAMS ? NAN : (double)stream);
+}
+
+static json_t *figures_json(const struct gpu_figures *figures)
+{
+    double if_timed = figures->timed_count ? 1 : NAN;
+    return JSON_OF({"count", count_json(figures->count)},
+                   {"seconds", json_figure(if_timed * figures->seconds)},
+                   {"mean", json_figure(gpu_mean_time(figures))},
+                   {"min", json_figure(if_timed * figures->shortest)},
+                   {"max", json_figure(if_timed * figures->longest)},
+                   {"bytes", json_figure(figures->bytes)},
+                   {"bandwidth", json_figure(gpu_bandwidth(figures))});
+}
+
+static json_t *sides_json(const uint64_t *sides)
+{
+    return json_figures((double[]){(double)sides[0], (double)sides[1], (double)sides[2]}, 3);
+}
+
+static json_t *work_json(const struct run *run, const struct gpu_work *work)
+{
+    json_t *json = JSON_ADD(figures_json(&work->figures), {"name", name_json(run, work->region)},
+                            {"type", json_text(gpu_work_type_name(work->type))});
+    if (work->type != GPU_KERNEL)
+        return json;
+    JSON_ADD(json, {"achieved_occupancy", json_figure(work->metrics[METRIC_ACHIEVED_OCCUPANCY])},
+             {"compute_throughput", json_figure(work->metrics[METRIC_COMPUTE_THROUGHPUT])},
+             {"memory_throughput", json_figure(work->metrics[METRIC_MEMORY_THROUGHPUT])});
+    if (!work->figures.timed_count)
+        return json;
+    return JSON_ADD(json, {"grid", sides_json(work->shape + SHAPE_GRID)},
+                    {"block", sides_json(work->shape + SHAPE_BLOCK)},
+                    {"registers", count_json(work->shape[SHAPE_REGISTERS])},
+                    {"static_shared", count_json(work->shape[SHAPE_STATIC_SHARED])},
+                    {"dynamic_shared", count_json(work->shape[SHAPE_DYNAMIC_SHARED])},
+                    {"local", count_json(work->shape[SHAPE_LOCAL])},
+                    {"shape_varies", json_boolean(work->shape_varies)},
+                    {"occupancy", json_figure(work->occupancy.share)},
+                    {"occupancy_limit", json_text(work->occupancy.limit)},
+                    {"waves", json_figure(work->occupancy.waves)});
+}
+
+static json_t *device_json(const struct gpu_device *device)
+{
+    return JSON_OF(
+        {"rank", json_figure(process_node(device->process))},
+        {"pid", json_figure(device->process->id)}, {"device", count_json(device->number)},
+        {"name", json_text(device->name)}, {"busy", json_figure(device->busy)},
+        {"in_kernels", json_figure(device->computing)}, {"span", json_figure(device->span)},
+        {"wall", json_figure(device->process->wall)},
+        {"peak_memory", json_figure(device->peak_memory)},
+        {"held_memory", json_figure(device->held_memory)});
+}
+
+static json_t *path_json(const struct run *run, const struct gpu_path *path)
+{
+    return JSON_ADD(figures_json(&path->figures), {"path", json_text(path->path)},
+                    {"name", name_json(run, path->region)},
+                    {"type", json_text(gpu_work_type_name(path->type))},
+                    {"device", count_json(path->device)}, {"stream", stream_json(path->stream)});
+}
+
+static json_t *use_json(const struct run *run, const struct gpu_use *use, size_t most)
+{
+    return JSON_OF(
+        {"processes", count_json(use->process_count)},
+        {"cautions", JSON_EACH(caution, use->cautions, json_text(*caution))},
+        {"dropped", count_json(use->losses[LOSS_DROPPED])},
+        {"untimed", count_json(use->losses[LOSS_UNTIMED])},
+        {"unplaced", count_json(use->losses[LOSS_UNPLACED])},
+        {"devices", JSON_EACH(device, FIRST_OF(use->devices, most), device_json(device))},
+        {"work", JSON_EACH(work, FIRST_OF(use->works, most), work_json(run, work))},
+        {"paths", JSON_EACH(path, FIRST_OF(use->paths, most), path_json(run, path))},
+        {"streams", JSON_EACH(stream, FIRST_OF(use->streams, most),
+                              JSON_OF({"device", count_json(stream->device)},
+                                      {"stream", stream_json(stream->stream)},
+                                      {"kernels", figures_json(&stream->kernels)},
+                                      {"transfers", figures_json(&stream->transfers)}))},
+        {"calls", JSON_EACH(call, FIRST_OF(use->calls, most),
+                            JSON_OF({"name", name_json(run, call->region)},
+                                    {"calls", count_json(call->calls)},
+                                    {"seconds", json_figure(call->seconds)}))});
+}
+
+static void write_gpu_json(struct run *run, FILE *out)
+{
+    thread_list threads = all_threads(run);
+    struct gpu_use use = gpu_use_of(run, &threads);
+    json_print(out, use_json(run, &use, SIZE_MAX));
+    gpu_use_free(&use);
+    free(threads.items);
+}
+
+static const struct exporter gpu_json = {"gpu-json", "the figures of pprof --gpu",
+                                         .write_stream = write_gpu_json};
+REGISTER(exporter, gpu_json);
+
+static json_t *gather(struct page *page)
+{
+    struct gpu_use use = gpu_use_of(page->run, &page->threads);
+    json_t *json = use.process_count ? use_json(page->run, &use, MOST_PAGE_ROWS) : NULL;
+    FOR_EACH (caution, use.cautions)
+        page_note(page, "gpu", copy_text(*caution));
+    if (use.devices.count > MOST_PAGE_ROWS || use.paths.count > MOST_PAGE_ROWS)
+        page_note(
+            page, "gpu",
+            format_text("Each table has its first %d rows; prof export --format gpu-json has all.",
+                        MOST_PAGE_ROWS));
+    gpu_use_free(&use);
+    return json;
+}
+
+static const struct page_section gpu_section = {"gpu", gather};
+REGISTER(page_section, gpu_section);

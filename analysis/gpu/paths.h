@@ -1,0 +1,15 @@
+/* The host's call path that asked for a piece of device work. */
+#pragma once
+
+#include "analysis/gpu/recorded.h"
+#include "analysis/model/profile.h"
+
+struct launch_path {
+    char *text;       /* allocated: "main => solve => cudaLaunchKernel", or "" if unknown */
+    uint32_t routine; /* the innermost of the user's, or NONE */
+};
+
+/* `profile` is that of the tally's thread, or NULL. */
+struct launch_path launch_path_of(const struct run *run, const struct profile *profile,
+                                  const struct gpu_recorded *recorded,
+                                  const struct gpu_tally *tally);

@@ -1,0 +1,36 @@
+/* Adds up a device's records, in terms that no vendor's header defines, and stores the sums. They
+   stay out of the threads' trees, so no host time includes them. */
+#pragma once
+
+#include "runtime/format/gpu_sections.h"
+#include "runtime/gpu/launches.h"
+
+struct gpu_record {
+    enum gpu_work_type type;
+    const char *name;
+    uint32_t correlation, device, stream;
+    uint64_t start, end; /* nanoseconds; 0 if the work never finished */
+    uint64_t bytes;
+    uint32_t shape[SHAPE_FIELD_COUNT];
+};
+
+/* Joins the runtime, once. */
+void gpu_records_start(void);
+
+/* Keep the first cause of a failure for the report, and warn of it. */
+void gpu_note_failure(const char *cause);
+void gpu_note_metrics_failure(const char *cause);
+
+/* The rest must come between these. `now` is the time by the records' clock. */
+void gpu_batch_begin(uint64_t now);
+void gpu_batch_end(void);
+
+void gpu_add_record(const struct gpu_record *record);
+
+/* The same with its origin given, which may be NULL. */
+void gpu_add_record_from(const struct gpu_record *record, const struct gpu_origin *origin);
+
+void gpu_add_release(uint32_t device, uint64_t bytes);
+void gpu_add_dropped(uint64_t count);
+void gpu_describe_device(uint32_t device, const char *name, const uint64_t limits[GPU_LIMIT_COUNT]);
+void gpu_add_metrics(const char *kernel, const double values[GPU_METRIC_COUNT]);
