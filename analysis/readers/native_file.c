@@ -58,6 +58,16 @@ static const char *check_file_header(struct run *run, struct cursor *in)
     return NULL;
 }
 
+/* A running rank may rewrite its older slot while the file is being copied. That is no damage. */
+static bool has_changed(const char *path, const unsigned char *bytes, size_t size)
+{
+    size_t size_now;
+    void *now = read_whole_file(path, &size_now);
+    bool differs = now && (size_now != size || memcmp(now, bytes, size) != 0);
+    free(now);
+    return differs;
+}
+
 void native_read_bytes(struct run *run, const char *name, const unsigned char *bytes, size_t size)
 {
     struct cursor in = cursor_over(bytes, size);
@@ -87,6 +97,8 @@ void native_read_bytes(struct run *run, const char *name, const unsigned char *b
         else
             ended |= header.type == BLOCK_END;
     }
+    if (lost && (grows || ended) && has_changed(name, bytes, size))
+        return;
     if (lost)
         APPEND(run->damage, format_text("%s is damaged: %zu block%s of it cannot be read.", name,
                                         lost, plural((double)lost)));

@@ -4,11 +4,11 @@
 #include <jansson.h>
 
 /* X(member), in the order of the CSV's columns */
-#define LISTING_COLUMNS(X)                                                                   \
-    X(number)                                                                                \
-    X(label)                                                                                 \
-    X(command) X(ranks) X(processes) X(threads) X(host) X(system) X(started) X(wall_seconds) \
-        X(cpu_seconds) X(peak_memory_bytes) X(measured) X(state) X(path)
+/* clang-format off */
+#define LISTING_COLUMNS(X) \
+    X(number) X(label) X(command) X(ranks) X(processes) X(threads) X(host) X(system) X(started) \
+    X(wall_seconds) X(cpu_seconds) X(peak_memory_bytes) X(measured) X(state) X(path)
+/* clang-format on */
 
 /* An array with an object for each run, oldest first and numbered from 1. `started` is ISO 8601 in
    UTC; what is not known is "" or null. A long listing is remembered in the directory, and a run is

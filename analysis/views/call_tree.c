@@ -41,7 +41,7 @@ static void print_node(const struct report *report, const struct profile *profil
     printf("%5.1f%% %12s", whole > 0 ? 100 * amount->inclusive / whole : 0,
            as_amount(run, report->metric, amount->inclusive).text);
     printf(" %12s %15s  ", as_amount(run, report->metric, amount->exclusive).text,
-           with_commas((double)node->calls).text);
+           node->calls ? with_commas((double)node->calls).text : "-");
     printf("%*s", 2 * (depth < DEEPEST_INDENT ? depth : DEEPEST_INDENT), "");
     if (depth > DEEPEST_INDENT)
         printf("(%d) ", depth);
@@ -68,12 +68,14 @@ static void print_tree(const struct report *report, const char *value)
     size_t used, shown = 0;
     double smallest = smallest_shown(&profile, report->metric, report->row_limit, &used);
     int depth = 0;
+    bool has_uncounted = false;
     for (uint32_t node = profile.nodes.count ? 0 : NONE;
          node != NONE && shown < report->row_limit;) {
         if (is_used(&profile, node) &&
             node_amounts(&profile, node)[report->metric].inclusive >= smallest) {
             print_node(report, &profile, node, depth);
             shown++;
+            has_uncounted |= !profile.nodes.items[node].calls;
         }
         if (families[node].first_child != NONE) {
             node = families[node].first_child;
@@ -85,6 +87,8 @@ static void print_tree(const struct report *report, const char *value)
         node = node == NONE ? NONE : families[node].next_sibling;
     }
     print_left_out(shown, used);
+    if (has_uncounted)
+        explain_uncounted(report->run);
     free(families);
     profile_free(&profile);
 }

@@ -1,21 +1,9 @@
 /* pprof --callers and --callees */
-#include <fnmatch.h>
-
 #include "analysis/analyses/merge.h"
+#include "analysis/analyses/naming.h"
 #include "analysis/analyses/neighbours.h"
 #include "analysis/support/errors.h"
 #include "analysis/views/view.h"
-
-/* By its whole name, its name without parameters or scope, or a shell pattern. */
-static bool is_named(const struct region *region, const char *wanted)
-{
-    const char *name = region->name;
-    for (const char *at = name; region->kind != KIND_EVENT && at;
-         at = strstr(at, "::"), at += at ? 2 : 0)
-        if (starts_with(at, wanted) && strchr("(", at[strlen(wanted)]))
-            return true;
-    return region->kind != KIND_EVENT && !fnmatch(wanted, name, 0);
-}
 
 static void print_edges(const struct report *report, const edge_list *edges, uint32_t region,
                         bool callers)
@@ -26,18 +14,22 @@ static void print_edges(const struct report *report, const edge_list *edges, uin
     printf("\n%12s %12s %15s  %s\n", "Inclusive", "Exclusive", "Calls",
            callers ? "Called from" : "Callee");
     size_t count = 0;
+    bool has_uncounted = false;
     FOR_EACH (edge, *edges) {
         if ((callers ? edge->callee : edge->caller) != region || count++ >= report->row_limit)
             continue;
+        has_uncounted |= !edge->calls;
         printf("%12s", as_amount(run, report->metric, edge->amount.inclusive).text);
         printf(" %12s %15s  ", as_amount(run, report->metric, edge->amount.exclusive).text,
-               with_commas((double)edge->calls).text);
+               edge->calls ? with_commas((double)edge->calls).text : "-");
         print_region(run, callers ? edge->caller : edge->callee, true);
         printf("%s%s\n", edge->is_recursive ? " [recursive]" : "", figure_mark(edge->flags));
     }
     if (!count)
         puts("None.");
     print_left_out(report->row_limit, count);
+    if (has_uncounted)
+        explain_uncounted(run);
 }
 
 static void print_neighbours(const struct report *report, const char *name, bool callers)
@@ -48,7 +40,7 @@ static void print_neighbours(const struct report *report, const char *name, bool
     edge_list edges = call_graph(&profile, report->metric);
     size_t found = 0;
     FOR_EACH (row, profile.rows) {
-        if (is_named(&report->run->regions.items[row->region], name) &&
+        if (region_is_named(&report->run->regions.items[row->region], name) &&
             found++ < report->row_limit) {
             fputs(found > 1 ? "\n" : "", stdout);
             print_edges(report, &edges, row->region, callers);

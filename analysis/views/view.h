@@ -51,6 +51,9 @@ struct figure as_amount(const struct run *run, size_t metric, double amount);
 /* Says, if any were, how many rows were left out and how to see them. */
 void print_left_out(size_t shown, size_t count);
 
+/* The footnote for a "-" in place of a path's calls. */
+void explain_uncounted(const struct run *run);
+
 /* Prints a profile's rows with TAU's columns, dividing the figures by `divisor`. */
 void print_flat_table(const struct report *report, const struct profile *profile, double divisor);
 

@@ -54,7 +54,9 @@ static void permute(unsigned used);
 STEP(0)
 STEP(1)
 STEP(2)
-STEP(3) STEP(4) STEP(5) STEP(6) STEP(7)
+STEP(3)
+STEP(4)
+STEP(5) STEP(6) STEP(7)
 
     static void permute(unsigned used)
 {
