@@ -8,6 +8,7 @@
 #include "analysis/gpu/gpu.h"
 
 #define TINY_KERNEL 10e-6 /* seconds: about what a launch costs the host */
+#define LONGEST_LAUNCH 20e-6
 #define MANY_LAUNCHES 1000
 #define LEAST_LAUNCH_SHARE 0.1
 #define LEAST_COPY_SHARE 0.15
@@ -21,9 +22,9 @@ static const struct gpu_work *heaviest(const struct gpu_use *use, enum gpu_work_
     return NULL;
 }
 
-static const char *name_of(const struct survey *survey, const struct gpu_work *work)
+static const char *name_of(const struct survey *survey, uint32_t region)
 {
-    return survey->run->regions.items[work->region].name;
+    return survey->run->regions.items[region].name;
 }
 
 static void describe_work(const struct survey *survey, const struct gpu_use *use,
@@ -43,7 +44,7 @@ static void describe_work(const struct survey *survey, const struct gpu_use *use
         add_figure(section, "kernels", "kernels", UNIT_SECONDS, kernels->seconds,
                    format_text("in %s launch%s; most in %s",
                                with_commas((double)kernels->count).text,
-                               kernels->count > 1 ? "es" : "", name_of(survey, top)));
+                               kernels->count > 1 ? "es" : "", name_of(survey, top->region)));
     if (copies->count)
         add_figure(section, "copies", "copies", UNIT_SECONDS, copies->seconds,
                    format_text("%s at %s", as_bytes(copies->bytes).text,
@@ -70,14 +71,14 @@ static void describe(const struct survey *survey, struct summary_section *sectio
 static const struct summary_part gpu_part = {"gpu", "GPU, in all", 35, describe};
 REGISTER(summary_part, gpu_part);
 
-static void add_finding(finding_list *findings, const struct gpu_use *use,
-                        const struct gpu_work *work, struct finding finding)
+static void add_finding(finding_list *findings, const struct gpu_use *use, uint32_t region,
+                        struct finding finding)
 {
     finding.view = "gpu";
-    finding.region = work->region;
+    finding.region = region;
     finding.routine = NONE;
     FOR_EACH (path, use->paths)
-        if (path->region == work->region && finding.routine == NONE)
+        if (path->region == region && finding.routine == NONE)
             finding.routine = path->routine;
     APPEND(*findings, finding);
 }
@@ -94,16 +95,16 @@ static void find_copies(const struct survey *survey, const struct gpu_use *use,
         !is_notable(survey, exposed, LEAST_COPY_SHARE, false))
         return;
     add_finding(
-        findings, use, copy,
+        findings, use, copy->region,
         (struct finding){
             "gpu-copies", "GPU bound by copies", exposed,
             .evidence = format_text(
                 "The device moves data with no kernel running for %s, against %s in kernels. The "
                 "longest is %s: %s at %s.",
                 as_duration(exposed).text, as_duration(worst->computing).text,
-                name_of(survey, copy), as_bytes(copy->figures.bytes).text,
+                name_of(survey, copy->region), as_bytes(copy->figures.bytes).text,
                 figure_text(UNIT_BYTES_PER_SECOND, gpu_bandwidth(&copy->figures)).text),
-            .advice = ends_with(name_of(survey, copy), GPU_PAGEABLE_SUFFIX)
+            .advice = ends_with(name_of(survey, copy->region), GPU_PAGEABLE_SUFFIX)
                           ? "Keep the data on the device between kernels, or pin the host's memory "
                             "(cudaMallocHost), which is faster and lets copies overlap kernels."
                           : "Keep the data on the device between kernels, or overlap copies with "
@@ -114,28 +115,36 @@ static void find_copies(const struct survey *survey, const struct gpu_use *use,
 static bool find_tiny_kernels(const struct survey *survey, const struct gpu_use *use,
                               finding_list *findings)
 {
-    const struct gpu_work *commonest = NULL;
-    double launches = 0, seconds = 0;
-    FOR_EACH (work, use->works) {
-        if (work->type != GPU_KERNEL || !(gpu_mean_time(&work->figures) < TINY_KERNEL))
+    const struct gpu_path *commonest = NULL;
+    double all_launches = 0, launches = 0, seconds = 0, in_calls = 0;
+    FOR_EACH (path, use->paths) {
+        if (path->type != GPU_KERNEL || ends_with(path->path, "GraphLaunch"))
             continue;
-        launches += (double)work->figures.count;
-        seconds += work->figures.seconds;
-        commonest = commonest && commonest->figures.count >= work->figures.count ? commonest : work;
+        all_launches += (double)path->figures.count;
+        if (!(gpu_mean_time(&path->figures) < TINY_KERNEL))
+            continue;
+        launches += (double)path->figures.count;
+        seconds += path->figures.seconds;
+        commonest = commonest && commonest->figures.count >= path->figures.count ? commonest : path;
     }
-    double cost = use->launching * launches / (double)use->totals[GPU_KERNEL].count;
+    FOR_EACH (call, use->calls) {
+        const char *name = name_of(survey, call->region);
+        in_calls += strstr(name, "Launch") && !ends_with(name, "GraphLaunch") ? call->seconds : 0;
+    }
+    /* A launch that takes longer is waiting for room in the queue, behind longer kernels. */
+    double cost = launches * fmin(in_calls / all_launches, LONGEST_LAUNCH);
     double saving = cost / (double)use->process_count;
     if (!commonest || launches < MANY_LAUNCHES ||
         !is_notable(survey, saving, LEAST_LAUNCH_SHARE, false))
         return false;
-    add_finding(findings, use, commonest,
+    add_finding(findings, use, commonest->region,
                 (struct finding){
                     "gpu-tiny-kernels", "Tiny kernels", saving,
                     .evidence = format_text(
                         "%s launches run for %s on average, and cost the host about %s each. The "
                         "commonest is %s.",
                         with_commas(launches).text, as_duration(seconds / launches).text,
-                        as_duration(cost / launches).text, name_of(survey, commonest)),
+                        as_duration(cost / launches).text, name_of(survey, commonest->region)),
                     .advice = "Fuse them, give each more work, or launch them as a CUDA graph."});
     return true;
 }

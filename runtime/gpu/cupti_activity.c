@@ -9,6 +9,7 @@ enum {
 };
 
 static uint8_t *_Atomic spare_buffer;
+static atomic_bool knows_devices;
 
 static void add_kernel(const CUpti_ActivityKernel9 *kernel)
 {
@@ -88,6 +89,7 @@ static void add_device(const CUpti_ActivityDevice4 *device)
         [LIMIT_REGISTERS] = device->maxRegistersPerMultiprocessor,
         [LIMIT_SHARED] = device->maxSharedMemoryPerMultiprocessor,
     };
+    knows_devices = true;
     /* A hidden device's number is not one that work is reported under. */
     if (device->isCudaVisible)
         gpu_describe_device(device->id, device->name, limits);
@@ -170,7 +172,12 @@ void cupti_activity_start(void)
 void cupti_activity_flush(bool is_final)
 {
     profrt_busy++;
-    cuptiActivityFlushAll(is_final ? CUPTI_ACTIVITY_FLAG_FLUSH_FORCED : 0);
+    uint32_t flags = is_final ? CUPTI_ACTIVITY_FLAG_FLUSH_FORCED : 0;
+    cuptiActivityFlushAll(flags);
+    /* Devices are announced as the driver starts, which may have been before we were listening. */
+    if (!atomic_exchange(&knows_devices, true) &&
+        cuptiActivityEnableAndDump(CUPTI_ACTIVITY_KIND_DEVICE) == CUPTI_SUCCESS)
+        cuptiActivityFlushAll(flags);
     if (is_final)
         read_buffer(NULL, 0, NULL, 0); /* for what was dropped after the last buffer */
     profrt_busy--;

@@ -10,7 +10,7 @@
 #include "runtime/core/process.h"
 #include "runtime/core/settings.h"
 #include "runtime/core/text.h"
-#include "runtime/include/prof.h"
+#include "runtime/gpu/range_timers.h"
 
 enum {
     DEEPEST_RANGE = 256,
@@ -99,7 +99,7 @@ static int push_in(nvtxDomainHandle_t domain, attributes event)
         pushed->unrecorded++;
         return depth;
     }
-    prof_handle timer = prof_timer_create(name_of(name, "", domain, event));
+    prof_handle timer = profrt_range_timer(name_of(name, "", domain, event));
     pushed->ranges[pushed->depth].domain = domain;
     pushed->ranges[pushed->depth++].timer = timer;
     prof_timer_start(timer);

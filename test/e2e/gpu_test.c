@@ -151,14 +151,21 @@ END_TEST
 
 START_TEST(nvtx_ranges_are_timers)
 {
-    build_mocked("prof_cc.sh");
+    /* Copied, so that NVTX's headers count as the program's own. */
+    RUN("for flag in " CUDA_FLAGS
+        " /usr/include; do test -d $flag/nvtx3 && cp -rL $flag/nvtx3 .; done; test -d nvtx3");
+    build_mocked("prof_cc.sh -I.");
     struct outcome outcome = shell("./a.out annotate");
     ck_assert_str_eq(outcome.output, "0 0 1 1 0 0 -1\n");
     ck_assert_str_eq(outcome.errors, "");
     struct table events = table_export("events-csv");
-    ck_assert(table_sum(&events, "name=NVTX mark: here;context=*étape => lib: work => inner",
+    ck_assert(table_sum(&events, "name=NVTX mark: here;context=*étape => lib: work => inner*",
                         "count") == 1);
     ck_assert(table_sum(&events, "name=NVTX range, seconds: whole;context=", "count") == 1);
+    json_t *gpu = JSON_FROM("prof export --format gpu-json");
+    ASSERT_FIGURE(row_where(gpu, "paths", "path", "* scoped => outer => scope => step => *"),
+                  "count", 20000);
+    ASSERT_FIGURE(row_where(gpu, "paths", "path", "* scoped => cudaMemset"), "count", 20000);
 }
 END_TEST
 
@@ -177,6 +184,7 @@ START_TEST(what_is_missing_is_said)
 
     gpu = gpu_of("MOCK_REFUSES=cuptiSubscribe ./a.out");
     ASSERT_CONTAINS(text_at(gpu, "cautions.0"), "another profiler");
+    ASSERT_FIGURE(gpu_of("MOCK_REFUSES=announce_device ./a.out lose"), "work.0.occupancy", 0.5);
     ASSERT_FIGURE(gpu_of("PROF_GPU=0 ./a.out"), "processes", 0);
     ASSERT_FIGURE(gpu_of("CUDA_INJECTION64_PATH=/another/tool.so ./a.out"), "processes", 0);
 
@@ -206,14 +214,28 @@ END_TEST
 
 START_TEST(the_summary_finds_each_problem)
 {
-    static const char *const kinds[] = {"gpu-idle", "gpu-copies", "gpu-tiny-kernels", "healthy"};
+    static const char *const kinds[] = {"gpu-idle", "gpu-copies", "gpu-tiny-kernels", "healthy",
+                                        "graphs"};
     build_mocked("prof_cc.sh");
     for (size_t run = 0; run < LENGTH(kinds); run++) {
         char *summary = RUN("./a.out %s && prof summary --json", kinds[run]);
-        for (size_t kind = 0; kind < LENGTH(kinds) - 1; kind++)
+        for (size_t kind = 0; kind < LENGTH(kinds) - 2; kind++)
             assert_holds(summary, text_of("\"kind\": \"%s\"", kinds[kind]), kind == run, __FILE__,
                          __LINE__);
     }
+}
+END_TEST
+
+/* Also keeps the program of make check-gpu building. */
+START_TEST(without_a_driver_a_program_runs_as_before)
+{
+    RUN("nvcc -cudart shared " GPU_PROGRAMS
+        "known.cu -ldl -Xlinker -rpath=$(dirname $(realpath $(command -v nvcc)))/../lib64");
+    struct outcome plain = shell("./a.out"), measured = shell("prof run -- ./a.out");
+    ck_assert_int_eq(plain.status, 3);
+    ck_assert_int_eq(measured.status, plain.status);
+    ck_assert_str_eq(measured.output, plain.output);
+    ASSERT_CONTAINS(RUN("pprof --gpu"), "prof doctor says why");
 }
 END_TEST
 
@@ -223,6 +245,9 @@ void add_tests(void)
     ADD_TEST(records_find_their_paths);
     ADD_TEST(late_records_and_endless_streams_stay_exact);
     ADD_TEST(a_program_without_cuda_is_left_alone);
+    ADD_TEST_IF(HAVE_CUPTI && have_command("nvcc") && !have_command("nvidia-smi"),
+                without_a_driver_a_program_runs_as_before,
+                "it needs nvcc and CUPTI, and no driver");
     ADD_TEST_IF(CAN_MOCK_CUDA, a_wrapped_build_is_exact, reason);
     add_test(a_plain_build_gets_its_paths_from_the_stack, 2, CAN_MOCK_CUDA ? NULL : reason);
     add_test(ranks_add_up, 1, CAN_MOCK_CUDA ? test_mpi(CONFIGURED_MPI).absence : reason);

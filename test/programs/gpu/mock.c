@@ -67,16 +67,22 @@ static void emit(const void *record, size_t size)
 
 #define EMIT(type, ...) emit(&(type){__VA_ARGS__}, sizeof(type))
 
+static void announce_device(void)
+{
+    EMIT(CUpti_ActivityDevice5, CUPTI_ACTIVITY_KIND_DEVICE, .name = "Mock H100", .isCudaVisible = 1,
+         .computeCapabilityMajor = 9, .numMultiprocessors = 5, .numThreadsPerWarp = 32,
+         .maxWarpsPerMultiprocessor = 64, .maxBlocksPerMultiprocessor = 32,
+         .maxRegistersPerMultiprocessor = 65536, .maxSharedMemoryPerMultiprocessor = 233472);
+}
+
 static void inject(void)
 {
     const char *path = getenv("CUDA_INJECTION64_PATH");
     void *library = path ? dlopen(path, RTLD_NOW) : NULL;
     if (library)
         ((int (*)(void))dlsym(library, "InitializeInjection"))();
-    EMIT(CUpti_ActivityDevice5, CUPTI_ACTIVITY_KIND_DEVICE, .name = "Mock H100", .isCudaVisible = 1,
-         .computeCapabilityMajor = 9, .numMultiprocessors = 5, .numThreadsPerWarp = 32,
-         .maxWarpsPerMultiprocessor = 64, .maxBlocksPerMultiprocessor = 32,
-         .maxRegistersPerMultiprocessor = 65536, .maxSharedMemoryPerMultiprocessor = 233472);
+    if (!refuses("announce_device"))
+        announce_device();
 }
 
 struct call {
@@ -276,6 +282,7 @@ CUptiResult cuptiGetTimestamp(uint64_t *timestamp)
 SUCCEEDS(cuptiEnableDomain,
          (uint32_t on, CUpti_SubscriberHandle handle, CUpti_CallbackDomain domain),
          domains[domain] = on)
+SUCCEEDS(cuptiActivityEnableAndDump, (CUpti_ActivityKind kind), announce_device())
 SUCCEEDS(cuptiActivityEnable, (CUpti_ActivityKind kind), kinds[kind] = true)
 SUCCEEDS(cuptiActivityRegisterCallbacks,
          (CUpti_BuffersCallbackRequestFunc first, CUpti_BuffersCallbackCompleteFunc second),

@@ -65,6 +65,29 @@ static void solve(void)
     wait(NULL);
 }
 
+/* As a constructor and a destructor would. */
+static void begin_range(const char *name)
+{
+    nvtxRangePushA(name);
+}
+
+static void end_range(void)
+{
+    nvtxRangePop();
+}
+
+static void scoped(void)
+{
+    for (int i = 0; i < 20000; i++) {
+        begin_range("outer");
+        begin_range("scope");
+        step();
+        end_range();
+        end_range();
+        mock_memset(1);
+    }
+}
+
 static void annotate(void)
 {
     nvtxDomainHandle_t domain = nvtxDomainCreateA("lib");
@@ -82,6 +105,8 @@ static void annotate(void)
     printf(" %d\n", nvtxRangePop());
     nvtxRangeEnd(started);
     nvtxRangeEnd(started);
+    mock_release(0);
+    scoped();
 }
 
 static void misbehave(const char *how)
@@ -95,6 +120,8 @@ static void misbehave(const char *how)
         step();
         mock_synchronise();
         raise(SIGTERM);
+    } else if (!strcmp(how, "graphs")) {
+        mock_graph_launch("tiny", 400000, 1);
     } else if (!strcmp(how, "gpu-tiny-kernels")) {
         for (int i = 0; i < 400000; i++)
             mock_launch("tiny", 7, 1);
