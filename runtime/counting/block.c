@@ -251,8 +251,8 @@ static void emit_stubs(struct translation *t)
     }
 }
 
-bool translate_block(struct emitter *out, const struct block_surroundings *around,
-                     const uint8_t *code, bool is_counted)
+size_t translate_block(struct emitter *out, const struct block_surroundings *around,
+                       const uint8_t *code, bool is_counted)
 {
     struct x86_instruction op;
     int64_t counts[COUNTED_KINDS] = {0};
@@ -268,7 +268,7 @@ bool translate_block(struct emitter *out, const struct block_surroundings *aroun
             break;
     }
     if (end == code)
-        return false;
+        return 0;
 
     struct translation translation = {.out = out, .around = around};
     if (!flags_unused_at)
@@ -287,5 +287,5 @@ bool translate_block(struct emitter *out, const struct block_surroundings *aroun
     if (ending_of(&op) <= STOPS)
         emit_jump(&translation, end);
     emit_stubs(&translation);
-    return true;
+    return (size_t)(end - code);
 }

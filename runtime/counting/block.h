@@ -7,7 +7,7 @@
 
 enum {
     MOST_BLOCK_INSTRUCTIONS = 128,
-    MOST_BLOCK_BYTES = 16384
+    MOST_BLOCK_BYTES = 32768
 };
 
 /* What a block needs from the cache that holds it. */
@@ -17,6 +17,7 @@ struct block_surroundings {
     const uint8_t *miss;   /* goes to the translation of `target`, and fills in `link` */
 };
 
-/* False, with nothing written, if the first instruction is unknown. */
-bool translate_block(struct emitter *out, const struct block_surroundings *around,
-                     const uint8_t *code, bool is_counted);
+/* Returns the size of the original; 0, with nothing written, if its first instruction is unknown.
+ */
+size_t translate_block(struct emitter *out, const struct block_surroundings *around,
+                       const uint8_t *code, bool is_counted);

@@ -13,6 +13,7 @@
 #include "runtime/core/metrics.h"
 #include "runtime/core/module.h"
 #include "runtime/counting/block.h"
+#include "runtime/counting/mappings.h"
 
 enum {
     CACHE_BYTES = 512 << 20,
@@ -24,7 +25,12 @@ enum {
 struct block {
     const struct block *next; /* with the same slot */
     uintptr_t negated_address;
+    /* Of code that may change: a copy, to compare with each time that it is reached. */
+    const uint8_t *original;
+    size_t original_size;
 };
+_Static_assert(offsetof(struct block, negated_address) == 8 && sizeof(struct block) == 32,
+               "emit_lookup_and_miss depends on the layout");
 
 struct tables {
     const struct block *_Atomic recent[TABLE_SLOTS]; /* read by translated code; never NULL */
@@ -68,16 +74,27 @@ __asm__(".pushsection .text\n"
         "  popfq; ret\n"
         ".popsection");
 
+static bool translates(const struct block *block, uintptr_t address)
+{
+    if (block->negated_address != -address)
+        return false;
+    for (size_t i = 0; i < block->original_size; i++)
+        if (block->original[i] != ((const uint8_t *)address)[i])
+            return false;
+    return true;
+}
+
 static const struct block *find_block(uintptr_t address)
 {
     const struct block *block = tables->chains[address % TABLE_SLOTS];
-    while (block && block->negated_address != -address)
+    while (block && !translates(block, address))
         block = block->next;
     return block;
 }
 
 static void forget_blocks(void)
 {
+    forget_mappings();
     for (size_t slot = 0; slot < TABLE_SLOTS; slot++) {
         tables->recent[slot] = &no_block;
         if (tables->chains[slot])
@@ -105,11 +122,14 @@ static const struct block *add_block(uintptr_t address)
         profrt_module_holds(own_modules[0], code) || profrt_module_holds(own_modules[1], code);
     struct block *block = (struct block *)(space.at + (-(uintptr_t)space.at & 15));
     space.at = (uint8_t *)(block + 1);
-    if (!translate_block(&space, &around, code, !is_own)) {
+    size_t size = translate_block(&space, &around, code, !is_own);
+    if (!size) {
         failure = "the program has an instruction that cannot be translated";
         return NULL;
     }
-    *block = (struct block){tables->chains[address % TABLE_SLOTS], -address};
+    *block = (struct block){tables->chains[address % TABLE_SLOTS], -address, space.at,
+                            code_may_change(address) ? size : 0};
+    emit_bytes(&space, code, block->original_size);
     if (is_loader_notice(address))
         forget_blocks();
     else
@@ -142,7 +162,7 @@ __attribute__((used)) void counting_resolve(void)
     if (!block && !(block = add_block_once(address)))
         return;
     counting_thread.target = (uintptr_t)(block + 1);
-    if (is_loader_notice(address))
+    if (is_loader_notice(address) || block->original_size)
         return;
     const uint8_t *link = around.cache + counting_thread.link;
     if (counting_thread.link)
@@ -183,7 +203,7 @@ static void emit_lookup_and_miss(struct emitter *out)
     emit_jump_to_target(out);
 
     not_found[-1] = (uint8_t)(out->at - not_found);
-    EMIT(out, "\x48\x8D\x40\x10"); /* lea 16(%rax), %rax */
+    EMIT(out, "\x48\x8D\x40\x20"); /* lea 32(%rax), %rax */
     emit_store(out, RAX, &counting_thread.target);
     emit_load(out, RCX, &counting_thread.saved[0]);
     emit_load(out, RAX, &counting_thread.saved[1]);

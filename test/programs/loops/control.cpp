@@ -1,12 +1,15 @@
-// What translated code must survive: exceptions, threads, signals, jumps, forks and libraries.
+// What translated code must survive: exceptions, threads, signals, jumps, forks, libraries, and
+// code that changes.
 #include <algorithm>
 #include <cmath>
 #include <csetjmp>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <dlfcn.h>
 #include <stdexcept>
+#include <sys/mman.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <thread>
@@ -39,8 +42,18 @@ static int ask(const char *library)
     return answer;
 }
 
+static int run_made_code(unsigned char result)
+{
+    static void *page = mmap(nullptr, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    const unsigned char returns_result[] = {0xB8, result, 0, 0, 0, 0xC3};
+    memcpy(page, returns_result, sizeof returns_result);
+    return reinterpret_cast<int (*)()>(page)();
+}
+
 int main()
 {
+    for (unsigned char result : {1, 2, 1, 3})
+        printf("%d\n", run_made_code(result));
     signal(SIGVTALRM, tick);
     itimerval often = {{0, 1000}, {0, 1000}};
     setitimer(ITIMER_VIRTUAL, &often, nullptr);
