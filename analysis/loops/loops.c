@@ -26,7 +26,7 @@ static void apply_notes(struct hot_loop *loop)
     bool has_vector = false, has_scalar = false;
     loop->reason = "";
     loop->pattern = loop->nest ? ACCESS_PATTERNS : ACCESS_UNKNOWN;
-    for (size_t i = 0; i < loop->nest_count; i++) {
+    for (size_t i = 0; loop->nest && i < loop->nest_count; i++) {
         const struct source_loop *inner = &loop->nest[i];
         if (!is_inner_loop(loop, i))
             continue;

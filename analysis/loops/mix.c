@@ -126,7 +126,7 @@ struct instruction_mix instruction_mix_of(const struct run *run, const thread_li
             continue;
         uint32_t region = site->regions[site->place.frame_count - 1];
         uint32_t at = index_add(&routines, hash_number(1, region), mix.routines.count);
-        if (at == mix.routines.count)
+        if (at >= mix.routines.count)
             APPEND(mix.routines, (struct routine_mix){.region = region});
         enum instruction_kind kind = kind_at(run, site);
         add_time(&mix.routines.items[at], kind, instruction->running);

@@ -107,13 +107,13 @@ static void note_change(struct scan *scan, struct span name)
     const char *next = code_after(unit, name.end);
     size_t at = (size_t)(next - unit->code), before = end_of_previous_token(unit, name.start) - 1;
     bool is_whole = !strchr("[.(", *next) && !starts_with(next, "->");
+    if (is_dereferenced(scan, name) && !starts_with(next, "++") && !starts_with(next, "--"))
+        return;
     struct loop_action action = {ACTION_STEP, .is_conditional = scan->is_conditional};
     if (starts_with(next, "++") || (is_whole && follows(unit, name.start, "++"))) {
         action.text = format_text("1");
     } else if (starts_with(next, "--") || (is_whole && follows(unit, name.start, "--"))) {
         action.text = format_text("-1");
-    } else if (is_dereferenced(scan, name)) {
-        return;
     } else if (starts_with(next, "+=") || starts_with(next, "-=")) {
         char *step = without_blanks(unit, at + 2, end_of_expression(unit, at + 2));
         action.text = format_text("%c(%s)", *next, step);

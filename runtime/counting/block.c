@@ -160,7 +160,7 @@ static void emit_exit(struct translation *t, const uint8_t *opcode, size_t size,
                       const uint8_t *target)
 {
     size_t padding = -((uintptr_t)t->out->at + size) & 3;
-    emit_bytes(t->out, "\x66\x66\x90" + 3 - padding, padding);
+    emit_bytes(t->out, &"\x66\x66\x90"[3 - padding], padding);
     emit_bytes(t->out, opcode, size);
     t->exits[t->exit_count++] = (struct exit){t->out->at, target};
     t->out->at += 4;
@@ -275,7 +275,7 @@ size_t translate_block(struct emitter *out, const struct block_surroundings *aro
         emit_counting(out, counts, true);
     for (const uint8_t *at = code; at < end; at += op.length) {
         x86_decode(at, X86_LONGEST, &op);
-        if (at == flags_unused_at)
+        if (flags_unused_at && at == flags_unused_at)
             emit_counting(out, counts, false);
         if (is_counted && repeats(&op))
             emit_counting_of_repeat(out, x86_work_of(&op).bytes);

@@ -3,11 +3,14 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { LENGTH = 42000000 };
+enum {
+    LENGTH = 42000000
+};
 
 int main(void)
 {
-    double *a = malloc(LENGTH * sizeof *a), *b = malloc(LENGTH * sizeof *b), *c = malloc(LENGTH * sizeof *c);
+    double *a = malloc(LENGTH * sizeof *a), *b = malloc(LENGTH * sizeof *b),
+           *c = malloc(LENGTH * sizeof *c);
     double best = 1e9;
     for (int i = 0; i < LENGTH; i++)
         a[i] = b[i] = c[i] = i;

@@ -19,7 +19,10 @@
 static volatile sig_atomic_t ticks;
 static jmp_buf back;
 
-static void tick(int) { ticks = 1; }
+static void tick(int)
+{
+    ticks = 1;
+}
 
 __attribute__((noinline)) static void leave(int how)
 {
@@ -44,7 +47,8 @@ static int ask(const char *library)
 
 static int run_made_code(unsigned char result)
 {
-    static void *page = mmap(nullptr, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    static void *page =
+        mmap(nullptr, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     const unsigned char returns_result[] = {0xB8, result, 0, 0, 0, 0xC3};
     memcpy(page, returns_result, sizeof returns_result);
     return reinterpret_cast<int (*)()>(page)();

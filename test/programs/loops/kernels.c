@@ -2,9 +2,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { LENGTH = 100000, SIDE = 128, TILE = 32 };
+enum {
+    LENGTH = 100000,
+    SIDE = 128,
+    TILE = 32
+};
 #define KERNEL __attribute__((noinline)) void
-#define AT(i, j) ((i) * n + (j))
+#define AT(i, j) ((i)*n + (j))
 
 KERNEL triad(int n, double *restrict a, const double *restrict b, const double *restrict c)
 {
@@ -54,7 +58,8 @@ KERNEL carried(int n, double *restrict a, const double *restrict b)
 int main(int argc, char **argv)
 {
     volatile int length = LENGTH, side = SIDE;
-    double *a = calloc(LENGTH, sizeof *a), *b = calloc(LENGTH, sizeof *b), *c = calloc(LENGTH, sizeof *c);
+    double *a = calloc(LENGTH, sizeof *a), *b = calloc(LENGTH, sizeof *b),
+           *c = calloc(LENGTH, sizeof *c);
     int *index = calloc(LENGTH, sizeof *index);
     for (int i = 0; i < LENGTH; i++) {
         b[i] = c[i] = i % 7;

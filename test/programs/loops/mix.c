@@ -3,7 +3,9 @@
 #include <time.h>
 
 typedef double pair __attribute__((vector_size(16)));
-enum { CELLS = 1 << 22 };
+enum {
+    CELLS = 1 << 22
+};
 
 int main(int argc, char **argv)
 {

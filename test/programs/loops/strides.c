@@ -1,6 +1,6 @@
-/* One loop for each way of writing an access. */
+/* One line for each way of writing an access. */
 #include <stdlib.h>
-
+/* clang-format off */
 struct point { double x, y; };
 static double grid[64][64], line[8192], *rows[64];
 static struct point points[64];
