@@ -160,7 +160,7 @@ static void add_process(struct gathering *all, const struct process *process)
     add_tallies(all, process, &recorded);
     FOR_EACH (measurement, recorded.measurements) {
         uint32_t position = index_find(&all->works, measurement->region);
-        if (position == NONE)
+        if (position >= all->use.works.count)
             continue;
         struct gpu_work *work = &all->use.works.items[position];
         work->measurements++;

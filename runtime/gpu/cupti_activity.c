@@ -1,5 +1,5 @@
 /* Turns CUPTI's activity records into ours. Newer versions of a record only add fields at its end,
-   so each is read as the oldest version that has all that is needed. */
+   so each is read as an old version that has all that is needed. */
 #include <sys/mman.h>
 
 #include "runtime/gpu/cupti_adapter.h"
@@ -11,7 +11,7 @@ enum {
 static uint8_t *_Atomic spare_buffer;
 static atomic_bool knows_devices;
 
-static void add_kernel(const CUpti_ActivityKernel9 *kernel)
+static void add_kernel(const CUpti_ActivityKernel4 *kernel)
 {
     struct gpu_record record = {
         GPU_KERNEL,

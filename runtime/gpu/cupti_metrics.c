@@ -160,7 +160,7 @@ static void end_session(void)
     free(session.availability);
     free(session.configuration);
     free(session.counters);
-    session = (struct session){NULL};
+    session = (struct session){0};
     pthread_mutex_unlock(&mutex);
 }
 

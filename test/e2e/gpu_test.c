@@ -171,7 +171,7 @@ END_TEST
 
 START_TEST(what_is_missing_is_said)
 {
-    build_mocked("prof_cc.sh");
+    build_mocked("prof_cc.sh -DWITH_PAUSE");
     json_t *gpu = gpu_of("./a.out lose");
     ASSERT_FIGURE(gpu, "dropped", 12);
     ASSERT_FIGURE(gpu, "untimed", 1);

@@ -7,6 +7,9 @@
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#ifdef WITH_PAUSE
+#include <prof.h>
+#endif
 #ifdef WITH_MPI
 #include <mpi.h>
 #endif
@@ -116,6 +119,11 @@ static void misbehave(const char *how)
         step();
         mock_unfinished_launch(STENCIL);
         mock_drop(12);
+#ifdef WITH_PAUSE
+        prof_pause();
+        step();
+        prof_resume();
+#endif
     } else if (!strcmp(how, "die")) {
         step();
         mock_synchronise();
