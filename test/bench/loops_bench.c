@@ -41,11 +41,10 @@ void run_benchmarks(void)
     must_run("cc -O3 -march=native " PROGRAMS "/bandwidth.c -o bandwidth");
     report_difference("memory ceiling, from a compiled triad's", ceiling,
                       1e12 / least_printed(2, "./bandwidth"));
+    /* It goes by the wall clock, so its trials are short. */
+    const char *likwid =
+        "likwid-bench -t stream_avx -w N:1GB:1 -i 2 | awk '/^MByte/ { print 1e6 / $2 }'";
     if (have_command("likwid-bench"))
-        report_difference(
-            "memory ceiling, from likwid-bench's", ceiling,
-            1e6 * strtod(must_run(
-                             "likwid-bench -t stream_avx -w N:1GB:1 | awk '/^MByte/ { print $2 }'")
-                             .output,
-                         NULL));
+        report_difference("memory ceiling, from likwid-bench's", ceiling,
+                          1e12 / least_printed(5, likwid));
 }
