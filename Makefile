@@ -1,4 +1,5 @@
-# Targets: all, demo, check, check-sanitized, lint, format, bench, deps, clean, distclean.
+# Targets: all, demo, check, check-sanitized, check-gpu, lint, format, bench, deps, install,
+# uninstall, dist, clean, distclean.
 # Each folder describes itself in a rules.mk; build/ is laid out like an installed tree.
 VERSION := 0.1.0
 BUILD := build

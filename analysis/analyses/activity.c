@@ -46,6 +46,7 @@ struct thread_activity activity_of(const struct run *run, const struct thread *t
         activity.attending += cause == WAIT_JOIN || cause == WAIT_SIGNAL ? time->exclusive : 0;
         activity.asleep += region->kind == KIND_WAIT && cause == NOT_WAITING ? time->exclusive : 0;
         activity.io += region->kind == KIND_IO ? time->exclusive : 0;
+        activity.gpu += region->kind == KIND_GPU_API ? time->exclusive : 0;
         activity.is_in_team |= region->kind == KIND_OPENMP;
         on_device += region->kind == KIND_GPU_DEVICE ? time->exclusive : 0;
         root += region->kind == KIND_ROOT ? time->inclusive : 0;

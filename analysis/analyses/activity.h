@@ -10,6 +10,7 @@ struct thread_activity {
     double total;
     double mpi, mpi_start, mpi_end; /* `mpi` leaves out MPI_Init and MPI_Finalize */
     double io;                      /* MPI-IO is in `mpi` */
+    double gpu;                     /* on the host, in CUDA's calls */
     double waiting;
     double attending; /* the part of `waiting` spent on joins and signals, not in competition */
     double asleep;    /* in the kernel, as samples show; it is not part of `waiting` */

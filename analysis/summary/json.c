@@ -3,8 +3,8 @@
 #include "analysis/json/model.h"
 #include "analysis/summary/summary.h"
 
-static const char *const bound_keys[] = {"compute", "mpi",     "io",
-                                         "threads", "blocked", "mpi_start_and_end"};
+static const char *const bound_keys[] = {
+    "compute", "mpi", "io", "threads", "blocked", "gpu", "mpi_start_and_end"};
 
 static json_t *figure_json(const struct summary_figure *figure)
 {

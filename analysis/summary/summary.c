@@ -24,8 +24,9 @@ bool is_notable(const struct survey *survey, double seconds, double fraction, bo
 
 const char *bound_label(enum bound bound)
 {
-    return (const char *[]){"compute",          "MPI", "I/O", "thread synchronisation", "blocked",
-                            "MPI start and end"}[bound];
+    return (const char *[]){
+        "compute",          "MPI", "I/O", "thread synchronisation", "blocked", "the GPU",
+        "MPI start and end"}[bound];
 }
 
 static char *shape_of(const struct survey *survey)
@@ -59,7 +60,9 @@ static double divide_time(struct summary *summary, const struct survey *survey)
         double guessed_io = untracked_io_time(survey, worker);
         double blocked = fmax(0, blocked_time(worker) - guessed_io);
         summary->is_io_estimated |= guessed_io > 0;
-        shares[BOUND_COMPUTE] += fmax(0, useful_time(worker) - worker->io - guessed_io - blocked);
+        shares[BOUND_COMPUTE] +=
+            fmax(0, useful_time(worker) - worker->io - worker->gpu - guessed_io - blocked);
+        shares[BOUND_GPU] += worker->gpu;
         shares[BOUND_MPI] += worker->mpi;
         shares[BOUND_IO] += worker->io + guessed_io;
         shares[BOUND_THREADS] += worker->waiting;

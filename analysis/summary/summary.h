@@ -73,6 +73,7 @@ enum bound {
     BOUND_IO,
     BOUND_THREADS,
     BOUND_BLOCKED,
+    BOUND_GPU,
     BOUND_MPI_START, /* never the verdict, since it is not the program's doing */
     BOUND_COUNT
 };

@@ -131,7 +131,8 @@ double blocked_time(const struct thread_activity *activity)
     double on_cpu = process->user_time + process->system_time;
     if (activity->asleep > 0 || process->thread_count > 1 || on_cpu <= 0)
         return activity->asleep;
-    return fmax(0, useful_time(activity) - activity->io - on_cpu - process->cpu_wait);
+    return fmax(0,
+                useful_time(activity) - activity->io - activity->gpu - on_cpu - process->cpu_wait);
 }
 
 double kernel_time(const struct survey *survey, const struct thread_activity *activity)

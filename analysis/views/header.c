@@ -2,6 +2,7 @@
 
 #include "analysis/analyses/condition.h"
 #include "analysis/views/overview.h"
+#include "runtime/format/gpu_sections.h"
 
 static void print_fact(const char *label, const char *value)
 {
@@ -64,6 +65,8 @@ void print_header(const struct report *report, const struct totals *totals)
             with_commas((double)totals->timed_calls).text,
             with_commas((double)totals->untimed_calls).text);
     }
+    if (run->processes.count && process_section(run->processes.items, SECTION_GPU, NULL))
+        print_fact("GPU", "kernels and copies are apart from these times: see pprof --gpu");
     if (run->metrics.count > 1 || strcmp(run->metrics.items[0].name, "TIME") != 0)
         print_fact("Metric", run->metrics.items[report->metric].name);
 }

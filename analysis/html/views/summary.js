@@ -2,7 +2,7 @@
 const { el, format } = prof;
 
 const SHARE_COLORS = {
-  compute: 'compute', mpi: 'mpi', io: 'io', threads: 'wait', blocked: 'violet',
+  compute: 'compute', mpi: 'mpi', io: 'io', threads: 'wait', blocked: 'violet', gpu: 'gpu',
 };
 // From the views of pprof, which findings name, to those of this page.
 const EVIDENCE = { flat: 'routines', metrics: 'routines', openmp: 'threads' };
