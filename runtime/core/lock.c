@@ -5,12 +5,13 @@
 #include <stdatomic.h>
 #include <stdint.h>
 
+#include "runtime/core/floating_point.h"
 #include "runtime/core/system.h"
 
 __thread unsigned profrt_busy;
 
 static __thread unsigned work_depth, lock_depth;
-static __thread uint64_t saved_mask;
+static __thread uint64_t saved_mask, saved_floating_point;
 static __thread int saved_errno;
 static atomic_flag held = ATOMIC_FLAG_INIT;
 
@@ -43,6 +44,7 @@ void profrt_begin_work(void)
         uint64_t mask = profrt_block_signals();
         saved_mask = mask;
         saved_errno = errno;
+        saved_floating_point = profrt_hold_floating_point();
         if (!LOCKS_ARE_SEEN)
             profrt_begin_racing();
     }
@@ -57,6 +59,7 @@ void profrt_end_work(void)
         return;
     if (!LOCKS_ARE_SEEN)
         profrt_end_racing();
+    profrt_restore_floating_point(saved_floating_point);
     errno = saved_errno;
     profrt_restore_signals(saved_mask);
 }

@@ -8,7 +8,8 @@
  */
 extern __thread unsigned profrt_busy;
 
-/* Bracket work on the thread's own tables: signals wait, and errno is kept. They nest. */
+/* Bracket work on the thread's own tables: signals wait, and errno and the floating-point state are
+ * kept. They nest. */
 void profrt_begin_work(void);
 void profrt_end_work(void);
 

@@ -136,6 +136,7 @@ void profrt_settings_read(void)
     for (const struct setting *setting = settings; setting < SETTINGS_END; setting++)
         if (setting->parse)
             read_setting(setting);
+    profrt_settings.tree_limit_bytes = (size_t)(profrt_settings.tree_limit * 1024 * 1024);
     if (profrt_settings.count) {
         /* Counts cannot be shared out by time, and samples would land in translated code. */
         profrt_settings.metrics = COUNTED_METRICS;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 
 #include "runtime/format/settings_table.h"
 
@@ -13,6 +14,7 @@ struct prof_settings {
 #define X(variable, field, type, fallback, meaning) SETTING_TYPE_##type field;
     RUN_SETTINGS(X)
 #undef X
+    size_t tree_limit_bytes;
 };
 
 extern struct prof_settings profrt_settings;

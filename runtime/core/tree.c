@@ -18,9 +18,10 @@ static void *allocate(struct prof_thread *thread, size_t size)
     return profrt_arena_allocate(&thread->arena, size);
 }
 
+/* The limit is an integer, because this runs with the program's floating-point traps. */
 static bool tree_is_full(void)
 {
-    return (double)tree_bytes >= profrt_settings.tree_limit * 1024 * 1024;
+    return tree_bytes >= profrt_settings.tree_limit_bytes;
 }
 
 static struct prof_node *new_node(struct prof_thread *thread, struct prof_node *parent,

@@ -44,6 +44,7 @@ static const struct {
     {"vforked", 4, " vforked\n"},
     {"daemonised", 4, "2 processes"},
     {"child_crashes", 4, "stopped process"},
+    {"trapping", 4, " trapping\n"},
     {"switched", 6, " fibre_body\n"},
 };
 
@@ -86,7 +87,7 @@ END_TEST
 
 START_TEST(a_crash_without_debug_information_shows_the_probed_path)
 {
-    RUN("prof_cc.sh --prof-all -O1 -pthread -o app " PROGRAMS "/endings.c");
+    RUN("prof_cc.sh --prof-all -O1 -pthread -o app " PROGRAMS "/endings.c -lm");
     shell("./app segfault");
     const char *report = RUN("pprof");
     ASSERT_CONTAINS(report, "static void segfault(void)");
@@ -135,7 +136,7 @@ void add_tests(void)
 {
     enter_new_directory();
     programs = getcwd(NULL, 0);
-    const char *flags = "-g -O1 -pthread " PROGRAMS "/endings.c -o";
+    const char *flags = "-g -O1 -pthread " PROGRAMS "/endings.c -lm -o";
     shell(CONFIGURED_CC
           " %s plain; prof_cc.sh --prof-all %s probed; prof_cc.sh --prof-all -static %s static",
           flags, flags, flags);

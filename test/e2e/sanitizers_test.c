@@ -24,7 +24,7 @@ END_TEST
 START_TEST(a_fault_is_still_the_sanitizers_to_report)
 {
     RUN("PROF_CC=%s prof_cc.sh -g -fsanitize=address -pthread -o app " SOURCE_DIR
-        "/test/programs/stress/endings.c",
+        "/test/programs/stress/endings.c -lm",
         compilers[_i]);
     struct outcome outcome = shell(FIXED_ADDRESSES "./app segfault");
     ck_assert_int_eq(outcome.status, 1);

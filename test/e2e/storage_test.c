@@ -10,7 +10,8 @@
 
 static void build(void)
 {
-    RUN("prof_cc.sh --prof-all -O1 -pthread -o app " SOURCE_DIR "/test/programs/stress/endings.c");
+    RUN("prof_cc.sh --prof-all -O1 -pthread -o app " SOURCE_DIR
+        "/test/programs/stress/endings.c -lm");
 }
 
 static double work_calls(const char *run)

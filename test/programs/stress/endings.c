@@ -1,6 +1,7 @@
 /* endings MODE: calls `work` three times, and then ends in the way that MODE names. */
 #define _GNU_SOURCE
 #include <fcntl.h>
+#include <fenv.h>
 #include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
@@ -276,6 +277,14 @@ static void switched(void)
     }
 }
 
+static void trapping(void)
+{
+    execlp("nonexistent", "x", NULL);
+    printf("%d\n", fetestexcept(FE_ALL_EXCEPT));
+    feenableexcept(FE_ALL_EXCEPT);
+    work();
+}
+
 static void blocked(void)
 {
     say("ready\n");
@@ -304,41 +313,18 @@ static const struct {
     const char *name;
     void (*end)(void);
 } modes[] = {
-    MODE(segfault),
-    MODE(divide),
-    MODE(bus),
-    MODE(abort),
-    MODE(term),
-    MODE(interrupt),
-    MODE(cpu_limit),
-    MODE(exit_now),
-    MODE(exit_quickly),
-    MODE(overflow),
-    MODE(broken_pipe),
-    MODE(suspended),
-    MODE(own_handler),
-    MODE(ignored),
-    MODE(raised_again),
-    MODE(exit_in_handler),
-    MODE(handled_abort),
-    MODE(handled_overflow),
-    MODE(once_only),
-    MODE(recovered),
-    MODE(sees_defaults),
-    MODE(thread_overflow),
-    MODE(left_running),
-    MODE(cancelled),
-    MODE(main_leaves),
-    MODE(replaced),
-    MODE(replaced_by_other),
-    MODE(failed_exec),
-    MODE(vforked),
-    MODE(daemonised),
-    MODE(child_crashes),
-    MODE(switched),
-    MODE(blocked),
-    MODE(busy),
-    MODE(full_disk),
+    MODE(segfault),        MODE(divide),        MODE(bus),
+    MODE(abort),           MODE(term),          MODE(interrupt),
+    MODE(cpu_limit),       MODE(exit_now),      MODE(exit_quickly),
+    MODE(overflow),        MODE(broken_pipe),   MODE(suspended),
+    MODE(own_handler),     MODE(ignored),       MODE(raised_again),
+    MODE(exit_in_handler), MODE(handled_abort), MODE(handled_overflow),
+    MODE(once_only),       MODE(recovered),     MODE(sees_defaults),
+    MODE(thread_overflow), MODE(left_running),  MODE(cancelled),
+    MODE(main_leaves),     MODE(replaced),      MODE(replaced_by_other),
+    MODE(failed_exec),     MODE(vforked),       MODE(daemonised),
+    MODE(child_crashes),   MODE(switched),      MODE(trapping),
+    MODE(blocked),         MODE(busy),          MODE(full_disk),
 };
 
 int main(int argc, char **argv)
