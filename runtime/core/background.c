@@ -15,6 +15,7 @@
 
 #include "runtime/core/lock.h"
 #include "runtime/core/system.h"
+#include "runtime/core/tree.h"
 #include "runtime/format/pages.h"
 
 enum {
@@ -28,7 +29,9 @@ extern void __sanitizer_set_report_path(const char *path) __attribute__((weak));
 
 static int run(void *body)
 {
-    profrt_busy = 1;
+    /* Probes in a routine that the program has replaced, such as strlen, must do nothing here. */
+    __prof_current = &profrt_no_node.head;
+    profrt_begin_endless_work();
     prctl(PR_SET_NAME, "prof watcher");
 #ifdef SYS_close_range
     /* With descriptors of its own, it neither takes a number that the program expects to get nor

@@ -1,6 +1,8 @@
 #include "runtime/core/clock.h"
 
 #include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "runtime/core/system.h"
 
@@ -28,6 +30,13 @@ static bool cycle_counter_is_invariant(void)
 #endif
 }
 
+int64_t profrt_kernel_nanoseconds(clockid_t clock)
+{
+    struct timespec time = {0};
+    syscall(SYS_clock_gettime, clock, &time);
+    return time.tv_sec * 1000000000LL + time.tv_nsec;
+}
+
 /* Reads both clocks at one moment. The tightest of a few tries leaves out any interruption. */
 static void read_both(int64_t *ticks, int64_t *monotonic)
 {
@@ -35,7 +44,7 @@ static void read_both(int64_t *ticks, int64_t *monotonic)
     *ticks = *monotonic = 0;
     for (int i = 0; i < 3; i++) {
         int64_t before = profrt_ticks();
-        int64_t nanoseconds = profrt_nanoseconds(CLOCK_MONOTONIC);
+        int64_t nanoseconds = profrt_kernel_nanoseconds(CLOCK_MONOTONIC);
         int64_t gap = profrt_ticks() - before;
         if (gap < tightest) {
             tightest = gap;
@@ -53,7 +62,7 @@ void profrt_clock_choose(void)
 void profrt_clock_restart(void)
 {
     read_both(&profrt_clock.start_ticks, &profrt_clock.start_monotonic);
-    profrt_clock.start_unix = profrt_nanoseconds(CLOCK_REALTIME);
+    profrt_clock.start_unix = profrt_kernel_nanoseconds(CLOCK_REALTIME);
 }
 
 double profrt_nanoseconds_per_tick(void)

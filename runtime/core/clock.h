@@ -40,6 +40,9 @@ static inline int64_t profrt_ticks(void)
                                                          : profrt_nanoseconds(CLOCK_MONOTONIC);
 }
 
+/* Slower, but true even where the program has a clock_gettime of its own, with a simulated time. */
+int64_t profrt_kernel_nanoseconds(clockid_t clock);
+
 void profrt_clock_choose(void);
 
 /* Makes now the start of the process. */

@@ -64,6 +64,17 @@ void profrt_end_work(void)
     profrt_restore_signals(saved_mask);
 }
 
+void profrt_begin_endless_work(void)
+{
+    work_depth = profrt_busy = 1;
+    profrt_hold_floating_point();
+}
+
+bool profrt_is_working(void)
+{
+    return work_depth;
+}
+
 void profrt_lock(void)
 {
     profrt_begin_work();

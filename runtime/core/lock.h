@@ -1,6 +1,8 @@
 /* The runtime's rare paths run with signals blocked, because a handler may hold probes too. */
 #pragma once
 
+#include <stdbool.h>
+
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
@@ -12,6 +14,10 @@ extern __thread unsigned profrt_busy;
  * kept. They nest. */
 void profrt_begin_work(void);
 void profrt_end_work(void);
+bool profrt_is_working(void);
+
+/* For a thread of the runtime's own, which starts with its signals blocked. */
+void profrt_begin_endless_work(void);
 
 /* The same for the process's tables, excluding other threads too. They nest. Hold it briefly,
    and never across a call into another library. */

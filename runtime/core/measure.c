@@ -50,6 +50,11 @@ void profrt_move_to(struct prof_thread *thread, struct prof_node *node)
         profrt_tracer->moved(thread, from, node);
 }
 
+static struct prof_region *name_by_region(const void *region)
+{
+    return (struct prof_region *)region;
+}
+
 static struct prof_node *first_call(struct prof_thread *thread, struct prof_node *parent,
                                     uint64_t key, prof_site_namer *name_site, const void *site)
 {
@@ -66,12 +71,14 @@ static struct prof_node *first_call(struct prof_thread *thread, struct prof_node
     if (profrt_metrics.count > 1)
         profrt_counters_charge(thread, parent);
     struct prof_node *child = NULL;
+    __prof_current = &profrt_no_node.head; /* so that any probe meanwhile takes the slow path */
     if (region || (region = name_site(site))) {
         if (region->excluded)
             profrt_map_add(&thread->known_regions, key, region);
         else
             child = profrt_tree_child(parent, key, region);
     }
+    __prof_current = &parent->head;
     if (profrt_metrics.count > 1)
         profrt_counters_charge(thread, NULL);
     profrt_end_work();
@@ -81,6 +88,9 @@ static struct prof_node *first_call(struct prof_thread *thread, struct prof_node
 __attribute__((noinline)) static prof_frame enter_slowly(uint64_t key, prof_site_namer *name_site,
                                                          const void *site)
 {
+    /* The program may have a strlen or the like of its own, which the runtime has just called. */
+    if (UNLIKELY(profrt_busy) && name_site != name_by_region && profrt_is_working())
+        return (prof_frame)__prof_current;
     struct prof_thread *thread = profrt_thread();
     struct prof_node *parent = profrt_current_node();
     if (!thread)
@@ -174,11 +184,6 @@ void __prof_exit(prof_frame frame)
 static struct prof_region *name_by_descriptor(const void *descriptor)
 {
     return profrt_region_of_descriptor(descriptor);
-}
-
-static struct prof_region *name_by_region(const void *region)
-{
-    return (struct prof_region *)region;
 }
 
 prof_frame __prof_enter(unsigned long key, const char *descriptor)

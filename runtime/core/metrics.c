@@ -125,7 +125,7 @@ void profrt_counters_charge(struct prof_thread *thread, struct prof_node *node)
     int64_t counts[MAX_METRICS] = {0};
     unsigned count = profrt_metrics.first_counter;
     if (count > 1)
-        counts[1] = profrt_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
+        counts[1] = profrt_kernel_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
     if (thread->counter_set) {
         if (source->read(thread->counter_set, &counts[count]))
             count = profrt_metrics.count;

@@ -29,7 +29,7 @@ static atomic_long dying_thread;
 static void identify_process(void)
 {
     profrt_clock_restart();
-    profrt_process.id = getpid();
+    profrt_process.id = profrt_getpid();
     profrt_process.parent_id = getppid();
     profrt_process.identity = profrt_pair_key(
         profrt_pair_key((uint64_t)profrt_clock.start_unix, (uint64_t)profrt_process.id),
@@ -129,9 +129,9 @@ static void on_load(void)
 
 bool profrt_has_record(void)
 {
-    return started && getpid() == profrt_process.id &&
+    return started && profrt_getpid() == profrt_process.id &&
            !(profrt_process.needs_attention &&
-             profrt_nanoseconds(CLOCK_MONOTONIC) - profrt_clock.start_monotonic <
+             profrt_kernel_nanoseconds(CLOCK_MONOTONIC) - profrt_clock.start_monotonic <
                  FLEETING_NANOSECONDS);
 }
 

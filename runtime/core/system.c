@@ -61,6 +61,11 @@ size_t profrt_read_file(const char *path, char *text, size_t capacity)
     return size;
 }
 
+int profrt_getpid(void)
+{
+    return (int)syscall(SYS_getpid);
+}
+
 void profrt_sleep(long nanoseconds)
 {
     syscall(SYS_nanosleep, &(struct timespec){nanoseconds / 1000000000, nanoseconds % 1000000000},

@@ -17,6 +17,7 @@ bool profrt_write_all(int descriptor, const void *bytes, size_t size);
 /* Reads the start of a file, adds a terminator, and returns the length; 0 if it cannot be read. */
 size_t profrt_read_file(const char *path, char *text, size_t capacity);
 
+int profrt_getpid(void);
 void profrt_sleep(long nanoseconds);
 
 /* Blocks all but the signals of a faulting instruction, and returns the mask to restore. */

@@ -69,7 +69,7 @@ static struct prof_thread *new_record(pid_t id)
 {
     struct prof_thread *thread = profrt_allocate(sizeof *thread);
     struct prof_region *name =
-        profrt_region(KIND_ROOT, id == getpid() ? "(program)" : "(thread)", "", 0, 0);
+        profrt_region(KIND_ROOT, id == profrt_getpid() ? "(program)" : "(thread)", "", 0, 0);
     if (!thread || !name || !(thread->root = profrt_tree_new_root(thread, name)))
         return NULL;
     if (newest) {
@@ -149,7 +149,7 @@ void profrt_threads_forked(void)
     thread->next = NULL;
     thread->index = 0;
     thread->occupants = 1;
-    thread->id = getpid();
+    thread->id = profrt_getpid();
     thread->timeline = NULL;
     thread->watched = false;
     FOR_EACH_NODE (node, thread) {

@@ -62,18 +62,18 @@ static void watch(void)
     for (uint64_t looks = 0;;) {
         int was_looking = looking;
         int64_t wait = was_looking ? pause_between_looks(looks++)
-                                   : next_snapshot - profrt_nanoseconds(CLOCK_MONOTONIC);
+                                   : next_snapshot - profrt_kernel_nanoseconds(CLOCK_MONOTONIC);
         if (wait > 0)
             syscall(SYS_futex, &looking, FUTEX_WAIT_PRIVATE, was_looking,
                     &(struct timespec){wait / SECOND, wait % SECOND});
         if (was_looking)
             look();
-        if (profrt_nanoseconds(CLOCK_MONOTONIC) >= next_snapshot) {
+        if (profrt_kernel_nanoseconds(CLOCK_MONOTONIC) >= next_snapshot) {
             profrt_follow_credentials();
             if (profrt_threads)
                 profrt_save(STATE_RUNNING, 0);
             last_look = profrt_ticks(); /* or one look would stand for all that time */
-            next_snapshot = profrt_next_snapshot(profrt_nanoseconds(CLOCK_MONOTONIC));
+            next_snapshot = profrt_next_snapshot(profrt_kernel_nanoseconds(CLOCK_MONOTONIC));
         }
     }
 }

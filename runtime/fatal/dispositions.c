@@ -5,6 +5,7 @@
 
 #include "runtime/core/lock.h"
 #include "runtime/core/process.h"
+#include "runtime/core/system.h"
 
 /* The C library's own, under names that are not interposed. */
 extern int __sigaction(int number, const struct sigaction *action, struct sigaction *old);
@@ -61,7 +62,7 @@ void profrt_take_over_signals(void)
 {
     /* The kernel drops these for a container's first process, where a handler would interrupt it.
      */
-    unsigned signals = FAULTS | (getpid() == 1 ? 0 : REQUESTS);
+    unsigned signals = FAULTS | (profrt_getpid() == 1 ? 0 : REQUESTS);
     for (int number = 1; number < SIGNALS; number++) {
         struct sigaction action;
         if (signals & BIT(number) && !__sigaction(number, NULL, &action) &&
@@ -90,7 +91,7 @@ static int exchange(int number, const struct sigaction *action, struct sigaction
 {
     struct sigaction next = action ? *action : (struct sigaction){0}, before;
     /* A child of vfork shares this table with its parent, and must leave it alone. */
-    bool is_borrowed = getpid() != profrt_process.id;
+    bool is_borrowed = profrt_getpid() != profrt_process.id;
     if (is_borrowed)
         profrt_begin_work();
     else

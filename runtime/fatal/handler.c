@@ -28,10 +28,10 @@ static void save_for(const siginfo_t *info, const void *context)
 static void die(siginfo_t *info, const void *context)
 {
     profrt_block_signals();
-    if (getpid() == profrt_process.id && profrt_begin_dying())
+    if (profrt_getpid() == profrt_process.id && profrt_begin_dying())
         save_for(info, context);
     profrt_release_signal(info->si_signo);
-    pid_t process = getpid(), thread = (pid_t)syscall(SYS_gettid);
+    pid_t process = profrt_getpid(), thread = (pid_t)syscall(SYS_gettid);
     if (syscall(SYS_rt_tgsigqueueinfo, process, thread, info->si_signo, info))
         syscall(SYS_tgkill, process, thread, info->si_signo);
     /* Returning would restore a mask that blocks it, if it came during sigsuspend or pselect. */
@@ -69,7 +69,7 @@ void profrt_on_fatal_signal(int number, siginfo_t *info, void *context)
     else
         action.sa_handler(number);
     /* abort ends the process once the handler returns, by a way that no handler sees. */
-    if (number == SIGABRT && info->si_code == SI_TKILL && getpid() == profrt_process.id)
+    if (number == SIGABRT && info->si_code == SI_TKILL && profrt_getpid() == profrt_process.id)
         save_for(info, context);
 }
 

@@ -132,6 +132,18 @@ START_TEST(probes_in_the_last_destructor_count)
 }
 END_TEST
 
+START_TEST(the_program_may_replace_the_c_library_s_routines)
+{
+    RUN("prof_cc.sh --prof-all -fno-builtin -o app " PROGRAMS "/own_library.c");
+    ck_assert_str_eq(RUN("PROF_SNAPSHOT=0.02 ./app"), "3 42\n");
+    struct table table = table_export("csv");
+    ck_assert_double_eq(table_sum(&table, "name=strlen", "calls"), 1);
+    ck_assert_double_eq(table_sum(&table, "name=memcpy", "calls"), 1);
+    ck_assert_double_eq(table_sum(&table, "name=getpid", "calls"), 1);
+    ck_assert_double_gt(table_sum(&table, "name=nap", "exclusive"), 0);
+}
+END_TEST
+
 void add_tests(void)
 {
     enter_new_directory();
@@ -149,5 +161,6 @@ void add_tests(void)
     add_test(a_switch_of_context_keeps_each_path, 1, reason);
     add_test(gfortran_still_reports_a_fault, 1,
              strstr(CONFIGURED_FC, "gfortran") ? reason : "needs gfortran");
+    add_test(the_program_may_replace_the_c_library_s_routines, 1, reason);
     add_test(probes_in_the_last_destructor_count, 1, reason);
 }
