@@ -22,6 +22,7 @@ enum {
 };
 
 static atomic_uint taken;
+static atomic_bool interrupts[NSIG];
 
 /* Two copies, so that a handler reads a whole one while another thread writes the next. */
 static struct {
@@ -132,8 +133,20 @@ static sighandler_t set_handler(int number, sighandler_t handler, int flags)
 
 __attribute__((weak)) sighandler_t signal(int number, sighandler_t handler)
 {
-    return IS_TAKEN(number) && handler != SIG_ERR ? set_handler(number, handler, SA_RESTART)
-                                                  : ssignal(number, handler);
+    if (number <= 0 || number >= NSIG || handler == SIG_ERR)
+        return ssignal(number, handler);
+    return set_handler(number, handler, interrupts[number] ? 0 : SA_RESTART);
+}
+
+/* The C library's would keep the choice where only its own `signal` sees it. */
+__attribute__((weak)) int siginterrupt(int number, int interrupt)
+{
+    struct sigaction action;
+    if (sigaction(number, NULL, &action))
+        return -1;
+    interrupts[number] = interrupt;
+    action.sa_flags = interrupt ? action.sa_flags & ~SA_RESTART : action.sa_flags | SA_RESTART;
+    return sigaction(number, &action, NULL);
 }
 
 /* What `signal` means in a program compiled as strict ISO C. */

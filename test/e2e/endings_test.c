@@ -45,6 +45,7 @@ static const struct {
     {"daemonised", 4, "2 processes"},
     {"child_crashes", 4, "stopped process"},
     {"trapping", 4, " trapping\n"},
+    {"interrupted", 3, " interrupted\n"},
     {"switched", 6, " fibre_body\n"},
 };
 

@@ -99,6 +99,10 @@ static void handle(int number)
     work();
     say("handled\n");
 }
+static void handle_quietly(int number)
+{
+    sink = number;
+}
 static void handle_and_raise(int number)
 {
     handle(number);
@@ -285,6 +289,19 @@ static void trapping(void)
     work();
 }
 
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+
+static void interrupted(void)
+{
+    int ends[2];
+    char byte;
+    siginterrupt(SIGALRM, 1);
+    signal(SIGALRM, handle_quietly);
+    ualarm(10000, 10000);
+    printf("%d\n", pipe(ends) ? 0 : (int)read(ends[0], &byte, 1));
+    ualarm(0, 0);
+}
+
 static void blocked(void)
 {
     say("ready\n");
@@ -324,7 +341,8 @@ static const struct {
     MODE(main_leaves),     MODE(replaced),      MODE(replaced_by_other),
     MODE(failed_exec),     MODE(vforked),       MODE(daemonised),
     MODE(child_crashes),   MODE(switched),      MODE(trapping),
-    MODE(blocked),         MODE(busy),          MODE(full_disk),
+    MODE(interrupted),     MODE(blocked),       MODE(busy),
+    MODE(full_disk),
 };
 
 int main(int argc, char **argv)
