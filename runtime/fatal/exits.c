@@ -1,5 +1,6 @@
-/* The ways out of a program that skip the exit handlers: _exit and exec. */
+/* The ways out of a program that skip the exit handlers: _exit, daemon and exec. */
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -9,6 +10,7 @@
 
 #include "runtime/core/process.h"
 #include "runtime/core/storage.h"
+#include "runtime/core/system.h"
 #include "runtime/core/text.h"
 
 #define INTERPOSED __attribute__((weak))
@@ -23,6 +25,30 @@ INTERPOSED void _exit(int status)
 INTERPOSED void _Exit(int status)
 {
     _exit(status);
+}
+
+/* The C library's would end the parent without passing through the _exit above. */
+INTERPOSED int daemon(int keep_directory, int keep_descriptors)
+{
+    pid_t child = fork();
+    if (child > 0)
+        _exit(0);
+    if (child < 0 || setsid() < 0)
+        return -1;
+    if (profrt_this_thread)
+        profrt_attend_to_process();
+    if (!keep_directory)
+        syscall(SYS_chdir, "/");
+    if (keep_descriptors)
+        return 0;
+    int null = (int)syscall(SYS_openat, AT_FDCWD, "/dev/null", O_RDWR);
+    if (null < 0)
+        return -1;
+    for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+        dup2(null, descriptor);
+    if (null > STDERR_FILENO)
+        profrt_close(null);
+    return 0;
 }
 
 static void execute_as_script(const char *path, char *const words[], char *const environment[])

@@ -46,6 +46,7 @@ static const struct {
     {"child_crashes", 4, "stopped process"},
     {"trapping", 4, " trapping\n"},
     {"interrupted", 3, " interrupted\n"},
+    {"detached", 5, "3 processes"},
     {"switched", 6, " fibre_body\n"},
 };
 

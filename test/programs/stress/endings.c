@@ -302,6 +302,24 @@ static void interrupted(void)
     ualarm(0, 0);
 }
 
+static void detached(void)
+{
+    /* The daemon keeps the pipe open, so that its end can be waited for. */
+    int ends[2];
+    char byte;
+    if (pipe(ends))
+        return;
+    if (fork()) {
+        close(ends[1]);
+        sink = (int)read(ends[0], &byte, 1);
+        return;
+    }
+    work();
+    if (!daemon(0, 0))
+        work();
+    say("unheard\n");
+}
+
 static void blocked(void)
 {
     say("ready\n");
@@ -330,18 +348,43 @@ static const struct {
     const char *name;
     void (*end)(void);
 } modes[] = {
-    MODE(segfault),        MODE(divide),        MODE(bus),
-    MODE(abort),           MODE(term),          MODE(interrupt),
-    MODE(cpu_limit),       MODE(exit_now),      MODE(exit_quickly),
-    MODE(overflow),        MODE(broken_pipe),   MODE(suspended),
-    MODE(own_handler),     MODE(ignored),       MODE(raised_again),
-    MODE(exit_in_handler), MODE(handled_abort), MODE(handled_overflow),
-    MODE(once_only),       MODE(recovered),     MODE(sees_defaults),
-    MODE(thread_overflow), MODE(left_running),  MODE(cancelled),
-    MODE(main_leaves),     MODE(replaced),      MODE(replaced_by_other),
-    MODE(failed_exec),     MODE(vforked),       MODE(daemonised),
-    MODE(child_crashes),   MODE(switched),      MODE(trapping),
-    MODE(interrupted),     MODE(blocked),       MODE(busy),
+    MODE(segfault),
+    MODE(divide),
+    MODE(bus),
+    MODE(abort),
+    MODE(term),
+    MODE(interrupt),
+    MODE(cpu_limit),
+    MODE(exit_now),
+    MODE(exit_quickly),
+    MODE(overflow),
+    MODE(broken_pipe),
+    MODE(suspended),
+    MODE(own_handler),
+    MODE(ignored),
+    MODE(raised_again),
+    MODE(exit_in_handler),
+    MODE(handled_abort),
+    MODE(handled_overflow),
+    MODE(once_only),
+    MODE(recovered),
+    MODE(sees_defaults),
+    MODE(thread_overflow),
+    MODE(left_running),
+    MODE(cancelled),
+    MODE(main_leaves),
+    MODE(replaced),
+    MODE(replaced_by_other),
+    MODE(failed_exec),
+    MODE(vforked),
+    MODE(daemonised),
+    MODE(child_crashes),
+    MODE(switched),
+    MODE(trapping),
+    MODE(interrupted),
+    MODE(detached),
+    MODE(blocked),
+    MODE(busy),
     MODE(full_disk),
 };
 
