@@ -10,6 +10,7 @@
 #include "runtime/core/metadata.h"
 #include "runtime/core/metrics.h"
 #include "runtime/core/part.h"
+#include "runtime/core/reserve.h"
 #include "runtime/core/settings.h"
 #include "runtime/core/storage.h"
 #include "runtime/core/system.h"
@@ -93,6 +94,7 @@ static void start_once(void)
     profrt_describe_process();
     profrt_settings_read();
     profrt_storage_choose();
+    profrt_reserve_memory();
     profrt_metrics_choose();
     profrt_start_parts();
     at_quick_exit(on_quick_exit);

@@ -11,6 +11,7 @@
 
 #include "runtime/core/clock.h"
 #include "runtime/core/process.h"
+#include "runtime/core/reserve.h"
 #include "runtime/core/settings.h"
 #include "runtime/core/system.h"
 #include "runtime/core/text.h"
@@ -219,6 +220,11 @@ static bool replace_own_file(const struct writer *content, bool durably, bool ke
     return true;
 }
 
+static bool replace_with(void *content)
+{
+    return replace_own_file(content, false, false);
+}
+
 static void save_own_file(enum process_state state, int detail)
 {
     struct writer out = {0};
@@ -227,8 +233,10 @@ static void save_own_file(enum process_state state, int detail)
     format_end_block(&out, format_begin_block(&out), BLOCK_END);
     errno = ENOMEM;
     /* A snapshot must reach the disk to outlive its node, and only the watcher waits for that. */
-    if ((out.failed || !replace_own_file(&out, state == STATE_RUNNING, false)) &&
-        state != STATE_RUNNING) {
+    bool saved = !out.failed && replace_own_file(&out, state == STATE_RUNNING, false);
+    if (!saved && errno == EMFILE)
+        saved = profrt_with_free_descriptor(replace_with, &out);
+    if (!saved && state != STATE_RUNNING) {
         const char *cause = profrt_error_text(errno), *wanted = run_directory;
         if (!out.failed && fall_back() && replace_own_file(&out, false, true))
             profrt_warn("cannot write to %s: %s; the profile is in %s", wanted, cause,
@@ -261,19 +269,33 @@ void profrt_storage_remove_own_file(void)
     profrt_end_work();
 }
 
+struct ending {
+    enum process_state state;
+    int detail;
+};
+
+static void save(void *data)
+{
+    const struct ending *ending = data;
+    enum process_state state = ending->state;
+    if (!begin_saving())
+        return;
+    profrt_begin_racing();
+    bool (*job_saver)(enum process_state, int) = profrt_job_saver;
+    if (!(final_record_saved && state == STATE_RUNNING) &&
+        !(job_saver && job_saver(state, ending->detail)))
+        save_own_file(state, ending->detail);
+    profrt_end_racing();
+    final_record_saved |= state == STATE_FINISHED || state == STATE_ABORTED;
+    saver = 0;
+}
+
 void profrt_save(enum process_state state, int detail)
 {
     profrt_begin_work();
-    if (begin_saving()) {
-        profrt_begin_racing();
-        bool (*job_saver)(enum process_state, int) = profrt_job_saver;
-        if (!(final_record_saved && state == STATE_RUNNING) &&
-            !(job_saver && job_saver(state, detail)))
-            save_own_file(state, detail);
-        profrt_end_racing();
-        final_record_saved |= state == STATE_FINISHED || state == STATE_ABORTED;
-        saver = 0;
-    }
+    if (state != STATE_RUNNING)
+        profrt_release_memory();
+    profrt_with_ample_stack(save, &(struct ending){state, detail});
     profrt_end_work();
 }
 

@@ -5,6 +5,7 @@
 #include <unwind.h>
 
 #include "runtime/core/part.h"
+#include "runtime/core/reserve.h"
 #include "runtime/core/symbol.h"
 #include "runtime/core/system.h"
 #include "runtime/format/crash.h"
@@ -74,8 +75,9 @@ void profrt_abandon_stack_walk(void)
         _longjmp(*walk_exit, 1);
 }
 
-static void walk_stack(void)
+static void walk_stack(void *unused)
 {
+    (void)unused;
     jmp_buf exit_point;
     uint64_t mask = profrt_block_signals();
     if (!_setjmp(exit_point)) {
@@ -113,8 +115,11 @@ void profrt_note_crash(const siginfo_t *info, const void *context)
     crash.frame_count = 1;
     crash.reached_program = false;
     /* In a static program the unwinder allocates, and the signal may have come inside malloc. */
-    if (!profrt_is_static)
-        walk_stack();
+    if (profrt_is_static)
+        return;
+    profrt_begin_work();
+    profrt_with_ample_stack(walk_stack, NULL);
+    profrt_end_work();
 }
 
 void profrt_encode_crash(struct prof_encoding *encoding)

@@ -47,6 +47,8 @@ static const struct {
     {"trapping", 4, " trapping\n"},
     {"interrupted", 3, " interrupted\n"},
     {"detached", 5, "3 processes"},
+    {"no_descriptors", 3, " no_descriptors\n"},
+    {"small_signal_stack", 3, "SIGTERM"},
     {"switched", 6, " fibre_body\n"},
 };
 
@@ -106,6 +108,15 @@ START_TEST(the_core_is_that_of_the_faulting_instruction)
 }
 END_TEST
 
+START_TEST(a_program_that_uses_up_its_address_space_has_a_profile)
+{
+    struct outcome outcome =
+        shell("ulimit -c 0; ulimit -v 200000; exec %s/probed no_memory", programs);
+    ck_assert_int_eq(outcome.status, 128 + 11);
+    ASSERT_CONTAINS(RUN("pprof"), "/* the bad store */");
+}
+END_TEST
+
 START_TEST(a_switch_of_context_keeps_each_path)
 {
     RUN("%s/probed switched", programs);
@@ -160,6 +171,7 @@ void add_tests(void)
     add_test(a_crash_without_debug_information_shows_the_probed_path, 1, reason);
     add_test(the_core_is_that_of_the_faulting_instruction, 1,
              have_command("gdb") ? reason : "needs gdb");
+    add_test(a_program_that_uses_up_its_address_space_has_a_profile, 1, reason);
     add_test(a_switch_of_context_keeps_each_path, 1, reason);
     add_test(gfortran_still_reports_a_fault, 1,
              strstr(CONFIGURED_FC, "gfortran") ? reason : "needs gfortran");

@@ -320,6 +320,39 @@ static void detached(void)
     say("unheard\n");
 }
 
+static void no_descriptors(void)
+{
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){32, 32});
+    while (open("/dev/null", O_RDONLY) >= 0)
+        continue;
+    printf("still to be flushed\n");
+}
+
+static void no_memory(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_AS, &limit) || limit.rlim_cur == RLIM_INFINITY)
+        return;
+    for (size_t size = limit.rlim_cur; size >= 4096;)
+        if (mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == MAP_FAILED)
+            size /= 2;
+    segfault();
+}
+
+static void small_signal_stack(void)
+{
+    /* Enough for a handler of the program's own, above pages that cannot be touched. */
+#ifdef __x86_64__
+    size_t size = 6144, guard = 65536;
+#else
+    size_t size = 65536, guard = 65536;
+#endif
+    char *memory = mmap(NULL, guard + size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    mprotect(memory + guard, size, PROT_READ | PROT_WRITE);
+    sigaltstack(&(stack_t){.ss_sp = memory + guard, .ss_size = size}, NULL);
+    term();
+}
+
 static void blocked(void)
 {
     say("ready\n");
@@ -383,6 +416,9 @@ static const struct {
     MODE(trapping),
     MODE(interrupted),
     MODE(detached),
+    MODE(no_descriptors),
+    MODE(no_memory),
+    MODE(small_signal_stack),
     MODE(blocked),
     MODE(busy),
     MODE(full_disk),
