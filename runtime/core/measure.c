@@ -213,6 +213,8 @@ void profrt_exit(prof_frame frame)
 
 int __prof_resume(int result, struct __prof_node *node)
 {
+    if (UNLIKELY(profrt_metrics.count > 1) && result)
+        profrt_counters_abandon_read();
     if (__prof_current != node && node != &profrt_no_node.head) {
         struct prof_thread *thread = profrt_thread();
         if (thread)

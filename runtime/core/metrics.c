@@ -113,10 +113,18 @@ void profrt_counters_stop(struct prof_thread *thread)
         source->stop(set);
 }
 
+/* PAPI cannot be entered again from a signal handler. Its counts go to the interrupted call. */
+static __thread volatile bool reading;
+
+void profrt_counters_abandon_read(void)
+{
+    if (reading && profrt_busy)
+        profrt_busy--;
+    reading = false;
+}
+
 void profrt_counters_charge(struct prof_thread *thread, struct prof_node *node)
 {
-    /* PAPI cannot be entered again from a signal handler. Its counts go to the interrupted call. */
-    static __thread volatile bool reading;
     if (reading)
         return;
     reading = true;

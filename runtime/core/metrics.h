@@ -37,3 +37,6 @@ void profrt_counters_stop(struct prof_thread *thread);
 
 /* Gives what the counters have counted since the last call to `node`, or with NULL to nobody. */
 void profrt_counters_charge(struct prof_thread *thread, struct prof_node *node);
+
+/* After a longjmp, which may have come from a signal handler that interrupted a read. */
+void profrt_counters_abandon_read(void);

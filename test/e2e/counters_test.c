@@ -75,6 +75,21 @@ START_TEST(an_unavailable_counter_is_named_once_and_is_absent)
 }
 END_TEST
 
+static void build_endings(void)
+{
+    RUN("prof_cc.sh --prof-all -O1 -pthread -o app " SOURCE_DIR
+        "/test/programs/stress/endings.c -lm");
+}
+
+START_TEST(counting_goes_on_after_a_jump_out_of_a_signal_handler)
+{
+    build_endings();
+    RUN("PROF_METRICS=CPU_TIME PROF_THROTTLE=0 ./app timed_out");
+    struct table table = table_export("csv");
+    ck_assert_double_gt(table_sum(&table, "metric=CPU_TIME;name=timed_out", "inclusive"), 0.1);
+}
+END_TEST
+
 START_TEST(a_static_program_runs_without_its_counters)
 {
     RUN("prof_cc.sh -O2 -static -pthread -o app " PROGRAMS "/faults.c");
@@ -91,5 +106,7 @@ void add_tests(void)
     ADD_TEST_IF(can_count, a_native_event_is_counted_by_routine_thread_and_process, reason);
     ADD_TEST_IF(can_count, presets_are_counted_beside_native_events, reason);
     ADD_TEST_IF(can_count, an_unavailable_counter_is_named_once_and_is_absent, reason);
+    ADD_TEST_IF(HAVE_CLANG, counting_goes_on_after_a_jump_out_of_a_signal_handler,
+                "needs libclang");
     ADD_TEST_IF(HAVE_CLANG, a_static_program_runs_without_its_counters, "needs libclang");
 }

@@ -11,6 +11,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <ucontext.h>
 #include <unistd.h>
 
@@ -353,6 +354,17 @@ static void small_signal_stack(void)
     term();
 }
 
+static void timed_out(void)
+{
+    signal(SIGALRM, handle_and_recover);
+    for (volatile int i = 0; i < 20; i++)
+        if (!sigsetjmp(recovery, 1))
+            for (ualarm(500, 0);;)
+                handle_quietly(0);
+    while (clock() < CLOCKS_PER_SEC / 5)
+        continue;
+}
+
 static void blocked(void)
 {
     say("ready\n");
@@ -419,6 +431,7 @@ static const struct {
     MODE(no_descriptors),
     MODE(no_memory),
     MODE(small_signal_stack),
+    MODE(timed_out),
     MODE(blocked),
     MODE(busy),
     MODE(full_disk),
