@@ -7,6 +7,11 @@
 
 #include "runtime/format/format.h"
 
+/* Out of the way of the numbers that a program gets, even after it has closed them all. */
+enum {
+    LOWEST_DESCRIPTOR = 512
+};
+
 struct group {
     const struct group_methods *methods;
     int component;

@@ -13,11 +13,6 @@
 #include "runtime/core/text.h"
 #include "runtime/papi/group.h"
 
-/* Out of the way of the numbers that a program gets, even after it has closed them all. */
-enum {
-    LOWEST_DESCRIPTOR = 512
-};
-
 #define HARDWARE(name, event)                           \
     {                                                   \
         name, PERF_TYPE_HARDWARE, PERF_COUNT_HW_##event \

@@ -1,10 +1,16 @@
 /* Presets and native events, through PAPI. */
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <papi.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <string.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
+#include "runtime/core/system.h"
 #include "runtime/core/text.h"
 #include "runtime/papi/group.h"
 
@@ -51,13 +57,40 @@ static const char *open_set(const struct group *group, struct open_group *open)
     return cause;
 }
 
+/* PAPI takes the lowest free descriptors, and cannot be told to move them. A program that closed
+   them all would then have its own files read as counters. So the low ones are filled meanwhile. */
+static const char *open_set_out_of_the_way(const struct group *group, struct open_group *open)
+{
+    /* A process's number, so that the child of a fork does not wait for its parent's thread. */
+    static atomic_int filling;
+    for (int self = profrt_getpid(); atomic_exchange(&filling, self) == self;)
+        profrt_sleep(50000);
+    struct rlimit limit = {0};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    int lowest =
+        limit.rlim_cur / 2 < LOWEST_DESCRIPTOR ? (int)(limit.rlim_cur / 2) : LOWEST_DESCRIPTOR;
+    short fillers[LOWEST_DESCRIPTOR];
+    int count = 0, next = profrt_open("/", O_PATH);
+    while (next >= 0 && next < lowest && count < LOWEST_DESCRIPTOR) {
+        fillers[count++] = (short)next;
+        next = (int)syscall(SYS_fcntl, next, F_DUPFD_CLOEXEC, 0);
+    }
+    if (next >= 0)
+        profrt_close(next);
+    const char *cause = open_set(group, open);
+    while (count)
+        profrt_close(fillers[--count]);
+    filling = 0;
+    return cause;
+}
+
 static bool read_set(const struct group *group, struct open_group *open, long long *counts)
 {
     (void)group;
     return PAPI_read(open->handles[0], counts) == PAPI_OK;
 }
 
-static const struct group_methods methods = {open_set, read_set, close_set};
+static const struct group_methods methods = {open_set_out_of_the_way, read_set, close_set};
 
 /* Returns NULL, or why PAPI is of no use in this process. */
 static const char *start_papi(void)

@@ -90,6 +90,15 @@ START_TEST(counting_goes_on_after_a_jump_out_of_a_signal_handler)
 }
 END_TEST
 
+START_TEST(a_file_of_the_program_is_never_read_as_a_counter)
+{
+    build_endings();
+    const char *command = text_of("%s PROF_METRICS=PAPI_L2_DCM ./app", preset_settings());
+    ck_assert_str_eq(RUN("%s reopened", command), "0\n");
+    ck_assert_str_eq(RUN("%s sees_defaults", command), RUN("./app sees_defaults"));
+}
+END_TEST
+
 START_TEST(a_static_program_runs_without_its_counters)
 {
     RUN("prof_cc.sh -O2 -static -pthread -o app " PROGRAMS "/faults.c");
@@ -106,6 +115,7 @@ void add_tests(void)
     ADD_TEST_IF(can_count, a_native_event_is_counted_by_routine_thread_and_process, reason);
     ADD_TEST_IF(can_count, presets_are_counted_beside_native_events, reason);
     ADD_TEST_IF(can_count, an_unavailable_counter_is_named_once_and_is_absent, reason);
+    ADD_TEST_IF(can_count, a_file_of_the_program_is_never_read_as_a_counter, reason);
     ADD_TEST_IF(HAVE_CLANG, counting_goes_on_after_a_jump_out_of_a_signal_handler,
                 "needs libclang");
     ADD_TEST_IF(HAVE_CLANG, a_static_program_runs_without_its_counters, "needs libclang");

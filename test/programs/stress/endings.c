@@ -365,6 +365,14 @@ static void timed_out(void)
         continue;
 }
 
+static void reopened(void)
+{
+    closefrom(3);
+    int file = open(self, O_RDONLY);
+    work();
+    printf("%ld\n", (long)lseek(file, 0, SEEK_CUR));
+}
+
 static void blocked(void)
 {
     say("ready\n");
@@ -432,6 +440,7 @@ static const struct {
     MODE(no_memory),
     MODE(small_signal_stack),
     MODE(timed_out),
+    MODE(reopened),
     MODE(blocked),
     MODE(busy),
     MODE(full_disk),
