@@ -14,6 +14,7 @@
 #include "runtime/core/settings.h"
 #include "runtime/core/storage.h"
 #include "runtime/core/system.h"
+#include "runtime/core/text.h"
 #include "runtime/core/throttle.h"
 #include "runtime/core/watcher.h"
 #include "runtime/format/launch.h"
@@ -88,6 +89,7 @@ static void on_quick_exit(void)
 
 static void start_once(void)
 {
+    profrt_check_stderr();
     profrt_clock_choose();
     identify_process();
     read_rank_from_launcher();

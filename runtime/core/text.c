@@ -1,9 +1,11 @@
 #include "runtime/core/text.h"
 
+#include <fcntl.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "runtime/core/lock.h"
@@ -78,6 +80,13 @@ char *profrt_format(char *text, size_t capacity, const char *format, ...)
     return text;
 }
 
+static bool has_no_stderr;
+
+void profrt_check_stderr(void)
+{
+    has_no_stderr = syscall(SYS_fcntl, STDERR_FILENO, F_GETFD) < 0;
+}
+
 static void warn(bool print, const char *format, va_list values)
 {
     char line[1024] = "prof: ";
@@ -90,7 +99,7 @@ static void warn(bool print, const char *format, va_list values)
     profrt_metadata_add_warning(message);
     size_t length = strlen(line);
     line[length] = '\n';
-    if (print)
+    if (print && !has_no_stderr)
         profrt_write_all(STDERR_FILENO, line, length + 1);
     profrt_end_work();
 }

@@ -8,6 +8,9 @@
 char *profrt_format(char *text, size_t capacity, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
+/* At the start. If stderr is closed, its number will go to some file of the program's. */
+void profrt_check_stderr(void);
+
 /* Writes "prof: MESSAGE" as one line on stderr, and keeps it for the report. */
 void profrt_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

@@ -139,6 +139,15 @@ START_TEST(concurrent_runs_do_not_mix)
 }
 END_TEST
 
+START_TEST(no_warning_lands_in_a_file_that_took_the_place_of_stderr)
+{
+    build();
+    RUN("PROF_SNAPSHOT=0 TMPDIR=$PWD ./app displaced 2>&-");
+    ck_assert_str_eq(RUN("cat results"), "");
+    ck_assert_str_eq(RUN("ls prof-runs-*/* | wc -l"), "1\n");
+}
+END_TEST
+
 START_TEST(bad_settings_get_one_line_each)
 {
     build();
@@ -177,6 +186,7 @@ void add_tests(void)
                             a_fallback_that_is_a_planted_link_is_not_followed,
                             a_failed_write_leaves_the_earlier_snapshot,
                             concurrent_runs_do_not_mix,
+                            no_warning_lands_in_a_file_that_took_the_place_of_stderr,
                             bad_settings_get_one_line_each,
                             the_record_has_the_command_but_not_the_environment};
     for (size_t i = 0; i < LENGTH(tests); i++)

@@ -373,6 +373,13 @@ static void reopened(void)
     printf("%ld\n", (long)lseek(file, 0, SEEK_CUR));
 }
 
+static void displaced(void)
+{
+    sink = open("results", O_WRONLY | O_CREAT, 0600);
+    rmdir("prof-runs");
+    sink = open("prof-runs", O_WRONLY | O_CREAT, 0600);
+}
+
 static void blocked(void)
 {
     say("ready\n");
@@ -441,6 +448,7 @@ static const struct {
     MODE(small_signal_stack),
     MODE(timed_out),
     MODE(reopened),
+    MODE(displaced),
     MODE(blocked),
     MODE(busy),
     MODE(full_disk),
