@@ -87,24 +87,42 @@ static void search_and_execute(const char *file, char *const words[], char *cons
         errno = EACCES;
 }
 
+/* Returns whether there was a record to hand over. */
+static bool before_exec(void)
+{
+    if (!profrt_has_record())
+        return false;
+    profrt_save(STATE_REPLACED, 0);
+    profrt_storage_hand_over(true);
+    return true;
+}
+
+static int after_failed_exec(bool handed_over)
+{
+    int error = errno;
+    if (handed_over)
+        profrt_storage_hand_over(false);
+    errno = error;
+    return -1;
+}
+
 static int replace_program(const char *file, bool search, char *const words[],
                            char *const environment[])
 {
     /* A shell tries each directory of its PATH in turn. */
-    bool saves = profrt_has_record() && (search || !access(file, X_OK));
-    if (saves) {
-        profrt_save(STATE_REPLACED, 0);
-        profrt_storage_hand_over(true);
-    }
+    bool handed_over = profrt_has_record() && (search || !access(file, X_OK)) && before_exec();
     if (search)
         search_and_execute(file, words, environment);
     else
         syscall(SYS_execve, file, words, environment);
-    int error = errno;
-    if (saves)
-        profrt_storage_hand_over(false);
-    errno = error;
-    return -1;
+    return after_failed_exec(handed_over);
+}
+
+INTERPOSED int fexecve(int descriptor, char *const words[], char *const environment[])
+{
+    bool handed_over = before_exec();
+    syscall(SYS_execveat, descriptor, "", words, environment, AT_EMPTY_PATH);
+    return after_failed_exec(handed_over);
 }
 
 INTERPOSED int execve(const char *path, char *const words[], char *const environment[])

@@ -49,6 +49,7 @@ static const struct {
     {"detached", 5, "3 processes"},
     {"no_descriptors", 3, " no_descriptors\n"},
     {"small_signal_stack", 3, "SIGTERM"},
+    {"replaced_from_file", 6, "2 processes"},
     {"switched", 6, " fibre_body\n"},
 };
 

@@ -380,6 +380,11 @@ static void displaced(void)
     sink = open("prof-runs", O_WRONLY | O_CREAT, 0600);
 }
 
+static void replaced_from_file(void)
+{
+    fexecve(open(self, O_RDONLY), (char *[]){(char *)self, "return", NULL}, environ);
+}
+
 static void blocked(void)
 {
     say("ready\n");
@@ -449,6 +454,7 @@ static const struct {
     MODE(timed_out),
     MODE(reopened),
     MODE(displaced),
+    MODE(replaced_from_file),
     MODE(blocked),
     MODE(busy),
     MODE(full_disk),
