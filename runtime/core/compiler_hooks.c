@@ -2,6 +2,7 @@
    address and nowhere to keep a frame, so the frames go on a stack of their own. */
 #include "runtime/core/measure.h"
 #include "runtime/core/part.h"
+#include "runtime/core/reserve.h"
 #include "runtime/core/symbol.h"
 #include "runtime/format/pages.h"
 
@@ -12,11 +13,12 @@ struct call {
 
 /* Reserved whole, so that it never moves under a signal handler. Deeper calls are still counted. */
 enum {
-    MOST_CALLS = 4 * 1024 * 1024
+    MOST_CALLS = 4 * 1024 * 1024,
+    PART_OF_LIMIT = 1024, /* for each thread, where address space is limited */
 };
 
 static __thread struct call *calls;
-static __thread size_t depth;
+static __thread size_t depth, capacity;
 
 void __cyg_profile_func_enter(void *routine, void *call_site);
 void __cyg_profile_func_exit(void *routine, void *call_site);
@@ -31,21 +33,23 @@ void __cyg_profile_func_enter(void *routine, void *call_site)
     (void)call_site;
     if (UNLIKELY(!calls)) {
         profrt_begin_work();
-        calls = pages_new(MOST_CALLS * sizeof *calls);
+        size_t affordable = profrt_memory_limit() / PART_OF_LIMIT / sizeof *calls;
+        capacity = affordable < MOST_CALLS ? affordable : MOST_CALLS;
+        calls = pages_new(capacity * sizeof *calls);
         profrt_end_work();
     }
     prof_frame frame =
         profrt_enter_site(site_finish_key((uintptr_t)routine), name_by_address, routine);
     size_t at = depth++;
     atomic_signal_fence(memory_order_seq_cst);
-    if (calls && at < MOST_CALLS)
+    if (calls && at < capacity)
         calls[at] = (struct call){routine, frame};
 }
 
 void __cyg_profile_func_exit(void *routine, void *call_site)
 {
     (void)call_site;
-    if (!calls || depth > MOST_CALLS) {
+    if (!calls || depth > capacity) {
         depth -= depth > 0;
         return;
     }
@@ -64,7 +68,7 @@ void __cyg_profile_func_exit(void *routine, void *call_site)
 static void release_stack(struct prof_thread *thread)
 {
     (void)thread;
-    pages_free(calls, MOST_CALLS * sizeof *calls);
+    pages_free(calls, capacity * sizeof *calls);
     calls = NULL;
     depth = 0;
 }

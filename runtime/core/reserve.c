@@ -3,6 +3,7 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <stdint.h>
 #include <sys/resource.h>
 
 #include "runtime/core/system.h"
@@ -17,13 +18,18 @@ enum {
 static void *_Atomic reserve;
 static size_t reserve_size;
 
-void profrt_reserve_memory(void)
+size_t profrt_memory_limit(void)
 {
     struct rlimit space, data;
     if (getrlimit(RLIMIT_AS, &space) || getrlimit(RLIMIT_DATA, &data))
-        return;
-    rlim_t limit = space.rlim_cur < data.rlim_cur ? space.rlim_cur : data.rlim_cur;
-    if (limit == RLIM_INFINITY)
+        return SIZE_MAX;
+    return space.rlim_cur < data.rlim_cur ? space.rlim_cur : data.rlim_cur;
+}
+
+void profrt_reserve_memory(void)
+{
+    size_t limit = profrt_memory_limit();
+    if (limit == SIZE_MAX)
         return;
     reserve_size =
         limit / RESERVED_PART < LARGEST_RESERVE ? limit / RESERVED_PART : LARGEST_RESERVE;

@@ -2,6 +2,10 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
+
+/* The lower of ulimit -v and -d, in bytes; SIZE_MAX if there is none. */
+size_t profrt_memory_limit(void);
 
 /* Sets address space aside at the start, if it is limited, and gives it up for the last record. */
 void profrt_reserve_memory(void);

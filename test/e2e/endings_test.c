@@ -118,6 +118,14 @@ START_TEST(a_program_that_uses_up_its_address_space_has_a_profile)
 }
 END_TEST
 
+START_TEST(the_compiler_s_hooks_fit_in_a_small_address_space)
+{
+    RUN(CONFIGURED_CC " -finstrument-functions -pthread -o app " PROGRAMS "/endings.c -lm");
+    RUN("ulimit -v 50000; LD_PRELOAD=" BUILD_DIR "/lib/libprof.so ./app");
+    ASSERT_CONTAINS(RUN("pprof --callers work"), " 3  main");
+}
+END_TEST
+
 START_TEST(a_switch_of_context_keeps_each_path)
 {
     RUN("%s/probed switched", programs);
@@ -173,6 +181,7 @@ void add_tests(void)
     add_test(the_core_is_that_of_the_faulting_instruction, 1,
              have_command("gdb") ? reason : "needs gdb");
     add_test(a_program_that_uses_up_its_address_space_has_a_profile, 1, reason);
+    add_test(the_compiler_s_hooks_fit_in_a_small_address_space, 1, reason);
     add_test(a_switch_of_context_keeps_each_path, 1, reason);
     add_test(gfortran_still_reports_a_fault, 1,
              strstr(CONFIGURED_FC, "gfortran") ? reason : "needs gfortran");
