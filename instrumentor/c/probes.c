@@ -9,7 +9,7 @@
 #include "instrumentor/c/tail_calls.h"
 #include "prelude_text.h"
 
-#define RESUMING_CALLS "setjmp _setjmp sigsetjmp __sigsetjmp swapcontext getcontext"
+#define RESUMING_CALLS "setjmp _setjmp sigsetjmp __sigsetjmp swapcontext getcontext vfork"
 
 static struct span extent_of(const struct routine *routine)
 {

@@ -49,7 +49,35 @@ extern void __prof_exit_loop(unsigned long __frame, unsigned long __key,
 /* Makes `__node` current again, after setjmp or swapcontext has returned `__result`. */
 extern int __prof_resume(int __result, struct __prof_node *__node) PROF_IMPORTED;
 
-/* The same as entry and exit, with the counted call done in place. */
+/* The same as entry and exit, with the counted call done in place. The key must be a constant. */
+#if defined(__x86_64__)
+/* The C further down, as assembly, which compilers get through in half the time. */
+PROF_INLINED unsigned long __prof_enter_inline(unsigned long __key, const char *__descriptor)
+{
+    unsigned long __parent, __place, __child;
+    char __missed;
+    __asm__ __volatile__ __inline__(
+        "mov __prof_current@gottpoff(%%rip), %1; mov %%fs:(%1), %0;"
+        "cmpl %4, %c5(%0); jne 1f;"
+        "incq 8+%c5(%0); movslq 4+%c5(%0), %2; lea (%0,%2,8), %2; mov %2, %%fs:(%1);"
+        "xor %k1, %k1; 1:"
+        : "=&r"(__parent), "=&r"(__place), "=&r"(__child), "=@ccne"(__missed)
+        : "n"(__key >> 32), "n"(__key % PROF_SHORTCUTS * sizeof(struct __prof_shortcut)));
+    return __builtin_expect(__missed, 0) ? __prof_enter(__key, __descriptor) : __parent;
+}
+
+PROF_INLINED void __prof_cleanup_inline(const unsigned long *__frame)
+{
+    unsigned long __place;
+    char __is_timed;
+    __asm__ __volatile__ __inline__("test $1, %b2; jne 1f;"
+                                    "mov __prof_current@gottpoff(%%rip), %0; mov %2, %%fs:(%0); 1:"
+                                    : "=&r"(__place), "=@ccne"(__is_timed)
+                                    : "r"(*__frame));
+    if (__builtin_expect(__is_timed, 0))
+        __prof_exit(*__frame);
+}
+#else
 PROF_INLINED unsigned long __prof_enter_inline(unsigned long __key, const char *__descriptor)
 {
     struct __prof_node *__parent = __prof_current;
@@ -68,6 +96,7 @@ PROF_INLINED void __prof_cleanup_inline(const unsigned long *__frame)
     else
         __prof_current = (struct __prof_node *)*__frame;
 }
+#endif
 
 PROF_INLINED void __prof_cleanup(const unsigned long *__frame)
 {

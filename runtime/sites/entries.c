@@ -18,10 +18,10 @@ void __prof_hand_over(unsigned long frame)
 unsigned long __prof_take_over(unsigned long key, const char *descriptor)
 {
     if (handed.giver != __prof_current)
-        return __prof_enter_inline(key, descriptor);
+        return __prof_enter(key, descriptor);
     prof_frame inherited = handed.frame;
     handed.giver = NULL;
-    return inherited | (__prof_enter_inline(key, descriptor) & FRAME_TIMED);
+    return inherited | (__prof_enter(key, descriptor) & FRAME_TIMED);
 }
 
 unsigned long __prof_reenter(unsigned long key, const char *descriptor)

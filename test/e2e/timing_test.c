@@ -96,6 +96,29 @@ START_TEST(longjmp_and_exit_leave_the_tree_right)
 }
 END_TEST
 
+/* The inlined probe needs an optimising compiler and the usual assembler syntax. */
+START_TEST(code_that_cannot_take_the_inlined_probe_still_gets_one)
+{
+    save_file("main.c", "#pragma GCC optimize(\"O0\")\n"
+                        "static void wait(void) { for (int i = 0; i < 9; i++); }\n"
+                        "int main(void) { wait(); wait(); }\n");
+    ck_assert_str_eq(shell("PROF_CC=gcc prof_cc.sh -O2 main.c && ./a.out").errors, "");
+    struct table table = table_export("csv");
+    ck_assert_double_eq(table_sum(&table, "name=wait;line=2", "calls"), 2);
+}
+END_TEST
+
+START_TEST(a_child_of_vfork_leaves_the_path_as_it_was)
+{
+    save_file("main.c", "#include <unistd.h>\n"
+                        "static void leave(void) { _exit(0); }\n"
+                        "static void later(void) { usleep(1); }\n"
+                        "int main(void) { if (!vfork()) leave(); later(); }\n");
+    RUN("prof_cc.sh --prof-all -O2 main.c && ./a.out");
+    ASSERT_CONTAINS(RUN("pprof --callers later"), " 1  main");
+}
+END_TEST
+
 void add_tests(void)
 {
     const TTest *tests[] = {timed_routines_are_within_five_percent,
@@ -103,7 +126,9 @@ void add_tests(void)
                             a_hot_routine_that_turns_slow_is_blamed,
                             without_the_throttle_every_call_is_timed,
                             only_the_outermost_call_of_a_recursion_is_inclusive,
-                            longjmp_and_exit_leave_the_tree_right};
+                            longjmp_and_exit_leave_the_tree_right,
+                            code_that_cannot_take_the_inlined_probe_still_gets_one,
+                            a_child_of_vfork_leaves_the_path_as_it_was};
     for (size_t i = 0; i < LENGTH(tests); i++)
         ADD_TEST_IF(HAVE_CLANG, tests[i], "needs libclang");
 }
