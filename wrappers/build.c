@@ -222,15 +222,25 @@ static const char *discard_copy(struct command *command)
     return file;
 }
 
-/* An old or unknown compiler may take the plainest probes where it has rejected the others. */
-static bool build_cautiously(struct command *command, const char *failure)
+static bool build_again(struct command *command)
 {
-    const char *file = discard_copy(command);
-    command->is_cautious = true;
+    discard_copy(command);
     if (rewrite_sources(command, capture_new(), false))
         return false;
     word_list words = probed_words(command, true);
-    if (run_silently(command, &words))
+    return !run_silently(command, &words);
+}
+
+/* An old or unknown compiler may take plainer probes where it has rejected the usual ones. Calls in
+   place of inlined probes measure the same, so they need no mention. */
+static bool build_cautiously(struct command *command, const char *failure)
+{
+    command->traits |= WANTS_CALLS_OUT;
+    if (build_again(command))
+        return true;
+    const char *file = discard_copy(command);
+    command->is_cautious = true;
+    if (!build_again(command))
         return false;
     fprintf(stderr, "prof: %s: %s; it has probes only in whole routines that are not constexpr\n",
             file, failure);

@@ -70,7 +70,7 @@ static word_list instrument_words(const struct command *command, const struct ar
         words_add(&words, "--cautious");
     if (getenv(NVCC_DIRECTORY_VARIABLE))
         words_add(&words, format_text("--vendor=%s", getenv(NVCC_DIRECTORY_VARIABLE)));
-    if (command->is_cautious || probes_call_out(command))
+    if (probes_call_out(command))
         words_add(&words, "--calls-out");
     const struct argument *standard = command_flag_starting(command, "-std=");
     if (standard)
