@@ -29,7 +29,8 @@ struct weighing {
     const struct unit *unit;
     const struct routine *routine;
     unsigned weight;
-    bool is_cold; /* on a path that is rarely taken, where only loops count */
+    bool is_cold;      /* on a path that is rarely taken, where only loops count */
+    bool is_in_branch; /* of an `if` or a `?:`, in a routine that is declared inline */
 };
 
 static unsigned weigh(const struct unit *unit, struct routine *routine);
@@ -94,6 +95,12 @@ static unsigned weigh_dependent_call(const struct weighing *weighing, CXCursor c
     return token_is(unit, name, "this") ? 1 : name.end ? weigh_by_name(weighing, name) : HEAVY;
 }
 
+static bool is_declared_inline(const struct unit *unit, const struct routine *routine)
+{
+    return span_has_token(unit, (struct span){routine->head.start, routine->name_offset},
+                          "inline __inline __inline__");
+}
+
 static unsigned weigh_call(const struct weighing *weighing, CXCursor call)
 {
     const struct unit *unit = weighing->unit;
@@ -108,6 +115,10 @@ static unsigned weigh_call(const struct weighing *weighing, CXCursor call)
     if (clang_CXXMethod_isVirtual(callee))
         return HEAVY;
     struct routine *routine = routine_declared_by(unit, callee);
+    /* An inline fast path that leaves the hard case to a routine with a probe of its own. */
+    if (weighing->is_in_branch && !(routine && is_declared_inline(unit, routine)) &&
+        !unit_is_system(unit, offset_of(clang_getCursorLocation(callee))))
+        return 1;
     if (routine)
         return weigh_callee(weighing, routine);
     bool is_users_member = kind != CXCursor_FunctionDecl &&
@@ -121,12 +132,6 @@ static unsigned weigh_call(const struct weighing *weighing, CXCursor call)
 static bool jumps_forward(CXCursor jump)
 {
     return span_of(clang_getCursorReferenced(jump)).start > span_of(jump).start;
-}
-
-static bool is_declared_inline(const struct unit *unit, const struct routine *routine)
-{
-    return span_has_token(unit, (struct span){routine->head.start, routine->name_offset},
-                          "inline __inline __inline__");
 }
 
 static enum CXChildVisitResult read_bound(CXCursor part, CXCursor loop, CXClientData trips)
@@ -159,13 +164,20 @@ static unsigned unrolled_trips(const struct unit *unit, CXCursor loop)
     return trips <= MOST_UNROLLED_TRIPS ? (unsigned)trips : 0;
 }
 
+static bool is_branch(CXCursor code, CXCursor parent)
+{
+    enum CXCursorKind kind = clang_getCursorKind(parent);
+    return (kind == CXCursor_IfStmt || kind == CXCursor_ConditionalOperator) &&
+           span_of(code).start > span_of(first_child(parent)).start;
+}
+
 static enum CXChildVisitResult add_weight(CXCursor cursor, CXCursor parent, CXClientData data);
 
 static unsigned weigh_for_loop(const struct weighing *outer, CXCursor loop)
 {
     unsigned trips =
         is_declared_inline(outer->unit, outer->routine) ? unrolled_trips(outer->unit, loop) : 0;
-    struct weighing trip = {outer->unit, outer->routine, 0, outer->is_cold};
+    struct weighing trip = {outer->unit, outer->routine, 0, outer->is_cold, false};
     if (trips)
         clang_visitChildren(loop, add_weight, &trip);
     return trips ? trips * trip.weight : HEAVY;
@@ -182,6 +194,14 @@ static enum CXChildVisitResult add_weight(CXCursor cursor, CXCursor parent, CXCl
         if (add_weight(cursor, parent, weighing) == CXChildVisit_Recurse)
             clang_visitChildren(cursor, add_weight, weighing);
         weighing->is_cold = false;
+        return CXChildVisit_Continue;
+    }
+    if (!weighing->is_in_branch && is_branch(cursor, parent) &&
+        is_declared_inline(weighing->unit, weighing->routine)) {
+        weighing->is_in_branch = true;
+        if (add_weight(cursor, parent, weighing) == CXChildVisit_Recurse)
+            clang_visitChildren(cursor, add_weight, weighing);
+        weighing->is_in_branch = false;
         return CXChildVisit_Continue;
     }
     switch (clang_getCursorKind(cursor)) {
@@ -259,7 +279,7 @@ static unsigned weigh(const struct unit *unit, struct routine *routine)
     routine->weight = HEAVY; /* as a recursive call will find it */
     if (has_openmp_pragma(unit, routine->body))
         return HEAVY;
-    struct weighing weighing = {unit, routine, 1, false};
+    struct weighing weighing = {unit, routine, 1, false, false};
     depth++;
     if (clang_Cursor_isNull(routine->cursor) ||
         unit_has_error_in(unit, (struct span){routine->head.start, routine->body.end}))
@@ -281,7 +301,7 @@ bool is_trivial(const struct unit *unit, struct routine *routine)
 bool is_trivial_expression(const struct unit *unit, const struct routine *routine,
                            CXCursor expression)
 {
-    struct weighing weighing = {unit, routine, 1, false};
+    struct weighing weighing = {unit, routine, 1, false, false};
     if (add_weight(expression, clang_getNullCursor(), &weighing) == CXChildVisit_Recurse)
         clang_visitChildren(expression, add_weight, &weighing);
     return weighing.weight <= MOST_TRIVIAL_OPERATIONS + 1;

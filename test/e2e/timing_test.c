@@ -119,6 +119,20 @@ START_TEST(a_child_of_vfork_leaves_the_path_as_it_was)
 }
 END_TEST
 
+START_TEST(an_inline_fast_path_is_trivial_but_its_slow_path_is_probed)
+{
+    save_file("main.c",
+              "#include <unistd.h>\n"
+              "static void grow(void) { usleep(1); }\n"
+              "static inline void push(int full) { if (full) grow(); }\n"
+              "static inline void rest(int tired) { if (tired) usleep(1); }\n"
+              "static inline int fib(int n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); }\n"
+              "int main(void) { push(1); rest(1); return fib(0); }\n");
+    ck_assert_str_eq(RUN("prof_cc.sh -O2 main.c && ./a.out && pprof -l | sort | xargs"),
+                     "(program) fib grow main rest\n");
+}
+END_TEST
+
 void add_tests(void)
 {
     const TTest *tests[] = {timed_routines_are_within_five_percent,
@@ -128,7 +142,8 @@ void add_tests(void)
                             only_the_outermost_call_of_a_recursion_is_inclusive,
                             longjmp_and_exit_leave_the_tree_right,
                             code_that_cannot_take_the_inlined_probe_still_gets_one,
-                            a_child_of_vfork_leaves_the_path_as_it_was};
+                            a_child_of_vfork_leaves_the_path_as_it_was,
+                            an_inline_fast_path_is_trivial_but_its_slow_path_is_probed};
     for (size_t i = 0; i < LENGTH(tests); i++)
         ADD_TEST_IF(HAVE_CLANG, tests[i], "needs libclang");
 }
