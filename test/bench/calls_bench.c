@@ -58,7 +58,8 @@ static void time_peers(void)
     }
     if (have_command("uftrace"))
         time_call("uftrace: a timed call", "uftrace record ./gprof one 2000000", 0);
-    if (!shell(CONFIGURED_CC " -DWITH_GPTL -o gptl" SOURCE " -lgptl -fopenmp -lm").status)
+    const char *with_gptl = CONFIGURED_CC " -DWITH_GPTL -o gptl" SOURCE " -lgptl -fopenmp -lm";
+    if (!shell("%s || %s -lunwind", with_gptl, with_gptl).status)
         time_call("GPTL: a timed call", "./gptl one 5000000", 0);
     save_file("tau.mk", "include $(TAU_MAKEFILE)\ntau:\n\t$(TAU_CC) -DWITH_TAU $(TAU_INCLUDE) "
                         "$(TAU_DEFS) -o tau" SOURCE " $(TAU_LIBS) $(TAU_CXXLIBS)\n");
