@@ -6,7 +6,7 @@
 #include <string.h>
 
 static volatile long sink;
-static sem_t leave;
+static sem_t arrived, leave;
 
 static void descend(long depth)
 {
@@ -19,6 +19,7 @@ static void descend(long depth)
 static void *visit(void *unused)
 {
     descend(2);
+    sem_post(&arrived);
     sem_wait(&leave);
     sem_post(&leave);
     return unused;
@@ -31,10 +32,13 @@ static void run_threads(long count, long at_once)
     pthread_attr_init(&small);
     pthread_attr_setstacksize(&small, 128 * 1024);
     for (; count > 0; count -= at_once) {
+        sem_init(&arrived, 0, 0);
         sem_init(&leave, 0, 0);
         for (long i = 0; i < at_once; i++)
             if (pthread_create(&threads[i], &small, visit, NULL))
                 exit(77);
+        for (long i = 0; i < at_once; i++)
+            sem_wait(&arrived);
         sem_post(&leave);
         for (long i = 0; i < at_once; i++)
             pthread_join(threads[i], NULL);
@@ -56,7 +60,8 @@ STEP(1)
 STEP(2)
 STEP(3)
 STEP(4)
-STEP(5) STEP(6) STEP(7)
+STEP(5)
+STEP(6) STEP(7)
 
     static void permute(unsigned used)
 {
