@@ -55,15 +55,16 @@ static void permute(unsigned used);
         permute(used | 1U << n);       \
         sink++;                        \
     }
-STEP(0)
-STEP(1)
-STEP(2)
-STEP(3)
-STEP(4)
-STEP(5)
-STEP(6) STEP(7)
+STEP(0);
+STEP(1);
+STEP(2);
+STEP(3);
+STEP(4);
+STEP(5);
+STEP(6);
+STEP(7);
 
-    static void permute(unsigned used)
+static void permute(unsigned used)
 {
     static void (*const steps[])(unsigned) = {step0, step1, step2, step3,
                                               step4, step5, step6, step7};
