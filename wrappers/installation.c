@@ -65,10 +65,9 @@ char *describe_compiler(const struct command *command)
     }
     FOR_EACH (argument, command->arguments) {
         const char *word = argument->word;
-        if (!argument->traits && strchr("Om", word[1]))
-            words_add(&words, word);
-        else if (!argument->traits && word[1] == 'f' && !strchr(word, '/') &&
-                 !starts_with(word, "-fdiagnostics"))
+        bool is_feature =
+            starts_with(word, "-f") && !strchr(word, '/') && !starts_with(word, "-fdiagnostics");
+        if (!argument->traits && (is_feature || strchr("Om", word[1])))
             words_add(&words, word);
     }
     return words_quoted(&words);

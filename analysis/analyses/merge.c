@@ -62,7 +62,8 @@ static void add_events(struct merging *merging, const struct profile *profile)
 {
     struct profile *sum = &merging->sum;
     FOR_EACH (event, profile->events) {
-        uint32_t context = event->context == NONE ? NONE : merging->places.items[event->context];
+        uint32_t context =
+            event->context < merging->places.count ? merging->places.items[event->context] : NONE;
         uint32_t place =
             index_add(&merging->events, (uint64_t)event->region << 32 | context, sum->events.count);
         if (place == sum->events.count)

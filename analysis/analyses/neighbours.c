@@ -21,9 +21,10 @@ edge_list call_graph(const struct profile *profile, size_t metric)
             continue;
         uint32_t position =
             index_add(&by_pair, (uint64_t)node->caller << 32 | node->region, edges.count);
-        if (position == edges.count)
-            APPEND(edges, (struct edge){.caller = node->caller, .callee = node->region});
-        struct edge *edge = &edges.items[position];
+        struct edge *edge =
+            position < edges.count
+                ? &edges.items[position]
+                : APPEND(edges, (struct edge){.caller = node->caller, .callee = node->region});
         edge->flags |= figure_flags_of(node->flags);
         edge->calls += node->calls;
         edge->amount.exclusive += amount->exclusive;
