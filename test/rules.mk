@@ -24,8 +24,9 @@ $(BUILD)/test/%: $(OBJ)/test/%.o $(SUPPORT_A)
 	$Q$(LINK) $(TEST_LIBS) -Wl,--as-needed $(ANALYSIS_LIBS) $(CHECK_LIBS)
 
 .PHONY: check check-sanitized bench lint format $(TESTS:=.run)
-$(TESTS:=.run): %.run: % all
-	$Qrm -f $<.result; $< $<.result >$<.log 2>&1; cat $<.log; test -s $<.result || echo 0 1 0 >$<.result
+# One at a time, whatever -j says: many check times, and others load every core.
+$(TESTS:=.run): %.run: % all $(TESTS)
+	$Qrm -f $<.result; flock -o $(BUILD)/test $< $<.result >$<.log 2>&1; cat $<.log; test -s $<.result || echo 0 1 0 >$<.result
 
 ifdef HAVE_CHECK
 check: $(TESTS:=.run)
