@@ -153,9 +153,7 @@ static void assign_nodes(struct building *building, struct run *run)
 {
     const struct profile *tree = building->tree;
     uint32_t *phase_of = NEW_ARRAY(uint32_t, tree->nodes.count);
-    uint64_t *child_calls = NEW_ARRAY(uint64_t, tree->nodes.count);
-    for (size_t i = 1; i < tree->nodes.count; i++)
-        child_calls[tree->nodes.items[i].parent] += tree->nodes.items[i].calls;
+    uint64_t *child_calls = count_child_calls(tree);
     find_phase(building, NONE, "main");
     building->phases.list.items->calls = tree->nodes.items->calls;
     building->phases.list.items->inclusive = node_amounts(tree, 0)[building->metric].inclusive;

@@ -112,9 +112,7 @@ static void gather_timers(struct writing *writing, size_t metric)
         add_timer(writing, &known, writing->labels.items[row->region].key,
                   (struct timer){row->region, NONE, row->calls, row->child_calls,
                                  row_amounts(profile, row)[metric]});
-    uint64_t *child_calls = NEW_ARRAY(uint64_t, profile->nodes.count);
-    for (size_t i = 1; i < profile->nodes.count; i++)
-        child_calls[profile->nodes.items[i].parent] += profile->nodes.items[i].calls;
+    uint64_t *child_calls = count_child_calls(profile);
     for (uint32_t i = 1; i < profile->nodes.count; i++) {
         const struct node *node = &profile->nodes.items[i];
         if (node->calls || node_amounts(profile, i)[0].inclusive != 0)

@@ -125,6 +125,19 @@ void profile_sum_tree(struct profile *profile)
     }
 }
 
+uint64_t *count_child_calls(const struct profile *profile)
+{
+    uint64_t *counts = NEW_ARRAY(uint64_t, profile->nodes.count);
+    for (size_t i = profile->nodes.count; i--;) {
+        const struct node *node = &profile->nodes.items[i];
+        if (node->stated_child_calls)
+            counts[i] = node->stated_child_calls;
+        if (i)
+            counts[node->parent] += node->calls;
+    }
+    return counts;
+}
+
 void event_add(struct event *total, const struct event *more)
 {
     if (!more->count)

@@ -18,6 +18,7 @@ struct node {
     uint32_t flags;  /* enum node_flag */
     uint64_t calls;  /* 0 on a path that was only inherited, from a fork or a team's master */
     uint64_t untimed_calls;
+    uint64_t stated_child_calls; /* by a foreign profile, whose paths may leave callers out; or 0 */
 };
 
 struct row {
@@ -76,6 +77,9 @@ static inline uint32_t figure_flags_of(uint32_t node_flags)
            (node_flags & NODE_UNTIMED ? INCLUSIVE_ESTIMATED : 0U) |
            (node_flags & NODE_FOLDED ? INCLUSIVE_PARTIAL : 0U);
 }
+
+/* For each node, the calls that it made. The caller frees the array. */
+uint64_t *count_child_calls(const struct profile *profile);
 
 void event_add(struct event *total, const struct event *more);
 double event_mean(const struct event *event);

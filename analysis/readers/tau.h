@@ -83,6 +83,7 @@ struct tau_path {
     const struct tau_label *label;
     uint64_t calls;
     uint32_t node;
+    uint64_t child_calls;
 };
 
 struct tau_paths {

@@ -10,17 +10,19 @@ struct loading {
     struct index path_of_label;
 };
 
-static struct amount *path_amounts(struct loading *loading, uint32_t label, uint64_t calls)
+static struct amount *path_amounts(struct loading *loading, uint32_t label, uint64_t calls,
+                                   uint64_t child_calls)
 {
     struct tau_paths *paths = &loading->paths;
     size_t metric_count = loading->profile->metric_count;
     uint32_t position = index_add(&loading->path_of_label, label, paths->all.count);
     if (position == paths->all.count) {
-        APPEND(paths->all, (struct tau_path){&loading->labels->all.items[label], 0, NONE});
+        APPEND(paths->all, (struct tau_path){&loading->labels->all.items[label], 0, NONE, 0});
         for (size_t m = 0; m < metric_count; m++)
             APPEND(paths->amounts, (struct amount){0});
     }
     paths->all.items[position].calls += calls;
+    paths->all.items[position].child_calls += child_calls;
     return paths->amounts.items + position * metric_count;
 }
 
@@ -36,7 +38,7 @@ static void read_timers(struct loading *loading, struct cursor *shared_in, size_
         uint64_t child_calls = cursor_number(&in) * takes_counts;
         struct amount *amounts;
         if (label->depth) {
-            amounts = path_amounts(loading, number, calls);
+            amounts = path_amounts(loading, number, calls, child_calls);
         } else {
             struct row *row = profile_row(loading->profile, label->region);
             row->calls += calls;
@@ -112,6 +114,9 @@ bool tau_load_thread(struct run *run, const struct thread *thread, struct profil
     }
     if (loading.paths.all.count)
         tau_build_tree(run, loading.labels, &loading.paths, profile);
+    FOR_EACH (path, loading.paths.all)
+        if (path->node != NONE)
+            profile->nodes.items[path->node].stated_child_calls += path->child_calls;
     read_events(&loading, run, events);
     profile_sum_events(profile);
     free(loading.paths.all.items);
