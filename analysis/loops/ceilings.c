@@ -4,11 +4,13 @@
 
 #include <math.h>
 #include <pthread.h>
+#include <sched.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "analysis/support/errors.h"
+#include "runtime/format/caches.h"
 
 #define CEILINGS_FILE "%s/.ceilings.json"
 
@@ -81,25 +83,13 @@ static void *work(void *argument)
     return NULL;
 }
 
-/* The size of the cache that this core can use. The C library may give that of the whole socket. */
-static double cache_bytes(int index, int name)
-{
-    char *path = format_text("/sys/devices/system/cpu/cpu0/cache/index%d/size", index),
-         text[32] = "";
-    FILE *file = fopen(path, "r");
-    double kilobytes = file && fgets(text, sizeof text, file) ? strtod(text, NULL) : 0;
-    if (file)
-        fclose(file);
-    free(path);
-    return kilobytes > 0 ? 1024 * kilobytes : (double)sysconf(name);
-}
-
 /* Each is well within its level, and well beyond the one before. */
 static void choose_working_sets(struct ceilings *ceilings)
 {
-    double first = fmax(cache_bytes(0, _SC_LEVEL1_DCACHE_SIZE), 32768);
-    double second = cache_bytes(2, _SC_LEVEL2_CACHE_SIZE),
-           third = cache_bytes(3, _SC_LEVEL3_CACHE_SIZE);
+    double first = fmax((double)cache_shape_of(LEVEL_L1).bytes, 32768);
+    double second = (double)cache_shape_of(LEVEL_L2).bytes;
+    struct cache_shape last = cache_shape_of(LEVEL_L3);
+    double third = (double)last.bytes * fmin(last.instances, ceilings->threads);
     double all = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
     double threads = ceilings->threads, *sizes = ceilings->working_sets;
     sizes[LEVEL_L1] = first * 0.75;
@@ -109,6 +99,14 @@ static void choose_working_sets(struct ceilings *ceilings)
         fmin(fmax(8 * third + 64 * second * threads, LEAST_MEMORY_BYTES), all / 8) / threads;
     for (enum memory_level level = 0; level < LEVEL_COUNT; level++)
         sizes[level] = fmax(floor(sizes[level] / (3 * KERNEL_STEP)) * 3 * KERNEL_STEP, 0);
+}
+
+unsigned usable_processors(void)
+{
+    cpu_set_t allowed[8];
+    return sched_getaffinity(0, sizeof allowed, allowed)
+               ? (unsigned)sysconf(_SC_NPROCESSORS_ONLN)
+               : (unsigned)CPU_COUNT_S(sizeof allowed, allowed);
 }
 
 bool measure_ceilings(struct ceilings *ceilings, unsigned threads)

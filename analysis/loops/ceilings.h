@@ -23,6 +23,9 @@ struct ceilings {
     double working_sets[LEVEL_COUNT]; /* the bytes that each thread went over */
 };
 
+/* More threads than this would take turns, and not compete for the bandwidth. */
+unsigned usable_processors(void);
+
 /* Takes a few seconds. False if this is not an x86-64. */
 bool measure_ceilings(struct ceilings *ceilings, unsigned threads);
 

@@ -89,6 +89,9 @@ static int roofline_main(const struct command *command, int argc, char **argv)
     };
     const char *argument = parse_options_and_run(command, argc, argv, options, COUNT_OF(options));
     unsigned thread_count = threads ? (unsigned)option_number("--threads", threads, 1, 4096) : 1;
+    if (thread_count > usable_processors())
+        fail_usage("--threads %u is more than the %u processor%s that this command may use",
+                   thread_count, usable_processors(), plural(usable_processors()));
     size_t limit = as_json ? json_limit(rows) : row_limit(rows);
     struct opened opened = {0};
     if (argument || counts || has_any_run())

@@ -38,14 +38,27 @@ static json_t *trips_json(const struct event *trips)
 
 static json_t *placement_json(struct placement placement)
 {
-    return !placement.roof ? json_null()
-                           : JSON_OF({"roof", json_text(placement.roof)},
-                                     {"just_passed", json_text(placement.just_passed)},
-                                     {"roof_flops_per_second", json_figure(placement.roof_rate)},
-                                     {"top_flops_per_second", json_figure(placement.top_rate)},
-                                     {"fraction_of_peak", json_figure(placement.fraction_of_peak)},
-                                     {"gain_to_roof", json_figure(placement.gain)},
-                                     {"gain_to_top", json_figure(placement.gain_to_top)});
+    return !placement.roof
+               ? json_null()
+               : JSON_OF({"roof", json_text(placement.roof)},
+                         {"use_of_ceiling", json_figure(placement.use)},
+                         {"outrun", json_text(placement.outrun)},
+                         {"roof_flops_per_second", json_figure(placement.roof_rate)},
+                         {"top_flops_per_second", json_figure(placement.top_rate)},
+                         {"fraction_of_peak", json_figure(placement.fraction_of_peak)},
+                         {"gain_to_roof", json_figure(placement.gain)},
+                         {"gain_with_widest_vectors", json_figure(placement.gain_with_vectors)},
+                         {"gain_to_top", json_figure(placement.gain_to_top)});
+}
+
+static json_t *traffic_json(const struct hot_loop *loop)
+{
+    if (isnan(loop->traffic[LEVEL_MEMORY]))
+        return json_null();
+    json_t *traffic = must(json_object());
+    for (enum memory_level level = 0; level < LEVEL_COUNT; level++)
+        JSON_ADD(traffic, {level_name(level), json_figure(loop->traffic[level])});
+    return traffic;
 }
 
 static json_t *loop_json(const struct run *run, const struct hot_loop *loop,
@@ -65,6 +78,7 @@ static json_t *loop_json(const struct run *run, const struct hot_loop *loop,
         {"reason", json_text(loop->reason)},
         {"access", json_text(access_pattern_name(loop->pattern))},
         {"flops", json_figure(loop->flops)}, {"bytes", json_figure(loop->bytes)},
+        {"bytes_from", traffic_json(loop)},
         {"counts_scaled", json_boolean(loop->are_counts_scaled)},
         {"vector_share", json_figure(loop->vector_share)},
         {"single_precision_share", json_figure(loop->single_share)},
@@ -81,7 +95,7 @@ json_t *loop_report_json(const struct loop_report *report, const struct ceilings
            *remarks = JSON_EACH(remark, report->remarks, json_text(*remark));
     for (size_t i = 0; i < report->loops.count && i < limit; i++)
         json_array_append_new(loops, loop_json(report->run, &report->loops.items[i], ceilings));
-    char *mismatch = ceilings && report->run ? host_mismatch(report->run, ceilings) : NULL;
+    char *mismatch = ceilings ? ceilings_mismatch(report, ceilings) : NULL;
     if (mismatch)
         json_array_append_new(remarks, json_text_taken(mismatch));
     return JSON_OF({"run", report->run ? run_json(report->run) : json_null()},

@@ -71,12 +71,26 @@ static double repetitions(const struct loop_figures *figures, bool by_trips)
     return by_trips ? figures->trips.sum : (double)figures->entries;
 }
 
+/* Another size of problem fills the caches differently. The same trips at each entry are the sign
+   that only the number of steps differs. */
+static void apply_traffic(struct hot_loop *loop, const struct loop_figures *counted, double scale)
+{
+    const struct event *own = &loop->figures.trips, *other = &counted->trips;
+    bool is_same_size = scale == 1 || (own->count && other->count &&
+                                       fabs(event_mean(own) / event_mean(other) - 1) < 0.05);
+    loop->traffic[LEVEL_L1] = loop->bytes;
+    for (enum memory_level level = LEVEL_L2; is_same_size && level < LEVEL_COUNT; level++)
+        loop->traffic[level] = scale * counted->counts[COUNTED_BYTES + level];
+}
+
 static void apply_counts(struct hot_loop *loop, const struct loop_figures *counted, bool has_papi)
 {
     const struct loop_figures *own = &loop->figures;
     loop->flops = has_papi ? own->flops : NAN;
     loop->single_share = own->counts[COUNTED_SINGLE] / own->flops;
     loop->bytes = loop->vector_share = NAN;
+    for (enum memory_level level = 0; level < LEVEL_COUNT; level++)
+        loop->traffic[level] = NAN;
     if (!counted)
         return;
     /* Threads may share out the entries differently; the trips then still agree. */
@@ -88,6 +102,9 @@ static void apply_counts(struct hot_loop *loop, const struct loop_figures *count
     loop->bytes = scale * counted->counts[COUNTED_BYTES];
     loop->single_share = counted->counts[COUNTED_SINGLE] / counted->flops;
     loop->vector_share = 1 - counted->counts[COUNTED_SCALAR] / counted->flops;
+    for (unsigned width = 0; width < KERNEL_WIDTHS; width++)
+        loop->width_shares[width] = counted->counts[COUNTED_SCALAR + width] / counted->flops;
+    apply_traffic(loop, counted, scale);
     apply_widths(loop, counted->counts);
 }
 
@@ -185,7 +202,8 @@ const char *vectorisation_name(enum vectorisation vectorisation)
 
 #define BYTES_MEANT                                                                             \
     " Bytes are all that loads and stores move between the core and its first cache, not only " \
-    "those that reach memory."
+    "those that reach memory. Those from L2, L3 and memory are estimated by a model of the "    \
+    "caches."
 
 const char *counting_method(const struct loop_report *report)
 {

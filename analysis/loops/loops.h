@@ -2,6 +2,7 @@
    Rates are those of one thread, since times and counts are both summed over the threads. */
 #pragma once
 
+#include "analysis/loops/ceilings.h"
 #include "analysis/loops/figures.h"
 #include "analysis/loops/notes.h"
 
@@ -25,8 +26,10 @@ struct hot_loop {
     enum access_pattern pattern; /* the worst in its inner loops; ACCESS_PATTERNS for none */
 
     double flops, bytes;
-    double vector_share, single_share; /* of the operations */
-    bool are_counts_scaled;            /* the counting run made other trips than the timed one */
+    /* The bytes that it takes from each level or beyond. Those of L1 are `bytes`. */
+    double traffic[LEVEL_COUNT];
+    double vector_share, single_share, width_shares[KERNEL_WIDTHS]; /* of the operations */
+    bool are_counts_scaled; /* the counting run made other trips than the timed one */
     double flop_rate, byte_rate, intensity;
 };
 

@@ -1,5 +1,5 @@
-/* Places a loop under a machine's ceilings, in the cache-aware roofline model: its intensity is
-   fixed by its instructions, and each level of memory is a roof of its own. */
+/* Places a loop under a machine's ceilings. Its operations, and the bytes that it takes from each
+   level of memory, each need a least time. The longest of these sets its roof. */
 #pragma once
 
 #include "analysis/loops/ceilings.h"
@@ -7,19 +7,23 @@
 
 /* Rates are in operations a second, at the loop's intensity. */
 struct placement {
-    const char *roof; /* the nearest above the loop; NULL if the loop cannot be placed */
-    /* A level whose bandwidth the loop barely passes, as one bound by that level does if it finds
-       some of its data in a nearer cache; or NULL. */
-    const char *just_passed;
+    const char *roof; /* the ceiling that binds it first; NULL if the loop cannot be placed */
+    double use; /* how much of that ceiling it takes; a little over 1 for a loop at its roof */
+    /* A level that could not have given the loop its estimated traffic in the time, and that is
+       thus left out; or NULL. */
+    const char *outrun;
+    bool is_memory_bound; /* its roof is that of memory, and it is near it */
     double roof_rate;
     double top_rate; /* with its data in L1 and the widest vectors */
     double fraction_of_peak;
-    double gain, gain_to_top; /* how many times faster it would be at those roofs */
+    /* How many times faster it would be at its roof; at its roof if it had the widest vectors; and
+       at the top. */
+    double gain, gain_with_vectors, gain_to_top;
 };
 
 /* A loop with no operations is placed by its bytes alone, and its rates are 0. */
 struct placement place_loop(const struct hot_loop *loop, const struct ceilings *ceilings);
 
-/* A sentence if the ceilings are those of another host than the run's, else NULL. The caller frees
-   it. */
-char *host_mismatch(const struct run *run, const struct ceilings *ceilings);
+/* A sentence if the ceilings are not those of the run's host or of as many busy cores, else NULL.
+   The caller frees it. */
+char *ceilings_mismatch(const struct loop_report *report, const struct ceilings *ceilings);

@@ -9,7 +9,6 @@
 #include "analysis/loops/roofline.h"
 
 #define LEAST_SHARE 0.1
-#define NEAR_THE_ROOF 1.25
 /* What vectors, or contiguous data, are taken to give at least: two elements for the price of one.
  */
 #define MODEST_GAIN 2.0
@@ -77,19 +76,15 @@ static const char *first_reference(const struct hot_loop *loop)
     return "";
 }
 
-static bool is_near_memory_roof(const struct placement *placement)
-{
-    const char *near = placement->gain < NEAR_THE_ROOF ? placement->roof : placement->just_passed;
-    return near && !strcmp(near, level_name(LEVEL_MEMORY));
-}
-
 /* Its `saving` is the part of the loop's time, and its kind is NULL if nothing is wrong. */
 static struct finding diagnose(const struct hot_loop *loop, const struct placement *placement)
 {
     double halving =
         1 - 1 / fmin(MODEST_GAIN, placement->roof ? placement->gain_to_top : MODEST_GAIN);
     bool is_scalar = loop->vectorisation == VECTORISATION_SCALAR;
-    if (loop->pattern == ACCESS_CONSTANT || loop->pattern == ACCESS_INDIRECT)
+    /* A loop that uses all that it takes from memory loses nothing by the order of its accesses. */
+    bool streams = placement->is_memory_bound && loop->traffic[LEVEL_MEMORY] <= loop->bytes;
+    if (!streams && (loop->pattern == ACCESS_CONSTANT || loop->pattern == ACCESS_INDIRECT))
         return (struct finding){
             "scattered-access", "Scattered array access", halving,
             .evidence = format_text("%s is %s, so a trip may use little of each cache line.",
@@ -101,13 +96,14 @@ static struct finding diagnose(const struct hot_loop *loop, const struct placeme
                       "elements."
                     : "Interchange the loops, or change the layout, so that the innermost one "
                       "walks through memory in order."};
-    if (is_near_memory_roof(placement))
+    if (placement->is_memory_bound)
         return (struct finding){
             "bandwidth", "Loop near the memory's bandwidth", halving,
-            .evidence = format_text("It moves %.3g GB/s, about what memory can give one core.",
-                                    loop->byte_rate / 1e9),
+            .evidence = format_text(
+                "It takes %.3g GB/s from memory, %.0f%% of what one core can get.",
+                loop->traffic[LEVEL_MEMORY] / loop->figures.seconds / 1e9, 100 * placement->use),
             .advice =
-                "If its data exceeds the caches, vectors will not help. Move fewer bytes: fuse "
+                "Its data exceeds the caches, so vectors will not help. Move fewer bytes: fuse "
                 "it with its neighbours, work in blocks, or use a narrower type."};
     if (is_scalar && loop->pattern != ACCESS_PATTERNS && loop->nest && loop->flops != 0)
         return (struct finding){

@@ -139,6 +139,10 @@ static void print_details(const struct loop_report *report, const struct hot_loo
             printf("; %s loaded and stored", as_bytes(loop->bytes).text);
         putchar('\n');
     }
+    if (loop->traffic[LEVEL_L2] > 0)
+        printf("   about %s came from beyond L1, %s from beyond L2, and %s from memory\n",
+               as_bytes(loop->traffic[LEVEL_L2]).text, as_bytes(loop->traffic[LEVEL_L3]).text,
+               as_bytes(loop->traffic[LEVEL_MEMORY]).text);
     for (size_t i = 0; i < loop->nest_count; i++) {
         const struct source_loop *inner = &loop->nest[i];
         if (!is_inner_loop(loop, i))
@@ -195,31 +199,42 @@ void print_ceilings(const struct ceilings *ceilings)
                    as_bytes(ceilings->working_sets[level]).text);
 }
 
+static void print_placement(const struct loop_report *report, const struct hot_loop *loop,
+                            struct placement placement)
+{
+    printf("%3zu %9s %6s %7s %7s %7s  %-12s %7s %7s %7s %7s  ",
+           (size_t)(loop - report->loops.items) + 1, time_of(loop).text,
+           decimal(loop->intensity, "").text, decimal(loop->flop_rate / 1e9, "").text,
+           decimal(loop->byte_rate / 1e9, "").text, percentage(placement.fraction_of_peak).text,
+           placement.roof ? placement.roof : "-", decimal(placement.roof_rate / 1e9, "").text,
+           decimal(placement.gain, "x").text, decimal(placement.gain_with_vectors, "x").text,
+           decimal(placement.gain_to_top, "x").text);
+    print_loop_name(report, loop);
+    if (placement.use > 1)
+        printf(" [%.0f%% of the measured ceiling]", 100 * placement.use);
+    if (placement.outrun)
+        printf(" [faster than %s would allow]", placement.outrun);
+    if (placement.roof && isnan(loop->traffic[LEVEL_MEMORY]))
+        fputs(" [traffic beyond L1 not known]", stdout);
+    putchar('\n');
+}
+
 void print_roofline(const struct loop_report *report, const struct ceilings *ceilings, size_t limit)
 {
     size_t shown = report->loops.count < limit ? report->loops.count : limit;
-    printf("\n%3s %9s %6s %7s %7s %7s  %-12s %7s %7s %7s  %s\n", "#", "Time", "FLOP/B", "GFLOP/s",
-           "GB/s", "Of peak", "Nearest roof", "GFLOP/s", "Gain", "To top", "Loop");
-    for (size_t i = 0; i < shown; i++) {
-        const struct hot_loop *loop = &report->loops.items[i];
-        struct placement placement = place_loop(loop, ceilings);
-        printf("%3zu %9s %6s %7s %7s %7s  %-12s %7s %7s %7s  ", i + 1, time_of(loop).text,
-               decimal(loop->intensity, "").text, decimal(loop->flop_rate / 1e9, "").text,
-               decimal(loop->byte_rate / 1e9, "").text, percentage(placement.fraction_of_peak).text,
-               placement.roof ? placement.roof : "-", decimal(placement.roof_rate / 1e9, "").text,
-               decimal(placement.gain, "x").text, decimal(placement.gain_to_top, "x").text);
-        print_loop_name(report, loop);
-        if (placement.just_passed)
-            printf(" [close to %s bandwidth]", placement.just_passed);
-        putchar('\n');
-    }
+    printf("\n%3s %9s %6s %7s %7s %7s  %-12s %7s %7s %7s %7s  %s\n", "#", "Time", "FLOP/B",
+           "GFLOP/s", "GB/s", "Of peak", "Roof", "GFLOP/s", "Gain", "Widest", "To top", "Loop");
+    for (const struct hot_loop *loop = report->loops.items; loop < report->loops.items + shown;
+         loop++)
+        print_placement(report, loop, place_loop(loop, ceilings));
     print_left_out(shown, report->loops.count);
     putchar('\n');
     print_paragraph(
-        "Gain is how much faster the loop would be at the nearest roof above it. The top "
-        "is what data in L1 and the widest vectors allow at its intensity.");
+        "A loop's roof is the ceiling that its operations, or its bytes from one level "
+        "of memory, would meet first. Gain is how much faster it would be there. Widest "
+        "is the same with the widest vectors, and To top with its data in L1 as well.");
     print_sources(report);
-    char *mismatch = host_mismatch(report->run, ceilings);
+    char *mismatch = ceilings_mismatch(report, ceilings);
     print_paragraph(mismatch);
     free(mismatch);
 }

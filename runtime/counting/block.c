@@ -2,7 +2,7 @@
    original return addresses, so that exceptions and backtraces work. */
 #include "runtime/counting/block.h"
 
-#include "runtime/format/x86.h"
+#include "runtime/counting/accesses.h"
 
 enum ending {
     GOES_ON,
@@ -80,18 +80,13 @@ static bool overwrites_flags(const struct x86_instruction *op)
     return !op->map && ((kind != 2 && kind != 3) || op->opcode == 0x84 || op->opcode == 0x85);
 }
 
-static bool repeats(const struct x86_instruction *op)
-{
-    return !op->map && op->selector == 0xF3 && (op->opcode >> 1 == 0x52 || op->opcode >> 1 == 0x55);
-}
-
 static void add_work(int64_t *counts, const struct x86_instruction *op)
 {
     struct x86_work work = x86_work_of(op);
     counts[work.flop_bytes == 64 ? COUNTED_512 : COUNTED_SCALAR + work.flop_bytes / 16] +=
         work.flops;
     counts[COUNTED_SINGLE] += work.is_single ? work.flops : 0;
-    counts[COUNTED_BYTES] += repeats(op) ? 0 : work.bytes;
+    counts[COUNTED_BYTES] += x86_repeats(op) ? 0 : work.bytes;
 }
 
 static void emit_counting(struct emitter *out, const int64_t *counts, bool keeps_flags)
@@ -271,14 +266,17 @@ size_t translate_block(struct emitter *out, const struct block_surroundings *aro
         return 0;
 
     struct translation translation = {.out = out, .around = around};
+    struct access_watch watch = {.observers = around->observers};
     if (!flags_unused_at)
         emit_counting(out, counts, true);
     for (const uint8_t *at = code; at < end; at += op.length) {
         x86_decode(at, X86_LONGEST, &op);
         if (flags_unused_at && at == flags_unused_at)
             emit_counting(out, counts, false);
-        if (is_counted && repeats(&op))
+        if (is_counted && x86_repeats(&op))
             emit_counting_of_repeat(out, x86_work_of(&op).bytes);
+        if (is_counted && ending_of(&op) == GOES_ON)
+            emit_access(out, &watch, at, &op);
         if (ending_of(&op) > STOPS)
             emit_ending(&translation, at, &op, ending_of(&op));
         else

@@ -13,8 +13,9 @@ enum {
 /* What a block needs from the cache that holds it. */
 struct block_surroundings {
     const uint8_t *cache;
-    const uint8_t *lookup; /* goes to the translation of RCX, whose own value is in saved[0] */
-    const uint8_t *miss;   /* goes to the translation of `target`, and fills in `link` */
+    const uint8_t *lookup;    /* goes to the translation of RCX, whose own value is in saved[0] */
+    const uint8_t *miss;      /* goes to the translation of `target`, and fills in `link` */
+    const uint8_t *observers; /* a copy of traffic_observers */
 };
 
 /* Returns the size of the original; 0, with nothing written, if its first instruction is unknown.

@@ -6,7 +6,6 @@
 #include <errno.h>
 #include <link.h>
 #include <signal.h>
-#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -14,6 +13,7 @@
 #include "runtime/core/module.h"
 #include "runtime/counting/block.h"
 #include "runtime/counting/mappings.h"
+#include "runtime/counting/traffic.h"
 
 enum {
     CACHE_BYTES = 512 << 20,
@@ -174,6 +174,8 @@ __attribute__((used)) void counting_resolve(void)
 /* It compares with LEA and JRCXZ, which leave the flags alone. */
 static void emit_lookup_and_miss(struct emitter *out)
 {
+    around.observers = out->at;
+    emit_bytes(out, traffic_observers, sizeof traffic_observers);
     const uint8_t *resolver = out->at;
     emit_number(out, (uintptr_t)counting_call_resolve, 8);
 
@@ -211,17 +213,12 @@ static void emit_lookup_and_miss(struct emitter *out)
     emit_jump_to_target(out);
 }
 
-static void *map_pages(size_t size, int protection)
-{
-    void *pages = mmap(NULL, size, protection, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    return pages == MAP_FAILED ? NULL : pages;
-}
-
 const char *counting_cache_create(void)
 {
     unsigned unused, features = 0;
-    if (!__get_cpuid(1, &unused, &unused, &features, &unused) || !(features & bit_OSXSAVE))
-        return "counting needs a processor with XSAVE";
+    if (!__get_cpuid(1, &unused, &unused, &features, &unused) || !(features & bit_OSXSAVE) ||
+        !(features & bit_SSE4_2))
+        return "counting needs a processor with XSAVE and SSE4.2";
     own_modules[0] = profrt_module_at(counting_when_active);
     own_modules[1] = profrt_module_at(&profrt_metrics);
     tables = map_pages(sizeof *tables, PROT_READ | PROT_WRITE);

@@ -24,6 +24,16 @@ struct counting_thread {
     uint64_t saved[3];
     uintptr_t target; /* where to go next */
     uint32_t link;    /* in the cache, the distance to aim at the target's translation; or 0 */
+
+    /* The access that an observer of traffic.h is shown. */
+    uint32_t zero;
+    uintptr_t address;
+    uint32_t element_bytes, index_count, has_wide_indices;
+    union {
+        int32_t narrow[16];
+        int64_t wide[8];
+    } indices;
+    uintptr_t *lines; /* in the models of its own caches */
 };
 
 extern __thread struct counting_thread counting_thread __attribute__((visibility("hidden")));
@@ -51,14 +61,20 @@ static inline void emit_distance(struct emitter *out, const void *target)
     emit_number(out, (uint64_t)((const uint8_t *)target - (out->at + 4)), 4);
 }
 
-/* An instruction whose memory operand is a field of the running thread's counting_thread. */
-static inline void emit_on_field(struct emitter *out, uint8_t rex, uint8_t opcode, unsigned reg,
-                                 const void *field)
+/* The distance from FS to a field of the running thread's counting_thread. */
+static inline void emit_field(struct emitter *out, const void *field)
 {
     uintptr_t thread_pointer;
     __asm__("mov %%fs:0, %0" : "=r"(thread_pointer));
-    emit_bytes(out, (uint8_t[]){0x64, rex, opcode, (uint8_t)(reg << 3 | 4), 0x25}, 5);
     emit_number(out, (uintptr_t)field - thread_pointer, 4);
+}
+
+/* An instruction whose memory operand is such a field. */
+static inline void emit_on_field(struct emitter *out, uint8_t rex, uint8_t opcode, unsigned reg,
+                                 const void *field)
+{
+    emit_bytes(out, (uint8_t[]){0x64, rex, opcode, (uint8_t)(reg << 3 | 4), 0x25}, 5);
+    emit_field(out, field);
 }
 
 static inline void emit_store(struct emitter *out, enum x86_register from, const void *field)

@@ -3,6 +3,7 @@
 #include "runtime/core/text.h"
 #include "runtime/counting/cache.h"
 #include "runtime/counting/emit.h"
+#include "runtime/counting/traffic.h"
 
 enum {
     /* More readings in the original code than a signal handler's probes would take. */
@@ -12,17 +13,17 @@ enum {
 static const char *choose(const char *name)
 {
     static bool is_tried;
-    static const char *cause;
-    (void)name;
-    if (!is_tried)
-        cause = counting_cache_create();
+    static const char *cause, *traffic_cause;
+    if (!is_tried && !(cause = counting_cache_create()))
+        traffic_cause = traffic_model_create();
     is_tried = true;
-    return cause;
+    return cause || strncmp(name, TRAFFIC_PREFIX, strlen(TRAFFIC_PREFIX)) ? cause : traffic_cause;
 }
 
 static void *start(const char **cause)
 {
     (void)cause;
+    traffic_thread_starts();
     counting_begin();
     return &counting_thread;
 }
@@ -46,10 +47,16 @@ static bool read_counts(void *set, int64_t *counts)
            give_up("a thread has jumped out of a signal handler");
 }
 
-static void ignore(void *set)
+static void stop(void *set)
 {
-    (void)set;
+    if (set == &counting_thread)
+        traffic_thread_ends();
 }
 
-const struct prof_counter_source profrt_counter_source = {choose, start, read_counts, ignore,
-                                                          ignore};
+static void forked(void *set)
+{
+    (void)set;
+    traffic_forked();
+}
+
+const struct prof_counter_source profrt_counter_source = {choose, start, read_counts, stop, forked};

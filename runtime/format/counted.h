@@ -2,7 +2,7 @@
 #pragma once
 
 /* Floating-point operations by the width of their instruction; those of them in single precision;
-   and the bytes that instructions load and store. */
+   the bytes that instructions load and store; and an estimate of those that each cache misses. */
 enum counted {
     COUNTED_SCALAR,
     COUNTED_128,
@@ -10,7 +10,13 @@ enum counted {
     COUNTED_512,
     COUNTED_SINGLE,
     COUNTED_BYTES,
+    COUNTED_PAST_L1,
+    COUNTED_PAST_L2,
+    COUNTED_PAST_L3,
     COUNTED_KINDS
 };
 
-#define COUNTED_METRICS "FLOPS_SCALAR:FLOPS_128:FLOPS_256:FLOPS_512:FLOPS_SINGLE:BYTES_ACCESSED"
+#define TRAFFIC_PREFIX "BYTES_PAST_L"
+#define COUNTED_METRICS                                                                      \
+    "FLOPS_SCALAR:FLOPS_128:FLOPS_256:FLOPS_512:FLOPS_SINGLE:BYTES_ACCESSED:" TRAFFIC_PREFIX \
+    "1:" TRAFFIC_PREFIX "2:" TRAFFIC_PREFIX "3"

@@ -49,6 +49,7 @@ static uint8_t read_prefixes(struct reading *in, struct x86_instruction *out)
         out->is_wide = out->rex & 8;
         out->base_extension_at = (uint8_t)(in->at - 1);
         out->base_extension_bit = out->rex & 1;
+        out->index_extension = out->rex & 2 ? 8 : 0;
     }
 }
 
@@ -60,6 +61,7 @@ static void read_vector_prefix(struct reading *in, uint8_t first, struct x86_ins
         out->base_extension_at = (uint8_t)in->at;
         uint8_t byte = next_byte(in);
         out->base_extension_bit = ~byte & 0x20;
+        out->index_extension = byte & 0x40 ? 0 : 8;
         out->map = byte & (first == 0x62 ? 0x0F : 0x1F);
     }
     uint8_t byte = next_byte(in);
@@ -71,6 +73,7 @@ static void read_vector_prefix(struct reading *in, uint8_t first, struct x86_ins
         byte = next_byte(in);
         out->vector_bytes = (uint8_t)(byte & 0x40 ? 64 : 16 << (byte >> 5 & 1));
         out->broadcasts = byte & 0x10;
+        out->index_extension |= byte & 8 ? 0 : 16;
     }
 }
 
@@ -90,7 +93,8 @@ static void read_modrm(struct reading *in, struct x86_instruction *out)
     if (base == 4) {
         uint8_t sib = next_byte(in);
         base = sib & 7;
-        out->is_stack_relative = sib == 0x24 && !out->base_extension_bit;
+        out->is_stack_relative =
+            sib == 0x24 && !out->base_extension_bit && !(out->index_extension & 8);
     }
     in->at += mode == 1 ? 1 : mode == 2 || base == 5 ? 4 : 0;
 }
@@ -159,4 +163,39 @@ int64_t x86_immediate(const uint8_t *code, const struct x86_instruction *instruc
         value = (i == 1 ? (uint64_t)(int8_t)code[instruction->length - i]
                         : value << 8 | code[instruction->length - i]);
     return (int64_t)value;
+}
+
+bool x86_repeats(const struct x86_instruction *op)
+{
+    return !op->map && op->selector == 0xF3 && (op->opcode >> 1 == 0x52 || op->opcode >> 1 == 0x55);
+}
+
+bool x86_gathers(const struct x86_instruction *op)
+{
+    return op->map == 2 && op->encoding != X86_LEGACY &&
+           ((op->opcode & 0xFC) == 0x90 || (op->opcode & 0xFC) == 0xA0);
+}
+
+struct x86_address x86_address_of(const uint8_t *code, const struct x86_instruction *op)
+{
+    const uint8_t *at = code + op->modrm_at;
+    unsigned mode = *at >> 6;
+    struct x86_address address = {*at++ & 7, X86_NO_REGISTER, 0, 0};
+    if (address.base == 4) {
+        int index = (*at >> 3 & 7) | (op->index_extension & (x86_gathers(op) ? 24 : 8));
+        address.index = index != 4 || x86_gathers(op) ? index : X86_NO_REGISTER;
+        address.shift = *at >> 6;
+        address.base = *at++ & 7;
+    }
+    bool has_base = mode || address.base != 5;
+    address.base = has_base ? address.base + (op->base_extension_bit ? 8 : 0) : X86_NO_REGISTER;
+    /* EVEX counts a short distance in units of the operand. */
+    unsigned unit = op->encoding != X86_EVEX ? 1
+                    : x86_gathers(op)        ? 4U << op->is_wide
+                                             : x86_work_of(op).bytes;
+    if (mode == 1)
+        address.distance = (int8_t)*at * (int32_t)unit;
+    else if (mode == 2 || !has_base)
+        memcpy(&address.distance, at, 4);
+    return address;
 }

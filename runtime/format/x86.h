@@ -29,6 +29,7 @@ struct x86_instruction {
     uint8_t second_source; /* VEX.vvvv */
     /* The byte and the bit that extend the base register, if they are in use. */
     uint8_t base_extension_at, base_extension_bit;
+    uint8_t index_extension; /* added to the index register's number: 8, and for a vector 16 */
     uint8_t vector_bytes;
     bool is_wide, is_short, has_short_address; /* W, and the prefixes 66 and 67 */
     bool has_memory_operand, is_rip_relative, is_stack_relative, broadcasts;
@@ -39,6 +40,26 @@ bool x86_decode(const uint8_t *code, size_t size, struct x86_instruction *instru
 
 /* The immediate operand or the branch distance, with its sign. */
 int64_t x86_immediate(const uint8_t *code, const struct x86_instruction *instruction);
+
+/* A repeated MOVS or STOS. */
+bool x86_repeats(const struct x86_instruction *instruction);
+
+/* A gather or a scatter, whose index is a vector register. */
+bool x86_gathers(const struct x86_instruction *instruction);
+
+enum {
+    X86_NO_REGISTER = -1
+};
+
+/* base + (index << shift) + distance */
+struct x86_address {
+    int base, index;
+    unsigned shift;
+    int32_t distance;
+};
+
+/* Of a memory operand that is not relative to RIP. */
+struct x86_address x86_address_of(const uint8_t *code, const struct x86_instruction *instruction);
 
 /* What one execution does. A masked instruction counts as a whole one. */
 struct x86_work {

@@ -101,7 +101,7 @@ static unsigned bytes_in_0f38_map(const struct x86_instruction *op)
 {
     uint8_t code = op->opcode;
     unsigned element = op->is_wide ? 8 : 4;
-    if ((code & 0xFC) == 0x90 || (code & 0xFC) == 0xA0) /* gathers; the odd have 8-byte indices */
+    if (x86_gathers(op)) /* the odd have 8-byte indices */
         return code & 1 ? op->vector_bytes / 8 * element : op->vector_bytes;
     if (code >= 0xF0 || (is_fused(op) && is_fused_scalar(op)))
         return element;

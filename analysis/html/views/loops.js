@@ -52,11 +52,19 @@ function roofline(loops, ceilings) {
       const circle = dot(loop.intensity, loop.flops_per_second / 1e9, colorOf(loop), {
         r: 4 + 7 * Math.sqrt(loop.share), 'data-loop': loop.line,
         tip: () => [shortName(loop), `${giga(loop.flops_per_second)} GFLOP/s, ${format.percent(loop.roofline.fraction_of_peak)} of peak`,
-          `${short(loop.intensity)} operations per byte`, `${times(loop.roofline.gain_to_roof)} below the ${loop.roofline.roof} roof`],
+          `${short(loop.intensity)} operations per byte`, `${times(loop.roofline.gain_to_roof)} below its roof, ${loop.roofline.roof}`],
       });
       circle.addEventListener('click', () => prof.set({ routine: loop.region }));
       if (loop.region === prof.selected()) circle.style.stroke = 'currentColor';
       return circle;
+    };
+    // From a dot up to the loop's own roof, which lies off the lines if the caches serve part of its bytes.
+    const stem = (loop) => {
+      const across = x(loop.intensity);
+      const roof = y(loop.roofline.roof_flops_per_second / 1e9);
+      return svg('path', {
+        d: `M${across} ${y(loop.flops_per_second / 1e9)}V${roof}m-4 0h8`, fill: 'none', stroke: colorOf(loop), opacity: 0.6,
+      });
     };
     return [
       bandwidths.map(([name, rate]) => [
@@ -67,6 +75,7 @@ function roofline(loops, ceilings) {
         line([[Math.max(min, rate / fastest), rate], [max, rate]], 'var(--other)', rate !== top),
         svg('text', { x: x(max), y: y(rate) - 5, 'text-anchor': 'end' }, `${name} ${short(rate)} GFLOP/s`),
       ]),
+      loops.slice(0, MOST_LABELLED).map(stem),
       loops.map(mark),
       labelsFor(loops.map((loop) => ({ x: x(loop.intensity), y: y(loop.flops_per_second / 1e9), text: format.fitted(shortName(loop), 28) }))),
     ];
@@ -87,8 +96,8 @@ function loopTable(loops, isPlaced) {
       { key: 'bytes_per_second', label: 'GB/s', format: giga },
       { key: 'intensity', label: 'FLOP/B', format: short },
       ...(isPlaced ? [placed('fraction_of_peak', 'Of peak', format.percent),
-        placed('roof', 'Roof', (name) => name ?? '–', 'The nearest above it.'),
-        placed('gain_to_roof', 'Gain', times, 'How much faster it would be at the nearest roof above it.')] : [])],
+        placed('roof', 'Roof', (name) => name ?? '–', 'The ceiling that its operations, or its bytes from one level of memory, would meet first.'),
+        placed('gain_to_roof', 'Gain', times, 'How much faster it would be at its roof.')] : [])],
   });
 }
 
@@ -114,7 +123,7 @@ function render({ loops: report }) {
   const kinds = Object.keys(COLORS).filter((kind) => plotted.some((loop) => loop.vectorisation === kind));
   return [
     report.remarks.map((remark) => el('p.note', null, remark)),
-    plotted.length > 0 && prof.card('Roofline', 'A larger dot takes more of the time, and its distance below a roof is the gain left. '
+    plotted.length > 0 && prof.card('Roofline', 'A larger dot takes more of the time, and the stem above it ends at its roof: that is the gain left. '
       + 'Very short loops, and those with almost no arithmetic, are only in the table.',
       roofline(plotted, report.ceilings),
       prof.legend(kinds.map((kind) => ({ color: `var(--${COLORS[kind]})`, label: LABELS[kind] })))),
@@ -127,4 +136,6 @@ function render({ loops: report }) {
 
 prof.views.push({
   id: 'loops', title: 'Loops', group: 'Code', order: 60, has: (data) => Boolean(data.loops), controls: ['search'], render,
+  followsRoutine: true,
+  fixed: { metric: 'Wall time', scope: 'Sum of threads', measure: 'Without nested timed loops' },
 });

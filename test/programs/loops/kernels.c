@@ -1,4 +1,4 @@
-/* Six kernels whose trips, operations and strides are known. */
+/* Six kernels whose trips, operations and strides are known. Arguments: ROUNDS LENGTH SIDE. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -57,13 +57,13 @@ KERNEL carried(int n, double *restrict a, const double *restrict b)
 
 int main(int argc, char **argv)
 {
-    volatile int length = LENGTH, side = SIDE;
-    double *a = calloc(LENGTH, sizeof *a), *b = calloc(LENGTH, sizeof *b),
-           *c = calloc(LENGTH, sizeof *c);
-    int *index = calloc(LENGTH, sizeof *index);
-    for (int i = 0; i < LENGTH; i++) {
-        b[i] = c[i] = i % 7;
-        index[i] = i * 7919 % LENGTH;
+    volatile int length = argc > 2 ? atoi(argv[2]) : LENGTH, side = argc > 3 ? atoi(argv[3]) : SIDE;
+    double *a = calloc(length, sizeof *a), *b = calloc(length, sizeof *b),
+           *c = calloc(length, sizeof *c);
+    int *index = calloc(length, sizeof *index);
+    for (int i = 0; i < length; i++) {
+        a[i] = b[i] = c[i] = i % 7;
+        index[i] = (int)(i * 7919L % length);
     }
     for (int round = argc > 1 ? atoi(argv[1]) : 10; round > 0; round--) {
         triad(length, a, b, c);

@@ -73,11 +73,16 @@ program kernels
   character(20) :: argument
   call get_command_argument(1, argument)
   if (argument /= '') read (argument, *) rounds
+  call get_command_argument(2, argument)
+  if (argument /= '') read (argument, *) length
+  call get_command_argument(3, argument)
+  if (argument /= '') read (argument, *) side
   allocate (a(length), b(length), c(length), place(length))
   do i = 1, length
     b(i) = mod(i, 7)
-    place(i) = mod(i * 7919, length) + 1
+    place(i) = int(mod(i * 7919_8, int(length, 8))) + 1
   end do
+  a = b
   c = b
   do i = 1, rounds
     call triad((length), a, b, c)
