@@ -18,17 +18,13 @@ const char *mpi_class_name(enum mpi_class class)
     return names[class];
 }
 
-static bool is_named(const char *routine, const char *pattern)
+static void compile_pattern(regex_t *compiled, const char *pattern)
 {
     /* TAU's names end in parentheses. */
     char *whole = format_text("^MPI_(%s)(_init)?(_c)?( *\\(.*)?$", pattern);
-    regex_t compiled;
-    if (regcomp(&compiled, whole, REG_EXTENDED | REG_ICASE | REG_NOSUB))
+    if (regcomp(compiled, whole, REG_EXTENDED | REG_ICASE | REG_NOSUB))
         fail("out of memory");
-    bool is_match = !regexec(&compiled, routine, 0, NULL, 0);
-    regfree(&compiled);
     free(whole);
-    return is_match;
 }
 
 enum mpi_class mpi_class_of(const char *routine)
@@ -42,8 +38,12 @@ enum mpi_class mpi_class_of(const char *routine)
             "win_.*|r?(put|get|accumulate|get_accumulate)|fetch_and_op|compare_and_swap",
         [MPI_CLASS_IO] = "file_.*",
     };
+    static regex_t compiled[MPI_CLASS_OTHER];
+    static size_t compiled_count;
+    for (; compiled_count < MPI_CLASS_OTHER; compiled_count++)
+        compile_pattern(compiled + compiled_count, patterns[compiled_count]);
     enum mpi_class class = 0;
-    while (class < MPI_CLASS_OTHER && !is_named(routine, patterns[class]))
+    while (class < MPI_CLASS_OTHER && regexec(compiled + class, routine, 0, NULL, 0))
         class += 1;
     return class;
 }

@@ -1,6 +1,8 @@
 /* How a job's profile is gathered, and what is left of it when the job ends badly. */
 #include <stdlib.h>
+#include <string.h>
 
+#include "config.h"
 #include "test/support/mpi.h"
 #include "test/support/table.h"
 #include "test/support/testing.h"
@@ -123,8 +125,7 @@ START_TEST(one_ranks_bad_end_saves_all_under_open_mpi)
 START_TEST(ranks_join_the_first_ranks_run)
 {
     const char *launcher = build_job(CONFIGURED_MPI);
-    RUN("touch file && PROF_MPI_JOIN=1 %s -n 1 ./app : -n 1 env PROF_DIR=elsewhere ./app : -n 1 "
-        "env "
+    RUN("touch file && %s -n 1 ./app : -n 1 env PROF_DIR=elsewhere ./app : -n 1 env "
         "PROF_DIR=file/runs TMPDIR=$PWD ./app",
         launcher);
     check_one_file();
@@ -143,25 +144,84 @@ START_TEST(a_rank_that_cannot_write_hangs_nobody)
     ck_assert_double_eq(table_sum(&table, "rank=[12];name=after_finalize", "calls"), 2);
 }
 
-START_TEST(some_ranks_may_go_unmeasured)
+/* Rank $1 is plain. */
+static void write_chooser(struct test_mpi mpi)
 {
-    const char *launcher = build_job(CONFIGURED_MPI);
-    RUN(CONFIGURED_MPICC " -pthread -w " MPI_PROGRAMS "/job.c -o plain");
-    ck_assert_str_eq(RUN("PROF_MPI_JOIN=0 timeout 60 %s -n 1 ./app : -n 1 ./plain", launcher),
-                     "1 of 2\n");
-    ASSERT_CONTAINS(RUN("pprof --matrix"), "of 4 bytes in all");
+    RUN("%s -pthread -w " MPI_PROGRAMS "/job.c -o plain", mpi.cc);
+    RUN("echo '[ ${PMI_RANK-$PMIX_RANK} = $1 ] && exec ./plain $2; exec ./app $2' >choose");
+}
+
+static void check_mixed_job(const char *command, const char *measured)
+{
+    struct outcome job = shell("rm -rf prof-runs; timeout 60 %s", command);
+    ck_assert_str_eq(job.errors, "");
+    ck_assert_str_eq(job.output, "2 of 3\n");
+    check_one_file();
+    ck_assert_str_eq(RUN("ls -A prof-runs | wc -l"), "1\n");
+    struct table table = table_export("csv");
+    ck_assert_double_eq(table_sum(&table, "name=after_finalize", "calls"), 2);
+    ck_assert_double_eq(table_sum(&table, text_of("rank=%s;name=MPI_Sendrecv", measured), "calls"),
+                        2);
 }
 
 START_TEST(a_plain_program_in_the_job_hangs_nobody)
 {
     struct test_mpi mpi = test_mpi(_i);
     build_job(_i);
-    RUN("%s -pthread -w " MPI_PROGRAMS "/job.c -o plain", mpi.cc);
-    ck_assert_str_eq(RUN("timeout 60 %s -n 1 ./app : -n 1 ./plain : -n 1 ./app", mpi.launcher),
-                     "2 of 3\n");
-    ck_assert_str_eq(RUN("ls prof-runs | wc -l"), "1\n");
+    write_chooser(mpi);
+    check_mixed_job(text_of("%s -n 1 ./app : -n 1 ./plain : -n 1 ./app", mpi.launcher), "[02]");
+    check_mixed_job(text_of("%s -n 3 sh choose 0", mpi.launcher), "[12]");
+    ASSERT_CONTAINS(RUN("pprof"), "some are not measured");
+}
+
+START_TEST(a_bad_end_saves_the_measured_ranks_of_a_mixed_job)
+{
+    const char *launcher = build_job(CONFIGURED_MPI);
+    write_chooser(test_mpi(CONFIGURED_MPI));
+    ck_assert_int_eq(shell("timeout 60 %s -n 3 sh choose 0 abort", launcher).status, 7);
     struct table table = table_export("csv");
-    ck_assert_double_eq(table_sum(&table, "rank=[02];name=MPI_Sendrecv", "calls"), 2);
+    ck_assert_double_eq(table_sum(&table, "rank=[12];name=MPI_Sendrecv", "calls"), 2);
+}
+
+/* MPICH's launcher can start its hosts' proxies here. */
+#define TWO_HOSTS CONFIGURED_MPIEXEC " -launcher fork -hosts one,two"
+
+static const char *lacks_hosts(void)
+{
+    char *path = realpath(CONFIGURED_MPIEXEC, NULL);
+    bool is_mpich = strstr(CONFIGURED_MPIEXEC, "mpich") || (path && strstr(path, "hydra"));
+    free(path);
+    return HAVE_MPI && is_mpich ? NULL : "the configured launcher is not MPICH's";
+}
+
+START_TEST(a_plain_program_on_several_hosts_hangs_nobody)
+{
+    build_job(CONFIGURED_MPI);
+    write_chooser(test_mpi(CONFIGURED_MPI));
+    check_mixed_job(text_of(TWO_HOSTS " -n 3 sh choose %d", 2 * _i), _i ? "[01]" : "[12]");
+}
+
+START_TEST(several_hosts_give_one_file)
+{
+    build_job(CONFIGURED_MPI);
+    RUN(TWO_HOSTS " -n 4 ./app");
+    check_one_file();
+    check_whole_job(4);
+    ck_assert_str_eq(RUN("ls -A prof-runs | wc -l"), "1\n");
+
+    RUN("rm -r prof-runs; " TWO_HOSTS " -n 1 ./app : -n 3 env PROF_DIR=unshared ./app");
+    check_one_file();
+    check_whole_job(4);
+    ck_assert_str_eq(RUN("ls -A unshared"), "");
+}
+
+/* Rank 0 sends from a callback of MPI_Finalize what the last rank awaits before its own. */
+START_TEST(clean_up_in_finalize_precedes_the_gathering)
+{
+    RUN("timeout 60 %s -n 3 ./app callback", build_job(_i));
+    check_one_file();
+    check_whole_job(3);
+    ASSERT_CONTAINS(RUN("pprof --matrix"), "of 16 bytes in all");
 }
 
 START_TEST(jobs_of_one_command_do_not_mix)
@@ -192,7 +252,11 @@ void add_tests(void)
              test_mpi(OPEN_MPI).absence);
     add_test(ranks_join_the_first_ranks_run, 1, no_mpi);
     add_test(a_rank_that_cannot_write_hangs_nobody, 1, no_mpi);
-    add_test(a_plain_program_in_the_job_hangs_nobody, test_mpi(OPEN_MPI).absence ? 1 : 2, no_mpi);
+    int mpis = test_mpi(OPEN_MPI).absence ? 1 : 2;
+    add_test(a_plain_program_in_the_job_hangs_nobody, mpis, no_mpi);
+    add_test(a_bad_end_saves_the_measured_ranks_of_a_mixed_job, 1, no_mpi);
+    add_test(a_plain_program_on_several_hosts_hangs_nobody, 2, lacks_hosts());
+    add_test(several_hosts_give_one_file, 1, lacks_hosts());
+    add_test(clean_up_in_finalize_precedes_the_gathering, mpis, no_mpi);
     add_test(jobs_of_one_command_do_not_mix, 1, no_mpi);
-    add_test(some_ranks_may_go_unmeasured, 1, no_mpi);
 }

@@ -10,11 +10,11 @@
 #include <unistd.h>
 
 #include "runtime/core/clock.h"
+#include "runtime/core/process.h"
 #include "runtime/core/storage.h"
 #include "runtime/core/system.h"
 #include "runtime/core/text.h"
 #include "runtime/mpi/part/job.h"
-#include "runtime/mpi/part/team.h"
 
 enum {
     MOST_MEMBERS = 4000,
@@ -28,6 +28,8 @@ static struct board {
     atomic_uint answered[MOST_MEMBERS]; /* the last alarm that each has dealt with */
 } * _Atomic board;
 
+static char board_path[64];
+static atomic_bool is_hidden = true;
 static unsigned member;
 static atomic_bool has_sounded;
 static __thread bool is_listener;
@@ -75,15 +77,20 @@ static struct board *map_board(const char *path)
     return memory == MAP_FAILED ? NULL : memory;
 }
 
+void profrt_mpi_hide_alarm(void)
+{
+    if (!atomic_exchange(&is_hidden, true))
+        syscall(SYS_unlinkat, AT_FDCWD, board_path, 0);
+}
+
 void profrt_mpi_listen_for_alarm(void)
 {
-    char path[64];
-    profrt_format(path, sizeof path, "/dev/shm/prof-%016lx", profrt_mpi_job.identity);
-    struct board *shared = map_board(path);
-    member = shared ? shared->members++ : 0;
-    profrt_mpi_barrier();
-    unlink(path);
-    if (!shared || shared->members == 1 || member >= MOST_MEMBERS)
+    if (profrt_process.ranks == 1)
+        return;
+    profrt_format(board_path, sizeof board_path, "/dev/shm/prof-%016lx", profrt_mpi_job.identity);
+    struct board *shared = map_board(board_path);
+    is_hidden = !shared;
+    if (!shared || (member = shared->members++) >= MOST_MEMBERS)
         return;
     board = shared;
     pthread_t listener;
@@ -97,6 +104,7 @@ void profrt_mpi_listen_for_alarm(void)
 
 void profrt_mpi_stop_listening(void)
 {
+    profrt_mpi_hide_alarm();
     struct board *shared = atomic_exchange(&board, NULL);
     if (shared) {
         shared->answered[member] = NEVER_ANSWERS;
@@ -109,6 +117,7 @@ unsigned profrt_mpi_sound_alarm(void)
     struct board *shared = board;
     if (!shared || atomic_exchange(&has_sounded, true))
         return 0;
+    profrt_mpi_hide_alarm();
     unsigned alarm = ++shared->alarms;
     wake(shared, FUTEX_BITSET_MATCH_ANY);
     return alarm;

@@ -4,11 +4,16 @@
 
 #include <stdbool.h>
 
-/* Collective. Starts a thread that sleeps until there is an alarm. */
+/* Starts a thread that sleeps until there is an alarm. */
 void profrt_mpi_listen_for_alarm(void);
 void profrt_mpi_stop_listening(void);
 
-/* The rest is async-signal-safe. Sounding returns what to await, which is 0 if nobody listens. */
+/* The rest is async-signal-safe. */
+
+/* Removes the shared memory's name, once all ranks listen. Stopping and sounding do so too. */
+void profrt_mpi_hide_alarm(void);
+
+/* Sounding returns what to await, which is 0 if nobody listens. */
 unsigned profrt_mpi_sound_alarm(void);
 
 /* For at most two seconds. */

@@ -30,6 +30,7 @@ static mpi_word time_only(const struct mpi_entry *entry, mpi_word *words)
 static mpi_word initialise(const struct mpi_entry *entry, mpi_word *words)
 {
     prof_frame frame = enter_unless_inside(entry);
+    profrt_mpi_announce_rank();
     mpi_word result = mpi_forward(entry, words);
     profrt_mpi_begin_job();
     profrt_exit(frame);
@@ -39,9 +40,8 @@ static mpi_word initialise(const struct mpi_entry *entry, mpi_word *words)
 static mpi_word finalise(const struct mpi_entry *entry, mpi_word *words)
 {
     prof_frame frame = enter_unless_inside(entry);
-    profrt_mpi_end_job();
     mpi_word result = mpi_forward(entry, words);
-    profrt_mpi_job.is_running = false;
+    profrt_mpi_end_job();
     profrt_exit(frame);
     return result;
 }

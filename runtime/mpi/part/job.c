@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <limits.h>
-#include <stdlib.h>
 
 #include "runtime/core/clock.h"
 #include "runtime/core/metadata.h"
@@ -15,6 +14,7 @@
 #include "runtime/mpi/part/gather.h"
 #include "runtime/mpi/part/groups.h"
 #include "runtime/mpi/part/placement.h"
+#include "runtime/mpi/part/roll_call.h"
 #include "runtime/mpi/part/slots.h"
 #include "runtime/mpi/part/team.h"
 
@@ -38,10 +38,60 @@ static bool save_in_job(enum process_state state, int detail)
     }
     has_exited |= state == STATE_FINISHED;
     bool is_dying = state == STATE_SIGNALLED || state == STATE_ABORTED || state == STATE_FINISHED;
+    if (is_dying && profrt_mpi_job.is_running)
+        profrt_mpi_remove_roll(true);
     unsigned alarm = is_dying ? profrt_mpi_sound_alarm() : 0;
     bool is_saved = profrt_mpi_save_in_slot(state, detail);
     profrt_mpi_await_answers(alarm);
     return is_saved;
+}
+
+static void share_files(void)
+{
+    profrt_job_saver = save_in_job;
+    profrt_storage_remove_own_file();
+    profrt_mpi_listen_for_alarm();
+}
+
+/* The measured ranks of a job that has others send no messages. */
+static void join_by_verdict(const struct roll_verdict *verdict)
+{
+    profrt_mpi_job.identity = verdict->identity;
+    profrt_mpi_move_to_run(verdict->run);
+    profrt_mpi_claim_run(verdict->identity);
+    profrt_metadata_add_warning("the ranks did not gather one file, because some are not measured "
+                                "or do not share PROF_DIR");
+    share_files();
+}
+
+static int gather_at_finalize(MPI_Comm self, int key, void *value, void *extra)
+{
+    (void)self, (void)key, (void)value, (void)extra;
+    if (!profrt_mpi_job.is_joined)
+        return MPI_SUCCESS;
+    int error = errno;
+    profrt_mpi_job.is_joined = false;
+    profrt_busy++;
+    profrt_mpi_barrier(); /* so that the records include the wait for the last rank */
+    if (profrt_mpi_job.aligns_clocks)
+        profrt_mpi_align_clocks();
+    profrt_mpi_gather(has_exited ? STATE_FINISHED : STATE_FINALIZED);
+    profrt_mpi_stop_listening();
+    profrt_mpi_leave_team();
+    profrt_busy--;
+    errno = error;
+    return MPI_SUCCESS;
+}
+
+/* MPI_Finalize first deletes the attributes of MPI_COMM_SELF, the oldest last. So the gathering
+   follows the clean-up of libraries, which other ranks may be waiting for, and takes place by
+   whatever name the program calls MPI_Finalize. */
+static void arrange_gathering(void)
+{
+    int key;
+    PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, gather_at_finalize, &key, NULL);
+    PMPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
+    PMPI_Comm_free_keyval(&key);
 }
 
 static void join_first_rank(void)
@@ -63,9 +113,11 @@ static void join_first_rank(void)
     profrt_mpi_job.is_joined = true;
 
     profrt_storage_join(first.directory);
-    profrt_job_saver = save_in_job;
-    profrt_storage_remove_own_file();
-    profrt_mpi_listen_for_alarm();
+    share_files();
+    profrt_mpi_barrier();
+    profrt_mpi_hide_alarm();
+    profrt_mpi_remove_roll(false);
+    arrange_gathering();
     if (profrt_mpi_job.aligns_clocks)
         profrt_mpi_align_clocks();
 }
@@ -81,6 +133,18 @@ static void describe_library(void)
     profrt_metadata_set("mpi", version, METADATA_OF_JOB);
 }
 
+void profrt_mpi_announce_rank(void)
+{
+    static atomic_flag has_announced = ATOMIC_FLAG_INIT;
+    if (atomic_flag_test_and_set(&has_announced))
+        return;
+    int error = errno;
+    profrt_busy++;
+    profrt_mpi_sign_roll();
+    profrt_busy--;
+    errno = error;
+}
+
 void profrt_mpi_begin_job(void)
 {
     int is_initialised = 0, is_finalised = 0, threads = MPI_THREAD_SINGLE, error = errno;
@@ -94,13 +158,11 @@ void profrt_mpi_begin_job(void)
     PMPI_Comm_rank(MPI_COMM_WORLD, &profrt_process.rank);
     PMPI_Comm_size(MPI_COMM_WORLD, &profrt_process.ranks);
     describe_library();
-    /* One of several programs may be unmeasured, and would never answer. */
-    uint64_t key = profrt_mpi_key_of_several_programs();
-    const char *asked = getenv("PROF_MPI_JOIN");
-    if (profrt_settings.mpi_join && (!key || (asked && *asked)))
+    struct roll_verdict verdict = profrt_mpi_call_roll();
+    if (verdict.has_all)
         join_first_rank();
-    else if (key)
-        profrt_mpi_meet_in_run(key);
+    else if (verdict.identity)
+        join_by_verdict(&verdict);
     profrt_mpi_start_groups();
     profrt_mpi_job.is_running = true;
     profrt_busy--;
@@ -109,17 +171,13 @@ void profrt_mpi_begin_job(void)
 
 void profrt_mpi_end_job(void)
 {
-    if (!profrt_mpi_job.is_joined)
+    if (!profrt_mpi_job.is_running)
         return;
     int error = errno;
-    profrt_mpi_job.is_joined = false;
+    profrt_mpi_job.is_running = false;
     profrt_busy++;
-    profrt_mpi_barrier(); /* so that the records include the wait for the last rank */
-    if (profrt_mpi_job.aligns_clocks)
-        profrt_mpi_align_clocks();
-    profrt_mpi_gather(has_exited ? STATE_FINISHED : STATE_FINALIZED);
     profrt_mpi_stop_listening();
-    profrt_mpi_leave_team();
+    profrt_mpi_remove_roll(false);
     profrt_busy--;
     errno = error;
 }

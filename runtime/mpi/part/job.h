@@ -5,7 +5,7 @@
 
 struct mpi_job {
     bool is_running; /* between MPI_Init and MPI_Finalize */
-    bool is_joined;
+    bool is_joined;  /* all ranks are measured, and have yet to gather */
     bool has_concurrent_calls;
     _Atomic bool may_survive_errors; /* the program has set an error handler */
     /* Rank 0's choices, since the ranks must agree on them. */
@@ -15,8 +15,9 @@ struct mpi_job {
 
 extern struct mpi_job profrt_mpi_job;
 
-/* After the real MPI_Init and before the real MPI_Finalize. Each acts once, however many bindings
-   the call passes through. */
+/* Before the real MPI_Init, after it, and after the real MPI_Finalize. Each acts once, however many
+   bindings the call passes through. */
+void profrt_mpi_announce_rank(void);
 void profrt_mpi_begin_job(void);
 void profrt_mpi_end_job(void);
 

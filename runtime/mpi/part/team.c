@@ -13,30 +13,20 @@ enum {
     CLOCK_ROUNDS = 16,
 };
 
-#define PATIENCE 120000000000LL /* nanoseconds */
-
 static MPI_Comm team;
 
 /* With more ranks than cores, spinning would starve the rank that is being waited for. */
-static bool finish_by(MPI_Request *request, MPI_Status *status, int64_t deadline)
-{
-    int is_done = 0;
-    for (uint64_t polls = 0; PMPI_Test(request, &is_done, status) == MPI_SUCCESS && !is_done;
-         polls++) {
-        if (polls < POLLS_BEFORE_SLEEP)
-            sched_yield();
-        else if (profrt_nanoseconds(CLOCK_MONOTONIC) < deadline)
-            profrt_sleep(50000);
-        else
-            return false;
-    }
-    return true;
-}
-
 static MPI_Status finish(MPI_Request *request)
 {
     MPI_Status status = {0};
-    finish_by(request, &status, INT64_MAX);
+    int is_done = 0;
+    for (uint64_t polls = 0; PMPI_Test(request, &is_done, &status) == MPI_SUCCESS && !is_done;
+         polls++) {
+        if (polls < POLLS_BEFORE_SLEEP)
+            sched_yield();
+        else
+            profrt_sleep(50000);
+    }
     return status;
 }
 
@@ -50,13 +40,7 @@ static MPI_Status finish(MPI_Request *request)
 
 void profrt_mpi_form_team(void)
 {
-    MPI_Request request = MPI_REQUEST_NULL;
-    PMPI_Comm_idup(MPI_COMM_WORLD, &team, &request);
-    if (!finish_by(&request, &(MPI_Status){0}, profrt_nanoseconds(CLOCK_MONOTONIC) + PATIENCE)) {
-        profrt_warn("MPI_Init is still waiting for other ranks; if some are not measured, set "
-                    "PROF_MPI_JOIN=0");
-        finish(&request);
-    }
+    COMPLETE(PMPI_Comm_idup, MPI_COMM_WORLD, &team);
     PMPI_Comm_set_errhandler(team, MPI_ERRORS_RETURN);
 }
 
@@ -100,7 +84,16 @@ struct reading {
     int64_t time, offset; /* its CLOCK_MONOTONIC, and what turns that into rank 0's */
 };
 
-/* The exchange that took least bounds the error best. Ranks of one machine share a clock. */
+/* Ranks that have the same share a clock; a container may shift its machine's. 0 if unknown. */
+static uint64_t clock_key(void)
+{
+    char text[256];
+    size_t size = profrt_read_file("/proc/sys/kernel/random/boot_id", text, sizeof text / 2);
+    profrt_read_file("/proc/self/timens_offsets", text + size, sizeof text - size);
+    return size ? text_key(text) : 0;
+}
+
+/* The exchange that took least bounds the error best. */
 static int64_t offset_from_parent(uint64_t machine)
 {
     int64_t offset = 0, least = INT64_MAX;
@@ -122,10 +115,7 @@ static int64_t offset_from_parent(uint64_t machine)
 
 void profrt_mpi_align_clocks(void)
 {
-    char boot[64];
-    struct reading own = {0};
-    if (profrt_read_file("/proc/sys/kernel/random/boot_id", boot, sizeof boot))
-        own.machine = text_key(boot);
+    struct reading own = {.machine = clock_key()};
     own.offset = profrt_process.rank ? offset_from_parent(own.machine) : 0;
     FOR_EACH_CHILD(child)
     {

@@ -82,6 +82,22 @@ THREE_FORKS(middle, low)
 THREE_FORKS(high, middle)
 FORK(many_paths, high)
 
+static int say_goodbye(MPI_Comm self, int key, void *value, void *extra)
+{
+    (void)self, (void)value, (void)extra;
+    return MPI_Send(&key, 1, MPI_INT, ranks - 1, 0, MPI_COMM_WORLD);
+}
+
+static void leave_by_callback(void)
+{
+    int key;
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, say_goodbye, &key, NULL);
+    if (!rank)
+        MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
+    else if (rank == ranks - 1)
+        MPI_Recv(&key, 1, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+}
+
 static void end_badly(const char *how)
 {
     if (!strcmp(how, "abort"))
@@ -113,6 +129,8 @@ int main(int argc, char **argv)
         uneven();
     else if (!strcmp(how, "threads"))
         on_threads();
+    else if (!strcmp(how, "callback"))
+        leave_by_callback();
     else if (!strcmp(how, "full") && !rank)
         setrlimit(RLIMIT_FSIZE, &(struct rlimit){100, 100});
     if (rank == ranks - 1) {
