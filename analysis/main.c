@@ -41,6 +41,11 @@ static int dispatch(int argc, char **argv)
         command = find_command("report");
         return command->main(command, argc, argv);
     }
+    if (argc > 2 && !strcmp(argv[1], "help")) {
+        command = find_command(argv[2]);
+        return command->main(command, 2,
+                             (char *[]){(char *)command->name, (char[]){"--help"}, NULL});
+    }
     if (argc < 2 || !strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") ||
         !strcmp(argv[1], "help")) {
         print_usage(argc < 2 ? stderr : stdout);

@@ -1,7 +1,5 @@
 #include "analysis/analyses/merge.h"
 
-#include <stdio.h>
-
 struct merging {
     struct profile sum;
     struct index paths, events;
@@ -128,20 +126,26 @@ struct family *order_children(const struct profile *profile, size_t metric)
     return families;
 }
 
+char *joined_path(const char *const *names, size_t count)
+{
+    static const char arrow[] = " => ";
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++)
+        size += strlen(names[i]) + strlen(arrow);
+    char *text = NEW_ARRAY(char, size), *end = text;
+    while (count--)
+        end = stpcpy(stpcpy(end, names[count]), count ? arrow : "");
+    return text;
+}
+
 char *path_text(const struct run *run, const struct profile *profile, uint32_t node)
 {
-    LIST_OF(uint32_t) regions = {0};
+    LIST_OF(const char *) names = {0};
     do {
-        APPEND(regions, profile->nodes.items[node].region);
+        APPEND(names, run->regions.items[profile->nodes.items[node].region].name);
         node = profile->nodes.items[node].parent;
     } while (node && node != NONE);
-    char *text;
-    size_t size;
-    FILE *out = must(open_memstream(&text, &size));
-    while (regions.count--)
-        fprintf(out, "%s%s", run->regions.items[regions.items[regions.count]].name,
-                regions.count ? " => " : "");
-    fclose(out);
-    free(regions.items);
+    char *text = joined_path(names.items, names.count);
+    free(names.items);
     return text;
 }

@@ -15,3 +15,6 @@ struct family *order_children(const struct profile *profile, size_t metric);
 
 /* "main => solve => kernel", without the root. The caller frees it. */
 char *path_text(const struct run *run, const struct profile *profile, uint32_t node);
+
+/* The same from names, given innermost first. */
+char *joined_path(const char *const *names, size_t count);

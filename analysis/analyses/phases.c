@@ -18,7 +18,7 @@ struct building {
     size_t metric;
     struct instance *instances; /* by region */
     struct phases phases;       /* in order of first use */
-    struct index by_name, iterations;
+    struct index by_name, iterations, rows;
 };
 
 static const char *digits_before(const char *name, const char *end)
@@ -134,11 +134,15 @@ static uint32_t region_for_row(struct run *run, const struct instance *instances
     return run_add_region(run, stem);
 }
 
-static void add_row(struct profile *flat, uint32_t region, const struct profile *tree, size_t index,
+static void add_row(struct building *building, uint32_t phase, uint32_t region, size_t index,
                     uint64_t child_calls)
 {
+    const struct profile *tree = building->tree;
     const struct node *node = &tree->nodes.items[index];
-    struct row *row = profile_row(flat, region);
+    struct profile *flat = &building->phases.list.items[phase].flat;
+    uint32_t at = index_add(&building->rows, (uint64_t)phase << 32 | region, flat->rows.count);
+    struct row *row =
+        at < flat->rows.count ? &flat->rows.items[at] : profile_append_row(flat, region);
     row->calls += node->calls;
     row->child_calls += child_calls;
     row->flags |= figure_flags_of(node->flags);
@@ -167,10 +171,10 @@ static void assign_nodes(struct building *building, struct run *run)
         if (i && run->regions.items[node->region].kind == KIND_PHASE &&
             !(node->flags & NODE_RECURSIVE)) {
             phase_of[i] = enter_phase(building, outer, i);
-            add_row(&building->phases.list.items[outer].flat, region, tree, i, child_calls[i]);
+            add_row(building, outer, region, i, child_calls[i]);
         }
         struct phase *phase = &building->phases.list.items[phase_of[i]];
-        add_row(&phase->flat, region, tree, i, child_calls[i]);
+        add_row(building, phase_of[i], region, i, child_calls[i]);
         phase->own += node_amounts(tree, i)[building->metric].exclusive;
     }
     free(phase_of);
@@ -230,6 +234,7 @@ struct phases phases_of(struct run *run, const thread_list *threads, size_t metr
     free(building.instances);
     index_free(&building.by_name);
     index_free(&building.iterations);
+    index_free(&building.rows);
     profile_free(&tree);
     return in_nested_order(building.phases);
 }

@@ -17,17 +17,26 @@ struct term_shape {
     const char *text;
 };
 
-static const struct term_shape constant = {0, false, false, ""};
-static const struct term_shape falling[] = {{-1, false, false, "/p"},
-                                            {-2.0 / 3, false, true, "/p^(2/3)"},
-                                            {-0.5, false, true, "/sqrt(p)"},
-                                            {-1.0 / 3, false, true, "/p^(1/3)"},
-                                            {-1.5, false, true, "/p^(3/2)"}};
-static const struct term_shape growing[] = {{0, true, false, "*log2(p)"},
-                                            {1, false, false, "*p"},
-                                            {0.5, false, true, "*sqrt(p)"},
-                                            {1, true, true, "*p*log2(p)"},
-                                            {2, false, true, "*p^2"}};
+enum {
+    CONSTANT,
+    FIRST_FALLING,
+    FIRST_GROWING = FIRST_FALLING + 5,
+    SHAPE_COUNT = FIRST_GROWING + 5
+};
+
+static const struct term_shape shapes[SHAPE_COUNT] = {
+    [CONSTANT] = {0, false, false, ""},
+    [FIRST_FALLING] = {-1, false, false, "/p"},
+    {-2.0 / 3, false, true, "/p^(2/3)"},
+    {-0.5, false, true, "/sqrt(p)"},
+    {-1.0 / 3, false, true, "/p^(1/3)"},
+    {-1.5, false, true, "/p^(3/2)"},
+    [FIRST_GROWING] = {0, true, false, "*log2(p)"},
+    {1, false, false, "*p"},
+    {0.5, false, true, "*sqrt(p)"},
+    {1, true, true, "*p*log2(p)"},
+    {2, false, true, "*p^2"},
+};
 
 static double shape_value(const struct term_shape *shape, double cores)
 {
@@ -42,22 +51,21 @@ double model_value(const struct scaling_model *model, double cores)
     return value;
 }
 
-struct points {
-    const double *cores, *seconds;
-    size_t count;
-    double floor; /* keeps a time near zero from outweighing the others */
+/* A measured time and each shape's value there, all divided by the size of that time. */
+struct point {
+    double seconds, shapes[SHAPE_COUNT];
 };
 
 /* Least squares of the relative errors. False if a coefficient would not be positive. */
-static bool solve(struct scaling_model *model, const struct points *points)
+static bool solve(struct scaling_model *model, const struct point *points, size_t count)
 {
     size_t terms = model->term_count;
     double rows[MODEL_TERMS][MODEL_TERMS + 1] = {{0}};
-    for (size_t i = 0; i < points->count; i++) {
-        double scale = fmax(points->seconds[i], points->floor), values[MODEL_TERMS + 1];
+    for (const struct point *point = points; point < points + count; point++) {
+        double values[MODEL_TERMS + 1];
         for (size_t t = 0; t < terms; t++)
-            values[t] = shape_value(model->terms[t].shape, points->cores[i]) / scale;
-        values[terms] = points->seconds[i] / scale;
+            values[t] = point->shapes[model->terms[t].shape - shapes];
+        values[terms] = point->seconds;
         for (size_t row = 0; row < terms; row++)
             for (size_t column = 0; column <= terms; column++)
                 rows[row][column] += values[row] * values[column];
@@ -75,11 +83,13 @@ static bool solve(struct scaling_model *model, const struct points *points)
             return false;
     }
     double squares = 0;
-    for (size_t i = 0; i < points->count; i++)
-        squares += pow((model_value(model, points->cores[i]) - points->seconds[i]) /
-                           fmax(points->seconds[i], points->floor),
-                       2);
-    model->error = sqrt(squares / (double)(points->count - terms));
+    for (const struct point *point = points; point < points + count; point++) {
+        double error = -point->seconds;
+        for (size_t t = 0; t < terms; t++)
+            error += model->terms[t].coefficient * point->shapes[model->terms[t].shape - shapes];
+        squares += error * error;
+    }
+    model->error = sqrt(squares / (double)(count - terms));
     return true;
 }
 
@@ -88,33 +98,53 @@ static double cost_of(const struct scaling_model *model)
     double cost = hypot(model->error, TIMING_NOISE);
     for (size_t t = 0; t < model->term_count; t++)
         cost *= COST_OF_TERM * (model->terms[t].shape->is_rare ? COST_OF_RARITY : 1);
-    return model->term_count ? cost : INFINITY;
+    return cost;
+}
+
+static struct point *points_of(const double *cores, const double *seconds, size_t count)
+{
+    /* Keeps a time near zero from outweighing the others. */
+    double least = 0;
+    for (size_t i = 0; i < count; i++)
+        least = fmax(least, seconds[i] / 1000);
+    /* A time that grows from nothing, as MPI's does, is judged by its larger values. */
+    if (seconds[0] < seconds[count - 1])
+        least *= 100;
+    struct point *points = NEW_ARRAY(struct point, count);
+    for (size_t i = 0; i < count; i++) {
+        double size = fmax(seconds[i], least);
+        points[i].seconds = seconds[i] / size;
+        for (size_t shape = 0; shape < SHAPE_COUNT; shape++)
+            points[i].shapes[shape] = shape_value(&shapes[shape], cores[i]) / size;
+    }
+    return points;
 }
 
 struct scaling_model fit_scaling_model(const double *cores, const double *seconds, size_t count)
 {
     struct scaling_model best = {.error = NAN};
-    struct points points = {cores, seconds, count, 0};
-    for (size_t i = 0; i < count; i++)
-        points.floor = fmax(points.floor, seconds[i] / 1000);
-    /* A time that grows from nothing, as MPI's does, is judged by its larger values. */
-    if (count && seconds[0] < seconds[count - 1])
-        points.floor *= 100;
-    size_t forms =
-        count < LEAST_POINTS_FOR_MODEL ? 0 : 2 * (COUNT_OF(falling) + 1) * (COUNT_OF(growing) + 1);
-    for (size_t form = 1; form < forms; form++) {
-        size_t falls = form / 2 % (COUNT_OF(falling) + 1),
-               grows = form / 2 / (COUNT_OF(falling) + 1);
+    if (count < LEAST_POINTS_FOR_MODEL)
+        return best;
+    struct point *points = points_of(cores, seconds, count);
+    double least_cost = INFINITY;
+    /* A form has at most one term of each of the three kinds; choice 0 is none. */
+    size_t falling = FIRST_GROWING - FIRST_FALLING + 1, growing = SHAPE_COUNT - FIRST_GROWING + 1;
+    for (size_t form = 1; form < 2 * falling * growing; form++) {
+        size_t falls = form / 2 % falling, grows = form / 2 / falling;
         struct scaling_model model = {0};
         if (form % 2)
-            model.terms[model.term_count++].shape = &constant;
+            model.terms[model.term_count++].shape = &shapes[CONSTANT];
         if (falls)
-            model.terms[model.term_count++].shape = &falling[falls - 1];
+            model.terms[model.term_count++].shape = &shapes[FIRST_FALLING + falls - 1];
         if (grows)
-            model.terms[model.term_count++].shape = &growing[grows - 1];
-        if (model.term_count < count && solve(&model, &points) && cost_of(&model) < cost_of(&best))
+            model.terms[model.term_count++].shape = &shapes[FIRST_GROWING + grows - 1];
+        if (model.term_count < count && solve(&model, points, count) &&
+            cost_of(&model) < least_cost) {
             best = model;
+            least_cost = cost_of(&best);
+        }
     }
+    free(points);
     return best;
 }
 

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "analysis/analyses/activity.h"
+#include "analysis/analyses/merge.h"
 #include "analysis/support/errors.h"
 #include "analysis/support/text.h"
 
@@ -257,9 +258,7 @@ static size_t choose_metric(struct series *series, const struct run *run)
 {
     if (!series->metric)
         series->metric = keep_text(series, run->metrics.items[0].name);
-    uint32_t metric = run_find_metric(run, series->metric);
-    if (metric == NONE)
-        fail("%s did not measure %s", run->path, series->metric);
+    uint32_t metric = run_require_metric(run, series->metric);
     series->is_time = run->metrics.items[metric].is_time;
     return metric;
 }
@@ -308,14 +307,11 @@ void series_add(struct series *series, struct run *run)
 
 char *series_path_text(const struct series *series, uint32_t path)
 {
-    const struct series_entry *step = &series->paths.entries.items[path];
-    char *text = copy_text(series->regions.items[step->routine].name);
-    while (step->parent != NONE) {
-        step = &series->paths.entries.items[step->parent];
-        char *longer = format_text("%s => %s", series->regions.items[step->routine].name, text);
-        free(text);
-        text = longer;
-    }
+    LIST_OF(const char *) names = {0};
+    for (; path != NONE; path = series->paths.entries.items[path].parent)
+        APPEND(names, series->regions.items[series->paths.entries.items[path].routine].name);
+    char *text = joined_path(names.items, names.count);
+    free(names.items);
     return text;
 }
 

@@ -29,7 +29,17 @@ struct command_option {
     const char **text;
     void (*take)(const struct command_option *option, const char *value);
     void *data;
+    const char *alias; /* another name that is accepted, or NULL */
 };
+
+#define JSON_OPTION(flag)                                \
+    {                                                    \
+        0, "json", NULL, "print JSON", .is_set = &(flag) \
+    }
+#define ROWS_OPTION(value)                                                         \
+    {                                                                              \
+        'n', "rows", "N", "show N rows in each table; 0 for all", .text = &(value) \
+    }
 
 typedef LIST_OF(const char *) operand_list;
 
@@ -41,5 +51,11 @@ operand_list parse_options(const struct command *command, int argc, char **argv,
 const char *parse_options_and_run(const struct command *command, int argc, char **argv,
                                   const struct command_option *options, size_t count);
 
-/* An option's value as a number in a range. Exits, naming the option, if it is not one. */
+/* An option's value as a number in a range, or a whole one; "5%" or "5" as 0.05. Each exits, naming
+   the option, if the value is not that. */
 double option_number(const char *option, const char *value, double least, double most);
+int option_whole(const char *option, const char *value, int least, int most);
+double option_percentage(const char *option, const char *value);
+
+/* The value of ROWS_OPTION, which may be NULL. SIZE_MAX stands for all. */
+size_t row_limit(const char *value);

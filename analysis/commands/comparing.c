@@ -3,25 +3,6 @@
 #include <math.h>
 
 #include "analysis/summary/summary.h"
-#include "analysis/support/text.h"
-
-enum {
-    USUAL_ROWS = 10
-};
-
-size_t row_limit(const char *value)
-{
-    size_t rows = value ? (size_t)option_number("-n", value, 0, 1e9) : USUAL_ROWS;
-    return rows ? rows : SIZE_MAX;
-}
-
-double option_percentage(const char *option, const char *value)
-{
-    char *number = must(strndup(value, strlen(value) - ends_with(value, "%")));
-    double percentage = option_number(option, number, 0, 1e6);
-    free(number);
-    return percentage / 100;
-}
 
 void add_run_paths(path_list *paths, const char *argument, bool takes_all)
 {
@@ -31,6 +12,20 @@ void add_run_paths(path_list *paths, const char *argument, bool takes_all)
     if (!all.count)
         APPEND(*paths, locate_run(argument));
     free(all.items);
+}
+
+size_t add_sides(path_list *paths, const operand_list *operands, bool takes_all)
+{
+    size_t before_count = 0;
+    FOR_EACH (operand, *operands) {
+        if (strcmp(*operand, DIVIDER) != 0)
+            add_run_paths(paths, *operand, takes_all);
+        else if (before_count || !paths->count || operand == operands->items + operands->count - 1)
+            fail_usage("'" DIVIDER "' stands once, with runs on both sides");
+        else
+            before_count = paths->count;
+    }
+    return before_count;
 }
 
 struct series read_series(const path_list *paths, const char *metric, bool with_paths)
@@ -56,15 +51,4 @@ void print_caution(const struct series *series)
         printf("Busy machine: a run had no CPU for %.0f%% of the time, which distorts the "
                "comparison.\n\n",
                100 * fmin(1, most));
-}
-
-void print_with_place(const struct region *region)
-{
-    print_name(stdout, region->name);
-    if (*region->file && !strstr(region->name, CONSTRUCT_PLACE_MARK)) {
-        fputs("  ", stdout);
-        print_name(stdout, region->file);
-        if (region->line)
-            printf(":%u", region->line);
-    }
 }

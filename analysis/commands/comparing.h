@@ -1,34 +1,27 @@
-/* What the commands that compare runs or threads share. */
+/* What the commands that compare runs share. */
 #pragma once
 
 #include "analysis/analyses/series.h"
 #include "analysis/commands/command.h"
 #include "analysis/readers/locate.h"
-#include "runtime/format/constructs.h"
 
-#define JSON_OPTION(flag)                                \
-    {                                                    \
-        0, "json", NULL, "print JSON", .is_set = &(flag) \
+/* Stands between the runs before and the runs after. */
+#define DIVIDER "vs"
+
+#define ALL_RUNS_OPTION(flag)                                                       \
+    {                                                                               \
+        0, "all", NULL, "take all the runs in a directory of runs, not its newest", \
+            .is_set = &(flag), .alias = "repeats"                                   \
     }
-#define ROWS_OPTION(value)                                                         \
-    {                                                                              \
-        'n', "rows", "N", "show N rows in each table; 0 for all", .text = &(value) \
-    }
-
-/* The value of ROWS_OPTION, which may be NULL. */
-size_t row_limit(const char *value);
-
-/* "5%" or "5" as 0.05. Exits, naming the option, if it is neither. */
-double option_percentage(const char *option, const char *value);
 
 /* Adds the run that an argument stands for or, with `takes_all`, each in a directory of runs. */
 void add_run_paths(path_list *paths, const char *argument, bool takes_all);
+
+/* Adds the runs of all the operands. Returns how many came before DIVIDER, or 0 without one. */
+size_t add_sides(path_list *paths, const operand_list *operands, bool takes_all);
 
 /* Opens the runs one at a time, and warns of those that are not whole. */
 struct series read_series(const path_list *paths, const char *metric, bool with_paths);
 
 /* Says so if a busy machine slowed any of the runs. */
 void print_caution(const struct series *series);
-
-/* A region's name, and its file and line if it has them. */
-void print_with_place(const struct region *region);

@@ -5,8 +5,6 @@
 #include "analysis/commands/comparing.h"
 #include "analysis/views/view.h"
 
-#define DIVIDER "vs"
-
 static struct figure amount_text(const struct diff *diff, double amount)
 {
     return diff->series->is_time ? as_duration(amount) : with_commas(amount);
@@ -60,8 +58,7 @@ static void print_total(const struct diff *diff)
           stdout);
     if (isnan(total->chance))
         puts(".\nWith one run a side, change cannot be told from noise. Give repeats, as in\n"
-             "prof diff A1 A2 A3 " DIVIDER
-             " B1 B2 B3, or prof diff --repeats DIRECTORY DIRECTORY.");
+             "prof diff A1 A2 A3 " DIVIDER " B1 B2 B3, or prof diff --all DIRECTORY DIRECTORY.");
     else
         printf(" (p = %.2g).\n", total->chance);
 }
@@ -169,18 +166,15 @@ static size_t choose_runs(const operand_list *operands, bool takes_all, path_lis
         path_list_free(&runs);
         return 1;
     }
-    size_t divider = 0, before_count = 0;
-    for (size_t i = 1; i + 1 < operands->count; i++)
-        divider = strcmp(operands->items[i], DIVIDER) ? divider : i;
-    if (!divider && operands->count > 2)
+    for (size_t i = 0; i < operands->count; i++)
+        if (!strcmp(operands->items[i], DIVIDER))
+            return add_sides(paths, operands, takes_all);
+    if (operands->count > 2)
         fail_usage("put '" DIVIDER "' between the runs before and the runs after");
-    for (size_t i = 0; i < operands->count; i++) {
-        if (!divider || i != divider)
-            add_run_paths(paths, operands->items[i], takes_all);
-        before_count = i <= divider ? paths->count : before_count;
-    }
-    if (operands->count == 1)
-        APPEND(*paths, locate_run(NULL));
+    add_run_paths(paths, operands->items[0], takes_all);
+    size_t before_count = paths->count;
+    add_run_paths(paths, operands->count == 2 ? operands->items[1] : NULL,
+                  takes_all && operands->count == 2);
     return before_count;
 }
 
@@ -189,8 +183,7 @@ static int diff_main(const struct command *command, int argc, char **argv)
     bool as_json = false, takes_all = false;
     const char *metric = NULL, *rows = NULL, *most = NULL, *routine = NULL;
     const struct command_option options[] = {
-        {0, "repeats", NULL, "take all the runs in a directory of runs, not its newest",
-         .is_set = &takes_all},
+        ALL_RUNS_OPTION(takes_all),
         {0, "fail-over", "PERCENT", "exit with 1 if the total grew by more than this",
          .text = &most},
         {0, "routine", "NAME", "apply --fail-over to this routine and its callees",

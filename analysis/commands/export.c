@@ -38,13 +38,15 @@ static int export_main(const struct command *command, int argc, char **argv)
     char *formats = list_formats("one of:", true);
     const struct command_option options[] = {
         {'f', "format", "FORMAT", formats, .text = &format},
-        {'o', "output", "PATH", "where to write; most formats go to stdout without it",
+        {'o', "output", "PATH", "where to write; - for stdout, where most formats go anyway",
          .text = &path},
     };
     const char *argument = parse_options_and_run(command, argc, argv, options, COUNT_OF(options));
     free(formats);
     const struct exporter *exporter = find_exporter(format);
     struct run *run = run_open(argument);
+    if (exporter->check)
+        exporter->check(run);
     const char *destination = path ? path : exporter->default_path;
     if (exporter->write_stream) {
         FILE *out = output_open(destination);

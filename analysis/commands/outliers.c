@@ -1,8 +1,9 @@
 #include "analysis/analyses/outliers.h"
 
-#include "analysis/commands/comparing.h"
+#include "analysis/commands/command.h"
 #include "analysis/exporters/excerpt.h"
 #include "analysis/json/model.h"
+#include "analysis/readers/open.h"
 #include "analysis/trace/findings.h"
 #include "analysis/views/view.h"
 
@@ -14,8 +15,7 @@ static void print_traits(const struct run *run, const struct traits *traits, boo
         if (has_usual)
             printf(" against %-10s", as_amount(run, 0, trait->usual).text);
         fputs("  ", stdout);
-        print_region(run, trait->region,
-                     !strstr(run->regions.items[trait->region].name, CONSTRUCT_PLACE_MARK));
+        print_region(run, trait->region, true);
         putchar('\n');
     }
 }

@@ -41,6 +41,11 @@ static void take_formula(const struct command_option *option, const char *value)
     APPEND(request.formulas, value);
 }
 
+static void take_rank(const struct command_option *option, const char *value)
+{
+    APPEND(request.nodes, option_whole(option ? "--rank" : "a node", value, 0, INT_MAX));
+}
+
 static void take_view(const struct command_option *option, const char *value)
 {
     APPEND(request.views, (struct chosen_view){option->data, value});
@@ -58,7 +63,7 @@ static const struct command_option own_options[] = {
     {'s', NULL, NULL, "only the total and mean summaries",
      .is_set = &request.tables.summaries_only},
     {'x', NULL, NULL, "add the min and max summaries", .is_set = &request.tables.extremes},
-    {'n', NULL, "ROWS", "at most this many rows in a table; 0 for all", .text = &request.rows},
+    ROWS_OPTION(request.rows),
     {'a', NULL, NULL, "show each routine's file and line",
      .is_set = &request.report.shows_locations},
     {'p', NULL, NULL, "plain milliseconds, not h:mm:ss.mmm",
@@ -69,6 +74,7 @@ static const struct command_option own_options[] = {
     {'f', NULL, "PREFIX", "the path and stem of TAU's files, such as out/profile",
      .text = &request.prefix},
     {0, "run", "RUN", "the run; needed to name one by its number", .text = &request.run},
+    {0, "rank", "N", "only this rank, the same as a NODE; may be repeated", .take = take_rank},
     {0, "threads", NULL, "a table for every thread", .is_set = &request.tables.each_thread},
     {0, "metric", "NAME", "the metric to show and sort by", .text = &request.metric},
     {0, "metrics", NULL, "all metrics side by side", .is_set = &request.tables.metrics_only},
@@ -87,7 +93,7 @@ static void read_arguments(const struct command *command, int argc, char **argv)
     operand_list operands = parse_options(command, argc, argv, options.items, options.count);
     FOR_EACH (operand, operands) {
         if (**operand && !(*operand)[strspn(*operand, "0123456789")])
-            APPEND(request.nodes, (long)option_number("a node", *operand, 0, INT_MAX));
+            take_rank(NULL, *operand);
         else if (request.run)
             fail_usage("pprof reads one run, but was also given %s", *operand);
         else
@@ -123,25 +129,13 @@ static thread_list chosen_threads(const struct run *run)
     return threads;
 }
 
-static _Noreturn void fail_without_metric(const struct run *run, const char *name)
-{
-    FOR_EACH (missing, run->missing_metrics)
-        if (!strcasecmp(missing->name, name))
-            fail("%s was not measured: %s", missing->name, missing->cause);
-    char *known = copy_text("");
-    FOR_EACH (metric, run->metrics)
-        known = format_text("%s %s", known, metric->name);
-    fail("the run has no metric %s; it has:%s", name, known);
-}
-
 static void choose_metrics(struct report *report)
 {
-    uint32_t metric = request.metric ? run_find_metric(report->run, request.metric) : 0;
-    if (metric == NONE && !strpbrk(request.metric, "/*+("))
-        fail_without_metric(report->run, request.metric);
-    if (metric == NONE)
-        APPEND(request.formulas, request.metric);
-    report->metric = metric == NONE ? 0 : metric;
+    const char *name = request.metric;
+    if (name && strpbrk(name, "/*+(") && run_find_metric(report->run, name) == NONE)
+        APPEND(request.formulas, name);
+    else if (name)
+        report->metric = run_require_metric(report->run, name);
     FOR_EACH (text, request.formulas) {
         char *problem =
             formula_parse(APPEND(request.tables.formulas, (struct formula){0}), report->run, *text);
@@ -158,14 +152,11 @@ static void choose_length(struct report *report)
     report->is_brief =
         !(request.is_sorted || report->is_reversed || tables->summaries_only || tables->extremes ||
           tables->each_thread || report->shows_locations || report->plain_milliseconds);
-    report->row_limit = request.rows          ? (size_t)option_number("-n", request.rows, 0, 1e15)
+    report->row_limit = request.rows          ? row_limit(request.rows)
                         : request.views.count ? VIEW_ROWS
                         : report->is_brief    ? TABLE_ROWS
-                                              : 0;
-    if (!report->row_limit) {
-        report->row_limit = SIZE_MAX;
-        report->is_brief = false;
-    }
+                                              : SIZE_MAX;
+    report->is_brief &= report->row_limit != SIZE_MAX;
 }
 
 static int report_main(const struct command *command, int argc, char **argv)

@@ -1,4 +1,5 @@
 /* prof runs */
+#include <dirent.h>
 #include <errno.h>
 #include <time.h>
 #include <unistd.h>
@@ -104,7 +105,7 @@ static json_t *newest_of(const json_t *runs, size_t most)
 {
     size_t count = json_array_size(runs);
     json_t *newest = must(json_array());
-    for (size_t i = most && most < count ? count - most : 0; i < count; i++)
+    for (size_t i = most < count ? count - most : 0; i < count; i++)
         json_array_append(newest, json_array_get(runs, i));
     return newest;
 }
@@ -114,17 +115,22 @@ static int runs_main(const struct command *command, int argc, char **argv)
     bool as_json = false, as_csv = false;
     const char *rows = NULL;
     const struct command_option options[] = {
-        {'n', NULL, "COUNT", "only the newest runs; 0 for all", .text = &rows},
+        {'n', "rows", "N", "show the newest N runs; 0 for all", .text = &rows},
         {0, "csv", NULL, "every run and every column, as CSV", .is_set = &as_csv},
         {0, "json", NULL, "the same as JSON", .is_set = &as_json},
     };
     const char *named = parse_options_and_run(command, argc, argv, options, COUNT_OF(options));
     const char *directory = named ? named : runs_directory();
-    if (access(directory, R_OK) && (named || errno != ENOENT))
-        fail("cannot read %s: %s", directory, strerror(errno));
-    size_t most = rows ? (size_t)option_number("-n", rows, 0, 1e15)
-                  : as_json || as_csv || !isatty(STDOUT_FILENO) ? 0
+    if (as_csv && as_json)
+        fail_usage("choose one of --csv and --json");
+    size_t most = rows                                          ? row_limit(rows)
+                  : as_json || as_csv || !isatty(STDOUT_FILENO) ? SIZE_MAX
                                                                 : DEFAULT_ROWS;
+    DIR *entries = opendir(directory);
+    if (entries)
+        closedir(entries);
+    else if (named || errno != ENOENT)
+        fail("cannot read %s: %s", directory, strerror(errno));
     json_t *all = list_run_facts(directory), *runs = newest_of(all, most);
     size_t left_out = json_array_size(all) - json_array_size(runs);
     if (as_json)

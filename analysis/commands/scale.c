@@ -7,7 +7,9 @@
 #include "analysis/support/files.h"
 #include "analysis/views/view.h"
 
-#define MOST_CORES 1e9
+enum {
+    MOST_CORES = 1000000000
+};
 
 static void print_model(const struct scaling_model *model)
 {
@@ -138,7 +140,7 @@ static timing_list timings_of(const struct series *series, const char *cores)
     size_t count = 0;
     for (const char *word; (word = strsep(&rest, ",")); count++)
         if (count < timings.count)
-            timings.items[count].cores = round(option_number("--cores", word, 1, MOST_CORES));
+            timings.items[count].cores = option_whole("--cores", word, 1, MOST_CORES);
     free(list);
     if (count != timings.count)
         fail_usage("--cores has %zu numbers, for %zu runs", count, timings.count);
@@ -173,7 +175,7 @@ static int scale_main(const struct command *command, int argc, char **argv)
     };
     operand_list operands = parse_options(command, argc, argv, options, COUNT_OF(options));
     size_t limit = row_limit(rows);
-    request.reach = reach ? round(option_number("--to", reach, 1, MOST_CORES)) : 0;
+    request.reach = reach ? option_whole("--to", reach, 1, MOST_CORES) : 0;
     if (is_strong && request.is_weak)
         fail_usage("choose one of --strong and --weak");
     if (!operands.count)

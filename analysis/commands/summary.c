@@ -1,4 +1,5 @@
-#include "analysis/commands/comparing.h"
+#include "analysis/commands/command.h"
+#include "analysis/readers/open.h"
 #include "analysis/summary/text.h"
 
 static int summary_main(const struct command *command, int argc, char **argv)

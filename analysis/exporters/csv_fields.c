@@ -1,5 +1,7 @@
 #include "analysis/exporters/csv_fields.h"
 
+#include "analysis/exporters/digits.h"
+
 void csv_text(FILE *out, const char *text)
 {
     char first = text[strspn(text, " ")];
@@ -15,39 +17,18 @@ void csv_text(FILE *out, const char *text)
     fputs_unlocked(is_quoted ? "\"," : ",", out);
 }
 
-/* printf would take most of the time of a large export. */
-static void put_digits(FILE *out, uint64_t number, int least)
-{
-    char digits[20];
-    int count = 0;
-    for (; number || count < least; number /= 10)
-        digits[count++] = (char)('0' + number % 10);
-    while (count)
-        putc_unlocked(digits[--count], out);
-}
-
 void csv_whole(FILE *out, uint64_t number)
 {
-    put_digits(out, number, 1);
+    put_whole(out, number);
     putc_unlocked(',', out);
 }
 
 void csv_amount(FILE *out, double amount)
 {
-    if (!(amount >= 0 && amount < 1e18)) {
-        fprintf(out, "%.17g,", amount);
-        return;
-    }
-    uint64_t whole = (uint64_t)amount,
-             billionths = (uint64_t)((amount - (double)whole) * 1e9 + 0.5);
-    put_digits(out, whole + billionths / 1000000000, 1);
-    if (billionths %= 1000000000) {
-        int places = 9;
-        for (; billionths % 10 == 0; billionths /= 10)
-            places--;
-        putc_unlocked('.', out);
-        put_digits(out, billionths, places);
-    }
+    if (amount >= 0 && amount < 1e18)
+        put_decimal(out, amount);
+    else
+        fprintf(out, "%.17g", amount);
     putc_unlocked(',', out);
 }
 

@@ -1,16 +1,23 @@
 /* For each thread, a row for each event's total, and one for each call path that it has. */
+#include <math.h>
+
 #include "analysis/analyses/merge.h"
 #include "analysis/exporters/csv_fields.h"
+#include "analysis/exporters/digits.h"
 #include "analysis/exporters/exporter.h"
 
 /* The shorter of the forms that read back as the same number. */
 static void write_real(FILE *out, double real, const char *after)
 {
-    char text[32];
-    snprintf(text, sizeof text, "%.15g", real);
-    if (strtod(text, NULL) != real)
-        snprintf(text, sizeof text, "%.17g", real);
-    fputs_unlocked(text, out);
+    if (real >= 0 && real < 1e15 && real == trunc(real)) {
+        put_whole(out, (uint64_t)real);
+    } else {
+        char text[32];
+        snprintf(text, sizeof text, "%.15g", real);
+        if (strtod(text, NULL) != real)
+            snprintf(text, sizeof text, "%.17g", real);
+        fputs_unlocked(text, out);
+    }
     fputs_unlocked(after, out);
 }
 

@@ -1,8 +1,6 @@
 #include "analysis/exporters/excerpt.h"
 
-#include <errno.h>
-#include <sys/stat.h>
-
+#include "analysis/exporters/directory.h"
 #include "analysis/readers/locate.h"
 #include "analysis/readers/tau.h"
 #include "analysis/support/errors.h"
@@ -39,8 +37,7 @@ size_t write_excerpt(const struct run *run, const thread_list *threads, const ch
 {
     if (reader_for(directory))
         fail("%s already holds a run", directory);
-    if (mkdir(directory, 0777) && errno != EEXIST)
-        fail("cannot make %s: %s", directory, strerror(errno));
+    make_directory(directory);
     struct index identities = {0};
     FOR_EACH (thread, *threads)
         index_add(&identities, (*thread)->process->identity, 0);

@@ -1,6 +1,7 @@
 /* The whole model. It is written a thread at a time, so that memory does not grow with the run. */
 #include <math.h>
 
+#include "analysis/exporters/digits.h"
 #include "analysis/exporters/exporter.h"
 #include "analysis/json/model.h"
 #include "analysis/model/profile.h"
@@ -9,8 +10,8 @@ enum {
     JSON_EXPORT_VERSION = 1
 };
 
-/* Rows and paths are nearly all of a large export, so they are printed without being built, and
-   each name is encoded once. */
+/* Rows, paths and events are nearly all of a large export, so they are printed without being built,
+   and each name is encoded once. */
 typedef LIST_OF(char *) text_list;
 
 struct writing {
@@ -28,14 +29,33 @@ static char *encoded(const char *text)
     return encoding;
 }
 
-static void put_whole(FILE *out, const char *lead, uint64_t number)
+static void put_count(FILE *out, const char *lead, uint64_t number)
 {
-    char text[24] = "", *at = text + sizeof text - 1;
-    do
-        *--at = (char)('0' + number % 10);
-    while (number /= 10);
     fputs_unlocked(lead, out);
-    fputs_unlocked(at, out);
+    put_whole(out, number);
+}
+
+static void put_position(FILE *out, const char *lead, uint32_t position)
+{
+    if (position == NONE)
+        fprintf(out, "%snull", lead);
+    else
+        put_count(out, lead, position);
+}
+
+/* To 15 digits. Most figures are whole, or whole nanoseconds. */
+static void put_figure(FILE *out, const char *lead, double value)
+{
+    double billionths = value * 1e9;
+    fputs_unlocked(lead, out);
+    if (!isfinite(value))
+        fputs_unlocked("null", out);
+    else if (value >= 0 && value < 9e18 && value == trunc(value))
+        put_whole(out, (uint64_t)value);
+    else if (value < 1e6 && fabs(billionths - rint(billionths)) < 1e-15 * billionths)
+        put_decimal(out, value);
+    else
+        fprintf(out, "%.15g", value);
 }
 
 /* By the name of each metric that the thread measured. */
@@ -50,12 +70,7 @@ static void put_by_metric(const struct writing *writing, const char *lead,
         double value = are_inclusive ? amounts[m].inclusive : amounts[m].exclusive;
         fputs_unlocked(seen++ ? "," : "", out);
         fputs_unlocked(writing->metric_names.items[m], out);
-        if (!isfinite(value))
-            fputs_unlocked(":null", out);
-        else if (value >= 0 && value < 9e18 && value == trunc(value))
-            put_whole(out, ":", (uint64_t)value);
-        else
-            fprintf(out, ":%.15g", value);
+        put_figure(out, ":", value);
     }
     putc_unlocked('}', out);
 }
@@ -84,11 +99,11 @@ static void put_rows(struct writing *writing, const struct profile *profile)
 {
     FILE *out = writing->out;
     FOR_EACH (row, profile->rows) {
-        put_whole(out, row != profile->rows.items ? ",{\"region\":" : "{\"region\":", row->region);
+        put_count(out, row != profile->rows.items ? ",{\"region\":" : "{\"region\":", row->region);
         fputs_unlocked(",\"name\":", out);
         fputs_unlocked(encoded_name(writing, row->region), out);
-        put_whole(out, ",\"calls\":", row->calls);
-        put_whole(out, ",\"child_calls\":", row->child_calls);
+        put_count(out, ",\"calls\":", row->calls);
+        put_count(out, ",\"child_calls\":", row->child_calls);
         put_amounts(writing, row_amounts(profile, row), row->flags);
     }
 }
@@ -98,15 +113,29 @@ static void put_paths(const struct writing *writing, const struct profile *profi
     FILE *out = writing->out;
     for (size_t i = 0; i < profile->nodes.count; i++) {
         const struct node *node = &profile->nodes.items[i];
-        put_whole(out, i ? ",{\"region\":" : "{\"region\":", node->region);
-        if (node->parent == NONE)
-            fputs_unlocked(",\"parent\":null", out);
-        else
-            put_whole(out, ",\"parent\":", node->parent);
-        put_whole(out, ",\"calls\":", node->calls);
+        put_count(out, i ? ",{\"region\":" : "{\"region\":", node->region);
+        put_position(out, ",\"parent\":", node->parent);
+        put_count(out, ",\"calls\":", node->calls);
         if (node->flags & NODE_RECURSIVE)
             fputs_unlocked(",\"recursive\":true", out);
         put_amounts(writing, node_amounts(profile, i), figure_flags_of(node->flags));
+    }
+}
+
+static void put_events(struct writing *writing, const struct profile *profile)
+{
+    FILE *out = writing->out;
+    FOR_EACH (event, profile->events) {
+        fputs_unlocked(event != profile->events.items ? ",{\"name\":" : "{\"name\":", out);
+        fputs_unlocked(encoded_name(writing, event->region), out);
+        put_position(out, ",\"path\":", event->context);
+        put_count(out, ",\"count\":", event->count);
+        put_figure(out, ",\"min\":", event->min);
+        put_figure(out, ",\"max\":", event->max);
+        put_figure(out, ",\"mean\":", event_mean(event));
+        put_figure(out, ",\"stddev\":", event_deviation(event));
+        put_figure(out, ",\"sum\":", event->sum);
+        putc_unlocked('}', out);
     }
 }
 
@@ -115,21 +144,6 @@ static void free_texts(text_list *texts)
     FOR_EACH (text, *texts)
         free(*text);
     free(texts->items);
-}
-
-static json_t *position_json(uint32_t position)
-{
-    return position == NONE ? json_null() : json_figure(position);
-}
-
-static json_t *event_json(const struct run *run, const struct event *event)
-{
-    return JSON_OF({"name", json_text(run->regions.items[event->region].name)},
-                   {"path", position_json(event->context)},
-                   {"count", json_figure((double)event->count)}, {"min", json_figure(event->min)},
-                   {"max", json_figure(event->max)}, {"mean", json_figure(event_mean(event))},
-                   {"stddev", json_figure(event_deviation(event))},
-                   {"sum", json_figure(event->sum)});
 }
 
 static json_t *process_json(const struct process *process)
@@ -178,17 +192,20 @@ static void write_json(struct run *run, FILE *out)
         put_rows(&writing, &profile);
         fputs("],\"paths\":[", out);
         put_paths(&writing, &profile);
-        fputs("],\"events\":", out);
-        json_print_compact(out, JSON_EACH(event, profile.events, event_json(run, event)));
-        fputc('}', out);
+        fputs("],\"events\":[", out);
+        put_events(&writing, &profile);
+        fputs("]}", out);
     }
     free_texts(&writing.region_names);
     free_texts(&writing.metric_names);
     profile_free(&profile);
     /* Last, because loading a thread may name new regions. */
-    fputs("],\n\"regions\":", out);
-    json_print_compact(out, JSON_EACH(region, run->regions, region_json(region)));
-    fputs(",\n\"damage\":", out);
+    fputs("],\n\"regions\":[", out);
+    FOR_EACH (region, run->regions) {
+        fputs(region == run->regions.items ? "" : ",", out);
+        json_print_compact(out, region_json(region));
+    }
+    fputs("],\n\"damage\":", out);
     json_print_compact(out, JSON_EACH(sentence, run->damage, json_text(*sentence)));
     fputs("}\n", out);
 }

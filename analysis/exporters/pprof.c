@@ -14,7 +14,8 @@
 enum {
     /* Google's pprof holds every sample in memory. */
     MOST_LABELLED_THREADS = 256,
-    ONLY_MAPPING = 1
+    ONLY_MAPPING = 1,
+    BATCH_BYTES = 1 << 20
 };
 
 /* The numbers of the fields, by message. */
@@ -50,9 +51,24 @@ enum {
 
 struct writing {
     struct run *run;
+    gzFile zipped;
     struct writer out, message, inner;
     struct index strings;
 };
+
+static _Noreturn void fail_to_write(void)
+{
+    fail("cannot write the output: %s", strerror(errno));
+}
+
+/* A message's fields may come in any order, so they need not be kept. */
+static void write_batch(struct writing *writing)
+{
+    must(writing->out.failed ? NULL : writing->out.bytes);
+    if (writing->out.size && !gzfwrite(writing->out.bytes, writing->out.size, 1, writing->zipped))
+        fail_to_write();
+    writing->out.size = 0;
+}
 
 /* The text's number in the table of strings, which must be UTF-8. */
 static uint64_t string(struct writing *writing, const char *text)
@@ -130,6 +146,8 @@ static void put_samples(struct writing *writing, const struct profile *profile,
         if (labels.size)
             format_put_bytes(&writing->message, labels.bytes, labels.size);
         protobuf_nested(&writing->out, PROFILE_SAMPLE, &writing->message);
+        if (writing->out.size > BATCH_BYTES)
+            write_batch(writing);
     }
     format_writer_free(&labels);
 }
@@ -151,7 +169,9 @@ static void put_region(struct writing *writing, const struct region *region, uin
 
 static void write_pprof(struct run *run, FILE *out)
 {
-    struct writing writing = {.run = run};
+    struct writing writing = {.run = run, .zipped = gzdopen(dup(fileno(out)), "wb")};
+    if (!writing.zipped)
+        fail_to_write();
     struct profile profile = {0};
     put_head(&writing);
     if (run->threads.count > MOST_LABELLED_THREADS) {
@@ -169,10 +189,9 @@ static void write_pprof(struct run *run, FILE *out)
         if (run->regions.items[i].kind != KIND_EVENT)
             put_region(&writing, &run->regions.items[i], i + 1);
 
-    must(writing.out.failed ? NULL : writing.out.bytes);
-    gzFile zipped = must(gzdopen(dup(fileno(out)), "wb"));
-    if (!gzfwrite(writing.out.bytes, writing.out.size, 1, zipped) || gzclose(zipped) != Z_OK)
-        fail("cannot write the profile: %s", strerror(errno));
+    write_batch(&writing);
+    if (gzclose(writing.zipped) != Z_OK)
+        fail_to_write();
     profile_free(&profile);
     index_free(&writing.strings);
     format_writer_free(&writing.out);

@@ -1,8 +1,7 @@
 /* TAU's text profiles, for ParaProf and TAU's pprof: flat rows, call paths and events. */
 #include <ctype.h>
-#include <errno.h>
-#include <sys/stat.h>
 
+#include "analysis/exporters/directory.h"
 #include "analysis/exporters/exporter.h"
 #include "analysis/readers/tau.h"
 #include "analysis/support/errors.h"
@@ -221,14 +220,8 @@ static char *metric_word(const struct metric *metric)
     return word;
 }
 
-static void make_directory(const char *path)
-{
-    if (mkdir(path, 0777) && errno != EEXIST)
-        fail("cannot make %s: %s", path, strerror(errno));
-}
-
 static void write_file(struct writing *writing, const char *top, const struct thread *thread,
-                       size_t context, size_t m)
+                       size_t m)
 {
     const struct run *run = writing->run;
     const struct metric *metric = &run->metrics.items[m];
@@ -236,11 +229,12 @@ static void write_file(struct writing *writing, const char *top, const struct th
     char *directory = run->metrics.count > 1
                           ? format_text("%s/" TAU_METRIC_DIRECTORY "%s", top, word)
                           : copy_text(top);
-    make_directory(directory);
+    if (run->metrics.count > 1)
+        make_directory(directory);
     /* TAU's pprof stops at the first gap in the threads' numbers. */
-    char *path =
-        format_text("%s/profile.%d.%zu.%zu", directory, process_node(thread->process), context,
-                    (size_t)(thread - run->threads.items) - thread->process->first_thread);
+    char *path = format_text("%s/profile.%d.%zu.%zu", directory, process_node(thread->process),
+                             process_context(run, thread->process),
+                             (size_t)(thread - run->threads.items) - thread->process->first_thread);
     FILE *out = output_open(path);
     gather_timers(writing, m);
     fprintf(out, "%zu templated_functions_MULTI_%s\n# Name Calls Subrs Excl Incl ProfileCalls # ",
@@ -263,21 +257,17 @@ static void write_tau(struct run *run, const char *directory)
     make_directory(directory);
     struct writing writing = {.run = run};
     int node = -1;
-    size_t context = 0;
     bool has_gap = false;
     FOR_EACH (thread, run->threads) {
-        if (thread == run->threads.items + thread->process->first_thread) {
-            context = process_node(thread->process) == node ? context + 1 : 0;
-            has_gap |= process_node(thread->process) > node + 1;
-            node = process_node(thread->process);
-        }
+        has_gap |= process_node(thread->process) > node + 1;
+        node = process_node(thread->process);
         profile_load(&writing.profile, run, thread);
         /* Loading a thread may name new regions. */
         while (writing.labels.count < run->regions.count)
             APPEND(writing.labels, label_of(&run->regions.items[writing.labels.count]));
         for (size_t m = 0; m < run->metrics.count; m++)
             if (thread->metric_mask >> m & 1)
-                write_file(&writing, directory, thread, context, m);
+                write_file(&writing, directory, thread, m);
     }
     if (has_gap)
         warn("some ranks are missing from the run, and TAU's pprof stops at the first of them");

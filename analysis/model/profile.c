@@ -30,15 +30,10 @@ void profile_load(struct profile *profile, struct run *run, const struct thread 
     if (run->load(run, thread, profile))
         return;
     clear(profile);
-    char *sentence = format_text("Thread %u of process %d is damaged, and is left out.",
-                                 thread->number, thread->process->id);
-    FOR_EACH (known, run->damage) {
-        if (!strcmp(*known, sentence)) {
-            free(sentence);
-            return;
-        }
-    }
-    APPEND(run->damage, sentence);
+    uint64_t key = hash_number(hash_number(1, thread->number), (uint64_t)thread->process->id);
+    if (index_add(&run->damaged_threads, key, run->damage.count) == run->damage.count)
+        APPEND(run->damage, format_text("Thread %u of process %d is damaged, and is left out.",
+                                        thread->number, thread->process->id));
 }
 
 static void zero_amounts(struct amount *amounts, size_t count)
@@ -64,6 +59,14 @@ const struct row *profile_find_row(const struct profile *profile, uint32_t regio
     return row == NONE ? NULL : &profile->rows.items[row];
 }
 
+struct row *profile_append_row(struct profile *profile, uint32_t region)
+{
+    RESERVE(profile->row_amounts, (profile->rows.count + 1) * profile->metric_count);
+    struct row *row = APPEND(profile->rows, (struct row){.region = region});
+    zero_amounts(row_amounts(profile, row), profile->metric_count);
+    return row;
+}
+
 static inline struct row *find_or_add_row(struct profile *profile, uint32_t region)
 {
     while (profile->row_of_region.count <= region)
@@ -72,10 +75,7 @@ static inline struct row *find_or_add_row(struct profile *profile, uint32_t regi
     if (*position != NONE)
         return &profile->rows.items[*position];
     *position = (uint32_t)profile->rows.count;
-    RESERVE(profile->row_amounts, (profile->rows.count + 1) * profile->metric_count);
-    struct row *row = APPEND(profile->rows, (struct row){.region = region});
-    zero_amounts(row_amounts(profile, row), profile->metric_count);
-    return row;
+    return profile_append_row(profile, region);
 }
 
 struct row *profile_row(struct profile *profile, uint32_t region)

@@ -89,6 +89,10 @@ double event_deviation(const struct event *event); /* of the population, as in T
 uint32_t profile_add_node(struct profile *profile, struct node node);
 struct row *profile_row(struct profile *profile, uint32_t region);
 
+/* A row that profile_find_row will not find. For those who keep many small profiles, since the
+   table that finds rows is as long as the run's list of regions. */
+struct row *profile_append_row(struct profile *profile, uint32_t region);
+
 /* From the nodes' exclusive amounts, works out their inclusive ones and the rows. */
 void profile_sum_tree(struct profile *profile);
 void profile_sum_events(struct profile *profile);

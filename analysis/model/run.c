@@ -3,6 +3,8 @@
 #include <math.h>
 #include <strings.h>
 
+#include "analysis/support/errors.h"
+
 struct run *run_new(const char *path)
 {
     struct run *run = NEW_ARRAY(struct run, 1);
@@ -27,6 +29,7 @@ void run_free(struct run *run)
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         free(lists[i]);
     index_free(&run->region_index);
+    index_free(&run->damaged_threads);
     free(run);
 }
 
@@ -51,6 +54,20 @@ uint32_t run_find_metric(const struct run *run, const char *name)
         if (!strcasecmp(run->metrics.items[m].name, name))
             return m;
     return NONE;
+}
+
+uint32_t run_require_metric(const struct run *run, const char *name)
+{
+    uint32_t found = run_find_metric(run, name);
+    if (found != NONE)
+        return found;
+    FOR_EACH (missing, run->missing_metrics)
+        if (!strcasecmp(missing->name, name))
+            fail("%s was not measured in %s: %s", missing->name, run->path, missing->cause);
+    char *known = copy_text("");
+    FOR_EACH (metric, run->metrics)
+        known = format_text("%s %s", known, metric->name);
+    fail("%s has no metric %s; it has:%s", run->path, name, known);
 }
 
 uint32_t run_add_metric(struct run *run, const char *name, bool is_time)
@@ -105,6 +122,19 @@ const struct section *process_section(const struct process *process, const char 
         if (!strcmp(process->own.sections.items[i].tag, tag))
             return &process->own.sections.items[i];
     return NULL;
+}
+
+size_t process_context(const struct run *run, const struct process *process)
+{
+    const struct process *first = run->processes.items, *last = process;
+    while (first < last) {
+        const struct process *middle = first + (last - first) / 2;
+        if (process_node(middle) < process_node(process))
+            first = middle + 1;
+        else
+            last = middle;
+    }
+    return (size_t)(process - first);
 }
 
 const char *region_kind_name(enum region_kind kind)

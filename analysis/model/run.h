@@ -94,7 +94,7 @@ struct run {
 
     /* The reader's part of profile_load. False if the thread's data is damaged. */
     bool (*load)(struct run *run, const struct thread *thread, struct profile *profile);
-    struct index region_index;
+    struct index region_index, damaged_threads;
     LIST_OF(void *) owned;
 };
 
@@ -110,6 +110,9 @@ uint32_t run_add_metric(struct run *run, const char *name, bool is_time);
 
 /* Ignoring case; NONE if it was not measured. */
 uint32_t run_find_metric(const struct run *run, const char *name);
+
+/* The same, but exits with the cause if it was not. */
+uint32_t run_require_metric(const struct run *run, const char *name);
 
 /* From the run's start to the last moment recorded, in seconds. */
 double run_wall_time(const struct run *run);
@@ -140,5 +143,8 @@ static inline int process_node(const struct process *process)
 {
     return process->rank < 0 ? 0 : process->rank;
 }
+
+/* TAU's context: the process's place among those of its node. */
+size_t process_context(const struct run *run, const struct process *process);
 
 const char *region_kind_name(enum region_kind kind);

@@ -7,4 +7,3 @@ typedef LIST_OF(const struct thread *) thread_list;
 
 /* The caller frees `items`. */
 thread_list all_threads(const struct run *run);
-thread_list threads_of_process(const struct run *run, const struct process *process);

@@ -3,7 +3,7 @@
 #include "analysis/trace/events.h"
 #include "analysis/trace/otf2_export.h"
 
-uint32_t numbering_of(struct numbering *numbering, uint64_t key)
+static uint32_t numbering_of(struct numbering *numbering, uint64_t key)
 {
     uint32_t number = index_add(&numbering->index, key, numbering->keys.count);
     if (number == numbering->keys.count)

@@ -5,6 +5,7 @@
 #include <libgen.h>
 #include <unistd.h>
 
+#include "analysis/exporters/directory.h"
 #include "analysis/exporters/exporter.h"
 #include "analysis/support/errors.h"
 #include "analysis/support/text.h"
@@ -90,6 +91,7 @@ static OTF2_Archive *create_archive(const char *path, int ranks)
     char *name =
         is_anchor ? must(strndup(last, strlen(last) - strlen(ANCHOR_SUFFIX))) : copy_text("traces");
     const char *directory = is_anchor ? dirname(copy) : copy;
+    make_directory(directory);
     remove_earlier_archive(directory, name);
     /* The group of all ranks must fit in one chunk. */
     uint64_t definition_chunk = OTF2_CHUNK_SIZE_MIN * (1 + (uint64_t)ranks / 16384);

@@ -11,8 +11,6 @@ struct numbering {
     LIST_OF(uint64_t) keys;
 };
 
-uint32_t numbering_of(struct numbering *numbering, uint64_t key);
-
 enum {
     METRIC_KEY_OF_VALUE = 1 /* the low bit of a key; the rest is a region, else a metric */
 };

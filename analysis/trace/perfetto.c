@@ -195,5 +195,6 @@ static void write_perfetto(struct run *run, FILE *out)
 }
 
 static const struct exporter perfetto = {"perfetto", "the trace, as JSON for ui.perfetto.dev",
-                                         .write_stream = write_perfetto};
+                                         .write_stream = write_perfetto,
+                                         .check = trace_check_recorded};
 REGISTER(exporter, perfetto);

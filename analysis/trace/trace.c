@@ -56,13 +56,18 @@ struct trace *trace_open(struct run *run)
     return trace;
 }
 
-struct trace *trace_require(struct run *run)
+void trace_check_recorded(const struct run *run)
 {
     if (!was_traced(run))
         fail("%s has no trace; run the program with PROF_TRACE=1", run->path);
-    struct trace *trace = trace_open(run);
-    if (!trace)
+    if (!HAVE_ZSTD)
         fail("this prof was built without zstd, which traces need");
+}
+
+struct trace *trace_require(struct run *run)
+{
+    trace_check_recorded(run);
+    struct trace *trace = must(trace_open(run));
     if (!trace->streams.count && trace->notes.count)
         fail("nothing of the trace can be read. %s", trace->notes.items[0]);
     if (!trace->streams.count)

@@ -75,6 +75,9 @@ struct trace *trace_open(struct run *run);
 /* The same, but exits with the cause in place of returning NULL. */
 struct trace *trace_require(struct run *run);
 
+/* Exits with the cause if the run has no trace that this build could open. */
+void trace_check_recorded(const struct run *run);
+
 void trace_free(struct trace *trace);
 
 /* Adds a sentence to `notes` and takes it over. Only the first few are kept. */

@@ -5,7 +5,27 @@
 #include "analysis/support/errors.h"
 #include "analysis/views/view.h"
 
-static void print_edges(const struct report *report, const edge_list *edges, uint32_t region,
+/* The edges of each region, chained in their order. */
+struct chains {
+    edge_list edges;
+    uint32_t *first, *next; /* by region and by edge: 1 + an edge's position, or 0 */
+};
+
+static struct chains chain_edges(const struct run *run, edge_list edges, bool callers)
+{
+    struct chains chains = {edges, NEW_ARRAY(uint32_t, run->regions.count),
+                            NEW_ARRAY(uint32_t, edges.count)};
+    for (uint32_t i = (uint32_t)edges.count; i--;) {
+        uint32_t region = callers ? edges.items[i].callee : edges.items[i].caller;
+        if (region == NONE)
+            continue;
+        chains.next[i] = chains.first[region];
+        chains.first[region] = i + 1;
+    }
+    return chains;
+}
+
+static void print_edges(const struct report *report, const struct chains *chains, uint32_t region,
                         bool callers)
 {
     const struct run *run = report->run;
@@ -15,8 +35,9 @@ static void print_edges(const struct report *report, const edge_list *edges, uin
            callers ? "Called from" : "Callee");
     size_t count = 0;
     bool has_uncounted = false;
-    FOR_EACH (edge, *edges) {
-        if ((callers ? edge->callee : edge->caller) != region || count++ >= report->row_limit)
+    for (uint32_t at = chains->first[region]; at; at = chains->next[at - 1]) {
+        const struct edge *edge = &chains->edges.items[at - 1];
+        if (count++ >= report->row_limit)
             continue;
         has_uncounted |= !edge->calls;
         printf("%12s", as_amount(run, report->metric, edge->amount.inclusive).text);
@@ -35,15 +56,18 @@ static void print_edges(const struct report *report, const edge_list *edges, uin
 static void print_neighbours(const struct report *report, const char *name, bool callers)
 {
     struct profile profile = merge_threads(report->run, &report->threads);
-    if (!profile.nodes.count)
-        fail("this profile has no call paths");
-    edge_list edges = call_graph(&profile, report->metric);
+    if (!profile.nodes.count) {
+        puts("This profile has no call paths.");
+        profile_free(&profile);
+        return;
+    }
+    struct chains chains = chain_edges(report->run, call_graph(&profile, report->metric), callers);
     size_t found = 0;
     FOR_EACH (row, profile.rows) {
         if (region_is_named(&report->run->regions.items[row->region], name) &&
             found++ < report->row_limit) {
             fputs(found > 1 ? "\n" : "", stdout);
-            print_edges(report, &edges, row->region, callers);
+            print_edges(report, &chains, row->region, callers);
         }
     }
     if (!found)
@@ -51,7 +75,9 @@ static void print_neighbours(const struct report *report, const char *name, bool
              "--prof-all",
              name);
     print_left_out(report->row_limit, found);
-    free(edges.items);
+    free(chains.edges.items);
+    free(chains.first);
+    free(chains.next);
     profile_free(&profile);
 }
 

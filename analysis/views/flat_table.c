@@ -46,7 +46,9 @@ static int by_key(const void *left, const void *right)
 static struct figure as_milliseconds(double seconds, bool plain)
 {
     struct figure figure;
-    double milliseconds = seconds * 1e3, whole = floor(milliseconds + 1e-7);
+    /* Less than a clock can show is left over from sharing times out. */
+    double milliseconds = fabs(seconds) < 1e-11 ? 0 : seconds * 1e3,
+           whole = floor(milliseconds + 1e-7);
     long long all = (long long)fmin(fabs(whole), 1e18);
     if (plain)
         snprintf(figure.text, sizeof figure.text, "%.3f", milliseconds);

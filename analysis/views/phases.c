@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "analysis/analyses/merge.h"
 #include "analysis/support/errors.h"
 #include "analysis/views/view.h"
 
@@ -17,10 +18,9 @@ static void print_path(const struct phases *phases, const struct phase *phase)
     LIST_OF(const char *) names = {0};
     for (; phase; phase = phase->parent == NONE ? NULL : &phases->list.items[phase->parent])
         APPEND(names, phase->name);
-    while (names.count--) {
-        print_name(stdout, names.items[names.count]);
-        fputs(names.count ? " => " : "", stdout);
-    }
+    char *path = joined_path(names.items, names.count);
+    print_name(stdout, path);
+    free(path);
     free(names.items);
 }
 

@@ -24,19 +24,15 @@ static void print_threads(const struct report *report)
     FOR_EACH (each, report->threads) {
         const struct thread *thread = *each;
         int node = process_node(thread->process);
-        /* TAU's context tells apart the processes of one node. */
-        int context = 0;
-        for (const struct process *process = thread->process;
-             process > report->run->processes.items && process_node(process - 1) == node; process--)
-            context++;
+        size_t context = process_context(report->run, thread->process);
         profile_load(&profile, report->run, thread);
-        printf("\nNODE %d;CONTEXT %d;THREAD %u:\n", node, context, thread->number);
+        printf("\nNODE %d;CONTEXT %zu;THREAD %u:\n", node, context, thread->number);
         if (thread->metric_mask >> report->metric & 1)
             print_flat_table(report, &profile, 1);
         else
             puts("This thread did not measure the metric.");
         if (profile.event_totals.count && !report->is_brief) {
-            printf("\nUSER EVENTS Profile :NODE %d, CONTEXT %d, THREAD %u\n", node, context,
+            printf("\nUSER EVENTS Profile :NODE %d, CONTEXT %zu, THREAD %u\n", node, context,
                    thread->number);
             print_events_with_contexts(report, &profile);
         }

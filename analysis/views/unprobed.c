@@ -1,15 +1,16 @@
 /* pprof --unprobed */
 #include "analysis/symbols/unprobed.h"
 
-#include "analysis/support/errors.h"
 #include "analysis/support/text.h"
 #include "analysis/views/view.h"
 
 static void print_unprobed(const struct report *report, const char *value)
 {
     (void)value;
-    if (!*run_fact(report->run, "executable"))
-        fail("this profile does not name its program");
+    if (!*run_fact(report->run, "executable")) {
+        puts("This profile does not name its program.");
+        return;
+    }
     struct unprobed_routines found = find_unprobed_routines(report->run);
     size_t count = found.routines.count;
     if (count)

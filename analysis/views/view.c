@@ -1,27 +1,36 @@
 /* The small pieces that every text view prints. */
 #include "analysis/views/view.h"
 
+#include "analysis/sampling/samples.h"
 #include "runtime/format/constructs.h"
 
-#include "analysis/sampling/samples.h"
-
-void print_location(const struct run *run, const char *file, uint32_t line)
+static void print_place(const char *file, uint32_t line)
 {
-    print_name(stdout, relative_to_run(run, file));
+    print_name(stdout, file);
     if (*file && line)
         printf(":%u", line);
 }
 
+void print_location(const struct run *run, const char *file, uint32_t line)
+{
+    print_place(relative_to_run(run, file), line);
+}
+
+void print_with_place(const struct region *region)
+{
+    print_name(stdout, region->name);
+    if (*region->file && !strstr(region->name, CONSTRUCT_PLACE_MARK)) {
+        fputs("  ", stdout);
+        print_place(region->file, region->line);
+    }
+}
+
 void print_region(const struct run *run, uint32_t region, bool with_location)
 {
-    const struct region *named = &run->regions.items[region];
-    print_name(stdout, named->name);
+    struct region shown = run->regions.items[region];
     /* Call sites are told apart by nothing else. */
-    if (*named->file && !strstr(named->name, CONSTRUCT_PLACE_MARK) &&
-        (with_location || named->kind == KIND_CALL)) {
-        fputs("  ", stdout);
-        print_location(run, named->file, named->line);
-    }
+    shown.file = with_location || shown.kind == KIND_CALL ? relative_to_run(run, shown.file) : "";
+    print_with_place(&shown);
 }
 
 const char *figure_mark(uint32_t flags)

@@ -1,4 +1,5 @@
-/* A text view that a flag of pprof asks for, in place of the default report. */
+/* A text view that a flag of pprof asks for, in place of the default report. If the run holds
+   nothing for it, it says why on stdout and returns, so that the other views still print. */
 #pragma once
 
 #include "analysis/analyses/totals.h"
@@ -38,6 +39,9 @@ DECLARE_REGISTRY(view);
 
 /* Prints a region's name, with its file and line if asked for and known. */
 void print_region(const struct run *run, uint32_t region, bool with_location);
+
+/* The same, always with its place, for a region of no one run. */
+void print_with_place(const struct region *region);
 
 /* "file.c:12", relative to the run's directory where it lies below it; "" if unknown. */
 void print_location(const struct run *run, const char *file, uint32_t line);
