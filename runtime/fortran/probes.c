@@ -42,13 +42,13 @@ __attribute__((noinline)) static void enter_timed(prof_frame *frame, uint64_t ke
     *frame = profrt_enter_site(key, name_site, site);
 }
 
-FORTRAN_SUBROUTINE(prof0enter, prof_frame *frame, const uint64_t *key, const char *site)
+static inline void enter(prof_frame *frame, uint64_t key, const char *site)
 {
     struct __prof_node *parent = __prof_current;
-    unsigned long slot = parent->__mask & *key;
+    unsigned long slot = parent->__mask & key;
     struct __prof_node *child = parent->__children[slot];
-    if (UNLIKELY(child->__counted_key != *key)) {
-        enter_timed(frame, *key, site);
+    if (UNLIKELY(child->__counted_key != key)) {
+        enter_timed(frame, key, site);
         return;
     }
     child->__calls++;
@@ -56,108 +56,119 @@ FORTRAN_SUBROUTINE(prof0enter, prof_frame *frame, const uint64_t *key, const cha
     *frame = (prof_frame)parent;
 }
 
+FORTRAN_SUBROUTINE(prof0enter, prof_frame *frame, const uint64_t *key, const char *site)
+{
+    enter(frame, *key, site);
+}
+
 FORTRAN_SUBROUTINE(prof0exit, const prof_frame *frame)
 {
     __prof_cleanup_inline(frame);
 }
 
-/* The frames that have no variable to live in. */
-struct frame_stack {
-    size_t count, capacity;
-    size_t unrecorded; /* the innermost ones, for which there was no memory */
-    struct stacked_frame {
-        uint64_t key;
-        prof_frame frame;
-    } items[];
+/* The frames that have no variable to live in. The lowest is a sentinel, with key 0 and no frame.
+ */
+struct stacked_frame {
+    uint64_t key;
+    prof_frame frame;
 };
 
-static void empty_stack(struct prof_thread *thread);
+struct frame_stack {
+    size_t capacity;
+    struct stacked_frame items[];
+};
 
-static struct prof_part part = {.thread_starts = empty_stack};
+static struct stacked_frame sentinel;
+
+/* The innermost frame, and the last place for one. */
+static __thread struct {
+    struct stacked_frame *top, *last;
+} frames = {&sentinel, &sentinel};
+
+/* The storage goes to the next thread that takes this record. */
+static void release_stack(struct prof_thread *thread)
+{
+    (void)thread;
+    frames.top = frames.last = &sentinel;
+}
+
+static struct prof_part part = {.thread_ends = release_stack};
 PROFRT_BUILT_IN_PART(part);
 
-static struct frame_stack *stack_of(const struct prof_thread *thread)
-{
-    return thread ? thread->part_data[part.slot] : NULL;
-}
-
-static void empty_stack(struct prof_thread *thread)
-{
-    struct frame_stack *stack = stack_of(thread);
-    if (stack)
-        stack->count = stack->unrecorded = 0;
-}
-
-__attribute__((noinline)) static struct frame_stack *enlarge_stack(void)
+__attribute__((noinline)) static bool enlarge_stack(void)
 {
     struct prof_thread *thread = profrt_thread();
     if (!thread)
-        return NULL;
+        return false;
     profrt_begin_work();
-    struct frame_stack *old = stack_of(thread), *stack = old;
-    if (!old || old->count == old->capacity) {
+    struct frame_stack *old = thread->part_data[part.slot], *stack = old;
+    size_t depth = frames.top == &sentinel ? 0 : (size_t)(frames.top - old->items);
+    if (!old || depth + 1 == old->capacity) {
         size_t capacity = old ? 2 * old->capacity : 16;
         stack = profrt_arena_allocate(&thread->arena, sizeof *old + capacity * sizeof *old->items);
         if (stack && old)
-            memcpy(stack, old, sizeof *old + old->count * sizeof *old->items);
-        if (stack) {
+            memcpy(stack->items, old->items, old->capacity * sizeof *old->items);
+        if (stack)
             stack->capacity = capacity;
-            thread->part_data[part.slot] = stack;
-        } else if (old) {
-            old->unrecorded++;
-        }
+    }
+    if (stack) {
+        thread->part_data[part.slot] = stack;
+        frames.top = stack->items + depth;
+        frames.last = stack->items + stack->capacity - 1;
     }
     profrt_end_work();
     return stack;
 }
 
 /* The slot is claimed before it is filled, in case a signal handler's probes come between. */
-static struct stacked_frame *push(uint64_t key)
+static inline struct stacked_frame *claim(uint64_t key)
 {
-    struct frame_stack *stack = stack_of(profrt_this_thread);
-    if (UNLIKELY(!stack || stack->count == stack->capacity) && !(stack = enlarge_stack()))
-        return NULL;
-    struct stacked_frame *top = &stack->items[stack->count++];
+    struct stacked_frame *top = ++frames.top;
     atomic_signal_fence(memory_order_seq_cst);
     top->key = key;
     return top;
 }
 
-/* Frames above the one for `key` were left by a longjmp. Returns 0 if there is none. */
-static prof_frame pop(uint64_t key)
+static bool has_room(void)
 {
-    struct frame_stack *stack = stack_of(profrt_this_thread);
-    if (UNLIKELY(!stack))
+    return frames.top != frames.last || enlarge_stack();
+}
+
+/* Frames above the one for `key` were left by a longjmp. Returns 0 if there is none. A routine with
+   several entries passes 0, for the innermost frame. */
+static inline prof_frame pop(uint64_t key)
+{
+    struct stacked_frame *top = frames.top;
+    while (UNLIKELY(top->key != key) && key && top->key)
+        top--;
+    if (UNLIKELY(!top->key))
         return 0;
-    if (UNLIKELY(stack->unrecorded)) {
-        stack->unrecorded--;
-        return 0;
-    }
-    for (size_t at = stack->count; at--;) {
-        if (LIKELY(stack->items[at].key == key) || !key) {
-            prof_frame frame = stack->items[at].frame;
-            atomic_signal_fence(memory_order_seq_cst);
-            stack->count = at;
-            return frame;
-        }
-    }
-    return 0;
+    prof_frame frame = top->frame;
+    atomic_signal_fence(memory_order_seq_cst);
+    frames.top = top - 1;
+    return frame;
+}
+
+__attribute__((noinline)) static void open_when_full(const uint64_t *key, const char *site)
+{
+    if (has_room())
+        enter(&claim(*key)->frame, *key, site);
 }
 
 FORTRAN_SUBROUTINE(prof0open, const uint64_t *key, const char *site)
 {
-    struct stacked_frame *top = push(*key);
-    if (LIKELY(top))
-        prof0enter_(&top->frame, key, site);
+    if (UNLIKELY(frames.top == frames.last))
+        open_when_full(key, site);
+    else
+        enter(&claim(*key)->frame, *key, site);
 }
 
 FORTRAN_SUBROUTINE(prof0opendynamic, const uint64_t *key, const char *site)
 {
     char descriptor[MOST_DESCRIPTOR_BYTES];
     decode(descriptor, site);
-    struct stacked_frame *top = push(*key);
-    if (top)
-        top->frame = __prof_enter_dynamic(*key, descriptor);
+    if (has_room())
+        claim(*key)->frame = __prof_enter_dynamic(*key, descriptor);
 }
 
 FORTRAN_SUBROUTINE(prof0close, const uint64_t *key)

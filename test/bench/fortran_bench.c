@@ -11,14 +11,12 @@ enum {
 };
 
 /* Of the whole call, with its probes. */
-static void time_calls(const char *what, const char *compile, double timed_target,
-                       double hot_target)
+static void time_calls(const char *what, const char *compile)
 {
     must_run("%s --prof-all -O2 -c -o empty.o && prof_f90.sh -O2 -o app driver.o empty.o", compile);
     report_in_units(text_of("%s: a timed call", what),
-                    least_printed(TRIES, "PROF_THROTTLE=0 ./app 200000"), timed_target);
-    report_in_units(text_of("%s: a hot call", what), least_printed(TRIES, "./app 1000000"),
-                    hot_target);
+                    least_printed(TRIES, "PROF_THROTTLE=0 ./app 200000"), 1.1);
+    report_in_units(text_of("%s: a hot call", what), least_printed(TRIES, "./app 1000000"), 0.2);
 }
 
 static void time_build(void)
@@ -51,9 +49,9 @@ void run_benchmarks(void)
     save_file("saving.f90", "subroutine empty\nsave\nend\n");
     save_file("empty_c.c", "void empty_(void) {}\n");
     must_run("prof_f90.sh -O2 -c -o driver.o " PROGRAMS "call_costs.f90");
-    time_calls("Fortran", "prof_f90.sh empty.f90", 1.1, 0.2);
-    time_calls("Fortran with a blanket SAVE", "prof_f90.sh saving.f90", 0, 0);
+    time_calls("Fortran", "prof_f90.sh empty.f90");
+    time_calls("Fortran with a blanket SAVE", "prof_f90.sh saving.f90");
     if (HAVE_CLANG)
-        time_calls("C, from the same loop", "prof_cc.sh empty_c.c", 0, 0);
+        time_calls("C, from the same loop", "prof_cc.sh empty_c.c");
     time_build();
 }
