@@ -38,6 +38,27 @@ static void decide_single(struct omp_thread *self, bool is_chosen, const void *s
         profrt_move_to(self->thread, profomp_close_share(self));
 }
 
+static atomic_bool locks_are_words;
+
+/* Unless libgomp was built without futexes, a simple lock is one word, which goes from 0 to 1. The
+   trial has room for the mutex that it would be otherwise. */
+static void learn_lock_layout(const struct gomp *gomp)
+{
+    static atomic_bool is_known;
+    if (is_known || gomp != profgomp_of_process)
+        return;
+    _Alignas(long) int trial[16] = {0}, taken[16] = {1};
+    locks_are_words = gomp->omp_test_lock(trial) && !memcmp(trial, taken, sizeof trial);
+    is_known = true;
+}
+
+static inline bool take_word_lock(atomic_int *lock)
+{
+    int free = 0;
+    return locks_are_words && atomic_compare_exchange_strong_explicit(
+                                  lock, &free, 1, memory_order_acquire, memory_order_relaxed);
+}
+
 #define REGION(construct, call)                                                  \
     struct gomp_region region = begin_region(self, gomp, body, data, construct); \
     body = profgomp_run_region, data = &region;                                  \
@@ -105,9 +126,11 @@ static void decide_single(struct omp_thread *self, bool is_chosen, const void *s
     WAIT(construct, call)
 
 #define LOCK(test, call)           \
+    learn_lock_layout(gomp);       \
     if (!gomp->test(pointer)) {    \
         WAIT(OMP_LOCK_WAIT, call); \
     }
+#define NEST_LOCK LOCK
 
 #define GOMP_1_0 "GOMP_1.0"
 #define GOMP_2_0 "GOMP_2.0"
@@ -154,14 +177,15 @@ GOMP_CALLS_WITH_BODY(WITH_BODY)
 GOMP_CALLS_WITHOUT_BODY(WITHOUT_BODY)
 
 /* Some codes take a lock for each array element, so a free one is neither timed nor counted, and
-   meets none of the frame above. */
+   a simple one is taken here, at no more than libgomp's own cost. */
+#define TAKE_LOCK(test) take_word_lock(pointer)
+#define TAKE_NEST_LOCK(test) (locks_are_words && profgomp_of_process->test(pointer))
 #define FREE_LOCK_FIRST(name, version, measure, test, shape)                              \
     DECLARE(name, void, (void *pointer));                                                 \
     __attribute__((noinline)) static void wait_in_##name(void *pointer, const void *site) \
         MEASURED_BODY(name, measure, test, (pointer)) void __wrap_##name(void *pointer)   \
     {                                                                                     \
-        const struct gomp *gomp = profgomp_of_process;                                    \
-        if (UNLIKELY(!gomp || gomp->reports_itself || !gomp->test(pointer)))              \
+        if (UNLIKELY(!TAKE_##measure(test)))                                              \
             wait_in_##name(pointer, SITE_CALL);                                           \
     }                                                                                     \
     EXPORT(name, version)

@@ -126,8 +126,8 @@ typedef unsigned long long gomp_ull;
 #define GOMP_LOCK_CALLS(X) \
     X(omp_set_lock, OMP_3_0, LOCK, omp_test_lock, POINTER) \
     X(omp_set_lock_, OMP_3_0, LOCK, omp_test_lock_, POINTER) \
-    X(omp_set_nest_lock, OMP_3_0, LOCK, omp_test_nest_lock, POINTER) \
-    X(omp_set_nest_lock_, OMP_3_0, LOCK, omp_test_nest_lock_, POINTER)
+    X(omp_set_nest_lock, OMP_3_0, NEST_LOCK, omp_test_nest_lock, POINTER) \
+    X(omp_set_nest_lock_, OMP_3_0, NEST_LOCK, omp_test_nest_lock_, POINTER)
 
 /* X(name, result, parameters): called, but not measured. */
 #define GOMP_QUERIES(X) \
