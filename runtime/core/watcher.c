@@ -26,6 +26,13 @@ static atomic_int state;
 static atomic_int looking;
 static _Atomic int64_t last_look;
 
+/* The share of recent looks that found a thread in an untimed routine, in parts of ALL_LOOKS. */
+enum {
+    ALL_LOOKS = 4096,
+    RECENT_LOOKS = 16
+};
+static int64_t untimed_share;
+
 /* Each look stands for the time since the last, so a late one does not skew the shares. */
 static void look(void)
 {
@@ -33,25 +40,40 @@ static void look(void)
     int64_t weight = now - atomic_exchange(&last_look, now);
     if (profrt_pauses.active)
         return;
+    bool finds_untimed = false;
     profrt_threads_hold();
     profrt_begin_racing();
     FOR_EACH_THREAD (thread) {
         struct __prof_node *volatile *current = thread->current;
-        if (current && thread->watched)
-            ((struct prof_node *)*current)->seen += weight;
+        if (!current || !thread->watched)
+            continue;
+        struct prof_node *node = (struct prof_node *)*current;
+        node->seen += weight;
+        finds_untimed |= node->head.__counted_key != 0;
     }
     profrt_end_racing();
     profrt_threads_release();
+    untimed_share += ((finds_untimed ? ALL_LOOKS : 0) - untimed_share) / RECENT_LOOKS;
 }
 
-/* A millisecond at first. Waking costs about 1% of a core at that rate, so the pause grows with the
-   run, by a thousandth of it. It varies, so that the looks do not fall in step with a loop. */
+static int64_t clamp(int64_t value, int64_t least, int64_t most)
+{
+    return value < least ? least : value > most ? most : value;
+}
+
+/* Waking each millisecond costs about 1% of a core. For the same error, fewer looks do once the run
+   is long, and while untimed routines hold little of its time. The pause varies, so that the looks
+   do not fall in step with a loop. */
 static int64_t pause_between_looks(uint64_t looks)
 {
     static int64_t watched;
-    watched = looks ? watched : 0;
-    int64_t mean = watched / 1000;
-    mean = mean < MILLISECOND ? MILLISECOND : mean > LONGEST_PAUSE ? LONGEST_PAUSE : mean;
+    if (!looks) {
+        watched = 0;
+        untimed_share = ALL_LOOKS;
+    }
+    int64_t for_share = MILLISECOND * ALL_LOOKS / (4 * untimed_share + 1);
+    int64_t mean = clamp(for_share, watched / 1000, watched / 50);
+    mean = clamp(mean, MILLISECOND, LONGEST_PAUSE);
     watched += mean;
     return mean / 2 + (int64_t)(site_finish_key(looks) % (uint64_t)mean);
 }
