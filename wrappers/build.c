@@ -287,8 +287,9 @@ static const char *only_output(const struct command *command)
             output =
                 base_name_with_suffix(source->word, strcmp(command->stop_flag, "-S") ? ".o" : ".s");
     struct stat status;
-    return output && command->source_count == 1 && !command_flag(command, "-emit-llvm") &&
-                   !lstat(output, &status) && S_ISREG(status.st_mode)
+    return output && (command->source_count == 1 || !command->stop_flag) &&
+                   !command_flag(command, "-emit-llvm") && !lstat(output, &status) &&
+                   S_ISREG(status.st_mode)
                ? output
                : NULL;
 }

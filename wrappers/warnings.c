@@ -43,30 +43,55 @@ bool messages_cover(const char *original, const char *copy)
     return covers;
 }
 
-/* A Fortran check writes module and dependency files, so it must be the user's whole command. */
+/* A Fortran compile writes module and dependency files, so its check is the user's whole command.
+ */
 static word_list check_words(const struct command *command, bool is_fortran)
 {
     word_list words = {0};
-    if (is_fortran) {
+    if (is_fortran && command->stop_flag) {
         words_add_all(&words, &command->compiler);
         words_add_all(&words, &command->plain);
         words_add_all(&words, &command->added_flags);
     } else {
-        words = command_flags_without(command, FOR_OUTPUT | FOR_DEPENDENCIES);
+        unsigned for_link = command->stop_flag ? 0 : FOR_LINKER;
+        words = command_flags_without(command, FOR_OUTPUT | FOR_DEPENDENCIES | for_link);
         FOR_EACH (input, command->arguments)
-            if (input->traits & IS_INPUT)
+            if (argument_is_source(input))
                 words_add_input(&words, input);
     }
     words_add(&words, "-fsyntax-only");
     return words;
 }
 
+static const char *last_line(const char *text)
+{
+    const char *start = *text ? strchr(text, '\0') - 1 : text;
+    while (start > text && start[-1] != '\n')
+        start--;
+    return start;
+}
+
+/* The linker speaks last, so it has not if both texts end alike, or in a quotation of source. */
+static bool ends_alike(const char *original, const char *copy)
+{
+    const char *quotation = " 0123456789", *end = last_line(copy);
+    return !strcmp(last_line(original), end) || end[strspn(end, quotation)] == '|';
+}
+
+static bool is_checked(const struct command *command, const struct argument *input, bool is_fortran)
+{
+    if (argument_is_source(input))
+        return is_fortran == (input->language == LANGUAGE_FORTRAN);
+    return !command->stop_flag && !input->explicit_language &&
+           (ends_with(input->word, ".o") || ends_with(input->word, ".a") ||
+            ends_with(input->word, ".so"));
+}
+
 bool show_front_end_warnings(const struct command *command, const char *said_of_copy)
 {
     bool is_fortran = command_has(command, LANGUAGE_FORTRAN);
     FOR_EACH (input, command->arguments)
-        if ((input->traits & IS_INPUT) && (!command->stop_flag || !argument_is_source(input) ||
-                                           is_fortran != (input->language == LANGUAGE_FORTRAN)))
+        if ((input->traits & IS_INPUT) && !is_checked(command, input, is_fortran))
             return false;
     word_list words = check_words(command, is_fortran);
     int messages = capture_new();
@@ -74,7 +99,7 @@ bool show_front_end_warnings(const struct command *command, const char *said_of_
     char *text = capture_text(messages);
     close(messages);
     /* gfortran's messages span lines, and its copies keep their columns. */
-    if (status ||
+    if (status || (!command->stop_flag && !ends_alike(text, said_of_copy)) ||
         (is_fortran ? strcmp(text, said_of_copy) != 0 : !messages_cover(text, said_of_copy)))
         return false;
     /* Only the compiler knows how it would colour them. */
