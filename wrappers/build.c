@@ -285,7 +285,9 @@ static const char *only_output(const struct command *command)
     FOR_EACH (source, command->arguments)
         if (!output && argument_is_source(source))
             output =
-                base_name_with_suffix(source->word, strcmp(command->stop_flag, "-S") ? ".o" : ".s");
+                base_name_with_suffix(source->word, !strcmp(command->stop_flag, "-c")   ? ".o"
+                                                    : !strcmp(command->stop_flag, "-S") ? ".s"
+                                                                                        : ".pcm");
     struct stat status;
     return output && (command->source_count == 1 || !command->stop_flag) &&
                    !command_flag(command, "-emit-llvm") && !lstat(output, &status) &&

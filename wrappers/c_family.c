@@ -103,13 +103,29 @@ const char *instrumentor_failure(int status, int complaints)
                : format_text("the instrumentor ended with status %d", status);
 }
 
+/* For clang. An importer reads the interface's source again, unless the compiled one holds it; and
+   that goes beside the source unless a flag says where. */
+static void add_interface_flags(const struct command *command, struct argument *source)
+{
+    WORDS_ADD(&source->replacement, "-Xclang", "-fmodules-embed-all-files");
+    if (command_flag(command, "-fmodule-output") && !command->output &&
+        !command_flag_starting(command, "-fmodule-output="))
+        words_add(&source->replacement,
+                  format_text("-fmodule-output=%.*s%s",
+                              (int)(basename(source->word) - source->word), source->word,
+                              base_name_with_suffix(source->word, ".pcm")));
+}
+
 const char *rewrite_c_family(struct command *command, struct argument *source, int messages,
                              bool with_dependencies)
 {
     if (!HAVE_CLANG)
         return "prof was built without libclang";
-    bool is_cxx = source->language == LANGUAGE_CXX;
-    const char *copy = scratch_path(base_name_with_suffix(source->word, is_cxx ? ".ii" : ".i"));
+    bool is_clang_interface = source->is_interface && strstr(describe_compiler(command), "clang");
+    const char *suffix = is_clang_interface                 ? ".iim"
+                         : source->language == LANGUAGE_CXX ? ".ii"
+                                                            : ".i";
+    const char *copy = scratch_path(base_name_with_suffix(source->word, suffix));
     struct streams streams = {.out = scratch_create(copy), .errors = capture_new()};
     pid_t preprocessor = 0;
     int ends[2];
@@ -143,6 +159,8 @@ const char *rewrite_c_family(struct command *command, struct argument *source, i
                           : !preprocessed ? "the compiler could not preprocess it"
                                           : NULL;
     close(streams.errors);
+    if (!failure && is_clang_interface)
+        add_interface_flags(command, source);
     if (!failure && source->explicit_language)
         WORDS_ADD(&source->replacement, "-x", "none");
     if (!failure)

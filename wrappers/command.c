@@ -4,6 +4,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#define INTERFACE_SUFFIXES ".cppm .ccm .cxxm .c++m .ixx"
+#define INTERFACE_NAME "c++-module"
+
 static const struct {
     enum language language;
     bool is_preprocessed;
@@ -12,6 +15,7 @@ static const struct {
     {LANGUAGE_C, false, ".c", "c"},
     {LANGUAGE_C, true, ".i", "cpp-output"},
     {LANGUAGE_CXX, false, ".cc .cp .cxx .cpp .CPP .c++ .C", "c++"},
+    {LANGUAGE_CXX, false, INTERFACE_SUFFIXES, INTERFACE_NAME},
     {LANGUAGE_CXX, true, ".ii", "c++-cpp-output"},
     {LANGUAGE_FORTRAN, true, ".f .for .ftn .f77 .f90 .f95 .f03 .f08 .f18", "f77 f95"},
     {LANGUAGE_FORTRAN, false, ".F .FOR .FTN .F77 .fpp .FPP .F90 .F95 .F03 .F08 .F18",
@@ -40,6 +44,7 @@ static void classify_input(struct command *command, struct argument *input)
             input->is_preprocessed = languages[i].is_preprocessed;
         }
     }
+    input->is_interface = is_one_of(name, strlen(name), INTERFACE_SUFFIXES " " INTERFACE_NAME);
     if (input->language == LANGUAGE_C && command->wrapper == WRAPPER_CXX &&
         !input->explicit_language)
         input->language = LANGUAGE_CXX;
@@ -61,6 +66,8 @@ static void note_output_flag(struct command *command, struct argument *flag, con
             flag->traits = 0; /* such as Intel's -xHost */
     } else if (is_one_of(name, strlen(name), "-S --assemble")) {
         command->stop_flag = "-S";
+    } else if (!strcmp(name, "--precompile")) {
+        command->stop_flag = name;
     } else if (is_one_of(name, strlen(name), "-c --compile")) {
         command->stop_flag = command->stop_flag ? command->stop_flag : "-c";
     } else {

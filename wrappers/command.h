@@ -29,6 +29,7 @@ struct argument {
     enum language language;
     const char *explicit_language; /* from the -x before it, or NULL */
     bool is_preprocessed;
+    bool is_interface; /* of a C++20 module, by its suffix or its -x */
     /* Of a source that has been rewritten: the words that take its place. */
     word_list replacement;
 };
@@ -43,7 +44,7 @@ struct command {
     LIST_OF(struct argument) arguments;
     unsigned traits; /* of all the arguments together */
     size_t source_count;
-    const char *stop_flag; /* -c or -S; NULL for a link */
+    const char *stop_flag; /* -c, -S or --precompile; NULL for a link */
     const char *output;
     bool lacks_value; /* the last flag does, and would take any word added after it */
 

@@ -1,5 +1,10 @@
 /* What goes at the top of every rewritten file, squeezed into one line by the build. PRELUDE_CXX is
-   0 for C, or else 98 or 14: the oldest C++ that the line must suit. */
+   0 for C, or else 98, 14 or 20: the oldest C++ that the line must suit. */
+
+#if PRELUDE_CXX == 20
+#define PROF_FOR_MODULES
+#endif
+
 #if PRELUDE_CXX
 extern "C" {
 #endif
@@ -7,7 +12,7 @@ extern "C" {
 #include "runtime/probe/entries.h"
 
 /* While compiling, a constexpr routine's frames are 0. */
-#if PRELUDE_CXX == 14
+#if PRELUDE_CXX == 14 || PRELUDE_CXX == 20
 #define PROF_CONSTEXPR constexpr
 #else
 #define PROF_CONSTEXPR

@@ -151,20 +151,27 @@ static char *list_unprobed(const struct unit *unit)
     return text;
 }
 
-/* All on line 0, which leaves the line table as it was, and as a system header, which is silent. */
+/* All on line 0, which leaves the line table as it was, and as a system header, which is silent. A
+   module takes it in its global fragment, where only included text may stand. */
 void insert_prelude(struct unit *unit)
 {
     char *unprobed = list_unprobed(unit);
-    const struct source_line *position = unit->map.lines.items + unit->map.lines.items->is_marker;
+    const struct source_line *fragment = unit->module.fragment;
+    const struct source_line *position =
+        fragment ? fragment : unit->map.lines.items + unit->map.lines.items->is_marker;
     char *file = escape(must(strdup(position->file)));
     const char *prelude = !unit->site_count                            ? ""
                           : !unit->is_cxx                              ? PRELUDE_0
+                          : unit->module.is_used                       ? PRELUDE_20
                           : is_before_cxx14(unit) || unit->is_cautious ? PRELUDE_98
                                                                        : PRELUDE_14;
+    bool in_module = unit->module.exists;
     if (*prelude || *unprobed)
-        edit_insert(&unit->edits, line_after_opening(unit)->offset,
-                    format_text("# 0 \"%s\" 3\n%s%s\n# %u \"%s\"\n", file, prelude, unprobed,
-                                position->number, file));
+        edit_insert(&unit->edits, (fragment ? fragment : line_after_opening(unit))->offset,
+                    format_text("%s# 0 \"%s\"%s 3\n%s%s\n# %u \"%s\"%s\n",
+                                in_module && !fragment ? "module;\n" : "", file,
+                                in_module ? " 1" : "", prelude, unprobed, position->number, file,
+                                in_module ? " 2" : ""));
     free(unprobed);
     free(file);
 }

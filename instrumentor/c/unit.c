@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "instrumentor/c/modules.h"
 #include "instrumentor/descriptor.h"
 
 size_t offset_of(CXSourceLocation location)
@@ -249,8 +250,10 @@ void unit_parse(struct unit *unit)
         mark_vendor_lines(unit);
     unit->code = memcpy(must(malloc(unit->size + 1)), unit->text, unit->size + 1);
     blank_directives(unit, true);
-    if (unit->is_cxx)
+    if (unit->is_cxx) {
         replace_integer_pack(unit);
+        hide_module_syntax(unit);
+    }
     parse(unit, standard_for_parser(unit));
     if (!unit->parsed)
         fail("libclang could not parse it");

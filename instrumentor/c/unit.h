@@ -46,6 +46,12 @@ struct unit {
     struct line_map map;
     char *code; /* the text with its directives blanked; offsets are the same */
 
+    struct {
+        bool exists;                        /* the file is a unit of a C++20 module */
+        bool is_used;                       /* it is one, or imports one */
+        const struct source_line *fragment; /* where its global fragment begins, or NULL */
+    } module;
+
     CXTranslationUnit parsed;
     const char *parsed_path;
     LIST_OF(size_t) errors;           /* where libclang could not parse the user's code, in order */

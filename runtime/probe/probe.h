@@ -5,10 +5,16 @@
 
 #define PROF_IMPORTED __attribute__((__visibility__("default"), __nothrow__))
 
-/* Never emitted, and not static, because a C99 inline routine may not use static ones. */
-#define PROF_INLINED                                                                    \
-    extern __inline__ __attribute__((__gnu_inline__, __always_inline__, __artificial__, \
-                                     __nothrow__, __no_instrument_function__))
+/* Never emitted, and not static, because a C99 inline routine may not use static ones. But clang
+   finds no body for such a routine if an imported module has it too. */
+#ifdef PROF_FOR_MODULES
+#define PROF_LINKAGE inline
+#else
+#define PROF_LINKAGE extern __inline__ __attribute__((__gnu_inline__))
+#endif
+#define PROF_INLINED                                                            \
+    PROF_LINKAGE __attribute__((__always_inline__, __artificial__, __nothrow__, \
+                                __no_instrument_function__))
 
 #define PROF_SHORTCUTS 32
 
@@ -50,8 +56,9 @@ extern void __prof_exit_loop(unsigned long __frame, unsigned long __key,
 extern int __prof_resume(int __result, struct __prof_node *__node) PROF_IMPORTED;
 
 /* The same as entry and exit, with the counted call done in place. The key must be a constant. */
-#if defined(__x86_64__)
-/* The C further down, as assembly, which compilers get through in half the time. */
+#if defined(__x86_64__) && !defined(PROF_FOR_MODULES)
+/* The C further down, as assembly, which compilers get through in half the time. It needs the
+   optimiser, which the importer of a module may have off. */
 PROF_INLINED unsigned long __prof_enter_inline(unsigned long __key, const char *__descriptor)
 {
     unsigned long __parent, __place, __child;

@@ -99,6 +99,30 @@ START_TEST(header_routine_is_judged_alike_in_every_file)
 }
 END_TEST
 
+static void check_modules(const char *compiler, const char *interface_flags, const char *flags)
+{
+    RUN("cp '" SOURCE_DIR "'/test/programs/cxx/modules/* . && export PROF_CXX=%s && "
+        "compile() { prof_cxx.sh -std=c++20 -Wall %s \"$@\" 2>>said; } && "
+        "compile -O2 -c %s shapes-parts.cppm && compile -O2 -c %s shapes.cppm && "
+        "compile -O2 -c body.cpp && compile -c main.cpp && prof_cxx.sh *.o -o app && ./app",
+        compiler, flags, interface_flags, interface_flags);
+    ck_assert_str_eq(RUN("cat said"), "");
+    struct table table = table_export("csv");
+    check_marks("cxx/modules/main.cpp", "// calls ", check_count, &table);
+}
+
+START_TEST(modules_are_probed_under_gcc)
+{
+    check_modules("g++", "-x c++", "-fmodules-ts");
+}
+END_TEST
+
+START_TEST(modules_are_probed_under_clang)
+{
+    check_modules("clang++-19", "-fmodule-output", "-fprebuilt-module-path=.");
+}
+END_TEST
+
 void add_tests(void)
 {
     const char *no_gcc = HAVE_CLANG && have_command("g++") ? NULL : "needs g++ and libclang";
@@ -109,5 +133,8 @@ void add_tests(void)
     add_test(clean_file_is_compiled_once, count, no_gcc);
     add_test(device_code_has_no_probes, 1, no_gcc);
     add_test(header_routine_is_judged_alike_in_every_file, 1, no_gcc);
+    add_test(modules_are_probed_under_gcc, 1, no_gcc);
+    ADD_TEST_IF(!no_gcc && have_command("clang++-19"), modules_are_probed_under_clang,
+                "needs clang++-19");
     ADD_TEST_IF(!no_gcc && have_command("nvcc"), nvcc_builds_with_host_code_probed, "needs nvcc");
 }
