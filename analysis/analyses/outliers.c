@@ -18,26 +18,32 @@ enum {
 };
 
 struct measuring {
+    struct yardstick yardstick;
     thread_list threads;       /* one for each point */
     LIST_OF(uint32_t) regions; /* one for each dimension */
     struct point_set points;
     double longest;
 };
 
+struct candidate {
+    uint32_t region;
+    const struct spread *spread;
+};
+
 static int widest_first(const void *left, const void *right)
 {
-    const struct spread *a = &((const struct region_total *)left)->metrics->exclusive;
-    const struct spread *b = &((const struct region_total *)right)->metrics->exclusive;
+    const struct spread *a = ((const struct candidate *)left)->spread;
+    const struct spread *b = ((const struct candidate *)right)->spread;
     return COMPARE(b->max - b->min, a->max - a->min) ?: COMPARE(b->max, a->max);
 }
 
 /* Returns their totals. A launcher's processes and a library's sleeping threads are left out. */
-static struct totals choose_threads(struct run *run, thread_list *threads)
+static struct totals choose_threads(struct run *run, size_t metric, thread_list *threads)
 {
     struct totals totals = {0};
     struct profile profile = {0};
     FOR_EACH (thread, run->threads) {
-        if (run->ranks && thread->process->rank < 0)
+        if ((run->ranks && thread->process->rank < 0) || !(thread->metric_mask >> metric & 1))
             continue;
         profile_load(&profile, run, thread);
         struct thread_activity activity = thread->number
@@ -54,25 +60,33 @@ static struct totals choose_threads(struct run *run, thread_list *threads)
 /* Those that vary most. MPI's start varies for reasons that are not the program's. */
 static void choose_regions(struct measuring *measuring, struct run *run, thread_list *threads)
 {
-    struct totals totals = choose_threads(run, threads);
-    SORT(totals.regions, widest_first);
-    const struct region_total *largest = NULL;
+    struct yardstick yardstick = measuring->yardstick;
+    struct totals totals = choose_threads(run, yardstick.metric, threads);
+    LIST_OF(struct candidate) candidates = {0};
     FOR_EACH (total, totals.regions) {
-        if (starts_mpi(&run->regions.items[total->region]))
-            continue;
+        const struct metric_total *both = &total->metrics[yardstick.metric];
+        if (!starts_mpi(&run->regions.items[total->region]))
+            APPEND(candidates,
+                   (struct candidate){total->region, yardstick.is_inclusive ? &both->inclusive
+                                                                            : &both->exclusive});
+    }
+    SORT(candidates, widest_first);
+    const struct candidate *largest = NULL;
+    FOR_EACH (candidate, candidates) {
         if (measuring->regions.count < MOST_VARYING_REGIONS)
-            APPEND(measuring->regions, total->region);
-        else if (!largest || total->metrics->exclusive.total > largest->metrics->exclusive.total)
-            largest = total;
+            APPEND(measuring->regions, candidate->region);
+        else if (!largest || candidate->spread->total > largest->spread->total)
+            largest = candidate;
     }
     if (largest)
         APPEND(measuring->regions, largest->region);
+    free(candidates.items);
     totals_free(&totals);
 }
 
-static struct measuring measure_threads(struct run *run)
+static struct measuring measure_threads(struct run *run, struct yardstick yardstick)
 {
-    struct measuring measuring = {0};
+    struct measuring measuring = {.yardstick = yardstick};
     thread_list threads = {0};
     choose_regions(&measuring, run, &threads);
 
@@ -83,13 +97,15 @@ static struct measuring measure_threads(struct run *run)
         APPEND(measuring.threads, *thread);
         FOR_EACH (region, measuring.regions) {
             const struct row *row = profile_find_row(&profile, *region);
-            *next++ = row ? row_amounts(&profile, row)->exclusive : 0;
+            struct amount amount =
+                row ? row_amounts(&profile, row)[yardstick.metric] : (struct amount){0};
+            *next++ = yardstick.is_inclusive ? amount.inclusive : amount.exclusive;
         }
         double whole = 0;
         FOR_EACH (row, profile.rows)
             whole += starts_mpi(&run->regions.items[row->region])
                          ? 0
-                         : row_amounts(&profile, row)->exclusive;
+                         : row_amounts(&profile, row)[yardstick.metric].exclusive;
         measuring.longest = fmax(measuring.longest, whole);
     }
     profile_free(&profile);
@@ -162,8 +178,13 @@ static size_t count_classes(const cluster_list *clusters, size_t thread_count)
 
 struct outliers outliers_of(struct run *run, double tolerance)
 {
-    struct measuring measuring = measure_threads(run);
-    struct outliers result = {.thread_count = measuring.threads.count};
+    return outliers_by(run, tolerance, (struct yardstick){0});
+}
+
+struct outliers outliers_by(struct run *run, double tolerance, struct yardstick yardstick)
+{
+    struct measuring measuring = measure_threads(run, yardstick);
+    struct outliers result = {yardstick, .thread_count = measuring.threads.count};
     tolerance *= measuring.longest;
     cluster_list clusters =
         measuring.threads.items ? find_clusters(&measuring.points, tolerance) : (cluster_list){0};
@@ -276,7 +297,7 @@ static json_t *class_json(const struct run *run, const struct thread_class *clas
 json_t *outliers_json(const struct run *run, const struct outliers *outliers)
 {
     return JSON_OF(
-        {"metric", json_text(run->metrics.items[0].name)},
+        {"metric", json_text(run->metrics.items[outliers->yardstick.metric].name)},
         {"threads", json_figure((double)outliers->thread_count)},
         {"classes", JSON_EACH(class, outliers->classes,
                               class_json(run, class, class == outliers->classes.items))},

@@ -14,7 +14,7 @@ enum {
     MOST_TRAITS = 3
 };
 
-/* The regions that most set something apart, with their exclusive amounts of the first metric. */
+/* The regions that most set something apart, with their amounts. */
 struct traits {
     size_t count;
     struct trait {
@@ -37,7 +37,14 @@ struct outlier {
     struct traits traits; /* against that class */
 };
 
+/* The amounts that threads are compared by. */
+struct yardstick {
+    size_t metric;
+    bool is_inclusive;
+};
+
 struct outliers {
+    struct yardstick yardstick;
     size_t thread_count;
     LIST_OF(struct thread_class) classes; /* the largest first */
     LIST_OF(struct outlier) outliers;     /* the farthest first */
@@ -45,6 +52,10 @@ struct outliers {
 
 /* Threads closer than the tolerance are never told apart. */
 struct outliers outliers_of(struct run *run, double tolerance);
+
+/* The same by other amounts than the first metric's exclusive ones. Inclusive amounts overlap, so a
+   difference then counts once for each routine that it lies under. */
+struct outliers outliers_by(struct run *run, double tolerance, struct yardstick yardstick);
 void outliers_free(struct outliers *outliers);
 json_t *outliers_json(const struct run *run, const struct outliers *outliers);
 

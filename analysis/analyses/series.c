@@ -82,7 +82,7 @@ static uint32_t match_region(struct series *series, const struct relative *relat
     index_add(&series->by_order, order_key, routine);
     if (routine == series->regions.count) {
         APPEND(series->regions, *region);
-        add_entry(series, &series->routines, (struct series_entry){routine, NONE});
+        add_entry(series, &series->routines, (struct series_entry){routine, NONE, 0});
     }
     return routine;
 }
@@ -132,7 +132,8 @@ struct adding {
     struct series *series;
     struct run *run;
     size_t metric, position;
-    double ranks; /* that are present; 1 outside a job */
+    double ranks;   /* that are present; 1 outside a job */
+    double sharers; /* of a plain mean; 1 for a sum */
     region_map routine_of_region;
     struct tallies routines, paths;
     LIST_OF(uint32_t) path_of_node;
@@ -154,12 +155,20 @@ static inline void add_work(struct tally *tally, struct series_figures *sum, str
 }
 
 static inline void add_figures(struct adding *adding, struct tallies *tallies, uint32_t entry,
-                               const struct thread *thread, uint64_t calls, struct amount amount)
+                               const struct thread *thread, uint64_t calls, uint32_t flags,
+                               struct amount amount)
 {
     const struct series *series = adding->series;
     struct series_figures *sum = &series_row(series, tallies->table, entry)[adding->position];
     enum region_kind kind =
         series->regions.items[tallies->table->entries.items[entry].routine].kind;
+    tallies->table->entries.items[entry].flags |= flags;
+    if (series->scope.kind != SERIES_SLOWEST) {
+        sum->calls += (double)calls / adding->sharers;
+        sum->mean = sum->exclusive += amount.exclusive / adding->sharers;
+        sum->inclusive += amount.inclusive / adding->sharers;
+        return;
+    }
     sum->calls += (double)calls / adding->ranks;
     double threads = (double)thread->process->thread_count;
     sum->mean += amount.exclusive / (threads * adding->ranks);
@@ -195,7 +204,7 @@ static void add_paths(struct adding *adding, const struct thread *thread,
     for (size_t i = 0; i < profile->nodes.count; i++) {
         const struct node *node = &profile->nodes.items[i];
         struct series_entry step = {routine_of(adding, node->region),
-                                    i ? adding->path_of_node.items[node->parent] : NONE};
+                                    i ? adding->path_of_node.items[node->parent] : NONE, 0};
         adding->path_of_node.items[i] = step.parent;
         if (!i || step.routine == NONE)
             continue;
@@ -204,9 +213,27 @@ static void add_paths(struct adding *adding, const struct thread *thread,
         if (path == series->paths.entries.count)
             add_entry(series, &series->paths, step);
         adding->path_of_node.items[i] = path;
-        add_figures(adding, &adding->paths, path, thread, node->calls,
+        add_figures(adding, &adding->paths, path, thread, node->calls, figure_flags_of(node->flags),
                     node_amounts(profile, i)[adding->metric]);
     }
+}
+
+static bool is_in_scope(const struct adding *adding, const struct thread *thread)
+{
+    struct series_scope scope = adding->series->scope;
+    return scope.kind == SERIES_THREAD
+               ? thread->process->rank == scope.rank && thread->number == scope.thread
+               : !adding->run->ranks || thread->process->rank >= 0;
+}
+
+static double total_of(const struct adding *adding, double sum)
+{
+    const struct series *series = adding->series;
+    if (series->scope.kind == SERIES_SUM || series->scope.kind == SERIES_THREAD)
+        return sum;
+    if (!adding->metric && series->is_time)
+        return run_wall_time(adding->run);
+    return sum / (series->scope.kind == SERIES_MEAN ? adding->sharers : adding->ranks);
 }
 
 /* Returns the cores that it kept busy. */
@@ -216,6 +243,8 @@ static int add_process(struct adding *adding, const struct process *process,
     int workers = 0, team = 0;
     for (size_t t = 0; t < process->thread_count; t++) {
         const struct thread *thread = &adding->run->threads.items[process->first_thread + t];
+        if (!is_in_scope(adding, thread))
+            continue;
         profile_load(profile, adding->run, thread);
         match_regions(adding->series, adding->run, &adding->routine_of_region);
         struct thread_activity activity = activity_of(adding->run, thread, profile);
@@ -228,7 +257,7 @@ static int add_process(struct adding *adding, const struct process *process,
             adding->series->runs.items[adding->position].total += amount.exclusive;
             if (routine_of(adding, row->region) != NONE)
                 add_figures(adding, &adding->routines, routine_of(adding, row->region), thread,
-                            row->calls, amount);
+                            row->calls, row->flags, amount);
         }
         if (adding->series->has_paths)
             add_paths(adding, thread, profile);
@@ -277,6 +306,9 @@ void series_add(struct series *series, struct run *run)
     FOR_EACH (process, run->processes)
         kept->ranks += is_rank(run, process);
     adding.ranks = fmax(1, kept->ranks);
+    FOR_EACH (thread, run->threads)
+        kept->threads += is_in_scope(&adding, thread) && thread->metric_mask >> adding.metric & 1;
+    adding.sharers = series->scope.kind == SERIES_MEAN ? fmax(1, (double)kept->threads) : 1;
     const struct process *first = NULL;
     double waited = 0, wall = 0;
     FOR_EACH (process, run->processes) {
@@ -293,8 +325,7 @@ void series_add(struct series *series, struct run *run)
                           (process->state != STATE_SIGNALLED || process->is_forked);
     }
     kept->is_whole &= kept->ranks == run->ranks && !run->damage.count;
-    kept->total =
-        !adding.metric && series->is_time ? run_wall_time(run) : kept->total / adding.ranks;
+    kept->total = total_of(&adding, kept->total);
     kept->starved = wall > 0 ? waited / wall : 0;
     kept->condition = run_condition(run, NULL);
     keep_facts(series, kept, first ? first : run->processes.items);

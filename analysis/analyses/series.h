@@ -16,6 +16,7 @@ struct series_figures {
 struct series_entry {
     uint32_t routine; /* a position in `regions` */
     uint32_t parent;  /* a path, or NONE */
+    uint32_t flags;   /* enum figure_flag, from all the runs */
 };
 
 struct series_table {
@@ -26,6 +27,7 @@ struct series_table {
 struct series_run {
     char *path;
     double total;   /* the wall time; for another metric, its mean per rank */
+    size_t threads; /* in the scope; for a sum or one thread, `total` is what they add up to */
     double starved; /* the share of the time that it waited for a CPU */
     int ranks, cores;
     bool is_whole; /* every rank is there and ran to its end */
@@ -33,11 +35,24 @@ struct series_run {
     LIST_OF(struct fact) facts;
 };
 
-/* Starts zeroed, apart from the first three. */
+/* How a run's threads become one figure. */
+struct series_scope {
+    enum {
+        SERIES_SLOWEST, /* as said above */
+        SERIES_MEAN,
+        SERIES_SUM,
+        SERIES_THREAD /* the sum of those with this rank and number */
+    } kind;
+    int rank;
+    uint32_t thread;
+};
+
+/* Starts zeroed, apart from the first four. */
 struct series {
     size_t capacity;    /* the runs that will be added */
     const char *metric; /* NULL for the first run's first */
     bool has_paths;     /* cleared if a run has none */
+    struct series_scope scope;
     bool is_time;
     LIST_OF(struct series_run) runs;
     LIST_OF(struct region) regions; /* as the latest run to have each names it */

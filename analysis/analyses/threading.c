@@ -17,6 +17,7 @@ struct tally {
 
 struct survey {
     const struct run *run;
+    size_t metric;
     struct threading result;
     enum construct *constructs; /* by region */
     struct index region_index, wait_index;
@@ -81,7 +82,7 @@ static void add_node(struct survey *survey, const struct profile *profile, size_
     struct threading *result = &survey->result;
     struct parallel_region *region =
         within.parallel == NONE ? NULL : &result->regions.items[within.parallel];
-    double time = node_amounts(profile, index)->exclusive;
+    double time = node_amounts(profile, index)[survey->metric].exclusive;
     enum construct construct = survey->constructs[node->region];
     enum wait_cause cause = construct_cause(construct);
     if (cause == NOT_WAITING) {
@@ -128,11 +129,12 @@ static void add_thread(struct survey *survey, const struct thread *thread,
             within.parallel = find_parallel(survey, node->region, within.routine);
             if (!(node->flags & NODE_RECURSIVE))
                 survey->tallies.items[within.parallel].inclusive +=
-                    node_amounts(profile, i)->inclusive;
+                    node_amounts(profile, i)[survey->metric].inclusive;
         }
         survey->surroundings.items[i] = within;
         add_node(survey, profile, i);
-        *(within.parallel == NONE ? &outside : &inside) += node_amounts(profile, i)->exclusive;
+        *(within.parallel == NONE ? &outside : &inside) +=
+            node_amounts(profile, i)[survey->metric].exclusive;
     }
     if (!thread->number && inside > 0) {
         survey->processes_with_regions++;
@@ -197,9 +199,13 @@ static void conclude(struct survey *survey)
 
 struct threading threading_of(struct run *run, const thread_list *threads)
 {
-    struct survey survey = {.run = run};
-    if (!run->metrics.count || !run->metrics.items[0].is_time)
-        return survey.result;
+    return run->metrics.count && run->metrics.items[0].is_time ? threading_in(run, threads, 0)
+                                                               : (struct threading){0};
+}
+
+struct threading threading_in(struct run *run, const thread_list *threads, size_t metric)
+{
+    struct survey survey = {.run = run, .metric = metric};
     struct profile profile = {0};
     size_t known = 0;
     for (size_t i = 0; i < threads->count; i++) {

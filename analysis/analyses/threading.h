@@ -44,6 +44,9 @@ struct threading {
 };
 
 struct threading threading_of(struct run *run, const thread_list *threads);
+
+/* The same with another metric's amounts in place of the times. */
+struct threading threading_in(struct run *run, const thread_list *threads, size_t metric);
 void threading_free(struct threading *threading);
 
 /* NO_CONSTRUCT for any other region. */
