@@ -119,19 +119,20 @@ static const struct exporter gpu_json = {"gpu-json", "the figures of pprof --gpu
                                          .write_stream = write_gpu_json};
 REGISTER(exporter, gpu_json);
 
-static json_t *gather(struct page *page)
+static json_t *scope_json(struct page *page, const struct page_scope *scope)
 {
-    struct gpu_use use = gpu_use_of(page->run, &page->threads);
-    json_t *json = use.process_count ? use_json(page->run, &use, MOST_PAGE_ROWS) : NULL;
-    FOR_EACH (caution, use.cautions)
-        page_note(page, "gpu", copy_text(*caution));
-    if (use.devices.count > MOST_PAGE_ROWS || use.paths.count > MOST_PAGE_ROWS)
-        page_note(
-            page, "gpu",
-            format_text("Each table has its first %d rows; prof export --format gpu-json has all.",
-                        MOST_PAGE_ROWS));
+    struct gpu_use use = gpu_use_of(page->run, &scope->threads);
+    size_t most = scope->most_rows < MOST_PAGE_ROWS ? scope->most_rows : MOST_PAGE_ROWS;
+    json_t *json = use.process_count ? use_json(page->run, &use, most) : NULL;
+    if (json && (use.devices.count > most || use.works.count > most || use.paths.count > most))
+        JSON_ADD(json, {"cut_at", count_json(most)});
     gpu_use_free(&use);
     return json;
+}
+
+static json_t *gather(struct page *page)
+{
+    return page_by_process(page, scope_json);
 }
 
 static const struct page_section gpu_section = {"gpu", gather};

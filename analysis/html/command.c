@@ -10,21 +10,12 @@
 static void take_rank(const struct command_option *option, const char *value)
 {
     struct page_request *request = option->data;
-    APPEND(request->ranks, (int)option_number("--rank", value, 0, INT_MAX));
+    APPEND(request->ranks, (int)option_whole("--rank", value, 0, INT_MAX));
 }
 
 static void choose_runs(struct page_request *request, const operand_list *operands, bool takes_all)
 {
-    FOR_EACH (operand, *operands) {
-        if (strcmp(*operand, "vs") != 0) {
-            add_run_paths(&request->paths, *operand, takes_all);
-            continue;
-        }
-        if (request->before_count || !request->paths.count ||
-            operand == operands->items + operands->count - 1)
-            fail_usage("'vs' stands once, with runs on both sides");
-        request->before_count = request->paths.count;
-    }
+    request->before_count = add_sides(&request->paths, operands, takes_all);
     if (!operands->count && takes_all)
         add_run_paths(&request->paths, runs_directory(), true);
     else if (!operands->count)
@@ -41,8 +32,7 @@ static int html_main(const struct command *command, int argc, char **argv)
         {0, "no-source", NULL, "leave the source code out", .is_set = &request.omits_source},
         {0, "rank", "N", "keep this rank in full in a large run; may be repeated",
          .take = take_rank, .data = &request},
-        {0, "all", NULL, "take all the runs in a directory of runs, not its newest",
-         .is_set = &takes_all},
+        ALL_RUNS_OPTION(takes_all),
         {0, "weak", NULL, "the problem grew with the cores", .is_set = &request.is_weak},
     };
     operand_list operands = parse_options(command, argc, argv, options, COUNT_OF(options));

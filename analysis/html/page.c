@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "analysis/analyses/merge.h"
+#include "analysis/html/sleepers.h"
 #include "analysis/readers/open.h"
 #include "analysis/support/errors.h"
 #include "analysis/support/text.h"
@@ -39,22 +40,42 @@ json_t *region_id_json(uint32_t region)
     return region == NONE ? json_null() : json_integer(region);
 }
 
-json_t *page_by_scope(struct page *page,
-                      json_t *(*gather)(struct page *page, const struct page_scope *scope))
+static json_t *by_scope(struct page *page, bool is_by_process,
+                        json_t *(*gather)(struct page *page, const struct page_scope *scope))
 {
     json_t *all = gather(page, &(struct page_scope){page->threads, true, ROWS_FOR_ALL});
     if (!all)
         return NULL;
-    json_t *scopes = must(json_array());
+    json_t *scopes = must(json_array()), *own = NULL;
     json_array_append_new(scopes, all);
+    size_t share = 1 + ROWS_FOR_THREADS / (page->detailed.count ? page->detailed.count : 1);
+    const struct process *previous = NULL;
     FOR_EACH (thread, page->detailed) {
-        size_t share = 1 + ROWS_FOR_THREADS / page->detailed.count;
-        json_t *own =
-            gather(page, &(struct page_scope){
-                             {thread, 1, 0}, false, share < ROWS_FOR_ALL ? share : ROWS_FOR_ALL});
+        const struct process *process = (*thread)->process;
+        thread_list threads = {thread, 1, 0};
+        if (is_by_process)
+            threads = (thread_list){page->threads.items + process->first_thread,
+                                    process->thread_count, 0};
+        own = is_by_process && process == previous
+                  ? json_incref(own)
+                  : gather(page, &(struct page_scope){threads, false,
+                                                      share < ROWS_FOR_ALL ? share : ROWS_FOR_ALL});
         json_array_append_new(scopes, own ? own : json_null());
+        previous = process;
     }
     return scopes;
+}
+
+json_t *page_by_scope(struct page *page,
+                      json_t *(*gather)(struct page *page, const struct page_scope *scope))
+{
+    return by_scope(page, false, gather);
+}
+
+json_t *page_by_process(struct page *page,
+                        json_t *(*gather)(struct page *page, const struct page_scope *scope))
+{
+    return by_scope(page, true, gather);
 }
 
 struct choice {
@@ -153,7 +174,15 @@ static json_t *metric_json(const struct page *page, size_t metric)
 json_t *page_data(const struct page_request *request)
 {
     struct run *run = run_open(request->paths.items[request->paths.count - 1]);
-    struct page page = {request, run, all_threads(run), .notes = must(json_array())};
+    struct index sleepers = remove_sleepers(run);
+    struct page page = {request, run, all_threads(run), .notes = must(json_array()),
+                        .sleepers = sleepers};
+    if (sleepers.count)
+        page_note(
+            &page, "routines",
+            format_text("%s library thread%s that only slept count%s in no figure of this report.",
+                        with_commas((double)sleepers.count).text, plural((double)sleepers.count),
+                        sleepers.count == 1 ? "s" : ""));
     page.totals = totals_of(run, &page.threads);
     page.merged = merge_threads(run, &page.threads);
     if (run->threads.count > 1)
@@ -170,6 +199,7 @@ json_t *page_data(const struct page_request *request)
              {"metrics", JSON_BY_METRIC(metric, run, metric_json(&page, metric))},
              {"threads", threads_json(&page)}, {"notes", page.notes});
 
+    index_free(&sleepers);
     outliers_free(&page.outliers);
     profile_free(&page.merged);
     totals_free(&page.totals);

@@ -24,6 +24,7 @@ struct page {
     struct outliers outliers;
     thread_list detailed; /* those that the reader can switch to, in the run's order */
     json_t *notes;
+    struct index sleepers; /* the threads that were taken out of the run */
 };
 
 struct page_section {
@@ -51,6 +52,11 @@ struct page_scope {
 json_t *page_by_scope(struct page *page,
                       json_t *(*gather)(struct page *page, const struct page_scope *scope));
 
+/* The same where figures belong to a process: a thread's scope is all the threads of its process.
+ */
+json_t *page_by_process(struct page *page,
+                        json_t *(*gather)(struct page *page, const struct page_scope *scope));
+
 /* The figures that one profile adds to the page. */
 size_t profile_figure_count(const struct profile *profile);
 
@@ -70,6 +76,14 @@ static inline size_t group_size(size_t count, size_t most)
 /* A LIST_OF's first items, without copying them. */
 #define FIRST_OF(list, most) \
     ((__typeof__(list)){(list).items, (list).count < (most) ? (list).count : (most), 0})
+
+/* {rows, left_out}: of a list's first `total` items, as many as `most`. */
+#define JSON_TABLE(item, list, total, most, value)                             \
+    ({                                                                         \
+        size_t item##_kept = (total) < (most) ? (total) : (most);              \
+        JSON_OF({"rows", JSON_EACH(item, FIRST_OF(list, item##_kept), value)}, \
+                {"left_out", json_figure((double)((total)-item##_kept))});     \
+    })
 
 /* An array of one figure from each item. */
 #define JSON_COLUMN(item, list, figure) JSON_EACH(item, list, json_figure((double)(figure)))

@@ -4,14 +4,6 @@
 #include "analysis/analyses/merge.h"
 #include "analysis/html/page.h"
 
-/* {rows, left_out}: as many of a list's first `count` items as the scope has room for. */
-#define TABLE_JSON(item, list, total, scope, value)                                       \
-    ({                                                                                    \
-        size_t item##_kept = (total) < (scope)->most_rows ? (total) : (scope)->most_rows; \
-        JSON_OF({"rows", JSON_EACH(item, FIRST_OF(list, item##_kept), value)},            \
-                {"left_out", json_figure((double)((total)-item##_kept))});                \
-    })
-
 static json_t *heap_json(const struct heap_figures *heap)
 {
     return JSON_OF(
@@ -25,7 +17,7 @@ static json_t *heap_paths_json(struct memory_use *use, enum heap_order order,
                                const struct page_scope *scope)
 {
     size_t count = memory_sort_paths(use, order);
-    return TABLE_JSON(path, use->paths, count, scope,
+    return JSON_TABLE(path, use->paths, count, scope->most_rows,
                       JSON_ADD(heap_json(&path->figures), {"path", json_text(path->path)},
                                {"region", region_id_json(path->region)}));
 }
@@ -67,12 +59,13 @@ static json_t *io_entry_json(const struct io_entry *entry)
 static json_t *io_json(struct page *page, const struct page_scope *scope)
 {
     struct io_use use = io_use_of(page->run, &scope->threads);
-    json_t *json = !use.files.count ? NULL
-                                    : JSON_OF({"total", operations_json(use.total)},
-                                              {"files", TABLE_JSON(file, use.files, use.files.count,
-                                                                   scope, io_entry_json(file))},
-                                              {"paths", TABLE_JSON(path, use.paths, use.paths.count,
-                                                                   scope, io_entry_json(path))});
+    json_t *json = !use.files.count
+                       ? NULL
+                       : JSON_OF({"total", operations_json(use.total)},
+                                 {"files", JSON_TABLE(file, use.files, use.files.count,
+                                                      scope->most_rows, io_entry_json(file))},
+                                 {"paths", JSON_TABLE(path, use.paths, use.paths.count,
+                                                      scope->most_rows, io_entry_json(path))});
     io_use_free(&use);
     return json;
 }
@@ -108,12 +101,13 @@ static json_t *events_json(struct page *page, const struct page_scope *scope)
             APPEND(contexts, *event);
     SORT(totals, by_count);
     SORT(contexts, by_count);
-    json_t *json = !totals.count
-                       ? NULL
-                       : JSON_OF({"totals", TABLE_JSON(event, totals, totals.count, scope,
-                                                       event_json(page->run, profile, event))},
-                                 {"contexts", TABLE_JSON(event, contexts, contexts.count, scope,
-                                                         event_json(page->run, profile, event))});
+    json_t *json =
+        !totals.count
+            ? NULL
+            : JSON_OF({"totals", JSON_TABLE(event, totals, totals.count, scope->most_rows,
+                                            event_json(page->run, profile, event))},
+                      {"contexts", JSON_TABLE(event, contexts, contexts.count, scope->most_rows,
+                                              event_json(page->run, profile, event))});
     free(totals.items);
     free(contexts.items);
     profile_free(&own);

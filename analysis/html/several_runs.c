@@ -1,57 +1,133 @@
-/* With several runs: the diff, each routine's part of each run, and scaling. */
+/* With several runs: the diff, each routine's part of each run, and scaling. They come for each
+   scope, metric and measure, and name a routine by its place in one shared list. */
+#include <math.h>
+
 #include "analysis/analyses/diff.h"
 #include "analysis/analyses/scaling.h"
-#include "analysis/commands/comparing.h"
-#include "analysis/html/page.h"
+#include "analysis/html/series_set.h"
+#include "analysis/summary/summary.h"
 
 enum {
-    MOST_ROWS = 2000
+    MOST_ROWS = 2000,
+    FEWEST_ROWS = 8,
+    MOST_PATHS = 200,
+    MOST_STEPS = 30,            /* of a path, from its end */
+    FIGURES_IN_ROW = 16,        /* and two more for each run */
+    WHOLE_RUN_FIGURES = 300000, /* in all such scopes together */
+    THREAD_FIGURES = 200000
 };
 
-static void shorten(struct page *page, const char *view, json_t *object, const char *key)
+struct writing {
+    const struct page_request *request;
+    json_t *routines;
+    struct index by_identity;
+    size_t most_rows;
+};
+
+static json_t *routine_json(struct writing *writing, const struct region *region)
 {
-    json_t *rows = json_object_get(object, key);
-    if (json_array_size(rows) > MOST_ROWS)
-        page_note(page, view,
-                  format_text("Of %zu %s, the first %d are listed.", json_array_size(rows), key,
-                              MOST_ROWS));
-    while (json_array_size(rows) > MOST_ROWS)
-        json_array_remove(rows, json_array_size(rows) - 1);
+    size_t count = json_array_size(writing->routines);
+    uint32_t place =
+        index_add(&writing->by_identity,
+                  hash_text(hash_text(region->line, region->name), region->file), count);
+    if (place == count)
+        json_array_append_new(writing->routines, region_json(region));
+    return json_integer(place);
+}
+
+static json_t *entry_json(struct writing *writing, const struct series *series,
+                          const struct series_table *table, size_t entry)
+{
+    return routine_json(writing, &series->regions.items[table->entries.items[entry].routine]);
+}
+
+/* Left out where there are none. */
+static json_t *flags_json(const struct series_table *table, size_t entry)
+{
+    return table->entries.items[entry].flags ? json_integer(table->entries.items[entry].flags)
+                                             : NULL;
+}
+
+static json_t *steps_json(struct writing *writing, const struct series *series, uint32_t path)
+{
+    json_t *steps = must(json_array());
+    for (; path != NONE && json_array_size(steps) < MOST_STEPS;
+         path = series->paths.entries.items[path].parent)
+        json_array_insert_new(steps, 0, entry_json(writing, series, &series->paths, path));
+    return steps;
+}
+
+static json_t *routine_change_json(struct writing *writing, const struct series *series,
+                                   const struct change *change)
+{
+    return JSON_ADD(change_json(change),
+                    {"routine", entry_json(writing, series, &series->routines, change->entry)},
+                    {"flags", flags_json(&series->routines, change->entry)},
+                    {"calls_before", json_figure(change->calls_before)},
+                    {"calls_after", json_figure(change->calls_after)});
 }
 
 /* Of the two sides of the divider, or else of the first run and the last. */
-static json_t *gather_diff(struct page *page)
+static struct diff diff_in(const struct page_request *request, struct page_series *series)
 {
-    const struct page_request *request = page->request;
-    if (request->paths.count < 2)
-        return NULL;
-    char *ends[] = {request->paths.items[0], request->paths.items[request->paths.count - 1]};
-    struct series series =
-        read_series(request->before_count ? &request->paths : &(path_list){ends, 2, 0}, NULL, true);
-    struct diff diff = diff_of(&series, request->before_count ? request->before_count : 1);
-    json_t *json = diff_json(&diff);
-    shorten(page, "diff", json, "routines");
-    shorten(page, "diff", json, "paths");
+    return diff_of(diffed_series(series), request->before_count ? request->before_count : 1);
+}
+
+static json_t *changes_json(struct writing *writing, struct page_series *series)
+{
+    struct diff diff = diff_in(writing->request, series);
+    size_t changed = 0, most_paths = 1 + writing->most_rows * MOST_PATHS / MOST_ROWS;
+    FOR_EACH (change, diff.paths)
+        if (change->verdict != CHANGE_SLIGHT)
+            diff.paths.items[changed++] = *change;
+    json_t *json = JSON_OF(
+        {"total", change_json(&diff.total)},
+        {"routines", JSON_TABLE(change, diff.routines, diff.routines.count, writing->most_rows,
+                                routine_change_json(writing, diff.series, change))},
+        {"paths",
+         JSON_TABLE(change, diff.paths, changed, most_paths,
+                    JSON_ADD(change_json(change),
+                             {"flags", flags_json(&diff.series->paths, change->entry)},
+                             {"steps", steps_json(writing, diff.series, change->entry)}))});
     diff_free(&diff);
-    series_free(&series);
     return json;
 }
 
-/* NULL unless the runs differ in their cores. */
-static json_t *scaling_if_any(struct page *page, const struct series *series)
+static void name_by_place(struct writing *writing, const struct series *series, json_t *row,
+                          const struct region *region)
+{
+    static const char *const keys[] = {"name", "kind", "file", "line"};
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        json_object_del(row, keys[i]);
+    JSON_ADD(row, {"routine", routine_json(writing, region)},
+             {"flags", flags_json(&series->routines, (size_t)(region - series->regions.items))});
+}
+
+/* NULL unless the runs differ in their cores. A sum or a single thread has no speedup. */
+static json_t *scaling_if_any(struct writing *writing, const struct series *series)
 {
     timing_list timings = {0};
-    bool differ = false;
+    bool differ = false, are_positive = true;
     FOR_EACH (run, series->runs) {
         APPEND(timings, (struct timing){run->cores, run->total});
         differ |= run->cores != series->runs.items[0].cores;
+        are_positive &= run->total > 0;
     }
     json_t *json = NULL;
-    if (differ && series->is_time) {
+    if (differ && are_positive && series->scope.kind <= SERIES_MEAN) {
         struct scaling scaling = scaling_of(
-            &timings, series, (struct scaling_request){.is_weak = page->request->is_weak});
-        json = scaling_json(&scaling);
-        shorten(page, "scaling", json, "routines");
+            &timings, series, (struct scaling_request){.is_weak = writing->request->is_weak});
+        struct scaling listed = scaling;
+        listed.routines = FIRST_OF(scaling.routines, writing->most_rows);
+        json = JSON_ADD(
+            scaling_json(&listed),
+            {"left_out", json_figure((double)(scaling.routines.count - listed.routines.count))});
+        for (size_t i = 0; i < listed.routines.count; i++)
+            name_by_place(writing, series, json_array_get(json_object_get(json, "routines"), i),
+                          listed.routines.items[i].region);
+        if (scaling.limiter)
+            name_by_place(writing, series, json_object_get(json, "limiter"),
+                          scaling.limiter->region);
         scaling_free(&scaling);
     }
     free(timings.items);
@@ -68,7 +144,7 @@ static int by_largest(const void *left, const void *right)
     return COMPARE(((const struct part *)right)->largest, ((const struct part *)left)->largest);
 }
 
-static json_t *part_json(const struct series *series, size_t entry)
+static json_t *part_json(struct writing *writing, const struct series *series, size_t entry)
 {
     size_t count = series->runs.count;
     double *amounts = NEW_ARRAY(double, 2 * count), *totals = amounts + count;
@@ -76,28 +152,69 @@ static json_t *part_json(const struct series *series, size_t entry)
         amounts[run] = series_row(series, &series->routines, entry)[run].exclusive;
         totals[run] = series->runs.items[run].total;
     }
-    json_t *json =
-        JSON_ADD(region_json(&series->regions.items[series->routines.entries.items[entry].routine]),
-                 {"amounts", json_figures(amounts, count)},
-                 {"correlation", json_figure(correlation(amounts, totals, count))});
+    json_t *json = JSON_OF({"routine", entry_json(writing, series, &series->routines, entry)},
+                           {"flags", flags_json(&series->routines, entry)},
+                           {"amounts", json_figures(amounts, count)},
+                           {"correlation", json_figure(correlation(amounts, totals, count))});
     free(amounts);
     return json;
 }
 
-static json_t *parts_json(const struct series *series)
+static json_t *parts_json(struct writing *writing, const struct series *series)
 {
     LIST_OF(struct part) parts = {0};
+    double *sums = NEW_ARRAY(double, series->runs.count);
     for (size_t entry = 0; entry < series->routines.entries.count; entry++) {
-        struct part *part = APPEND(parts, (struct part){entry, 0});
+        double largest = 0;
         for (size_t run = 0; run < series->runs.count; run++) {
             double amount = series_row(series, &series->routines, entry)[run].exclusive;
-            part->largest = amount > part->largest ? amount : part->largest;
+            largest = fmax(largest, amount);
+            sums[run] += amount;
         }
+        if (largest > 0)
+            APPEND(parts, (struct part){entry, largest});
     }
     SORT(parts, by_largest);
-    json_t *json = JSON_EACH(part, parts, part_json(series, part->entry));
+    json_t *json = JSON_ADD(JSON_TABLE(part, parts, parts.count, writing->most_rows,
+                                       part_json(writing, series, part->entry)),
+                            {"sums", json_figures(sums, series->runs.count)},
+                            {"totals", JSON_COLUMN(run, series->runs, run->total)});
     free(parts.items);
+    free(sums);
     return json;
+}
+
+static json_t *measure_json(struct writing *writing, struct page_series *series)
+{
+    return JSON_OF({"diff", changes_json(writing, series)},
+                   {"parts", parts_json(writing, &series->all)},
+                   {"scaling", scaling_if_any(writing, &series->all)});
+}
+
+static json_t *measures_json(struct writing *writing, struct page_series *series)
+{
+    if (series->is_lacking)
+        return json_null();
+    json_t *exclusive = measure_json(writing, series);
+    make_inclusive(series);
+    return JSON_OF({"exclusive", exclusive}, {"inclusive", measure_json(writing, series)});
+}
+
+static json_t *figures_json(const struct page *page, struct writing *writing,
+                            struct series_set *set)
+{
+    size_t metrics = page->run->metrics.count;
+    size_t row_size = 2 * metrics * (FIGURES_IN_ROW + 2 * page->request->paths.count);
+    json_t *scopes = must(json_array());
+    for (size_t scope = 0; scope < set->count / metrics; scope++) {
+        size_t rows = scope < WHOLE_RUN_SCOPES ? WHOLE_RUN_FIGURES / WHOLE_RUN_SCOPES / row_size
+                                               : THREAD_FIGURES / page->detailed.count / row_size;
+        writing->most_rows = rows < FEWEST_ROWS ? FEWEST_ROWS : rows > MOST_ROWS ? MOST_ROWS : rows;
+        json_array_append_new(
+            scopes,
+            JSON_BY_METRIC(m, page->run, measures_json(writing, &set->items[scope * metrics + m])));
+    }
+    return scopes;
 }
 
 static const char *label_of(const struct series_run *run)
@@ -108,25 +225,37 @@ static const char *label_of(const struct series_run *run)
     return NULL;
 }
 
+/* The sides of the diff, and the metadata in which they differ. */
+static json_t *sides_json(const struct page_request *request, struct page_series *series)
+{
+    struct diff diff = diff_in(request, series), outline = diff;
+    outline.routines.count = outline.paths.count = 0;
+    json_t *json = diff_json(&outline);
+    diff_free(&diff);
+    return json;
+}
+
 static json_t *gather_series(struct page *page)
 {
     if (page->request->paths.count < 2)
         return NULL;
-    struct series series = read_series(&page->request->paths, NULL, false);
+    struct series_set set = series_set_read(page);
+    struct writing writing = {page->request, .routines = must(json_array())};
     json_t *json = JSON_OF(
-        {"is_time", json_boolean(series.is_time)},
         {"runs",
-         JSON_EACH(run, series.runs,
-                   JSON_OF({"path", json_text(run->path)}, {"total", json_figure(run->total)},
-                           {"label", json_text(label_of(run))}, {"cores", json_integer(run->cores)},
-                           {"whole", json_boolean(run->is_whole)}))},
-        {"routines", parts_json(&series)}, {"scaling", scaling_if_any(page, &series)});
-    shorten(page, "breakdown", json, "routines");
-    series_free(&series);
+         JSON_EACH(
+             run, set.usual->all.runs,
+             JSON_OF({"path", json_text(run->path)}, {"label", json_text(label_of(run))},
+                     {"cores", json_integer(run->cores)}, {"whole", json_boolean(run->is_whole)},
+                     {"condition", json_text(run->condition.count ? run->condition.items[0] : "")},
+                     {"starved",
+                      json_figure(run->starved >= WORRYING_SHARE ? fmin(1, run->starved) : 0)}))},
+        {"sides", sides_json(page->request, set.usual)}, {"routines", writing.routines});
+    JSON_ADD(json, {"figures", figures_json(page, &writing, &set)});
+    index_free(&writing.by_identity);
+    series_set_free(&set);
     return json;
 }
 
-static const struct page_section diff_section = {"diff", gather_diff};
 static const struct page_section series_section = {"series", gather_series};
-REGISTER(page_section, diff_section);
 REGISTER(page_section, series_section);

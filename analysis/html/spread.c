@@ -1,5 +1,4 @@
-/* How each routine is spread over the threads: its extremes, its amount in each thread, and the
-   classes that the threads fall into. */
+/* How each routine is spread over the threads: its extremes, and its amount in each thread. */
 #include <math.h>
 
 #include "analysis/html/page.h"
@@ -164,21 +163,7 @@ static json_t *gather_strips(struct page *page)
     return array;
 }
 
-static json_t *gather_classes(struct page *page)
-{
-    if (!page->outliers.classes.count)
-        return NULL;
-    json_t *classes = outliers_json(page->run, &page->outliers), *class;
-    size_t i;
-    json_array_foreach (json_object_get(classes, "classes"), i, class)
-        JSON_ADD(class, {"members", JSON_EACH(member, page->outliers.classes.items[i].members,
-                                              thread_index_json(page->run, *member))});
-    return classes;
-}
-
 static const struct page_section spread_section = {"spread", gather_spread};
 static const struct page_section strips_section = {"strips", gather_strips};
-static const struct page_section classes_section = {"classes", gather_classes};
 REGISTER(page_section, spread_section);
 REGISTER(page_section, strips_section);
-REGISTER(page_section, classes_section);

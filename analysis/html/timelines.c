@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "analysis/html/page.h"
+#include "analysis/html/sleepers.h"
 #include "analysis/support/text.h"
 #include "analysis/trace/binned.h"
 #include "analysis/trace/findings.h"
@@ -26,34 +27,61 @@ static json_t *shares_json(const struct bin *bins, size_t count)
     return shares;
 }
 
-static json_t *gather_binned(struct page *page)
+static json_t *rows_json(struct page *page, const struct binned_timeline *binned)
+{
+    if (binned->rows.items[0].count > 1)
+        page_note(
+            page, "timeline",
+            format_text("Each row is the mean of %zu neighbours.", binned->rows.items[0].count));
+    return JSON_EACH(row, binned->rows,
+                     JSON_OF({"first", thread_index_json(page->run, row->first)},
+                             {"last", thread_index_json(page->run, row->last)},
+                             {"count", json_figure((double)row->count)},
+                             {"shares", shares_json(row->bins, binned->bin_count)}));
+}
+
+static json_t *binned_json(struct page *page, const struct page_scope *scope)
 {
     struct binned_timeline binned =
-        binned_timeline_of(page->threads, TIMELINE_BINS, MOST_BINNED_ROWS);
+        binned_timeline_of(scope->threads, TIMELINE_BINS, MOST_BINNED_ROWS);
     json_t *json = NULL;
     /* A run that only computed would be one flat colour. */
-    if (binned.rows.count && binned.all.overall.shares[ACTIVITY_COMPUTE] < 0.9995) {
-        if (binned.rows.items[0].count > 1)
-            page_note(
-                page, "timeline",
-                format_text("Each row is the mean of %zu neighbours.", binned.rows.items[0].count));
-        json = JSON_OF(
-            {"bin_width", json_figure(binned.bin_width)},
-            {"bins", json_figure((double)binned.bin_count)},
-            {"all", shares_json(binned.all.bins, binned.bin_count)},
-            {"rows", JSON_EACH(row, binned.rows,
-                               JSON_OF({"first", thread_index_json(page->run, row->first)},
-                                       {"count", json_figure((double)row->count)},
-                                       {"shares", shares_json(row->bins, binned.bin_count)}))});
-    }
+    if (binned.rows.count &&
+        (!scope->is_all || binned.all.overall.shares[ACTIVITY_COMPUTE] < 0.9995))
+        json = JSON_OF({"bin_width", json_figure(binned.bin_width)},
+                       {"bins", json_figure((double)binned.bin_count)},
+                       {"all", shares_json(binned.all.bins, binned.bin_count)},
+                       {"overall", json_figures(binned.all.overall.shares, BINNED_SHARES)},
+                       {"rows", scope->is_all ? rows_json(page, &binned) : NULL});
     binned_timeline_free(&binned);
     return json;
 }
 
-static json_t *lane_json(const struct outline *outline, const struct lane *lane)
+static json_t *gather_binned(struct page *page)
 {
-    return JSON_OF({"process", json_text_taken(trace_process_name(lane->stream->owner->process))},
+    return page_by_scope(page, binned_json);
+}
+
+/* NULL for a device's stream. */
+static const struct thread *thread_of(const struct run *run, const struct trace_stream *stream)
+{
+    const struct process *process = stream->owner->process;
+    for (size_t i = 0; i < process->thread_count && !stream->is_device; i++)
+        if (run->threads.items[process->first_thread + i].number == stream->number)
+            return &run->threads.items[process->first_thread + i];
+    return NULL;
+}
+
+static json_t *lane_json(const struct page *page, const struct outline *outline,
+                         const struct lane *lane)
+{
+    const struct run *run = page->run;
+    uint64_t key = sleeper_key(run, lane->stream->owner->process, lane->stream->number);
+    return JSON_OF({"is_asleep", json_boolean(!lane->stream->is_device &&
+                                              index_find(&page->sleepers, key) != NONE)},
+                   {"process", json_text_taken(trace_process_name(lane->stream->owner->process))},
                    {"stream", json_text_taken(trace_stream_name(lane->stream))},
+                   {"thread", thread_index_json(run, thread_of(run, lane->stream))},
                    {"start", JSON_COLUMN(span, lane->spans, span->start - outline->start)},
                    {"length", JSON_COLUMN(span, lane->spans, span->end - span->start)},
                    {"idle", JSON_COLUMN(span, lane->spans, span->end - span->start - span->busy)},
@@ -114,7 +142,7 @@ static json_t *gather_trace(struct page *page)
         outline.end <= outline.start
             ? NULL
             : JSON_OF({"length", json_integer(outline.end - outline.start)},
-                      {"lanes", JSON_EACH(lane, outline.lanes, lane_json(&outline, lane))},
+                      {"lanes", JSON_EACH(lane, outline.lanes, lane_json(page, &outline, lane))},
                       {"arrows", arrows_json(&outline)},
                       {"findings", trace_findings_json(findings, page->run)});
     outline_free(&outline);

@@ -55,7 +55,7 @@ function chart({ title, height = 240, ...axes }, draw) {
         y: y(value), height: Math.max(0, bottom - y(value)), fill: color, ...properties,
       });
     };
-    return svg('svg', { class: 'chart', width, height, role: 'img', 'aria-label': title },
+    return svg('svg', { class: 'chart', width, height, viewBox: `0 0 ${width} ${height}`, role: 'img', 'aria-label': title },
       (up.ticks ?? ticks(up, height / 55)).map((value) => [
         svg('line', { class: 'rule', x1: left, x2: right, y1: y(value), y2: y(value) }),
         label(tickText(up.format, value), { x: left - 8, y: y(value) + 4, 'text-anchor': 'end' }),
@@ -63,8 +63,8 @@ function chart({ title, height = 240, ...axes }, draw) {
       (across.ticks ?? ticks(across, width / 80)).map((value) =>
         label(tickText(across.format, value), { x: x(value), y: bottom + 17 })),
       svg('line', { class: 'axis', x1: left, x2: right, y1: bottom, y2: bottom }),
-      label(across.label, { class: 'title', x: (left + right) / 2, y: height - 4 }),
-      label(up.label, { class: 'title', transform: `translate(11 ${(top + bottom) / 2}) rotate(-90)` }),
+      label(prof.format.capital(across.label), { class: 'title', x: (left + right) / 2, y: height - 4 }),
+      label(prof.format.capital(up.label), { class: 'title', transform: `translate(11 ${(top + bottom) / 2}) rotate(-90)` }),
       draw({ x, y, line, dot, bar }));
   });
 }

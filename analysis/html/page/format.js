@@ -28,15 +28,47 @@ const count = orDash((value) =>
 const number = orDash((value) =>
   value && (Math.abs(value) < 1e-3 || Math.abs(value) >= 1e15) ? value.toExponential(2) : count(value));
 
+// Where a name's brackets open and close, each with its depth; null unless they pair up.
+function brackets(name) {
+  const [open, pairs] = [[], []];
+  for (const { 0: token, index } of name.matchAll(/operator(?:\(\)|<=>|<<=?|>>=?|->\*?|[<>]=?)|->|[<>()]/g)) {
+    if (token === '<' || token === '(') open.push(index);
+    else if (token.length > 1) continue;
+    else if (name[open.at(-1)] !== (token === '>' ? '<' : '(')) return null;
+    else pairs.push([open.pop(), index, open.length]);
+  }
+  return open.length ? null : pairs;
+}
+
+// The end of a C++ name says the most, so a long one loses its arguments, the deepest first.
+function short(name, room = 64) {
+  const pairs = name.length > room && brackets(name);
+  let text = name;
+  for (let depth = 2; pairs && depth >= 0 && text.length > room; depth--) {
+    let from = 0;
+    text = '';
+    for (const [left, right] of pairs.filter((pair) => pair[2] === depth && pair[0] && pair[1] - pair[0] > 6)) {
+      text += `${name.slice(from, left + 1)}…`;
+      from = right;
+    }
+    text += name.slice(from);
+  }
+  return text;
+}
+
 prof.format = {
-  seconds, bytes, count, number,
+  seconds, bytes, count, number, short,
   rate: orDash((value) => `${bytes(value)}/s`),
   percent: orDash((value) => `${(100 * value).toFixed(1)}%`),
   fixed: orDash((value) => value.toFixed(2)),
   signed: (format) => orDash((value) => (value > 0 ? '+' : value < 0 ? '−' : '') + format(Math.abs(value))),
-  plural: (value, noun) => `${count(value)} ${noun}${value === 1 ? '' : 's'}`,
+  plural: (value, noun) => `${count(value)} ${noun}${value === 1 ? '' : noun.endsWith('s') ? 'es' : 's'}`,
   place: ({ file, line }) => (file && line ? `${file}:${line}` : (file ?? '')),
+  capital: (text) => text.replace(/^./, (first) => first.toUpperCase()),
   baseName: (path) => path.replace(/\/+$/, '').split('/').pop(),
   // Without its namespaces or module, where the whole name would be cut.
-  fitted: (name, room) => (name.length > room ? name.replace(/(^|\s)(\w+::)+/, '$1') : name),
+  fitted(name, room) {
+    const text = short(name, room);
+    return text.length > room ? text.replace(/(^|\s)(\w+::)+/, '$1') : text;
+  },
 };

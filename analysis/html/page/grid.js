@@ -46,7 +46,8 @@ const cursors = new Map();
 
 // { title, rows, columns, heat(row, column) from 0 to 1 or null, describe(row, column) } and any
 // of: pick(row, column); rowLabel(row) with labelWidth; columnLabel(column) with columnTitle;
-// rowHeight, without which the cells are square and the grid at most `side` high.
+// marks, a list of [row, column] to outline, where null is a whole row or column; rowHeight, without
+// which the cells are square and the grid at most `side` high.
 function grid(spec) {
   return prof.sized((room) => {
     const { title, rows, columns, rowHeight, side = 560 } = spec;
@@ -92,10 +93,16 @@ function grid(spec) {
     const every = 2 ** Math.max(0, Math.ceil(Math.log2((cellHeight < 8 ? 40 : 16) / cellHeight)));
     const labels = Array.from({ length: spec.rowLabel ? Math.ceil(rows / every) : 0 }, (_, i) =>
       el('div', { style: { top: `${(i * every + 0.5) * cellHeight}px` } }, spec.rowLabel(i * every)));
+    const marker = ([row, column]) => el('i.marker', {
+      style: {
+        left: `${(column * width) / columns}px`, width: `${column === null ? width : width / columns}px`,
+        top: `${row * cellHeight}px`, height: `${(row === null ? rows : 1) * cellHeight}px`,
+      },
+    });
     const axis = { min: 0, max: columns, isWhole: true, shift: 0.5 };
     return el('div.grid', null,
       el('div.labels', { style: { width: `${labelWidth}px` } }, labels),
-      el('div.cells', null, node, cursor, spec.columnLabel && [
+      el('div.cells', null, node, cursor, spec.marks?.map(marker), spec.columnLabel && [
         prof.ruler(axis, width, (column) => (column < columns ? spec.columnLabel(column) : '')),
         el('div.axis-title', null, spec.columnTitle),
       ]));

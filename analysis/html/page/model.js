@@ -7,12 +7,15 @@ const INCLUSIVE_PARTIAL = 4;
 
 const metric = () => prof.position('metric', prof.data.metrics.length) ?? 0;
 const measure = () =>
-  prof.option('measure', [prof.view().measure ?? 'exclusive', 'exclusive', 'inclusive']);
+  prof.option('measure', [prof.view().measure?.(prof.data) ?? 'exclusive', 'exclusive', 'inclusive']);
 const selected = () => prof.position('routine', prof.data.regions.length);
 const amount = (value) => (prof.data.metrics[metric()].is_time ? format.seconds : format.count)(value);
 
 // "rank" or "thread".
 const noun = () => prof.data.threads.noun.slice(0, -1);
+
+// The ways in which the view can take the threads together; the first is its own default.
+const togethers = () => prof.view().scopes ?? ['mean', 'sum'];
 
 // `slot` is its place in a section that page_by_scope made. Such a section holds sums, so a mean
 // is what `share` leaves of an amount, and `shareCalls` of a count.
@@ -20,22 +23,39 @@ function scope() {
   const { threads, metrics } = prof.data;
   const thread = prof.position('scope', threads.name.length);
   const slot = threads.detailed.indexOf(thread) + 1;
-  const isMean = !slot && prof.get('scope') !== 'sum';
-  const sum = threads.name.length > 1 ? `summed over ${format.plural(threads.measured, noun())}` : '';
+  const together = prof.option('scope', togethers());
+  const isMean = !slot && together === 'mean';
+  const over = (count, unit) =>
+    count > 1 ? `${isMean ? 'mean' : 'summed'} over ${format.plural(count, unit)}` : '';
   return {
-    slot, isMean,
+    slot, isMean, together, over,
     thread: slot ? thread : null,
     share: (value, m = metric()) => (isMean ? value / metrics[m].threads : value),
     shareCalls: (calls) => (isMean ? calls / threads.measured : calls),
-    text: slot ? threads.name[thread] : isMean ? sum.replace('summed', 'mean') : sum,
-    sumText: slot ? threads.name[thread] : sum,
+    text: slot ? threads.name[thread] : over(threads.measured, noun()),
   };
 }
 
-// "Exclusive TIME, mean over 4 ranks."
-const sentence = (...parts) =>
-  `${parts.filter(Boolean).join(', ').replace(/^./, (first) => first.toUpperCase())}.`;
-const metricName = () => prof.data.metrics[metric()].name;
+// The same for a section that page_by_process made, whose sum is over `count` processes.
+function processScope(count) {
+  const own = scope();
+  const { name, rank } = prof.data.threads;
+  const unit = prof.data.run.ranks ? 'rank' : 'process';
+  return {
+    ...own,
+    rank: own.slot ? rank[own.thread] : null,
+    share: (value) => (own.isMean ? value / count : value),
+    text: own.slot ? name[own.thread].replace(/ ?thread \d+$/, '') || 'the whole process' : own.over(count, unit),
+  };
+}
+
+// "Exclusive time, mean over 4 ranks."
+const sentence = (...parts) => `${format.capital(parts.filter(Boolean).join(', '))}.`;
+
+function metricName() {
+  const { name } = prof.data.metrics[metric()];
+  return name === 'TIME' ? 'time' : name === 'CPU_TIME' ? 'CPU time' : name;
+}
 
 // The scope's profile, or null if it lacks the metric.
 function profile() {
@@ -86,11 +106,20 @@ const mark = (flags, key) =>
 
 const marked = (row, key) => mark(row.flags, key) + amount(row[key]);
 
+let flagsByRegion;
+
+// For a figure of a routine that comes without flags: the mark that it has in any thread.
+function markOf(id) {
+  const { region, flags } = prof.data.profiles[0].rows;
+  flagsByRegion ??= new Map(region.map((each, i) => [each, flags[i]]));
+  return mark(flagsByRegion.get(id), measure());
+}
+
 function marksNote(list) {
   const flags = list.reduce((all, row) => all | row.flags, 0);
   return flags > 0 && el('p.footnote', null,
     (flags & ~INCLUSIVE_PARTIAL) > 0 && '≈ is an estimate, shared out from samples. ',
-    (flags & INCLUSIVE_PARTIAL) > 0 && '≥ is a lower bound, because the call tree was full.');
+    (flags & INCLUSIVE_PARTIAL) > 0 && '≥ is a lower bound, because the profile does not hold every call path.');
 }
 
 const FAMILIES = { compute: 'Computing', mpi: 'MPI', io: 'I/O', wait: 'Waiting', gpu: 'GPU' };
@@ -130,13 +159,13 @@ function routine(id) {
     'data-key': `routine-${id}`,
     onclick: () => prof.set({ routine: id === selected() ? null : id, file: null, line: null }),
     tip: () => [region.name, format.place(region)],
-  }, prof.swatch(color(id)), el('span', null, region.name));
+  }, prof.swatch(color(id)), el('span', null, format.short(region.name)));
 }
 
 let byName;
 
-// The id of a routine from another run, or null. Its line may have moved, and its directory too.
-function findRegion({ name, file, line }) {
+// The ids of the regions with this name.
+function named(name) {
   if (!byName) {
     byName = new Map();
     prof.data.regions.forEach((region, id) => {
@@ -144,7 +173,12 @@ function findRegion({ name, file, line }) {
       byName.get(region.name).push(id);
     });
   }
-  const inFile = (byName.get(name) ?? []).filter(
+  return byName.get(name) ?? [];
+}
+
+// The id of a routine from another run, or null. Its line may have moved, and its directory too.
+function findRegion({ name, file, line }) {
+  const inFile = named(name).filter(
     (id) => format.baseName(prof.data.regions[id].file) === format.baseName(file));
   return inFile.find((id) => prof.data.regions[id].line === line) ?? inFile[0] ?? null;
 }
@@ -157,16 +191,12 @@ function thread(index) {
     : (name[index] ?? '–');
 }
 
-// Its label if it has one.
-const runName = (path) =>
-  prof.data.series.runs.find((run) => run.path === path)?.label || format.baseName(path);
-
 const largest = (values) => values.reduce((most, value) => (value > most ? value : most), 0);
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 
 Object.assign(prof, {
-  metric, metricName, measure, selected, scope, noun, sentence, amount, profile, records, rows,
-  tree, pathKey, mark, marked, marksNote, FAMILIES, family, color, familyLegend, query, regionText,
-  matches, describe, routine, findRegion, thread, runName, largest, sum,
-  unmeasured: () => prof.empty(`${metricName()} was not measured here.`),
+  metric, metricName, measure, selected, togethers, scope, processScope, noun, sentence, amount,
+  profile, records, rows, tree, pathKey, mark, marked, markOf, marksNote, FAMILIES, family, color, familyLegend,
+  query, regionText, matches, describe, routine, named, findRegion, thread, largest, sum,
+  unmeasured: () => prof.empty(sentence(`no ${metricName()} was measured here`)),
 });

@@ -1,8 +1,9 @@
 // Unpacks the data, and draws the frame and the chosen view.
 //
 // A view is { id, title, group, order, render(data) } and any of: has(data), without which it is
-// always offered; controls, from controls.js; measure, if it starts out inclusive; followsRoutine;
-// notesOf, another view's id.
+// always offered; controls, of metric, scope, measure and search; fixed, the words for each of the
+// first three that it lacks; measure(data), unless it starts out exclusive; scopes, unless they are
+// mean and sum; isByProcess; followsRoutine, to be linked from the selection; notesOf, a view's id.
 const { el, format } = prof;
 
 const GROUPS = ['Overview', 'Code', 'Parallel', 'Over time', 'Resources', 'Runs'];
@@ -72,6 +73,9 @@ function render() {
   selection.replaceChildren(...prof.selectionBar(views));
   content.replaceChildren(el('div.view', { 'data-view': view.id }, notes(view), view.render(data)));
   prof.drawSized();
+  // In a narrow window the views are one row, which scrolls.
+  const current = navigation.querySelector('[aria-current]');
+  navigation.scrollLeft = current.offsetLeft - (navigation.clientWidth - current.offsetWidth) / 2;
   scrollTo(0, top);
   if (focused) document.querySelector(`[data-key="${CSS.escape(focused)}"]`)?.focus({ preventScroll: true });
   drawn = view;

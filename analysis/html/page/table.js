@@ -41,7 +41,7 @@ function heading({ id, isOrdered }, column, sort) {
   const isSorted = column === sort.column;
   const falls = Boolean(column.format) !== sort.isReversed;
   return el(column.format ? 'th.figure' : 'th', {
-    scope: 'col',
+    scope: 'col', 'data-column': column.key,
     'aria-sort': isSorted && (falls ? 'descending' : 'ascending'),
     tip: column.help && (() => [column.label, column.help]),
   }, isOrdered ? column.label : el('button', {
@@ -67,10 +67,25 @@ function cell(column, row, most) {
     bar ? el('div.barred', null, el('span', null, text), bar) : text);
 }
 
+// Is the row about the selected routine, about a call from it, or about a path through it?
+function isSelected(row) {
+  const id = prof.selected();
+  return id !== null &&
+    (row.region === id || row.from === id || Boolean(row.path?.split(' => ').includes(prof.data.regions[id].name)));
+}
+
+function step(name, i, steps) {
+  const [id] = prof.named(name);
+  return [i > 0 && ' › ', id === undefined ? format.short(name, 40) : el('a.step', {
+    href: prof.href({ routine: id }), tabindex: i < steps.length - 1 && -1,
+    'aria-current': name === prof.data.regions[prof.selected()]?.name && 'true',
+  }, format.short(name, 40))];
+}
+
 function moveFocus(event) {
   const row = event.target.closest('tr');
   const next = { ArrowDown: row?.nextElementSibling, ArrowUp: row?.previousElementSibling }[event.key];
-  const button = next?.querySelector('.routine, a');
+  const button = next?.querySelector('.routine, a:not([tabindex])');
   if (!button) return;
   event.preventDefault();
   button.focus();
@@ -78,6 +93,7 @@ function moveFocus(event) {
 
 // { id, rows, columns } and any of: sort, a column's key; isOrdered, if the rows must stay as they
 // are; limit, the rows to show at first; leftOut, the number that the report does not hold.
+// A row may have `region`, `from` and `path`, which follow the selection, and `isCurrent`.
 function table(spec) {
   const { id, columns, leftOut, limit = PAGE } = spec;
   const sort = spec.isOrdered ? {} : sortOf(spec);
@@ -85,8 +101,6 @@ function table(spec) {
   if (!rows.length) return prof.empty(spec.rows.length ? 'Nothing matches the search.' : 'None.');
   const mosts = columns.map((column) =>
     column.bar && prof.largest(spec.rows.map((row) => Math.abs(valueOf(column, row) ?? 0))));
-  const selected = prof.selected();
-  const isSelected = (row) => selected !== null && row.region === selected;
   const shown = shownRows.get(id) ?? limit;
   const visible = rows.slice(0, shown);
   if (!spec.isOrdered && !visible.some(isSelected)) visible.push(...rows.filter(isSelected).slice(0, 3));
@@ -98,7 +112,7 @@ function table(spec) {
     el('div.scroller', null, el('table', { 'data-table': id },
       el('thead', null, el('tr', null, columns.map((column) => heading(spec, column, sort)))),
       el('tbody', { onkeydown: moveFocus }, visible.map((row) =>
-        el(isSelected(row) ? 'tr.selected' : 'tr', null,
+        el(isSelected(row) || row.isCurrent ? 'tr.selected' : 'tr', null,
           columns.map((column, i) => cell(column, row, mosts[i]))))))),
     rows.length > shown && el('p.footnote', null,
       `${format.count(shown)} of ${format.count(rows.length)} rows. `,
@@ -107,6 +121,15 @@ function table(spec) {
     prof.marksNote(visible),
   ];
 }
+
+// Samples do not count calls.
+const callsIn = (key, label) => ({
+  key, label, format: format.count,
+  value: (row) => (!row[key] && (prof.data.regions[row.region] ?? row).kind === 'sample' ? null : row[key]),
+});
+
+// An OpenMP construct has its place in its name.
+const placeBeside = (region) => (region.name.includes(' @ ') ? '' : format.place(region));
 
 // Columns that many tables have.
 prof.columns = {
@@ -122,20 +145,20 @@ prof.columns = {
   // Of a row with a name, file and line from any run, and `region` from findRegion.
   foreignRoutine: {
     key: 'name', label: 'Routine', class: 'name',
-    cell: (row) => (row.region === null ? row.name : prof.routine(row.region)),
+    cell: (row) => (row.region === null ? el('span', { tip: () => [row.name] }, format.short(row.name)) : prof.routine(row.region)),
   },
   // The routine with its place after it, in all the room that the figures leave.
   placed: {
     key: 'region', label: 'Routine', class: 'name.placed',
     value: (row) => prof.regionText(row.region),
     cell: (row) => el('div', null, prof.routine(row.region),
-      el('small', null, format.place(prof.data.regions[row.region]))),
+      el('small', null, placeBeside(prof.data.regions[row.region]))),
   },
   // The end of a call path says the most, so its start is what gets cut.
   path: {
     key: 'path', label: 'Call path', class: 'trail',
-    cell: (row) => el('bdi', null, row.path.replaceAll(' => ', ' › ')),
-    tip: (row) => row.path.split(' => ').slice(-30),
+    cell: (row) => el('bdi', null, row.path.split(' => ').slice(-12).map(step)),
+    tip: (row) => row.path.split(' => ').slice(-30).map((name) => format.short(name, 120)),
   },
   amount: (key, bar = key === prof.measure()) => ({
     key, bar,
@@ -144,6 +167,7 @@ prof.columns = {
     format: prof.amount,
     mark: (row) => prof.mark(row.flags, key),
   }),
-  calls: { key: 'calls', label: 'Calls', format: format.count },
+  figure: (key, label, text, bar) => ({ key, label, bar, format: text }),
+  callsIn, calls: callsIn('calls', 'Calls'),
 };
-prof.table = table;
+Object.assign(prof, { table, placeBeside });

@@ -1,5 +1,5 @@
 // How the run was made, and all that this report merged or left out.
-const { el } = prof;
+const { el, format } = prof;
 
 const KEYS = [
   ['[  ]', 'The view before or after'],
@@ -8,6 +8,8 @@ const KEYS = [
   ['Arrows, Enter', 'Move in a table, tree or map, and select'],
   ['+  −  0', 'Zoom the trace in, out and to the whole'],
 ];
+
+const withUnit = ([name, value]) => [name, name === 'node memory' && value > 0 ? format.bytes(Number(value)) : value];
 
 const pairs = (id, labels, entries, isOrdered) =>
   prof.table({
@@ -23,7 +25,7 @@ prof.views.push({
       pairs('notes', ['View', 'Note'], notes.map(({ view, text }) =>
         [prof.views.find(({ id }) => id === view)?.title ?? view, text]), true)),
     prof.card('Metadata', run.processes > 1 && 'Of the first process.',
-      pairs('facts', ['Name', 'Value'], [['run', run.path], ...Object.entries(facts)])),
+      pairs('facts', ['Name', 'Value'], [['run', run.path], ...Object.entries(facts).map(withUnit)])),
     prof.card('Keys', null, pairs('keys', ['Key', 'Action'],
       KEYS.map(([key, action]) => [el('code', null, key), action]), true)),
   ],

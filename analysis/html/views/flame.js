@@ -31,12 +31,12 @@ function layOut(focus) {
   return frames;
 }
 
-// What the search finds, without counting a match inside another twice.
-function matchedShare(nodes) {
+// The share of the routines that pass a test, without counting a match inside another twice.
+function shareOf(nodes, isSought) {
   const isCovered = new Set();
   let width = 0;
   for (const node of nodes) {
-    if (!isCovered.has(node.parent) && !prof.matches(node.region)) continue;
+    if (!isCovered.has(node.parent) && !isSought(node.region)) continue;
     if (!isCovered.has(node.parent)) width += node.width;
     isCovered.add(node);
   }
@@ -49,6 +49,7 @@ function render() {
   const focus = zoomed(nodes[0]);
   const frames = layOut(focus);
   const measure = prof.measure();
+  const selected = prof.selected();
   const inside = frames.filter(([node]) => node.depth >= focus.depth);
   const most = prof.largest(inside.map(([node]) => node[measure]));
   const frame = ([node, left, width]) => {
@@ -56,7 +57,7 @@ function render() {
     const strength = 24 + 46 * Math.sqrt(Math.min(1, Math.max(0, node[measure] / most) || 0));
     const { name } = prof.data.regions[node.region];
     return el(isDim ? 'button.frame.dim' : 'button.frame', {
-      'aria-pressed': String(node.region === prof.selected()),
+      'aria-pressed': String(node.region === selected),
       'aria-label': name,
       'data-key': `frame-${node.index}`,
       style: {
@@ -65,14 +66,15 @@ function render() {
       },
       onclick: () => prof.set({ zoom: prof.pathKey(node), routine: node.parent && node.region }),
       tip: () => [...prof.describe(node), `${format.percent(node.width / nodes[0].width)} of the whole`],
-    }, width > 0.02 && [format.fitted(name, 150 * width), el('span', null, prof.marked(node, 'inclusive'))]);
+    }, width > 0.02 && [format.fitted(name, (width * innerWidth) / 9), el('span', null, prof.marked(node, 'inclusive'))]);
   };
   const height = (prof.largest(frames.map(([node]) => node.depth)) + 1) * ROW;
   return prof.card('Call paths by width',
     `${prof.sentence(prof.metricName(), prof.scope().text)} A stronger colour is a larger ${measure} amount. Click a frame to zoom.`,
     el('div.options', null,
       focus.parent && el('button.plain', { onclick: () => prof.set({ zoom: null }) }, 'Reset zoom'),
-      prof.query() && el('span.matched', null, `${format.percent(matchedShare(nodes))} matches the search`),
+      prof.query() ? el('span.matched', null, `${format.percent(shareOf(nodes, prof.matches))} matches the search`)
+        : selected !== null && el('span', null, `${format.percent(shareOf(nodes, (id) => id === selected))} is under the selected routine`),
       prof.familyLegend(frames.map(([node]) => node.region))),
     el('div.flame', { style: { height: `${height}px` } }, frames.map(frame)),
     prof.marksNote(frames.map(([node]) => node)));

@@ -22,7 +22,7 @@ function drawing(focus, callers, callees) {
         },
         onclick: () => prof.set({ routine: row.region }),
         tip: () => prof.describe(row),
-      }, el('strong', null, prof.data.regions[row.region].name),
+      }, el('strong', null, format.fitted(prof.data.regions[row.region].name, boxWidth / 8)),
       el('span', null, prof.marked(row, measure), row.calls > 0 && ` · ${format.plural(row.calls, 'call')}`));
     const ribbon = (edge, side, y) => {
       const [x1, x2] = [lefts[side] + boxWidth, lefts[side + 1]];
@@ -52,7 +52,7 @@ const edgeTable = (id, rows) =>
 // Where to start: the caller with the most in its callees other than the largest.
 function widestFork(edges) {
   const weights = new Map();
-  for (const { caller, inclusive } of [...edges].sort((a, b) => b.inclusive - a.inclusive))
+  for (const { caller, inclusive } of edges.filter((edge) => !edge.recursive).sort((a, b) => b.inclusive - a.inclusive))
     weights.set(caller, weights.has(caller) ? weights.get(caller) + inclusive : 0);
   const isRoot = (id) => prof.data.regions[id].kind === 'root';
   return [...weights].sort((a, b) => isRoot(a[0]) - isRoot(b[0]) || b[1] - a[1])[0]?.[0];
@@ -63,13 +63,15 @@ function render() {
   const rows = prof.rows();
   const measure = prof.measure();
   const edges = prof.records(prof.profile().edges[prof.metric()]).sort((a, b) => b[measure] - a[measure]);
-  const id = prof.selected() ?? widestFork(edges);
-  const focus = rows.find((row) => row.region === id);
-  if (!focus) return prof.empty('The selected routine did not run here.');
+  const rowOf = (region) => rows.find((row) => row.region === region);
+  const focus = rowOf(prof.selected()) ?? rowOf(widestFork(edges)) ?? rows[0];
+  if (!focus) return prof.unmeasured();
+  const id = focus.region;
   const callers = edges.filter((edge) => edge.region === id).map((edge) => ({ ...edge, region: edge.caller }));
   const callees = edges.filter((edge) => edge.caller === id);
   return [
-    prof.card(prof.data.regions[id].name,
+    prof.selected() !== null && prof.selected() !== id && el('p.warning', null, 'The selected routine did not run here.'),
+    prof.card(format.short(prof.data.regions[id].name, 120),
       `${prof.sentence(`${measure} ${prof.metricName()}`, prof.scope().text)} Callers are on the left and callees on the right; click one to move to it.`,
       drawing(focus, callers, callees),
       [...callers, ...callees].some((edge) => edge.recursive) &&
@@ -82,7 +84,7 @@ function render() {
 
 prof.views.push({
   id: 'graph', title: 'Call graph', group: 'Code', order: 40, followsRoutine: true,
-  measure: 'inclusive',
+  measure: () => 'inclusive',
   has: (data) => data.profiles[0].tree.region.length > 1,
   controls: ['metric', 'scope', 'measure'], render,
 });

@@ -3,7 +3,7 @@ const { el, format, columns } = prof;
 
 const MOST_BARS = 256;
 
-function matrixCard({ group, from, to, ...figures }, ranks) {
+function matrixCard({ group, from, to, ...figures }, ranks, chosen) {
   const kinds = { bytes: 'Bytes', messages: 'Messages' };
   const kind = prof.option('traffic', Object.keys(kinds));
   const side = Math.ceil(ranks / group);
@@ -29,28 +29,37 @@ function matrixCard({ group, from, to, ...figures }, ranks) {
           messages ? `${format.bytes(bytes)} in ${format.plural(messages, 'message')}` : 'No messages',
           messages && `${format.bytes(bytes / messages)} each`];
       },
+      marks: chosen === null ? [] : [[Math.floor(chosen / group), null], [null, Math.floor(chosen / group)]],
       rowLabel: label, labelWidth: 44, columnLabel: label, columnTitle: 'Receiver',
     }));
 }
 
-function ranksCard({ ranks, knows_waiting: knowsWaiting }, mark) {
-  const step = Math.ceil(ranks.length / MOST_BARS);
-  const inside = (rank) => rank.time - rank.start_and_end;
-  const tops = Array.from({ length: Math.ceil(ranks.length / step) }, (_, i) =>
-    ranks.slice(i * step, (i + 1) * step).reduce((a, b) => (inside(b) > inside(a) ? b : a)));
+function ranksCard({ matrix, ranks: { rank, time, waiting, bytes, messages }, knows_waiting: knowsWaiting }, mark, chosen) {
+  const step = Math.ceil(rank.length / MOST_BARS);
+  const tops = [];
+  rank.forEach((_, i) => {
+    const top = tops[Math.floor(i / step)];
+    if (top === undefined || rank[i] === chosen || (rank[top] !== chosen && time[i] > time[top])) tops[Math.floor(i / step)] = i;
+  });
   return prof.card('MPI time by rank',
-    `Without MPI_Init and MPI_Finalize.${step > 1 ? ` Each bar is the largest of ${step}.` : ''}`,
+    `Wall time, without MPI_Init and MPI_Finalize.${step > 1 ? ` Each bar is the largest of ${step}.` : ''}`,
     prof.chart({
-      title: 'MPI time by rank', height: 420,
-      x: { min: ranks[0].rank - 0.5, max: ranks.at(-1).rank + 0.5, isWhole: true, format: String, label: 'Rank' },
-      y: { max: 1.05 * prof.largest(tops.map(inside)), format: format.seconds, label: 'Time in MPI' },
-    }, ({ bar }) => tops.map((rank, i) => {
-      const left = ranks[i * step].rank - 0.5;
-      const tip = () => [`Rank ${rank.rank}`, `${format.seconds(inside(rank))} in MPI`,
-        knowsWaiting && `${mark}${format.seconds(rank.waiting)} of it waiting in collectives`,
-        `sent ${format.bytes(rank.bytes)} in ${format.plural(rank.messages, 'message')}`];
-      return [bar(left, left + step, inside(rank), 'var(--mpi)', { tip }),
-        bar(left, left + step, rank.waiting, 'var(--violet)', { tip })];
+      title: 'MPI time by rank', height: matrix ? 420 : 240,
+      x: { min: rank[0] - 0.5, max: rank.at(-1) + 0.5, isWhole: true, format: String, label: 'Rank' },
+      y: { max: 1.05 * prof.largest(time), format: format.seconds, label: 'Time in MPI' },
+    }, ({ bar }) => tops.map((top, i) => {
+      const left = rank[i * step] - 0.5;
+      const { detailed, rank: rankOf } = prof.data.threads;
+      const thread = detailed.find((index) => rankOf[index] === rank[top]);
+      const properties = {
+        opacity: chosen !== null && rank[top] !== chosen && 0.35,
+        onclick: () => thread !== undefined && prof.set({ scope: rank[top] === chosen ? null : thread }),
+        tip: () => [`Rank ${rank[top]}`, `${format.seconds(time[top])} in MPI`,
+          knowsWaiting && `${mark}${format.seconds(waiting[top])} of it waiting in collectives`,
+          `sent ${format.bytes(bytes[top])} in ${format.plural(messages[top], 'message')}`],
+      };
+      return [bar(left, left + step, time[top], 'var(--mpi)', properties),
+        bar(left, left + step, waiting[top], 'var(--violet)', properties)];
     })),
     knowsWaiting && prof.legend([{ color: 'var(--violet)', label: `${mark}Waiting in collectives` },
       { color: 'var(--mpi)', label: 'The rest of MPI' }]));
@@ -63,43 +72,65 @@ function sizeColumns(routines) {
   const range = ({ sizes }) => sizes && el('span.range', null,
     el('i', { style: { left: `${at(sizes.min)}%`, width: `${at(sizes.max) - at(sizes.min)}%` } }),
     el('b', { style: { left: `${at(sizes.mean)}%` } }));
-  return [
+  return !most ? [] : [
     size('sum', 'Bytes'), size('min', 'Min size'), size('mean', 'Mean size'), size('max', 'Max size'),
     { ...size('mean', 'Sizes'), key: 'sizes', cell: range, help: 'From the least to the most, on a log scale.' },
   ];
 }
 
-function render({ mpi, run }) {
-  const { total } = mpi;
-  const mark = mpi.waiting_is_measured ? '' : '≈ ';
-  const time = { key: 'time', label: 'Time', format: format.seconds };
-  const inside = total.time - total.start_and_end;
+function tiles({ total, knows_waiting: knowsWaiting }, { share, text }, mark, hasTimes) {
+  const detail = (...parts) => parts.filter(Boolean).join(', ');
+  return prof.tiles([
+    hasTimes && ['Wall time in MPI', format.percent(total.time / total.wall), detail(format.seconds(share(total.time)), text)],
+    knowsWaiting && ['Waiting in collectives', mark + format.percent(total.waiting / total.wall),
+      detail(format.seconds(share(total.waiting)), text)],
+    ['Messages sent', format.count(share(total.messages)), 'point-to-point'],
+    ['Bytes sent', format.bytes(share(total.bytes)), total.messages > 0 && `${format.bytes(total.bytes / total.messages)} a message`],
+  ]);
+}
+
+function routinesCard({ routines }, { share, text }) {
+  const rows = routines.map((row) => ({
+    ...row, calls: share(row.calls),
+    [prof.measure()]: share(row[prof.measure()][prof.metric()]),
+    sizes: row.sizes && { ...row.sizes, sum: share(row.sizes.sum) },
+  }));
+  return prof.card('Routines and message sizes', prof.sentence(prof.metricName(), text), prof.table({
+    id: 'mpi', rows, sort: prof.measure(),
+    columns: [columns.routine(), { key: 'class', label: 'Class' }, columns.amount(prof.measure()), columns.calls,
+      ...sizeColumns(rows)],
+  }));
+}
+
+function waitsCard({ waits }, { share, text, rank }, mark) {
+  const rows = waits.rows.map((row) =>
+    ({ ...row, from: row.caller, waiting: share(row.waiting), time: share(row.time), calls: share(row.calls) }));
+  return rows.length > 0 && prof.card('Waiting in collectives',
+    `${prof.sentence('Wall time', text)}${mark && ' ≈ Estimated from the fastest calls.'}`, prof.table({
+      id: 'waits', rows, sort: 'waiting', leftOut: waits.left_out,
+      columns: [columns.routine('region', 'Collective'), columns.routine('caller', 'Called from'),
+        { ...columns.figure('waiting', 'Waiting', format.seconds, true), mark: () => mark },
+        columns.figure('time', 'Time', format.seconds), columns.calls,
+        ...(rank === null
+          ? [{ key: 'latest', label: 'Waited for', value: (row) => (row.latest === null ? null : `rank ${row.latest}`) }] : [])],
+    }));
+}
+
+function render({ mpi, run, metrics }) {
+  const [all] = mpi;
+  const scope = prof.processScope(all.ranks.rank.length);
+  const own = mpi[scope.slot];
+  const mark = all.waiting_is_measured ? '' : '≈ ';
+  const hasTimes = metrics[0].is_time;
   return [
-    prof.tiles([
-      ['Time in MPI', format.percent(inside / total.wall), `${format.seconds(inside / mpi.ranks.length)} a rank`],
-      mpi.knows_waiting && ['Waiting in collectives', mark + format.percent(total.waiting / total.wall),
-        `${format.seconds(total.waiting / mpi.ranks.length)} a rank`],
-      ['Messages sent', format.count(total.messages), 'point-to-point'],
-      ['Bytes sent', format.bytes(total.bytes), total.messages && `${format.bytes(total.bytes / total.messages)} a message`],
-    ]),
-    el('div.pair', null, mpi.matrix && matrixCard(mpi.matrix, run.ranks), ranksCard(mpi, mark)),
-    prof.card('Routines and message sizes', 'Summed over the ranks.', prof.table({
-      id: 'mpi', rows: mpi.routines, sort: 'time',
-      columns: [columns.routine(), { key: 'class', label: 'Class' }, { ...time, bar: true }, columns.calls,
-        ...sizeColumns(mpi.routines)],
-    })),
-    mpi.waits.length > 0 && prof.card('Waiting in collectives',
-      `Summed over the ranks.${mark && ' ≈ Estimated from the fastest calls.'}`, prof.table({
-        id: 'waits', rows: mpi.waits, sort: 'waiting',
-        columns: [columns.routine('region', 'Collective'), columns.routine('caller', 'Called from'),
-          { key: 'waiting', label: 'Waiting', format: format.seconds, bar: true, mark: () => mark },
-          time, columns.calls,
-          { key: 'latest', label: 'Waited for', value: (row) => (row.latest === null ? null : `rank ${row.latest}`) }],
-      })),
+    own ? tiles(own, scope, mark, hasTimes) : el('p.note', null, `There are no MPI calls on ${scope.text}.`),
+    el('div.pair', null, all.matrix && matrixCard(all.matrix, run.ranks, scope.rank),
+      hasTimes && ranksCard(all, mark, scope.rank)),
+    own && [routinesCard(own, scope), waitsCard(own, scope, mark)],
   ];
 }
 
 prof.views.push({
   id: 'mpi', title: 'MPI', group: 'Parallel', order: 40, has: (data) => Boolean(data.mpi),
-  controls: ['search'], render,
+  isByProcess: true, controls: ['metric', 'scope', 'measure', 'search'], render,
 });

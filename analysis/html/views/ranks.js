@@ -16,6 +16,8 @@ function population({ rank }) {
   const members = isByRank ? leaders : all;
   return {
     members, count: members.length,
+    // The place of the thread that the reader has switched to, or -1.
+    chosen: members.indexOf(prof.scope().thread),
     noun: isByRank ? 'rank' : 'thread',
     title: isByRank ? 'Rank' : 'Threads, in order',
     label: (place) => String(isByRank ? (rank[members[place]] ?? '') : place),
@@ -38,15 +40,16 @@ function readers(data, { members }) {
 const subject = (strips) =>
   strips.find(({ region }) => (prof.selected() === null ? prof.matches(region) : region === prof.selected()));
 
-const nameOf = (strip) => prof.data.regions[strip.region].name;
-const caption = () => prof.sentence(`${prof.measure()} ${prof.metricName()}`);
-const absent = () => prof.empty(`The report has no figures by ${prof.noun()} for the selected routine.`);
+const nameOf = (strip) => format.short(prof.data.regions[strip.region].name);
+const MARKS = { '≈ ': 'estimated from samples', '≥ ': 'a lower bound' };
+const caption = (strip) => prof.sentence(`${prof.measure()} ${prof.metricName()}`, strip && MARKS[prof.markOf(strip.region)]);
+const absent = () => el('p.warning', null, `The report has no figures by ${prof.noun()} for the selected routine.`);
 
 function describe(strip, place) {
   const { name, host } = prof.data.threads;
   const thread = strip.members[place];
   return [nameOf(strip), [name[thread], host[thread]].filter(Boolean).join(' on '),
-    prof.amount(strip.at(place)) + (strip.group > 1 ? `, the mean of ${strip.group} neighbours` : '')];
+    prof.markOf(strip.region) + prof.amount(strip.at(place)) + (strip.group > 1 ? `, the mean of ${strip.group} neighbours` : '')];
 }
 
 function pick(strip, place) {
@@ -77,6 +80,7 @@ function heatMap(shownThreads, strips) {
       describe: (row, place) => describe(shown[row], place),
       pick: (row, place) => pick(shown[row], place),
       rowLabel: (row) => prof.routine(shown[row].region), labelWidth: 330,
+      marks: shownThreads.chosen < 0 ? [] : [[null, shownThreads.chosen]],
       columnLabel: shownThreads.label, columnTitle: shownThreads.title,
     }),
     found.length > heatRows && el('p.footnote', null, `${heatRows} of ${format.count(found.length)} routines. `,
@@ -84,23 +88,23 @@ function heatMap(shownThreads, strips) {
   ];
 }
 
-function byThread(strip, { count, noun, label, title }) {
+function byThread(strip, { count, noun, label, title, chosen }) {
   const step = Math.ceil(count / MOST_BARS);
   const bars = Array.from({ length: Math.ceil(count / step) }, (_, i) => {
     let top = i * step;
     for (let place = top; place < Math.min(count, (i + 1) * step); place++)
       if (strip.at(place) > strip.at(top)) top = place;
-    return top;
+    return Math.floor(chosen / step) === i ? chosen : top;
   });
   return prof.card(`${nameOf(strip)} by ${noun}`,
-    caption() + (step > 1 ? ` Each bar is the largest of ${step}.` : ''),
+    caption(strip) + (step > 1 ? ` Each bar is the largest of ${step}.` : ''),
     prof.chart({
       title: `By ${noun}`,
       x: { min: -0.5, max: count - 0.5, isWhole: true, format: label, label: title },
       y: { max: 1.05 * strip.most, format: prof.amount, label: prof.metricName() },
     }, ({ bar }) => bars.map((place, i) =>
       bar(i * step - 0.5, Math.min(count, (i + 1) * step) - 0.5, strip.at(place) ?? 0,
-        strip.members[place] === prof.scope().thread ? 'var(--ink)' : prof.color(strip.region),
+        place === chosen ? 'var(--ink)' : prof.color(strip.region),
         { tip: () => describe(strip, place), onclick: () => pick(strip, place) }))));
 }
 
@@ -184,11 +188,17 @@ function typedGrid({ count, noun }) {
   ];
 }
 
+function cellsOf({ rows, columns, placeAt }, place) {
+  for (let row = 0; row < rows && place >= 0; row++)
+    for (let column = 0; column < columns; column++)
+      if (placeAt(row, column) === place) return [[row, column]];
+  return [];
+}
+
 function renderLayout(data) {
   const shown = population(data.threads);
   const strips = readers(data, shown);
-  const strip = subject(strips);
-  if (!strip) return absent();
+  const strip = subject(strips) ?? strips[0];
   const layouts = { node: 'By node', grid: 'On a grid' };
   const isGrid = prof.option('layout', Object.keys(layouts)) === 'grid';
   const [placement, input] = isGrid
@@ -203,11 +213,12 @@ function renderLayout(data) {
     'data-key': 'layout-routine', onchange: ({ target }) => prof.set({ routine: target.value }),
   }, strips.filter((each, i) => i < 200 || each === strip).map((each) =>
     el('option', { value: each.region, selected: each === strip }, nameOf(each)))));
-  return prof.card(nameOf(strip), `${caption()} Each cell is a ${shown.noun}.`,
+  return prof.card(nameOf(strip), `${caption(strip)} Each cell is a ${shown.noun}.`,
+    !subject(strips) && absent(),
     el('div.options', null, menu, prof.choice('layout', 'Layout', layouts), input, shown.choice,
       prof.heatLegend(prof.amount(least), prof.amount(strip.most))),
     typeof placement === 'string' ? prof.empty(placement) : prof.grid({
-      title: 'Layout', ...placement,
+      title: 'Layout', ...placement, marks: cellsOf(placement, shown.chosen),
       heat: withPlace((place) => (strip.most > least ? (strip.at(place) - least) / (strip.most - least) : 0.5)),
       describe: withPlace((place) => describe(strip, place)),
       pick: withPlace((place) => pick(strip, place)),
@@ -216,8 +227,10 @@ function renderLayout(data) {
 
 prof.views.push({
   id: 'ranks', title: 'Heat map', group: 'Parallel', order: 10, followsRoutine: true,
-  has: (data) => Boolean(data.strips), controls: ['metric', 'measure', 'search'], render: renderHeat,
+  has: (data) => Boolean(data.strips), scopes: ['all'],
+  controls: ['metric', 'scope', 'measure', 'search'], render: renderHeat,
 }, {
   id: 'layout', title: 'Layout', group: 'Parallel', order: 30, notesOf: 'ranks',
-  has: (data) => Boolean(data.strips), controls: ['metric', 'measure'], render: renderLayout,
+  has: (data) => Boolean(data.strips), scopes: ['all'],
+  controls: ['metric', 'scope', 'measure'], render: renderLayout,
 });

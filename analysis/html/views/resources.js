@@ -1,15 +1,25 @@
-// Memory and leaks, I/O by file, and atomic events. Their figures are sums, never means.
+// Memory and leaks, I/O by file, and atomic events.
 const { format, columns } = prof;
 
-const bytes = (key, label, bar) => ({ key, label, bar, format: format.bytes });
-const count = (key, label) => ({ key, label, format: format.count });
-const caption = (text) => prof.sentence(text, prof.scope().sumText);
+const bytes = (key, label, bar) => columns.figure(key, label, format.bytes, bar);
+const count = (key, label) => columns.figure(key, label, format.count);
+const caption = (text) => prof.sentence(text, prof.scope().text);
 
-const table = (id, { rows, left_out: leftOut }, sort, shown) =>
-  prof.table({ id, rows, leftOut, sort, columns: shown, limit: 25 });
+// The figures that add up over threads; the others are extremes, rates and means already.
+const ADDITIVE = ['allocations', 'allocated', 'held_at_peak', 'leaked', 'leaked_blocks', 'calls', 'bytes', 'seconds', 'count', 'sum'];
+
+function inScope(row, { shareCalls } = prof.scope()) {
+  return Object.fromEntries(Object.entries(row).map(([key, value]) => [key,
+    key === 'read' || key === 'write' ? inScope(value, { shareCalls }) : ADDITIVE.includes(key) && value ? shareCalls(value) : value]));
+}
+
+function table(id, { rows, left_out: leftOut }, sort, shown) {
+  const scope = prof.scope();
+  return prof.table({ id, rows: rows.map((row) => inScope(row, scope)), leftOut, sort, columns: shown, limit: 25 });
+}
 
 function memory(use) {
-  const { total } = use;
+  const total = inScope(use.total);
   const place = [columns.routine(), columns.path];
   return [
     prof.tiles([
@@ -26,7 +36,8 @@ function memory(use) {
   ];
 }
 
-function io({ total, files, paths }) {
+function io({ total: sums, files, paths }) {
+  const total = inScope(sums);
   const of = (operation, key, label, text) => ({
     key: `${operation}-${key}`, label, format: text,
     value: (row) => (row[operation].calls ? row[operation][key] : null),
@@ -61,10 +72,14 @@ function events({ totals, contexts }) {
   ];
 }
 
-for (const [order, [id, title, show]] of [['memory', 'Memory', memory], ['io', 'I/O', io], ['events', 'Events', events]].entries()) {
+const VIEWS = [
+  ['memory', 'Memory', memory, 'Bytes'], ['io', 'I/O', io, 'Wall time and bytes'], ['events', 'Events', events, 'Each event’s own'],
+];
+
+for (const [order, [id, title, show, metric]] of VIEWS.entries()) {
   prof.views.push({
     id, title, group: 'Resources', order: 10 * (order + 1), has: (data) => Boolean(data[id]),
-    controls: ['threads', 'search'],
+    scopes: ['sum', 'mean'], controls: ['scope', 'search'], fixed: { metric, measure: 'Exclusive' },
     render(data) {
       const own = data[id][prof.scope().slot];
       return own ? show(own) : prof.empty(`Nothing was recorded on ${prof.scope().text}.`);

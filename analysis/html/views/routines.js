@@ -22,7 +22,7 @@ function spreadColumns({ region, [prof.measure()]: byMetric }) {
       value: (row) => of(row, 'imbalance'),
       help: 'From the least to the most, on a scale from 0, with a tick at the mean. Sorts by imbalance.',
     },
-    { key: 'max', label: 'Max', value: (row) => of(row, 'max'), format: prof.amount },
+    { key: 'max', label: 'Max', value: (row) => of(row, 'max'), format: prof.amount, mark: (row) => prof.markOf(row.region) },
     {
       key: 'holder', label: 'Max on',
       value: (row) => prof.data.threads.name[of(row, 'holder')],

@@ -2,7 +2,9 @@
 const { el, format, columns } = prof;
 
 const COLORS = ['compute', 'mpi', 'io', 'wait', 'sky', 'gpu', 'violet', 'yellow'];
-const withRegions = (rows) => rows.map((row) => ({ ...row, region: prof.findRegion(row) }));
+
+const formula = (model) =>
+  model?.formula.replaceAll('*', '·').replaceAll('log2', 'log₂').replace(/\^2(?![\d.])/g, '²').replace(/\^3(?![\d.])/g, '³');
 
 function curve({ points }, key, y, ideal) {
   const measured = points.filter((point) => !point.extrapolated);
@@ -20,7 +22,7 @@ function curve({ points }, key, y, ideal) {
       points.map((point) => dot(point.cores, point[key], point.extrapolated ? 'var(--surface)' : 'var(--compute)', {
         stroke: 'var(--compute)',
         tip: () => [format.plural(point.cores, 'core') + (point.extrapolated ? ', extrapolated' : ''),
-          format.seconds(point.seconds), `speedup ${format.fixed(point.speedup)}`,
+          prof.amount(point.seconds), `speedup ${format.fixed(point.speedup)}`,
           `efficiency ${format.percent(point.efficiency)}`],
       })),
     ]),
@@ -29,8 +31,11 @@ function curve({ points }, key, y, ideal) {
   ];
 }
 
-function renderScaling({ series: { scaling } }) {
-  const { points, limiter, model } = scaling;
+function drawScaling({ exclusive, [prof.measure()]: scaling }, scopeText) {
+  const { points, model } = scaling;
+  // By inclusive amounts, the limit would always be the main program.
+  const limiter = exclusive.limiter && prof.withRoutine(exclusive.limiter);
+  const modelLabel = `${prof.data.metrics[prof.metric()].is_time ? 'Seconds' : prof.metricName()} on p cores`;
   const ideal = (point) => point.cores / points[0].cores;
   const speedups = [...points.map((point) => point.speedup), ...points.map(ideal)];
   const [min, max] = [Math.min(...speedups), Math.max(...speedups)];
@@ -44,10 +49,11 @@ function renderScaling({ series: { scaling } }) {
       [`Speedup on ${format.plural(last.cores, 'core')}`, `${format.fixed(last.speedup)}×`,
         `${scaling.scaling} scaling, against ${format.plural(points[0].cores, 'core')}`],
       ['Efficiency', format.percent(last.efficiency)],
-      model && ['Seconds on p cores', model.formula, `within ${format.percent(model.error)}`],
+      model && [modelLabel, formula(model), `within ${format.percent(model.error)}`],
     ]),
-    limiter && el('p.note', null, `The limit to scaling is ${limiter.name}. On ${format.plural(points.at(-1).cores, 'core')} it `,
-      `${points.at(-1).extrapolated ? 'would take' : 'takes'} ${format.seconds(limiter.excess_seconds)} more than with perfect scaling.`),
+    limiter && el('p.note', null, 'The limit to scaling is ', columns.foreignRoutine.cell(limiter),
+      `. On ${format.plural(points.at(-1).cores, 'core')} it `,
+      `${points.at(-1).extrapolated ? 'would take' : 'takes'} ${prof.amount(limiter.excess_seconds)} more than with perfect scaling.`),
     el('div.pair', null,
       prof.card('Speedup', null, curve(scaling, 'speedup',
         { min, max, ticks, isLog: true, format: (value) => `${format.number(value)}×`, label: 'Speedup' }, ideal)),
@@ -55,15 +61,16 @@ function renderScaling({ series: { scaling } }) {
         max: Math.max(1.05, ...points.map((point) => point.efficiency)),
         format: (value) => `${Math.round(100 * value)}%`, label: 'Efficiency',
       }, () => 1))),
-    prof.card('Routines', 'Exclusive time of a rank.', prof.table({
-      id: 'scaling', rows: withRegions(scaling.routines), limit: 20,
+    prof.card('Routines', prof.sentence(`${prof.measure()} ${prof.metricName()}`, scopeText), prof.table({
+      id: 'scaling', rows: scaling.routines.map(prof.withRoutine), leftOut: scaling.left_out, limit: 20,
       columns: [columns.foreignRoutine,
         ...measured.map(({ cores }, i) => ({
-          key: `at-${i}`, label: format.plural(cores, 'core'), value: (row) => row.seconds[i], format: format.seconds,
+          key: `at-${i}`, label: format.plural(cores, 'core'), value: (row) => row.seconds[i], format: prof.amount,
+          mark: (row) => prof.mark(row.flags, prof.measure()),
         })),
-        { key: 'model', label: 'Seconds on p cores', value: (row) => row.model?.formula },
+        { key: 'model', label: modelLabel, value: (row) => formula(row.model) },
         {
-          key: 'excess_seconds', label: 'Excess', format: format.seconds, bar: true,
+          key: 'excess_seconds', label: 'Excess', format: prof.amount, bar: true,
           mark: () => (last === points.at(-1) ? '' : '≈ '),
           help: `What perfect scaling would not take, on ${format.plural(points.at(-1).cores, 'core')}.`,
         }],
@@ -73,10 +80,11 @@ function renderScaling({ series: { scaling } }) {
 
 const runName = (run) => `${format.plural(run.cores, 'core')} · ${prof.runName(run.path)}`;
 
-function breakdown({ runs }, routines, amount) {
+function breakdown(runs, { rows, sums: totals }, scopeText) {
+  const { amount } = prof;
+  const routines = rows.map(prof.withRoutine);
   const named = routines.filter((row, i) => i < COLORS.length - 1 || (row.region !== null && row.region === prof.selected()))
     .slice(0, COLORS.length);
-  const totals = runs.map((_, run) => prof.sum(routines.map((row) => row.amounts[run])));
   const modes = { amount: 'Amounts', share: 'Shares' };
   const isShare = prof.option('stacks', Object.keys(modes)) === 'share';
   const colorOf = (i) => `var(--${COLORS[i]})`;
@@ -90,50 +98,58 @@ function breakdown({ runs }, routines, amount) {
       el('span.figure', null, (run.whole ? '' : '≥ ') + amount(totals[i]))];
   };
   const key = (row, i) => {
-    const name = row.region === null ? el('span.routine', null, prof.swatch(''), row.name) : prof.routine(row.region);
+    const name = row.region === null ? el('span.routine', null, prof.swatch(''), format.short(row.name)) : prof.routine(row.region);
     name.firstChild.style.background = colorOf(i);
     return el('span', null, name);
   };
-  return prof.card('Where each run’s time goes', 'The exclusive amounts of a rank, added up.',
+  return prof.card('What each run is made of',
+    prof.sentence(`Exclusive ${prof.metricName()}`, scopeText) + (prof.measure() === 'inclusive' ? ' Inclusive amounts overlap, so they do not stack.' : ''),
     el('div.options', null, prof.choice('stacks', 'Bars', modes)),
     el('div.breakdown', null, runs.map(bar)),
     el('div.legend', null, named.map(key), el('span', null, prof.swatch('var(--other)'), 'All others')));
 }
 
-function scatter({ runs }, row, amount) {
-  return prof.card(`${row.name} against the total`, `Each point is a run. The correlation is ${format.fixed(row.correlation)}.`,
+function scatter(runs, totals, row) {
+  const { amount } = prof;
+  return prof.card(`${format.short(row.name)} against the total`, `Each point is a run. The correlation is ${format.fixed(row.correlation)}.`,
     prof.chart({
       title: 'Correlation', height: 300,
-      x: { max: 1.08 * prof.largest(runs.map((run) => run.total)), format: amount, label: 'The run’s total' },
+      x: { max: 1.08 * prof.largest(totals), format: amount, label: 'The run’s total' },
       y: { max: 1.08 * prof.largest(row.amounts), format: amount, label: 'The routine' },
     }, ({ dot }) => runs.map((run, i) =>
-      dot(run.total, row.amounts[i], 'var(--compute)', { tip: () => [runName(run), `${amount(row.amounts[i])} of ${amount(run.total)}`] }))));
+      dot(totals[i], row.amounts[i], 'var(--compute)', { tip: () => [runName(run), `${amount(row.amounts[i])} of ${amount(totals[i])}`] }))));
 }
 
-function renderBreakdown({ series }) {
-  const amount = series.is_time ? format.seconds : format.count;
-  const routines = withRegions(series.routines);
+function drawBreakdown({ exclusive, [prof.measure()]: parts }, scopeText) {
+  const { runs } = prof.data.series;
+  const routines = parts.rows.map(prof.withRoutine);
   const chosen = routines.find((row) => row.region !== null && row.region === prof.selected()) ?? routines[0];
   return [
-    breakdown(series, routines, amount),
-    series.runs.length < 3 || !chosen ? el('p.footnote', null, 'Correlations need three or more runs.') : el('div.pair', null,
-      prof.card('Correlations', 'Near 1, a routine rises and falls with the total.', prof.table({
-        id: 'correlations', rows: routines, limit: 12,
+    breakdown(runs, exclusive, scopeText),
+    runs.length < 3 || !chosen ? el('p.footnote', null, 'Correlations need three or more runs.') : el('div.pair', null,
+      prof.card('Correlations', `Near 1, a routine’s ${prof.measure()} amount rises and falls with the total.`, prof.table({
+        id: 'correlations', rows: routines, leftOut: parts.left_out, limit: 12,
         columns: [columns.foreignRoutine,
-          { key: 'largest', label: 'Most', value: (row) => prof.largest(row.amounts), format: amount },
+          {
+            key: 'largest', label: 'Most', value: (row) => prof.largest(row.amounts), format: prof.amount,
+            mark: (row) => prof.mark(row.flags, prof.measure()),
+          },
           {
             key: 'correlation', label: 'Correlation', format: format.signed(format.fixed), bar: true,
             color: (row) => (row.correlation < 0 ? 'var(--other)' : 'var(--compute)'),
           }],
       })),
-      scatter(series, chosen, amount)),
+      scatter(runs, parts.totals, chosen)),
   ];
 }
 
+const controls = ['metric', 'scope', 'measure', 'search'];
+
 prof.views.push({
-  id: 'scaling', title: 'Scaling', group: 'Runs', order: 20, has: (data) => Boolean(data.series?.scaling),
-  controls: ['search'], render: renderScaling,
+  id: 'scaling', title: 'Scaling', group: 'Runs', order: 20, scopes: ['slowest', 'mean'], controls,
+  has: (data) => Boolean(data.series?.figures[0].some((both) => both?.exclusive.scaling)),
+  render: () => prof.acrossRuns('scaling', drawScaling),
 }, {
-  id: 'breakdown', title: 'Breakdown', group: 'Runs', order: 30, has: (data) => Boolean(data.series),
-  controls: ['search'], render: renderBreakdown,
+  id: 'breakdown', title: 'Breakdown', group: 'Runs', order: 30, scopes: prof.WHOLE_RUN, controls,
+  has: (data) => Boolean(data.series), render: () => prof.acrossRuns('parts', drawBreakdown),
 });

@@ -2,6 +2,7 @@
 const { el, format } = prof;
 
 const CHUNK = 200; // lines that the browser lays out only when they come into sight
+const NEAR = 16; // lines below a target that are in sight with it
 
 // A sampled run's lines in a file, by number.
 function sampledLines(data, name) {
@@ -39,6 +40,15 @@ function annotation(row) {
   row.calls > 0 && ` · ${format.plural(row.calls, 'call')}`);
 }
 
+// In a long routine, its hottest line says more than its first.
+function landing(data, rows, samples, line) {
+  const region = rows.map((row) => data.regions[row.region]).find((each) => each.line === line);
+  if (!region || prof.get('line') || data.crash) return line;
+  const [hottest] = [...samples].filter(([number]) => number >= line && number <= region.last_line)
+    .sort((a, b) => b[1] - a[1])[0] ?? [line];
+  return hottest - line > NEAR ? hottest : line;
+}
+
 function listing(data, file, rows, targetLine) {
   const samples = sampledLines(data, file.name);
   const most = prof.largest([...samples.values()]);
@@ -73,7 +83,7 @@ function listing(data, file, rows, targetLine) {
     box.append(el('div.chunk', { style: { height: `${20 * chunk.length}px` } },
       chunk.map((text, i) => line(text, first + i + 1))));
   }
-  queueMicrotask(() => box.scrollTo(0, 20 * ((found || targetLine || 1) - 6)));
+  queueMicrotask(() => box.scrollTo(0, 20 * ((found || landing(data, rows, samples, targetLine) || 1) - 6)));
   return box;
 }
 
@@ -100,11 +110,13 @@ function crashCard({ crash, files = [] }) {
     return file < 0 ? format.place(frame) : el('a', { href: prof.href({ file, line: frame.line }) }, format.place(frame));
   };
   return prof.card('Crash', crash.description, crash.frames.length > 0 && prof.table({
-    id: 'crash', rows: crash.frames, isOrdered: true, limit: 8,
+    id: 'crash', isOrdered: true, limit: 8,
+    rows: crash.frames.map((frame) =>
+      ({ ...frame, name: frame.routine, region: prof.findRegion({ ...frame, name: frame.routine }) })),
     columns: [
       {
         key: 'routine', label: 'Call stack, innermost first', class: 'name',
-        cell: (frame) => frame.routine + (frame.repeats ? ` (and ${format.count(frame.repeats)} more times)` : ''),
+        cell: (frame) => [prof.columns.foreignRoutine.cell(frame), frame.repeats > 0 && ` (and ${format.count(frame.repeats)} more times)`],
       },
       { key: 'file', label: 'Place', class: 'path', cell: place },
     ],
@@ -124,7 +136,7 @@ function fileCards(data) {
     prof.card(file.name,
       `${prof.sentence(`${prof.measure()} ${prof.metricName()}`, scope.text)} ${data.lines
         ? 'The margin has each line’s sampled time, without waits for a core.' : 'Run with PROF_SAMPLING=1 for the time on each line.'}`,
-      chosen && !chosen.file && el('p.warning', null, `${chosen.name} has no source.`),
+      chosen && !data.files.some(({ name }) => name === chosen.file) && el('p.warning', null, `${format.short(chosen.name)} has no source.`),
       file.changed && el('p.warning', null, 'This file changed after the run began, so lines may have moved.'),
       file.absence ? prof.empty(file.absence) : listing(data, file, own, line),
       leftOut > 0 && el('p.footnote', null, `The report leaves out the ${format.plural(leftOut, 'coldest line')}.`)));
@@ -132,7 +144,7 @@ function fileCards(data) {
 
 prof.views.push({
   id: 'source', title: 'Source', group: 'Code', order: 50, followsRoutine: true,
-  measure: 'inclusive',
+  measure: () => 'inclusive',
   has: (data) => Boolean(data.crash || data.files?.some((file) => !file.absence)),
   controls: ['metric', 'scope', 'measure', 'search'],
   render: (data) => [data.crash && crashCard(data), data.files && fileCards(data)],

@@ -22,6 +22,8 @@ function verdict({ verdict: text, shares, share_labels: labels }) {
     parts.length > 0 && [prof.stack(parts, 1), prof.legend(parts)]);
 }
 
+const shortened = (text, named) => (named ? text.replaceAll(named.name, () => format.short(named.name, 90)) : text);
+
 function finding(found) {
   const asked = EVIDENCE[found.see.view] ?? found.see.view;
   const view = prof.offers(asked) ? asked : 'routines';
@@ -33,8 +35,8 @@ function finding(found) {
     el('div.saving', null, el('strong', null, format.percent(found.saving_fraction)),
       `up to ${format.seconds(found.saving_seconds)}`),
     el('div', null,
-      el('h3', null, found.title, found.routine && [' in ', el('code', null, found.routine)]),
-      el('p', null, found.evidence),
+      el('h3', null, found.title, found.routine && [' in ', el('code', null, format.short(found.routine, 90))]),
+      el('p', null, [routine, region].reduce(shortened, found.evidence)),
       el('p.advice', null, found.advice),
       el('p.evidence', null,
         link(view, subject, `Evidence: ${titleOf(view)}`),
@@ -70,6 +72,7 @@ function warnings(condition, crash) {
 
 prof.views.push({
   id: 'summary', title: 'Summary', group: 'Overview', order: 10,
+  fixed: { metric: 'All', scope: 'The whole run', measure: 'Exclusive' },
   render: ({ summary, crash }) => [
     warnings(summary.condition, crash),
     verdict(summary),

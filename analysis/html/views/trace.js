@@ -17,9 +17,21 @@ function firstAbove(values, limit, from, to) {
 
 const levelCount = (trace) => prof.sum(trace.lanes.map((lane) => (lane.depth.at(-1) ?? 0) + 1));
 
-// Whole stacks while they fit on a screen or so, and else a row for each lane, innermost call on top.
-const stacking = (trace) =>
-  prof.option('calls', levelCount(trace) > 50 ? ['flat', 'stacks'] : ['stacks', 'flat']);
+// For one thread: its own lane and messages, and the lanes at their other ends.
+function inScope(trace) {
+  const { thread } = prof.scope();
+  const own = thread === null ? -1 : trace.lanes.findIndex((lane) => lane.thread === thread);
+  const { from, to } = trace.arrows;
+  const kept = [...from.keys()].filter((i) => own < 0 || from[i] === own || to[i] === own);
+  const ends = new Set(kept.flatMap((i) => [from[i], to[i]]));
+  const lanes = [...trace.lanes.keys()].filter((i) => ends.has(i) || (own < 0 ? !trace.lanes[i].is_asleep : i === own));
+  const column = ([key, values]) => [key, kept.map((i) => (key === 'from' || key === 'to' ? lanes.indexOf(values[i]) : values[i]))];
+  return {
+    ...trace,
+    lanes: lanes.map((lane) => ({ ...trace.lanes[lane], isCurrent: lane === own })),
+    arrows: Object.fromEntries(Object.entries(trace.arrows).map(column)),
+  };
+}
 
 // A lane's spans are sorted by depth and then by start, so each level is a range of them.
 function arrange(trace) {
@@ -28,7 +40,7 @@ function arrange(trace) {
     levels: Array.from({ length: (lane.depth.at(-1) ?? 0) + 1 }, (_, depth) =>
       [depth - 1, depth].map((limit) => firstAbove(lane.depth, limit, 0, lane.depth.length))),
   }));
-  const isFlat = stacking(trace) === 'flat';
+  const isFlat = prof.measure() === 'exclusive';
   const row = isFlat
     ? Math.max(13, Math.min(32, Math.floor(640 / lanes.length)))
     : Math.max(6, Math.min(16, Math.floor(6000 / levelCount(trace))));
@@ -236,17 +248,17 @@ function timeline(trace, room, actions) {
   paint();
   return [ruler, el('div.grid', null,
     el('div.labels', { style: { width: `${labelWidth}px` } },
-      layout.lanes.map((lane) => el('div', { style: { top: `${lane.top + Math.max(7, layout.row / 2)}px` } }, laneName(lane)))),
+      layout.lanes.map((lane) => el(lane.isCurrent ? 'div.current' : 'div', { style: { top: `${lane.top + Math.max(7, layout.row / 2)}px` } }, laneName(lane)))),
     el('div.cells', null, node, brush))];
 }
 
 function findingCards({ late_senders: late, noise }) {
   const seconds = (key, label, bar) => ({ key, label, bar, format: format.seconds });
   return [
-    late.sites.length > 0 && prof.card('Late senders', 'Time spent waiting for a message that had not been sent yet, summed over the ranks.',
+    late.sites.length > 0 && prof.card('Late senders', 'Time spent waiting for a message that had not been sent yet, summed over all ranks.',
       prof.table({
         id: 'late', sort: 'waited_seconds', limit: 10,
-        rows: late.sites.map((site) => ({ ...site, region: site.call.id, caller: site.caller?.id })),
+        rows: late.sites.map((site) => ({ ...site, region: site.call.id, caller: site.caller?.id, from: site.caller?.id })),
         columns: [columns.routine('region', 'Call'), columns.routine('caller', 'Called from'),
           seconds('waited_seconds', 'Waited', true), { key: 'waits', label: 'Waits', format: format.count },
           seconds('longest_seconds', 'Longest'),
@@ -262,15 +274,20 @@ function findingCards({ late_senders: late, noise }) {
   ];
 }
 
-function render({ trace }) {
+function render(data) {
+  const trace = inScope(data.trace);
+  const scope = prof.scope();
+  const isMissing = scope.slot > 0 && !trace.lanes.some((lane) => lane.isCurrent);
+  const what = prof.sentence(prof.measure() === 'exclusive' ? 'The innermost call' : 'Whole call stacks',
+    scope.slot > 0 && !isMissing && `on ${scope.text}${trace.lanes.length > 1 ? ' and those that it has messages with' : ''}`);
   const actions = {};
   const button = (key, text, label) => el('button.plain', { 'aria-label': label, onclick: () => actions[key]() }, text);
   return [
-    prof.card('Calls and messages', 'Drag across a stretch to zoom to it, or scroll with Ctrl. Scroll with Shift to move. Click a call to select its routine.',
+    isMissing && el('p.note', null, `The report has no trace of ${scope.text}, so this shows all that it has.`),
+    prof.card('Calls and messages', `${what} Drag across a stretch to zoom, or scroll with Ctrl; scroll with Shift to move. Click a call to select its routine.`,
       el('div.options', null,
         el('div.buttons', null, button('+', '+', 'Zoom in'), button('-', '−', 'Zoom out'),
           button('ArrowLeft', '←', 'Earlier'), button('ArrowRight', '→', 'Later'), button(0, 'Whole run')),
-        prof.choice('calls', 'Calls', { stacks: 'Call stacks', flat: 'Innermost call' }, stacking(trace)),
         trace.arrows.sent.length > 0 && prof.choice('messages', 'Messages', { on: 'With messages', off: 'Without' }),
         prof.familyLegend([...new Set(trace.lanes.flatMap((lane) => lane.region))])),
       prof.sized((width) => timeline(trace, width, actions))),
@@ -280,5 +297,8 @@ function render({ trace }) {
 
 prof.views.push({
   id: 'trace', title: 'Trace', group: 'Over time', order: 20, followsRoutine: true,
-  has: (data) => Boolean(data.trace), controls: ['search'], render,
+  // Whole stacks while they fit on a screen or so.
+  measure: ({ trace }) => (levelCount(prof.scope().slot ? inScope(trace) : trace) > 50 ? 'exclusive' : 'inclusive'),
+  has: (data) => Boolean(data.trace),
+  scopes: ['all'], controls: ['scope', 'measure', 'search'], fixed: { metric: 'Wall time' }, render,
 });

@@ -42,7 +42,7 @@ function branch(node) {
       onclick: () => open(!node.isOpen),
     })
     : el('span.twist'),
-  name, el('small', null, format.place(prof.data.regions[node.region])));
+  name, el('small', null, prof.placeBeside(prof.data.regions[node.region])));
 }
 
 function render() {
@@ -63,7 +63,7 @@ function render() {
 
 prof.views.push({
   id: 'tree', title: 'Call tree', group: 'Code', order: 30, followsRoutine: true,
-  measure: 'inclusive',
+  measure: () => 'inclusive',
   has: (data) => data.profiles[0].tree.region.length > 1,
   controls: ['metric', 'scope', 'measure', 'search'], render,
 });
