@@ -1,34 +1,31 @@
 // An MPI job with a trace, samples, two metrics, memory and I/O, after two smaller runs.
 const assert = require('node:assert/strict');
-const { assertNear, exported, shell, withReport } = require('./report.js');
+const { assertNear, exported, named, shell, sum, withReport } = require('./report.js');
+const checkViews = require('./views.js');
 
 const RANKS = 3;
 const STEPS = 12;
-const named = (rows, name) => rows.find((row) => row.name === name);
-const sum = (values) => values.reduce((total, value) => total + Number(value), 0);
 
 async function everyViewOpens(page, report) {
   const summary = JSON.parse(shell('prof summary --json'));
   assert.equal(await report.text('.verdict h2'), summary.verdict);
   assert.equal(await page.locator('.finding').count(), summary.findings.length);
-  const views = await report.views();
-  for (const view of ['summary', 'about', 'routines', 'flame', 'tree', 'graph', 'source', 'ranks', 'classes',
-    'layout', 'mpi', 'timeline', 'trace', 'phases', 'memory', 'io', 'events', 'diff', 'scaling', 'breakdown'])
-    assert.ok(views.includes(view), `no ${view} view`);
-  await report.visitAll();
+  await checkViews(page, report, 'job');
   await report.visitAll('theme=dark&metric=1&measure=inclusive&scope=1&routine=2&q=e');
   await report.visitAll('metric=9&scope=-1&routine=1e9&zoom=7.x&from=9&to=3&file=x&layout=grid&grid=0x9&sort.mpi=z');
 }
 
 async function figuresMatchTheExport(page, report) {
   const rows = exported('csv');
-  const threads = [...new Set(rows.map((row) => `${row.rank} ${row.thread}`))];
-  const lastRank = threads.indexOf(`${RANKS - 1} 0`);
+  const threads = await page.evaluate(() => globalThis.prof.data.threads.name);
+  const lastRank = threads.findIndex((name) => name.startsWith(`rank ${RANKS - 1}`));
   await report.go('view=routines');
   for (const metric of ['TIME', 'CPU_TIME']) {
     await page.getByLabel('Metric').selectOption({ label: metric });
     const measured = rows.filter((row) => row.metric === metric);
-    const count = new Set(measured.map((row) => `${row.rank} ${row.thread}`)).size;
+    const count = await page.evaluate((name) => globalThis.prof.data.metrics.find((each) => each.name === name).threads, metric);
+    const inExport = new Set(measured.map((row) => `${row.rank} ${row.thread}`)).size;
+    assert.ok(count >= RANKS && count <= inExport, `a mean over ${count} threads`);
     for (const scope of ['mean', 'sum', String(lastRank)]) {
       await page.getByLabel('Show').selectOption(scope);
       const table = await report.table('routines');
@@ -41,6 +38,11 @@ async function figuresMatchTheExport(page, report) {
         }
         assertNear(named(table, name).max, Math.max(...own.map((row) => row.exclusive)), `max of ${name}`);
       }
+      const reductions = measured.filter((row) => row.name === 'MPI_Allreduce' && row.kind !== 'sample' && (isNaN(scope) || Number(row.rank) === RANKS - 1));
+      await page.locator('nav').getByText('MPI', { exact: true }).click();
+      for (const key of ['exclusive', 'calls'])
+        assertNear(named(await report.table('mpi'), 'MPI_Allreduce')[key], sum(reductions.map((row) => row[key])) / (scope === 'mean' ? RANKS : 1), `MPI's ${key}`);
+      await page.goBack();
     }
   }
   const relax = sum(rows.filter((row) => row.name === 'relax' && row.metric === 'TIME').map((row) => row.inclusive));
@@ -70,6 +72,19 @@ async function comparisonsMatchTheirCommands(page, report) {
   await report.go('view=scaling&q=relax');
   const scaling = JSON.parse(shell('prof scale --json one two three'));
   assertNear(named(await report.table('scaling'), 'relax')['at-1'], named(scaling.routines, 'relax').seconds[1], 'scaling');
+  for (const [scope, isOwn] of [['sum', () => true], ['0', (row) => row.rank === '0']]) {
+    await report.go(`view=diff&metric=1&measure=inclusive&scope=${scope}&q=advance`);
+    const shown = named(await report.table('diff'), 'advance');
+    for (const [side, run] of [['before', 'one'], ['after', 'three']]) {
+      const rows = exported('csv', run).filter((row) => row.name === 'advance' && row.metric === 'CPU_TIME' && isOwn(row));
+      assertNear(shown[side], sum(rows.map((row) => row.inclusive)), `${side}, ${scope}`);
+    }
+  }
+  await page.getByLabel('Show').selectOption({ label: await page.getByLabel('Show').locator('option').last().textContent() });
+  assert.match(await report.text(), /Not every run has rank 2/);
+  await report.go('view=classes');
+  assert.deepEqual((await report.table('classes')).map((row) => row.size),
+    JSON.parse(shell('prof outliers --json')).classes.map((row) => row.size));
   await report.go('view=breakdown');
   assert.equal(await page.locator('.breakdown .stack').count(), 3);
   assert.match(await report.text('.breakdown'), /one.*two.*three/);
@@ -141,7 +156,7 @@ async function zoom(page, report) {
   await page.waitForURL(new RegExp(`from=${from}`));
   await page.reload();
   assert.deepEqual(await shown(), [from, to]);
-  await report.go('view=trace&calls=stacks&messages=off');
+  await report.go('view=trace&measure=inclusive&messages=off');
   await canvas.click({ position: { x: box.width / 2, y: 22 } });
   assert.equal(await report.text('.selection strong'), 'main');
 }

@@ -19,6 +19,9 @@ function exported(format, run = '') {
 const assertNear = (value, expected, what) =>
   assert.ok(Math.abs(value - expected) <= 2e-5 * Math.abs(expected) + 2e-9, `${what}: ${value}, not ${expected}`);
 
+const named = (rows, name) => rows.find((row) => row.name === name);
+const sum = (values) => values.reduce((total, value) => total + Number(value), 0);
+
 async function withReport(file, use) {
   const browser = await chromium.launch({
     executablePath: shell('command -v chromium || command -v chromium-browser').trim(),
@@ -88,4 +91,4 @@ function reader(page) {
   };
 }
 
-module.exports = { shell, exported, assertNear, withReport };
+module.exports = { shell, exported, named, sum, assertNear, withReport };

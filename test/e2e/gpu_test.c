@@ -15,10 +15,7 @@ static json_t *gpu_of(const char *command)
 
 static void build_records(void)
 {
-    RUN(CONFIGURED_CC " -D_GNU_SOURCE -I" SOURCE_DIR " " GPU_PROGRAMS "records.c " SOURCE_DIR
-                      "/runtime/gpu/cover.c " SOURCE_DIR "/runtime/gpu/launches.c " SOURCE_DIR
-                      "/runtime/gpu/origins.c " SOURCE_DIR "/runtime/gpu/records.c -L" BUILD_DIR
-                      "/lib -Wl,-rpath," BUILD_DIR "/lib -lprof -pthread");
+    RUN(BUILD_GPU_RECORDS);
 }
 
 static void build_mocked(const char *compiler)

@@ -2,11 +2,17 @@
 #include <stdlib.h>
 
 #include "test/support/browser.h"
+#include "test/support/gpu.h"
 #include "test/support/large_profile.h"
 #include "test/support/mpi.h"
 #include "test/support/testing.h"
 
 #define PROGRAMS SOURCE_DIR "/test/programs/html"
+#ifdef __x86_64__
+#define CAN_COUNT (HAVE_ELFUTILS && HAVE_CLANG)
+#else
+#define CAN_COUNT 0
+#endif
 
 /* The page's JSON. gzip reads a zlib stream's body if given its own header, and then complains. */
 static char *data_of(const char *page)
@@ -28,16 +34,49 @@ static void save_tau_profile(const char *metric, const char *solve)
                       metric, solve));
 }
 
-START_TEST(a_job_shows_every_view)
+START_TEST(a_job_shows_its_views)
 {
     const char *launcher = test_mpi(CONFIGURED_MPI).launcher;
     RUN("prof_cc.sh -g -O1 --prof-all " PROGRAMS "/heat.c -o heat");
-    RUN("PROF_LABEL=one %s -n 1 ./heat && PROF_LABEL=two %s -n 2 ./heat", launcher, launcher);
+    RUN("export PROF_METRICS=TIME:CPU_TIME && PROF_LABEL=one %s -n 1 ./heat && PROF_LABEL=two %s "
+        "-n 2 ./heat",
+        launcher, launcher);
     RUN("PROF_LABEL=three PROF_METRICS=TIME:CPU_TIME PROF_TRACE=1 PROF_SAMPLING=1 "
         "PROF_TRACK_MEMORY=1 PROF_TRACK_LEAKS=1 PROF_TRACK_IO=1 %s -n 3 ./heat",
         launcher);
     RUN("prof html --all");
     RUN(IN_BROWSER "job");
+}
+END_TEST
+
+START_TEST(a_team_shows_its_threads)
+{
+    RUN("prof_cc.sh -g -O1 -fopenmp --prof-all " PROGRAMS "/team.c -o team");
+    RUN("OMP_WAIT_POLICY=passive PROF_METRICS=TIME:CPU_TIME ./team && prof html");
+    RUN(IN_BROWSER "team");
+}
+END_TEST
+
+START_TEST(counted_loops_lie_on_a_roofline)
+{
+    RUN("prof_cc.sh -O2 --prof-loops " SOURCE_DIR "/test/programs/loops/kernels.c -o kernels");
+    RUN("PROF_COUNT=1 ./kernels && PROF_LABEL=timed ./kernels && prof html timed");
+    RUN(IN_BROWSER "loops");
+}
+END_TEST
+
+START_TEST(gpu_records_have_their_view)
+{
+    RUN(BUILD_GPU_RECORDS " && ./a.out && prof html");
+    RUN(IN_BROWSER "gpu");
+}
+END_TEST
+
+START_TEST(long_names_are_shortened_and_sleepers_left_out)
+{
+    RUN("c++ -g -O1 -pthread " PROGRAMS "/templates.cpp -o templates && prof run -- ./templates");
+    RUN("prof html");
+    RUN(IN_BROWSER "sampled");
 }
 END_TEST
 
@@ -106,14 +145,38 @@ START_TEST(repeats_stand_on_both_sides_of_a_diff)
 }
 END_TEST
 
+START_TEST(damage_is_told_once)
+{
+    static const char *const orders[] = {"cut whole", "whole cut", "whole cut whole",
+                                         "cut cut vs whole cut"};
+    generate_large_profile("whole", 4, 10);
+    RUN("cp -r whole cut && truncate -s -600 cut/*");
+    const char *alone = shell("prof html -o report.html cut").errors;
+    ASSERT_CONTAINS(alone, "cut");
+    struct outcome outcome = shell(
+        "prof html -o report.html %s 2>told && grep -v 'is not whole. [^D]' told", orders[_i]);
+    ck_assert_str_eq(outcome.output, alone);
+    ck_assert_str_eq(RUN("sort told | uniq -d"), "");
+}
+END_TEST
+
 void add_tests(void)
 {
     const char *absence = browser_absence();
-    add_test(a_job_shows_every_view, 1, absence ? absence : test_mpi(CONFIGURED_MPI).absence);
+    add_test(a_job_shows_its_views, 1, absence ? absence : test_mpi(CONFIGURED_MPI).absence);
+    add_test(a_team_shows_its_threads, 1, absence);
+    add_test(counted_loops_lie_on_a_roofline, 1,
+             CAN_COUNT ? absence : "this build cannot count operations");
+    add_test(gpu_records_have_their_view, 1, absence);
+    add_test(long_names_are_shortened_and_sleepers_left_out, 1,
+             !HAVE_ELFUTILS         ? "samples need elfutils for their names"
+             : !have_command("c++") ? "c++ is not installed"
+                                    : absence);
     add_test(markup_stays_text_and_a_crash_has_its_line, 1, absence);
     add_test(a_large_run_is_small_and_says_where_it_aggregates, 1, absence);
     add_test(a_flat_foreign_profile_shows_what_it_has, 1, absence);
     ADD_LOOP_TEST(only_source_is_copied, 3);
     ADD_LOOP_TEST(a_mistake_is_named_and_keeps_the_last_report, 4);
+    ADD_LOOP_TEST(damage_is_told_once, 4);
     ADD_TEST(repeats_stand_on_both_sides_of_a_diff);
 }
