@@ -106,12 +106,12 @@ static bool is_incidental(const char *fact)
     return false;
 }
 
-static const char *find_fact(const struct series_run *run, const char *name)
+static struct index facts_by_name(const struct series_run *run)
 {
+    struct index names = {0};
     FOR_EACH (fact, run->facts)
-        if (!strcmp(fact->name, name))
-            return fact->value;
-    return NULL;
+        index_add(&names, hash_text(1, fact->name), (size_t)(fact - run->facts.items));
+    return names;
 }
 
 static char *lines_not_in(const char *text, const char *other)
@@ -151,11 +151,17 @@ static void compare_facts(struct diff *diff)
                             *after = before + diff->before_count;
     compare_count(diff, "ranks", before->ranks, after->ranks);
     compare_count(diff, "working threads", before->cores, after->cores);
-    FOR_EACH (fact, before->facts)
-        compare_fact(diff, fact->name, fact->value, find_fact(after, fact->name));
+    struct index in_before = facts_by_name(before), in_after = facts_by_name(after);
+    FOR_EACH (fact, before->facts) {
+        uint32_t at = index_find(&in_after, hash_text(1, fact->name));
+        compare_fact(diff, fact->name, fact->value,
+                     at == NONE ? NULL : after->facts.items[at].value);
+    }
     FOR_EACH (fact, after->facts)
-        if (!find_fact(before, fact->name))
+        if (index_find(&in_before, hash_text(1, fact->name)) == NONE)
             compare_fact(diff, fact->name, NULL, fact->value);
+    index_free(&in_before);
+    index_free(&in_after);
 }
 
 struct diff diff_of(const struct series *series, size_t before_count)

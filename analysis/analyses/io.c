@@ -12,7 +12,8 @@ static const struct io_event {
     enum {
         BYTES,
         SECONDS,
-        BANDWIDTH
+        BANDWIDTH,
+        TRANSFERS /* TAU's bytes, which must give the calls too */
     } measure;
 } io_events[] = {
     {EVENT_BYTES_READ EVENT_FILE_OPENING, IO_READ, BYTES},
@@ -22,6 +23,10 @@ static const struct io_event {
     {EVENT_WRITE_SECONDS EVENT_FILE_OPENING, IO_WRITE, SECONDS},
     {EVENT_WRITE_BANDWIDTH EVENT_FILE_OPENING, IO_WRITE, BANDWIDTH},
     {EVENT_OTHER_SECONDS EVENT_FILE_OPENING, IO_OTHER, SECONDS},
+    {"Bytes Read" EVENT_FILE_OPENING, IO_READ, TRANSFERS},
+    {"Read Bandwidth (MB/s)" EVENT_FILE_OPENING, IO_READ, BANDWIDTH},
+    {"Bytes Written" EVENT_FILE_OPENING, IO_WRITE, TRANSFERS},
+    {"Write Bandwidth (MB/s)" EVENT_FILE_OPENING, IO_WRITE, BANDWIDTH},
 };
 
 static const struct io_event *io_event_named(const char *name)
@@ -40,25 +45,44 @@ static bool has_io_events(const struct run *run)
     return false;
 }
 
-static void add_event(struct io_figures *operations, const struct io_event *type,
-                      const struct event *event)
+static struct io_figures figures_of(const struct io_event *type, const struct event *event)
 {
-    struct io_figures *figures = &operations[type->operation];
-    if (type->measure == BYTES) {
-        figures->bytes += event->sum;
-    } else if (type->measure == SECONDS) {
-        figures->calls += event->count;
-        figures->seconds += event->sum;
-    } else {
-        figures->peak_bandwidth = fmax(figures->peak_bandwidth, event->max * 1e6);
-    }
+    return (struct io_figures){
+        .calls = type->measure == SECONDS || type->measure == TRANSFERS ? event->count : 0,
+        .bytes = type->measure == BYTES || type->measure == TRANSFERS ? event->sum : 0,
+        .seconds = type->measure == SECONDS ? event->sum : 0,
+        .peak_bandwidth = type->measure == BANDWIDTH ? event->max * 1e6 : 0};
 }
 
-static void add_to_entry(struct io_entry *entry, const struct io_event *type,
-                         const struct event *event)
+static void add_figures(struct io_figures *sum, struct io_figures more)
 {
-    add_event(entry->operations, type, event);
-    entry->seconds += type->measure == SECONDS ? event->sum : 0;
+    sum->calls += more.calls;
+    sum->bytes += more.bytes;
+    sum->seconds += more.seconds;
+    sum->peak_bandwidth = fmax(sum->peak_bandwidth, more.peak_bandwidth);
+}
+
+static void add_to_entry(struct io_entry *entry, enum io_operation operation,
+                         struct io_figures more)
+{
+    add_figures(&entry->operations[operation], more);
+    entry->seconds += more.seconds;
+}
+
+/* TAU times a call such as write() for all files together. 0 if there is no such timer. */
+static double share_of_timer(const struct run *run, const struct profile *tree,
+                             const struct event *event)
+{
+    if (event->context == NONE || !run->metrics.items[0].is_time)
+        return 0;
+    const struct node *node = &tree->nodes.items[event->context];
+    const struct row *row = profile_find_row(tree, node->region);
+    if (run->regions.items[node->region].kind != KIND_IO || !row || !row->calls)
+        return 0;
+    double per_call = node->calls
+                          ? node_amounts(tree, event->context)->inclusive / (double)node->calls
+                          : row_amounts(tree, row)->inclusive / (double)row->calls;
+    return per_call * (double)event->count;
 }
 
 static int by_seconds(const void *left, const void *right)
@@ -77,21 +101,28 @@ struct io_use io_use_of(struct run *run, const thread_list *threads)
     FOR_EACH (event, tree.events) {
         const char *name = run->regions.items[event->region].name;
         const struct io_event *type = io_event_named(name);
-        if (!type || event->context == NONE)
+        if (!type)
             continue;
         name += strlen(type->prefix);
         char *file = must(strndup(name, strlen(name) - 1));
         uint32_t of_file = index_add(&files, hash_text(0, file), use.files.count);
         if (of_file >= use.files.count)
             APPEND(use.files, (struct io_entry){.file = copy_text(file)});
-        uint32_t of_path =
-            index_add(&paths, (uint64_t)of_file << 32 | event->context, use.paths.count);
-        if (of_path >= use.paths.count)
-            APPEND(use.paths, (struct io_entry){.file = copy_text(file),
-                                                .path = path_text(run, &tree, event->context)});
-        add_event(use.total, type, event);
-        add_to_entry(&use.files.items[of_file], type, event);
-        add_to_entry(&use.paths.items[of_path], type, event);
+        struct io_figures figures = figures_of(type, event);
+        if (type->measure == TRANSFERS) {
+            figures.seconds = share_of_timer(run, &tree, event);
+            use.has_estimated_times = true;
+        }
+        add_figures(&use.total[type->operation], figures);
+        add_to_entry(&use.files.items[of_file], type->operation, figures);
+        if (event->context != NONE) {
+            uint32_t of_path =
+                index_add(&paths, (uint64_t)of_file << 32 | event->context, use.paths.count);
+            if (of_path >= use.paths.count)
+                APPEND(use.paths, (struct io_entry){.file = copy_text(file),
+                                                    .path = path_text(run, &tree, event->context)});
+            add_to_entry(&use.paths.items[of_path], type->operation, figures);
+        }
         free(file);
     }
     SORT(use.files, by_seconds);

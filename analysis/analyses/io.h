@@ -25,8 +25,12 @@ struct io_entry {
     double seconds; /* of all the operations */
 };
 
+#define IO_ESTIMATE_NOTE \
+    "TAU does not time each file, so these times are estimates: shares, by calls, of its timers."
+
 struct io_use {
     bool is_tracked;
+    bool has_estimated_times; /* as in TAU's profiles, for which IO_ESTIMATE_NOTE is true */
     struct io_figures total[IO_OPERATION_COUNT];
     /* Both from the most time down. */
     LIST_OF(struct io_entry) files;

@@ -5,6 +5,11 @@
 #include "analysis/analyses/merge.h"
 #include "runtime/format/tracked_events.h"
 
+/* TAU's names for the same. It has no high-water mark. */
+#define TAU_ALLOCATE "Heap Allocate"
+#define TAU_FREE "Heap Free"
+#define TAU_LEAK "MEMORY LEAK! Heap Allocate"
+
 static void add_peak(struct memory_peak *peak, double bytes, const struct process *process)
 {
     peak->mean += bytes;
@@ -23,14 +28,14 @@ static bool is_named(const struct run *run, const struct event *event, const cha
 static bool add_event(struct heap_figures *figures, const struct run *run,
                       const struct event *event)
 {
-    if (is_named(run, event, EVENT_HEAP_ALLOCATE)) {
+    if (is_named(run, event, EVENT_HEAP_ALLOCATE) || is_named(run, event, TAU_ALLOCATE)) {
         figures->allocations += event->count;
         figures->allocated += event->sum;
         figures->largest = fmax(figures->largest, event->max);
-    } else if (is_named(run, event, EVENT_HEAP_FREE)) {
+    } else if (is_named(run, event, EVENT_HEAP_FREE) || is_named(run, event, TAU_FREE)) {
         figures->frees += event->count;
         figures->freed += event->sum;
-    } else if (is_named(run, event, EVENT_HEAP_LEAK)) {
+    } else if (is_named(run, event, EVENT_HEAP_LEAK) || is_named(run, event, TAU_LEAK)) {
         figures->leaked_blocks += event->count;
         figures->leaked += event->sum;
     } else if (is_named(run, event, EVENT_HEAP_HELD)) {
@@ -46,7 +51,7 @@ static void find_paths(struct memory_use *use, struct run *run, const thread_lis
     struct profile tree = merge_threads(run, threads);
     struct index by_node = {0};
     FOR_EACH (event, tree.events) {
-        if (event->context == NONE || !add_event(&use->total, run, event))
+        if (!add_event(&use->total, run, event) || event->context == NONE)
             continue;
         uint32_t position = index_add(&by_node, event->context, use->paths.count);
         if (position >= use->paths.count)
@@ -59,17 +64,19 @@ static void find_paths(struct memory_use *use, struct run *run, const thread_lis
     memory_sort_paths(use, HEAP_BY_BYTES);
 }
 
-static bool has_heap_events(const struct run *run)
+static bool has_event(const struct run *run, const char *name)
 {
     FOR_EACH (region, run->regions)
-        if (region->kind == KIND_EVENT && !strcmp(region->name, EVENT_HEAP_HIGH_WATER))
+        if (region->kind == KIND_EVENT && !strcmp(region->name, name))
             return true;
     return false;
 }
 
 struct memory_use memory_use_of(struct run *run, const thread_list *threads)
 {
-    struct memory_use use = {.tracks_heap = has_heap_events(run)};
+    struct memory_use use = {.tracks_heap = has_event(run, EVENT_HEAP_HIGH_WATER) ||
+                                            has_event(run, TAU_ALLOCATE),
+                             .tracks_leaks = has_event(run, TAU_LEAK)};
     struct profile profile = {0};
     const struct process *process = NULL;
     double process_count = 0;
@@ -90,6 +97,10 @@ struct memory_use memory_use_of(struct run *run, const thread_list *threads)
     profile_free(&profile);
     use.resident.mean /= fmax(process_count, 1);
     use.high_water.mean /= fmax(process_count, 1);
+    if (!use.resident.holder)
+        use.resident.max = use.resident.mean = NAN;
+    if (use.tracks_heap && !has_event(run, EVENT_HEAP_HIGH_WATER))
+        use.high_water.max = use.high_water.mean = NAN;
     if (use.tracks_heap)
         find_paths(&use, run, threads);
     return use;

@@ -20,7 +20,7 @@ struct heap_path {
     struct heap_figures figures;
 };
 
-/* Over the processes. */
+/* Over the processes; NAN if this kind of profile does not record it. */
 struct memory_peak {
     double max, mean;
     const struct process *holder; /* of the maximum; NULL if nothing is known */

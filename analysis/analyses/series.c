@@ -274,13 +274,11 @@ static bool is_rank(const struct run *run, const struct process *process)
 static void keep_facts(struct series *series, struct series_run *kept,
                        const struct process *process)
 {
-    const struct glossary *glossaries[] = {process->shared, &process->own};
-    for (size_t i = !process->shared; i < COUNT_OF(glossaries); i++) {
-        FOR_EACH (fact, glossaries[i]->facts)
-            if (process_fact(process, fact->name) == fact->value)
-                APPEND(kept->facts, (struct fact){keep_text(series, fact->name),
-                                                  keep_text(series, fact->value)});
-    }
+    fact_list facts = process_facts(process);
+    FOR_EACH (fact, facts)
+        APPEND(kept->facts,
+               (struct fact){keep_text(series, fact->name), keep_text(series, fact->value)});
+    free(facts.items);
 }
 
 static size_t choose_metric(struct series *series, const struct run *run)

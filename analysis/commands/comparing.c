@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/summary/summary.h"
+#include "analysis/support/text.h"
 
 void add_run_paths(path_list *paths, const char *argument, bool takes_all)
 {
@@ -36,8 +37,10 @@ struct series read_series(const path_list *paths, const char *metric, bool with_
         series_add(&series, run);
         run_free(run);
     }
+    /* Opening a run has told of its damage. */
     FOR_EACH (run, series.runs)
-        if (!run->is_whole && run->condition.count)
+        if (!run->is_whole && run->condition.count &&
+            !starts_with(run->condition.items[0], "Damaged"))
             warn("%s is not whole. %s", run->path, run->condition.items[0]);
     return series;
 }

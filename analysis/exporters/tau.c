@@ -153,12 +153,10 @@ static void put_metadata(FILE *out, const struct process *process, const char *m
     snprintf(figure.text, sizeof figure.text, "%.0f", process->start * MICROSECONDS);
     if (!*process_fact(process, "Starting Timestamp"))
         put_attribute(out, "Starting Timestamp", figure.text);
-    const struct glossary *glossaries[] = {&process->own, process->shared};
-    for (size_t i = 0; i < COUNT_OF(glossaries) && glossaries[i]; i++) {
-        FOR_EACH (fact, glossaries[i]->facts)
-            if (process_fact(process, fact->name) == fact->value)
-                put_attribute(out, tau_fact_name(fact->name), fact->value);
-    }
+    fact_list facts = process_facts(process);
+    FOR_EACH (fact, facts)
+        put_attribute(out, tau_fact_name(fact->name), fact->value);
+    free(facts.items);
     fputs("</metadata>\n", out);
 }
 

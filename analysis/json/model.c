@@ -32,12 +32,10 @@ json_t *run_json(const struct run *run)
 
 json_t *facts_json(const struct process *process)
 {
-    json_t *facts = must(json_object());
-    if (process->shared) {
-        FOR_EACH (fact, process->shared->facts)
-            JSON_ADD(facts, {fact->name, json_text(fact->value)});
-    }
-    FOR_EACH (fact, process->own.facts)
-        JSON_ADD(facts, {fact->name, json_text(fact->value)});
-    return facts;
+    json_t *json = must(json_object());
+    fact_list facts = process_facts(process);
+    FOR_EACH (fact, facts)
+        JSON_ADD(json, {fact->name, json_text(fact->value)});
+    free(facts.items);
+    return json;
 }

@@ -101,6 +101,26 @@ const char *process_fact(const struct process *process, const char *name)
     return "";
 }
 
+fact_list process_facts(const struct process *process)
+{
+    const struct glossary *glossaries[] = {process->shared, &process->own};
+    struct index own = {0}, seen = {0};
+    fact_list facts = {0};
+    FOR_EACH (fact, process->own.facts)
+        index_add(&own, hash_text(1, fact->name), 0);
+    for (size_t i = !process->shared; i < COUNT_OF(glossaries); i++) {
+        FOR_EACH (fact, glossaries[i]->facts) {
+            uint64_t key = hash_text(1, fact->name);
+            if ((i || index_find(&own, key) == NONE) &&
+                index_add(&seen, key, facts.count) == facts.count)
+                APPEND(facts, *fact);
+        }
+    }
+    index_free(&own);
+    index_free(&seen);
+    return facts;
+}
+
 const char *run_fact(const struct run *run, const char *name)
 {
     return run->processes.count ? process_fact(run->processes.items, name) : "";

@@ -32,6 +32,8 @@ struct fact {
     const char *name, *value;
 };
 
+typedef LIST_OF(struct fact) fact_list;
+
 /* What an optional part of the runtime recorded. */
 struct section {
     const char *tag;
@@ -41,7 +43,7 @@ struct section {
 /* The regions and facts that a record may refer to: its own, and those of its job. */
 struct glossary {
     LIST_OF(uint32_t) regions; /* from the record's numbers to the run's */
-    LIST_OF(struct fact) facts;
+    fact_list facts;
     LIST_OF(struct section) sections;
     struct cursor record; /* the payload that it was read from; empty in a foreign profile */
 };
@@ -120,6 +122,10 @@ double run_wall_time(const struct run *run);
 /* A fact of the first process, such as "command"; "" if it has none. */
 const char *run_fact(const struct run *run, const char *name);
 const char *process_fact(const struct process *process, const char *name);
+
+/* Each name once: the job's facts that the process does not override, then its own. The caller
+   frees the items. */
+fact_list process_facts(const struct process *process);
 
 /* A file's path from the run's working directory, if it lies below that; else as it is. */
 const char *relative_to_run(const struct run *run, const char *file);

@@ -32,7 +32,7 @@ static double fullest_node(const struct run *run, double *node_memory)
         /* Only ranks are known to run at the same time. */
         *sum = process->rank >= 0 && !process->is_forked ? *sum + process->peak_memory
                                                          : fmax(*sum, process->peak_memory);
-        if (memory > 0 && !(*sum / memory <= fullest)) {
+        if (memory > 0 && *sum > 0 && !(*sum / memory <= fullest)) {
             fullest = *sum / memory;
             *node_memory = memory;
         }
@@ -42,14 +42,19 @@ static double fullest_node(const struct run *run, double *node_memory)
     return fullest;
 }
 
+static char *in_blocks(uint64_t count)
+{
+    return format_text("in %s block%s", with_commas((double)count).text, plural((double)count));
+}
+
 static void describe(const struct survey *survey, struct summary_section *section)
 {
     const struct memory_use *memory = &survey->memory;
-    if (!memory->resident.holder) {
+    if (!memory->resident.holder && !memory->tracks_heap) {
         section->note = copy_text("Not measured: this kind of profile does not record it.");
         return;
     }
-    bool has_several = survey->run->processes.count > 1;
+    bool has_several = survey->run->processes.count > 1 && memory->resident.holder;
     add_figure(section, "peak", "peak resident", UNIT_BYTES, memory->resident.max,
                has_several ? process_name(survey->run, memory->resident.holder) : NULL);
     if (has_several)
@@ -68,11 +73,10 @@ static void describe(const struct survey *survey, struct summary_section *sectio
     add_figure(section, "heap_peak", "heap high-water mark", UNIT_BYTES, memory->high_water.max,
                NULL);
     add_figure(section, "allocated", "allocated", UNIT_BYTES, memory->total.allocated,
-               format_text("in %s blocks", with_commas((double)memory->total.allocations).text));
+               in_blocks(memory->total.allocations));
     if (memory->tracks_leaks)
-        add_figure(
-            section, "leaked", "never freed", UNIT_BYTES, memory->total.leaked,
-            format_text("in %s blocks", with_commas((double)memory->total.leaked_blocks).text));
+        add_figure(section, "leaked", "never freed", UNIT_BYTES, memory->total.leaked,
+                   in_blocks(memory->total.leaked_blocks));
 }
 
 static const struct summary_part memory_part = {"memory", "Memory", 50, describe};

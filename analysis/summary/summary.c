@@ -96,10 +96,13 @@ static char *verdict_of(const struct summary *summary)
     if (summary->bound == BOUND_IO && summary->is_io_estimated)
         return format_text(
             "Bound by I/O (about %.0f%% of the time, judging by the kernel's counts).", percent);
-    bool is_short = summary->shares[BOUND_MPI_START] > 0.5;
-    return format_text("Bound by %s (%.0f%% of the time)%s.", bound_label(summary->bound), percent,
-                       is_short ? ", in a run so short that most of it is MPI's start and end"
-                                : "");
+    double start = summary->shares[BOUND_MPI_START];
+    if (start > 0.5)
+        return format_text(
+            "Too short to judge: %.0f%% of the time is MPI's start and end. The rest "
+            "is mostly %s.",
+            100 * start, bound_label(summary->bound));
+    return format_text("Bound by %s (%.0f%% of the time).", bound_label(summary->bound), percent);
 }
 
 static int hottest_first(const void *left, const void *right)

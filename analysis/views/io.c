@@ -18,7 +18,7 @@ static void print_figures(enum io_operation operation, const struct io_figures *
            with_commas((double)figures->calls).text, as_duration(figures->seconds).text,
            operation == IO_OTHER ? "-" : with_commas(figures->bytes).text,
            has_rate ? as_bytes(io_mean_bandwidth(figures)).text : "-",
-           has_rate ? as_bytes(figures->peak_bandwidth).text : "-");
+           figures->peak_bandwidth > 0 ? as_bytes(figures->peak_bandwidth).text : "-");
 }
 
 static void print_entries(const struct report *report, const struct io_entry *entries, size_t count)
@@ -54,6 +54,8 @@ static void print_io(const struct report *report, const char *value)
     }
     print_heading(report->threads.count > 1 ? "I/O, summed over threads" : "I/O", "");
     for (enum io_operation operation = 0; operation < IO_OPERATION_COUNT; operation++) {
+        if (operation == IO_OTHER && use.has_estimated_times)
+            continue;
         print_figures(operation, &use.total[operation]);
         puts(operation == IO_OTHER ? "  (open, close, seek, sync)" : "");
     }
@@ -61,6 +63,8 @@ static void print_io(const struct report *report, const char *value)
     print_entries(report, use.files.items, use.files.count);
     print_heading("\nBY CALL PATH", "  Call path, file");
     print_entries(report, use.paths.items, use.paths.count);
+    if (use.has_estimated_times)
+        puts("\n" IO_ESTIMATE_NOTE);
     io_use_free(&use);
 }
 

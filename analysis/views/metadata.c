@@ -1,11 +1,10 @@
 /* pprof --metadata */
 #include "analysis/views/view.h"
 
-static void print_facts(const struct process *process, const struct glossary *glossary)
+static void print_facts(const struct process *process)
 {
-    FOR_EACH (fact, glossary->facts) {
-        if (process_fact(process, fact->name) != fact->value)
-            continue;
+    fact_list facts = process_facts(process);
+    FOR_EACH (fact, facts) {
         char *lines = copy_text(fact->value), *rest;
         print_name(stdout, fact->name);
         int indent = 18 - (int)strnlen(fact->name, 17);
@@ -16,6 +15,7 @@ static void print_facts(const struct process *process, const struct glossary *gl
         putchar('\n');
         free(lines);
     }
+    free(facts.items);
 }
 
 static void print_metadata(const struct report *report, const char *value)
@@ -23,9 +23,7 @@ static void print_metadata(const struct report *report, const char *value)
     (void)value;
     const struct process *process = report->threads.items[0]->process;
     printf("METADATA of node %d, process %d:\n", process_node(process), process->id);
-    if (process->shared)
-        print_facts(process, process->shared);
-    print_facts(process, &process->own);
+    print_facts(process);
     if (process->peak_memory > 0)
         printf("%-18s%s\n", "peak memory", as_bytes(process->peak_memory).text);
 }

@@ -3,7 +3,6 @@
 #include <sys/stat.h>
 
 #include "analysis/sampling/hot_code.h"
-#include "analysis/support/errors.h"
 #include "analysis/support/files.h"
 #include "analysis/support/text.h"
 #include "analysis/views/view.h"
@@ -23,19 +22,24 @@ static double total_of(const struct hot_code *code)
     return code->running + code->in_kernel + code->blocked;
 }
 
-static struct hot_code hot_code_of(const struct report *report)
+/* Prints the heading, or else why there are no samples. */
+static bool find_samples(const struct report *report, struct hot_code *code)
 {
-    struct hot_code code = find_hot_code(report->run, &report->threads);
-    if (!code.samples && sampled_run_of(report->run))
-        fail("these threads have no samples: they were too brief, or PROF_RANKS left them out");
-    if (!code.samples)
-        fail("this run was not sampled; use 'prof run --sampling', or set PROF_SAMPLING=1");
-    printf("%s sample%s: %s on a core", with_commas((double)code.samples).text,
-           plural((double)code.samples), as_duration(code.running + code.in_kernel).text);
-    if (code.blocked > 0)
-        printf(" and %s blocked", as_duration(code.blocked).text);
+    *code = find_hot_code(report->run, &report->threads);
+    if (!code->samples) {
+        puts(
+            sampled_run_of(report->run)
+                ? "These threads have no samples: they were too brief, or PROF_RANKS left them out."
+                : "This run was not sampled. Use 'prof run --sampling', or set PROF_SAMPLING=1.");
+        hot_code_free(code);
+        return false;
+    }
+    printf("%s sample%s: %s on a core", with_commas((double)code->samples).text,
+           plural((double)code->samples), as_duration(code->running + code->in_kernel).text);
+    if (code->blocked > 0)
+        printf(" and %s blocked", as_duration(code->blocked).text);
     puts(". All figures are estimates.");
-    return code;
+    return true;
 }
 
 static bool is_changed(const struct run *run, const char *file)
@@ -156,7 +160,9 @@ static const char *module_without_lines(const struct hot_code *code)
 static void print_lines(const struct report *report, const char *value)
 {
     (void)value;
-    struct hot_code code = hot_code_of(report);
+    struct hot_code code;
+    if (!find_samples(report, &code))
+        return;
     puts("Self is the time on a line; Total adds what it calls, the kernel and sleep.");
     bool *is_chosen = NEW_ARRAY(bool, code.lines.count);
     size_t count = 0;
@@ -191,7 +197,9 @@ static void print_lines(const struct report *report, const char *value)
 static void print_routines(const struct report *report, const char *value)
 {
     (void)value;
-    struct hot_code code = hot_code_of(report);
+    struct hot_code code;
+    if (!find_samples(report, &code))
+        return;
     printf("\n%7s %10s  %-20s %s\n", "Share", "On a core", "Module",
            "Routine, with what was inlined in it");
     for (size_t i = 0; i < code.routines.count && i < report->row_limit; i++) {

@@ -88,7 +88,7 @@ START_TEST(samples_go_under_probes_and_nothing_is_counted_twice)
                         "int main(void) { solve(); }\n");
     RUN("gcc -O2 -g -shared -fPIC -DNAME=in_library -o libwork.so " PROGRAMS "/plugin.c");
     RUN("prof_cc.sh -O2 main.c ./libwork.so -o app && prof run -q ./app");
-    ASSERT_CONTAINS(shell("pprof --lines").errors, "was not sampled");
+    ASSERT_CONTAINS(RUN("pprof --lines"), "was not sampled");
     RUN("PROF_SAMPLING=1 ./app");
     struct table table = table_export("csv");
     assert_sums_hold(&table);
