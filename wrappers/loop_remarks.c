@@ -37,6 +37,9 @@ static const char *first_obstacle(const remark_list *attempts, const struct rema
         /* "bad data dependence" and the like sum up the message before, which is at a statement. */
         if (starts_with(text, " bad ") && attempt > attempts->items)
             return plain_gcc_reason(attempt[-1].reason);
+        /* After "failed: evolution of base is not affine", gcc goes on to try a gather. */
+        if (starts_with(text + indent, "failed: "))
+            continue;
         if (indent == 1 || starts_with(text + indent, "not vectorized"))
             return plain_gcc_reason(text);
     }
@@ -66,13 +69,18 @@ remark_list read_gcc_remarks(char *text)
     for (char *line; (line = strsep(&text, "\n"));) {
         if (!read_gcc_message(line, &message))
             continue;
-        const char *size = after_prefix(message.reason, "loop vectorized using ");
+        const char *size = after_prefix(message.reason, "basic block part vectorized using ");
+        message.is_of_statements = size;
+        size = size ? size : after_prefix(message.reason, "loop vectorized using ");
         if (awaits_reason && *message.reason != ' ' && !size)
             remarks.items[remarks.count - 1].reason = plain_gcc_reason(message.reason);
         awaits_reason = false;
         if (size) {
             message.bits = 8 * (unsigned)strtoul(size, NULL, 10);
             message.reason = NULL;
+        } else if (strstr(message.reason, "distributed: split to 0 loops")) {
+            message.reason = "it became a call of memset, memcpy or memmove";
+            message.is_replaced = true;
         } else if (starts_with(message.reason, "couldn't vectorize loop")) {
             message.reason = first_obstacle(&attempts, &message);
             awaits_reason = !message.reason;
@@ -88,11 +96,17 @@ remark_list read_gcc_remarks(char *text)
     return remarks;
 }
 
-/* A scalar, plain or in single quotes, which ends at one of `ends` or with its line. */
+/* A scalar, plain or in quotes, which ends at one of `ends` or with its line. */
 static char *yaml_value(const char *text, const char *key, const char *ends)
 {
     const char *at = strstr(text, key);
     at = at ? at + strlen(key) + strspn(at + strlen(key), " ") : "";
+    if (*at == '"') {
+        char *value = must(strndup(at + 1, strcspn(at + 1, "\"\n")));
+        for (char *escape = value; (escape = strstr(escape, "\\n"));)
+            memcpy(escape, ". ", 2);
+        return value;
+    }
     if (*at != '\'')
         return must(strndup(at, strcspn(at, ends)));
     char *value = must(strndup(at + 1, strcspn(at + 1, "\n"))), *out = value;
@@ -115,6 +129,10 @@ static const char *llvm_reason(const char *record)
     char *reason = must(strdup(""));
     for (const char *at = record; (at = strstr(at, "- String:")); at++)
         reason = format_text("%s%s", reason, yaml_value(at, "String:", "\n"));
+    /* A place follows these words, but not as a string. */
+    char *pointer = strstr(reason, " Memory location is the same as");
+    if (pointer)
+        *pointer = '\0';
     const char *rest = after_prefix(reason, "loop not vectorized");
     return rest ? rest + strspn(rest, ": ") : reason;
 }
@@ -126,11 +144,18 @@ remark_list read_llvm_remarks(char *text)
     const char *reason = NULL;
     for (char *record = text, *end; (end = strstr(record, "\n...\n")); record = end + 5) {
         *end = '\0';
-        if (!strstr(record, " loop-vectorize\n"))
+        bool is_of_statements =
+            starts_with(record, "--- !Passed") && strstr(record, " slp-vectorizer\n");
+        if (!is_of_statements && !strstr(record, " loop-vectorize\n"))
             continue;
         struct remark remark = {basename(yaml_value(record, "File:", ",\n")),
                                 yaml_number(record, "Line:"),
-                                .lanes = yaml_number(record, "VectorizationFactor:")};
+                                .lanes = yaml_number(record, "VectorizationFactor:"),
+                                .is_of_statements = is_of_statements};
+        if (is_of_statements) {
+            APPEND(remarks, remark);
+            continue;
+        }
         bool is_interleaving = strstr(record, " Interleav") && !remark.lanes;
         bool is_verdict = starts_with(record, "--- !Passed") ||
                           (starts_with(record, "--- !Missed") && !is_interleaving);
