@@ -34,7 +34,6 @@ struct parser {
     LIST_OF(struct variable) variables; /* those that the loop changes */
     const char *at;
     unsigned nesting;
-    bool has_row_pointers;
 };
 
 static const struct value some_fixed = {FIXED, false, 0}, unknown = {UNKNOWN, false, 0};
@@ -140,7 +139,8 @@ static struct value parse_arguments(struct parser *in, bool is_pure)
     return is_pure ? all : unknown;
 }
 
-/* reference := name {"[" subscripts "]" | "." name | "->" name | "(" arguments ")"}
+/* reference := (name | "(" expression ")") {"[" subscripts "]" | "." name | "->" [name]
+                                             | "(" arguments ")"}
    Gives its address if it is in memory, and else its value. */
 static struct value parse_reference(struct parser *in, bool *is_in_memory)
 {
@@ -150,10 +150,14 @@ static struct value parse_reference(struct parser *in, bool *is_in_memory)
     struct value address = variable ? variable->value : some_fixed;
     const struct value loaded = {LOADED, false, 0};
     in->at += length;
+    if (!length && take(in, "(")) {
+        address = parse_expression(in);
+        address = take(in, ")") ? address : unknown;
+    }
     for (*is_in_memory = false;;) {
         bool moves = *is_in_memory && address.kind == LINEAR;
         if (take(in, "[")) {
-            address = !moves ? address : in->has_row_pointers ? loaded : worse(address, address);
+            address = moves ? worse(address, address) : address;
             address = sum(address, parse_subscripts(in));
             *is_in_memory = true;
         } else if (take(in, "->")) {
@@ -179,8 +183,7 @@ static struct value load_from(struct value address)
     return address.kind == FIXED ? some_fixed : worse(address, (struct value){LOADED, false, 0});
 }
 
-/* factor := number | reference | "(" expression ")" [factor] | ("-" | "+" | "*" | "&") factor
-   A factor after a group makes the group a cast. */
+/* factor := number | reference | ("-" | "+" | "*" | "&") factor */
 static struct value parse_factor(struct parser *in)
 {
     struct value value = unknown;
@@ -190,15 +193,10 @@ static struct value parse_factor(struct parser *in)
     } else if (isdigit((unsigned char)*in->at)) {
         value = numbered(FIXED, strtol(in->at, NULL, 0) % (2L * MOST_NUMBER));
         in->at += name_length(in->at);
-    } else if (name_length(in->at)) {
+    } else if (name_length(in->at) || *in->at == '(') {
         value = parse_reference(in, &is_in_memory);
         value = is_in_memory ? load_from(value) : value;
         (void)(take(in, "++") || take(in, "--"));
-    } else if (take(in, "(")) {
-        value = parse_expression(in);
-        value = !take(in, ")")                          ? unknown
-                : name_length(in->at) || *in->at == '(' ? parse_factor(in)
-                                                        : value;
     } else if (take(in, "--") || take(in, "+")) {
         value = parse_factor(in);
     } else if (take(in, "-")) {
@@ -284,6 +282,23 @@ static void find_variables(struct parser *in, const struct loop_text *loop)
     }
 }
 
+/* A variable that each trip loads through itself, as in p = p->next, follows links. */
+static void find_links(struct parser *in, const struct loop_text *loop)
+{
+    FOR_EACH (action, loop->actions) {
+        if (action->kind != ACTION_ASSIGN)
+            continue;
+        struct variable *variable = find_variable(in, action->name, strlen(action->name));
+        if (variable->value.kind != UNKNOWN)
+            continue;
+        variable->value = some_fixed;
+        bool is_fixed_otherwise = evaluate(in, action->text).kind == FIXED;
+        variable->value = numbered(LINEAR, 1);
+        struct value next = evaluate(in, action->text);
+        variable->value = is_fixed_otherwise && next.kind == LOADED ? next : unknown;
+    }
+}
+
 /* The branches of a choice must agree. */
 static void assign(struct parser *in, const struct loop_action *action)
 {
@@ -304,7 +319,6 @@ static enum access_pattern class_access(struct parser *in, const struct loop_act
 {
     bool is_in_memory;
     in->at = action->text;
-    in->has_row_pointers = action->has_row_pointers;
     struct value address = parse_reference(in, &is_in_memory);
     return *in->at || address.kind == UNKNOWN                ? ACCESS_UNKNOWN
            : address.kind == LOADED                          ? ACCESS_INDIRECT
@@ -318,6 +332,7 @@ enum access_pattern *class_accesses(const struct loop_text *loop)
     enum access_pattern *patterns = must(calloc(loop->actions.count + 1, sizeof *patterns));
     struct parser in = {0};
     find_variables(&in, loop);
+    find_links(&in, loop);
     FOR_EACH (action, loop->actions) {
         if (action->kind == ACTION_ACCESS)
             patterns[action - loop->actions.items] = class_access(&in, action);
@@ -341,10 +356,12 @@ void write_loop_notes(struct loop_text *loop)
     if (out) {
         fprintf(out, "%c\t%u\t%u\t%u\t%s\n", NOTE_OF_LOOP, loop->line, loop->last_line, loop->depth,
                 absolute_path(loop->file));
-        FOR_EACH (action, loop->actions)
-            if (action->kind == ACTION_ACCESS)
-                fprintf(out, "%c\t%d\t%.80s\n", NOTE_OF_ACCESS,
-                        (int)patterns[action - loop->actions.items], action->name);
+        FOR_EACH (action, loop->actions) {
+            enum access_pattern pattern = patterns[action - loop->actions.items];
+            bool moves = pattern != ACCESS_INVARIANT && pattern != ACCESS_UNKNOWN;
+            if (action->kind == ACTION_ACCESS && (moves || !action->is_minor))
+                fprintf(out, "%c\t%d\t%.80s\n", NOTE_OF_ACCESS, (int)pattern, action->name);
+        }
         fclose(out);
     }
     FOR_EACH (action, loop->actions) {

@@ -1,7 +1,8 @@
 /* Classes a loop's array references by how their addresses change from one trip to the next.
 
    An instrumentor lists what the loop's text does, in order. Expressions are in C's syntax, with no
-   blanks. A Fortran element is a[i,j], whose first subscript is the fastest. */
+   blanks or casts. A Fortran element is a[i,j], whose first subscript is the fastest. An element
+   that leads to a row elsewhere, as a pointer does, is followed by an arrow: rows[i]->[j]. */
 #pragma once
 
 #include "instrumentor/support.h"
@@ -15,7 +16,7 @@ struct loop_action {
     } kind;
     char *name, *text;
     bool is_conditional;
-    bool has_row_pointers; /* in a[i][j], a[i] is not a row but leads to one */
+    bool is_minor; /* an access that is no array's unless it moves, as p->x is */
 };
 
 struct loop_text {

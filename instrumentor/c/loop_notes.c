@@ -6,12 +6,19 @@
 #include <string.h>
 
 #include "instrumentor/c/lexer.h"
+#include "instrumentor/c/references.h"
 #include "instrumentor/strides.h"
+
+/* The iterator of a range-based for. */
+#define RANGE_POSITION "$position"
 
 struct scan {
     const struct unit *unit;
     struct loop_text loop;
+    alias_list aliases;
     size_t statement_start;
+    struct span first_call;
+    bool has_access;
     bool is_conditional, is_in_inner_loop;
 };
 
@@ -51,54 +58,83 @@ static bool is_dereferenced(const struct scan *scan, struct span name)
            (star == scan->statement_start || !follows_operand(scan->unit, star));
 }
 
-static size_t end_of_expression(const struct unit *unit, size_t offset)
+static char *value_at(const struct scan *scan, size_t start)
 {
-    struct span token = next_token(unit, offset);
-    while (token.start < unit->size && !token_is(unit, token, ", ; ) ] }"))
-        token = next_token(unit, token_is(unit, token, "( [ {") ? skip_brackets(unit, token.start)
-                                                                : token.end);
-    return token.start;
+    return plain_expression(scan->unit, &scan->aliases,
+                            (struct span){start, end_of_expression(scan->unit, start)});
 }
 
-static bool has_row_pointers(const struct unit *unit, size_t name)
+static void add_access(struct scan *scan, char *name, char *text, bool is_minor)
 {
-    CXType type = clang_getCanonicalType(clang_getCursorType(cursor_at(unit, name)));
-    CXType element =
-        type.kind == CXType_Pointer ? clang_getPointeeType(type) : clang_getArrayElementType(type);
-    return clang_getArrayElementType(element).kind == CXType_Invalid;
+    APPEND(scan->loop.actions, (struct loop_action){ACTION_ACCESS, name, text, false, is_minor});
+    scan->has_access |= !is_minor;
 }
 
-/* element := name {"[" expression "]" | "." name | "->" name}, with at least one subscript */
-static void note_access(struct scan *scan, struct span name)
+/* &a[i] reads nothing. */
+static bool is_address(const struct unit *unit, size_t start)
+{
+    size_t sign = end_of_previous_token(unit, start) - 1;
+    return unit->code[sign] == '&' && unit->code[sign - 1] != '&' && !follows_operand(unit, sign);
+}
+
+static void note_access(struct scan *scan, struct span first)
 {
     const struct unit *unit = scan->unit;
-    size_t end = name.end, array = name.start;
-    bool has_subscript = false;
-    for (;;) {
-        struct span next = next_token(unit, end);
-        bool is_arrow = starts_with(unit->code + next.start, "->");
-        struct span member = next_token(unit, next.end + is_arrow);
-        if (token_is(unit, next, "[")) {
-            end = skip_brackets(unit, next.start);
-            has_subscript = true;
-        } else if ((is_arrow || token_is(unit, next, ".")) && token_is_name(unit, member) &&
-                   *code_after(unit, member.end) != '(') {
-            end = member.end;
-            array = has_subscript ? array : member.start;
-        } else {
-            break;
-        }
-    }
+    struct reference reference = read_reference(unit, &scan->aliases, first.start);
+    char *name = without_blanks(unit, first.start, reference.end);
+    bool is_element = reference.has_subscript || reference.has_member;
+    if (reference.is_call && !scan->first_call.end)
+        scan->first_call = (struct span){first.start, reference.end};
+    if (is_element && !reference.is_call && !is_address(unit, first.start))
+        add_access(scan, format_text("%s", name), format_text("%s", reference.text),
+                   !reference.has_subscript);
+    else if (is_dereferenced(scan, first))
+        add_access(scan, format_text("*%s", name), format_text("(%s)[0]", reference.text), false);
+    free(reference.text);
+    free(name);
+}
 
-    char *text = without_blanks(unit, name.start, end);
-    if (has_subscript)
-        APPEND(scan->loop.actions,
-               (struct loop_action){ACTION_ACCESS, must(strdup(text)), must(strdup(text)),
-                                    .has_row_pointers = has_row_pointers(unit, array)});
-    else if (is_dereferenced(scan, name) && *code_after(unit, end) != '(')
-        APPEND(scan->loop.actions, (struct loop_action){ACTION_ACCESS, format_text("*%s", text),
-                                                        format_text("%s[0]", text), false, false});
-    free(text);
+/* From here on, the name stands for what a variable of the same name points to. */
+static void add_alias(struct scan *scan, struct span name, char *address)
+{
+    char *pointer = span_text(scan->unit, name);
+    APPEND(scan->aliases,
+           (struct alias){format_text("%s", pointer), format_text("%s[0]", pointer)});
+    APPEND(scan->loop.actions,
+           (struct loop_action){.kind = ACTION_ASSIGN, .name = pointer, .text = address});
+}
+
+static bool is_alias(const struct scan *scan, struct span name)
+{
+    FOR_EACH (alias, scan->aliases)
+        if (token_is(scan->unit, name, alias->name))
+            return true;
+    return false;
+}
+
+/* T &name = element */
+static bool note_reference(struct scan *scan, struct span name)
+{
+    const char *next = code_after(scan->unit, name.end);
+    if (!scan->unit->is_cxx || !follows(scan->unit, name.start, "&") || *next != '=' ||
+        next[1] == '=' || scan->is_in_inner_loop)
+        return false;
+    char *element = value_at(scan, (size_t)(next + 1 - scan->unit->code));
+    add_alias(scan, name, format_text("&%s", element));
+    free(element);
+    return true;
+}
+
+/* The iterator of a list or a tree follows a link where a pointer would step. */
+static struct loop_action step_of_iterator(const struct unit *unit, struct span name,
+                                           struct loop_action step)
+{
+    if (!unit->is_cxx || layout_at(unit, name.start) != LAYOUT_LINKED)
+        return step;
+    free(step.text);
+    step.kind = ACTION_ASSIGN;
+    step.text = format_text("%.*s->next", (int)(name.end - name.start), unit->code + name.start);
+    return step;
 }
 
 static void note_change(struct scan *scan, struct span name)
@@ -107,20 +143,23 @@ static void note_change(struct scan *scan, struct span name)
     const char *next = code_after(unit, name.end);
     size_t at = (size_t)(next - unit->code), before = end_of_previous_token(unit, name.start) - 1;
     bool is_whole = !strchr("[.(", *next) && !starts_with(next, "->");
+    if (note_reference(scan, name) || is_alias(scan, name))
+        return;
     if (is_dereferenced(scan, name) && !starts_with(next, "++") && !starts_with(next, "--"))
         return;
     struct loop_action action = {ACTION_STEP, .is_conditional = scan->is_conditional};
     if (starts_with(next, "++") || (is_whole && follows(unit, name.start, "++"))) {
         action.text = format_text("1");
+        action = step_of_iterator(unit, name, action);
     } else if (starts_with(next, "--") || (is_whole && follows(unit, name.start, "--"))) {
         action.text = format_text("-1");
     } else if (starts_with(next, "+=") || starts_with(next, "-=")) {
-        char *step = without_blanks(unit, at + 2, end_of_expression(unit, at + 2));
+        char *step = value_at(scan, at + 2);
         action.text = format_text("%c(%s)", *next, step);
         free(step);
     } else if (*next == '=' && next[1] != '=') {
         action.kind = ACTION_ASSIGN;
-        action.text = without_blanks(unit, at + 1, end_of_expression(unit, at + 1));
+        action.text = value_at(scan, at + 1);
     } else if ((*next && strchr("*/%&|^", *next) && next[1] == '=') || starts_with(next, "<<=") ||
                starts_with(next, ">>=") ||
                (is_whole && unit->code[before] == '&' &&
@@ -137,6 +176,17 @@ static void note_change(struct scan *scan, struct span name)
     APPEND(scan->loop.actions, action);
 }
 
+/* Is this the group in *(p + i), ((double *)p)[i] or (*p).x? */
+static bool starts_reference(const struct scan *scan, struct span token)
+{
+    const struct unit *unit = scan->unit;
+    if (!token_is(unit, token, "(") ||
+        (token.start != scan->statement_start && follows_operand(unit, token.start)))
+        return false;
+    const char *next = code_after(unit, skip_brackets(unit, token.start));
+    return *next == '[' || starts_with(next, "->") || is_dereferenced(scan, token);
+}
+
 static void scan_text(struct scan *scan, size_t start, size_t end)
 {
     const struct unit *unit = scan->unit;
@@ -147,8 +197,11 @@ static void scan_text(struct scan *scan, size_t start, size_t end)
          token = next_token(unit, token.end)) {
         if (token.start >= group_end && token_is(unit, token, "( [ {"))
             group_end = skip_brackets(unit, token.start);
+        if (!scan->is_in_inner_loop && starts_reference(scan, token))
+            note_access(scan, token);
         if (!token_is_name(unit, token) || follows(unit, token.start, ".") ||
-            follows(unit, token.start, "->"))
+            follows(unit, token.start, "->") || follows(unit, token.start, "::") ||
+            token_is(unit, token, "if while for switch return sizeof else do case"))
             continue;
         bool is_declared =
             (follows_operand(unit, token.start) && !follows(unit, token.start, ")")) ||
@@ -160,7 +213,27 @@ static void scan_text(struct scan *scan, size_t start, size_t end)
     }
 }
 
-/* Of a `for`, the part that runs once is left out, and a range's variable is not known. */
+/* for (T name : range) is a loop of an iterator, and the name stands for its element. */
+static void note_range(struct scan *scan, struct span name, size_t end)
+{
+    const struct unit *unit = scan->unit;
+    struct span range = {next_token(unit, name.end).end, end_of_previous_token(unit, end)};
+    enum layout layout = layout_at(unit, range.end - 1);
+    APPEND(scan->loop.actions,
+           (struct loop_action){.kind = layout == LAYOUT_CONTIGUOUS ? ACTION_STEP : ACTION_ASSIGN,
+                                .name = format_text(RANGE_POSITION),
+                                .text = layout == LAYOUT_CONTIGUOUS ? format_text("1")
+                                        : layout == LAYOUT_LINKED
+                                            ? format_text(RANGE_POSITION "->next")
+                                            : NULL});
+    char *shown =
+        without_blanks(unit, token_is_name(unit, name) ? name.start : range.start, range.end);
+    add_access(scan, shown, format_text(RANGE_POSITION "[0]"), false);
+    if (token_is_name(unit, name))
+        add_alias(scan, name, format_text(RANGE_POSITION));
+}
+
+/* Of a `for`, the part that runs once is left out. */
 static size_t scan_start_of_for(struct scan *scan, size_t start)
 {
     const struct unit *unit = scan->unit;
@@ -168,16 +241,19 @@ static size_t scan_start_of_for(struct scan *scan, size_t start)
     if (!token_is(unit, token, "for"))
         return start;
     size_t opening = next_token(unit, token.end).start, end = skip_brackets(unit, opening);
+    bool has_range = false;
     for (token = next_token(unit, opening); token.start < end;
          token = next_token(unit, token.end)) {
         if (token_is(unit, token, ";"))
             return token.end;
-        if (token_is_name(unit, token) && *code_after(unit, token.end) == ':' &&
-            code_after(unit, token.end)[1] != ':')
+        if (!has_range && !token_is(unit, token, ":") && *code_after(unit, token.end) == ':' &&
+            code_after(unit, token.end)[1] != ':') {
             name = token;
+            has_range = true;
+        }
     }
-    APPEND(scan->loop.actions,
-           (struct loop_action){.kind = ACTION_ASSIGN, .name = span_text(unit, name)});
+    if (has_range)
+        note_range(scan, name, end - 1);
     return end;
 }
 
@@ -212,7 +288,16 @@ static void note_loop(const struct unit *unit, const statement_list *statements,
         }
     }
     scan_text(&scan, done, loop->span.end);
+    /* The arrays of a loop that only calls routines are out of sight. */
+    if (!scan.has_access && scan.first_call.end)
+        add_access(&scan, without_blanks(unit, scan.first_call.start, scan.first_call.end),
+                   format_text("?"), false);
     write_loop_notes(&scan.loop);
+    FOR_EACH (alias, scan.aliases) {
+        free(alias->name);
+        free(alias->text);
+    }
+    free(scan.aliases.items);
     for (size_t i = index + 1; i < loop->after; i = repeats(unit, &all[i]) ? all[i].after : i + 1)
         if (repeats(unit, &all[i]))
             note_loop(unit, statements, i, depth + 1);

@@ -1,10 +1,11 @@
 #include "instrumentor/fortran/loop_notes.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "instrumentor/fortran/constructs.h"
 #include "instrumentor/fortran/intrinsics.h"
+#include "instrumentor/fortran/loop_forms.h"
 #include "instrumentor/fortran/names.h"
 #include "instrumentor/strides.h"
 
@@ -27,30 +28,61 @@ static bool is_array(const struct statement *statement, struct word name)
                                   "write case selectcase allocate deallocate"));
 }
 
+/* Does the name stand for all of an array's elements, one after another? */
+static bool is_whole_array(const struct statement *statement, struct word name)
+{
+    bool is_component = name.start > statement->text && name.start[-1] == '%';
+    return *word_end(name) != '(' && !is_component &&
+           look_up(statement->scope, name).kind == NAME_ARRAY;
+}
+
+/* A function other than an elemental or a reduction gets only the address of a whole array. */
+static bool takes_addresses(const struct statement *statement, struct word name)
+{
+    return *word_end(name) == '(' && !is_array(statement, name) && !is_cheap_elemental(name) &&
+           !is_reduction(name) && !word_is_one_of(name, "where elsewhere matmul");
+}
+
 /* A part of the statement, in the syntax of strides.h. */
 static char *expression(const struct statement *statement, const char *from, const char *to)
 {
-    char *text = must(strndup(from, (size_t)(to - from)));
-    for (struct word name = {from, 0}; (name = next_name(word_end(name), to)).length;) {
-        const char *end = skip_group(word_end(name));
-        if (end <= to && is_array(statement, name)) {
-            text[word_end(name) - from] = '[';
-            text[end - 1 - from] = ']';
+    char *text;
+    size_t size;
+    FILE *out = must(open_memstream(&text, &size));
+    for (const char *at = from; at < to;) {
+        struct word name = next_name(at, to);
+        for (; at < (name.length ? word_end(name) : to); at++)
+            fputc(*at == '%' ? '.' : *at, out);
+        const char *end = skip_group(at);
+        if (name.length && is_whole_array(statement, name)) {
+            fputs("[:]", out);
+        } else if (name.length && is_inquiry(name) && !is_array(statement, name) && end <= to) {
+            at = end;
+        } else if (name.length && end <= to && is_array(statement, name) && end > at + 1) {
+            char *subscripts = expression(statement, at + 1, end - 1);
+            fprintf(out, "[%s]", subscripts);
+            free(subscripts);
+            at = end;
         }
     }
-    for (char *at = text; (at = strchr(at, '%'));)
-        *at = '.';
+    fclose(out);
     return text;
 }
 
 static void note_accesses(struct scan *scan, const struct statement *statement, const char *from,
                           const char *to)
 {
+    /* CALL, I/O and the like pass whole arrays on. */
+    bool computes = assignment_sign(statement->action) || is_masked_assignment(statement);
+    const char *passed_until = computes ? from : to;
     for (struct word name = {from, 0}; (name = next_name(word_end(name), to)).length;) {
         if (name.start > from && name.start[-1] == '%')
             continue;
-        bool has_subscript = is_array(statement, name);
+        bool has_subscript = is_array(statement, name) ||
+                             (name.start >= passed_until && is_whole_array(statement, name));
         const char *end = skip_group(word_end(name));
+        if (takes_addresses(statement, name) && end > passed_until)
+            passed_until = end;
         for (; *end == '%'; end = skip_group(skip_name(end + 1)))
             has_subscript |= *skip_name(end + 1) == '(';
         if (has_subscript)
@@ -69,20 +101,32 @@ static void note_change(struct scan *scan, int kind, struct word name, char *tex
            (struct loop_action){kind, word_copy(name), text, is_conditional, false});
 }
 
-/* control := name "=" first "," last ["," step] | "concurrent(" name "=" first ":" last ... */
+/* How often the name leads a list of subscripts in the loop. */
+static unsigned count_leads(const struct statement *loop, const char *body, struct word index)
+{
+    unsigned count = 0;
+    for (const struct statement *at = loop; at != last_of_loop(loop)->next; at = at->next)
+        for (const char *group = at == loop ? body : at->text; (group = strchr(group, '('));)
+            count += name_at(++group).length == index.length &&
+                     !strncmp(group, index.start, index.length);
+    return count;
+}
+
 static void note_control(struct scan *scan, const struct statement *loop)
 {
-    const char *concurrent = after(loop_control(loop), "concurrent(");
-    struct word name = name_at(concurrent ? concurrent : loop_control(loop));
-    const char *at = after(word_end(name), "="), *separator = concurrent ? ":" : ",";
-    if (!at)
-        return;
-    for (int field = 0; field < 2 && at; field++)
-        at = after(find_outside_groups(at, ",:"), separator);
-    char *step = loop != scan->top ? NULL
-                 : at              ? expression(loop, at, find_outside_groups(at, ","))
-                                   : format_text("1");
-    note_change(scan, step ? ACTION_STEP : ACTION_ASSIGN, name, step, false);
+    /* The compiler may order several indices as it likes, and makes the fastest one innermost. */
+    struct loop_index inner = {0};
+    const char *body = end_of_indices(loop);
+    for (struct loop_index index = {0}; next_loop_index(loop, &index);) {
+        if (!inner.name.length ||
+            count_leads(loop, body, index.name) > count_leads(loop, body, inner.name))
+            inner = index;
+        if (loop != scan->top)
+            note_change(scan, ACTION_ASSIGN, index.name, NULL, false);
+    }
+    if (loop == scan->top && inner.name.length)
+        note_change(scan, ACTION_STEP, inner.name,
+                    inner.step ? expression(loop, inner.step, inner.end) : format_text("1"), false);
 }
 
 static void note_statement(struct scan *scan, const struct statement *statement)
@@ -95,11 +139,15 @@ static void note_statement(struct scan *scan, const struct statement *statement)
     const char *action = statement->action, *end = strchr(action, '\0');
     const char *sign = assignment_sign(action);
     const char *condition = strchr(statement->body, '(');
+    if (!is_in_inner_loop && is_masked_assignment(statement)) {
+        note_accesses(scan, statement, end_of_indices(statement), end);
+        return;
+    }
     if (!is_in_inner_loop && condition && (action != statement->body || !sign))
         note_accesses(scan, statement, condition, sign ? action : end);
     if (!is_in_inner_loop && sign)
         note_accesses(scan, statement, action, end);
-    if (sign && skip_name(action) == sign)
+    if (sign && skip_name(action) == sign && !is_whole_array(statement, name_at(action)))
         note_change(scan, ACTION_ASSIGN, name_at(action),
                     is_in_inner_loop ? NULL : expression(statement, sign + 1, end), is_conditional);
 }
@@ -107,18 +155,18 @@ static void note_statement(struct scan *scan, const struct statement *statement)
 static void note_loop(const struct plan *plan, const struct statement *loop, unsigned depth)
 {
     const struct line *line = line_of(plan->source, loop);
+    const struct statement *last = last_of_loop(loop);
     struct scan scan = {loop,
                         {line->path, line->number,
-                         plan->source->lines.items[loop->closing->last_line].number,
-                         .depth = depth}};
-    for (const struct statement *at = loop; at != loop->closing; at = at->next) {
-        if (at->is_loop)
+                         plan->source->lines.items[last->last_line].number, .depth = depth}};
+    for (const struct statement *at = loop; at != last->next; at = at->next) {
+        if (at->is_loop || at == loop)
             note_control(&scan, at);
-        else if (is_executable(at) && at->kind != STATEMENT_CLOSING && at->action)
+        if (!at->is_loop && is_executable(at) && at->kind != STATEMENT_CLOSING && at->action)
             note_statement(&scan, at);
     }
     write_loop_notes(&scan.loop);
-    for (const struct statement *at = loop->next; at != loop->closing; at = at->next) {
+    for (const struct statement *at = loop->next; at != last->next; at = at->next) {
         if (at->is_loop) {
             note_loop(plan, at, depth + 1);
             at = at->closing;

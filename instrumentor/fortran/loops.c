@@ -5,6 +5,7 @@
 #include "instrumentor/descriptor.h"
 #include "instrumentor/fortran/constructs.h"
 #include "instrumentor/fortran/directives.h"
+#include "instrumentor/fortran/loop_forms.h"
 #include "instrumentor/fortran/loop_notes.h"
 #include "instrumentor/fortran/names.h"
 #include "instrumentor/fortran/regions.h"
@@ -12,9 +13,9 @@
 #define UNKNOWN_TRIPS "-1_8"
 
 /* Can the expression be evaluated once more, with no effect? */
-static bool calls_nothing(struct scope *routine, const char *at)
+static bool calls_nothing(struct scope *routine, const char *at, const char *end)
 {
-    for (struct word name; (name = next_name(at, strchr(at, '\0'))).length; at = word_end(name))
+    for (struct word name; (name = next_name(at, end)).length; at = word_end(name))
         if (*word_end(name) == '(' && look_up(routine, name).kind != NAME_ARRAY &&
             (look_up_body(routine, name) ||
              !word_is_one_of(name, "size lbound ubound len min max min0 max0 mod abs int")))
@@ -22,20 +23,46 @@ static bool calls_nothing(struct scope *routine, const char *at)
     return true;
 }
 
-/* control := name "=" first "," last ["," step]. The expression is negative for some loops that
-   make no trips. NULL if the bounds cannot be used. */
-static const char *trips_from_bounds(const struct statement *loop)
+/* The expression is negative for some loops that make no trips. */
+static const char *trips_of_index(const struct statement *loop, const struct loop_index *index)
 {
-    const char *first = after(skip_name(loop_control(loop)), "=");
-    if (!first || !calls_nothing(loop->scope, first))
-        return NULL;
-    const char *first_end = find_outside_groups(first, ","), *last = after(first_end, ",");
-    if (!last)
-        return NULL;
-    const char *last_end = find_outside_groups(last, ","), *step = after(last_end, ",");
-    const char *stride = step ? spell(loop, step, strchr(step, '\0')) : "1";
-    return format_text("(0_8 + (%s) - (%s) + (%s)) / (%s)", spell(loop, last, last_end),
-                       spell(loop, first, first_end), stride, stride);
+    const char *stride = index->step ? spell(loop, index->step, index->end) : "1";
+    return format_text("(0_8 + (%s) - (%s) + (%s)) / (%s)",
+                       spell(loop, index->last, index->step ? index->step - 1 : index->end),
+                       spell(loop, index->first, index->last - 1), stride, stride);
+}
+
+static bool has_usable_bounds(const struct statement *loop)
+{
+    struct loop_index index = {0};
+    while (next_loop_index(loop, &index))
+        if (!calls_nothing(loop->scope, index.first, index.end))
+            return false;
+    return index.name.length;
+}
+
+static void count_from_bounds(struct region *region, const struct statement *loop,
+                              const char *counter)
+{
+    append_code(&region->opening, "%s = 1\n", counter);
+    for (struct loop_index index = {0}; next_loop_index(loop, &index);)
+        append_code(&region->opening, "%s = %s * (%s)\nif (%s < 0) %s = 0\n", counter, counter,
+                    trips_of_index(loop, &index), counter, counter);
+}
+
+/* The trips of an array assignment are its elements, taken afterwards since it may allocate them.
+   The BLOCK gets past any SIZE of the program's own. */
+static code close_assignment(struct plan *plan, const struct statement *assignment, uint64_t key)
+{
+    const char *target = assignment->body, *end = end_of_array_target(assignment);
+    const char *subscripts =
+        end && end[-1] == ')' ? memchr(target, '(', (size_t)(end - target)) : end;
+    if (!end || !dialect_allows(&plan->source->dialect, 2008) ||
+        !calls_nothing(assignment->scope, subscripts, end) ||
+        memmem(target, (size_t)(end - target), "size", strlen("size")))
+        return close_loop_code(plan, key, UNKNOWN_TRIPS);
+    const char *trips = format_text("size(%s, kind=8)", spell(assignment, target, end));
+    return format_text("block\nintrinsic size\n%send block\n", close_loop_code(plan, key, trips));
 }
 
 enum counting {
@@ -46,8 +73,11 @@ enum counting {
 
 static enum counting how_to_count(const struct statement *first, const struct statement *loop)
 {
-    enum counting counting =
-        after(loop_control(loop), "concurrent(") ? COUNT_NOTHING : COUNT_IN_BODY;
+    enum counting counting = !loop->is_loop || after(loop_control(loop), "concurrent(")
+                                 ? COUNT_FROM_BOUNDS
+                                 : COUNT_IN_BODY;
+    if (counting == COUNT_FROM_BOUNDS && first != loop)
+        return COUNT_NOTHING;
     for (const struct statement *at = first; at != loop; at = at->next) {
         if (after(at->text, "!omp:do"))
             counting = strstr(at->text, "simd") || strstr(at->text, "inscan") ||
@@ -79,7 +109,7 @@ static const char *declare_counter(struct plan *plan, struct region *region)
 
 static void plan_loop(struct plan *plan, struct statement *loop)
 {
-    struct region region = {with_leading_directives(loop), loop->closing,
+    struct region region = {with_leading_directives(loop), last_of_loop(loop),
                             .order = plan->regions.count};
     if (region.first != loop)
         region.last = with_trailing_directive(region.last);
@@ -87,23 +117,23 @@ static void plan_loop(struct plan *plan, struct statement *loop)
         return;
     note_loop_nest(plan, loop);
     const struct line *line = line_of(plan->source, loop);
-    struct site site =
-        describe_site(plan, SITE_LOOP, loop_name(plan->routine->name, line->number), line->path,
-                      line->number, plan->source->lines.items[loop->closing->last_line].number);
+    struct site site = describe_site(
+        plan, SITE_LOOP, loop_name(plan->routine->name, line->number), line->path, line->number,
+        plan->source->lines.items[last_of_loop(loop)->last_line].number);
     region.opening = open_code(plan, site);
 
     enum counting counting = how_to_count(region.first, loop);
-    const char *start = counting == COUNT_IN_BODY       ? "0"
-                        : counting == COUNT_FROM_BOUNDS ? trips_from_bounds(loop)
-                                                        : NULL;
-    const char *counter = start ? declare_counter(plan, &region) : NULL;
-    if (counter)
-        append_code(&region.opening, "%s = %s\n", counter, start);
-    if (counter && counting == COUNT_IN_BODY)
+    bool counts =
+        counting == COUNT_FROM_BOUNDS ? has_usable_bounds(loop) : counting == COUNT_IN_BODY;
+    const char *counter = counts ? declare_counter(plan, &region) : NULL;
+    if (counter && counting == COUNT_IN_BODY) {
+        append_code(&region.opening, "%s = 0\n", counter);
         append_code(&loop->changes.after, "%s = %s + 1\n", counter, counter);
-    else if (counter)
-        append_code(&region.opening, "if (%s < 0) %s = 0\n", counter, counter);
-    region.closing = close_loop_code(plan, site.key, counter ? counter : UNKNOWN_TRIPS);
+    } else if (counter) {
+        count_from_bounds(&region, loop, counter);
+    }
+    region.closing =
+        counter ? close_loop_code(plan, site.key, counter) : close_assignment(plan, loop, site.key);
     APPEND(plan->regions, region);
 }
 
@@ -128,6 +158,8 @@ void plan_loops(struct plan *plan, unsigned most_depth)
         if (statement->kind == STATEMENT_CLOSING)
             depth -= statement->outer->is_loop;
         else if (statement->is_loop && ++depth <= most_depth && !is_bound_to_outer_loop(statement))
+            plan_loop(plan, statement);
+        else if (!depth && most_depth && is_array_loop(statement))
             plan_loop(plan, statement);
     }
 }

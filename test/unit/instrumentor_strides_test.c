@@ -35,7 +35,9 @@ START_TEST(subscripts_are_classed)
                  {"s.a[i]", ACCESS_UNIT},         {"s[i].a", ACCESS_CONSTANT},
                  {"s[i]->a", ACCESS_INDIRECT},    {"s->a[i]", ACCESS_UNIT},
                  {"a[min(i,n)]", ACCESS_UNKNOWN}, {"a[i+min(j,n)]", ACCESS_UNIT},
-                 {"a[i?1:2]", ACCESS_UNKNOWN},    {"a[(long)(i)]", ACCESS_UNIT}};
+                 {"a[i?1:2]", ACCESS_UNKNOWN},    {"(a+i)[0]", ACCESS_UNIT},
+                 {"a[i]->[j]", ACCESS_INDIRECT},  {"a[j]->[i]", ACCESS_UNIT},
+                 {"a[i][j]", ACCESS_CONSTANT}};
     for (size_t i = 0; i < LENGTH(cases); i++)
         ck_assert_msg(class_of(cases[i].text) == cases[i].pattern, "%s", cases[i].text);
 }
