@@ -6,7 +6,7 @@
 #include "analysis/loops/present.h"
 #include "analysis/views/view.h"
 
-#define NO_LOOPS "the run has no timed loops; build with PROF_OPTIONS=--prof-loops, and run again"
+#define HOW_TO_TIME "build with PROF_OPTIONS=--prof-loops, and run again"
 #define COUNTS_OPTION(value)                                                                      \
     {                                                                                             \
         0, "counts", "RUN", "the counting run (the newest of the same command)", .text = &(value) \
@@ -49,14 +49,15 @@ static int loops_main(const struct command *command, int argc, char **argv)
     const struct command_option options[] = {COUNTS_OPTION(counts), ROWS_OPTION(rows),
                                              JSON_OPTION(as_json)};
     const char *argument = parse_options_and_run(command, argc, argv, options, COUNT_OF(options));
+    size_t limit = as_json ? json_limit(rows) : row_limit(rows);
     struct opened opened = open_loops(argument, counts);
     bool has_loops = opened.report.loops.count;
     if (!has_loops)
-        warn(NO_LOOPS);
+        warn("the run has no timed loops; " HOW_TO_TIME);
     else if (as_json)
-        json_print(stdout, loop_report_json(&opened.report, NULL, json_limit(rows)));
+        json_print(stdout, loop_report_json(&opened.report, NULL, limit));
     else
-        print_loops(&opened.report, row_limit(rows));
+        print_loops(&opened.report, limit);
     close_loops(&opened);
     return has_loops ? 0 : EXIT_TROUBLE;
 }
@@ -88,7 +89,7 @@ static int roofline_main(const struct command *command, int argc, char **argv)
         JSON_OPTION(as_json),
     };
     const char *argument = parse_options_and_run(command, argc, argv, options, COUNT_OF(options));
-    unsigned thread_count = threads ? (unsigned)option_number("--threads", threads, 1, 4096) : 1;
+    unsigned thread_count = threads ? (unsigned)option_whole("--threads", threads, 1, 4096) : 1;
     if (thread_count > usable_processors())
         fail_usage("--threads %u is more than the %u processor%s that this command may use",
                    thread_count, usable_processors(), plural(usable_processors()));
@@ -134,7 +135,7 @@ static void print_view(const struct report *request, const char *value)
     if (report.loops.count)
         print_loops(&report, request->row_limit);
     else
-        warn(NO_LOOPS);
+        puts("The run has no timed loops: " HOW_TO_TIME ".");
     loop_report_free(&report);
 }
 

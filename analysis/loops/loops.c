@@ -7,6 +7,8 @@
 /* The parts of a loop's operations that must be in vectors, to go by the counts alone. */
 #define MOSTLY 0.8
 #define PARTLY 0.1
+/* A sum that is kept in order leaves half of a vectorised loop's operations scalar. */
+#define HALF 0.4
 
 bool is_inner_loop(const struct hot_loop *loop, size_t position)
 {
@@ -60,7 +62,7 @@ static void apply_widths(struct hot_loop *loop, const double *counts)
     } else if (loop->vector_share >= PARTLY) {
         if (loop->vector_share >= MOSTLY)
             loop->vectorisation = VECTORISATION_VECTORISED;
-        else if (loop->vectorisation != VECTORISATION_VECTORISED)
+        else if (loop->vectorisation != VECTORISATION_VECTORISED || loop->vector_share < HALF)
             loop->vectorisation = VECTORISATION_PARTLY;
         loop->bits = 128U << (widest - COUNTED_128);
     }
@@ -150,9 +152,16 @@ static void add_remarks(struct loop_report *report)
     if (report->notes.problem)
         APPEND(report->remarks, format_text("The compiler's records are missing, because %s.",
                                             report->notes.problem));
-    else if (!report->notes.loops.count)
-        APPEND(report->remarks, copy_text("The program holds no records of its loops. They need "
-                                          "--prof-loops, objcopy, and a build without -flto."));
+    size_t unrecorded = 0;
+    FOR_EACH (loop, report->loops)
+        unrecorded += !loop->nest;
+    if (unrecorded && !report->notes.problem)
+        APPEND(report->remarks,
+               format_text("The program has no records of %zu of these loops, so their strides and "
+                           "the compiler's verdicts are not known. Records need objcopy, and "
+                           "--prof-loops at both compile and link. clang and flang keep none with "
+                           "-flto.",
+                           unrecorded));
 }
 
 struct loop_report loop_report_of(struct run *run, struct run *counted)

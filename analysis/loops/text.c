@@ -150,6 +150,7 @@ static void print_details(const struct loop_report *report, const struct hot_loo
         printf("   %sloop at line %u: %s%s", inner->depth ? "inner " : "", inner->line,
                inner->verdict == VERDICT_VECTORISED ? width_of(inner->bits, inner->lanes).text
                : inner->verdict == VERDICT_SCALAR   ? "scalar"
+               : *inner->reason                     ? "replaced"
                                                     : "no report from the compiler",
                *inner->reason ? ": " : "");
         print_name(stdout, inner->reason);

@@ -1,5 +1,6 @@
 /* What timing loops and counting cost, and how the memory ceiling compares with other benchmarks.
  */
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,6 +18,24 @@ static void compare_slowdowns(const char *language, const char *compiler, const 
                   best_of(5, "./probed 300").cpu / plain, "x", 1.05);
     report_figure(text_of("%s kernels, counting run", language),
                   best_of(2, "PROF_COUNT=1 ./probed 300").cpu / plain, "x", 0);
+}
+
+/* The most that any kernel takes of its ceiling, in the caches and far beyond them. A ceiling that
+   a loop outruns is not its roof, so that counts as a failure. */
+static void check_roofs(const char *language, const char *wrapper, const char *source)
+{
+    static const char *const sizes[] = {"100 100000 128", "3 20000000 256"};
+    must_run("%s --prof-loops -O3 -march=native -fno-inline %s -o probed", wrapper, source);
+    double most = 0;
+    for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
+        must_run("PROF_COUNT=1 ./probed %s && ./probed %s", sizes[i], sizes[i]);
+        const char *report = must_run("prof roofline --json").output, *key = "\"use_of_ceiling\":";
+        for (const char *at = report; (at = strstr(at, key)); at++)
+            most = fmax(most, strtod(at + strlen(key), NULL));
+        most = strstr(report, "\"outrun\": \"") ? INFINITY : most;
+    }
+    report_figure(text_of("%s kernels, the most of a ceiling in use", language), 100 * most, "%",
+                  100);
 }
 
 static void report_difference(const char *what, double ceiling, double other)
@@ -38,6 +57,9 @@ void run_benchmarks(void)
     const char *key = "\"memory\":";
     double ceiling =
         strtod(strstr(strstr(roofline.output, "bytes_per_second"), key) + strlen(key), NULL);
+    check_roofs("C", "prof_cc.sh", PROGRAMS "/kernels.c");
+    if (*CONFIGURED_FC)
+        check_roofs("Fortran", "prof_f90.sh", PROGRAMS "/kernels.f90");
     must_run("cc -O3 -march=native " PROGRAMS "/bandwidth.c -o bandwidth");
     report_difference("memory ceiling, from a compiled triad's", ceiling,
                       1e12 / least_printed(2, "./bandwidth"));

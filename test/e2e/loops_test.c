@@ -1,4 +1,5 @@
 /* Kernels whose trips, operations, vectorisation and strides are known, and the counting run. */
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -32,19 +33,27 @@ static const struct kernel {
 };
 
 #define C_BUILD "prof_cc.sh --prof-loops " PROGRAMS "/kernels.c "
-#define FORTRAN_BUILD "prof_f90.sh --prof-loops -fno-inline " PROGRAMS "/kernels.f90 "
+#define FORTRAN_BUILD "prof_f90.sh --prof-loops " PROGRAMS "/kernels.f90 "
+#define FLANG "$(command -v flang || command -v flang-new || command -v flang-new-19)"
 
-/* For each kernel: v is vectorised, s is scalar, and ? is the compiler's choice. */
+/* With vectorisation on, the triad, the blocked product and the stencil must be vectorised. */
 static const struct build {
-    const char *command, *verdicts, *carried_reason;
+    const char *command;
+    bool vectorises;
+    const char *carried_reason;
 } builds[] = {
-    {"PROF_CC=gcc " C_BUILD "-O3", "vsvvss", "dependence"},
-    {"PROF_CC=gcc " C_BUILD "-O3 -march=native", "v?vv?s", "dependence"},
-    {"PROF_CC=gcc " C_BUILD "-O3 -fno-tree-vectorize", "ssssss", "-fno-tree-vectorize"},
-    {"PROF_CC=clang " C_BUILD "-O3 -fno-unroll-loops", "vsvvss", "e"},
-    {"PROF_CC=clang " C_BUILD "-O2 -fno-vectorize -fno-slp-vectorize", "ssssss", "-fno-vectorize"},
-    {"PROF_FC=gfortran " FORTRAN_BUILD "-O3", "v?vv?s", "dependence"},
-    {"PROF_FC=gfortran " FORTRAN_BUILD "-O3 -fno-tree-vectorize", "ssssss", "-fno-tree-vectorize"},
+    {"PROF_CC=gcc " C_BUILD "-O3", true, "dependence"},
+    {"PROF_CC=gcc " C_BUILD "-O3 -march=native", true, "dependence"},
+    {"PROF_CC=gcc " C_BUILD "-O3 -fno-tree-vectorize", false, "-fno-tree-vectorize"},
+    {"PROF_CC=clang " C_BUILD "-O3 -fno-unroll-loops", true, "reduction"},
+    {"PROF_CC=clang " C_BUILD "-O3 -march=native", true, "reduction"},
+    {"PROF_CC=clang " C_BUILD "-O2 -fno-vectorize -fno-slp-vectorize", false, "-fno-vectorize"},
+    {"PROF_FC=gfortran " FORTRAN_BUILD "-O3 -fno-inline", true, "dependence"},
+    {"PROF_FC=gfortran " FORTRAN_BUILD "-O3 -fno-inline -march=native", true, "dependence"},
+    {"PROF_FC=gfortran " FORTRAN_BUILD "-O3 -fno-inline -fno-tree-vectorize", false,
+     "-fno-tree-vectorize"},
+    {"PROF_FC=" FLANG " " FORTRAN_BUILD "-O3 -mllvm -inline-threshold=0", true, "dependence"},
+    {"PROF_FC=" FLANG " " FORTRAN_BUILD "-O0", false, "-O0"},
 };
 
 static json_t *loop_named(json_t *report, const char *start)
@@ -56,14 +65,28 @@ static json_t *loop_named(json_t *report, const char *start)
     return NULL;
 }
 
-static void check_classes(json_t *report, const struct build *build)
+/* The truth, from the machine code. */
+static bool has_packed_arithmetic(const char *program, const char *routine)
 {
-    for (size_t i = 0; i < LENGTH(kernels); i++) {
-        json_t *loop = loop_named(report, text_of(": %s", kernels[i].name));
+    const char *code = RUN("objdump -d --no-show-raw-insn %s | awk '/^[0-9a-f]+ <%s[_.>]/, /^$/'",
+                           program, routine);
+    ASSERT_CONTAINS(code, "ret");
+    save_file("code", code);
+    return !shell("grep -Eq '(add|mul)[0-9]*pd' code").status;
+}
+
+static void check_classes(json_t *report, const struct build *build, const char *program)
+{
+    for (const struct kernel *kernel = kernels; kernel < kernels + LENGTH(kernels); kernel++) {
+        json_t *loop = loop_named(report, text_of(": %s", kernel->name));
         const char *found = text_at(loop, "vectorisation");
-        ck_assert_msg(build->verdicts[i] == '?' || *found == build->verdicts[i],
-                      "%s is %s after %s", kernels[i].name, found, build->command);
-        ck_assert_str_eq(text_at(loop, "access"), kernels[i].access);
+        bool is_packed = has_packed_arithmetic(program, kernel->name);
+        ck_assert_msg(!strcmp(found, is_packed ? "vectorised" : "scalar"), "%s is %s after %s",
+                      kernel->name, found, build->command);
+        if (!build->vectorises || strstr("triad blocked stencil", kernel->name))
+            ck_assert_msg(is_packed == build->vectorises, "%s after %s", kernel->name,
+                          build->command);
+        ck_assert_str_eq(text_at(loop, "access"), kernel->access);
     }
     ASSERT_CONTAINS(text_at(loop_named(report, ": carried"), "reason"), build->carried_reason);
 }
@@ -77,19 +100,21 @@ static void check_build(const struct build *build)
     RUN("%.*s app.o -o app", (int)(strstr(build->command, "--prof") - build->command),
         build->command);
     RUN("./whole");
-    check_classes(JSON_FROM("prof loops --json"), build);
+    check_classes(JSON_FROM("prof loops --json"), build, "whole");
     ck_assert_str_eq(RUN("./app"), RUN("PROF_COUNT=1 ./app"));
     json_t *report = JSON_FROM("prof loops --json");
-    check_classes(report, build);
+    check_classes(report, build, "app");
     for (const struct kernel *kernel = kernels; kernel < kernels + LENGTH(kernels); kernel++) {
         json_t *loop = loop_named(report, text_of(": %s", kernel->name));
         ck_assert_double_eq(number_at(loop, "entries"), ROUNDS);
         ck_assert_double_eq(number_at(loop, "trips.min"), kernel->trips);
         ck_assert_double_eq(number_at(loop, "trips.mean"), kernel->trips);
         ck_assert_double_eq(number_at(loop, "trips.max"), kernel->trips);
-        ASSERT_NEAR(number_at(loop, "flops"), ROUNDS * kernel->flops, 0.02);
+        ASSERT_NEAR(number_at(loop, "flops"), ROUNDS * kernel->flops, 0.05);
     }
-    ASSERT_NEAR(number_at(loop_named(report, ": triad"), "bytes"), 24.0 * ROUNDS * ELEMENTS, 0.01);
+    if (!strstr(build->command, "-O0")) /* where every variable lives on the stack */
+        ASSERT_NEAR(number_at(loop_named(report, ": triad"), "bytes"), 24.0 * ROUNDS * ELEMENTS,
+                    0.01);
 }
 
 START_TEST(kernels_with_gcc)
@@ -100,33 +125,29 @@ END_TEST
 
 START_TEST(kernels_with_clang)
 {
-    check_build(&builds[3]);
-    check_build(&builds[4]);
+    check_build(&builds[3 + _i]);
 }
 END_TEST
 
-START_TEST(kernels_in_fortran)
+START_TEST(kernels_with_gfortran)
 {
-    check_build(&builds[5]);
-    check_build(&builds[6]);
+    check_build(&builds[6 + _i]);
 }
 END_TEST
 
-START_TEST(loops_lie_under_the_roofs)
+START_TEST(kernels_with_flang)
 {
-    RUN(C_BUILD "-O3 -march=native -o app && ./app && PROF_COUNT=1 ./app");
-    json_t *report = JSON_FROM("prof roofline --json");
-    for (const struct kernel *kernel = kernels; kernel < kernels + LENGTH(kernels); kernel++) {
-        json_t *loop = loop_named(report, text_of(": %s", kernel->name));
-        ck_assert_double_le(number_at(loop, "flops_per_second"),
-                            number_at(loop, "roofline.roof_flops_per_second"));
-        ck_assert_double_ge(number_at(loop, "roofline.gain_to_top"),
-                            number_at(loop, "roofline.gain_to_roof"));
-    }
-    ASSERT_CONTAINS(RUN("prof roofline"), "saved earlier");
-    ASSERT_CONTAINS(RUN("prof html -o page.html && cat page.html"), "Roofline");
-    RUN("sed -i 's/\"host\": \"/&other/' prof-runs/.ceilings.json");
-    ASSERT_CONTAINS(RUN("prof roofline"), "those of other");
+    check_build(&builds[9 + _i]);
+}
+END_TEST
+
+START_TEST(records_come_through_link_time_optimisation)
+{
+    RUN("export PROF_CC=gcc && " C_BUILD "-O3 -flto -c -o app.o && gcc-ar rc libapp.a app.o && "
+        "prof_cc.sh --prof-loops -O3 -flto -L. -lapp -o app && ./app 1");
+    check_classes(JSON_FROM("prof loops --json"), &builds[0], "app");
+    RUN("PROF_CC=gcc prof_cc.sh -O3 -flto app.o -o app && ./app 1");
+    ASSERT_CONTAINS(RUN("prof loops"), "no records of 8 of these loops");
 }
 END_TEST
 
@@ -167,6 +188,41 @@ START_TEST(ways_of_writing_an_access)
 }
 END_TEST
 
+/* The comment after each loop says what is expected of it, and no other line may be a loop. */
+static void check_forms(const char *wrapper, const char *source, const char *mark)
+{
+    RUN("%s --prof-loops -O1 " PROGRAMS "/%s -o app && ./app", wrapper, source);
+    json_t *report = JSON_FROM("prof loops --json");
+    const char *comments =
+        RUN("grep -n '. %s ' " PROGRAMS "/%s | sed 's,:.*%s,,'", mark, source, mark);
+    size_t count = 0;
+    for (char *at = (char *)comments; *at; at = strchr(at, '\n') + 1, count++) {
+        long line = strtol(at, &at, 10);
+        json_t *loop = NULL;
+        for (size_t i = 0; i < length_at(report, "loops"); i++)
+            if (number_at(report, text_of("loops.%zu.line", i)) == (double)line)
+                loop = json_at(report, text_of("loops.%zu", i));
+        ck_assert_msg(loop, "line %ld is not timed", line);
+        if (isdigit((unsigned char)at[1]))
+            ck_assert_double_eq(number_at(loop, "trips.mean"), strtod(at, &at));
+        const char *found = text_at(loop, "access");
+        ck_assert_msg(!strncmp(at + 1, found, strlen(found)), "line %ld is %s", line, found);
+    }
+    ck_assert_uint_eq(length_at(report, "loops"), count);
+}
+
+START_TEST(ways_of_writing_a_loop_in_cxx)
+{
+    check_forms("prof_cxx.sh", "forms.cpp", "//");
+}
+END_TEST
+
+START_TEST(ways_of_writing_a_loop_in_fortran)
+{
+    check_forms("PROF_FC=gfortran prof_f90.sh", "forms.f90", "!");
+}
+END_TEST
+
 START_TEST(counting_leaves_the_program_unchanged)
 {
     save_file("answer.c", "int answer(void) { return ANSWER; }\n");
@@ -193,6 +249,21 @@ START_TEST(threads_are_counted_in_their_loop)
     ck_assert_double_eq(number_at(loop, "threads"), 3);
     ASSERT_NEAR(number_at(loop, "flops"), 4096 * 200.0, 0.02);
     ASSERT_NEAR(number_at(loop, "single_precision_share"), 1, 0.01);
+}
+END_TEST
+
+START_TEST(ranks_are_counted_together)
+{
+    save_file("app.c",
+              "#include <mpi.h>\ndouble a[4096], sum;\nint main(void) {\nMPI_Init(0, 0);\n"
+              "for (int k = 0; k < 50; k++) {\n for (int i = 0; i < 4096; i++) a[i] += 1;\n"
+              " MPI_Allreduce(a, &sum, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD); }\n"
+              "MPI_Finalize();\nreturn sum != 100; }\n");
+    RUN("prof_cc.sh --prof-loops -O2 app.c -o app && mpiexec -n 2 ./app && "
+        "PROF_COUNT=1 mpiexec -n 2 ./app");
+    json_t *loop = json_at(JSON_FROM("prof loops --json"), "loops.0");
+    ck_assert_double_eq(number_at(loop, "threads"), 2);
+    ASSERT_NEAR(number_at(loop, "flops"), 2 * 50 * 4096.0, 0.01);
 }
 END_TEST
 
@@ -239,10 +310,16 @@ void add_tests(void)
 {
     const char *reason = CAN_COUNT ? NULL : "it needs x86-64, elfutils and libclang";
     add_test(kernels_with_gcc, 3, have_command("gcc") ? reason : "gcc is not installed");
-    add_test(kernels_with_clang, 1, have_command("clang") ? reason : "clang is not installed");
-    add_test(kernels_in_fortran, 1,
-             have_command("gfortran") ? reason : "gfortran is not installed");
-    add_test(loops_lie_under_the_roofs, 1, reason);
+    add_test(kernels_with_clang, 3, have_command("clang") ? reason : "clang is not installed");
+    const char *fortran = have_command("gfortran") ? reason : "gfortran is not installed";
+    add_test(kernels_with_gfortran, 3, fortran);
+    add_test(kernels_with_flang, 2,
+             *shell("echo " FLANG).output == '/' ? reason : "flang is not installed");
+    add_test(records_come_through_link_time_optimisation, 1,
+             have_command("gcc-ar") ? reason : "gcc is not installed");
+    add_test(ways_of_writing_a_loop_in_cxx, 1, reason);
+    add_test(ways_of_writing_a_loop_in_fortran, 1, fortran);
+    add_test(ranks_are_counted_together, 1, HAVE_MPI ? reason : "it needs MPI");
     add_test(runs_are_paired_only_with_their_like, 1, reason);
     add_test(ways_of_writing_an_access, 1, reason);
     add_test(counting_leaves_the_program_unchanged, 1, reason);

@@ -106,7 +106,7 @@ function nestCard(loop) {
   const references = (inner, pattern) =>
     inner.accesses.filter((access) => access.pattern === pattern).map((access) => access.reference);
   const describe = (inner) => el('li', null,
-    el('strong', null, `Line ${inner.line}: ${inner.vectorisation === 'unknown' ? 'no report from the compiler' : vectorText(inner)}`),
+    el('strong', null, `Line ${inner.line}: ${inner.vectorisation === 'unknown' && !inner.reason ? 'no report from the compiler' : vectorText(inner)}`),
     inner.reason && ` (${inner.reason})`,
     ['indirect', 'unknown', 'constant stride', 'unit stride', 'invariant'].map((pattern) =>
       references(inner, pattern).length > 0 && el('div', null, `${pattern}: `, el('code', null, references(inner, pattern).join('  ')))));
