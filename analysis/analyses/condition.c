@@ -178,6 +178,18 @@ void sentence_list_free(sentence_list *sentences)
     free(sentences->items);
 }
 
+double starved_share(const struct run *run)
+{
+    double waited = 0, wall = 0;
+    FOR_EACH (process, run->processes) {
+        if (run->ranks && process->rank < 0)
+            continue;
+        waited += process->cpu_wait;
+        wall += process->wall;
+    }
+    return wall > 0 ? fmin(1, waited / wall) : 0;
+}
+
 double measurement_cost(const struct run *run, const struct totals *totals)
 {
     double timed = 0;

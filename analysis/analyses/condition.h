@@ -16,5 +16,12 @@ char *process_name(const struct run *run, const struct process *process);
 /* "SIGSEGV (segmentation fault)". The caller frees it. */
 char *signal_name(int signal);
 
+/* A share of the time, lost to other programs or to measuring, that a reader should be told of. */
+#define WORRYING_SHARE 0.1
+
+/* The part of the time in which the processes could have run, but had no CPU. In an MPI job, only
+   the ranks count. */
+double starved_share(const struct run *run);
+
 /* What the probes cost a thread on average, in seconds. An estimate, from the numbers of calls. */
 double measurement_cost(const struct run *run, const struct totals *totals);

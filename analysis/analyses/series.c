@@ -308,14 +308,11 @@ void series_add(struct series *series, struct run *run)
         kept->threads += is_in_scope(&adding, thread) && thread->metric_mask >> adding.metric & 1;
     adding.sharers = series->scope.kind == SERIES_MEAN ? fmax(1, (double)kept->threads) : 1;
     const struct process *first = NULL;
-    double waited = 0, wall = 0;
     FOR_EACH (process, run->processes) {
         if (run->ranks && process->rank < 0)
             continue;
         int cores = add_process(&adding, process, &profile);
         first = first ? first : process;
-        waited += process->cpu_wait;
-        wall += process->wall;
         kept->cores = is_rank(run, process)                ? kept->cores + cores
                       : !run->ranks && cores > kept->cores ? cores
                                                            : kept->cores;
@@ -324,7 +321,7 @@ void series_add(struct series *series, struct run *run)
     }
     kept->is_whole &= kept->ranks == run->ranks && !run->damage.count;
     kept->total = total_of(&adding, kept->total);
-    kept->starved = wall > 0 ? waited / wall : 0;
+    kept->starved = starved_share(run);
     kept->condition = run_condition(run, NULL);
     keep_facts(series, kept, first ? first : run->processes.items);
     profile_free(&profile);

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "analysis/summary/summary.h"
 #include "analysis/support/text.h"
 
 void add_run_paths(path_list *paths, const char *argument, bool takes_all)
@@ -53,5 +52,5 @@ void print_caution(const struct series *series)
     if (series->is_time && most >= WORRYING_SHARE)
         printf("Busy machine: a run had no CPU for %.0f%% of the time, which distorts the "
                "comparison.\n\n",
-               100 * fmin(1, most));
+               100 * most);
 }

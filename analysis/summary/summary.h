@@ -88,9 +88,6 @@ struct hot_spot {
     double share; /* of the working threads' time */
 };
 
-/* Of the time, lost to a busy machine or to measuring, that earns a caution. */
-#define WORRYING_SHARE 0.1
-
 struct summary {
     struct run *run;
     char *shape; /* "4 ranks, 8 threads, on 2 hosts" */

@@ -113,6 +113,10 @@ static void print_findings(FILE *out, const struct summary *summary)
               out);
     else
         fputs("\nNo findings: nothing that was measured stands out.\n", out);
+    if (!summary->findings.count && summary->bound == BOUND_COMPUTE && summary->hot_spots.count)
+        fputs("To look inside the hot spots: pprof --lines, after a run with PROF_SAMPLING=1; or\n"
+              "prof loops, after a build with PROF_OPTIONS=--prof-loops.\n",
+              out);
     FOR_EACH (finding, summary->findings) {
         print_headline(out, summary, finding);
         print_paragraph(out, "   Evidence: ", finding->evidence);

@@ -65,6 +65,9 @@ void print_header(const struct report *report, const struct totals *totals)
             with_commas((double)totals->timed_calls).text,
             with_commas((double)totals->untimed_calls).text);
     }
+    if (starved_share(run) >= WORRYING_SHARE)
+        printf("%-10sthe program had no CPU for %.0f%% of the time, which inflates every time\n",
+               "Busy", 100 * starved_share(run));
     if (run->processes.count && process_section(run->processes.items, SECTION_GPU, NULL))
         print_fact("GPU", "kernels and copies are apart from these times: see pprof --gpu");
     if (run->metrics.count > 1 || strcmp(run->metrics.items[0].name, "TIME") != 0)
