@@ -44,8 +44,9 @@ bool messages_cover(const char *original, const char *copy)
 }
 
 /* A Fortran compile writes module and dependency files, so its check is the user's whole command.
- */
-static word_list check_words(const struct command *command, bool is_fortran)
+   Otherwise it leaves out the sources of which nothing was said. */
+static word_list check_words(const struct command *command, bool is_fortran,
+                             const char *said_of_copy)
 {
     word_list words = {0};
     if (is_fortran && command->stop_flag) {
@@ -56,7 +57,8 @@ static word_list check_words(const struct command *command, bool is_fortran)
         unsigned for_link = command->stop_flag ? 0 : FOR_LINKER;
         words = command_flags_without(command, FOR_OUTPUT | FOR_DEPENDENCIES | for_link);
         FOR_EACH (input, command->arguments)
-            if (argument_is_source(input))
+            if (argument_is_source(input) &&
+                (command->source_count == 1 || strstr(said_of_copy, input->word)))
                 words_add_input(&words, input);
     }
     words_add(&words, "-fsyntax-only");
@@ -93,7 +95,7 @@ bool show_front_end_warnings(const struct command *command, const char *said_of_
     FOR_EACH (input, command->arguments)
         if ((input->traits & IS_INPUT) && !is_checked(command, input, is_fortran))
             return false;
-    word_list words = check_words(command, is_fortran);
+    word_list words = check_words(command, is_fortran, said_of_copy);
     int messages = capture_new();
     int status = child_run(&words, (struct streams){.out = messages, .errors = messages});
     char *text = capture_text(messages);
