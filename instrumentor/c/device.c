@@ -42,6 +42,14 @@ static bool has_device_attribute(const struct unit *unit, const struct routine *
     return false;
 }
 
+/* nvcc turns a kernel template into two host routines, one calling the other, that launch it. */
+static bool is_launch_stub(const struct unit *unit, const struct routine *routine)
+{
+    const char *prefix = "__wrapper__device_stub_";
+    return starts_with(routine->short_name, prefix) ||
+           starts_with(unit->code + next_token(unit, routine->body.start + 1).start, prefix);
+}
+
 static bool opens_device_region(const char *pragma)
 {
     return starts_with(pragma, "omp")
@@ -98,7 +106,7 @@ void bar_device_code(struct unit *unit)
         bar_named(unit, pending.items[i], &pending);
     free(pending.items);
     FOR_EACH (routine, unit->routines)
-        routine->is_barred |= has_device_attribute(unit, routine);
+        routine->is_barred |= has_device_attribute(unit, routine) || is_launch_stub(unit, routine);
 }
 
 bool is_in_device_region(const struct unit *unit, size_t offset)

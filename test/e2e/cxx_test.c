@@ -68,6 +68,7 @@ START_TEST(nvcc_builds_with_host_code_probed)
     struct table table = table_export("csv");
     ck_assert_uint_eq(table_count(&table, "kind=routine"),
                       table_count(&table, "kind=routine;file=*/kernel.cu"));
+    ck_assert_str_eq(RUN("grep -ac 'rkernel(\\|r__wrapper__' app; true"), "0\n");
 }
 END_TEST
 
