@@ -31,6 +31,27 @@ PROF_INLINED PROF_CONSTEXPR void __prof_cleanup_open_inline(const unsigned long 
         __prof_cleanup_inline(__frame);
 }
 
+#define PROF_MOST_OPEN_TAILS 256
+
+/* Before a tail call to an unknown callee: counts it as open, or exits if too many are. */
+PROF_INLINED int __prof_is_deep(unsigned long *__frame, int *__is_open)
+{
+    if (__builtin_expect(__prof_open_tails < PROF_MOST_OPEN_TAILS, 1)) {
+        __prof_open_tails++;
+        *__is_open = 1;
+        return 0;
+    }
+    __prof_cleanup_inline(__frame);
+    *__frame = 0;
+    return 1;
+}
+
+PROF_INLINED void __prof_cleanup_tail(const int *__is_open)
+{
+    if (*__is_open)
+        __prof_open_tails--;
+}
+
 struct __prof_loop {
     unsigned long __frame, __key;
     const long *__trips;

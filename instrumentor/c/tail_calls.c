@@ -9,8 +9,9 @@
 #include "instrumentor/c/triviality.h"
 
 struct tail_call {
-    struct routine *callee;
+    struct routine *callee; /* NULL if it is in another file, or chosen at run time */
     struct span span;
+    bool is_like_caller; /* in its arguments and result */
 };
 
 /* A routine in the graph of tail calls, with the marks of Tarjan's search for its cycles. */
@@ -18,6 +19,7 @@ struct vertex {
     LIST_OF(struct tail_call) calls;
     size_t order, lowest, cycle;
     struct vertex *below; /* on the search's stack */
+    bool leads_away;      /* by like calls, to a callee that is unknown */
 };
 
 static struct vertex *vertices;
@@ -45,11 +47,47 @@ static enum CXChildVisitResult add_child(CXCursor child, CXCursor parent, CXClie
 
 static bool can_take_part(const struct unit *unit, const struct routine *routine)
 {
-    return routine && routine->is_probed && routine->choice.kind == SITE_ROUTINE &&
+    return routine->is_probed && routine->choice.kind == SITE_ROUTINE &&
            !may_run_while_compiling(unit, routine) && !routine->try_block.end &&
            (clang_getCursorKind(routine->cursor) == CXCursor_FunctionDecl ||
-            (clang_getCursorKind(routine->cursor) == CXCursor_CXXMethod &&
-             !clang_CXXMethod_isVirtual(routine->cursor)));
+            clang_getCursorKind(routine->cursor) == CXCursor_CXXMethod);
+}
+
+/* `declared` may be a reference, which no expression is. */
+static bool has_type(CXCursor expression, CXType declared)
+{
+    CXType type = clang_getCanonicalType(clang_getCursorType(expression));
+    return clang_equalTypes(
+        type, declared.kind == CXType_LValueReference ? clang_getPointeeType(declared) : declared);
+}
+
+static bool is_like_call_of(CXCursor call, const struct routine *routine)
+{
+    CXType type = clang_getCanonicalType(clang_getCursorType(routine->cursor));
+    int count = clang_getNumArgTypes(type);
+    if (count != clang_Cursor_getNumArguments(call) || !has_type(call, clang_getResultType(type)))
+        return false;
+    for (unsigned i = 0; i < (unsigned)count; i++)
+        if (!has_type(clang_Cursor_getArgument(call, i), clang_getArgType(type, i)))
+            return false;
+    return true;
+}
+
+static void add_call(struct search *search, CXCursor code)
+{
+    const struct unit *unit = search->unit;
+    CXCursor declaration = clang_getCursorReferenced(code);
+    enum CXCursorKind kind = clang_getCursorKind(declaration);
+    bool is_direct = kind == CXCursor_FunctionDecl ||
+                     (kind == CXCursor_CXXMethod && !clang_CXXMethod_isVirtual(declaration));
+    struct tail_call call = {is_direct ? routine_declared_by(unit, declaration) : NULL,
+                             span_of(code), is_like_call_of(code, search->routine)};
+    bool is_library = is_direct && (unit_is_system(unit, span_of(declaration).start) ||
+                                    starts_with(unit->code + call.span.start, "__builtin"));
+    if (call.callee ? can_take_part(unit, call.callee)
+                    : call.is_like_caller && !is_library && kind != CXCursor_Constructor &&
+                          kind != CXCursor_ConversionFunction)
+        APPEND(search->vertex->calls, call);
 }
 
 static void add_last_calls(struct search *search, CXCursor code);
@@ -72,9 +110,7 @@ static void add_last_calls(struct search *search, CXCursor code)
 {
     enum CXCursorKind kind = clang_getCursorKind(code);
     if (kind == CXCursor_CallExpr) {
-        struct routine *callee = routine_declared_by(search->unit, clang_getCursorReferenced(code));
-        if (can_take_part(search->unit, callee))
-            APPEND(search->vertex->calls, (struct tail_call){callee, span_of(code)});
+        add_call(search, code);
         return;
     }
     cursor_list parts = {0};
@@ -127,6 +163,8 @@ static void find_cycles(const struct unit *unit, struct vertex *vertex)
     vertex->below = top;
     top = vertex;
     FOR_EACH (call, vertex->calls) {
+        if (!call->callee)
+            continue;
         struct vertex *next = vertex_of(unit, call->callee);
         if (!next->order)
             find_cycles(unit, next);
@@ -135,6 +173,31 @@ static void find_cycles(const struct unit *unit, struct vertex *vertex)
     }
     for (; vertex->lowest == vertex->order && !vertex->cycle; top = top->below)
         top->cycle = vertex->order;
+}
+
+static bool is_on_cycle(const struct unit *unit, const struct vertex *vertex,
+                        const struct tail_call *call)
+{
+    return call->callee && vertex_of(unit, call->callee)->cycle == vertex->cycle;
+}
+
+static bool leads_away(const struct unit *unit, const struct tail_call *call)
+{
+    return call->is_like_caller && (!call->callee || vertex_of(unit, call->callee)->leads_away);
+}
+
+/* Callees mostly come before their callers, so few rounds are needed. */
+static void find_ways_out(struct unit *unit)
+{
+    for (bool has_grown = true; has_grown;) {
+        has_grown = false;
+        FOR_EACH (routine, unit->routines) {
+            struct vertex *vertex = vertex_of(unit, routine);
+            FOR_EACH (call, vertex->calls)
+                if (!vertex->leads_away && leads_away(unit, call))
+                    has_grown = vertex->leads_away = routine->may_leave_early = true;
+        }
+    }
 }
 
 void find_tail_recursion(struct unit *unit)
@@ -157,9 +220,10 @@ void find_tail_recursion(struct unit *unit)
         if (!vertex->order)
             find_cycles(unit, vertex);
         FOR_EACH (call, vertex->calls)
-            if (vertex_of(unit, call->callee)->cycle == vertex->cycle)
-                routine->hands_over = call->callee->takes_over = true;
+            if (is_on_cycle(unit, vertex, call))
+                routine->may_leave_early = call->callee->takes_over = true;
     }
+    find_ways_out(unit);
 }
 
 /* A call in the arguments might take the frame that is meant for the callee. */
@@ -176,14 +240,34 @@ static bool recurses_in_arguments(const struct unit *unit, const struct tail_cal
     return count > 1;
 }
 
-void wrap_tail_calls(struct unit *unit, const struct routine *routine, unsigned number)
+/* The call stands twice, so that the compiler sees one with nothing after it. */
+static bool leave_when_deep(struct unit *unit, struct span call, unsigned number)
+{
+    char *copy = span_text(unit, call);
+    bool can_repeat = !strchr(copy, '{') && !strstr(copy, "R\"");
+    for (char *at = copy; (at = strpbrk(at, "\r\n"));)
+        *at = ' ';
+    if (can_repeat)
+        edit_wrap(&unit->edits, call.start, call.end,
+                  format_text("(__prof_is_deep(&__prof_frame%u, &__prof_open%u) ? %s : ", number,
+                              number, copy),
+                  format_text(")"));
+    free(copy);
+    return can_repeat;
+}
+
+bool wrap_tail_calls(struct unit *unit, const struct routine *routine, unsigned number)
 {
     const struct vertex *vertex = vertex_of(unit, routine);
-    FOR_EACH (call, vertex->calls)
-        if (vertex_of(unit, call->callee)->cycle == vertex->cycle &&
-            !recurses_in_arguments(unit, call))
+    bool counts_depth = false;
+    FOR_EACH (call, vertex->calls) {
+        if (!is_on_cycle(unit, vertex, call))
+            counts_depth |= leads_away(unit, call) && leave_when_deep(unit, call->span, number);
+        else if (!recurses_in_arguments(unit, call))
             edit_wrap(&unit->edits, call->span.start, call->span.end,
                       format_text("(__prof_hand_over(__prof_frame%u), __prof_frame%u = 0, ", number,
                                   number),
                       format_text(")"));
+    }
+    return counts_depth;
 }

@@ -1,12 +1,17 @@
 /* An optimising compiler turns tail recursion into a loop, and programs rely on it to recurse
    deeper than the stack. An exit after the call would stop that. So on a cycle of tail calls each
-   routine hands its frame to the next, and the last one exits for all. */
+   routine hands its frame to the next, and the last one exits for all.
+
+   A cycle may also run through pointers or other files, as in a threaded interpreter. Its routines
+   then have one signature. Such calls nest as usual up to a depth, past which each caller exits
+   before its call. */
 #pragma once
 
 #include "instrumentor/c/unit.h"
 
-/* Sets `hands_over` and `takes_over`. */
+/* Sets `may_leave_early` and `takes_over`. */
 void find_tail_recursion(struct unit *unit);
 
-/* `number` is that of the routine's site. */
-void wrap_tail_calls(struct unit *unit, const struct routine *routine, unsigned number);
+/* `number` is that of the routine's site. Returns whether the calls need a variable __prof_openN,
+   as prelude.h describes it. */
+bool wrap_tail_calls(struct unit *unit, const struct routine *routine, unsigned number);

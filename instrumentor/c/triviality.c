@@ -101,6 +101,19 @@ static bool is_declared_inline(const struct unit *unit, const struct routine *ro
                           "inline __inline __inline__");
 }
 
+/* Through a pointer to a function, or to a member. */
+static bool is_through_pointer(const struct unit *unit, CXCursor call)
+{
+    CXCursor callee = first_child(call);
+    CXType type = clang_getCanonicalType(clang_getCursorType(callee));
+    struct span span = span_of(callee);
+    const char *code = unit->code + span.start;
+    return clang_getPointeeType(type).kind == CXType_FunctionProto ||
+           (clang_getCursorKind(callee) == CXCursor_ParenExpr &&
+            (memmem(code, span.end - span.start, "->*", 3) ||
+             memmem(code, span.end - span.start, ".*", 2)));
+}
+
 static unsigned weigh_call(const struct weighing *weighing, CXCursor call)
 {
     const struct unit *unit = weighing->unit;
@@ -108,8 +121,9 @@ static unsigned weigh_call(const struct weighing *weighing, CXCursor call)
     enum CXCursorKind kind = clang_getCursorKind(callee);
     if (kind != CXCursor_FunctionDecl && kind != CXCursor_CXXMethod &&
         kind != CXCursor_Constructor && kind != CXCursor_ConversionFunction)
-        return unit->is_cxx && (!clang_isDeclaration(kind) ||
-                                clang_getCursorType(call).kind == CXType_Dependent)
+        return unit->is_cxx && !is_through_pointer(unit, call) &&
+                       (!clang_isDeclaration(kind) ||
+                        clang_getCursorType(call).kind == CXType_Dependent)
                    ? weigh_dependent_call(weighing, call)
                    : HEAVY;
     if (clang_CXXMethod_isVirtual(callee))

@@ -28,7 +28,7 @@ struct routine {
     unsigned weight;  /* see triviality.c; 0 until it is weighed */
     struct routine_choice choice;
     bool is_probed;
-    bool hands_over, takes_over; /* see tail_calls.h */
+    bool may_leave_early, takes_over; /* see tail_calls.h */
 };
 
 struct unit {

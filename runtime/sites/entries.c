@@ -4,6 +4,8 @@
 #include "runtime/api/instances.h"
 #include "runtime/core/measure.h"
 
+__thread unsigned __prof_open_tails;
+
 static __thread struct {
     prof_frame frame;
     const struct __prof_node *volatile giver; /* NULL once the frame has been taken */

@@ -78,6 +78,18 @@ START_TEST(tail_recursion_needs_no_stack)
 }
 END_TEST
 
+START_TEST(tail_calls_through_pointers_need_no_stack)
+{
+    struct table table = build_both_ways(compilers[_i], "-O2 -Wall", "", "sites/threaded.c");
+    ck_assert_int_eq(table_sum(&table, "name=add*", "calls"), 2000005);
+    ck_assert_int_eq(table_sum(&table, "name=branch*", "calls"), 2000005);
+    ck_assert_int_eq(table_sum(&table, "name=next*", "calls"), 4000012);
+    ck_assert_int_eq(table_sum(&table, "name=halt*", "calls"), 2);
+    ck_assert_int_eq(table_sum(&table, "name=main", "child_calls"), 2);
+    ck_assert_double_eq(table_sum(&table, "kind=routine", "child_calls"), 8000024);
+}
+END_TEST
+
 START_TEST(unbalanced_manual_timers_keep_running)
 {
     save_file("t.c", "#include <prof.h>\nvolatile int sink;\n"
@@ -180,6 +192,7 @@ void add_tests(void)
     add_test(loops_still_vectorise, 1, missing);
     add_test(calls_are_timed_by_site, count, missing);
     add_test(tail_recursion_needs_no_stack, count, missing);
+    add_test(tail_calls_through_pointers_need_no_stack, count, missing);
     add_test(unbalanced_manual_timers_keep_running, 1, missing);
     add_test(lists_choose_routines, 2, missing);
     add_test(commands_place_timers_phases_and_loops, count, missing);
