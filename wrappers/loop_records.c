@@ -186,7 +186,7 @@ static void apply_remark(noted_loops *loops, const struct remark *remark)
             strcmp(loop->file, meant->file) != 0)
             continue;
         const struct remark *old = &loop->remark;
-        if (remark->reason ? !old->file || (old->reason && *remark->reason)
+        if (remark->reason ? !old->file || (old->reason && !old->is_replaced && *remark->reason)
                            : !old->file || remark->bits + remark->lanes >
                                                (old->reason ? 0 : old->bits + old->lanes))
             loop->remark = *remark;

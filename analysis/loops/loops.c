@@ -18,7 +18,7 @@ bool is_inner_loop(const struct hot_loop *loop, size_t position)
     /* A loop that the compiler says nothing of has usually been unrolled. */
     for (const struct source_loop *inner = self + 1; inner < end && inner->depth > self->depth;
          inner++)
-        if (inner->verdict != VERDICT_NONE || self->verdict == VERDICT_NONE)
+        if (inner->verdict != VERDICT_NONE || *inner->reason || self->verdict == VERDICT_NONE)
             return false;
     return true;
 }
@@ -33,10 +33,11 @@ static void apply_notes(struct hot_loop *loop)
         if (!is_inner_loop(loop, i))
             continue;
         has_vector |= inner->verdict == VERDICT_VECTORISED;
-        has_scalar |= inner->verdict == VERDICT_SCALAR;
         loop->bits = inner->bits > loop->bits ? inner->bits : loop->bits;
         loop->lanes = inner->lanes > loop->lanes ? inner->lanes : loop->lanes;
-        loop->reason = *loop->reason ? loop->reason : inner->reason;
+        if (!*loop->reason || (inner->verdict == VERDICT_SCALAR && !has_scalar))
+            loop->reason = inner->reason;
+        has_scalar |= inner->verdict == VERDICT_SCALAR;
         FOR_EACH (access, inner->accesses)
             if (loop->pattern == ACCESS_PATTERNS || access->pattern > loop->pattern)
                 loop->pattern = access->pattern;
