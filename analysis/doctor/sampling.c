@@ -1,13 +1,7 @@
 /* prof doctor: samples a busy shell for a moment, and looks at what came of it. */
-#include <ftw.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include "analysis/commands/doctor.h"
-#include "analysis/readers/locate.h"
+#include "analysis/doctor/trial.h"
 #include "analysis/sampling/hot_code.h"
-#include "analysis/support/files.h"
 #include "config.h"
 #include "runtime/format/sample_sections.h"
 
@@ -18,28 +12,6 @@
 enum {
     FASTEST_TICK = 1000
 };
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
-{
-    (void)status, (void)type, (void)walk;
-    return remove(path);
-}
-
-static struct run *trial_run(char *directory)
-{
-    char *prof = installed_path("bin/prof"), *path = format_text("%s/trial", directory);
-    const char *words[] = {
-        prof,      "run",     "-q",    "--all-processes", "--sampling-rate", TRIAL_RATE,
-        "--dir",   directory, "--run", "trial",           "/bin/sh",         "-c",
-        BUSY_LOOP, NULL};
-    pid_t child;
-    if (!posix_spawn(&child, prof, NULL, NULL, (char **)words, (char *[]){NULL}))
-        waitpid(child, NULL, 0);
-    struct run *run = run_read(path);
-    free(prof);
-    free(path);
-    return run;
-}
 
 static struct diagnosis judge(const struct run *run)
 {
@@ -66,18 +38,14 @@ static struct diagnosis judge(const struct run *run)
 
 static struct diagnosis examine_sampling(void)
 {
-    const char *temporary = getenv("TMPDIR");
-    char *directory = format_text("%s/prof-XXXXXX", temporary && *temporary ? temporary : "/tmp");
-    struct diagnosis diagnosis = {0};
-    struct run *run = mkdtemp(directory) ? trial_run(directory) : NULL;
-    if (run) {
-        diagnosis = judge(run);
-        run_free(run);
-    } else {
-        diagnosis.detail = format_text("'prof run' left no trial run in %s", directory);
-    }
-    nftw(directory, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
-    free(directory);
+    struct trial trial =
+        run_trial("env -i \"$prof/bin/prof\" run -q --all-processes --dir \"$trial\" "
+                  "--sampling-rate " TRIAL_RATE " /bin/sh -c '" BUSY_LOOP "'");
+    struct diagnosis diagnosis =
+        trial.run ? judge(trial.run)
+                  : (struct diagnosis){false, format_text("'prof run' left no trial run. %s",
+                                                          trial.first_message)};
+    trial_free(&trial);
     return diagnosis;
 }
 
