@@ -8,11 +8,26 @@ static const char *after_prefix(const char *text, const char *prefix)
     return starts_with(text, prefix) ? text + strlen(prefix) : NULL;
 }
 
+#define CHEAP_MODEL "-O2 does not allow that; try -O3 or -fvect-cost-model=dynamic"
+
+/* For those of gcc's reasons that speak of its own insides. */
+static const char *const glosses[][2] = {
+    {"iterations would need to be peeled", CHEAP_MODEL},
+    {"would need a runtime alias check", CHEAP_MODEL},
+    {"one iteration of the vector loop would be more expensive", CHEAP_MODEL},
+    {"clobbers memory", "a call that was not inlined"},
+    {"no vectype", "a type or an access that has no vector form"},
+    {"relevant stmt not supported", "an operation or a function that has no vector form"},
+    {"unsupported use in stmt", "often a value that is carried from trip to trip"},
+    {"is not affine", "an address with no constant stride"},
+    {"control flow in loop", "a branch or an exit"},
+};
+
 /* Drops the opening words, and the compiler's intermediate code that follows the reason. */
 static const char *plain_gcc_reason(const char *message)
 {
     message += strspn(message, " ");
-    const char *rest = after_prefix(message, "not vectorized");
+    const char *rest = after_prefix(message, "not vectorized") ?: after_prefix(message, "failed:");
     char *reason = must(strdup(rest ? rest + strspn(rest, ":, ") : message));
     char *end = reason + strcspn(reason, ":_*[<");
     while (*end && *end != ':' && end > reason && *end != ' ')
@@ -22,6 +37,9 @@ static const char *plain_gcc_reason(const char *message)
     *end = '\0';
     if (ends_with(reason, " between"))
         *strrchr(reason, ' ') = '\0';
+    for (size_t i = 0; i < COUNT_OF(glosses); i++)
+        if (strstr(reason, glosses[i][0]))
+            return format_text("%s (%s)", reason, glosses[i][1]);
     return reason;
 }
 

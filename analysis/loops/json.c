@@ -1,6 +1,7 @@
 #include <math.h>
 
 #include "analysis/json/model.h"
+#include "analysis/loops/inner.h"
 #include "analysis/loops/present.h"
 
 static json_t *known(unsigned value)
@@ -20,7 +21,7 @@ static json_t *source_loop_json(const struct hot_loop *loop, size_t position)
         {"inner", json_boolean(is_inner_loop(loop, position))},
         {"vectorisation", json_text(vectorisation_name(vectorisation))},
         {"vector_bits", known(inner->bits)}, {"vector_lanes", known(inner->lanes)},
-        {"reason", json_text(inner->reason)},
+        {"reason", json_text(inner->reason)}, {"sampled_share", json_figure(inner->sampled_share)},
         {"accesses",
          JSON_EACH(access, inner->accesses,
                    JSON_OF({"reference", json_text(access->text)},

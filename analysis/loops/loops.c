@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/loops/inner.h"
 #include "analysis/loops/partner.h"
 
 /* The parts of a loop's operations that must be in vectors, to go by the counts alone. */
@@ -9,19 +10,6 @@
 #define PARTLY 0.1
 /* A sum that is kept in order leaves half of a vectorised loop's operations scalar. */
 #define HALF 0.4
-
-bool is_inner_loop(const struct hot_loop *loop, size_t position)
-{
-    const struct source_loop *self = &loop->nest[position], *end = loop->nest + loop->nest_count;
-    if (self->verdict == VERDICT_VECTORISED)
-        return true;
-    /* A loop that the compiler says nothing of has usually been unrolled. */
-    for (const struct source_loop *inner = self + 1; inner < end && inner->depth > self->depth;
-         inner++)
-        if (inner->verdict != VERDICT_NONE || *inner->reason || self->verdict == VERDICT_NONE)
-            return false;
-    return true;
-}
 
 static void apply_notes(struct hot_loop *loop)
 {
@@ -187,6 +175,7 @@ struct loop_report loop_report_of(struct run *run, struct run *counted)
     report.flop_source = timed.source ? timed.source : counts.source;
     report.notes = loop_notes_of(report.run);
     add_loops(&report, &timed, &counts);
+    share_out_samples(&report);
     add_remarks(&report);
     run_loops_free(&timed);
     run_loops_free(&counts);

@@ -50,10 +50,6 @@ struct loop_report {
 struct loop_report loop_report_of(struct run *run, struct run *counted);
 void loop_report_free(struct loop_report *report);
 
-/* Does this loop of a nest decide how the nest is vectorised? It is an innermost one, or one that
-   the compiler dealt with as such. */
-bool is_inner_loop(const struct hot_loop *loop, size_t position);
-
 const char *vectorisation_name(enum vectorisation vectorisation);
 
 /* A sentence on where operations and bytes came from; NULL if there are none. */

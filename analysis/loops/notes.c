@@ -1,5 +1,6 @@
 #include "analysis/loops/notes.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "analysis/symbols/binary.h"
@@ -22,7 +23,7 @@ static uint64_t place_key(const char *file, uint32_t line)
 
 static void add_loop(struct loop_notes *notes, char *line)
 {
-    struct source_loop loop = {.line = next_number(&line)};
+    struct source_loop loop = {.line = next_number(&line), .sampled_share = NAN};
     loop.last_line = next_number(&line);
     loop.depth = next_number(&line);
     loop.file = next_field(&line);

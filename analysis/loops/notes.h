@@ -15,6 +15,7 @@ struct source_loop {
     enum compiler_verdict verdict;
     unsigned bits, lanes;            /* gcc reports the first, and LLVM the second; else 0 */
     const char *reason;              /* "" if there is none */
+    double sampled_share;            /* of the timed loop's samples; NAN if it has too few */
     LIST_OF(struct access) accesses; /* its own, each once; not those of the loops within it */
 };
 

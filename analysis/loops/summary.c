@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/loops/inner.h"
 #include "analysis/loops/mix.h"
 #include "analysis/loops/partner.h"
 #include "analysis/loops/roofline.h"

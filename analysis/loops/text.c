@@ -1,12 +1,14 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/loops/inner.h"
 #include "analysis/loops/present.h"
 #include "analysis/views/view.h"
 #include "runtime/probe/site.h"
 
 enum {
     MOST_REFERENCES = 6,
+    MOST_INNER_LOOPS = 5,
     PAGE_WIDTH = 100
 };
 
@@ -118,7 +120,39 @@ static void print_accesses(const struct source_loop *inner, int indent)
     }
 }
 
-static void print_details(const struct loop_report *report, const struct hot_loop *loop)
+static void print_inner_loop(const struct hot_loop *loop, const struct source_loop *inner)
+{
+    printf("   %sloop at line %u", inner->depth ? "inner " : "", inner->line);
+    if (inner->depth && !isnan(inner->sampled_share))
+        printf(", %.0f%% of the samples", 100 * inner->sampled_share);
+    printf(": %s%s",
+           inner->verdict == VERDICT_VECTORISED ? width_of(inner->bits, inner->lanes).text
+           : inner->verdict == VERDICT_SCALAR   ? "scalar"
+           : *inner->reason                     ? "replaced"
+                                                : "no report from the compiler",
+           *inner->reason ? ": " : "");
+    print_name(stdout, inner->reason);
+    if (inner->verdict == VERDICT_VECTORISED && loop->vectorisation == VECTORISATION_SCALAR)
+        fputs(", but the arithmetic ran as scalar code", stdout);
+    putchar('\n');
+    print_accesses(inner, 5);
+}
+
+static void print_inner_loops(const struct hot_loop *loop, bool shows_all)
+{
+    inner_loop_list ranked = ranked_inner_loops(loop);
+    size_t shown =
+        shows_all || ranked.count <= MOST_INNER_LOOPS + 1 ? ranked.count : MOST_INNER_LOOPS;
+    for (size_t i = 0; i < shown; i++)
+        print_inner_loop(loop, ranked.items[i]);
+    if (shown < ranked.count)
+        printf("   %zu more inner loops; -n 0 shows all%s.\n", ranked.count - shown,
+               isnan(loop->nest->sampled_share) ? ", and PROF_SAMPLING=1 with -g ranks them" : "");
+    free(ranked.items);
+}
+
+static void print_details(const struct loop_report *report, const struct hot_loop *loop,
+                          bool shows_all)
 {
     const struct region *region = &report->run->regions.items[loop->figures.region];
     const struct event *trips = &loop->figures.trips;
@@ -143,22 +177,7 @@ static void print_details(const struct loop_report *report, const struct hot_loo
         printf("   about %s came from beyond L1, %s from beyond L2, and %s from memory\n",
                as_bytes(loop->traffic[LEVEL_L2]).text, as_bytes(loop->traffic[LEVEL_L3]).text,
                as_bytes(loop->traffic[LEVEL_MEMORY]).text);
-    for (size_t i = 0; i < loop->nest_count; i++) {
-        const struct source_loop *inner = &loop->nest[i];
-        if (!is_inner_loop(loop, i))
-            continue;
-        printf("   %sloop at line %u: %s%s", inner->depth ? "inner " : "", inner->line,
-               inner->verdict == VERDICT_VECTORISED ? width_of(inner->bits, inner->lanes).text
-               : inner->verdict == VERDICT_SCALAR   ? "scalar"
-               : *inner->reason                     ? "replaced"
-                                                    : "no report from the compiler",
-               *inner->reason ? ": " : "");
-        print_name(stdout, inner->reason);
-        if (inner->verdict == VERDICT_VECTORISED && loop->vectorisation == VECTORISATION_SCALAR)
-            fputs(", but the arithmetic ran as scalar code", stdout);
-        putchar('\n');
-        print_accesses(inner, 5);
-    }
+    print_inner_loops(loop, shows_all);
 }
 
 void print_loops(const struct loop_report *report, size_t limit)
@@ -179,7 +198,7 @@ void print_loops(const struct loop_report *report, size_t limit)
     }
     print_left_out(shown, report->loops.count);
     for (size_t i = 0; i < shown; i++)
-        print_details(report, &report->loops.items[i]);
+        print_details(report, &report->loops.items[i], limit == SIZE_MAX);
     print_sources(report);
 }
 

@@ -297,6 +297,19 @@ START_TEST(summary_splits_time_by_instruction)
 }
 END_TEST
 
+START_TEST(inner_loops_are_ranked_by_samples)
+{
+    save_file("app.c",
+              "double a[4096];\nint main(int n, char **v) {\nfor (int k = 0; k < 20000; k++) {\n"
+              " for (int i = 1; i < 9 * n; i++) a[i] += k;\n"
+              " for (int i = 1; i < 4096; i++) a[i] = a[i - 1] * 0.5 + 1;\n} }\n");
+    const char *text = RUN("PROF_CC=gcc prof_cc.sh --prof-loops -O2 -g app.c -o app && "
+                           "PROF_SAMPLING=1 ./app && prof loops");
+    ASSERT_CONTAINS(text, "% of the samples");
+    ck_assert_msg(strstr(text, "loop at line 5") < strstr(text, "loop at line 4"), "%s", text);
+}
+END_TEST
+
 START_TEST(summary_finds_a_strided_loop)
 {
     RUN(C_BUILD "-O2 -o app && ./app 200");
@@ -328,5 +341,7 @@ void add_tests(void)
     add_test(operations_come_from_papi_where_it_has_them, 1,
              has_papi ? reason : "needs PAPI, and a kernel that allows perf events");
     add_test(summary_splits_time_by_instruction, 3, reason);
+    add_test(inner_loops_are_ranked_by_samples, 1,
+             have_command("gcc") ? reason : "gcc is not installed");
     add_test(summary_finds_a_strided_loop, 1, reason);
 }

@@ -108,11 +108,12 @@ function nestCard(loop) {
   const describe = (inner) => el('li', null,
     el('strong', null, `Line ${inner.line}: ${inner.vectorisation === 'unknown' && !inner.reason ? 'no report from the compiler' : vectorText(inner)}`),
     inner.reason && ` (${inner.reason})`,
+    inner.depth > 0 && inner.sampled_share !== null && `, ${format.percent(inner.sampled_share)} of the samples`,
     ['indirect', 'unknown', 'constant stride', 'unit stride', 'invariant'].map((pattern) =>
       references(inner, pattern).length > 0 && el('div', null, `${pattern}: `, el('code', null, references(inner, pattern).join('  ')))));
   return prof.card(shortName(loop),
     trips ? `Trips: mean ${format.number(trips.mean)}, min ${format.count(trips.min)}, max ${format.count(trips.max)}.` : 'Its trips were not counted.',
-    el('ul', null, loop.nest.filter((inner) => inner.inner).map(describe)));
+    el('ul', null, loop.nest.filter((inner) => inner.inner).sort((a, b) => b.sampled_share - a.sampled_share).map(describe)));
 }
 
 function render({ loops: report }) {
