@@ -32,24 +32,39 @@ PROF_INLINED PROF_CONSTEXPR void __prof_cleanup_open_inline(const unsigned long 
 }
 
 #define PROF_MOST_OPEN_TAILS 256
+#define PROF_OPEN_TAIL 2UL /* a bit of the frame */
 
 /* Before a tail call to an unknown callee: counts it as open, or exits if too many are. */
-PROF_INLINED int __prof_is_deep(unsigned long *__frame, int *__is_open)
+PROF_INLINED int __prof_is_deep(unsigned long *__frame)
 {
     if (__builtin_expect(__prof_open_tails < PROF_MOST_OPEN_TAILS, 1)) {
         __prof_open_tails++;
-        *__is_open = 1;
+        *__frame |= PROF_OPEN_TAIL;
         return 0;
     }
-    __prof_cleanup_inline(__frame);
-    *__frame = 0;
+    __prof_exit(*__frame);
     return 1;
 }
 
-PROF_INLINED void __prof_cleanup_tail(const int *__is_open)
+PROF_INLINED unsigned long __prof_close_tail(unsigned long __frame)
 {
-    if (*__is_open)
+    if (__frame & PROF_OPEN_TAIL)
         __prof_open_tails--;
+    return __frame & ~PROF_OPEN_TAIL;
+}
+
+PROF_INLINED void __prof_cleanup_tail(const unsigned long *__frame)
+{
+    if (*__frame)
+        __prof_exit(__prof_close_tail(*__frame));
+}
+
+PROF_INLINED void __prof_cleanup_tail_inline(const unsigned long *__frame)
+{
+    if (*__frame) {
+        unsigned long __closed = __prof_close_tail(*__frame);
+        __prof_cleanup_inline(&__closed);
+    }
 }
 
 struct __prof_loop {

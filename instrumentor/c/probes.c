@@ -78,20 +78,15 @@ static void insert_probe(struct unit *unit, const struct routine *routine, const
                         : unit->calls_out            ? "__prof_enter"
                                                      : "__prof_enter_inline";
     bool may_be_left = routine->may_leave_early || may_run_while_compiling(unit, routine);
-    char *cleanup = format_text("__prof_cleanup%s%s", may_be_left ? "_open" : "",
-                                unit->calls_out ? "" : "_inline");
+    const char *variant = wrap_tail_calls(unit, routine, site.number) ? "_tail"
+                          : may_be_left                               ? "_open"
+                                                                      : "";
+    char *cleanup = format_text("__prof_cleanup%s%s", variant, unit->calls_out ? "" : "_inline");
     char *frame = frame_text(&site, cleanup, entry_text(unit, routine, entry, &site));
     char *node = wrap_resumptions(unit, routine, site.number)
                      ? format_text("struct __prof_node *volatile __prof_node%u = __prof_current;",
                                    site.number)
                      : format_text("%s", "");
-    if (wrap_tail_calls(unit, routine, site.number)) {
-        char *without = frame;
-        frame = format_text(
-            "%sint __prof_open%u __attribute__((__cleanup__(__prof_cleanup_tail))) = 0;", without,
-            site.number);
-        free(without);
-    }
 
     if (routine->try_block.end && !probe_handlers(unit, routine, &site)) {
         edit_wrap(&unit->edits, routine->try_block.start, routine->try_block.end,

@@ -240,7 +240,8 @@ static bool recurses_in_arguments(const struct unit *unit, const struct tail_cal
     return count > 1;
 }
 
-/* The call stands twice, so that the compiler sees one with nothing after it. */
+/* The call stands twice, so that the compiler sees one with nothing after it. The frame is cleared
+   beside that one, or gcc finds too late that an exception there needs no cleanup. */
 static bool leave_when_deep(struct unit *unit, struct span call, unsigned number)
 {
     char *copy = span_text(unit, call);
@@ -248,10 +249,11 @@ static bool leave_when_deep(struct unit *unit, struct span call, unsigned number
     for (char *at = copy; (at = strpbrk(at, "\r\n"));)
         *at = ' ';
     if (can_repeat)
-        edit_wrap(&unit->edits, call.start, call.end,
-                  format_text("(__prof_is_deep(&__prof_frame%u, &__prof_open%u) ? %s : ", number,
-                              number, copy),
-                  format_text(")"));
+        edit_wrap(
+            &unit->edits, call.start, call.end,
+            format_text("(__prof_is_deep(&__prof_frame%u) ? ((void)(__prof_frame%u = 0), %s) : ",
+                        number, number, copy),
+            format_text(")"));
     free(copy);
     return can_repeat;
 }

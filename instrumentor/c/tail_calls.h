@@ -12,6 +12,5 @@
 /* Sets `may_leave_early` and `takes_over`. */
 void find_tail_recursion(struct unit *unit);
 
-/* `number` is that of the routine's site. Returns whether the calls need a variable __prof_openN,
-   as prelude.h describes it. */
+/* `number` is that of the routine's site. Returns whether its frame needs __prof_cleanup_tail. */
 bool wrap_tail_calls(struct unit *unit, const struct routine *routine, unsigned number);

@@ -10,6 +10,7 @@
 #include "runtime/core/throttle.h"
 #include "runtime/core/timeline.h"
 #include "runtime/core/tracer.h"
+#include "runtime/probe/entries.h"
 
 #define HOT_INLINE static inline __attribute__((always_inline))
 
@@ -213,6 +214,8 @@ void profrt_exit(prof_frame frame)
 
 int __prof_resume(int result, struct __prof_node *node)
 {
+    if (result)
+        __prof_open_tails = 0;
     if (UNLIKELY(profrt_metrics.count > 1) && result)
         profrt_counters_abandon_read();
     if (__prof_current != node && node != &profrt_no_node.head) {

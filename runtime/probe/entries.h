@@ -12,8 +12,9 @@ extern unsigned long __prof_reenter(unsigned long __key, const char *__descripto
 extern void __prof_hand_over(unsigned long __frame) PROF_IMPORTED;
 extern unsigned long __prof_take_over(unsigned long __key, const char *__descriptor) PROF_IMPORTED;
 
-/* The thread's tail calls to unknown callees that are still on its stack. */
-extern __thread unsigned __prof_open_tails
+/* The thread's tail calls to unknown callees that are still on its stack. A longjmp sets it to 0.
+ */
+extern __thread int __prof_open_tails
     __attribute__((__visibility__("default"), __tls_model__("initial-exec")));
 
 #endif

@@ -4,7 +4,7 @@
 #include "runtime/api/instances.h"
 #include "runtime/core/measure.h"
 
-__thread unsigned __prof_open_tails;
+__thread int __prof_open_tails;
 
 static __thread struct {
     prof_frame frame;

@@ -80,8 +80,7 @@ END_TEST
 
 START_TEST(tail_calls_through_pointers_need_no_stack)
 {
-    struct table table =
-        build_both_ways(compilers[_i], "-O2 -Wall -fno-exceptions", "", "sites/threaded.c");
+    struct table table = build_both_ways(compilers[_i], "-O2 -Wall", "", "sites/threaded.c");
     ck_assert_int_eq(table_sum(&table, "name=add*", "calls"), 2000005);
     ck_assert_int_eq(table_sum(&table, "name=branch*", "calls"), 2000005);
     ck_assert_int_eq(table_sum(&table, "name=next*", "calls"), 4000012);
