@@ -178,11 +178,10 @@ json_t *page_data(const struct page_request *request)
     struct page page = {request, run, all_threads(run), .notes = must(json_array()),
                         .sleepers = sleepers};
     if (sleepers.count)
-        page_note(
-            &page, "routines",
-            format_text("%s library thread%s that only slept count%s in no figure of this report.",
-                        with_commas((double)sleepers.count).text, plural((double)sleepers.count),
-                        sleepers.count == 1 ? "s" : ""));
+        page_note(&page, "routines",
+                  format_text("Left out of this report: %s library thread%s that only slept.",
+                              with_commas((double)sleepers.count).text,
+                              plural((double)sleepers.count)));
     page.totals = totals_of(run, &page.threads);
     page.merged = merge_threads(run, &page.threads);
     if (run->threads.count > 1)

@@ -72,7 +72,7 @@ function chart({ title, height = 240, ...axes }, draw) {
 // Labels in a row, for what is drawn on a canvas below or above them.
 const ruler = (axis, width, format) =>
   prof.el('div.ruler', { style: { width: `${width}px` } },
-    ticks(axis, Math.max(2, width / (axis.isWhole ? 64 : 110))).map((value) =>
+    (axis.ticks ?? ticks(axis, Math.max(2, width / (axis.isWhole ? 64 : 110)))).map((value) =>
       prof.el('span', { style: { left: `${scaleOf(axis, 0, width)(value + (axis.shift ?? 0))}px` } },
         tickText(format, value))));
 

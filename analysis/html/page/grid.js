@@ -99,7 +99,9 @@ function grid(spec) {
         top: `${row * cellHeight}px`, height: `${(row === null ? rows : 1) * cellHeight}px`,
       },
     });
-    const axis = { min: 0, max: columns, isWhole: true, shift: 0.5 };
+    // A square matrix has the same labels on both sides.
+    const ticks = rows === columns && !rowHeight && spec.rowLabel && cellHeight < 8 ? labels.map((_, i) => i * every) : null;
+    const axis = { min: 0, max: columns, isWhole: true, shift: 0.5, ticks };
     return el('div.grid', null,
       el('div.labels', { style: { width: `${labelWidth}px` } }, labels),
       el('div.cells', null, node, cursor, spec.marks?.map(marker), spec.columnLabel && [

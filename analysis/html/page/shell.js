@@ -7,6 +7,7 @@
 const { el, format } = prof;
 
 const GROUPS = ['Overview', 'Code', 'Parallel', 'Over time', 'Resources', 'Runs'];
+const PAPER_WIDTH = 700; // pixels between the margins of A4
 
 async function unpack() {
   const source = document.getElementById('data');
@@ -26,7 +27,8 @@ const views = prof.views
   .filter((view) => view.has?.(data) ?? true)
   .sort((a, b) => GROUPS.indexOf(a.group) - GROUPS.indexOf(b.group) || a.order - b.order);
 const prefersDark = matchMedia('(prefers-color-scheme: dark)');
-const theme = () => prof.option('theme', prefersDark.matches ? ['dark', 'light'] : ['light', 'dark']);
+let isPrinting = false;
+const theme = () => isPrinting ? 'light' : prof.option('theme', prefersDark.matches ? ['dark', 'light'] : ['light', 'dark']);
 
 const navigation = el('nav', { 'aria-label': 'Views' });
 const title = el('h1');
@@ -122,4 +124,11 @@ addEventListener('resize', () => {
   if (width !== innerWidth) render();
   width = innerWidth;
 });
+// A canvas keeps the colours and the width that it was drawn with, so paper gets it anew, scaled.
+for (const name of ['beforeprint', 'afterprint'])
+  addEventListener(name, () => {
+    isPrinting = name === 'beforeprint';
+    render();
+    content.style.setProperty('--to-paper', Math.min(1, PAPER_WIDTH / content.clientWidth));
+  });
 prefersDark.addEventListener('change', render);

@@ -67,7 +67,7 @@ function render() {
   const focus = rowOf(prof.selected()) ?? rowOf(widestFork(edges)) ?? rows[0];
   if (!focus) return prof.unmeasured();
   const id = focus.region;
-  const callers = edges.filter((edge) => edge.region === id).map((edge) => ({ ...edge, region: edge.caller }));
+  const callers = edges.filter((edge) => edge.region === id).map((edge) => ({ ...edge, region: edge.caller, calls: edge.calls || null }));
   const callees = edges.filter((edge) => edge.caller === id);
   return [
     prof.selected() !== null && prof.selected() !== id && el('p.warning', null, 'The selected routine did not run here.'),

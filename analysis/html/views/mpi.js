@@ -52,14 +52,14 @@ function ranksCard({ matrix, ranks: { rank, time, waiting, bytes, messages }, kn
       const { detailed, rank: rankOf } = prof.data.threads;
       const thread = detailed.find((index) => rankOf[index] === rank[top]);
       const properties = {
-        opacity: chosen !== null && rank[top] !== chosen && 0.35,
+        opacity: chosen !== null && rank[top] !== chosen ? 0.35 : null,
         onclick: () => thread !== undefined && prof.set({ scope: rank[top] === chosen ? null : thread }),
         tip: () => [`Rank ${rank[top]}`, `${format.seconds(time[top])} in MPI`,
           knowsWaiting && `${mark}${format.seconds(waiting[top])} of it waiting in collectives`,
           `sent ${format.bytes(bytes[top])} in ${format.plural(messages[top], 'message')}`],
       };
-      return [bar(left, left + step, time[top], 'var(--mpi)', properties),
-        bar(left, left + step, waiting[top], 'var(--violet)', properties)];
+      return prof.svg('g', properties,
+        bar(left, left + step, time[top], 'var(--mpi)'), bar(left, left + step, waiting[top], 'var(--violet)'));
     })),
     knowsWaiting && prof.legend([{ color: 'var(--violet)', label: `${mark}Waiting in collectives` },
       { color: 'var(--mpi)', label: 'The rest of MPI' }]));

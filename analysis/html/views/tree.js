@@ -33,7 +33,7 @@ function branch(node) {
   const name = prof.routine(node.region);
   name.dataset.key = `node-${node.index}`;
   return el('div', {
-    style: { 'padding-left': `${14 * Math.min(node.depth, 24)}px` },
+    style: { 'padding-left': `calc(min(14px, 1.1vw) * ${Math.min(node.depth, 24)})` },
     onkeydown: ({ key }) => (key === 'ArrowRight' || key === 'ArrowLeft') && open(key === 'ArrowRight'),
   },
   node.children.length
