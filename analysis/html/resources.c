@@ -3,6 +3,7 @@
 #include "analysis/analyses/memory.h"
 #include "analysis/analyses/merge.h"
 #include "analysis/html/page.h"
+#include "analysis/support/text.h"
 
 static json_t *heap_json(const struct heap_figures *heap)
 {
@@ -66,6 +67,8 @@ static json_t *io_json(struct page *page, const struct page_scope *scope)
                                                       scope->most_rows, io_entry_json(file))},
                                  {"paths", JSON_TABLE(path, use.paths, use.paths.count,
                                                       scope->most_rows, io_entry_json(path))});
+    if (scope->is_all && use.has_estimated_times)
+        page_note(page, "io", copy_text(IO_ESTIMATE_NOTE));
     io_use_free(&use);
     return json;
 }
