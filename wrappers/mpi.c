@@ -3,7 +3,6 @@
    libraries that are linked only if needed. */
 #include "wrappers/mpi.h"
 
-#include <ctype.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +12,7 @@
 #include "mpi_commands.h"
 #include "wrappers/installation.h"
 #include "wrappers/link.h"
+#include "wrappers/mpi_evidence.h"
 
 static const struct {
     const char *compiler, *shown, *shown_for_static;
@@ -112,21 +112,6 @@ static bool reads_headers(const struct command *command)
     return false;
 }
 
-static bool sources_mention_mpi(const struct command *command)
-{
-    FOR_EACH (source, command->arguments) {
-        char *text = argument_is_source(source) ? read_file(source->word, NULL) : NULL;
-        bool is_found = false;
-        for (const char *at = text; at && !is_found && (at = strcasestr(at, "mpi")); at++)
-            is_found = (at == text || !isalpha((unsigned char)at[-1])) &&
-                       (!isalpha((unsigned char)at[3]) || !strncasecmp(at, "mpif.h", 6));
-        free(text);
-        if (is_found)
-            return true;
-    }
-    return false;
-}
-
 static bool has_c_sources(const struct command *command)
 {
     FOR_EACH (source, command->arguments)
@@ -168,7 +153,12 @@ static void add_compile_flags(struct command *command)
             words_add(&others, *word);
         }
     }
-    if (others.count && sources_mention_mpi(command))
+    /* Only optimisation is worth reading other files for. */
+    bool optimises = false;
+    FOR_EACH (word, others)
+        optimises |= starts_with(*word, "-O");
+    if (others.count &&
+        (command_is_for_mpi(command) || (optimises && sources_belong_to_mpi_program(command))))
         words_add_all(&command->added_flags, &others);
 }
 

@@ -21,7 +21,7 @@ const char *mpi_class_name(enum mpi_class class)
 static void compile_pattern(regex_t *compiled, const char *pattern)
 {
     /* TAU's names end in parentheses. */
-    char *whole = format_text("^MPI_(%s)(_init)?(_c)?( *\\(.*)?$", pattern);
+    char *whole = format_text("^MPI[_ ](%s)(_init)?(_c)?( *\\(.*)?$", pattern);
     if (regcomp(compiled, whole, REG_EXTENDED | REG_ICASE | REG_NOSUB))
         fail("out of memory");
     free(whole);
@@ -33,7 +33,7 @@ enum mpi_class mpi_class_of(const char *routine)
         [MPI_CLASS_POINT_TO_POINT] = "[ip]?[bsrm]?(send|recv|probe)(recv)?(_replace)?|"
                                      "(wait|test|start)(all|any|some)?|pready.*|parrived|cancel",
         [MPI_CLASS_COLLECTIVE] = "i?(neighbor_)?(all)?(barrier|bcast|gather|scatter|toall|reduce|"
-                                 "reduce_scatter|scan|exscan)(v|w|_block)?",
+                                 "reduce_scatter|scan|exscan)(v|w|_block)?|collective sync *",
         [MPI_CLASS_ONE_SIDED] =
             "win_.*|r?(put|get|accumulate|get_accumulate)|fetch_and_op|compare_and_swap",
         [MPI_CLASS_IO] = "file_.*",
@@ -132,7 +132,8 @@ void mpi_summary_add(struct mpi_summary *summary, const struct run *run,
         struct mpi_routine *routine = routine_for(summary, run, row->region);
         if (!routine || (!row->calls && thread->process->is_forked))
             continue;
-        double time = run->metrics.items[0].is_time ? row_amounts(profile, row)->inclusive : 0;
+        /* Exclusive, because TAU nests one MPI timer in another. */
+        double time = run->metrics.items[0].is_time ? row_amounts(profile, row)->exclusive : 0;
         usage = usage ? usage : usage_for(summary, thread->process);
         usage->classes[routine->class].time += time;
         usage->classes[routine->class].calls += (double)row->calls;

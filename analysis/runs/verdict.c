@@ -36,7 +36,7 @@ static void explain_absence(int status)
     else if (status != CANNOT_EXECUTE && status != NOT_FOUND)
         warn("nothing was recorded. Shells, launchers and brief system tools are passed over "
              "without --all-processes; a static or set-user-ID program must be built with the "
-             "wrappers");
+             "wrappers; Open MPI on several hosts needs 'mpiexec prof run -- PROGRAM'");
 }
 
 static void print_next_steps(const struct run *run)

@@ -12,7 +12,7 @@
     X(TRACK_LEAKS, track_leaks, SWITCH, "0", "record heap use and blocks never freed")           \
     X(TRACK_IO, track_io, SWITCH, "0", "record I/O by file")                                     \
     X(MPI_SYNC, mpi_sync, SWITCH, "0", "measure waiting with a barrier before each collective")  \
-    X(MPI_JOIN, mpi_join, SWITCH, "1", "gather one profile; 0 if some ranks are not measured")   \
+    X(MPI_JOIN, mpi_join, SWITCH, "0", "1 promises that all ranks of a job are measured")        \
     X(OPENMP, openmp, SWITCH, "1", "record OpenMP constructs")                                   \
     X(GPU, gpu, SWITCH, "1", "record CUDA activity")                                             \
     X(GPU_METRICS, gpu_metrics, TEXT, "", "patterns of kernels to take hardware metrics for")    \

@@ -93,6 +93,41 @@ START_TEST(mpif90s_flags_are_kept)
     ck_assert_str_eq(RUN("prof_f90.sh -c serial.c 2>&1"), "");
 }
 
+#define USER "subroutine talk\nuse mpi\nend\n"
+#define OPTIONAL_USER "subroutine talk\n#ifdef PARALLEL\nuse mpi\n#endif\nend\n"
+#define COMPILE "prof_f90.sh -c kernel.F90"
+
+static const struct {
+    const char *neighbour, *command;
+    bool is_for_mpi;
+} projects[] = {
+    {USER, COMPILE, true},
+    {USER, "mkdir objects && cd objects && prof_f90.sh -c ../kernel.F90 -o ../kernel.o", true},
+    {"! use mpi, one day\n", COMPILE, false},
+    {OPTIONAL_USER, COMPILE, false},
+    {OPTIONAL_USER, COMPILE " -DPARALLEL", true},
+    {"program other\nuse mpi\nend\n", COMPILE, false},
+    {USER, "prof_f90.sh main.f90 kernel.F90 -o kernel.o", false},
+    {"", "echo 'FC = mpif90' >Makefile && make FC=prof_f90.sh kernel.o -f Makefile -f rule", true},
+    {"", "echo 'FC = gfortran' >Makefile && make FC=prof_f90.sh kernel.o -f Makefile -f rule",
+     false},
+    {"", "make FC='$(MPIFC)' MPIFC=prof_f90.sh kernel.o -f rule", true},
+};
+
+START_TEST(all_files_of_an_mpi_program_are_optimised_as_by_mpif90)
+{
+    save_file("kernel.F90", "subroutine kernel\n#ifdef __OPTIMIZE__\nprint *, 'optimised!'\n"
+                            "#endif\nend\n");
+    save_file("main.f90", "program main\ncall kernel\nend\n");
+    save_file("neighbour.F90", projects[_i].neighbour);
+    save_file("rule", "kernel.o: ; $(FC) -c kernel.F90\n");
+    const char *count = "grep -ac 'optimised!' kernel.o; rm kernel.o";
+    const char *expected = RUN("%s -c kernel.F90; %s",
+                               projects[_i].is_for_mpi ? CONFIGURED_MPIFC : CONFIGURED_FC, count);
+    RUN("%s", projects[_i].command);
+    ck_assert_str_eq(RUN("%s", count), expected);
+}
+
 static void check_preloading(struct test_mpi mpi)
 {
     save_sources();
@@ -142,7 +177,9 @@ void add_tests(void)
     add_test(a_program_may_call_only_mpi_init, 1, no_mpi);
     add_test(a_serial_program_gets_no_mpi, 1, NULL);
     add_test(a_programs_own_stubs_stay_in_use, 1, no_mpi);
-    add_test(mpif90s_flags_are_kept, 1, *CONFIGURED_MPIFC ? NULL : "MPI has no Fortran compiler");
+    const char *no_fortran = *CONFIGURED_MPIFC ? NULL : "MPI has no Fortran compiler";
+    add_test(mpif90s_flags_are_kept, 1, no_fortran);
+    add_test(all_files_of_an_mpi_program_are_optimised_as_by_mpif90, LENGTH(projects), no_fortran);
     add_test(preloading_measures_a_plain_program, 1, no_mpi);
     add_test(preloading_measures_under_open_mpi, 1, test_mpi(OPEN_MPI).absence);
     add_test(other_mpi_tools_still_see_calls, 1, no_mpi);

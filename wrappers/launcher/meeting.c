@@ -16,15 +16,13 @@
 
 #include "instrumentor/support.h"
 #include "runtime/format/launch.h"
+#include "runtime/format/launched_rank.h"
 #include "runtime/format/run_name.h"
 #include "runtime/probe/site.h"
-
-#define CONTROL_PORT "--control-port"
 
 enum {
     LATEST_ARRIVAL = 600,        /* seconds; after that, the key has come round to another job */
     FORGOTTEN_AFTER = 7 * 86400, /* seconds, for what killed jobs leave */
-    MOST_ANCESTORS = 16,
 };
 
 static char *new_run_name(void)
@@ -56,43 +54,6 @@ static char *read_process_file(long id, const char *name, size_t *size)
     char *path = format_text("/proc/%ld/%s", id, name), *text = read_file(path, size);
     free(path);
     return text;
-}
-
-/* MPICH's mpiexec names its job in no variable, but tells each host's proxy where it listens. */
-static uint64_t hydra_key(void)
-{
-    long id = getppid();
-    for (int level = 0; level < MOST_ANCESTORS && id > 1; level++) {
-        size_t size = 0;
-        char *words = read_process_file(id, "cmdline", &size);
-        const char *flag = words ? memmem(words, size, CONTROL_PORT, sizeof CONTROL_PORT) : NULL;
-        uint64_t key = flag ? text_key(flag + sizeof CONTROL_PORT) : 0;
-        free(words);
-        if (key)
-            return key;
-        char *status = read_process_file(id, "status", NULL);
-        const char *parent = status ? strstr(status, "\nPPid:") : NULL;
-        id = parent ? strtol(parent + strlen("\nPPid:"), NULL, 10) : 0;
-        free(status);
-    }
-    return 0;
-}
-
-static uint64_t key_of(const char *variable, uint64_t key)
-{
-    const char *value = getenv(variable);
-    return value ? site_finish_key(site_hash_text(key + 1, value)) : key;
-}
-
-/* The same on every rank of this job and of no other; 0 if the launcher gives no such thing. */
-static uint64_t job_key(void)
-{
-    uint64_t key = getenv("PMI_RANK") ? hydra_key() : 0;
-    if (!key)
-        key = key_of("OMPI_MCA_ess_base_jobid", key_of("PMIX_NAMESPACE", 0));
-    if (!key && getenv("SLURM_STEP_ID"))
-        key = key_of("SLURM_STEP_ID", 0);
-    return key ? key_of("SLURM_JOB_ID", key) : 0;
 }
 
 static bool make_file(const char *path)
@@ -147,7 +108,7 @@ struct meeting meeting_join(const char *directory)
     const char *chosen = getenv("PROF_RUN");
     struct meeting meeting = {.run_name = new_run_name(), .ranks = 1};
     read_rank(&meeting);
-    uint64_t key = meeting.ranks > 1 ? job_key() : 0;
+    uint64_t key = meeting.ranks > 1 ? format_launched_rank().job : 0;
     for (unsigned round = 0; key; round++) {
         char *link =
             format_text("%s/.jobs/%016" PRIx64 "-%d-%u", directory, key, meeting.ranks, round);

@@ -124,13 +124,6 @@ static struct roll_verdict agree_on_verdict(void)
     return found;
 }
 
-/* The user may know that all ranks are measured where no roll call could show it. */
-static bool is_told_to_join(void)
-{
-    const char *setting = getenv("PROF_MPI_JOIN");
-    return setting && *setting && profrt_settings.mpi_join;
-}
-
 struct roll_verdict profrt_mpi_call_roll(void)
 {
     /* The launcher's ranks may each be a job of their own. */
@@ -142,7 +135,7 @@ struct roll_verdict profrt_mpi_call_roll(void)
     if (!found.has_all && !launched.has_one_host)
         found.has_all =
             (launched.job && launched.serves_names && profrt_mpi_all_publish_names(launched.job)) ||
-            is_told_to_join();
+            profrt_settings.mpi_join;
     if (!found.has_all && !launched.job)
         profrt_warn_once_per_job("this launcher does not name its job, so each rank makes a run of "
                                  "its own; if all ranks are measured, set PROF_MPI_JOIN=1");
