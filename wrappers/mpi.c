@@ -211,10 +211,17 @@ static word_list interposer(const struct command *command, bool only_if_needed)
     }
     WORDS_ADD(&words, "--push-state", "-Bdynamic",
               only_if_needed ? "--as-needed" : "--no-as-needed");
-    if (only_if_needed && links_fortran_bindings(command))
+    /* The stubs share a soname, and only GNU ld looks past the first library that has it. */
+    const struct argument *linker = command_flag_starting(command, "-fuse-ld=");
+    if (only_if_needed && linker && !ends_with(linker->word, "=bfd"))
+        words_add(&words, installed_path("lib/prof/link-mpi-any.so"));
+    else if (only_if_needed && links_fortran_bindings(command))
         WORDS_ADD(&words, installed_path("lib/prof/link-mpi-f08.so"),
                   installed_path("lib/prof/link-mpi-mpif.so"));
-    WORDS_ADD(&words, installed_path("lib/prof/link-mpi-c.so"), "--pop-state");
+    WORDS_ADD(&words, installed_path("lib/prof/link-mpi-c.so"));
+    if (only_if_needed)
+        words_add(&words, installed_path("lib/prof/link-mpi-sessions.so"));
+    words_add(&words, "--pop-state");
     return words;
 }
 
@@ -278,11 +285,20 @@ static const char *find_library(const word_list *shown, const char *name, const 
     return NULL;
 }
 
+/* Debian's mpif90.openmpi leaves libmpi.so to the default MPI, which may be another. */
+static void add_directory_of_open_mpi(word_list *words)
+{
+    word_list shown = words_of(SHOWN_OPEN_MPICC);
+    FOR_EACH (word, shown)
+        if (starts_with(*word, "-L"))
+            words_add(words, *word);
+}
+
 static void add_configured_libraries(word_list *words, const struct command *command)
 {
     bool statically = links_statically(command);
     word_list shown = shown_words(command, statically);
-    /* Debian's mpif90.openmpi leaves libmpi.so to the default MPI, which may be another. */
+    /* For the same reason as above. */
     word_list places = words_of(configured[WRAPPER_C].shown);
     words_add_all(&places, &shown);
     words_add(words, "-Wl,--push-state,--as-needed");
@@ -313,4 +329,6 @@ void add_mpi_libraries(word_list *words, const struct command *command)
         add_linker_word(words, *word);
     if (!mpi_compiler(command))
         add_configured_libraries(words, command);
+    else if (compiler_named(command, "mpif*.openmpi"))
+        add_directory_of_open_mpi(words);
 }

@@ -3,11 +3,12 @@ $(OBJ)/test_support.a: $(call objects,runtime/format/format.c runtime/format/wri
 
 # What the MPI compilers add to a command line, for the wrappers. Empty without MPI.
 GENERATED_HEADERS += $(GENERATED)/mpi_commands.h
-$(GENERATED)/mpi_commands.h: config.mk
+$(GENERATED)/mpi_commands.h: config.mk runtime/mpi/rules.mk
 	$(call say,GEN)
 	$Qshown() { [ -z "$$1" ] || $$1 -show $$2 2>/dev/null | tr -d '\n' | sed 's/["\\]/\\&/g'; }; \
 	{ $(foreach v,MPICC MPICXX MPIFC,printf '#define SHOWN_%s "%s"\n' \
-	  $v "$$(shown '$($v)')" STATIC_$v "$$(shown '$($v)' '-static x.o')";) } >$@
+	  $v "$$(shown '$($v)')" STATIC_$v "$$(shown '$($v)' '-static x.o')";) \
+	  printf '#define SHOWN_OPEN_MPICC "%s"\n' "$$(shown mpicc.openmpi)"; } >$@
 
 ifdef HAVE_MPI
 # libprof-mpi defines MPI's symbols. The part behind it is built once for each MPI: the configured
@@ -22,7 +23,7 @@ MPI_PART_SOURCES := $(wildcard runtime/mpi/part/*.c)
 mpi_objects_of = $(if $(filter configured,$1),$(call objects,$(MPI_PART_SOURCES)),\
 	$(MPI_PART_SOURCES:runtime/mpi/part/%.c=$(OBJ)/runtime/mpi/$1/%.o))
 MPI_PARTS := $(MPI_FLAVOURS:%=$(PARTS)/mpi-%.so)
-MPI_STUBS := $(patsubst %,$(PARTS)/link-mpi-%.so,c mpif f08)
+MPI_STUBS := $(patsubst %,$(PARTS)/link-mpi-%.so,c mpif f08 sessions any)
 MPI_HEADERS := $(MPI_FLAVOURS:%=$(GENERATED)/mpi-%.i)
 MPI_GENERATOR := $(OBJ)/runtime/mpi/generate
 PRODUCTS += $(BUILD)/lib/libprof-mpi.so $(BUILD)/lib/libprof-mpi.a $(MPI_PARTS) $(MPI_STUBS)
@@ -96,6 +97,10 @@ $(BUILD)/lib/libprof-mpi.a: $(MPI_ENTRY) $(call mpi_objects_of,configured) \
 STARTERS_c := MPI_Init MPI_Init_thread
 STARTERS_mpif := mpi_init_ mpi_init_thread_ mpi_init__ mpi_init_thread__
 STARTERS_f08 := mpi_init_f08_ mpi_init_thread_f08_
+STARTERS_sessions := MPI_Session_init mpi_session_init_ mpi_session_init__ mpi_session_init_f08_
+STARTERS_any := $(STARTERS_c) $(STARTERS_mpif) $(STARTERS_f08)
+WITNESS_any := PMPI_Init
+WITNESS_sessions := PMPI_Session_init
 WITNESS_c := PMPI_Init
 WITNESS_mpif := pmpi_init_
 WITNESS_f08 := mpi_finalize_f08_

@@ -224,6 +224,25 @@ START_TEST(clean_up_in_finalize_precedes_the_gathering)
     ASSERT_CONTAINS(RUN("pprof --matrix"), "of 16 bytes in all");
 }
 
+/* With sessions alone, and with a world that a session outlives. */
+START_TEST(sessions_give_one_profile)
+{
+    RUN("prof_cc.sh %s " MPI_PROGRAMS "/sessions.c -o app", _i ? "-DWITH_WORLD" : "");
+    RUN("timeout 60 %s -n 3 ./app", test_mpi(CONFIGURED_MPI).launcher);
+    check_one_file();
+    ASSERT_CONTAINS(RUN("pprof --matrix"), "of 120 bytes in all, between 3 pairs");
+    ASSERT_LACKS(RUN("pprof"), "Partial");
+}
+
+static const char *lacks_sessions(void)
+{
+    // NOLINTNEXTLINE(cert-env33-c)
+    return !HAVE_MPI || system("echo '#include <mpi.h>' | " CONFIGURED_MPICC
+                               " -E -x c - | grep -q MPI_Session_init")
+               ? "the configured MPI has no sessions"
+               : NULL;
+}
+
 START_TEST(jobs_of_one_command_do_not_mix)
 {
     const char *launcher = build_job(CONFIGURED_MPI);
@@ -258,5 +277,6 @@ void add_tests(void)
     add_test(a_plain_program_on_several_hosts_hangs_nobody, 2, lacks_hosts());
     add_test(several_hosts_give_one_file, 1, lacks_hosts());
     add_test(clean_up_in_finalize_precedes_the_gathering, mpis, no_mpi);
+    add_test(sessions_give_one_profile, 2, lacks_sessions());
     add_test(jobs_of_one_command_do_not_mix, 1, no_mpi);
 }

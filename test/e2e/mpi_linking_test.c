@@ -51,6 +51,16 @@ START_TEST(each_way_of_linking_measures)
     check_measured(test_mpi(CONFIGURED_MPI).launcher, "./app");
 }
 
+START_TEST(gold_links_each_fortran_binding)
+{
+    static const char *const modules[] = {"mpi", "mpi_f08"};
+    save_file("main.f90", text_of("use %s\ncall mpi_init(i)\ncall mpi_barrier(mpi_comm_world, i)\n"
+                                  "call mpi_finalize(i)\nend\n",
+                                  modules[_i]));
+    RUN("prof_f90.sh -fuse-ld=gold main.f90 -o app");
+    check_measured(test_mpi(CONFIGURED_MPI).launcher, "./app");
+}
+
 START_TEST(a_program_may_call_only_mpi_init)
 {
     save_file("only.c", "#include <mpi.h>\nint main(void) { return MPI_Init(0, 0); }\n");
@@ -178,6 +188,8 @@ void add_tests(void)
     add_test(a_serial_program_gets_no_mpi, 1, NULL);
     add_test(a_programs_own_stubs_stay_in_use, 1, no_mpi);
     const char *no_fortran = *CONFIGURED_MPIFC ? NULL : "MPI has no Fortran compiler";
+    add_test(gold_links_each_fortran_binding, 2,
+             have_command("ld.gold") ? no_fortran : "no ld.gold");
     add_test(mpif90s_flags_are_kept, 1, no_fortran);
     add_test(all_files_of_an_mpi_program_are_optimised_as_by_mpif90, LENGTH(projects), no_fortran);
     add_test(preloading_measures_a_plain_program, 1, no_mpi);

@@ -14,11 +14,9 @@ struct test_mpi test_mpi(int which)
     if (which == CONFIGURED_MPI)
         return (struct test_mpi){"", CONFIGURED_MPIEXEC, CONFIGURED_MPICC, CONFIGURED_MPIFC,
                                  HAVE_MPI ? NULL : "prof was built without MPI"};
-    /* Debian's mpif90.openmpi links whichever libmpi.so is the default, which may be MPICH's. */
-    return (struct test_mpi){
-        "PROF_CC=mpicc.openmpi PROF_FC=\"mpif90.openmpi -L$(mpicc.openmpi --showme:libdirs)\"",
-        "mpiexec.openmpi", "mpicc.openmpi", "mpif90.openmpi",
-        access(BUILD_DIR "/lib/prof/mpi-openmpi.so", F_OK)
-            ? "Open MPI is not installed beside the configured MPI"
-            : NULL};
+    return (struct test_mpi){"PROF_CC=mpicc.openmpi PROF_FC=mpif90.openmpi", "mpiexec.openmpi",
+                             "mpicc.openmpi", "mpif90.openmpi",
+                             access(BUILD_DIR "/lib/prof/mpi-openmpi.so", F_OK)
+                                 ? "Open MPI is not installed beside the configured MPI"
+                                 : NULL};
 }

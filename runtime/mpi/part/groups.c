@@ -3,7 +3,9 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "runtime/core/process.h"
 #include "runtime/core/tracer.h"
+#include "runtime/mpi/part/sessions.h"
 
 struct mpi_group profrt_mpi_world;
 _Atomic uint64_t profrt_mpi_group_generation;
@@ -51,8 +53,7 @@ static int forget_window(MPI_Win window, int key, void *group, void *extra)
 
 static void translate(MPI_Group group, int count, const int *ranks, int *world_ranks)
 {
-    MPI_Group world;
-    PMPI_Comm_group(MPI_COMM_WORLD, &world);
+    MPI_Group world = profrt_mpi_world_group();
     PMPI_Group_translate_ranks(group, count, ranks, world, world_ranks);
     PMPI_Group_free(&world);
     for (int i = 0; i < count; i++)
@@ -112,9 +113,8 @@ static void tell_tracer(struct mpi_group *group, MPI_Comm communicator)
 void profrt_mpi_start_groups(void)
 {
     struct mpi_group *world = &profrt_mpi_world;
-    PMPI_Comm_rank(MPI_COMM_WORLD, &world->rank);
-    PMPI_Comm_size(MPI_COMM_WORLD, &world->size);
-    world->peer_count = world->size;
+    world->rank = profrt_process.rank;
+    world->peer_count = world->size = profrt_process.ranks;
     PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget_communicator, &communicator_key, NULL);
     PMPI_Win_create_keyval(MPI_WIN_NULL_COPY_FN, forget_window, &window_key, NULL);
     if (profrt_tracer)

@@ -5,6 +5,7 @@
 #include "runtime/core/tracer.h"
 #include "runtime/mpi/part/job.h"
 #include "runtime/mpi/part/measurers.h"
+#include "runtime/mpi/part/sessions.h"
 
 /* MPI calls itself: one binding calls another, and files use messages. Asking the tree, rather than
    a flag, still counts the calls of a callback that has probes, and survives a longjmp. */
@@ -32,7 +33,7 @@ static mpi_word initialise(const struct mpi_entry *entry, mpi_word *words)
     prof_frame frame = enter_unless_inside(entry);
     profrt_mpi_announce_rank();
     mpi_word result = mpi_forward(entry, words);
-    profrt_mpi_begin_job();
+    profrt_mpi_follow_start(true);
     profrt_exit(frame);
     return result;
 }
@@ -41,7 +42,34 @@ static mpi_word finalise(const struct mpi_entry *entry, mpi_word *words)
 {
     prof_frame frame = enter_unless_inside(entry);
     mpi_word result = mpi_forward(entry, words);
-    profrt_mpi_end_job();
+    profrt_mpi_job.has_world = false;
+    profrt_mpi_follow_end();
+    profrt_exit(frame);
+    return result;
+}
+
+static mpi_word open_session(const struct mpi_entry *entry, mpi_word *words)
+{
+    struct mpi_call call = {.entry = entry, .routine = entry->routine, .words = words};
+    bool is_outermost = !is_inside_mpi();
+    prof_frame frame = enter_unless_inside(entry);
+    profrt_mpi_announce_rank();
+    if (call_succeeds(&call) && is_outermost) {
+        profrt_mpi_add_session(&call);
+        /* Each session has its own level of threading, and its own error handler. */
+        profrt_mpi_job.has_concurrent_calls = profrt_mpi_job.may_survive_errors = true;
+        profrt_mpi_follow_start(false);
+    }
+    profrt_exit(frame);
+    return call.result;
+}
+
+static mpi_word close_session(const struct mpi_entry *entry, mpi_word *words)
+{
+    prof_frame frame = enter_unless_inside(entry);
+    profrt_mpi_drop_session(&(struct mpi_call){.routine = entry->routine, .words = words});
+    mpi_word result = mpi_forward(entry, words);
+    profrt_mpi_follow_end();
     profrt_exit(frame);
     return result;
 }
@@ -151,6 +179,10 @@ profrt_mpi_prepare(struct mpi_entry *entry, const struct mpi_symbol *symbol)
         return initialise;
     case SHAPE_FINALIZE:
         return finalise;
+    case SHAPE_OPEN_SESSION:
+        return open_session;
+    case SHAPE_CLOSE_SESSION:
+        return close_session;
     case SHAPE_SET_HANDLER:
         return set_handler;
     case SHAPE_ERROR:

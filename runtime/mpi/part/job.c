@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <pthread.h>
 
 #include "runtime/core/clock.h"
 #include "runtime/core/metadata.h"
@@ -15,6 +16,7 @@
 #include "runtime/mpi/part/groups.h"
 #include "runtime/mpi/part/placement.h"
 #include "runtime/mpi/part/roll_call.h"
+#include "runtime/mpi/part/sessions.h"
 #include "runtime/mpi/part/slots.h"
 #include "runtime/mpi/part/team.h"
 
@@ -24,7 +26,7 @@ enum {
 
 struct mpi_job profrt_mpi_job;
 
-static atomic_bool is_aborted, has_exited;
+static atomic_bool is_aborted, has_exited, is_finalising;
 static atomic_int abort_code;
 
 static bool save_in_job(enum process_state state, int detail)
@@ -48,19 +50,21 @@ static bool save_in_job(enum process_state state, int detail)
 
 static void share_files(void)
 {
+    if (profrt_job_saver)
+        return;
     profrt_job_saver = save_in_job;
     profrt_storage_remove_own_file();
     profrt_mpi_listen_for_alarm();
 }
 
-/* The measured ranks of a job that has others send no messages. */
+/* For ranks that send no messages: those of a job that has plain ones, or that has no world. */
 static void join_by_verdict(const struct roll_verdict *verdict)
 {
+    if (!verdict->identity || profrt_mpi_job.identity)
+        return;
     profrt_mpi_job.identity = verdict->identity;
     profrt_mpi_move_to_run(verdict->run);
     profrt_mpi_claim_run(verdict->identity);
-    profrt_metadata_add_warning("the ranks did not gather one file, because some are not measured "
-                                "or do not share PROF_DIR");
     share_files();
 }
 
@@ -71,6 +75,7 @@ static int gather_at_finalize(MPI_Comm self, int key, void *value, void *extra)
         return MPI_SUCCESS;
     int error = errno;
     profrt_mpi_job.is_joined = false;
+    is_finalising = true;
     profrt_busy++;
     profrt_mpi_barrier(); /* so that the records include the wait for the last rank */
     if (profrt_mpi_job.aligns_clocks)
@@ -101,9 +106,9 @@ static void join_first_rank(void)
         char directory[PATH_MAX];
     } first = {.job = {.adds_barriers = profrt_settings.mpi_sync,
                        .aligns_clocks = profrt_settings.trace,
-                       .identity = profrt_process.identity}};
+                       .identity = profrt_mpi_job.identity ?: profrt_process.identity}};
     if (!profrt_process.rank)
-        profrt_mpi_claim_run(profrt_process.identity);
+        profrt_mpi_claim_run(first.job.identity);
     profrt_format(first.directory, sizeof first.directory, "%s", profrt_run_directory());
     profrt_mpi_form_team();
     profrt_mpi_broadcast(&first, sizeof first);
@@ -145,33 +150,68 @@ void profrt_mpi_announce_rank(void)
     errno = error;
 }
 
-void profrt_mpi_begin_job(void)
+static void describe_job(void)
 {
-    int is_initialised = 0, is_finalised = 0, threads = MPI_THREAD_SINGLE, error = errno;
+    MPI_Group world = profrt_mpi_world_group();
+    PMPI_Group_rank(world, &profrt_process.rank);
+    PMPI_Group_size(world, &profrt_process.ranks);
+    PMPI_Group_free(&world);
+    describe_library();
+}
+
+static void begin_world(const struct roll_verdict *verdict)
+{
+    int threads = MPI_THREAD_SINGLE;
+    PMPI_Query_thread(&threads);
+    profrt_mpi_job.has_concurrent_calls |= threads == MPI_THREAD_MULTIPLE;
+    if (verdict->has_all || profrt_mpi_call_roll_again()) {
+        join_first_rank();
+        return;
+    }
+    join_by_verdict(verdict);
+    profrt_metadata_add_warning("the ranks did not gather one file, because some are not measured "
+                                "or do not share PROF_DIR");
+}
+
+static bool world_has_just_begun(void)
+{
+    int is_initialised = 0, is_finalised = 0;
     PMPI_Initialized(&is_initialised);
     PMPI_Finalized(&is_finalised);
-    if (profrt_mpi_job.is_running || !is_initialised || is_finalised)
+    return is_initialised && !is_finalised && !profrt_mpi_job.has_world;
+}
+
+void profrt_mpi_follow_start(bool is_world)
+{
+    static pthread_mutex_t starting = PTHREAD_MUTEX_INITIALIZER;
+    static struct roll_verdict verdict;
+    static bool has_called_roll;
+    if (is_world && !world_has_just_begun())
         return;
+    int error = errno;
     profrt_busy++;
-    PMPI_Query_thread(&threads);
-    profrt_mpi_job.has_concurrent_calls = threads == MPI_THREAD_MULTIPLE;
-    PMPI_Comm_rank(MPI_COMM_WORLD, &profrt_process.rank);
-    PMPI_Comm_size(MPI_COMM_WORLD, &profrt_process.ranks);
-    describe_library();
-    struct roll_verdict verdict = profrt_mpi_call_roll();
-    if (verdict.has_all)
-        join_first_rank();
-    else if (verdict.identity)
+    pthread_mutex_lock(&starting);
+    profrt_mpi_job.has_world |= is_world;
+    if (!has_called_roll) {
+        describe_job();
+        verdict = profrt_mpi_call_roll();
+        has_called_roll = true;
+    }
+    if (is_world)
+        begin_world(&verdict);
+    else
         join_by_verdict(&verdict);
-    profrt_mpi_start_groups();
+    if (!profrt_mpi_job.is_running)
+        profrt_mpi_start_groups();
     profrt_mpi_job.is_running = true;
+    pthread_mutex_unlock(&starting);
     profrt_busy--;
     errno = error;
 }
 
-void profrt_mpi_end_job(void)
+void profrt_mpi_follow_end(void)
 {
-    if (!profrt_mpi_job.is_running)
+    if (!profrt_mpi_job.is_running || profrt_mpi_job.has_world || profrt_mpi_has_sessions())
         return;
     int error = errno;
     profrt_mpi_job.is_running = false;
@@ -213,7 +253,7 @@ void profrt_mpi_save_in_case(void)
 
 void profrt_mpi_note_early_exit(const struct prof_encoding *encoding)
 {
-    if (encoding->state != STATE_FINISHED || !profrt_mpi_job.is_joined)
+    if (encoding->state != STATE_FINISHED || !profrt_mpi_job.has_world || is_finalising)
         return;
     char note[80];
     size_t section = format_begin_section(encoding->out, SECTION_METADATA);

@@ -4,7 +4,8 @@
 #include "runtime/core/encode.h"
 
 struct mpi_job {
-    bool is_running; /* between MPI_Init and MPI_Finalize */
+    bool is_running; /* it has a world or a session */
+    bool has_world;  /* between MPI_Init and MPI_Finalize */
     bool is_joined;  /* all ranks are measured, and have yet to gather */
     bool has_concurrent_calls;
     _Atomic bool may_survive_errors; /* the program has set an error handler */
@@ -15,11 +16,11 @@ struct mpi_job {
 
 extern struct mpi_job profrt_mpi_job;
 
-/* Before the real MPI_Init, after it, and after the real MPI_Finalize. Each acts once, however many
-   bindings the call passes through. */
+/* Before a real MPI_Init or MPI_Session_init, after it, and after its end. Each acts once, however
+   many bindings the call passes through. */
 void profrt_mpi_announce_rank(void);
-void profrt_mpi_begin_job(void);
-void profrt_mpi_end_job(void);
+void profrt_mpi_follow_start(bool is_world);
+void profrt_mpi_follow_end(void);
 
 /* Saves the record of a rank that is about to end the job: by MPI_Abort, or else by an error in the
    routine named. If the rank lives after all, profrt_mpi_survive takes that back. */

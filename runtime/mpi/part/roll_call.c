@@ -49,7 +49,18 @@ static bool make_directory(void)
     return slash && (!mkdir(directory, 0777) || errno == EEXIST);
 }
 
-/* A verdict that is there before MPI_Init is an earlier job's, whose key has come round again. */
+static bool holds_own_mark(void)
+{
+    char mark = 0;
+    int file = profrt_open(roll, O_RDONLY);
+    if (file >= 0) {
+        syscall(SYS_pread64, file, &mark, 1L, (long)launched.rank);
+        profrt_close(file);
+    }
+    return mark == PRESENT;
+}
+
+/* Passes over the rolls of killed jobs whose key has come round again. */
 static void choose_paths(void)
 {
     struct stat status;
@@ -57,7 +68,7 @@ static void choose_paths(void)
     do {
         profrt_format(roll, sizeof roll, "%s/roll-%016lx-%u", directory, launched.job, round++);
         profrt_format(verdict, sizeof verdict, "%s.verdict", roll);
-    } while (!lstat(verdict, &status));
+    } while (!lstat(verdict, &status) && holds_own_mark());
 }
 
 void profrt_mpi_sign_roll(void)
@@ -131,15 +142,20 @@ struct roll_verdict profrt_mpi_call_roll(void)
         is_remover = has_signed;
         return (struct roll_verdict){.has_all = true};
     }
-    struct roll_verdict found = *roll ? agree_on_verdict() : (struct roll_verdict){0};
-    if (!found.has_all && !launched.has_one_host)
-        found.has_all =
-            (launched.job && launched.serves_names && profrt_mpi_all_publish_names(launched.job)) ||
-            profrt_settings.mpi_join;
-    if (!found.has_all && !launched.job)
+    return *roll ? agree_on_verdict() : (struct roll_verdict){0};
+}
+
+bool profrt_mpi_call_roll_again(void)
+{
+    if (launched.has_one_host)
+        return false;
+    if ((launched.job && launched.serves_names && profrt_mpi_all_publish_names(launched.job)) ||
+        profrt_settings.mpi_join)
+        return true;
+    if (!launched.job)
         profrt_warn_once_per_job("this launcher does not name its job, so each rank makes a run of "
                                  "its own; if all ranks are measured, set PROF_MPI_JOIN=1");
-    return found;
+    return false;
 }
 
 void profrt_mpi_remove_roll(bool is_dying)

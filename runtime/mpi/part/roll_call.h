@@ -14,11 +14,16 @@ struct roll_verdict {
     char run[RUN_NAME_SIZE];
 };
 
-/* Before the real MPI_Init, which no rank leaves until all have entered it. */
+/* Before the real MPI_Init, which no rank leaves until all have entered it. An MPI that does not
+   wait so may get a verdict that lacks ranks, but never one that counts a plain rank. */
 void profrt_mpi_sign_roll(void);
 
 /* After it. If `has_all` is true on one rank, it is on all. */
 struct roll_verdict profrt_mpi_call_roll(void);
+
+/* For a verdict that lacks ranks, perhaps because their hosts share no directory. It needs
+   MPI_COMM_WORLD. If it is true on one rank, it is on all. */
+bool profrt_mpi_call_roll_again(void);
 
 /* Once every rank has called the roll, or as this one dies. Async-signal-safe. */
 void profrt_mpi_remove_roll(bool is_dying);

@@ -23,6 +23,8 @@ static const struct {
     {"init", SHAPE_INIT, NULL},
     {"init_thread", SHAPE_INIT, NULL},
     {"finalize", SHAPE_FINALIZE, NULL},
+    {"session", SHAPE_OPEN_SESSION, NULL},
+    {"session_finalize", SHAPE_CLOSE_SESSION, NULL},
     {"comm_set_errhandler", SHAPE_SET_HANDLER, NULL},
     {"win_set_errhandler", SHAPE_SET_HANDLER, NULL},
     {"errhandler_set", SHAPE_SET_HANDLER, NULL},

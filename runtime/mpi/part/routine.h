@@ -12,6 +12,8 @@ enum shape {
     SHAPE_PLAIN, /* it is only timed */
     SHAPE_INIT,
     SHAPE_FINALIZE,
+    SHAPE_OPEN_SESSION,
+    SHAPE_CLOSE_SESSION,
     SHAPE_SET_HANDLER,
     SHAPE_ERROR, /* inside MPI, as is the next */
     SHAPE_FATAL_ERROR,

@@ -146,7 +146,7 @@ static void forked(void)
 {
     FOR_EACH_THREAD (thread)
         thread->part_data[profrt_mpi_part.slot] = NULL;
-    profrt_mpi_job.is_running = profrt_mpi_job.is_joined = false;
+    profrt_mpi_job.is_running = profrt_mpi_job.has_world = profrt_mpi_job.is_joined = false;
 }
 
 struct prof_part profrt_mpi_part = {.forked = forked, .encode = encode};
