@@ -15,7 +15,7 @@ void make_directory(const char *path)
     for (char *slash = above; *slash && (slash = strchr(slash + 1, '/')); *slash = '/') {
         *slash = '\0';
         if (mkdir(above, 0777) && errno != EEXIST)
-            fail("cannot make %s: %s", above, strerror(errno));
+            fail("cannot write %s: %s", above, strerror(errno));
     }
     free(above);
     struct stat status;
@@ -23,5 +23,5 @@ void make_directory(const char *path)
     if (error == EEXIST)
         error = stat(path, &status) ? errno : S_ISDIR(status.st_mode) ? 0 : ENOTDIR;
     if (error)
-        fail("cannot make %s: %s", path, strerror(error));
+        fail("cannot write %s: %s", path, strerror(error));
 }

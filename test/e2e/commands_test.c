@@ -91,7 +91,7 @@ START_TEST(directories_are_made_alike)
     make_runs();
     RUN("%s new/deep/ && pprof new/deep && touch file", writers[_i]);
     expect_refusal(text_of("%s -", writers[_i]), 2, "cannot go to stdout");
-    expect_refusal(text_of("%s file", writers[_i]), 1, "cannot make file: Not a directory");
+    expect_refusal(text_of("%s file", writers[_i]), 1, "cannot write file: Not a directory");
 }
 END_TEST
 
