@@ -144,6 +144,16 @@ START_TEST(a_rank_that_cannot_write_hangs_nobody)
     ck_assert_double_eq(table_sum(&table, "rank=[12];name=after_finalize", "calls"), 2);
 }
 
+START_TEST(ranks_keep_their_directory_if_the_first_has_none)
+{
+    const char *launcher = build_job(CONFIGURED_MPI);
+    RUN("touch file && %s -n 1 env PROF_DIR=file/runs TMPDIR=$PWD/file ./app : -n 2 ./app",
+        launcher);
+    check_one_file();
+    struct table table = table_export("csv");
+    ck_assert_double_eq(table_sum(&table, "rank=[12];name=after_finalize", "calls"), 2);
+}
+
 /* Rank $1 is plain. */
 static void write_chooser(struct test_mpi mpi)
 {
@@ -255,6 +265,7 @@ START_TEST(jobs_of_one_command_do_not_mix)
     ck_assert_uint_eq(table_count(&runs, "number=3;ranks=3;processes=3;state=finished"), 1);
     check_whole_job(3);
     ck_assert_str_eq(RUN("find prof-runs -name '.job*'"), "");
+    ck_assert_str_eq(RUN("find prof-runs -name '*.prof' | wc -l"), "3\n");
     RUN("for run in 1 2 3; do prof export --format perfetto -o trace.json $run || exit; done");
 }
 
@@ -271,6 +282,7 @@ void add_tests(void)
              test_mpi(OPEN_MPI).absence);
     add_test(ranks_join_the_first_ranks_run, 1, no_mpi);
     add_test(a_rank_that_cannot_write_hangs_nobody, 1, no_mpi);
+    add_test(ranks_keep_their_directory_if_the_first_has_none, 1, no_mpi);
     int mpis = test_mpi(OPEN_MPI).absence ? 1 : 2;
     add_test(a_plain_program_in_the_job_hangs_nobody, mpis, no_mpi);
     add_test(a_bad_end_saves_the_measured_ranks_of_a_mixed_job, 1, no_mpi);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <limits.h>
 #include <pthread.h>
+#include <string.h>
 
 #include "runtime/core/clock.h"
 #include "runtime/core/metadata.h"
@@ -50,7 +51,7 @@ static bool save_in_job(enum process_state state, int detail)
 
 static void share_files(void)
 {
-    if (profrt_job_saver)
+    if (profrt_job_saver == save_in_job)
         return;
     profrt_job_saver = save_in_job;
     profrt_storage_remove_own_file();
@@ -104,11 +105,14 @@ static void join_first_rank(void)
     struct {
         struct mpi_job job;
         char directory[PATH_MAX];
+        bool can_write;
     } first = {.job = {.adds_barriers = profrt_settings.mpi_sync,
                        .aligns_clocks = profrt_settings.trace,
                        .identity = profrt_mpi_job.identity ?: profrt_process.identity}};
-    if (!profrt_process.rank)
+    if (!profrt_process.rank) {
         profrt_mpi_claim_run(first.job.identity);
+        first.can_write = profrt_mpi_can_make_run();
+    }
     profrt_format(first.directory, sizeof first.directory, "%s", profrt_run_directory());
     profrt_mpi_form_team();
     profrt_mpi_broadcast(&first, sizeof first);
@@ -117,7 +121,10 @@ static void join_first_rank(void)
     profrt_mpi_job.identity = first.job.identity;
     profrt_mpi_job.is_joined = true;
 
-    profrt_storage_join(first.directory);
+    if (first.can_write)
+        profrt_storage_join(first.directory);
+    else
+        profrt_mpi_move_to_run(basename(first.directory));
     share_files();
     profrt_mpi_barrier();
     profrt_mpi_hide_alarm();

@@ -45,11 +45,22 @@ void profrt_mpi_claim_run(uint64_t key)
     }
 }
 
+/* The path of `name` in the directory that holds this rank's run. */
+static const char *beside_run(char path[PATH_MAX], const char *name)
+{
+    const char *run = profrt_run_directory();
+    return profrt_format(path, PATH_MAX, "%.*s%s", (int)(basename(run) - run), run, name);
+}
+
+bool profrt_mpi_can_make_run(void)
+{
+    char path[PATH_MAX];
+    return !access(beside_run(path, "."), W_OK | X_OK);
+}
+
 void profrt_mpi_move_to_run(const char *name)
 {
-    const char *run = profrt_run_directory(), *slash = strrchr(run, '/');
     char path[PATH_MAX];
-    if (!*profrt_settings.run && slash && *name)
-        profrt_storage_join(
-            profrt_format(path, sizeof path, "%.*s/%s", (int)(slash - run), run, name));
+    if (!*profrt_settings.run && *name)
+        profrt_storage_join(beside_run(path, name));
 }

@@ -1,10 +1,13 @@
 /* Which run a job belongs to, where the process's own choice of one is not enough. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* Under `prof run`, moves on to the first of the command's runs that no other job has taken. */
 void profrt_mpi_claim_run(uint64_t key);
+
+bool profrt_mpi_can_make_run(void);
 
 /* Moves to the run of that name in this rank's own PROF_DIR, unless the user has named one. */
 void profrt_mpi_move_to_run(const char *name);
