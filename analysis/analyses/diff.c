@@ -1,9 +1,9 @@
 #include "analysis/analyses/diff.h"
 
 #include <math.h>
+#include <stdio.h>
 
 #include "analysis/analyses/naming.h"
-#include "analysis/json/model.h"
 
 #define SIGNIFICANCE 0.05
 /* A change matters if it is both of these. */
@@ -210,64 +210,4 @@ void diff_free(struct diff *diff)
 const char *change_verdict_name(enum change_verdict verdict)
 {
     return (const char *[]){"same", "noise", "slower", "faster"}[verdict];
-}
-
-json_t *change_json(const struct change *change)
-{
-    return JSON_OF({"before", json_figure(change->before.mean)},
-                   {"after", json_figure(change->after.mean)},
-                   {"change", json_figure(change->after.mean - change->before.mean)},
-                   {"relative_change", json_figure(relative_change(change))},
-                   {"before_stddev", json_figure(change->before.deviation)},
-                   {"after_stddev", json_figure(change->after.deviation)},
-                   {"p_value", json_figure(change->chance)},
-                   {"verdict", json_text(change_verdict_name(change->verdict))});
-}
-
-static json_t *entry_json(const struct diff *diff, const struct series_table *table,
-                          const struct change *change)
-{
-    const struct series *series = diff->series;
-    json_t *entry =
-        region_json(&series->regions.items[table->entries.items[change->entry].routine]);
-    if (table == &series->paths)
-        JSON_ADD(entry, {"path", json_text_taken(series_path_text(series, change->entry))});
-    json_object_update_new(entry, change_json(change));
-    return JSON_ADD(entry, {"calls_before", json_figure(change->calls_before)},
-                    {"calls_after", json_figure(change->calls_after)});
-}
-
-static json_t *side_json(const struct series_run *runs, size_t count)
-{
-    json_t *side = must(json_array());
-    for (const struct series_run *run = runs; run < runs + count; run++)
-        json_array_append_new(
-            side,
-            JSON_OF({"path", json_text(run->path)}, {"total", json_figure(run->total)},
-                    {"whole", json_boolean(run->is_whole)},
-                    {"condition", JSON_EACH(sentence, run->condition, json_text(*sentence))}));
-    return side;
-}
-
-json_t *diff_json(const struct diff *diff)
-{
-    const struct series *series = diff->series;
-    /* Paths are many and their texts long, so those that did not change are left out. */
-    json_t *paths = must(json_array());
-    FOR_EACH (change, diff->paths)
-        if (change->verdict != CHANGE_SLIGHT)
-            json_array_append_new(paths, entry_json(diff, &series->paths, change));
-    return JSON_OF({"metric", json_text(series->metric)},
-                   {"unit", json_text(series->is_time ? "seconds" : "count")},
-                   {"before", side_json(series->runs.items, diff->before_count)},
-                   {"after", side_json(series->runs.items + diff->before_count,
-                                       series->runs.count - diff->before_count)},
-                   {"total", change_json(&diff->total)},
-                   {"routines",
-                    JSON_EACH(change, diff->routines, entry_json(diff, &series->routines, change))},
-                   {"paths", paths},
-                   {"metadata", JSON_EACH(fact, diff->facts,
-                                          JSON_OF({"name", json_text(fact->name)},
-                                                  {"before", json_text(fact->before)},
-                                                  {"after", json_text(fact->after)}))});
 }

@@ -3,7 +3,6 @@
 
 #include "analysis/analyses/series.h"
 #include "analysis/analyses/statistics.h"
-#include "analysis/json/values.h"
 
 enum change_verdict {
     CHANGE_SLIGHT, /* too small to matter */
@@ -47,5 +46,3 @@ bool diff_of_routine(const struct diff *diff, const char *name, struct change *c
 bool change_exceeds(const struct change *change, double fraction);
 
 const char *change_verdict_name(enum change_verdict verdict);
-json_t *change_json(const struct change *change);
-json_t *diff_json(const struct diff *diff);

@@ -4,7 +4,6 @@
    fraction of the longest thread's time. */
 #pragma once
 
-#include "analysis/json/values.h"
 #include "analysis/model/profile.h"
 #include "analysis/model/selection.h"
 
@@ -57,7 +56,6 @@ struct outliers outliers_of(struct run *run, double tolerance);
    difference then counts once for each routine that it lies under. */
 struct outliers outliers_by(struct run *run, double tolerance, struct yardstick yardstick);
 void outliers_free(struct outliers *outliers);
-json_t *outliers_json(const struct run *run, const struct outliers *outliers);
 
 /* "rank 3", "rank 3 thread 1", "thread 1" and so on, as the run needs. The caller frees it. */
 char *thread_name(const struct run *run, const struct thread *thread);

@@ -4,7 +4,6 @@
 
 #include "analysis/analyses/activity.h"
 #include "analysis/analyses/statistics.h"
-#include "analysis/json/model.h"
 
 #define USUAL_REACH 4     /* times the most cores measured */
 #define LEAST_EXCESS 0.05 /* of the total, for a routine to be called the limit */
@@ -161,38 +160,4 @@ void scaling_free(struct scaling *scaling)
         free(routine->seconds);
     free(scaling->routines.items);
     free(scaling->points.items);
-}
-
-static json_t *model_json(const struct scaling_model *model)
-{
-    return model->term_count ? JSON_OF({"formula", json_text_taken(model_text(model))},
-                                       {"error", json_figure(model->error)})
-                             : json_null();
-}
-
-static json_t *routine_json(const struct scaling *scaling, const struct routine_scaling *routine)
-{
-    bool is_extrapolated = scaling->points.count > scaling->measured_count;
-    return JSON_ADD(
-        region_json(routine->region),
-        {"seconds", json_figures(routine->seconds, scaling->measured_count)},
-        {"correlation", json_figure(routine->correlation)}, {"model", model_json(&routine->model)},
-        {"extrapolated_seconds", json_figure(is_extrapolated ? routine->predicted : NAN)},
-        {"excess_seconds", json_figure(routine->excess)});
-}
-
-json_t *scaling_json(const struct scaling *scaling)
-{
-    return JSON_OF(
-        {"scaling", json_text(scaling->is_weak ? "weak" : "strong")},
-        {"points", JSON_EACH(point, scaling->points,
-                             JSON_OF({"cores", json_figure(point->cores)},
-                                     {"seconds", json_figure(point->seconds)},
-                                     {"speedup", json_figure(point->speedup)},
-                                     {"efficiency", json_figure(point->efficiency)},
-                                     {"repeats", json_figure((double)point->repeats)},
-                                     {"extrapolated", json_boolean(!point->repeats)}))},
-        {"model", model_json(&scaling->model)},
-        {"limiter", scaling->limiter ? routine_json(scaling, scaling->limiter) : json_null()},
-        {"routines", JSON_EACH(routine, scaling->routines, routine_json(scaling, routine))});
 }

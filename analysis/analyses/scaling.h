@@ -3,7 +3,6 @@
 
 #include "analysis/analyses/scaling_model.h"
 #include "analysis/analyses/series.h"
-#include "analysis/json/values.h"
 #include "analysis/readers/timing_table.h"
 
 struct scaling_point {
@@ -40,4 +39,3 @@ struct scaling {
 struct scaling scaling_of(const timing_list *timings, const struct series *series,
                           struct scaling_request request);
 void scaling_free(struct scaling *scaling);
-json_t *scaling_json(const struct scaling *scaling);

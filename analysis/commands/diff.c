@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/commands/comparing.h"
+#include "analysis/json/comparisons.h"
 #include "analysis/views/view.h"
 
 static struct figure amount_text(const struct diff *diff, double amount)

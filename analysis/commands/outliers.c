@@ -2,6 +2,7 @@
 
 #include "analysis/commands/command.h"
 #include "analysis/exporters/excerpt.h"
+#include "analysis/json/comparisons.h"
 #include "analysis/json/model.h"
 #include "analysis/readers/open.h"
 #include "analysis/trace/findings.h"

@@ -4,6 +4,7 @@
 
 #include "analysis/analyses/scaling.h"
 #include "analysis/commands/comparing.h"
+#include "analysis/json/comparisons.h"
 #include "analysis/support/files.h"
 #include "analysis/views/view.h"
 

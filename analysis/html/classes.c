@@ -1,5 +1,6 @@
 /* The classes that threads fall into, and the outliers, by metric and then by measure. */
 #include "analysis/html/page.h"
+#include "analysis/json/comparisons.h"
 
 enum {
     MOST_OUTLIERS = 2000 /* listed with their differences, over all metrics */

@@ -5,6 +5,7 @@
 #include "analysis/analyses/diff.h"
 #include "analysis/analyses/scaling.h"
 #include "analysis/html/series_set.h"
+#include "analysis/json/comparisons.h"
 #include "analysis/summary/summary.h"
 
 enum {
