@@ -1,4 +1,4 @@
-#include "analysis/commands/doctor.h"
+#include "analysis/doctor/checkup.h"
 
 #include <string.h>
 

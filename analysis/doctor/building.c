@@ -1,5 +1,5 @@
 /* Does a program built with each wrapper run, and record its routines? */
-#include "analysis/commands/doctor.h"
+#include "analysis/doctor/checkup.h"
 #include "analysis/doctor/trial.h"
 
 static struct diagnosis try_wrapper(const char *wrapper, const char *suffix, const char *source)

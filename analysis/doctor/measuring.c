@@ -3,7 +3,7 @@
 #include <libgen.h>
 #include <unistd.h>
 
-#include "analysis/commands/doctor.h"
+#include "analysis/doctor/checkup.h"
 #include "analysis/doctor/trial.h"
 #include "analysis/readers/locate.h"
 

@@ -1,5 +1,5 @@
 /* prof doctor: samples a busy shell for a moment, and looks at what came of it. */
-#include "analysis/commands/doctor.h"
+#include "analysis/doctor/checkup.h"
 #include "analysis/doctor/trial.h"
 #include "analysis/sampling/hot_code.h"
 #include "config.h"

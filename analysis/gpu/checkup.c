@@ -1,5 +1,5 @@
 /* prof doctor: why there is GPU data, or none. The driver is tried in a process of its own. */
-#include "analysis/commands/doctor.h"
+#include "analysis/doctor/checkup.h"
 #include "analysis/doctor/trial.h"
 #include "config.h"
 

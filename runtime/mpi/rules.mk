@@ -52,7 +52,7 @@ $(GENERATED)/mpi-%.i: $(GENERATED)/mpi-%.flags
 	$Qecho '#include <mpi.h>' | $(CC) @$< -E -P -x c -o $@ -
 
 # An MPI is known at run time by the soname of its library.
-$(call objects,runtime/mpi/resolve_shared.c analysis/commands/mpi_checkup.c): $(GENERATED)/mpi_flavours.h
+$(call objects,runtime/mpi/resolve_shared.c analysis/doctor/mpi.c): $(GENERATED)/mpi_flavours.h
 $(GENERATED)/mpi_flavours.h: $(MPI_PARTS)
 	$(call say,GEN)
 	$Qfor part in $^; do printf '{"%s", "%s"},\n' $${part##*/} \

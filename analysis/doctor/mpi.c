@@ -3,7 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "analysis/commands/doctor.h"
+#include "analysis/doctor/checkup.h"
 #include "analysis/support/files.h"
 #include "analysis/support/memory.h"
 #include "config.h"
