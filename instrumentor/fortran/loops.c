@@ -132,8 +132,9 @@ static void plan_loop(struct plan *plan, struct statement *loop)
     } else if (counter) {
         count_from_bounds(&region, loop, counter);
     }
-    region.closing =
-        counter ? close_loop_code(plan, site.key, counter) : close_assignment(plan, loop, site.key);
+    /* A copy is passed, since a counter whose address is taken changes how the loop is compiled. */
+    region.closing = counter ? close_loop_code(plan, site.key, format_text("(%s)", counter))
+                             : close_assignment(plan, loop, site.key);
     APPEND(plan->regions, region);
 }
 
