@@ -41,8 +41,8 @@ static bool save_in_job(enum process_state state, int detail)
     }
     has_exited |= state == STATE_FINISHED;
     bool is_dying = state == STATE_SIGNALLED || state == STATE_ABORTED || state == STATE_FINISHED;
-    if (is_dying && profrt_mpi_job.is_running)
-        profrt_mpi_remove_roll(true);
+    if (is_dying)
+        profrt_mpi_remove_roll(profrt_mpi_job.is_running);
     unsigned alarm = is_dying ? profrt_mpi_sound_alarm() : 0;
     bool is_saved = profrt_mpi_save_in_slot(state, detail);
     profrt_mpi_await_answers(alarm);
@@ -224,7 +224,6 @@ void profrt_mpi_follow_end(void)
     profrt_mpi_job.is_running = false;
     profrt_busy++;
     profrt_mpi_stop_listening();
-    profrt_mpi_remove_roll(false);
     profrt_busy--;
     errno = error;
 }

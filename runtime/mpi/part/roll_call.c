@@ -158,9 +158,9 @@ bool profrt_mpi_call_roll_again(void)
     return false;
 }
 
-void profrt_mpi_remove_roll(bool is_dying)
+void profrt_mpi_remove_roll(bool ends_job)
 {
-    if (*roll && (is_remover || is_dying)) {
+    if (*roll && (is_remover || ends_job)) {
         syscall(SYS_unlinkat, AT_FDCWD, roll, 0);
         syscall(SYS_unlinkat, AT_FDCWD, verdict, 0);
         syscall(SYS_unlinkat, AT_FDCWD, directory, AT_REMOVEDIR);

@@ -25,5 +25,6 @@ struct roll_verdict profrt_mpi_call_roll(void);
    MPI_COMM_WORLD. If it is true on one rank, it is on all. */
 bool profrt_mpi_call_roll_again(void);
 
-/* Once every rank has called the roll, or as this one dies. Async-signal-safe. */
-void profrt_mpi_remove_roll(bool is_dying);
+/* Once every rank has called the roll, or as this one ends. Only the rank that gave the verdict
+   acts, unless this one takes the job down with it. Async-signal-safe. */
+void profrt_mpi_remove_roll(bool ends_job);

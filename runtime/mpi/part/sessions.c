@@ -4,7 +4,7 @@
 
 #include "runtime/mpi/part/job.h"
 
-#if MPI_VERSION >= 4
+#ifdef MPI_SESSION_NULL /* Open MPI 5 has sessions, but calls itself MPI 3 */
 enum {
     MOST_SESSIONS = 64, /* any one of them will do, so others need not be noted */
     MADE_AT = 2,        /* among the arguments of MPI_Session_init */

@@ -9,7 +9,8 @@
 #include "runtime/core/tracer.h"
 
 enum {
-    POLLS_BEFORE_SLEEP = 200,
+    POLLS_BEFORE_YIELD = 500, /* on a busy machine, a yield costs a whole time slice */
+    POLLS_BEFORE_SLEEP = 700,
     CLOCK_ROUNDS = 16,
 };
 
@@ -22,10 +23,10 @@ static MPI_Status finish(MPI_Request *request)
     int is_done = 0;
     for (uint64_t polls = 0; PMPI_Test(request, &is_done, &status) == MPI_SUCCESS && !is_done;
          polls++) {
-        if (polls < POLLS_BEFORE_SLEEP)
-            sched_yield();
-        else
+        if (polls >= POLLS_BEFORE_SLEEP)
             profrt_sleep(50000);
+        else if (polls >= POLLS_BEFORE_YIELD)
+            sched_yield();
     }
     return status;
 }

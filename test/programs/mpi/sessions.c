@@ -1,7 +1,7 @@
 /* Passes 20 bytes twice round a ring that is made from a session. */
 #include <mpi.h>
 
-#if MPI_VERSION >= 4
+#ifdef MPI_SESSION_NULL
 static void pass_on(MPI_Comm ring)
 {
     int rank, ranks, numbers[5] = {0};
