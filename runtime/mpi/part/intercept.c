@@ -57,7 +57,8 @@ static mpi_word open_session(const struct mpi_entry *entry, mpi_word *words)
     if (call_succeeds(&call) && is_outermost) {
         profrt_mpi_add_session(&call);
         /* Each session has its own level of threading, and its own error handler. */
-        profrt_mpi_job.has_concurrent_calls = profrt_mpi_job.may_survive_errors = true;
+        profrt_mpi_job.has_concurrent_calls = true;
+        profrt_mpi_job.may_survive_errors = true;
         profrt_mpi_follow_start(false);
     }
     profrt_exit(frame);
