@@ -23,14 +23,14 @@ function memory(use) {
   const place = [columns.routine(), columns.path];
   return [
     prof.tiles([
-      ['Peak resident', format.bytes(use.resident), 'of the largest process'],
-      ['Heap high-water mark', format.bytes(use.high_water), 'of the largest process'],
+      use.resident > 0 && ['Peak resident', format.bytes(use.resident), 'of the largest process'],
+      use.high_water > 0 && ['Heap high-water mark', format.bytes(use.high_water), 'of the largest process'],
       ['Allocated', format.bytes(total.allocated), `in ${format.plural(total.allocations, 'block')}`],
       use.leaks && ['Leaked', format.bytes(total.leaked), `in ${format.plural(total.leaked_blocks, 'block')}`],
     ]),
     prof.card('Allocations', caption('By call path'), table('heap', use.paths, 'allocated',
       [...place, bytes('allocated', 'Allocated', true), count('allocations', 'Blocks'),
-        bytes('largest', 'Largest'), bytes('held_at_peak', 'Held at peak')])),
+        bytes('largest', 'Largest'), ...(use.high_water > 0 ? [bytes('held_at_peak', 'Held at peak')] : [])])),
     use.leaks && prof.card('Leaks', caption('Blocks never freed, by the path that allocated them'),
       table('leaks', use.leaks, 'leaked', [...place, bytes('leaked', 'Leaked', true), count('leaked_blocks', 'Blocks')])),
   ];
