@@ -231,15 +231,16 @@ static bool build_again(struct command *command)
     return !run_silently(command, &words);
 }
 
-/* An old or unknown compiler may take plainer probes where it has rejected the usual ones. Calls in
-   place of inlined probes measure the same, so they need no mention. */
+/* An old or unknown compiler may take plainer probes where it has rejected the usual ones. Portable
+   ones measure the same, so they need no mention. */
 static bool build_cautiously(struct command *command, const char *failure)
 {
-    command->traits |= WANTS_CALLS_OUT;
+    command->is_portable = true;
     if (build_again(command))
         return true;
     const char *file = discard_copy(command);
     command->is_cautious = true;
+    command->traits |= WANTS_CALLS_OUT;
     if (!build_again(command))
         return false;
     fprintf(stderr, "prof: %s: %s; it has probes only in whole routines that are not constexpr\n",

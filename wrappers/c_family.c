@@ -66,6 +66,8 @@ static word_list instrument_words(const struct command *command, const struct ar
         words_add(&words, "--check-layout");
     if (source->is_preprocessed)
         words_add(&words, format_text("--name=%s", source->word));
+    if (command->is_portable)
+        words_add(&words, "--portable");
     if (command->is_cautious)
         words_add(&words, "--cautious");
     if (getenv(NVCC_DIRECTORY_VARIABLE))

@@ -50,7 +50,8 @@ struct command {
 
     /* Flags that follow the user's: in every step, and in the compile of rewritten sources. */
     word_list added_flags, rewritten_flags;
-    bool is_cautious;           /* the compiler has rejected the usual probes */
+    bool is_portable;           /* the compiler has rejected the usual probes */
+    bool is_cautious;           /* and the portable ones */
     bool has_given_notes;       /* the instrumentor's, so a second rewrite is silent */
     LIST_OF(pid_t) side_checks; /* children that look for messages while the copies compile */
 };

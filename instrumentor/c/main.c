@@ -27,6 +27,8 @@ static void read_argument(struct unit *unit, const char *word)
         unit->is_cxx = true;
     else if (!strcmp(word, "--calls-out"))
         unit->calls_out = true;
+    else if (!strcmp(word, "--portable"))
+        unit->is_portable = true;
     else if (!strcmp(word, "--cautious"))
         unit->is_cautious = true;
     else if (!strcmp(word, "--check-layout"))

@@ -74,7 +74,7 @@ void hide_module_syntax(struct unit *unit)
         size_t end = end_of_directive(unit, line, unit->module.exists ? "module import" : "import");
         if (end) {
             blank(unit, line->offset, end);
-            unit->module.is_used = true;
+            unit->is_portable = true;
         }
         if (unit->module.exists)
             hide_exports(unit, line);

@@ -4,5 +4,6 @@
 
 #include "instrumentor/c/unit.h"
 
-/* Blanks module declarations, imports and `export` in `code`, and fills in `module`. */
+/* Blanks module declarations, imports and `export` in `code`, and sets `module` and `is_portable`.
+ */
 void hide_module_syntax(struct unit *unit);

@@ -1,8 +1,10 @@
 /* What goes at the top of every rewritten file, squeezed into one line by the build. PRELUDE_CXX is
-   0 for C, or else 98, 14 or 20: the oldest C++ that the line must suit. */
-
-#if PRELUDE_CXX == 20
-#define PROF_FOR_MODULES
+   0 for C, or else 98 or 14: the oldest C++ that the line must suit. For PRELUDE_PORTABLE, see
+   PROF_PORTABLE in probe.h; its value is a storage class. */
+#if PRELUDE_PORTABLE && PRELUDE_CXX
+#define PROF_PORTABLE
+#elif PRELUDE_PORTABLE
+#define PROF_PORTABLE static
 #endif
 
 #if PRELUDE_CXX
@@ -12,7 +14,7 @@ extern "C" {
 #include "runtime/probe/entries.h"
 
 /* While compiling, a constexpr routine's frames are 0. */
-#if PRELUDE_CXX == 14 || PRELUDE_CXX == 20
+#if PRELUDE_CXX == 14
 #define PROF_CONSTEXPR constexpr
 #else
 #define PROF_CONSTEXPR
@@ -81,7 +83,7 @@ PROF_INLINED PROF_CONSTEXPR void __prof_cleanup_loop(const struct __prof_loop *_
 #if PRELUDE_CXX
 }
 
-#define PROF_MEMBER __attribute__((__always_inline__, __nothrow__, __no_instrument_function__))
+#define PROF_MEMBER __attribute__((PROF_FORCED __nothrow__, __no_instrument_function__))
 
 /* As a temporary, it holds a frame until the end of the full expression, or until __finish. */
 struct __prof_guard {

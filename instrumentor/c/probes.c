@@ -151,6 +151,15 @@ static char *list_unprobed(const struct unit *unit)
     return text;
 }
 
+static const char *prelude_for(const struct unit *unit)
+{
+    if (!unit->is_cxx)
+        return unit->is_portable ? PRELUDE_0_1 : PRELUDE_0_0;
+    if (is_before_cxx14(unit) || unit->is_cautious)
+        return unit->is_portable ? PRELUDE_98_1 : PRELUDE_98_0;
+    return unit->is_portable ? PRELUDE_14_1 : PRELUDE_14_0;
+}
+
 /* All on line 0, which leaves the line table as it was, and as a system header, which is silent. A
    module takes it in its global fragment, where only included text may stand. */
 void insert_prelude(struct unit *unit)
@@ -160,11 +169,7 @@ void insert_prelude(struct unit *unit)
     const struct source_line *position =
         fragment ? fragment : unit->map.lines.items + unit->map.lines.items->is_marker;
     char *file = escape(must(strdup(position->file)));
-    const char *prelude = !unit->site_count                            ? ""
-                          : !unit->is_cxx                              ? PRELUDE_0
-                          : unit->module.is_used                       ? PRELUDE_20
-                          : is_before_cxx14(unit) || unit->is_cautious ? PRELUDE_98
-                                                                       : PRELUDE_14;
+    const char *prelude = unit->site_count ? prelude_for(unit) : "";
     bool in_module = unit->module.exists;
     if (*prelude || *unprobed)
         edit_insert(&unit->edits, (fragment ? fragment : line_after_opening(unit))->offset,

@@ -12,6 +12,22 @@
     "typeof __typeof __typeof__ _Atomic sizeof return else do"
 #define NOT_CXX_NAMES "catch constexpr decltype __decltype noexcept throw requires new operator"
 
+/* A requires-expression within the clause has braces of its own. */
+static struct span skip_requires_clause(const struct unit *unit, struct span keyword)
+{
+    struct span token = next_token(unit, keyword.end);
+    for (bool in_expression = false; token.start < unit->size;
+         token = next_token(unit, token.end)) {
+        if (token_is(unit, token, "; }") || (token_is(unit, token, "{") && !in_expression))
+            break;
+        in_expression =
+            token_is(unit, token, "requires") || (in_expression && token_is(unit, token, "("));
+        if (token_is(unit, token, "( {"))
+            token.end = skip_brackets(unit, token.start);
+    }
+    return token;
+}
+
 /* Skips what may stand between a C++ routine's parameters and its body. */
 static struct span skip_qualifiers(const struct unit *unit, struct span token)
 {
@@ -23,7 +39,9 @@ static struct span skip_qualifiers(const struct unit *unit, struct span token)
             struct span opening = next_token(unit, token.end);
             if (token_is(unit, opening, "("))
                 token.end = skip_brackets(unit, opening.start);
-        } else if (token_is(unit, token, "{ } ; = ( ) [ ] requires") ||
+        } else if (token_is(unit, token, "requires")) {
+            return skip_requires_clause(unit, token);
+        } else if (token_is(unit, token, "{ } ; = ( ) [ ]") ||
                    (!angles && token_is(unit, token, ",")) ||
                    (!in_type &&
                     !token_is(unit, token, "const volatile & override final mutable constexpr"))) {

@@ -11,6 +11,8 @@ $(LIBEXEC)/instrument-c: $(call objects,$(wildcard instrumentor/c/*.c)) $(OBJ)/i
 
 $(GENERATED)/prelude_text.h: instrumentor/c/prelude.h runtime/probe/probe.h runtime/probe/entries.h
 	$(call say,GEN)
-	$Qfor level in 0 98 14 20; do $(CC) -E -P -I. -DPRELUDE_CXX=$$level -o $@.i $< || exit; \
-	  tr -s ' \n' ' ' <$@.i | sed 's/["\\]/\\&/g; s/.*/#define PRELUDE_'$$level' "&"\n/'; done >$@
+	$Qfor level in 0 98 14; do for portable in 0 1; do \
+	  $(CC) -E -P -I. -DPRELUDE_CXX=$$level -DPRELUDE_PORTABLE=$$portable -o $@.i $< || exit; \
+	  tr -s ' \n' ' ' <$@.i | sed 's/["\\]/\\&/g; s/.*/#define PRELUDE_'$$level'_'$$portable' "&"\n/'; \
+	done; done >$@
 endif

@@ -19,6 +19,11 @@ size_t offset_of(CXSourceLocation location)
 struct span span_of(CXCursor cursor)
 {
     CXSourceRange range = clang_getCursorExtent(cursor);
+    /* A function with an `auto` parameter is a template that begins nowhere. */
+    if (clang_getCursorKind(cursor) == CXCursor_FunctionTemplate &&
+        !offset_of(clang_getRangeStart(range)))
+        return (struct span){offset_of(clang_getCursorLocation(cursor)),
+                             offset_of(clang_getRangeEnd(range))};
     return (struct span){offset_of(clang_getRangeStart(range)),
                          offset_of(clang_getRangeEnd(range))};
 }
@@ -204,7 +209,7 @@ static void parse(struct unit *unit, const char *standard)
         "-fno-spell-checking",
         "-fbracket-depth=2048",
         "-D__malloc__(...)=__malloc__",
-        /* gcc's own types, as the nearest that clang has. */
+        /* Types of gcc and of newer compilers, as the nearest that every libclang has. */
         "-D_Float32=float",
         "-D_Float64=double",
         "-D_Float32x=double",
@@ -212,6 +217,7 @@ static void parse(struct unit *unit, const char *standard)
         "-D_Float128=long double",
         "-D__float80=long double",
         "-D_Float16=float",
+        "-D__bf16=float",
         "-D_Decimal32=float",
         "-D_Decimal64=double",
         "-D_Decimal128=long double",

@@ -36,6 +36,7 @@ struct unit {
     struct selection selection;
     bool is_cxx;
     bool calls_out;               /* probes are plain calls, with nothing inlined */
+    bool is_portable;             /* see PROF_PORTABLE in probe.h */
     bool is_cautious;             /* the compiler has rejected the probes; use only the plainest */
     const char *standard;         /* the -std= flag, or NULL */
     const char *compiler;         /* for the record */
@@ -48,7 +49,6 @@ struct unit {
 
     struct {
         bool exists;                        /* the file is a unit of a C++20 module */
-        bool is_used;                       /* it is one, or imports one */
         const struct source_line *fragment; /* where its global fragment begins, or NULL */
     } module;
 

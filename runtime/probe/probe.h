@@ -5,16 +5,18 @@
 
 #define PROF_IMPORTED __attribute__((__visibility__("default"), __nothrow__))
 
-/* Never emitted, and not static, because a C99 inline routine may not use static ones. But clang
-   finds no body for such a routine if an imported module has it too. */
-#ifdef PROF_FOR_MODULES
-#define PROF_LINKAGE inline
+#ifndef PROF_PORTABLE
+/* Never emitted, and not static, because a C99 inline routine may not use static ones. */
+#define PROF_FORCED __always_inline__,
+#define PROF_LINKAGE extern __inline__ __attribute__((__gnu_inline__, __artificial__))
 #else
-#define PROF_LINKAGE extern __inline__ __attribute__((__gnu_inline__))
+/* Ordinary routines in plain C, for code that cannot take the others: that for another target than
+   its file's, or in a C++ module. */
+#define PROF_FORCED
+#define PROF_LINKAGE PROF_PORTABLE __inline__ __attribute__((__unused__))
 #endif
-#define PROF_INLINED                                                            \
-    PROF_LINKAGE __attribute__((__always_inline__, __artificial__, __nothrow__, \
-                                __no_instrument_function__))
+#define PROF_INLINED \
+    PROF_LINKAGE __attribute__((PROF_FORCED __nothrow__, __no_instrument_function__))
 
 #define PROF_SHORTCUTS 32
 
@@ -56,9 +58,8 @@ extern void __prof_exit_loop(unsigned long __frame, unsigned long __key,
 extern int __prof_resume(int __result, struct __prof_node *__node) PROF_IMPORTED;
 
 /* The same as entry and exit, with the counted call done in place. The key must be a constant. */
-#if defined(__x86_64__) && !defined(PROF_FOR_MODULES)
-/* The C further down, as assembly, which compilers get through in half the time. It needs the
-   optimiser, which the importer of a module may have off. */
+#if defined(__x86_64__) && !defined(PROF_PORTABLE)
+/* The C further down, as assembly, which compilers get through in half the time. */
 PROF_INLINED unsigned long __prof_enter_inline(unsigned long __key, const char *__descriptor)
 {
     unsigned long __parent, __place, __child;

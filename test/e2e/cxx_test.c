@@ -100,6 +100,21 @@ START_TEST(header_routine_is_judged_alike_in_every_file)
 }
 END_TEST
 
+START_TEST(auto_parameters_and_unknown_constraints_are_probed)
+{
+    save_file("a.cpp", "consteval int one() { return 1; }\n"
+                       "int same(auto x) { while (x > 1) x--; return x; }\n"
+                       "int main() { return same(3) - one(); }\n");
+    RUN("prof_cxx.sh -std=c++20 a.cpp -o app && ./app");
+    struct table table = table_export("csv");
+    ck_assert_int_eq(table_sum(&table, "name=same*", "calls"), 1);
+    save_file("b.ii",
+              "Unknown<1> f(auto x) requires New<x> && requires(int y) { y; } { for (;;); }");
+    ASSERT_CONTAINS(RUN("'" BUILD_DIR "/libexec/prof/instrument-c' --c++ -std=c++20 <b.ii"),
+                    "{ y; } {unsigned long __prof_frame0");
+}
+END_TEST
+
 static void check_modules(const char *compiler, const char *interface_flags, const char *flags)
 {
     RUN("cp '" SOURCE_DIR "'/test/programs/cxx/modules/* . && export PROF_CXX=%s && "
@@ -134,6 +149,7 @@ void add_tests(void)
     add_test(clean_file_is_compiled_once, count, no_gcc);
     add_test(device_code_has_no_probes, 1, no_gcc);
     add_test(header_routine_is_judged_alike_in_every_file, 1, no_gcc);
+    add_test(auto_parameters_and_unknown_constraints_are_probed, 1, no_gcc);
     add_test(modules_are_probed_under_gcc, 1, no_gcc);
     ADD_TEST_IF(!no_gcc && have_command("clang++-19"), modules_are_probed_under_clang,
                 "needs clang++-19");

@@ -146,6 +146,19 @@ START_TEST(falls_back_step_by_step)
 }
 END_TEST
 
+/* A routine for another processor cannot take in a probe that is forced inline. */
+START_TEST(routine_for_another_target_is_probed)
+{
+    save_file("t.c",
+              "volatile int sink;\n__attribute__((target_clones(\"default\", \"arch=nocona\")))\n"
+              "int spin(int n) { while (n--) sink = n; return 0; }\n"
+              "int main(void) { return spin(2) + spin(3); }\n");
+    ck_assert_str_eq(RUN("prof_cc.sh -O2 -march=core2 t.c -o app 2>&1 && ./app"), "");
+    struct table table = table_export("csv");
+    ck_assert_int_eq(table_sum(&table, "name=spin;file=*/t.c", "calls"), 2);
+}
+END_TEST
+
 START_TEST(packing_by_macro_is_kept)
 {
     save_file("p.c", "#define TIGHT 1\n#pragma pack(TIGHT)\nstruct s { char c; int i; };\n"
@@ -161,5 +174,10 @@ void add_tests(void)
     add_test(stands_in_for_gcc, LENGTH(kinds), no_gcc);
     add_test(stands_in_for_clang, LENGTH(kinds) - 1, no_clang);
     add_test(falls_back_step_by_step, 3, no_gcc);
+#ifdef __x86_64__
+    add_test(routine_for_another_target_is_probed, 1, no_gcc);
+#else
+    add_test(routine_for_another_target_is_probed, 1, "its targets are x86-64's");
+#endif
     add_test(packing_by_macro_is_kept, 1, no_clang);
 }
