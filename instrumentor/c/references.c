@@ -251,7 +251,7 @@ static void read_subscript(struct context in, struct chain *chain, size_t bracke
     const struct unit *unit = in.unit;
     struct reference *reference = &chain->reference;
     size_t end = skip_brackets(unit, bracket);
-    CXType type = {CXType_Invalid};
+    CXType type = {.kind = CXType_Invalid};
     if (chain->name && (chain->is_in_memory || unit->is_cxx))
         type = type_at(unit, chain->name);
     for (unsigned i = 0; i < chain->subscripts; i++)

@@ -36,7 +36,7 @@ static bool is_whole_array(const struct statement *statement, struct word name)
            look_up(statement->scope, name).kind == NAME_ARRAY;
 }
 
-/* A function other than an elemental or a reduction gets only the address of a whole array. */
+/* A function other than an elemental or a reduction gets only the address of an array or a section. */
 static bool takes_addresses(const struct statement *statement, struct word name)
 {
     return *word_end(name) == '(' && !is_array(statement, name) && !is_cheap_elemental(name) &&
@@ -72,7 +72,7 @@ static char *expression(const struct statement *statement, const char *from, con
 static void note_accesses(struct scan *scan, const struct statement *statement, const char *from,
                           const char *to)
 {
-    /* CALL, I/O and the like pass whole arrays on. */
+    /* CALL, I/O and the like pass whole arrays and sections on. */
     bool computes = assignment_sign(statement->action) || is_masked_assignment(statement);
     const char *passed_until = computes ? from : to;
     for (struct word name = {from, 0}; (name = next_name(word_end(name), to)).length;) {
@@ -81,6 +81,9 @@ static void note_accesses(struct scan *scan, const struct statement *statement, 
         bool has_subscript = is_array(statement, name) ||
                              (name.start >= passed_until && is_whole_array(statement, name));
         const char *end = skip_group(word_end(name));
+        if (name.start < passed_until && *word_end(name) == '(' &&
+            *find_outside_groups(word_end(name) + 1, ":") == ':')
+            continue;
         if (takes_addresses(statement, name) && end > passed_until)
             passed_until = end;
         for (; *end == '%'; end = skip_group(skip_name(end + 1)))
