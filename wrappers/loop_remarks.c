@@ -87,9 +87,9 @@ remark_list read_gcc_remarks(char *text)
     for (char *line; (line = strsep(&text, "\n"));) {
         if (!read_gcc_message(line, &message))
             continue;
-        const char *size = after_prefix(message.reason, "basic block part vectorized using ");
-        message.is_of_statements = size;
-        size = size ? size : after_prefix(message.reason, "loop vectorized using ");
+        const char *size = strstr(message.reason, " vectorized using ");
+        message.is_of_statements = size && starts_with(message.reason, "basic block part");
+        size = size && *message.reason != ' ' ? size + strlen(" vectorized using ") : NULL;
         if (awaits_reason && *message.reason != ' ' && !size)
             remarks.items[remarks.count - 1].reason = plain_gcc_reason(message.reason);
         awaits_reason = false;
@@ -121,8 +121,10 @@ static char *yaml_value(const char *text, const char *key, const char *ends)
     at = at ? at + strlen(key) + strspn(at + strlen(key), " ") : "";
     if (*at == '"') {
         char *value = must(strndup(at + 1, strcspn(at + 1, "\"\n")));
-        for (char *escape = value; (escape = strstr(escape, "\\n"));)
-            memcpy(escape, ". ", 2);
+        for (char *escape = value; (escape = strstr(escape, "\\n"));) {
+            escape[0] = '.';
+            escape[1] = ' ';
+        }
         return value;
     }
     if (*at != '\'')

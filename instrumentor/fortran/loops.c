@@ -158,9 +158,8 @@ void plan_loops(struct plan *plan, unsigned most_depth)
     FOR_EACH_STATEMENT (statement, plan->routine) {
         if (statement->kind == STATEMENT_CLOSING)
             depth -= statement->outer->is_loop;
-        else if (statement->is_loop && ++depth <= most_depth && !is_bound_to_outer_loop(statement))
-            plan_loop(plan, statement);
-        else if (!depth && most_depth && is_array_loop(statement))
+        else if (statement->is_loop ? ++depth <= most_depth && !is_bound_to_outer_loop(statement)
+                                    : !depth && most_depth && is_array_loop(statement))
             plan_loop(plan, statement);
     }
 }

@@ -111,6 +111,8 @@ static bool was_shown(struct access_watch *watch, struct x86_address at)
 void emit_access(struct emitter *out, struct access_watch *watch, const uint8_t *code,
                  const struct x86_instruction *op)
 {
+    if (!traffic_is_modelled())
+        return;
     bool is_plain = !op->segment && !op->has_short_address;
     if (is_plain && x86_repeats(op)) {
         emit_string(out, watch, op);

@@ -52,6 +52,7 @@ __attribute__((visibility("hidden"))) void counting_call_resolve(void);
 __attribute__((visibility("hidden"))) extern const uint8_t *counting_entry;
 __attribute__((visibility("hidden"))) extern const uint8_t counting_when_active[];
 const uint8_t *counting_entry;
+__attribute__((visibility("hidden"))) bool counting_has_xsave;
 
 /* counting_call_resolve keeps every register. Translation replaces the other two routines by
    counting_when_active. */
@@ -66,10 +67,12 @@ __asm__(".pushsection .text\n"
         "  .irp r, rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11, rbp; push %\\r; .endr\n"
         "  mov %rsp, %rbp; sub $2816, %rsp; and $-64, %rsp\n"
         "  .irp n, 0, 1, 2, 3, 4, 5, 6, 7; movq $0, 512 + 8 * \\n(%rsp); .endr\n"
-        "  mov $0xE7, %eax; xor %edx, %edx; xsave64 (%rsp)\n"
+        "  cmpb $0, counting_has_xsave(%rip); jne 1f\n"
+        "  fxsave64 (%rsp); call counting_resolve; fxrstor64 (%rsp); jmp 2f\n"
+        "1:mov $0xE7, %eax; xor %edx, %edx; xsave64 (%rsp)\n"
         "  call counting_resolve\n"
         "  mov $0xE7, %eax; xor %edx, %edx; xrstor64 (%rsp)\n"
-        "  mov %rbp, %rsp\n"
+        "2:mov %rbp, %rsp\n"
         "  .irp r, rbp, r11, r10, r9, r8, rdi, rsi, rdx, rcx, rax; pop %\\r; .endr\n"
         "  popfq; ret\n"
         ".popsection");
@@ -216,9 +219,8 @@ static void emit_lookup_and_miss(struct emitter *out)
 const char *counting_cache_create(void)
 {
     unsigned unused, features = 0;
-    if (!__get_cpuid(1, &unused, &unused, &features, &unused) || !(features & bit_OSXSAVE) ||
-        !(features & bit_SSE4_2))
-        return "counting needs a processor with XSAVE and SSE4.2";
+    counting_has_xsave =
+        __get_cpuid(1, &unused, &unused, &features, &unused) && features & bit_OSXSAVE;
     own_modules[0] = profrt_module_at(counting_when_active);
     own_modules[1] = profrt_module_at(&profrt_metrics);
     tables = map_pages(sizeof *tables, PROT_READ | PROT_WRITE);

@@ -17,7 +17,8 @@ static const char *choose(const char *name)
     if (!is_tried && !(cause = counting_cache_create()))
         traffic_cause = traffic_model_create();
     is_tried = true;
-    return cause || strncmp(name, TRAFFIC_PREFIX, strlen(TRAFFIC_PREFIX)) ? cause : traffic_cause;
+    return cause || strncmp(name, TRAFFIC_PREFIX, strlen(TRAFFIC_PREFIX)) != 0 ? cause
+                                                                               : traffic_cause;
 }
 
 static void *start(const char **cause)

@@ -3,8 +3,8 @@
    often as the whole. The CRC is linear, so it takes exactly its share of any contiguous array. */
 #include "runtime/counting/traffic.h"
 
+#include <cpuid.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stdlib.h>
 
 #include "runtime/counting/emit.h"
@@ -68,8 +68,16 @@ static size_t last_sets_for(size_t thread_count)
     return lines / LEAST_WAYS + 1;
 }
 
+bool traffic_is_modelled(void)
+{
+    return last_lines;
+}
+
 const char *traffic_model_create(void)
 {
+    unsigned unused, features = 0;
+    if (!__get_cpuid(1, &unused, &unused, &features, &unused) || !(features & bit_SSE4_2))
+        return "the model of the caches needs a processor with SSE4.2";
     for (unsigned level = 0; level < CACHE_LEVELS - 1; level++) {
         models[level] = model_of(cache_shape_of(level).bytes);
         private_bytes += size_of(models[level]);

@@ -1,10 +1,11 @@
 /* Estimates the bytes that pass each cache, by running a sample of the lines through a model. */
 #pragma once
 
-#include <stdint.h>
+#include <stdbool.h>
 
 /* Returns NULL, or why there can be no model. */
 const char *traffic_model_create(void);
+bool traffic_is_modelled(void);
 
 /* Each thread has first and second caches of its own. Until it has, nothing is counted for it. */
 void traffic_thread_starts(void);

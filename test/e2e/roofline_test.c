@@ -114,6 +114,18 @@ START_TEST(ceilings_are_measured_and_saved)
 }
 END_TEST
 
+START_TEST(older_processors_count_too)
+{
+    RUN("prof_cc.sh --prof-loops -O3 " PROGRAMS "/kernels.c -o app");
+    json_t *triad = loop_in(JSON_FROM("PROF_COUNT=1 qemu-x86_64 -cpu %s ./app 1 >log 2>&1 && "
+                                      "prof loops --json",
+                                      _i ? "Nehalem" : "qemu64"),
+                            "triad");
+    ck_assert_double_eq(number_at(triad, "flops"), 200000);
+    ck_assert_int_eq(json_is_object(json_at(triad, "bytes_from")), _i);
+}
+END_TEST
+
 void add_tests(void)
 {
 #ifdef __x86_64__
@@ -126,5 +138,7 @@ void add_tests(void)
     add_test(roofs_of_scalar_kernels_in_c, 1, traffic);
     add_test(roofs_of_scalar_kernels_in_fortran, 1,
              have_command("gfortran") ? traffic : "gfortran is not installed");
+    add_test(older_processors_count_too, 2,
+             have_command("qemu-x86_64") ? traffic : "qemu-x86_64 is not installed");
     add_test(ceilings_are_measured_and_saved, 1, reason);
 }
