@@ -1,7 +1,7 @@
 # A program of its own, so that links do not load libclang and a crash in it only costs a fallback.
 ifdef HAVE_CLANG
 PRODUCTS += $(LIBEXEC)/instrument-c
-GENERATED_HEADERS += $(GENERATED)/prelude_text.h
+GENERATED_HEADERS += $(GENERATED)/prelude_text.h $(GENERATED)/gcc_traits_text.h
 LINT_FLAGS += $(CLANG_CFLAGS)
 
 $(OBJ)/instrumentor/c/%.o: private EXTRA_FLAGS = $(CLANG_CFLAGS)
@@ -15,4 +15,8 @@ $(GENERATED)/prelude_text.h: instrumentor/c/prelude.h runtime/probe/probe.h runt
 	  $(CC) -E -P -I. -DPRELUDE_CXX=$$level -DPRELUDE_PORTABLE=$$portable -o $@.i $< || exit; \
 	  tr -s ' \n' ' ' <$@.i | sed 's/["\\]/\\&/g; s/.*/#define PRELUDE_'$$level'_'$$portable' "&"\n/'; \
 	done; done >$@
+
+$(GENERATED)/gcc_traits_text.h: instrumentor/c/gcc_traits.hpp
+	$(call say,GEN)
+	$Qsed 's/["\\]/\\&/g; s/.*/"&\\n"/' $< >$@
 endif

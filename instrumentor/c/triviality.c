@@ -30,6 +30,7 @@ struct weighing {
     const struct routine *routine;
     unsigned weight;
     bool is_cold;      /* on a path that is rarely taken, where only loops count */
+    bool has_gaps;     /* libclang has dropped a statement */
     bool is_in_branch; /* of an `if` or a `?:`, in a routine that is declared inline */
 };
 
@@ -185,13 +186,46 @@ static bool is_branch(CXCursor code, CXCursor parent)
            span_of(code).start > span_of(first_child(parent)).start;
 }
 
+struct coverage {
+    const struct unit *unit;
+    size_t end;
+    bool has_gaps;
+};
+
+static void cover_to(struct coverage *coverage, size_t start, size_t end)
+{
+    for (struct span token = next_token(coverage->unit, coverage->end);
+         token.start < start && !coverage->has_gaps; token = next_token(coverage->unit, token.end))
+        coverage->has_gaps = token_is(coverage->unit, token, "( new delete");
+    coverage->end = end;
+}
+
+static enum CXChildVisitResult cover_statement(CXCursor statement, CXCursor block,
+                                               CXClientData data)
+{
+    (void)block;
+    struct span span = span_of(statement);
+    cover_to(data, span.start, span.end);
+    return CXChildVisit_Continue;
+}
+
+/* libclang drops, with no message, a statement that uses what a system header failed to declare. */
+static bool has_dropped_statement(const struct unit *unit, CXCursor block)
+{
+    struct span span = span_of(block);
+    struct coverage coverage = {unit, span.start + 1, false};
+    clang_visitChildren(block, cover_statement, &coverage);
+    cover_to(&coverage, span.end - 1, span.end);
+    return coverage.has_gaps;
+}
+
 static enum CXChildVisitResult add_weight(CXCursor cursor, CXCursor parent, CXClientData data);
 
 static unsigned weigh_for_loop(const struct weighing *outer, CXCursor loop)
 {
     unsigned trips =
         is_declared_inline(outer->unit, outer->routine) ? unrolled_trips(outer->unit, loop) : 0;
-    struct weighing trip = {outer->unit, outer->routine, 0, outer->is_cold, false};
+    struct weighing trip = {outer->unit, outer->routine, .is_cold = outer->is_cold};
     if (trips)
         clang_visitChildren(loop, add_weight, &trip);
     return trips ? trips * trip.weight : HEAVY;
@@ -229,6 +263,9 @@ static enum CXChildVisitResult add_weight(CXCursor cursor, CXCursor parent, CXCl
         break;
     case CXCursor_CallExpr:
         weighing->weight += weighing->is_cold ? 0 : weigh_call(weighing, cursor);
+        break;
+    case CXCursor_CompoundStmt:
+        weighing->has_gaps |= has_dropped_statement(weighing->unit, cursor);
         break;
     case CXCursor_CXXNewExpr:
     case CXCursor_CXXDeleteExpr:
@@ -293,14 +330,18 @@ static unsigned weigh(const struct unit *unit, struct routine *routine)
     routine->weight = HEAVY; /* as a recursive call will find it */
     if (has_openmp_pragma(unit, routine->body))
         return HEAVY;
-    struct weighing weighing = {unit, routine, 1, false, false};
+    struct weighing weighing = {unit, routine, .weight = 1};
     depth++;
-    if (clang_Cursor_isNull(routine->cursor) ||
-        unit_has_error_in(unit, (struct span){routine->head.start, routine->body.end}))
-        add_weight_of_tokens(&weighing);
-    else
+    bool is_parsed =
+        !clang_Cursor_isNull(routine->cursor) &&
+        !unit_has_error_in(unit, (struct span){routine->head.start, routine->body.end});
+    if (is_parsed)
         clang_visitChildren(routine->is_lambda ? body_of(routine->cursor) : routine->cursor,
                             add_weight, &weighing);
+    if (!is_parsed || weighing.has_gaps) {
+        weighing.weight = 1;
+        add_weight_of_tokens(&weighing);
+    }
     depth--;
     unsigned most =
         is_declared_inline(unit, routine) ? MOST_INLINE_OPERATIONS : MOST_TRIVIAL_OPERATIONS;
@@ -315,7 +356,7 @@ bool is_trivial(const struct unit *unit, struct routine *routine)
 bool is_trivial_expression(const struct unit *unit, const struct routine *routine,
                            CXCursor expression)
 {
-    struct weighing weighing = {unit, routine, 1, false, false};
+    struct weighing weighing = {unit, routine, .weight = 1};
     if (add_weight(expression, clang_getNullCursor(), &weighing) == CXChildVisit_Recurse)
         clang_visitChildren(expression, add_weight, &weighing);
     return weighing.weight <= MOST_TRIVIAL_OPERATIONS + 1;

@@ -195,6 +195,25 @@ static void find_errors(struct unit *unit)
         qsort(unit->errors.items, unit->errors.count, sizeof *unit->errors.items, by_offset);
 }
 
+/* The indexer frees an "unsaved file" that the unit goes on using, so it gets real ones. */
+static char *path_for_parser(const char *text, size_t size)
+{
+    int file = memfd_create("unit", 0);
+    FILE *out = file < 0 ? NULL : fdopen(file, "w");
+    if (!out || fwrite(text, 1, size, out) != size || fflush(out))
+        fail("cannot hold the text for libclang: %s", strerror(errno));
+    return format_text("/proc/self/fd/%d", file);
+}
+
+static const char *traits_path(const struct unit *unit)
+{
+    static const char traits[] =
+#include "gcc_traits_text.h"
+        ;
+    bool is_needed = unit->is_cxx && strstr(unit->code, "= __remove_reference(");
+    return path_for_parser(traits, is_needed ? sizeof traits - 1 : 0);
+}
+
 /* The indexer is the one parser of libclang's that skips bodies in system headers alone, and an
    "incomplete" unit instantiates no templates at its end. Together they halve the time for C++. */
 static void parse(struct unit *unit, const char *standard)
@@ -208,6 +227,8 @@ static void parse(struct unit *unit, const char *standard)
         "-ferror-limit=0",
         "-fno-spell-checking",
         "-fbracket-depth=2048",
+        "-include",
+        traits_path(unit),
         "-D__malloc__(...)=__malloc__",
         /* Types of gcc and of newer compilers, as the nearest that every libclang has. */
         "-D_Float32=float",
@@ -222,12 +243,7 @@ static void parse(struct unit *unit, const char *standard)
         "-D_Decimal64=double",
         "-D_Decimal128=long double",
     };
-    /* The indexer frees an "unsaved file" that the unit goes on using, so it gets a real one. */
-    int file = memfd_create("unit", 0);
-    FILE *out = file < 0 ? NULL : fdopen(file, "w");
-    if (!out || fwrite(unit->code, 1, unit->size, out) != unit->size || fflush(out))
-        fail("cannot hold the text for libclang: %s", strerror(errno));
-    unit->parsed_path = format_text("/proc/self/fd/%d", file);
+    unit->parsed_path = path_for_parser(unit->code, unit->size);
     IndexerCallbacks none = {0};
     clang_indexSourceFile(clang_IndexAction_create(clang_createIndex(0, 0)), NULL, &none,
                           sizeof none, CXIndexOpt_SkipParsedBodiesInSession, unit->parsed_path,

@@ -115,6 +115,22 @@ START_TEST(auto_parameters_and_unknown_constraints_are_probed)
 }
 END_TEST
 
+/* As the headers of a compiler newer than libclang have it. */
+START_TEST(what_libclang_lacks_hides_no_routine)
+{
+    save_file("new.ii", "# 1 \"new.cpp\"\n# 1 \"/usr/include/new\" 1 3\n"
+                        "template <class T> struct bare { using type = __remove_reference(T); };\n"
+                        "struct Range { Unknown begin(), end(); };\nextern Unknown::Range range;\n"
+                        "# 1 \"new.cpp\" 2\n"
+                        "bare<int &>::type twice(int x) { return 2 * x; }\n"
+                        "void walk() { for (auto x : range) { } }\n");
+    const char *copy =
+        RUN("'" BUILD_DIR "/libexec/prof/instrument-c' --c++ --prof-verbose <new.ii 2>&1");
+    ASSERT_LACKS(copy, "new.cpp:1: read by tokens");
+    ASSERT_CONTAINS(copy, "void walk() {unsigned long __prof_frame0");
+}
+END_TEST
+
 static void check_modules(const char *compiler, const char *interface_flags, const char *flags)
 {
     RUN("cp '" SOURCE_DIR "'/test/programs/cxx/modules/* . && export PROF_CXX=%s && "
@@ -150,6 +166,7 @@ void add_tests(void)
     add_test(device_code_has_no_probes, 1, no_gcc);
     add_test(header_routine_is_judged_alike_in_every_file, 1, no_gcc);
     add_test(auto_parameters_and_unknown_constraints_are_probed, 1, no_gcc);
+    add_test(what_libclang_lacks_hides_no_routine, 1, no_gcc);
     add_test(modules_are_probed_under_gcc, 1, no_gcc);
     ADD_TEST_IF(!no_gcc && have_command("clang++-19"), modules_are_probed_under_clang,
                 "needs clang++-19");

@@ -150,10 +150,10 @@ END_TEST
 START_TEST(routine_for_another_target_is_probed)
 {
     save_file("t.c",
-              "volatile int sink;\n__attribute__((target_clones(\"default\", \"arch=nocona\")))\n"
+              "volatile int sink;\n__attribute__((target_clones(\"default\", \"arch=haswell\")))\n"
               "int spin(int n) { while (n--) sink = n; return 0; }\n"
               "int main(void) { return spin(2) + spin(3); }\n");
-    ck_assert_str_eq(RUN("prof_cc.sh -O2 -march=core2 t.c -o app 2>&1 && ./app"), "");
+    ck_assert_str_eq(RUN("prof_cc.sh -O2 t.c -o app 2>&1 && ./app"), "");
     struct table table = table_export("csv");
     ck_assert_int_eq(table_sum(&table, "name=spin;file=*/t.c", "calls"), 2);
 }
