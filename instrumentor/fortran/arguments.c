@@ -30,6 +30,8 @@ static const struct {
     {FIELD(saves_locals), "-fno-automatic -fmax-stack-var-size=0 -save -Msave -qsave",
      "-fautomatic"},
     {FIELD(is_gnu), "--gnu", ""},
+    {FIELD(is_flang), "--flang", ""},
+    {FIELD(reads_modules), "--read-modules", ""},
 };
 
 struct line_lengths {
@@ -90,6 +92,10 @@ struct arguments read_arguments(int count, char **words)
             arguments.inlines_probes = true;
         else if (!strcmp(word, "-fpreprocessed"))
             arguments.obeys_first_marker = true;
+        else if (is_one_of(word, strlen(word), "-fplt -fno-plt"))
+            arguments.calls_through_got = after(word, "-fno-");
+        else if (is_one_of(word, strlen(word), "-funderscoring -fno-underscoring"))
+            arguments.omits_underscores = after(word, "-fno-");
         else if (starts_with(word, PROBE_OPTION_PREFIX))
             problem = probe_options_apply(&arguments.options, word);
         else

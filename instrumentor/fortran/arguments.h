@@ -1,6 +1,7 @@
 /* How the driver runs the Fortran instrumentor:
 
-       instrument-fortran [--gnu] [OPTION...] [--prof-...] <SOURCE >REWRITTEN
+       instrument-fortran [--gnu | --flang] [--read-modules] [OPTION...] [--prof-...] <SOURCE
+   >REWRITTEN
 
    On failure it says why, in one line on stderr. */
 #pragma once
@@ -23,6 +24,8 @@ struct arguments {
     const char *compiler;    /* --compiler=TEXT: for the profile's record */
     const char *preface;     /* --preface=FILE: made if there is one; see assembly.h */
     bool inlines_probes;     /* --inline-probes */
+    bool calls_through_got;  /* -fno-plt */
+    bool omits_underscores;  /* -fno-underscoring */
     bool obeys_first_marker; /* -fpreprocessed: the first line names the source */
 };
 

@@ -1,6 +1,7 @@
 #include "instrumentor/fortran/assembly.h"
 
 #include <stddef.h>
+#include <stdlib.h>
 
 #include "runtime/probe/probe.h"
 #include "runtime/probe/site.h"
@@ -49,28 +50,40 @@ static const char macros[] = ".macro prof0enter_in_place target\n"
 
                              ".macro call target:vararg\n";
 
-static void write_case(FILE *preface, const char *probe, const char *suffix)
+static void write_case(FILE *preface, const char *probe, char *target)
 {
-    fprintf(preface, ".ifeqs \"\\target\", \"%s%s\"\n%sin_place \\target\n.exitm\n.endif\n", probe,
-            suffix, probe);
+    fprintf(preface, ".ifeqs \"\\target\", \"%s\"\n%s_in_place %s\n.exitm\n.endif\n", target, probe,
+            target);
+    free(target);
 }
 
-void write_inline_probes(FILE *preface)
+/* Each case costs the assembler time at every call, so only those that can occur are written. */
+static void write_cases(FILE *preface, const char *probe, const struct arguments *arguments)
+{
+    const char *ending = arguments->omits_underscores ? "" : "_";
+    if (arguments->calls_through_got) {
+        write_case(preface, probe, format_text("*%s%s@GOTPCREL(%%rip)", probe, ending));
+    } else {
+        write_case(preface, probe, format_text("%s%s@PLT", probe, ending));
+        write_case(preface, probe, format_text("%s%s", probe, ending));
+    }
+}
+
+void write_inline_probes(FILE *preface, const struct arguments *arguments)
 {
     fprintf(preface,
             ".set .Lprof_counted_key, %zu\n.set .Lprof_calls, %zu\n"
             ".set .Lprof_mask, %zu\n.set .Lprof_children, %zu\n%s",
             offsetof(struct __prof_node, __counted_key), offsetof(struct __prof_node, __calls),
             offsetof(struct __prof_node, __mask), offsetof(struct __prof_node, __children), macros);
-    write_case(preface, "prof0enter_", "@PLT");
-    write_case(preface, "prof0enter_", "");
-    write_case(preface, "prof0exit_", "@PLT");
-    write_case(preface, "prof0exit_", "");
+    write_cases(preface, "prof0enter", arguments);
+    write_cases(preface, "prof0exit", arguments);
     fputs("callq \\target\n.endm\n", preface);
 }
 #else
-void write_inline_probes(FILE *preface)
+void write_inline_probes(FILE *preface, const struct arguments *arguments)
 {
     (void)preface;
+    (void)arguments;
 }
 #endif

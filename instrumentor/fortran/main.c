@@ -44,7 +44,7 @@ int main(int argc, char **argv)
     FILE *out = must(open_memstream(&preface, &size));
     place_probes(&source, &selection, arguments.compiler, out);
     if (arguments.inlines_probes)
-        write_inline_probes(out);
+        write_inline_probes(out, &arguments);
     fclose(out);
     /* An offloading link would ask for the preface again. */
     if (size && arguments.preface && !has_device_code(&source))

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "instrumentor/fortran/module_files.h"
+
 /* They hold no array that a program would assign to. */
 #define INTRINSIC_MODULES \
     "iso_c_binding iso_fortran_env ieee_arithmetic ieee_exceptions ieee_features omp_lib prof"
@@ -39,6 +41,8 @@ static struct scope *file_of(struct scope *scope)
     return scope;
 }
 
+static unsigned searches;
+
 static struct meaning *search(struct scope *scope, struct word name, unsigned number, bool *unsure)
 {
     if (scope->last_search == number)
@@ -53,7 +57,6 @@ static struct meaning *search(struct scope *scope, struct word name, unsigned nu
 
 struct meaning look_up(struct scope *scope, struct word name)
 {
-    static unsigned searches;
     bool unsure = false;
     for (searches++; scope->host; scope = scope->host) {
         const struct meaning *found = search(scope, name, searches, &unsure);
@@ -83,7 +86,7 @@ bool is_assigned_to(struct source *source, struct word name)
 struct scope *look_up_body(struct scope *scope, struct word name)
 {
     struct meaning meaning = look_up(scope, name);
-    if (meaning.scope || meaning.is_dummy || meaning.kind == NAME_ARRAY)
+    if (meaning.scope || meaning.is_dummy || meaning.is_elsewhere || meaning.kind == NAME_ARRAY)
         return meaning.scope;
     const struct meaning *external = find(&file_of(scope)->names, name);
     return external && external->kind == NAME_PROCEDURE ? external->scope : NULL;
@@ -161,37 +164,78 @@ static bool declare_typed(void **table, const struct statement *statement)
     return true;
 }
 
-static bool use_seen_module(struct scope *scope, struct word name)
+/* A name may stand twice: as a type, and as its constructor. */
+static void add_symbols(void **table, symbol_list symbols)
 {
-    const struct meaning *module = find(&file_of(scope)->names, name);
-    bool is_seen = module && module->kind == NAME_MODULE && module->scope->end;
-    if (is_seen)
-        APPEND(scope->used_modules, module->scope);
-    return is_seen;
+    FOR_EACH (symbol, symbols) {
+        struct meaning *meaning = find_or_add(table, symbol->name, symbol->kind);
+        if (symbol->kind == NAME_TYPE ||
+            (meaning->kind != NAME_TYPE && symbol->kind >= meaning->kind &&
+             symbol->elements >= meaning->elements))
+            *meaning = *symbol;
+    }
+    free(symbols.items);
 }
 
-void use_module(struct scope *scope, struct word name)
+/* From earlier in the source, or else from its module file. NULL if neither has it. */
+static struct scope *find_module(struct source *source, struct word name)
 {
-    if (!use_seen_module(scope, name) && !word_is_one_of(name, INTRINSIC_MODULES))
+    const struct meaning *seen = find(&source->file.names, name);
+    if (seen && seen->kind == NAME_MODULE)
+        return seen->scope->end ? seen->scope : NULL;
+    if (!source->dialect.reads_modules || word_is_one_of(name, INTRINSIC_MODULES))
+        return NULL;
+    struct meaning *module = find_or_add(&source->read_modules, name, NAME_UNDECLARED);
+    struct module_file file;
+    if (module->kind == NAME_UNDECLARED && read_module_file(&source->dialect, name, &file)) {
+        module->scope = must(calloc(1, sizeof *module->scope));
+        add_symbols(&module->scope->names, file.symbols);
+        add_symbols(&source->components, file.components);
+    }
+    module->kind = NAME_MODULE;
+    return module->scope;
+}
+
+void use_module(struct source *source, struct scope *scope, struct word name)
+{
+    struct scope *module = find_module(source, name);
+    if (module)
+        APPEND(scope->used_modules, module);
+    else if (!word_is_one_of(name, INTRINSIC_MODULES))
         scope->has_unknown_names = true;
 }
 
-/* use := "use" ["," nature] ["::"] name ["," "only" ":"] [local ["=>" name] {"," ...}] */
-static void read_use(struct scope *scope, const char *at)
+static void use_name(struct scope *scope, struct word local, struct scope *module, struct word name)
 {
-    const char *colons = strstr(at, "::");
-    struct word module = name_at(colons ? colons + 2 : at);
-    const char *only = after(word_end(module), ",only:");
-    bool is_seen = only && use_seen_module(scope, module);
-    if (!only)
-        use_module(scope, module);
-    for (at = only ? only - 1 : word_end(module); *at == ',' || *at == ':';
-         at = find_outside_groups(at + 1, ","))
-        if (!is_seen || *skip_name(at + 1) == '=')
-            find_or_add(&scope->names, name_at(at + 1), NAME_UNKNOWN);
+    bool unsure = false;
+    const struct meaning *found = module ? search(module, name, ++searches, &unsure) : NULL;
+    struct meaning *meaning = find_or_add(&scope->names, local, NAME_UNKNOWN);
+    if (found) {
+        *meaning = *found;
+        meaning->name = local;
+    }
 }
 
-void declare_names(const struct statement *specification)
+/* use := "use" ["," nature] ["::"] name ["," "only" ":"] [local ["=>" name] {"," ...}] */
+static void read_use(struct source *source, struct scope *scope, const char *at)
+{
+    const char *colons = strstr(at, "::");
+    struct word name = name_at(colons ? colons + 2 : at);
+    const char *only = after(word_end(name), ",only:");
+    if (!only)
+        use_module(source, scope, name);
+    for (at = only ? only - 1 : word_end(name); *at == ',' || *at == ':';
+         at = find_outside_groups(at + 1, ",")) {
+        struct word local = name_at(at + 1);
+        const char *renamed = after(word_end(local), "=>");
+        use_name(scope, local, find_module(source, name), renamed ? name_at(renamed) : local);
+        /* The old name is free for another use. */
+        if (renamed && !only)
+            find_or_add(&scope->names, name_at(renamed), NAME_UNKNOWN);
+    }
+}
+
+void declare_names(struct source *source, const struct statement *specification)
 {
     struct scope *scope = specification->scope;
     const char *text = specification->text, *rest;
@@ -205,7 +249,7 @@ void declare_names(const struct statement *specification)
         declare_entities(&scope->names, specification, rest + strspn(rest, ":"), NAME_PROCEDURE,
                          NULL);
     else if ((rest = after(text, "use")))
-        read_use(scope, rest);
+        read_use(source, scope, rest);
     else if ((rest = after(text, "implicit")))
         scope->has_implicit_none = after(rest, "none") && strcmp(rest, "none(external)") != 0;
     else if (after(text, "include"))

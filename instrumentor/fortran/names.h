@@ -1,5 +1,5 @@
-/* What the declarations in this source say of each name: enough to tell an array from a function,
-   and a scalar assignment from a hidden loop. */
+/* What the declarations in this source, and the module files that it uses, say of each name: enough
+ * to tell an array from a function, and a scalar assignment from a hidden loop. */
 #pragma once
 
 #include "instrumentor/fortran/scopes.h"
@@ -23,13 +23,14 @@ struct meaning {
     struct word name;
     enum name_kind kind;
     bool is_dummy;
+    bool is_elsewhere; /* a procedure whose body is in another source's module */
     unsigned elements; /* of an array; MANY_ELEMENTS if more, or if not plain from the source */
     unsigned value;    /* of a small integer constant; else 0 */
     const struct statement *typed_by; /* its type declaration */
     struct scope *scope; /* of a module, or of a procedure whose body is in this source */
 };
 
-void declare_names(const struct statement *specification);
+void declare_names(struct source *source, const struct statement *specification);
 void declare_components(struct source *source, const struct statement *declaration);
 void declare_type(struct scope *scope, const char *text);
 
@@ -37,7 +38,7 @@ void declare_type(struct scope *scope, const char *text);
 void declare_procedure(struct scope *procedure, struct word name);
 void declare_statement_function(struct scope *scope, struct word name);
 void declare_module(struct scope *module);
-void use_module(struct scope *scope, struct word name);
+void use_module(struct source *source, struct scope *scope, struct word name);
 
 struct meaning look_up(struct scope *scope, struct word name);
 

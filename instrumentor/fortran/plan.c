@@ -76,9 +76,28 @@ struct site describe_site(struct plan *plan, char kind, const char *name, const 
     return site;
 }
 
+/* flang copies a constant argument to the stack at each call, but not a substring of one whose
+   bound it finds to be constant only later. Within a parallel region, DEFAULT(NONE) would
+   reject that bound's name. */
+static char *call_with_site(struct plan *plan, enum procedure procedure, const char *leading,
+                            struct site site)
+{
+    const struct dialect *dialect = &plan->source->dialect;
+    bool avoids_copy =
+        dialect->is_flang && (procedure == ENTER || !(dialect->has_openmp || dialect->has_openacc));
+    char *lines = call(plan, procedure,
+                       format_text("%s" KEY ", %s%s", leading, site.key, site.constant,
+                                   avoids_copy ? "(prof0start:)" : ""));
+    if (avoids_copy) {
+        prepend_code(&lines, "associate (prof0start => 1)\n");
+        append_code(&lines, "end associate\n");
+    }
+    return lines;
+}
+
 char *enter_code(struct plan *plan, struct site site)
 {
-    return call(plan, ENTER, format_text(FRAME ", " KEY ", %s", site.key, site.constant));
+    return call_with_site(plan, ENTER, FRAME ", ", site);
 }
 
 char *exit_code(struct plan *plan)
@@ -88,8 +107,7 @@ char *exit_code(struct plan *plan)
 
 char *open_code(struct plan *plan, struct site site)
 {
-    return call(plan, site.is_dynamic ? OPEN_DYNAMIC : OPEN,
-                format_text(KEY ", %s", site.key, site.constant));
+    return call_with_site(plan, site.is_dynamic ? OPEN_DYNAMIC : OPEN, "", site);
 }
 
 char *close_code(struct plan *plan, uint64_t key)

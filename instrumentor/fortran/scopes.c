@@ -108,7 +108,7 @@ static bool read_unit_heading(struct reader *reader)
         declare_module(open_scope(reader, SCOPE_MODULE, name_at(rest)));
     } else if ((rest = after_keyword(text, "submodule("))) {
         /* Its procedures are known to their callers by the module's name. */
-        use_module(open_scope(reader, SCOPE_MODULE, name_at(rest)), name_at(rest));
+        use_module(reader->source, open_scope(reader, SCOPE_MODULE, name_at(rest)), name_at(rest));
         reader->scope->has_unknown_names = true;
     } else if (!after_keyword(text, "include")) {
         struct scope *program = open_scope(reader, SCOPE_PROGRAM, name_at("main"));
@@ -222,7 +222,7 @@ static void read_in_body(struct reader *reader)
     } else if (read_construct_name(statement)) {
         scope->part = PART_EXECUTION;
     } else if (is_specification(statement)) {
-        declare_names(statement);
+        declare_names(reader->source, statement);
         extend_specification(scope, statement, true);
     } else if (after_keyword(text, "data format( entry")) {
         if (*text == 'e') {

@@ -55,6 +55,7 @@ struct source {
     struct scope file;
     LIST_OF(struct scope *) routines; /* programs and procedures that have a body */
     void *components;                 /* the names in all the derived types */
+    void *read_modules;               /* those that were looked for in module files */
     void *assigned_names;             /* see is_assigned_to */
     bool alters_modules;              /* see plan.c */
 };

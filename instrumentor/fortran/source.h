@@ -13,8 +13,9 @@ struct dialect {
     bool has_openmp, has_openmp_simd, has_openacc;
     bool has_backslash_escapes;
     bool saves_locals; /* local variables are static */
-    bool is_gnu;
-    unsigned standard; /* the year of the standard that is enforced, or 0 */
+    bool is_gnu, is_flang;
+    bool reads_modules; /* gfortran's module files are there to be read, and are up to date */
+    unsigned standard;  /* the year of the standard that is enforced, or 0 */
     LIST_OF(const char *) include_directories;
 };
 

@@ -63,7 +63,10 @@ FORTRAN_SUBROUTINE(prof0enter, prof_frame *frame, const uint64_t *key, const cha
 
 FORTRAN_SUBROUTINE(prof0exit, const prof_frame *frame)
 {
-    __prof_cleanup_inline(frame);
+    if (UNLIKELY(*frame & FRAME_TIMED))
+        __prof_exit(*frame);
+    else
+        __prof_current = (struct __prof_node *)*frame;
 }
 
 /* The frames that have no variable to live in. The lowest is a sentinel, with key 0 and no frame.

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "test/support/bench.h"
+#include "test/support/flang.h"
 
 #define PROGRAMS SOURCE_DIR "/test/programs/fortran/"
 
@@ -51,6 +52,10 @@ void run_benchmarks(void)
     must_run("prof_f90.sh -O2 -c -o driver.o " PROGRAMS "call_costs.f90");
     time_calls("Fortran", "prof_f90.sh empty.f90");
     time_calls("Fortran with a blanket SAVE", "prof_f90.sh saving.f90");
+    time_calls("Fortran with -fPIC -fno-plt", "prof_f90.sh -fPIC -fno-plt empty.f90");
+    time_calls("Fortran with -flto", "prof_f90.sh -flto empty.f90");
+    if (find_flang())
+        time_calls("Fortran with flang", text_of("PROF_FC=%s prof_f90.sh empty.f90", find_flang()));
     if (HAVE_CLANG)
         time_calls("C, from the same loop", "prof_cc.sh empty_c.c");
     time_build();

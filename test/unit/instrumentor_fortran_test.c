@@ -2,6 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <zlib.h>
+
+#include "instrumentor/fortran/module_files.h"
 #include "instrumentor/fortran/scanner.h"
 #include "instrumentor/fortran/scopes.h"
 #include "test/support/testing.h"
@@ -146,8 +149,44 @@ START_TEST(mutated_sources_are_survived)
 }
 END_TEST
 
+static bool read_as_module(const char *text, struct module_file *file)
+{
+    gzFile out = gzopen("m.mod", "wb");
+    gzputs(out, text);
+    gzclose(out);
+    return read_module_file(&free_form, name_at("m"), file);
+}
+
+START_TEST(a_damaged_module_file_is_survived)
+{
+    static const char whole[] =
+        "GFORTRAN module version '15' created from m.f90\n(() ())\n\n"
+        "(2 'T' 'm' '' 1 ((DERIVED) ((3 'v' (REAL 4) (1 0 DEFERRED () ()) () () (DIMENSION) "
+        "'a''(')))\n"
+        "4 'a' 'm' '' 1 ((VARIABLE 0\nDIMENSION) () (REAL 4) 0 0 () (1 0 EXPLICIT (\n"
+        "CONSTANT (INTEGER 4) 0 '-1' ()) (CONSTANT (INTEGER 4) 0 '1' ()))))\n\n('T' 0 2 'b' 0 4)\n";
+    struct module_file file;
+    ck_assert(read_as_module(whole, &file));
+    ck_assert_uint_eq(file.symbols.count, 2);
+    ck_assert(word_is_one_of(file.symbols.items[0].name, "t"));
+    ck_assert(word_is_one_of(file.symbols.items[1].name, "b"));
+    ck_assert_uint_eq(file.symbols.items[1].elements, 3);
+    ck_assert_uint_eq(file.components.count, 1);
+    ck_assert_uint_eq(file.components.items[0].elements, MANY_ELEMENTS);
+    for (size_t i = 0; i < sizeof whole - 1; i++) {
+        for (size_t j = 0; j < sizeof "()' 9"; j++) {
+            char *text = text_of("%s", whole);
+            text[i] = "()' 9"[j];
+            if (read_as_module(text, &file))
+                ck_assert_uint_le(file.symbols.count, 2);
+        }
+    }
+}
+END_TEST
+
 void add_tests(void)
 {
+    add_test(a_damaged_module_file_is_survived, 1, NULL);
     ADD_LOOP_TEST(lines_become_statements, LENGTH(scans));
     ADD_TEST(a_statement_may_be_continued_anywhere);
     ADD_LOOP_TEST(routines_and_their_bodies_are_found, LENGTH(structures));
