@@ -354,7 +354,7 @@ int build(struct command *command)
         word_list words = probed_words(command, false);
         int status = child_run(&words, (struct streams){.out = messages, .errors = messages});
         finish_side_checks(command);
-        if (!status && (capture_is_empty(messages) ||
+        if (!status && ((capture_is_empty(messages) && !originals_have_warnings()) ||
                         show_front_end_warnings(command, capture_text(messages))))
             return 0;
         if (!status && speak_and_keep(command, &plain, &status))

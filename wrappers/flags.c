@@ -113,6 +113,7 @@ const struct flag flag_table[] = {
     {"-emit-ast", MAKES_NO_CODE},
     {"-emit-llvm", NOT_FOR_CPP},
     {"-fanalyzer", NEEDS_PLAIN_RUN},
+    {"-fc-prototypes", IS_PREFIX | NOT_FOR_CPP | NEEDS_PLAIN_RUN},
     {"-fcallgraph-info", IS_PREFIX | NOT_FOR_CPP | NEEDS_PLAIN_RUN},
     {"-fdebug-cpp", NOT_FOR_CPP},
     {"-fdiagnostics-format=", IS_PREFIX | NEEDS_PLAIN_RUN},

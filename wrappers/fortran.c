@@ -12,6 +12,7 @@
 #include "wrappers/installation.h"
 #include "wrappers/rewrite.h"
 #include "wrappers/scratch.h"
+#include "wrappers/warnings.h"
 
 struct job {
     struct command *command;
@@ -21,16 +22,12 @@ struct job {
     bool uses_preprocessor;
     const char *preface; /* for the assembler, or NULL; see instrumentor/fortran/assembly.h */
     bool alters_modules;
+    bool hides_messages; /* the original may earn some that the copy does not */
 };
 
 static bool has_flag(const struct job *job, const char *name)
 {
     return *last_fortran_flag(&job->compiler, name);
-}
-
-static void ask_for_plain_run(const struct job *job)
-{
-    dprintf(job->messages, "\n");
 }
 
 static bool is_fixed_form_by_name(const struct argument *source)
@@ -66,7 +63,7 @@ static bool uses_preprocessor(const struct job *job)
 }
 
 /* A descriptor for the text to rewrite, or -1. */
-static int open_text(const struct job *job)
+static int open_text(struct job *job)
 {
     if (!job->uses_preprocessor)
         return open(job->source->word, O_RDONLY | O_CLOEXEC);
@@ -74,8 +71,11 @@ static int open_text(const struct job *job)
                                                               FOR_DEPENDENCIES);
     words_add(&words, "-E");
     words_add_input(&words, job->source);
-    int text = capture_new();
-    if (child_run(&words, (struct streams){.out = text, .errors = job->messages}))
+    int text = capture_new(), messages = capture_new();
+    int status = child_run(&words, (struct streams){.out = text, .errors = messages});
+    job->hides_messages = !capture_is_empty(messages);
+    close(messages);
+    if (status)
         return -1;
     lseek(text, 0, SEEK_SET);
     return text;
@@ -131,6 +131,11 @@ static word_list instrument_words(const struct job *job)
               directory_flag(job->source->word));
     if (job->compiler.family == FORTRAN_GNU)
         words_add(&words, "--gnu");
+    if (job->compiler.family == FORTRAN_FLANG)
+        words_add(&words, "--flang");
+    /* With several sources, a module file may be about to change. */
+    if (job->compiler.family == FORTRAN_GNU && job->command->source_count == 1)
+        words_add(&words, "--read-modules");
     if (job->preface)
         words_add(&words, format_text("--preface=%s", job->preface));
     if (job->preface && inlines_probes(job))
@@ -162,28 +167,20 @@ static const char *write_copy(struct job *job, const char *copy)
         failure = instrumentor_failure(status, streams.errors);
     else
         fputs(capture_text(streams.errors), stderr);
-    if (notes & STATUS_HIDES_MESSAGES)
-        ask_for_plain_run(job);
+    job->hides_messages |= notes & STATUS_HIDES_MESSAGES;
     job->alters_modules = notes & STATUS_ALTERS_MODULES;
     close(streams.errors);
     return failure;
 }
 
-/* Has the original make the dependency and module files, without compiling it if possible. */
-static void parse_original(const struct job *job)
+/* Has the original give its messages and make the dependency and module files, without compiling
+   it if possible. Returns false if that is left to the plain compile. */
+static bool parse_original(const struct job *job)
 {
-    struct command *command = job->command;
-    if (job->compiler.family != FORTRAN_GNU || command->source_count > 1) {
-        ask_for_plain_run(job);
-        return;
-    }
-    word_list words = {0};
-    words_add_all(&words, &command->compiler);
-    words_add_all(&words, &command->plain);
-    words_add_all(&words, &command->added_flags);
-    words_add(&words, "-fsyntax-only");
-    if (child_run(&words, (struct streams){.out = job->messages, .errors = job->messages}))
-        ask_for_plain_run(job);
+    if (job->compiler.family == FORTRAN_GNU && check_originals(job->command))
+        return true;
+    dprintf(job->messages, "\n");
+    return false;
 }
 
 /* Leaves a flag that has no effect, since the caller is walking the arguments. */
@@ -263,9 +260,10 @@ const char *rewrite_fortran(struct command *command, struct argument *source, in
     const char *failure = write_copy(&job, copy);
     if (failure)
         return failure;
-    if (with_dependencies && (job.alters_modules || (command->traits & FOR_DEPENDENCIES)))
-        parse_original(&job);
-    if (job.compiler.family == FORTRAN_GNU && command->source_count == 1)
+    bool needs_original =
+        job.alters_modules || job.hides_messages || (command->traits & FOR_DEPENDENCIES);
+    bool is_parsed = with_dependencies && needs_original && parse_original(&job);
+    if (is_parsed || (job.compiler.family == FORTRAN_GNU && command->source_count == 1))
         drop_dependency_flags(command);
     if (job.alters_modules)
         divert_modules(command);

@@ -44,7 +44,7 @@ bool messages_cover(const char *original, const char *copy)
 }
 
 /* A Fortran compile writes module and dependency files, so its check is the user's whole command.
-   Otherwise it leaves out the sources of which nothing was said. */
+   Otherwise it leaves out the sources of which nothing was said, if anything has been. */
 static word_list check_words(const struct command *command, bool is_fortran,
                              const char *said_of_copy)
 {
@@ -58,7 +58,7 @@ static word_list check_words(const struct command *command, bool is_fortran,
         words = command_flags_without(command, FOR_OUTPUT | FOR_DEPENDENCIES | for_link);
         FOR_EACH (input, command->arguments)
             if (argument_is_source(input) &&
-                (command->source_count == 1 || strstr(said_of_copy, input->word)))
+                (command->source_count == 1 || !said_of_copy || strstr(said_of_copy, input->word)))
                 words_add_input(&words, input);
     }
     words_add(&words, "-fsyntax-only");
@@ -89,25 +89,49 @@ static bool is_checked(const struct command *command, const struct argument *inp
             ends_with(input->word, ".so"));
 }
 
-bool show_front_end_warnings(const struct command *command, const char *said_of_copy)
+static struct {
+    word_list words;
+    const char *text; /* NULL until it has run */
+    int status;
+} check;
+
+static bool run_check(const struct command *command, const char *said_of_copy)
 {
+    if (check.text)
+        return !check.status;
     bool is_fortran = command_has(command, LANGUAGE_FORTRAN);
     FOR_EACH (input, command->arguments)
         if ((input->traits & IS_INPUT) && !is_checked(command, input, is_fortran))
             return false;
-    word_list words = check_words(command, is_fortran, said_of_copy);
+    check.words = check_words(command, is_fortran, said_of_copy);
     int messages = capture_new();
-    int status = child_run(&words, (struct streams){.out = messages, .errors = messages});
-    char *text = capture_text(messages);
+    check.status = child_run(&check.words, (struct streams){.out = messages, .errors = messages});
+    check.text = capture_text(messages);
     close(messages);
-    /* gfortran's messages span lines, and its copies keep their columns. */
-    if (status || (!command->stop_flag && !ends_alike(text, said_of_copy)) ||
-        (is_fortran ? strcmp(text, said_of_copy) != 0 : !messages_cover(text, said_of_copy)))
+    return !check.status;
+}
+
+bool check_originals(const struct command *command)
+{
+    return run_check(command, NULL);
+}
+
+bool originals_have_warnings(void)
+{
+    return check.text && *check.text;
+}
+
+bool show_front_end_warnings(const struct command *command, const char *said_of_copy)
+{
+    if (!run_check(command, said_of_copy))
+        return false;
+    if (*said_of_copy && (!messages_cover(check.text, said_of_copy) ||
+                          (!command->stop_flag && !ends_alike(check.text, said_of_copy))))
         return false;
     /* Only the compiler knows how it would colour them. */
     if (isatty(STDERR_FILENO))
-        child_run(&words, (struct streams){0});
+        child_run(&check.words, (struct streams){0});
     else
-        fputs(text, stderr);
+        fputs(check.text, stderr);
     return true;
 }

@@ -8,6 +8,11 @@
 /* Shows the original's warnings and returns true, if they account for `said_of_copy`. */
 bool show_front_end_warnings(const struct command *command, const char *said_of_copy);
 
+/* Has the front end read the originals now, before their copies are compiled; it does so only once.
+   False if it fails, or cannot stand for the command. */
+bool check_originals(const struct command *command);
+bool originals_have_warnings(void);
+
 /* Does `original` have every message of `copy`, at the same file and line? False if `copy` has
    none that can be recognised. */
 bool messages_cover(const char *original, const char *copy);

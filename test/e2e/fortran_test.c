@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "test/support/flang.h"
 #include "test/support/table.h"
 #include "test/support/testing.h"
 
@@ -83,8 +84,13 @@ END_TEST
 
 START_TEST(hot_calls_are_counted_exactly)
 {
-    static const char *const flags[] = {"-O2", "-O2 -fno-pie -no-pie", "-O2 -static", "-O0",
-                                        "-O2 -fno-automatic"};
+    static const char *const flags[] = {"-O2",
+                                        "-O2 -fno-pie -no-pie",
+                                        "-O2 -static",
+                                        "-O0",
+                                        "-O2 -fno-automatic",
+                                        "-O2 -fPIC -fno-plt",
+                                        "-O2 -fno-underscoring"};
     save_file("empty.f90", "subroutine empty\nend\n");
     RUN("prof_f90.sh --prof-all %s empty.f90 " PROGRAMS "call_costs.f90 -o app && ./app 50000",
         flags[_i]);
@@ -110,6 +116,58 @@ START_TEST(an_unseen_module_leaves_statement_functions_in_doubt)
     struct table table = profile_of("", "grids.f90 ambiguous.f90");
     assert_sums(&table, "calls", "name=fill:3 name=fill::inner:1");
     assert_sums(&table, "child_calls", "name=ambiguous:3 name=fill:1");
+}
+END_TEST
+
+START_TEST(module_files_tell_arrays_from_functions)
+{
+    RUN("mkdir -p plain/mods mods && gfortran -c -J mods " PROGRAMS "tables.f90 && "
+        "cp mods/* plain/mods");
+    struct table table =
+        profile_of(_i ? "'--prof-calls=*'" : "", "-I mods table_users.f90 tables.o");
+    assert_sums(&table, "calls", "kind=routine;name=*small_*:0 kind=routine;name=*large_*:5");
+    assert_sums(&table, "calls",
+                _i ? "kind=call;name=lookup*:2 kind=call;name=table*:0" : "kind=call:0");
+}
+END_TEST
+
+START_TEST(a_use_statement_gives_only_the_names_that_it_asks_for)
+{
+    RUN("cat " PROGRAMS "tables.f90 " PROGRAMS "table_users.f90 >both.f90");
+    struct table table = profile_of("", "both.f90");
+    assert_sums(&table, "calls", "name=*small_*:0 name=*large_*:5");
+}
+END_TEST
+
+static const char *const warned_builds[] = {
+    "-Wextra -c a.f90",
+    "-Wextra -cpp -MMD -c a.f90",
+    "-Wextra -cpp -MMD -c a.f90 b.f90",
+    "-Wextra -std=f2003 -c a.f90 b.f90",
+    "-std=f95 a.f90 b.f90 -o app",
+    "-Wextra -std=f95 -J. a.f90 b.f90 -o app",
+    "-Wall -cpp -I absent -c a.f90",
+    "-c c.F90",
+    "-Wall -c d.f90",
+};
+
+START_TEST(warnings_and_side_files_cost_no_second_compile)
+{
+    save_file("a.f90", "module a\ncontains\nsubroutine s(x)\nif (x == 0) return\nprint *, x\n"
+                       "end subroutine\nend module\n");
+    save_file("b.f90", "use a\ncall s(1.)\nend\n");
+    save_file("c.F90", "#warning said once\nprint *, 1\nend\n");
+    save_file("d.f90", "subroutine s(n)\ndo 9 i = 1, n\nprint *, i\n9 if (i > 2) return\nend\n");
+    save_file("fc", "#!/bin/sh\necho \"$*\" >>runs\nexec gfortran \"$@\"\n");
+    RUN("chmod +x fc && mkdir plain && cp *90 plain");
+    struct outcome plain = shell("cd plain && gfortran %s", warned_builds[_i]);
+    struct outcome probed = shell("PROF_FC=./fc prof_f90.sh %s", warned_builds[_i]);
+    ck_assert_int_eq(probed.status, 0);
+    ck_assert_str_eq(probed.errors, plain.errors);
+    RUN("cd plain && for f in *; do case $f in *.o|app) nm ../$f | grep -q prof0enter;; "
+        "*) cmp $f ../$f;; esac || exit; done");
+    ck_assert_str_eq(RUN("grep -vcE -e '-fsyntax-only|-###| -E ' runs"), "1\n");
+    ck_assert_str_eq(RUN("grep -c -e -fsyntax-only runs"), "1\n");
 }
 END_TEST
 
@@ -266,15 +324,6 @@ START_TEST(flags_that_a_script_adds_are_honoured)
 }
 END_TEST
 
-static const char *find_flang(void)
-{
-    static const char *const names[] = {"flang", "flang-new", "flang-20", "flang-new-19"};
-    for (size_t i = 0; i < LENGTH(names); i++)
-        if (have_command(names[i]))
-            return names[i];
-    return NULL;
-}
-
 START_TEST(flang_gives_the_same_profiles)
 {
     if (_i == 0) {
@@ -288,13 +337,25 @@ START_TEST(flang_gives_the_same_profiles)
 }
 END_TEST
 
+START_TEST(flang_does_not_copy_a_site_to_the_stack)
+{
+    save_file("s.f90", "subroutine s\nend\n");
+    RUN("PROF_FC=%s prof_f90.sh --prof-all -O0 -S s.f90", find_flang());
+    ASSERT_CONTAINS(RUN("cat s.s"), "prof0enter");
+    ck_assert_int_eq(shell("grep -E 'memmove|memcpy|movups' s.s").status, 1);
+}
+END_TEST
+
 void add_tests(void)
 {
     const char *skip = have_command("gfortran") ? NULL : "needs gfortran";
     add_test(old_habits_keep_their_meaning, 3, skip);
     add_test(strict_flags_and_module_files_are_kept, LENGTH(strict_flags), skip);
     add_test(trivial_routines_are_listed_and_not_probed, 2, skip);
-    add_test(hot_calls_are_counted_exactly, 5, skip);
+    add_test(hot_calls_are_counted_exactly, 7, skip);
+    add_test(module_files_tell_arrays_from_functions, 2, skip);
+    add_test(a_use_statement_gives_only_the_names_that_it_asks_for, 1, skip);
+    add_test(warnings_and_side_files_cost_no_second_compile, LENGTH(warned_builds), skip);
     add_test(device_code_gets_no_probes, 1, skip);
     add_test(an_unseen_module_leaves_statement_functions_in_doubt, 1, skip);
     add_test(loops_count_their_trips_however_they_end, 1, skip);
@@ -309,4 +370,5 @@ void add_tests(void)
     add_test(errors_are_those_of_the_plain_build, LENGTH(bad_sources), skip);
     add_test(flags_that_a_script_adds_are_honoured, 1, skip);
     add_test(flang_gives_the_same_profiles, 3, find_flang() ? NULL : "needs flang");
+    add_test(flang_does_not_copy_a_site_to_the_stack, 1, find_flang() ? NULL : "needs flang");
 }
