@@ -71,8 +71,15 @@ static void note_branches(struct labels *labels, const struct statement *stateme
 {
     const char *variable = after_keyword(statement->action, "goto");
     labels->has_assigned_goto |= variable && name_at(variable).length;
+    const char *assigned = after_keyword(statement->action, "assign");
+    struct label *kept =
+        assigned ? find_label(labels, (unsigned)strtoul(assigned, NULL, 10)) : NULL;
+    if (kept)
+        kept->statement->is_target = true;
     for (const char *at = NULL; (at = next_branch(statement, at));) {
         struct label *label = find_label(labels, (unsigned)strtoul(at, NULL, 10));
+        if (label)
+            label->statement->is_target = true;
         if (label && statement->index < label->first_source)
             label->first_source = statement->index;
         if (label && statement->index > label->last_source)

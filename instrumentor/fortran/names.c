@@ -222,6 +222,8 @@ static void read_use(struct source *source, struct scope *scope, const char *at)
     const char *colons = strstr(at, "::");
     struct word name = name_at(colons ? colons + 2 : at);
     const char *only = after(word_end(name), ",only:");
+    if (scope->kind == SCOPE_MODULE)
+        source->last_using_module = scope->heading->index;
     if (!only)
         use_module(source, scope, name);
     for (at = only ? only - 1 : word_end(name); *at == ',' || *at == ':';

@@ -46,9 +46,7 @@ static bool is_in_module(const struct scope *scope)
 static char *call(struct plan *plan, enum procedure procedure, char *arguments)
 {
     const struct dialect *dialect = &plan->source->dialect;
-    bool would_show = dialect->is_gnu && is_in_module(plan->routine);
-    bool hides = would_show && dialect_allows(dialect, 2008);
-    plan->source->alters_modules |= would_show && !hides;
+    bool hides = dialect->is_gnu && is_in_module(plan->routine) && dialect_allows(dialect, 2008);
     plan->procedures_used |= 1U << procedure;
     char *lines = format_text(
         "%s%scall %s(%s)\n%s", hides && dialect->has_openmp ? "continue\n" : "",
@@ -127,10 +125,23 @@ char *new_variable(struct plan *plan, const char *type)
     return name;
 }
 
+/* A call shows if no BLOCK can hide it, and a BLOCK around the user's statements hides their calls.
+   The order in which a module file lists what its module uses depends on how many names came
+   earlier in the source. */
+static bool alters_modules(const struct plan *plan)
+{
+    bool shows = !dialect_allows(&plan->source->dialect, 2008);
+    FOR_EACH (region, plan->regions)
+        shows |= region->ending != NULL;
+    return (shows && is_in_module(plan->routine)) ||
+           plan->routine->heading->index < plan->source->last_using_module;
+}
+
 void declare_probes(const struct plan *plan)
 {
     if (!plan->procedures_used)
         return;
+    plan->source->alters_modules |= plan->source->dialect.is_gnu && alters_modules(plan);
     char *text;
     size_t size;
     FILE *out = must(open_memstream(&text, &size));

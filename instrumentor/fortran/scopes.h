@@ -57,7 +57,8 @@ struct source {
     void *components;                 /* the names in all the derived types */
     void *read_modules;               /* those that were looked for in module files */
     void *assigned_names;             /* see is_assigned_to */
-    bool alters_modules;              /* see plan.c */
+    size_t last_using_module; /* the index of the heading of the last module with a USE statement */
+    bool alters_modules;      /* see plan.c */
 };
 
 /* Reads the source's statements. Exits, naming the line, if it loses the structure. */

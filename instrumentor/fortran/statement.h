@@ -55,6 +55,7 @@ struct statement {
     struct statement *outer;   /* what opens the construct that it is in, or that it closes */
     struct statement *closing; /* of an opening statement */
     bool is_loop;
+    bool is_target;  /* a branch or an ASSIGN names its label; see find_labels */
     bool is_implied; /* the END DO that a loop lacks when it ends on a labelled statement */
     bool is_shared;  /* several threads may run it with one set of local variables */
     bool is_sealed;  /* no call may be put beside it */

@@ -235,6 +235,8 @@ static void end_loops_explicitly(struct writer *writer, struct statement *termin
         substitute(loop, after(loop->body, "do"), loop_control(loop), " ");
         prepend_code(&end->changes.after, "end do\n");
         writer->is_faithful = false;
+        /* The compiler would warn of a label that has lost its last use. */
+        terminal->changes.drops_label |= terminal->kind == STATEMENT_ACTION && !terminal->is_target;
     }
 }
 

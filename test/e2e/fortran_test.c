@@ -139,6 +139,19 @@ START_TEST(a_use_statement_gives_only_the_names_that_it_asks_for)
 }
 END_TEST
 
+START_TEST(probes_do_not_show_in_module_files)
+{
+    save_file("names.f90", "module names\ninteger :: a, b, c, d, e, f, g, h, i, j\nend\n"
+                           "module again\nuse names\nend\n");
+    RUN("gfortran -c names.f90");
+    save_file("s.f90", _i ? "module m\nimplicit none\ncontains\nsubroutine s\ninteger :: i\n"
+                            "!$omp parallel\ndo i = 1, 2\ncall outside\nend do\n"
+                            "!$omp end parallel\nend subroutine\nend\n"
+                          : "subroutine s\nend\nmodule m\nuse names\nuse again\nend\n");
+    build_both("gfortran", EVERYTHING, "-fopenmp -c s.f90");
+}
+END_TEST
+
 static const char *const warned_builds[] = {
     "-Wextra -c a.f90",
     "-Wextra -cpp -MMD -c a.f90",
@@ -354,6 +367,7 @@ void add_tests(void)
     add_test(trivial_routines_are_listed_and_not_probed, 2, skip);
     add_test(hot_calls_are_counted_exactly, 7, skip);
     add_test(module_files_tell_arrays_from_functions, 2, skip);
+    add_test(probes_do_not_show_in_module_files, 2, skip);
     add_test(a_use_statement_gives_only_the_names_that_it_asks_for, 1, skip);
     add_test(warnings_and_side_files_cost_no_second_compile, LENGTH(warned_builds), skip);
     add_test(device_code_gets_no_probes, 1, skip);
