@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <unistd.h>
 
+#include "analysis/analyses/sleepers.h"
 #include "analysis/commands/command.h"
 #include "analysis/readers/open.h"
 #include "analysis/views/tables.h"
@@ -165,6 +166,11 @@ static int report_main(const struct command *command, int argc, char **argv)
     read_arguments(command, argc, argv);
     choose_length(report);
     report->run = run_open(request.run);
+    if (!request.tables.each_thread && !request.dumps) {
+        struct index sleepers = remove_sleepers(report->run);
+        report->sleepers = sleepers.count;
+        index_free(&sleepers);
+    }
     report->threads = chosen_threads(report->run);
     choose_metrics(report);
     if (request.lists_names)

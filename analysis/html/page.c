@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "analysis/analyses/merge.h"
-#include "analysis/html/sleepers.h"
+#include "analysis/analyses/sleepers.h"
 #include "analysis/readers/open.h"
 #include "analysis/support/errors.h"
 #include "analysis/support/text.h"

@@ -1,6 +1,6 @@
 #include "analysis/html/series_set.h"
 
-#include "analysis/html/sleepers.h"
+#include "analysis/analyses/sleepers.h"
 #include "analysis/readers/open.h"
 #include "analysis/support/errors.h"
 #include "analysis/support/text.h"

@@ -1,8 +1,8 @@
 /* The binned timeline that every run has, and the outline of a trace. */
 #include <math.h>
 
+#include "analysis/analyses/sleepers.h"
 #include "analysis/html/page.h"
-#include "analysis/html/sleepers.h"
 #include "analysis/support/text.h"
 #include "analysis/trace/binned.h"
 #include "analysis/trace/findings.h"

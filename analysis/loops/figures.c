@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "analysis/support/text.h"
-#include "runtime/probe/site.h"
+#include "runtime/format/site_text.h"
 
 /* The run's metrics that hold each count; NONE where it has none. */
 struct count_metrics {

@@ -4,7 +4,7 @@
 #include "analysis/loops/inner.h"
 #include "analysis/loops/present.h"
 #include "analysis/views/view.h"
-#include "runtime/probe/site.h"
+#include "runtime/format/site_text.h"
 
 enum {
     MOST_REFERENCES = 6,

@@ -1,7 +1,7 @@
 #include "analysis/symbols/unprobed.h"
 
 #include "analysis/symbols/binary.h"
-#include "runtime/probe/site.h"
+#include "runtime/format/site_text.h"
 
 struct search {
     struct run *run;

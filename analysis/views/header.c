@@ -56,6 +56,9 @@ void print_header(const struct report *report, const struct totals *totals)
     print_fact("Label", run_fact(run, "PROF_LABEL"));
     print_fact("Command", run_fact(run, "command"));
     print_size(run);
+    if (report->sleepers)
+        printf("%-10s%zu thread%s that only slept; see pprof --threads\n", "Left out",
+               report->sleepers, plural((double)report->sleepers));
     double wall = run_wall_time(run);
     if (totals && wall > 0 && *run_fact(run, "prof version")) {
         double cost = measurement_cost(run, totals);

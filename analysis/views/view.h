@@ -20,6 +20,7 @@ enum sort_key {
 struct report {
     struct run *run;
     thread_list threads; /* those of the chosen nodes, or all */
+    size_t sleepers;     /* threads left out; see analyses/sleepers.h */
     size_t metric;
     enum sort_key sort;
     bool is_reversed;

@@ -7,7 +7,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "runtime/probe/site.h"
+#include "runtime/format/hash.h"
 
 enum {
     MOST_ANCESTORS = 16

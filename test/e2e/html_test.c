@@ -75,6 +75,8 @@ END_TEST
 START_TEST(long_names_are_shortened_and_sleepers_left_out)
 {
     RUN("c++ -g -O1 -pthread " PROGRAMS "/templates.cpp -o templates && prof run -- ./templates");
+    ASSERT_CONTAINS(RUN("pprof"), "1 thread that only slept");
+    ASSERT_CONTAINS(RUN("pprof --threads"), "THREAD 1:");
     RUN("prof html");
     RUN(IN_BROWSER "sampled");
 }

@@ -15,10 +15,10 @@
 #include <unistd.h>
 
 #include "instrumentor/support.h"
+#include "runtime/format/hash.h"
 #include "runtime/format/launch.h"
 #include "runtime/format/launched_rank.h"
 #include "runtime/format/run_name.h"
-#include "runtime/probe/site.h"
 
 enum {
     LATEST_ARRIVAL = 600,        /* seconds; after that, the key has come round to another job */

@@ -1,6 +1,7 @@
-#include "analysis/html/sleepers.h"
+#include "analysis/analyses/sleepers.h"
 
 #include "analysis/analyses/activity.h"
+#include "analysis/sampling/samples.h"
 
 #define LEAST_ASLEEP 0.99 /* of its time; a thread that does any real work stays */
 
@@ -16,6 +17,8 @@ static bool is_sleeper(struct run *run, const struct thread *thread, struct prof
 struct index remove_sleepers(struct run *run)
 {
     struct index sleepers = {0};
+    if (!sampled_run_of(run))
+        return sleepers;
     struct profile profile = {0};
     FOR_EACH (thread, run->threads)
         if (is_sleeper(run, thread, &profile))

@@ -1,5 +1,5 @@
 /* Libraries, MPI's above all, start threads that only sleep. Sampling finds them, and they would
-   halve every mean and fill half of the flame graph. */
+   halve every mean. */
 #pragma once
 
 #include "analysis/model/run.h"
