@@ -102,3 +102,10 @@ const struct prof_module *profrt_module_at(const void *address)
     profrt_unlock();
     return module;
 }
+
+struct prof_place profrt_place_of(const void *address)
+{
+    struct search search = {.address = (uintptr_t)address};
+    dl_iterate_phdr(find_holder, &search);
+    return (struct prof_place){search.name, search.address - search.bias};
+}

@@ -15,6 +15,14 @@ struct prof_module {
    made at run time, or when memory has run out. Not for signal handlers, nor under profrt_lock. */
 const struct prof_module *profrt_module_at(const void *address);
 
+struct prof_place {
+    const char *module; /* "" for the executable; NULL if no module holds the address */
+    uintptr_t offset;
+};
+
+/* The same with no record, and so with no memory or lock of the runtime's. */
+struct prof_place profrt_place_of(const void *address);
+
 static inline bool profrt_module_holds(const struct prof_module *module, const void *address)
 {
     return (uintptr_t)address - module->start < module->end - module->start;

@@ -8,31 +8,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "runtime/core/module.h"
 #include "runtime/core/system.h"
 #include "runtime/core/text.h"
 #include "runtime/core/thread.h"
-
-static int find_module(struct dl_phdr_info *module, size_t size, void *data)
-{
-    (void)size;
-    struct prof_place *place = data;
-    uintptr_t offset = place->offset - module->dlpi_addr;
-    for (int i = 0; i < module->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
-        if (segment->p_type == PT_LOAD && offset - segment->p_vaddr < segment->p_memsz) {
-            *place = (struct prof_place){module->dlpi_name, offset};
-            return 1;
-        }
-    }
-    return 0;
-}
-
-struct prof_place profrt_place_of(const void *address)
-{
-    struct prof_place place = {NULL, (uintptr_t)address};
-    dl_iterate_phdr(find_module, &place);
-    return place;
-}
 
 static bool fits(size_t offset, size_t size, size_t total)
 {

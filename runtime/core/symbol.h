@@ -4,13 +4,6 @@
 
 #include "runtime/core/region.h"
 
-struct prof_place {
-    const char *module; /* "" for the executable; NULL if no module holds the address */
-    uintptr_t offset;
-};
-
-struct prof_place profrt_place_of(const void *address);
-
 /* The routine that starts at `address`, under its linker name, with its binary as the file.
    Call inside profrt_begin_work. */
 struct prof_region *profrt_region_at_address(const void *address);

@@ -4,9 +4,9 @@
 #include <ucontext.h>
 #include <unwind.h>
 
+#include "runtime/core/module.h"
 #include "runtime/core/part.h"
 #include "runtime/core/reserve.h"
-#include "runtime/core/symbol.h"
 #include "runtime/core/system.h"
 #include "runtime/format/crash.h"
 

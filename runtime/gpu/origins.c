@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unwind.h>
 
+#include "runtime/core/module.h"
 #include "runtime/core/symbol.h"
 
 enum {
