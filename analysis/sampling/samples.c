@@ -135,9 +135,14 @@ static void add_site(struct run *run, struct sampled_run *sampled, struct code_m
                      uint64_t offset)
 {
     struct site site = {.module = module, .offset = offset, .role = role_of(module.path)};
-    if (site.role != CODE_OF_PROF && site.role != CODE_OF_KERNEL &&
-        !strstr(module.path, "/lib/prof/")) {
+    bool is_named = site.role != CODE_OF_PROF && site.role != CODE_OF_KERNEL &&
+                    !strstr(module.path, "/lib/prof/");
+    if (is_named)
         site.place = find_code(run, module, offset);
+    /* A Fortran program holds its own copy of two probes. */
+    if (is_named && starts_with(site.place.frames->routine, "prof0")) {
+        site = (struct site){.module = module, .offset = offset, .role = CODE_OF_PROF};
+    } else if (is_named) {
         const struct code_frame *frames = site.place.frames;
         struct code_frame *kept = NEW_ARRAY(struct code_frame, site.place.frame_count - 1);
         uint32_t *regions = NEW_ARRAY(uint32_t, site.place.frame_count - 1);

@@ -1,16 +1,9 @@
-/* The procedures that probed Fortran calls; instrumentor/fortran/plan.c has their interfaces.
-   Fortran 95 cannot name a C function or pass a value, so arguments come by reference, and each
-   procedure is defined with the usual trailing underscore and without. */
+/* The procedures that probed Fortran calls; instrumentor/fortran/plan.c has their interfaces. */
 #include <stdlib.h>
 
-#include "runtime/core/measure.h"
 #include "runtime/core/part.h"
+#include "runtime/fortran/routines.h"
 #include "runtime/probe/fortran.h"
-
-#define FORTRAN_SUBROUTINE(name, ...)                         \
-    void name##_(__VA_ARGS__);                                \
-    void name(__VA_ARGS__) __attribute__((alias(#name "_"))); \
-    __attribute__((aligned(64))) void name##_(__VA_ARGS__)
 
 enum {
     MOST_DESCRIPTOR_BYTES = 6144
@@ -37,36 +30,20 @@ static struct prof_region *name_site(const void *site)
     return profrt_region_of_descriptor(descriptor);
 }
 
-__attribute__((noinline)) static void enter_timed(prof_frame *frame, uint64_t key, const char *site)
+__attribute__((noinline)) void __prof_enter_fortran(prof_frame *frame, uint64_t key,
+                                                    const char *site)
 {
     *frame = profrt_enter_site(key, name_site, site);
 }
 
-static inline void enter(prof_frame *frame, uint64_t key, const char *site)
-{
-    struct __prof_node *parent = __prof_current;
-    unsigned long slot = parent->__mask & key;
-    struct __prof_node *child = parent->__children[slot];
-    if (UNLIKELY(child->__counted_key != key)) {
-        enter_timed(frame, key, site);
-        return;
-    }
-    child->__calls++;
-    __prof_current = child;
-    *frame = (prof_frame)parent;
-}
-
 FORTRAN_SUBROUTINE(prof0enter, prof_frame *frame, const uint64_t *key, const char *site)
 {
-    enter(frame, *key, site);
+    enter_routine(frame, *key, site);
 }
 
 FORTRAN_SUBROUTINE(prof0exit, const prof_frame *frame)
 {
-    if (UNLIKELY(*frame & FRAME_TIMED))
-        __prof_exit(*frame);
-    else
-        __prof_current = (struct __prof_node *)*frame;
+    exit_routine(*frame);
 }
 
 /* The frames that have no variable to live in. The lowest is a sentinel, with key 0 and no frame.
@@ -155,7 +132,7 @@ static inline prof_frame pop(uint64_t key)
 __attribute__((noinline)) static void open_when_full(const uint64_t *key, const char *site)
 {
     if (has_room())
-        enter(&claim(*key)->frame, *key, site);
+        enter_routine(&claim(*key)->frame, *key, site);
 }
 
 FORTRAN_SUBROUTINE(prof0open, const uint64_t *key, const char *site)
@@ -163,7 +140,7 @@ FORTRAN_SUBROUTINE(prof0open, const uint64_t *key, const char *site)
     if (UNLIKELY(frames.top == frames.last))
         open_when_full(key, site);
     else
-        enter(&claim(*key)->frame, *key, site);
+        enter_routine(&claim(*key)->frame, *key, site);
 }
 
 FORTRAN_SUBROUTINE(prof0opendynamic, const uint64_t *key, const char *site)
@@ -178,7 +155,7 @@ FORTRAN_SUBROUTINE(prof0close, const uint64_t *key)
 {
     prof_frame frame = pop(*key);
     if (LIKELY(frame))
-        __prof_cleanup_inline(&frame);
+        exit_routine(frame);
 }
 
 FORTRAN_SUBROUTINE(prof0closeloop, const uint64_t *key, const int64_t *trips)

@@ -100,6 +100,19 @@ START_TEST(hot_calls_are_counted_exactly)
 }
 END_TEST
 
+/* Each has its own copy of the probes, unless another compiler linked it. */
+START_TEST(a_program_and_its_libraries_share_one_profile)
+{
+    save_file("empty.f90", "subroutine empty\nend\n");
+    RUN("prof_f90.sh --prof-all -fPIC -c empty.f90 && %s -shared empty.o -o libempty.so",
+        _i ? "gfortran" : "prof_f90.sh");
+    RUN("prof_f90.sh " PROGRAMS "call_costs.f90 -L. -lempty -Wl,-rpath,. -o app && ./app 50000");
+    ASSERT_LACKS(RUN("nm -D --defined-only app libempty.so; nm -u app"), "prof0enter");
+    struct table table = table_export("csv");
+    assert_sums(&table, "child_calls", "name=call_costs:1000000");
+}
+END_TEST
+
 START_TEST(device_code_gets_no_probes)
 {
     RUN("prof_f90.sh " EVERYTHING "-fopenmp -foffload=disable " PROGRAMS
@@ -370,6 +383,7 @@ void add_tests(void)
     add_test(probes_do_not_show_in_module_files, 2, skip);
     add_test(a_use_statement_gives_only_the_names_that_it_asks_for, 1, skip);
     add_test(warnings_and_side_files_cost_no_second_compile, LENGTH(warned_builds), skip);
+    add_test(a_program_and_its_libraries_share_one_profile, 2, skip);
     add_test(device_code_gets_no_probes, 1, skip);
     add_test(an_unseen_module_leaves_statement_functions_in_doubt, 1, skip);
     add_test(loops_count_their_trips_however_they_end, 1, skip);
