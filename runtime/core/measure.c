@@ -117,8 +117,11 @@ __attribute__((noinline)) static prof_frame enter_slowly(uint64_t key, prof_site
     __prof_current = &child->head;
     if (profrt_tracer)
         profrt_tracer->entered(thread, child, parent);
-    if (!(child->head.__calls % CALLS_BETWEEN_REVIEWS))
+    if (!(child->head.__calls % CALLS_BETWEEN_REVIEWS)) {
         profrt_throttle_review(thread, child);
+        if (child->flags & NODE_UNTIMED)
+            profrt_tree_favour(parent, child);
+    }
     return (prof_frame)parent | FRAME_TIMED;
 }
 

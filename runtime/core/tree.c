@@ -59,24 +59,63 @@ static void place(struct __prof_node **table, unsigned long mask, struct prof_no
     table[at] = &child->head;
 }
 
+/* Untimed children go in first, so that they get the slots where their keys lead. */
+static bool rebuild_table(struct prof_node *parent, size_t size)
+{
+    struct __prof_node **table = allocate(parent->thread, size * sizeof(void *));
+    if (!table)
+        return false;
+    for (size_t i = 0; i < size; i++)
+        table[i] = &profrt_no_node.head;
+    for (int is_timed = 0; is_timed < 2; is_timed++) {
+        for (size_t i = 0; i <= parent->head.__mask; i++) {
+            struct prof_node *child = (struct prof_node *)parent->head.__children[i];
+            if (child != &profrt_no_node && (child->head.__counted_key == 0) == is_timed)
+                place(table, size - 1, child);
+        }
+    }
+    parent->head.__children = table;
+    parent->head.__mask = size - 1;
+    return true;
+}
+
 static bool link_child(struct prof_node *parent, struct prof_node *child)
 {
-    size_t old_size = parent->head.__mask + 1, size = 4 * old_size;
-    if (2 * (parent->child_count + (size_t)1) > old_size) {
-        struct __prof_node **table = allocate(parent->thread, size * sizeof(void *));
-        if (!table)
-            return false;
-        for (size_t i = 0; i < size; i++)
-            table[i] = &profrt_no_node.head;
-        for (size_t i = 0; i < old_size; i++)
-            if (parent->head.__children[i] != &profrt_no_node.head)
-                place(table, size - 1, (struct prof_node *)parent->head.__children[i]);
-        parent->head.__children = table;
-        parent->head.__mask = size - 1;
-    }
+    size_t size = parent->head.__mask + 1;
+    if (2 * (parent->child_count + (size_t)1) > size && !rebuild_table(parent, 4 * size))
+        return false;
     place(parent->head.__children, parent->head.__mask, child);
     parent->child_count++;
     return true;
+}
+
+static bool has_untimed_rival(const struct prof_node *parent, const struct prof_node *child,
+                              size_t size)
+{
+    for (size_t i = 0; i <= parent->head.__mask; i++) {
+        uint64_t key = parent->head.__children[i]->__counted_key;
+        if (key && key != child->key && !((key ^ child->key) & (size - 1)))
+            return true;
+    }
+    return false;
+}
+
+void profrt_tree_favour(struct prof_node *parent, const struct prof_node *child)
+{
+    enum {
+        LARGEST_TABLE = 256
+    };
+    size_t size = parent->head.__mask + 1;
+    if (parent->head.__children[child->key & (size - 1)] == &child->head || tree_is_full())
+        return;
+    while (size <= LARGEST_TABLE && has_untimed_rival(parent, child, size))
+        size *= 2;
+    if (size <= LARGEST_TABLE) {
+        profrt_begin_work();
+        if (size > parent->head.__mask) /* unless a signal handler has enlarged it */
+            rebuild_table(parent, size);
+        profrt_end_work();
+    }
 }
 
 /* The set of regions that a thread has nodes for spares the walk up the path for a new one. */

@@ -78,6 +78,10 @@ static inline struct prof_node *profrt_shortcut_target(const struct prof_node *p
 /* For an untimed child, if its place in the parent is free. */
 void profrt_tree_add_shortcut(struct prof_node *parent, struct prof_node *child);
 
+/* Gives an untimed child the first slot that a lookup tries, which is all that Fortran's inlined
+   probe does. It may not, if the parent has very many children. */
+void profrt_tree_favour(struct prof_node *parent, const struct prof_node *child);
+
 /* The node for a call of `region`, under `key`, from a node of the calling thread. Made if need
    be; NULL when memory has run out. */
 struct prof_node *profrt_tree_child(struct prof_node *parent, uint64_t key,

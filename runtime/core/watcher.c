@@ -72,7 +72,7 @@ static int64_t pause_between_looks(uint64_t looks)
         untimed_share = ALL_LOOKS;
     }
     int64_t for_share = MILLISECOND * ALL_LOOKS / (4 * untimed_share + 1);
-    int64_t mean = clamp(for_share, watched / 1000, watched / 20);
+    int64_t mean = clamp(for_share, watched / 500, watched / 20);
     mean = clamp(mean, MILLISECOND, LONGEST_PAUSE);
     watched += mean;
     return mean / 2 + (int64_t)(site_finish_key(looks) % (uint64_t)mean);

@@ -117,6 +117,25 @@ START_TEST(any_recursion_keeps_every_caller_and_every_tick)
 }
 END_TEST
 
+START_TEST(untimed_children_need_one_look_in_the_table)
+{
+    struct prof_node *parent = profrt_thread()->root, *children[12];
+    struct prof_region *region = profrt_region(KIND_ROUTINE, "child", "table.c", 1, 0);
+    for (uint64_t i = 0; i < LENGTH(children); i++)
+        children[i] = profrt_tree_child(parent, 1U << 20 | i << 4, region);
+    for (size_t i = 1; i < LENGTH(children); i += 2) {
+        children[i]->head.__counted_key = children[i]->key;
+        profrt_tree_favour(parent, children[i]);
+    }
+    for (size_t i = 0; i < LENGTH(children); i++) {
+        uint64_t key = children[i]->key;
+        ck_assert_ptr_eq(profrt_tree_find(parent, key), children[i]);
+        ck_assert(i % 2 == 0 ||
+                  parent->head.__children[key & parent->head.__mask] == &children[i]->head);
+    }
+}
+END_TEST
+
 START_TEST(events_keep_their_precision_far_from_zero)
 {
     struct prof_event event = {0};
@@ -152,6 +171,7 @@ void add_tests(void)
     ADD_TEST(a_map_keeps_all_that_it_is_given);
     ADD_TEST(a_descriptor_and_its_parts_are_one_region);
     ADD_TEST(any_recursion_keeps_every_caller_and_every_tick);
+    ADD_TEST(untimed_children_need_one_look_in_the_table);
     ADD_TEST(events_keep_their_precision_far_from_zero);
     ADD_TEST(doubling_the_bins_loses_nothing);
 }
