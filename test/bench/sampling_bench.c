@@ -11,7 +11,7 @@ static void compare_slowdowns(void)
                   least_printed(5, "prof run -q ./steady") / plain, "x", 1.02);
     if (have_command("perf") && !shell("perf record -o perf.data true").status)
         report_figure("the same with perf record --call-graph dwarf",
-                      least_printed(3, "perf record -q -F 500 --call-graph dwarf ./steady") / plain,
+                      least_printed(3, "perf record -q -F 250 --call-graph dwarf ./steady") / plain,
                       "x", 0);
 }
 
