@@ -8,6 +8,7 @@
 #include "instrumentor/c/cold_paths.h"
 #include "instrumentor/c/lexer.h"
 #include "instrumentor/c/library_calls.h"
+#include "instrumentor/c/recovery.h"
 #include "instrumentor/c/routines.h"
 #include "instrumentor/c/statements.h"
 #include "instrumentor/trivial.h"
@@ -186,39 +187,6 @@ static bool is_branch(CXCursor code, CXCursor parent)
            span_of(code).start > span_of(first_child(parent)).start;
 }
 
-struct coverage {
-    const struct unit *unit;
-    size_t end;
-    bool has_gaps;
-};
-
-static void cover_to(struct coverage *coverage, size_t start, size_t end)
-{
-    for (struct span token = next_token(coverage->unit, coverage->end);
-         token.start < start && !coverage->has_gaps; token = next_token(coverage->unit, token.end))
-        coverage->has_gaps = token_is(coverage->unit, token, "( new delete");
-    coverage->end = end;
-}
-
-static enum CXChildVisitResult cover_statement(CXCursor statement, CXCursor block,
-                                               CXClientData data)
-{
-    (void)block;
-    struct span span = span_of(statement);
-    cover_to(data, span.start, span.end);
-    return CXChildVisit_Continue;
-}
-
-/* libclang drops, with no message, a statement that uses what a system header failed to declare. */
-static bool has_dropped_statement(const struct unit *unit, CXCursor block)
-{
-    struct span span = span_of(block);
-    struct coverage coverage = {unit, span.start + 1, false};
-    clang_visitChildren(block, cover_statement, &coverage);
-    cover_to(&coverage, span.end - 1, span.end);
-    return coverage.has_gaps;
-}
-
 static enum CXChildVisitResult add_weight(CXCursor cursor, CXCursor parent, CXClientData data);
 
 static unsigned weigh_for_loop(const struct weighing *outer, CXCursor loop)
@@ -228,7 +196,7 @@ static unsigned weigh_for_loop(const struct weighing *outer, CXCursor loop)
     struct weighing trip = {outer->unit, outer->routine, .is_cold = outer->is_cold};
     if (trips)
         clang_visitChildren(loop, add_weight, &trip);
-    return trips ? trips * trip.weight : HEAVY;
+    return trips && !trip.has_gaps ? trips * trip.weight : HEAVY;
 }
 
 static enum CXChildVisitResult add_weight(CXCursor cursor, CXCursor parent, CXClientData data)
