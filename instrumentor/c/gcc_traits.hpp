@@ -2,25 +2,43 @@
    compiler, and a libclang that lacks one understands no container. These stand in, as nearly as
    is needed to find routines and their calls; the real compiler never sees them. */
 #pragma clang system_header
-namespace __prof_traits {
-template <class T> struct same { typedef T type; };
+namespace __prof_traits
+{
+template <class T> struct same {
+    typedef T type;
+};
 template <class T> T &&value();
 
-template <class T> struct no_reference : same<T> {};
-template <class T> struct no_reference<T &> : same<T> {};
-template <class T> struct no_reference<T &&> : same<T> {};
-template <class T> struct no_cv : same<T> {};
-template <class T> struct no_cv<const T> : same<T> {};
-template <class T> struct no_cv<volatile T> : same<T> {};
-template <class T> struct no_cv<const volatile T> : same<T> {};
-template <class T> struct no_cvref : no_cv<typename no_reference<T>::type> {};
-template <class T, class = typename no_cv<T>::type> struct no_pointer : same<T> {};
-template <class T, class U> struct no_pointer<T, U *> : same<U> {};
-template <class T> struct no_extent : same<T> {};
-template <class T> struct no_extent<T[]> : same<T> {};
-template <class T, decltype(sizeof 0) N> struct no_extent<T[N]> : same<T> {};
-template <class T, bool = __is_array(T)> struct no_extents : same<T> {};
-template <class T> struct no_extents<T, true> : no_extents<typename no_extent<T>::type> {};
+template <class T> struct no_reference : same<T> {
+};
+template <class T> struct no_reference<T &> : same<T> {
+};
+template <class T> struct no_reference<T &&> : same<T> {
+};
+template <class T> struct no_cv : same<T> {
+};
+template <class T> struct no_cv<const T> : same<T> {
+};
+template <class T> struct no_cv<volatile T> : same<T> {
+};
+template <class T> struct no_cv<const volatile T> : same<T> {
+};
+template <class T> struct no_cvref : no_cv<typename no_reference<T>::type> {
+};
+template <class T, class = typename no_cv<T>::type> struct no_pointer : same<T> {
+};
+template <class T, class U> struct no_pointer<T, U *> : same<U> {
+};
+template <class T> struct no_extent : same<T> {
+};
+template <class T> struct no_extent<T[]> : same<T> {
+};
+template <class T, decltype(sizeof 0) N> struct no_extent<T[N]> : same<T> {
+};
+template <class T, bool = __is_array(T)> struct no_extents : same<T> {
+};
+template <class T> struct no_extents<T, true> : no_extents<typename no_extent<T>::type> {
+};
 
 template <class T> same<T &> lvalue(int);
 template <class T> same<T> lvalue(...);
@@ -29,8 +47,10 @@ template <class T> same<T> rvalue(...);
 template <class T> same<typename no_reference<T>::type *> pointer(int);
 template <class T> same<T> pointer(...);
 
-template <class T, bool = __is_array(T) || __is_function(T)> struct decayed : no_cv<T> {};
-template <class T> struct decayed<T, true> : same<typename no_extent<T>::type *> {};
+template <class T, bool = __is_array(T) || __is_function(T)> struct decayed : no_cv<T> {
+};
+template <class T> struct decayed<T, true> : same<typename no_extent<T>::type *> {
+};
 
 template <class F, class... A, class = decltype(value<F>()(value<A>()...))> char invoke(int);
 template <class...> long invoke(...);
@@ -38,7 +58,7 @@ template <class F, class... A> constexpr bool invocable()
 {
     return __is_member_pointer(typename no_cvref<F>::type) || sizeof(invoke<F, A...>(0)) == 1;
 }
-}
+} // namespace __prof_traits
 
 #define PROF_TYPE(trait, ...) typename ::__prof_traits::trait<__VA_ARGS__>::type
 #define PROF_CHOSEN(trait, ...) typename decltype(::__prof_traits::trait<__VA_ARGS__>(0))::type

@@ -36,7 +36,8 @@ static bool is_whole_array(const struct statement *statement, struct word name)
            look_up(statement->scope, name).kind == NAME_ARRAY;
 }
 
-/* A function other than an elemental or a reduction gets only the address of an array or a section. */
+/* A function other than an elemental or a reduction gets only the address of an array or a section.
+ */
 static bool takes_addresses(const struct statement *statement, struct word name)
 {
     return *word_end(name) == '(' && !is_array(statement, name) && !is_cheap_elemental(name) &&
