@@ -19,7 +19,7 @@
 #include "wrappers/scratch.h"
 #include "wrappers/warnings.h"
 
-static word_list plain_words(const struct command *command)
+word_list plain_words(const struct command *command)
 {
     word_list words = {0};
     words_add_all(&words, &command->compiler);

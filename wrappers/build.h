@@ -4,3 +4,6 @@
 #include "wrappers/command.h"
 
 int build(struct command *command);
+
+/* The command with no source rewritten. A link has the runtime. */
+word_list plain_words(const struct command *command);

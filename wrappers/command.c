@@ -178,6 +178,17 @@ bool command_has(const struct command *command, enum language language)
     return false;
 }
 
+const char *short_flag_value(const struct argument *flag)
+{
+    return flag->next_word ? flag->next_word : flag->word + 2;
+}
+
+bool has_fixed_form_suffix(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && is_one_of(dot, strlen(dot), ".f .for .ftn .f77 .fpp .F .FOR .FTN .F77 .FPP");
+}
+
 bool argument_is_source(const struct argument *argument)
 {
     return argument->language != LANGUAGE_NONE && argument->language != LANGUAGE_HEADER;

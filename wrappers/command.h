@@ -65,6 +65,11 @@ const struct argument *command_flag_starting(const struct command *command, cons
 
 bool command_has(const struct command *command, enum language language);
 
+/* Of a flag with one letter, such as -l, whether or not the value is a word of its own. */
+const char *short_flag_value(const struct argument *flag);
+
+bool has_fixed_form_suffix(const char *path);
+
 bool argument_is_source(const struct argument *argument);
 void words_add_argument(word_list *words, const struct argument *argument);
 

@@ -32,10 +32,8 @@ static bool has_flag(const struct job *job, const char *name)
 
 static bool is_fixed_form_by_name(const struct argument *source)
 {
-    const char *suffix = strrchr(source->word, '.');
     return (source->explicit_language && starts_with(source->explicit_language, "f77")) ||
-           (suffix &&
-            is_one_of(suffix, strlen(suffix), ".f .for .ftn .f77 .fpp .F .FOR .FTN .F77 .FPP"));
+           has_fixed_form_suffix(source->word);
 }
 
 /* flang obeys directives in any source. Line markers need no preprocessor. */
@@ -206,8 +204,7 @@ static void divert_modules(struct command *command)
     is_done = true;
     FOR_EACH (argument, command->arguments) {
         if (!(argument->traits & IS_INPUT) && starts_with(argument->word, "-J")) {
-            WORDS_ADD(&command->added_flags, "-I",
-                      argument->next_word ? argument->next_word : argument->word + 2);
+            WORDS_ADD(&command->added_flags, "-I", short_flag_value(argument));
             withdraw(argument);
         }
     }

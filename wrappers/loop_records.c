@@ -14,7 +14,6 @@
 #include "wrappers/build.h"
 #include "wrappers/child.h"
 #include "wrappers/installation.h"
-#include "wrappers/link.h"
 #include "wrappers/loop_remarks.h"
 #include "wrappers/scratch.h"
 
@@ -142,11 +141,6 @@ static void read_pending_notes(noted_loops *loops, const char *path)
     munmap(bytes, size);
 }
 
-static const char *value_of(const struct argument *flag)
-{
-    return flag->next_word ? flag->next_word : flag->word + 2;
-}
-
 /* Of the objects and archives that a link names, and the archives in its -L directories. */
 static noted_loops pending_notes(const struct command *command)
 {
@@ -158,8 +152,8 @@ static noted_loops pending_notes(const struct command *command)
         } else if (starts_with(input->word, "-l")) {
             FOR_EACH (flag, command->arguments)
                 if (starts_with(flag->word, "-L"))
-                    read_pending_notes(&loops,
-                                       format_text("%s/lib%s.a", value_of(flag), value_of(input)));
+                    read_pending_notes(&loops, format_text("%s/lib%s.a", short_flag_value(flag),
+                                                           short_flag_value(input)));
         }
     }
     return loops;
@@ -280,11 +274,7 @@ static bool asks_for_remarks(const struct command *command)
 
 static int link_and_return(const struct command *command)
 {
-    word_list words = {0};
-    words_add_all(&words, &command->compiler);
-    words_add_all(&words, &command->plain);
-    words_add_all(&words, &command->added_flags);
-    add_runtime(&words, command);
+    word_list words = plain_words(command);
     return child_run(&words, (struct streams){0});
 }
 

@@ -44,7 +44,7 @@ static bool defines_a_name_in(const struct command *command, const char *text)
     FOR_EACH (flag, command->arguments) {
         if (!starts_with(flag->word, "-D"))
             continue;
-        const char *name = flag->next_word ? flag->next_word : flag->word + 2;
+        const char *name = short_flag_value(flag);
         for (const char *at = text; *at; at += name_length(at) ?: 1)
             if (name_length(at) && name_length(at) == name_length(name) &&
                 !strncmp(at, name, name_length(at)))
@@ -76,18 +76,12 @@ static bool names_mpi(const char *line)
     return false;
 }
 
-static bool is_fixed_form(const char *path)
-{
-    const char *dot = strrchr(path, '.');
-    return dot && is_one_of(dot, strlen(dot), ".f .F .f77 .F77 .for .FOR .ftn .FTN .fpp .FPP");
-}
-
 static struct usage usage_in(const struct command *command, const char *path, bool is_fortran,
                              size_t *size)
 {
     struct usage usage = {0};
     char *text = read_file(path, size), *rest = text;
-    bool has_comment_column = is_fortran && is_fixed_form(path);
+    bool has_comment_column = is_fortran && has_fixed_form_suffix(path);
     uint64_t unmet = 0;
     for (char *line; (line = strsep(&rest, "\n"));) {
         if (has_comment_column && strchr("cC*", *line))

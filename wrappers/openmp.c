@@ -22,7 +22,7 @@ static bool names_library(const struct command *command, const char *name)
 {
     FOR_EACH (argument, command->arguments) {
         const char *word = argument->word;
-        if (starts_with(word, "-l") ? !strcmp(argument->next_word ?: word + 2, name)
+        if (starts_with(word, "-l") ? !strcmp(short_flag_value(argument), name)
                                     : (argument->traits & IS_INPUT) &&
                                           starts_with(basename(word), format_text("lib%s.", name)))
             return true;

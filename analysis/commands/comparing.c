@@ -28,6 +28,13 @@ size_t add_sides(path_list *paths, const operand_list *operands, bool takes_all)
     return before_count;
 }
 
+void warn_unless_whole(const struct series_run *run)
+{
+    /* Opening a run has told of its damage. */
+    if (!run->is_whole && run->condition.count && !starts_with(run->condition.items[0], "Damaged"))
+        warn("%s is not whole. %s", run->path, run->condition.items[0]);
+}
+
 struct series read_series(const path_list *paths, const char *metric, bool with_paths)
 {
     struct series series = {.capacity = paths->count, .metric = metric, .has_paths = with_paths};
@@ -36,11 +43,8 @@ struct series read_series(const path_list *paths, const char *metric, bool with_
         series_add(&series, run);
         run_free(run);
     }
-    /* Opening a run has told of its damage. */
     FOR_EACH (run, series.runs)
-        if (!run->is_whole && run->condition.count &&
-            !starts_with(run->condition.items[0], "Damaged"))
-            warn("%s is not whole. %s", run->path, run->condition.items[0]);
+        warn_unless_whole(run);
     return series;
 }
 

@@ -1,6 +1,7 @@
 #include "analysis/html/series_set.h"
 
 #include "analysis/analyses/sleepers.h"
+#include "analysis/commands/comparing.h"
 #include "analysis/readers/open.h"
 #include "analysis/support/errors.h"
 #include "analysis/support/text.h"
@@ -65,10 +66,8 @@ static void read_run(struct series_set *set, const struct page *page, size_t pos
     while (set->usual->is_lacking)
         if (++set->usual == set->items + page->run->metrics.count)
             fail("%s did not measure %s", path, set->usual[-1].all.metric);
-    const struct series_run *kept = &set->usual->all.runs.items[position];
-    if (!is_repeat && !kept->is_whole && kept->condition.count &&
-        !starts_with(kept->condition.items[0], "Damaged"))
-        warn("%s is not whole. %s", path, kept->condition.items[0]);
+    if (!is_repeat)
+        warn_unless_whole(&set->usual->all.runs.items[position]);
     if (run != page->run)
         run_free(run);
 }

@@ -293,11 +293,7 @@ static void note_loop(const struct unit *unit, const statement_list *statements,
         add_access(&scan, without_blanks(unit, scan.first_call.start, scan.first_call.end),
                    format_text("?"), false);
     write_loop_notes(&scan.loop);
-    FOR_EACH (alias, scan.aliases) {
-        free(alias->name);
-        free(alias->text);
-    }
-    free(scan.aliases.items);
+    free_aliases(&scan.aliases);
     for (size_t i = index + 1; i < loop->after; i = repeats(unit, &all[i]) ? all[i].after : i + 1)
         if (repeats(unit, &all[i]))
             note_loop(unit, statements, i, depth + 1);

@@ -113,6 +113,15 @@ static struct span returned_by(const struct unit *unit, CXCursor routine)
                : (struct span){0};
 }
 
+void free_aliases(alias_list *aliases)
+{
+    FOR_EACH (alias, *aliases) {
+        free(alias->name);
+        free(alias->text);
+    }
+    free(aliases->items);
+}
+
 static alias_list bind_arguments(struct context in, CXCursor routine, struct span arguments)
 {
     alias_list parameters = {0};
@@ -158,11 +167,7 @@ static bool expand_accessor(struct context in, struct reference *reference, cons
     replace(&reference->text, element.text);
     reference->has_subscript |= element.has_subscript;
     reference->is_call |= element.is_call;
-    FOR_EACH (parameter, parameters) {
-        free(parameter->name);
-        free(parameter->text);
-    }
-    free(parameters.items);
+    free_aliases(&parameters);
     return true;
 }
 

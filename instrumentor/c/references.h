@@ -10,6 +10,8 @@ struct alias {
 };
 typedef LIST_OF(struct alias) alias_list;
 
+void free_aliases(alias_list *aliases);
+
 struct reference {
     char *text;
     size_t end;

@@ -1,24 +1,19 @@
 #include "runtime/format/caches.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <unistd.h>
+
+#include "runtime/format/small_file.h"
 
 #define CACHES "/sys/devices/system/cpu/cpu0/cache/index"
 
-/* With direct system calls, which I/O trackers do not see. */
 static void read_fact(unsigned level, const char *name, char *text, size_t capacity)
 {
     char path[sizeof CACHES + 32] = CACHES "0/";
     path[strlen(CACHES)] = "023"[level]; /* index 1 holds instructions */
     strncat(path, name, 24);
-    long file = syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
-    long size = file < 0 ? 0 : syscall(SYS_read, file, text, capacity - 1);
-    text[size > 0 ? size : 0] = '\0';
-    if (file >= 0)
-        syscall(SYS_close, file);
+    read_small_file(path, text, capacity);
 }
 
 /* The C library may give the size of all of a socket's caches, so it comes second. */

@@ -1,13 +1,12 @@
 #include "runtime/format/launched_rank.h"
 
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "runtime/format/hash.h"
+#include "runtime/format/small_file.h"
 
 enum {
     MOST_ANCESTORS = 16
@@ -50,14 +49,9 @@ struct process_file {
 
 static void read_about(long id, const char *name, struct process_file *file)
 {
-    snprintf(file->text, sizeof file->text, "/proc/%ld/%s", id, name);
-    long descriptor = syscall(SYS_openat, AT_FDCWD, file->text, O_RDONLY | O_CLOEXEC), size = 0;
-    if (descriptor >= 0) {
-        size = syscall(SYS_read, descriptor, file->text, sizeof file->text - 1);
-        syscall(SYS_close, descriptor);
-    }
-    file->size = size > 0 ? (size_t)size : 0;
-    file->text[file->size] = '\0';
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%ld/%s", id, name);
+    file->size = read_small_file(path, file->text, sizeof file->text);
 }
 
 static const char *value_of(const struct process_file *command, const char *flag)
