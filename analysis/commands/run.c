@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "analysis/commands/command.h"
-#include "analysis/runs/presets.h"
+#include "analysis/runs/launch.h"
 #include "analysis/runs/verdict.h"
 #include "analysis/support/files.h"
 #include "analysis/support/text.h"
@@ -105,20 +105,6 @@ static void check_settings(void)
     const char *selection = getenv("PROF_SELECT_FILE");
     if (selection && *selection && access(selection, R_OK))
         fail_usage("cannot read the selection file %s: %s", selection, strerror(errno));
-}
-
-static _Noreturn void launch(const struct preset *preset, bool is_quiet, char **program)
-{
-    LIST_OF(const char *) words = {0};
-    APPEND(words, installed_path("libexec/prof/launch"));
-    APPEND(words, preset->before ? preset->before : "");
-    APPEND(words, preset->after ? preset->after : "");
-    APPEND(words, is_quiet ? "quiet" : "tell");
-    do
-        APPEND(words, *program);
-    while (*program++);
-    execv(words.items[0], (char **)words.items);
-    fail("cannot start %s: %s", words.items[0], strerror(errno));
 }
 
 static int run_main(const struct command *command, int argc, char **argv)

@@ -16,9 +16,6 @@
 /* In a run, while the command lasts: says which job has taken it. */
 #define JOB_CLAIM_FILE ".job"
 
-/* `prof run --conclude RUN VERDICT STATUS` is how the launcher has a finished run reported. */
-#define CONCLUDE_FLAG "--conclude"
-
 /* The pairs of variables in which job launchers give a process its rank and the number of ranks. */
 #define RANK_VARIABLES                                                          \
     {"PMI_RANK", "PMI_SIZE"}, {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"}, \

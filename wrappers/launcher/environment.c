@@ -4,13 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "runtime/format/launch.h"
 #include "wrappers/installation.h"
-
-enum {
-    MOST_WORDS = 64,
-    LONGEST_WORD = 255
-};
 
 const char *anchor_setting(const char *variable, const char *fallback)
 {
@@ -54,25 +48,8 @@ static bool is_off(const char *variable)
     return value && is_one_of(value, strlen(value), "0 off no false");
 }
 
-static void name_words(char **command)
+void preload_runtime(void)
 {
-    char *words = format_text("/");
-    for (int i = 0; i < MOST_WORDS && command[i]; i++) {
-        char *more = format_text("%s%.*s/", words, LONGEST_WORD, basename(command[i]));
-        free(words);
-        words = more;
-    }
-    setenv(LAUNCHED_WORDS_VARIABLE, words, 1);
-    free(words);
-}
-
-void set_launch_environment(char **command)
-{
-    bool is_nested = getenv(LAUNCHED_WORDS_VARIABLE);
-    name_words(command);
-    anchor_setting("PROF_SELECT_FILE", NULL);
-    if (is_nested)
-        return;
     /* Last first. */
     if (!is_off("PROF_SAMPLING"))
         preload("lib/prof/new-threads.so");

@@ -4,4 +4,4 @@
 /* Makes a setting's path absolute, since processes change directory. NULL if it has no value. */
 const char *anchor_setting(const char *variable, const char *fallback);
 
-void set_launch_environment(char **command);
+void preload_runtime(void);

@@ -1,26 +1,57 @@
-/* launch BEFORE AFTER VERDICT COMMAND...: the launcher behind `prof run`, which has put the
-   settings in the environment. BEFORE and AFTER are shell commands, or empty; VERDICT is "quiet" or
-   "tell". It is a program of its own so that what stays beside each rank is small. */
+/* launch OPTION... -- COMMAND...: the launcher behind `prof run`, which has put the settings in the
+   environment. It is a program of its own so that what stays beside each rank is small. */
 #include <fcntl.h>
+#include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "runtime/format/launch.h"
 #include "wrappers/installation.h"
 #include "wrappers/launcher/environment.h"
 #include "wrappers/launcher/meeting.h"
 #include "wrappers/launcher/supervise.h"
 
-static char **command;
-static struct meeting meeting;
+static struct meeting meeting = {.ranks = 1};
+static const char *before, *after; /* shell commands */
+static char *assignment;           /* NAME=VALUE, for the command alone */
+static int is_quiet, is_nested;
+
+/* Returns the command. */
+static char **read_options(int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"before", required_argument, NULL, 'b'},  {"after", required_argument, NULL, 'a'},
+        {"new-run", required_argument, NULL, 'n'}, {"job", required_argument, NULL, 'j'},
+        {"rank", required_argument, NULL, 'r'},    {"ranks", required_argument, NULL, 'R'},
+        {"set", required_argument, NULL, 's'},     {"quiet", no_argument, &is_quiet, 1},
+        {"nested", no_argument, &is_nested, 1},    {0}};
+    for (int letter; (letter = getopt_long(argc, argv, "+", options, NULL)) != -1;) {
+        if (letter == 'b' || letter == 'a')
+            *(letter == 'b' ? &before : &after) = optarg;
+        else if (letter == 'r' || letter == 'R')
+            *(letter == 'r' ? &meeting.rank : &meeting.ranks) = (int)strtol(optarg, NULL, 10);
+        else if (letter == 'n')
+            meeting.run_name = optarg;
+        else if (letter == 'j')
+            meeting.job = optarg;
+        else if (letter == 's')
+            assignment = optarg;
+    }
+    if (!meeting.run_name || !assignment || optind == argc)
+        fail("run this through 'prof run'");
+    return argv + optind;
+}
 
 static void prepare_command(void)
 {
+    putenv(assignment);
+    anchor_setting("PROF_SELECT_FILE", NULL);
+    if (is_nested)
+        return;
     setenv("PROF_RUN", meeting.run_name, 1);
-    set_launch_environment(command);
+    preload_runtime();
 }
 
 /* Stdin and stdout are the command's alone. */
@@ -41,21 +72,18 @@ static int run_aside(const char *const *words)
 
 static int run_hook(const char *hook, const char *run, const char *status)
 {
-    return *hook ? run_aside((const char *[]){"/bin/sh", "-c", hook, "sh", run, status, NULL}) : 0;
+    return hook ? run_aside((const char *[]){"/bin/sh", "-c", hook, "sh", run, status, NULL}) : 0;
 }
 
 int main(int argc, char **argv)
 {
-    if (argc < 5)
-        fail("run this through 'prof run'");
-    const char *before = argv[1], *after = argv[2], *verdict = argv[3];
-    command = argv + 4;
+    char **command = read_options(argc, argv);
     const char *directory = anchor_setting("PROF_DIR", "prof-runs");
-    if (getenv(LAUNCHED_WORDS_VARIABLE)) { /* an outer `prof run` has the run, and will report */
-        set_launch_environment(command);
+    if (is_nested) { /* an outer `prof run` has the run, and will report */
+        prepare_command();
         become(command);
     }
-    meeting = meeting_join(directory);
+    meeting_join(&meeting, directory);
     char *run = format_text("%s/%s", directory, meeting.run_name);
     int status = run_hook(before, run, NULL);
     if (status)
@@ -67,14 +95,15 @@ int main(int argc, char **argv)
     snprintf(number, sizeof number, "%d", shell_status(status));
     if (meeting_leave(&meeting)) {
         char *prof = installed_path("bin/prof");
-        run_aside((const char *[]){prof, "run", CONCLUDE_FLAG, run, verdict, number, NULL});
+        run_aside((const char *[]){prof, "run", "--conclude", run, is_quiet ? "quiet" : "tell",
+                                   number, NULL});
         free(prof);
         int hook_status = run_hook(after, run, number);
         if (hook_status)
             fprintf(stderr, "prof: the preset's 'after' command ended with status %d\n",
                     hook_status);
-    } else if (status && !strcmp(verdict, "tell") && WIFSIGNALED(status) &&
-               WTERMSIG(status) != SIGTERM && WTERMSIG(status) != SIGINT) {
+    } else if (status && !is_quiet && WIFSIGNALED(status) && WTERMSIG(status) != SIGTERM &&
+               WTERMSIG(status) != SIGINT) {
         /* The job's launcher is about to kill the others, so there will be no last one. */
         fprintf(stderr, "prof: rank %d crashed; see 'pprof %s'\n", meeting.rank, run);
     }

@@ -7,54 +7,20 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
-#include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "instrumentor/support.h"
-#include "runtime/format/hash.h"
-#include "runtime/format/launch.h"
-#include "runtime/format/launched_rank.h"
-#include "runtime/format/run_name.h"
 
 enum {
     LATEST_ARRIVAL = 600,        /* seconds; after that, the key has come round to another job */
     FORGOTTEN_AFTER = 7 * 86400, /* seconds, for what killed jobs leave */
 };
-
-static char *new_run_name(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    char name[RUN_NAME_SIZE], host[256] = "";
-    gethostname(host, sizeof host - 1);
-    format_run_name(name, now.tv_sec * 1000000000LL + now.tv_nsec,
-                    site_finish_key(text_key(host) + (uint64_t)getpid()));
-    return format_text("%s", name);
-}
-
-static void read_rank(struct meeting *meeting)
-{
-    static const char *const variables[][2] = {RANK_VARIABLES};
-    for (size_t i = 0; i < COUNT_OF(variables); i++) {
-        const char *rank = getenv(variables[i][0]), *ranks = getenv(variables[i][1]);
-        if (rank && ranks) {
-            meeting->rank = (int)strtol(rank, NULL, 10);
-            meeting->ranks = (int)strtol(ranks, NULL, 10);
-            return;
-        }
-    }
-}
-
-static char *read_process_file(long id, const char *name, size_t *size)
-{
-    char *path = format_text("/proc/%ld/%s", id, name), *text = read_file(path, size);
-    free(path);
-    return text;
-}
 
 static bool make_file(const char *path)
 {
@@ -82,7 +48,7 @@ static bool is_recent(const char *link, const char *own_file)
 /* False with errno set: to EEXIST if this is an earlier run's meeting. */
 static bool attend(struct meeting *meeting, char *link)
 {
-    char name[RUN_NAME_SIZE] = "", *room = format_text("%s.d", link);
+    char name[NAME_MAX + 1] = "", *room = format_text("%s.d", link);
     char *own_file = format_text("%s/%d", room, meeting->rank);
     bool is_open = readlink(link, name, sizeof name - 1) > 0;
     if (!is_open) {
@@ -93,7 +59,6 @@ static bool attend(struct meeting *meeting, char *link)
     bool has_joined = is_open && make_file(own_file) && is_recent(link, own_file);
     int error = is_open ? EEXIST : errno;
     if (has_joined) {
-        free(meeting->run_name);
         meeting->run_name = format_text("%s", name);
         meeting->place = format_text("%s", link);
     }
@@ -103,24 +68,18 @@ static bool attend(struct meeting *meeting, char *link)
     return has_joined;
 }
 
-struct meeting meeting_join(const char *directory)
+void meeting_join(struct meeting *meeting, const char *directory)
 {
-    const char *chosen = getenv("PROF_RUN");
-    struct meeting meeting = {.run_name = new_run_name(), .ranks = 1};
-    read_rank(&meeting);
-    uint64_t key = meeting.ranks > 1 ? format_launched_rank().job : 0;
-    for (unsigned round = 0; key; round++) {
+    bool is_seeking = meeting->job && meeting->ranks > 1;
+    for (unsigned round = 0; is_seeking; round++) {
         char *link =
-            format_text("%s/.jobs/%016" PRIx64 "-%d-%u", directory, key, meeting.ranks, round);
-        if (attend(&meeting, link) || errno != EEXIST)
-            key = 0;
+            format_text("%s/.jobs/%s-%d-%u", directory, meeting->job, meeting->ranks, round);
+        is_seeking = !attend(meeting, link) && errno == EEXIST;
         free(link);
     }
-    if (chosen && *chosen) {
-        free(meeting.run_name);
-        meeting.run_name = format_text("%s", chosen);
-    }
-    return meeting;
+    const char *chosen = getenv("PROF_RUN");
+    if (chosen && *chosen)
+        meeting->run_name = chosen;
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
@@ -140,10 +99,11 @@ static int remove_if_forgotten(const char *path, const struct stat *status, int 
 /* Only a script can go on to another `prof run` in the same job. */
 static bool is_whole_rank(void)
 {
-    char *name = read_process_file(getppid(), "comm", NULL);
+    char *path = format_text("/proc/%d/comm", getppid()), *name = read_file(path, NULL);
     bool is_daemon =
         name && is_one_of(name, strcspn(name, ".\n"),
                           "hydra_pmi_proxy slurmstepd orted orterun prted prterun mpirun mpiexec");
+    free(path);
     free(name);
     return is_daemon;
 }

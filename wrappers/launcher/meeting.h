@@ -5,12 +5,14 @@
 #include <stdbool.h>
 
 struct meeting {
-    char *run_name;
+    const char *run_name;
+    const char *job; /* a key that all its ranks have; NULL if there is none */
     int rank, ranks; /* 0 and 1 outside a job */
     char *place;     /* NULL if there is nobody to meet, or no way to */
 };
 
-struct meeting meeting_join(const char *directory);
+/* Replaces `run_name` with that of the first to come, or with PROF_RUN. */
+void meeting_join(struct meeting *meeting, const char *directory);
 
 /* True for one launcher: the last to leave or, if they could not meet, that of rank 0. */
 bool meeting_leave(const struct meeting *meeting);

@@ -1,7 +1,7 @@
 PRODUCTS += $(LIBEXEC)/launch $(LIBEXEC)/as_compiler.sh
 
-$(LIBEXEC)/launch: $(call objects,$(wildcard wrappers/launcher/*.c) runtime/format/run_name.c \
-	runtime/format/launched_rank.c wrappers/installation.c wrappers/words.c instrumentor/support.c)
+$(LIBEXEC)/launch: $(call objects,$(wildcard wrappers/launcher/*.c) wrappers/installation.c \
+	wrappers/words.c instrumentor/support.c)
 	$(call say,LINK)
 	$Q$(LINK)
 
