@@ -1,20 +1,11 @@
 /* The do-nothing library. It has every function that the API or a probe may call, by a list that
    the build takes from the runtime, so objects that were built for measuring link against it. */
-#include "runtime/probe/probe.h"
 
-/* It has no children, so a probe always calls entry, which gives it back as the frame. */
-static struct __prof_node only_node;
-__thread struct __prof_node *volatile __prof_current = &only_node;
-
+/* Not NULL, which would say that a handle could not be made. */
 static void *do_nothing(void)
 {
-    return &only_node;
-}
-
-int __prof_resume(int result, struct __prof_node *node)
-{
-    (void)node;
-    return result;
+    static char handle;
+    return &handle;
 }
 
 #define NULL_FUNCTION(name) \

@@ -51,14 +51,16 @@ $(PKG_CONFIG_FILES): stubs/package.pc.in Makefile
 
 $(GENERATED)/null_functions.h: $(RUNTIME_SO)
 	$(call say,GEN)
-	$Qnm -D --defined-only $< | awk '$$2 ~ /[TW]/ && $$3 != "__prof_resume" && \
-	  $$3 ~ /^(prof[_0]|tau_|__prof_|__cyg_)/ { print "NULL_FUNCTION(" $$3 ")" }' >$@
+	$Qnm -D --defined-only $< | \
+	  awk '$$2 ~ /[TW]/ && $$3 ~ /^(prof[_0]|tau_|__prof_|__cyg_)/ { print "NULL_FUNCTION(" $$3 ")" }' >$@
 
 $(OBJ)/stubs/null.o: $(GENERATED)/null_functions.h
-$(OBJ)/stubs/null.o $(BUILD)/lib/libprof-null.so: private FOLDER_FLAGS = -fPIC
-$(BUILD)/lib/libprof-null.a: $(OBJ)/stubs/null.o
+NULL_OBJECTS := $(call objects,stubs/null.c runtime/probe/idle.c)
+$(NULL_OBJECTS) $(BUILD)/lib/libprof-null.so: private FOLDER_FLAGS = -fPIC
+# One member, so that the few functions that do something always replace the weak ones.
+$(BUILD)/lib/libprof-null.a: $(NULL_OBJECTS)
 	$(call say,AR)
-	$Qrm -f $@ && $(AR) rcs $@ $^
-$(BUILD)/lib/libprof-null.so: $(OBJ)/stubs/null.o
+	$Q$(CC) -r -nostdlib -o $(OBJ)/libprof-null.o $^ && rm -f $@ && $(AR) rcs $@ $(OBJ)/libprof-null.o
+$(BUILD)/lib/libprof-null.so: $(NULL_OBJECTS)
 	$(call say,LINK)
 	$Q$(LINK) -shared -Wl,-soname,$(@F)

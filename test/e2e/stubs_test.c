@@ -42,6 +42,21 @@ START_TEST(the_stub_makefile_serves_each_use)
 }
 END_TEST
 
+START_TEST(every_kind_of_probe_links_with_the_null_library)
+{
+    save_file("onward.c", "static int zero(int n) { return n; }\n"
+                          "int (*volatile next)(int) = zero;\n"
+                          "int onward(int n) { while (n > 0) n--; return next(n); }\n"
+                          "int main(int count, char **words) { return onward(count); }\n");
+    RUN("prof_cc.sh --prof-all --prof-loops -O2 -c onward.c");
+    check_unmeasured(CONFIGURED_CC " onward.o " BUILD_DIR "/lib/libprof-null.a && ./a.out");
+    if (*CONFIGURED_FC) {
+        RUN("prof_f90.sh --prof-loops -O2 -c " SOURCE_DIR "/test/programs/fortran/loops.f90");
+        check_unmeasured(CONFIGURED_FC " loops.o " BUILD_DIR "/lib/libprof-null.a && ./a.out");
+    }
+}
+END_TEST
+
 START_TEST(the_stub_makefile_measures_mpi)
 {
     save_file("ring.c", "#include <mpi.h>\nint main(void) { MPI_Init(0, 0);\n"
@@ -99,6 +114,7 @@ END_TEST
 void add_tests(void)
 {
     ADD_TEST(the_stub_makefile_serves_each_use);
+    ADD_TEST(every_kind_of_probe_links_with_the_null_library);
     ADD_TEST_IF(HAVE_MPI, the_stub_makefile_measures_mpi, "needs MPI");
     ADD_TEST_IF(have_command("pkg-config"), pkg_config_finds_both_libraries, "needs pkg-config");
     ADD_TEST_IF(have_command("cmake"), cmake_finds_each_target, "needs CMake");
