@@ -3,7 +3,7 @@
 
 #include "instrumentor/options.h"
 #include "instrumentor/support.h"
-#include "runtime/select/selection_file.h"
+#include "runtime/probe/selection_file.h"
 
 struct selection {
     const struct probe_options *options;

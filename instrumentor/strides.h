@@ -6,7 +6,10 @@
 #pragma once
 
 #include "instrumentor/support.h"
-#include "runtime/format/loop_notes.h"
+#include "runtime/probe/site.h"
+
+/* Names the file that the instrumentors append their notes to. */
+#define LOOP_NOTES_VARIABLE "PROF_INTERNAL_LOOP_NOTES"
 
 struct loop_action {
     enum {

@@ -7,8 +7,20 @@ SHELL_FILES = configure $(wildcard .ci/run) $(call project_files,*.sh *.bash)
 # What was compiled is linted, with the flags that its folder adds to LINT_FLAGS.
 TIDY_FILES = $(wildcard $(patsubst $(OBJ)/%.o,%.c,$(shell find $(OBJ) -name '*.o')))
 
-.PHONY: lint-tidy
-lint: all $(TESTS) $(BENCHES) $(LINT_TARGETS)
+# What each folder may include from outside itself; doc/architecture.md has the same table.
+MAY_USE_wrappers := instrumentor/
+MAY_USE_instrumentor := runtime/probe/
+MAY_USE_analysis := runtime/format/
+MAY_USE_stubs := runtime/include/
+LAYERS := $(filter-out doc test,$(FOLDERS))
+
+.PHONY: lint-tidy lint-layout
+lint-layout:
+	$Q! { $(foreach folder,$(LAYERS),grep -rnE '#include "($(subst $() ,|,$(FOLDERS)))/' $(folder) | \
+	  grep -v $(patsubst %,-e '#include "%',$(folder)/ $(MAY_USE_$(folder)));) } | \
+	  sed 's/$$/ is outside what this folder may use/' | grep .
+
+lint: lint-layout all $(TESTS) $(BENCHES) $(LINT_TARGETS)
 	clang-format --dry-run --Werror $(C_FILES)
 	shellcheck $(SHELL_FILES)
 	$Q$(MAKE) lint-tidy

@@ -10,12 +10,17 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "runtime/format/loop_notes.h"
+#include "instrumentor/strides.h"
 #include "wrappers/build.h"
 #include "wrappers/child.h"
 #include "wrappers/installation.h"
 #include "wrappers/loop_remarks.h"
 #include "wrappers/scratch.h"
+
+/* In an object for link-time optimisation, whose loops are vectorised by the link. The link finds
+   it by its first line, also in an archive. */
+#define LOOP_NOTES_PENDING_SECTION ".prof_loops_pending"
+#define LOOP_NOTES_PENDING_MARK "These loops await link-time optimisation by prof.\n"
 
 enum family {
     FAMILY_OTHER,

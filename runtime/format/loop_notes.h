@@ -6,14 +6,6 @@
 #define LOOP_NOTES_SECTION ".prof_loops"
 #define LOOP_NOTES_LINKED_SECTION ".prof_loops_linked"
 
-/* In an object for link-time optimisation, whose loops are vectorised by the link. The link finds
-   it by its first line, also in an archive. */
-#define LOOP_NOTES_PENDING_SECTION ".prof_loops_pending"
-#define LOOP_NOTES_PENDING_MARK "These loops await link-time optimisation by prof.\n"
-
-/* Names the file that the instrumentors append their notes to. */
-#define LOOP_NOTES_VARIABLE "PROF_INTERNAL_LOOP_NOTES"
-
 #define NOTE_OF_LOOP 'L'
 #define NOTE_OF_ACCESS 'A'
 

@@ -4,23 +4,36 @@
    Each gets a symbol for each way in which a binding may spell it. A static library holds only
    one binding's, and of those only the ones whose profiling name is in the list. */
 #include <ctype.h>
-#include <errno.h>
+#include <err.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "instrumentor/support.h"
 #include "runtime/mpi/entry.h"
 
-struct routine {
-    const char *name;
-    char parameters[MOST_WORDS + 1];
+enum {
+    MOST_ROUTINES = 4096,
+    LONGEST_SYMBOL = 127,
 };
 
-static LIST_OF(struct routine) routines;
+static struct routine {
+    const char *name;
+    char parameters[MOST_WORDS + 1];
+} routines[MOST_ROUTINES];
+static size_t routine_count, entry_count;
 static const char *static_binding, *static_symbols;
-static LIST_OF(char *) static_targets;
-static size_t entry_count;
+static FILE *static_entries;
+
+/* For the length of the enclosing block. */
+#define SYMBOL(...) spell((char[LONGEST_SYMBOL + 1]){""}, __VA_ARGS__)
+
+static char *spell(char *symbol, const char *first, const char *second, const char *third)
+{
+    if (snprintf(symbol, LONGEST_SYMBOL + 1, "%s%s%s", first, second, third) > LONGEST_SYMBOL)
+        errx(EXIT_FAILURE, "%s is too long a name", symbol);
+    return symbol;
+}
 
 static bool is_name_character(char character)
 {
@@ -53,7 +66,7 @@ static char letter_for(const char *parameter)
         {"MPI_Win", TAKES_WINDOW, TAKES_OTHER},
         {"char", TAKES_OTHER, TAKES_TEXT},
     };
-    for (size_t i = 0; i < COUNT_OF(letters); i++)
+    for (size_t i = 0; i < sizeof letters / sizeof *letters; i++)
         if (has_word(parameter, letters[i].type))
             return (char)(strpbrk(parameter, "*[") ? letters[i].pointer : letters[i].plain);
     return TAKES_OTHER;
@@ -62,23 +75,25 @@ static char letter_for(const char *parameter)
 /* Some MPIs make these macros, so counts of them would differ from one MPI to the next. */
 static bool may_be_macro(const char *name)
 {
-    return strchr(name, '2') || starts_with(name, "MPI_Aint_");
+    return strchr(name, '2') || strstr(name, "MPI_Aint_");
 }
 
 static void add_routine(const char *name, char *parameters)
 {
-    FOR_EACH (known, routines)
-        if (!strcmp(known->name, name))
+    for (size_t i = 0; i < routine_count; i++)
+        if (!strcmp(routines[i].name, name))
             return;
+    if (routine_count == MOST_ROUTINES)
+        errx(EXIT_FAILURE, "mpi.h has more than %d routines", MOST_ROUTINES);
     struct routine routine = {.name = name};
     size_t count = 0;
     for (char *parameter; (parameter = strsep(&parameters, ","));) {
         if (count == MOST_WORDS)
-            fail("%s has too many parameters", name);
+            errx(EXIT_FAILURE, "%s has too many parameters", name);
         if (!strstr(parameter, "...") && letter_for(parameter))
             routine.parameters[count++] = letter_for(parameter);
     }
-    APPEND(routines, routine);
+    routines[routine_count++] = routine;
 }
 
 static void read_header(char *text)
@@ -97,46 +112,46 @@ static void read_header(char *text)
     }
 }
 
-/* MPICH's mpi_f08 has an r in its profiling names. */
-static const char *profiling_name(const char *symbol, enum mpi_binding binding)
+/* Makes the symbol's profiling name the next of its entry; false if the library lacks it. MPICH's
+   mpi_f08 has an r in those names. */
+static bool bind_statically(const char *symbol, enum mpi_binding binding)
 {
-    char *name = format_text("%s%s", binding == BINDING_C ? "P" : "p", symbol);
-    if (!has_word(static_symbols, name))
-        name = format_text("pmpir%s", symbol + strlen("mpi"));
-    return has_word(static_symbols, name) ? name : NULL;
+    const char *usual = SYMBOL(binding == BINDING_C ? "P" : "p", symbol, "");
+    const char *of_f08 = SYMBOL("pmpir", symbol + strlen("mpi"), "");
+    const char *target = has_word(static_symbols, usual) ? usual : of_f08;
+    if (!has_word(static_symbols, target) || (binding == BINDING_C) != !strcmp(static_binding, "c"))
+        return false;
+    printf("void %s(void);\n", target);
+    fprintf(static_entries, "    {.next = %s},\n", target);
+    return true;
+}
+
+static void print_words(const char *type, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        printf("%s%sw%zu", i ? ", " : "", type, i);
 }
 
 static void print_symbol(const char *symbol, const char *name, enum mpi_binding binding,
                          const char *parameters)
 {
-    if (static_binding) {
-        const char *target = profiling_name(symbol, binding);
-        if (!target || (binding == BINDING_C) != !strcmp(static_binding, "c"))
-            return;
-        APPEND(static_targets, format_text("%s", target));
-    }
+    if (static_binding && !bind_statically(symbol, binding))
+        return;
     /* Fortran adds ierror, and the length of each string. */
     size_t count = strlen(parameters) + (binding != BINDING_C);
     for (const char *letter = parameters; binding != BINDING_C && *letter; letter++)
         count += *letter == TAKES_TEXT;
     if (count > MOST_WORDS)
-        fail("%s has too many parameters", symbol);
-    count += !count;
+        errx(EXIT_FAILURE, "%s has too many parameters", symbol);
     bool is_real = !strcmp(name, "MPI_Wtime") || !strcmp(name, "MPI_Wtick");
-    const char *declared = "mpi_word w0", *words = "w0";
-    for (size_t i = 1; i < count; i++) {
-        declared = format_text("%s, mpi_word w%zu", declared, i);
-        words = format_text("%s, w%zu", words, i);
-    }
-    char *call = format_text("profrt_mpi_enter(entries + %zu, (mpi_word[]){%s}, %zu, "
-                             "\"%s\\0%s\\0%c%s\")",
-                             entry_count++, is_real ? "0" : words, is_real ? 0 : count, symbol,
-                             name, binding, parameters);
-    if (is_real)
-        printf("EXPORT double %s(void) { return (union mpi_real){.word = %s}.real; }\n", symbol,
-               call);
-    else
-        printf("EXPORT mpi_word %s(%s) { return %s; }\n", symbol, declared, call);
+    count = is_real ? 0 : count + !count;
+    printf("EXPORT %s %s(%s", is_real ? "double" : "mpi_word", symbol, is_real ? "void" : "");
+    print_words("mpi_word ", count);
+    printf(") { return (union mpi_real){.word = profrt_mpi_enter(entries + %zu, (mpi_word[]){%s",
+           entry_count++, is_real ? "0" : "");
+    print_words("", count);
+    printf("}, %zu, \"%s\\0%s\\0%c%s\")}.%s; }\n", count, symbol, name, binding, parameters,
+           is_real ? "real" : "word");
     if (binding == BINDING_FORTRAN && !strstr(symbol, "_f08"))
         printf("EXPORT __typeof__(%s) %s_ __attribute__((alias(\"%s\")));\n", symbol, symbol,
                symbol);
@@ -146,32 +161,36 @@ static void print_routine(const struct routine *routine)
 {
     const char *parameters = routine->parameters;
     print_symbol(routine->name, routine->name, BINDING_C, parameters);
-    if (starts_with(routine->name, "MPI_T_"))
+    if (strstr(routine->name, "MPI_T_"))
         return;
-    bool is_large = ends_with(routine->name, "_c");
-    char *name =
-        format_text("%.*s", (int)strlen(routine->name) - (is_large ? 2 : 0), routine->name);
-    char *lower = format_text("%s", name);
+    char *name = SYMBOL(routine->name, "", ""), *last_part = strrchr(name, '_');
+    bool is_large = !strcmp(last_part, "_c");
+    if (is_large)
+        *last_part = '\0';
+    char *lower = SYMBOL(name, "", "");
     for (char *at = lower; *at; at++)
         *at = (char)tolower((unsigned char)*at);
-    const char *large = is_large ? "_large" : "";
+    const char *end = is_large ? "_large_" : "_";
     if (!is_large)
-        print_symbol(format_text("%s_", lower), name, BINDING_FORTRAN, parameters);
-    print_symbol(format_text("%s_f08%s_", lower, large), name, BINDING_FORTRAN, parameters);
+        print_symbol(SYMBOL(lower, "", end), name, BINDING_FORTRAN, parameters);
+    print_symbol(SYMBOL(lower, "_f08", end), name, BINDING_FORTRAN, parameters);
     if (strchr(parameters, TAKES_BUFFER))
-        print_symbol(format_text("%s_f08ts%s_", lower, large), name, BINDING_DESCRIPTORS,
-                     parameters);
-    if (is_one_of(lower, strlen(lower),
-                  "mpi_alloc_mem mpi_win_allocate mpi_win_allocate_shared mpi_win_shared_query") &&
-        !is_large)
-        print_symbol(format_text("%s_cptr_", lower), name, BINDING_FORTRAN, parameters);
+        print_symbol(SYMBOL(lower, "_f08ts", end), name, BINDING_DESCRIPTORS, parameters);
+    if (!is_large &&
+        has_word("mpi_alloc_mem mpi_win_allocate mpi_win_allocate_shared mpi_win_shared_query",
+                 lower))
+        print_symbol(SYMBOL(lower, "_cptr", end), name, BINDING_FORTRAN, parameters);
 }
 
-static char *must_read(const char *path)
+static char *read_text(const char *path)
 {
-    char *text = read_file(path, NULL);
-    if (!text)
-        fail("cannot read %s: %s", path, strerror(errno));
+    char *text = NULL;
+    FILE *file = fopen(path, "re");
+    if (!file || (getdelim(&text, &(size_t){0}, '\0', file) < 0 && ferror(file)))
+        err(EXIT_FAILURE, "cannot read %s", path);
+    if (!ftell(file))
+        *text = '\0';
+    fclose(file);
     return text;
 }
 
@@ -180,28 +199,29 @@ int main(int argc, char **argv)
     int first = argc > 3 && !strcmp(argv[1], "--static") ? 4 : 1;
     if (first > 1) {
         static_binding = argv[2];
-        static_symbols = must_read(argv[3]);
+        static_symbols = read_text(argv[3]);
     }
     for (int i = first; i < argc; i++)
-        read_header(must_read(argv[i]));
-    if (!routines.count)
-        fail("found no PMPI_ routine in mpi.h");
+        read_header(read_text(argv[i]));
+    char *entries;
+    size_t size;
+    if (!(static_entries = open_memstream(&entries, &size)))
+        err(EXIT_FAILURE, NULL);
+    if (!routine_count)
+        errx(EXIT_FAILURE, "found no PMPI_ routine in mpi.h");
     printf("#include \"runtime/mpi/entry.h\"\n"
            "#define EXPORT __attribute__((weak, visibility(\"default\")))\n"
            "extern struct mpi_entry entries[] __asm__(\"profrt_mpi_%s_entries\");\n",
            static_binding ? static_binding : "all");
-    FOR_EACH (routine, routines)
-        print_routine(routine);
+    for (size_t i = 0; i < routine_count; i++)
+        print_routine(&routines[i]);
     /* An error may end the job with no call of MPI_Abort, no exit and no signal to catch. These are
        on the way there in MPICH and Open MPI. The error's code comes last. */
     print_symbol("MPIR_Err_return_comm", "MPI_error", BINDING_C, "--i");
     print_symbol("MPIR_Err_return_win", "MPI_error", BINDING_C, "--i");
     print_symbol("ompi_mpi_abort", "MPI_fatal_error", BINDING_C, "-i");
-    FOR_EACH (target, static_targets)
-        printf("void %s(void);\n", *target);
-    printf("struct mpi_entry entries[%zu] = {\n", entry_count + 1);
-    FOR_EACH (target, static_targets)
-        printf("    {.next = %s},\n", *target);
-    puts("    {.word_count = 0}};");
+    fclose(static_entries);
+    printf("struct mpi_entry entries[%zu] = {\n%s    {.word_count = 0}};\n", entry_count + 1,
+           entries);
     return fclose(stdout) ? 1 : 0;
 }

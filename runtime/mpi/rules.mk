@@ -58,7 +58,7 @@ $(GENERATED)/mpi_flavours.h: $(MPI_PARTS)
 	$Qfor part in $^; do printf '{"%s", "%s"},\n' $${part##*/} \
 	  "$$(readelf -d $$part | sed -n 's/.*NEEDED.*\[\(libmpi.*\)\]/\1/p' | head -n 1)"; done >$@
 
-$(MPI_GENERATOR): runtime/mpi/generate.c instrumentor/support.c runtime/mpi/entry.h
+$(MPI_GENERATOR): runtime/mpi/generate.c runtime/mpi/entry.h
 	$(call say,LINK)
 	$Q$(CC) $(COMMON_FLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.c,$^)
 

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "runtime/format/hash.h"
+#include "runtime/format/loop_notes.h"
 #include "runtime/format/site_text.h"
 
 static inline uint64_t site_key(const char *descriptor)

@@ -1,4 +1,4 @@
 # The instrumentors read selection files with the same code.
-SELECTION_SOURCES := runtime/select/pattern.c runtime/select/selection_file.c
+SELECTION_SOURCES := runtime/probe/pattern.c runtime/probe/selection_file.c
 PRODUCTS += $(PARTS)/select.so
 $(PARTS)/select.so: $(call objects,runtime/select/part.c $(SELECTION_SOURCES))

@@ -1,4 +1,4 @@
-#include "runtime/select/selection_file.h"
+#include "runtime/probe/selection_file.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "runtime/select/pattern.h"
+#include "runtime/probe/pattern.h"
 
 enum rule_kind {
     RULE_EXCLUDE,

@@ -1,4 +1,4 @@
-#include "runtime/select/pattern.h"
+#include "runtime/probe/pattern.h"
 
 #include <ctype.h>
 #include <stdio.h>
