@@ -1,10 +1,13 @@
 /* Every command that reads runs, along each axis: its CPU time and peak memory at a usual size and
-   at ten times that. Ten is linear, and a hundred quadratic. */
+   at ten times that. Ten is linear, and a hundred quadratic. It prints the worst command of each
+   axis; with AXIS=NAME in the environment, every command of that one, or of "all". */
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "test/support/bench.h"
+#include "test/support/large_parts.h"
 #include "test/support/large_profile.h"
 
 /* Below this, the start of a process hides the growth. */
@@ -17,28 +20,107 @@ enum {
     SEVERAL = 2,
     SHALLOW = 4, /* the output has every path in full, so it grows as the square of the depth */
     SINGLE = 8,
-    USUAL = SHALLOW | SINGLE,
+    FLAT = 16, /* an axis of one optional part lacks it, where other axes cover the command */
+    GPU = 32,
+    LOOPS = 64,
+    PART = SINGLE | SHALLOW,
+    USUAL = PART | FLAT,
 };
+
+/* Saved ceilings, so that no command measures them. */
+#define CEILINGS                                                                      \
+    "{\"threads\": 1, \"flops_per_second\": {\"scalar\": 1e10, \"256-bit\": 4e10}," \
+    " \"bytes_per_second\": {\"L1\": 2e11, \"L2\": 1e11, \"memory\": 2e10}}"
+
+static void make_ranks(const char *directory, int size)
+{
+    generate_large_profile(text_of("%s/job", directory), size, 100);
+}
+
+static void make_routines(const char *directory, int size)
+{
+    generate_large_profile(text_of("%s/job", directory), 2, size);
+}
+
+static void make_tau_files(const char *directory, int size)
+{
+    generate_large_profile("exported", size, 100);
+    must_run("prof export -f tau -o %s/job exported", directory);
+}
+
+static void make_runs(const char *directory, int size)
+{
+    for (int i = 0; i < size; i++)
+        generate_large_profile(text_of("%s/%04d", directory, i), 1 + i % 16, 100);
+}
+
+static void make_kernels(const char *directory, int size)
+{
+    generate_gpu_run(text_of("%s/job", directory), (struct large_run){1, 1, size});
+}
+
+static void make_devices(const char *directory, int size)
+{
+    generate_gpu_run(text_of("%s/job", directory), (struct large_run){size, 1, 50});
+}
+
+static void make_regions(const char *directory, int size)
+{
+    generate_openmp_run(text_of("%s/job", directory), (struct large_run){1, 8, size});
+    must_run("pprof %s", directory); /* the first reader names the constructs for the others */
+}
+
+static void make_team(const char *directory, int size)
+{
+    generate_openmp_run(text_of("%s/job", directory), (struct large_run){1, size, 10});
+}
+
+static void make_loops(const char *directory, int size)
+{
+    generate_loop_runs(directory, (struct large_run){1, 2, size});
+    save_file(text_of("%s/.ceilings.json", directory), CEILINGS);
+}
+
+static void make_pairs(const char *directory, int size)
+{
+    generate_traffic_run(text_of("%s/job", directory), (struct large_run){(int)sqrt(size), 1, 1});
+}
+
+static void make_communicators(const char *directory, int size)
+{
+    generate_traffic_run(text_of("%s/job", directory), (struct large_run){256, 1, size});
+}
 
 static const struct axis {
     const char *name;
     int usual;
     unsigned has;
-    const char *flags; /* of prof run, for test/programs/scale/shape.c; NULL if it is generated */
+    const char *flags; /* of prof run, for test/programs/scale/shape.c */
+    void (*make)(const char *directory, int size);
 } axes[] = {
-    {"ranks", 512, USUAL, NULL},
-    {"threads", 128, USUAL, ""},
-    {"procs", 150, USUAL | (HAVE_ZSTD ? TRACE : 0), "--trace --track-io"},
-    {"names", 5000, USUAL, ""},
-    {"paths", 6000, USUAL, "--track-leaks"},
-    {"depth", 3000, SINGLE, ""},
-    {"events", 6000, USUAL, ""},
-    {"facts", 2000, USUAL, ""},
-    {"phases", 1500, USUAL, ""},
-    {"files", 1000, USUAL, "--track-io"},
-    {"samples", 2000, USUAL, "--sampling --sampling-rate 10000"},
-    {"trace", 200000, USUAL | (HAVE_ZSTD ? TRACE : 0), "--trace --no-throttle"},
-    {"runs", 100, SEVERAL, NULL},
+    {"ranks", 512, USUAL, .make = make_ranks},
+    {"threads", 128, USUAL, .flags = ""},
+    {"procs", 150, USUAL | (HAVE_ZSTD ? TRACE : 0), .flags = "--trace --track-io"},
+    {"names", 5000, USUAL, .flags = ""},
+    {"routines", 10000, PART, .make = make_routines},
+    {"paths", 6000, USUAL, .flags = "--track-leaks"},
+    {"depth", 3000, SINGLE | FLAT, .flags = ""},
+    {"events", 6000, USUAL, .flags = ""},
+    {"facts", 2000, USUAL, .flags = ""},
+    {"phases", 1500, USUAL, .flags = ""},
+    {"steps", 2000, USUAL, .flags = ""},
+    {"files", 1000, USUAL, .flags = "--track-io"},
+    {"samples", 2000, USUAL, .flags = "--sampling --sampling-rate 10000"},
+    {"trace", 200000, USUAL | (HAVE_ZSTD ? TRACE : 0), .flags = "--trace --no-throttle"},
+    {"tau", 50, USUAL, .make = make_tau_files},
+    {"runs", 100, SEVERAL, .make = make_runs},
+    {"kernels", 2000, PART | GPU, .make = make_kernels},
+    {"devices", 200, PART | GPU, .make = make_devices},
+    {"regions", 500, PART, .make = make_regions},
+    {"team", 400, PART, .make = make_team},
+    {"loops", 2000, PART | LOOPS, .make = make_loops},
+    {"pairs", 400000, PART, .make = make_pairs},
+    {"communicators", 100, PART, .make = make_communicators},
 };
 
 static const struct {
@@ -46,89 +128,130 @@ static const struct {
     unsigned needs;
 } commands[] = {
     {"pprof", 0},
-    {"pprof -s -x -a", SINGLE},
-    {"pprof --threads", SINGLE},
-    {"pprof -d", SINGLE},
-    {"pprof --metrics", SINGLE},
-    {"pprof -n 0 --tree", SINGLE},
-    {"pprof -n 0 --callers routine_1*", SINGLE},
-    {"pprof -n 0 --callees routine_1*", SINGLE},
-    {"pprof -n 0 --phases", SINGLE},
-    {"pprof -n 0 --memory --io", SINGLE},
+    {"pprof -s -x -a", FLAT},
+    {"pprof --threads", FLAT},
+    {"pprof -d", FLAT},
+    {"pprof -l", FLAT},
+    {"pprof --metrics --derive TIME/calls", FLAT},
+    {"pprof -n 0 --tree", FLAT},
+    {"pprof -n 0 --callers routine_1* --callees routine_1*", FLAT},
+    {"pprof -n 0 --phases --phase main", FLAT},
+    {"pprof -n 0 --memory --io", FLAT},
     {"pprof --mpi --matrix --timeline", SINGLE},
-    {"pprof --samples --lines", SINGLE},
-    {"pprof --openmp --gpu --metadata", SINGLE},
+    {"pprof -n 0 --samples --lines --unprobed", FLAT},
+    {"pprof -n 0 --openmp --gpu --loops --metadata", SINGLE},
     {"prof summary", 0},
+    {"prof summary --json", FLAT},
     {"prof outliers", SINGLE},
+    {"prof outliers --json --keep out", FLAT},
     {"prof diff --all $R", 0},
-    {"prof scale --cores 1,2,4 $R $R", SINGLE},
+    {"prof diff --json $R", SINGLE},
+    {"prof scale --cores 1,2,4 $R $R", FLAT},
+    {"prof scale --json --cores 1,2,4 $R $R", FLAT},
     {"prof scale", SEVERAL},
+    {"prof loops -n 0", LOOPS},
+    {"prof loops --json", LOOPS},
+    {"prof roofline -n 0", LOOPS},
+    {"prof roofline --json", LOOPS},
     {"prof runs", 0},
+    {"prof runs --json", SEVERAL},
+    {"prof runs --csv", SEVERAL},
     {"prof html --all -o -", 0},
-    {"prof export -f csv", SINGLE},
-    {"prof export -f events-csv", SINGLE},
+    {"prof export -f csv", FLAT},
+    {"prof export -f events-csv", FLAT},
     {"prof export -f json", SINGLE},
-    {"prof export -f folded", SHALLOW},
-    {"prof export -f pprof -o -", SHALLOW},
-    {"prof export -f tau -o out", SHALLOW},
+    {"prof export -f gpu-json", GPU},
+    {"prof export -f folded", FLAT | SHALLOW},
+    {"prof export -f pprof -o -", FLAT | SHALLOW},
+    {"prof export -f tau -o out", FLAT | SHALLOW},
     {"prof export -f perfetto", TRACE},
 #if HAVE_OTF2
     {"prof export -f otf2 -o out", TRACE},
 #endif
 };
 
-static void make_runs(const struct axis *axis, int times)
+static void make_input(const struct axis *axis, int times)
 {
     const char *directory = text_of("%s%d", axis->name, times);
-    int size = times * axis->usual;
-    if (axis->flags)
-        must_run("prof run -q --dir %s --no-sampling %s ./shape %s %d", directory, axis->flags,
-                 axis->name, size);
-    else if (axis->has & SEVERAL)
-        for (int i = 0; i < size; i++)
-            generate_large_profile(text_of("%s/%04d", directory, i), 1 + i % 16, 100);
+    if (axis->make)
+        axis->make(directory, times * axis->usual);
     else
-        generate_large_profile(text_of("%s/job", directory), size, 100);
+        must_run("prof run -q --dir %s --no-sampling %s ./shape %s %d", directory, axis->flags,
+                 axis->name, times * axis->usual);
 }
 
 static struct outcome cost_of(const char *command, const struct axis *axis, int times)
 {
     struct outcome outcome =
         must_run("set -f; R=%s%d; exec %s $R >/dev/null", axis->name, times, command);
-    if (strstr(command, "-o out"))
+    if (strstr(command, " out"))
         must_run("rm -r out");
     return outcome;
 }
 
-struct worst {
-    double value;
-    const char *where;
+enum figure {
+    TIME_GROWTH,
+    MEMORY_GROWTH,
+    SECONDS, /* at the larger size, as is the next */
+    MEGABYTES,
+    FIGURE_COUNT
 };
 
-static struct worst time_growth, memory_growth, longest, largest;
+struct worst {
+    double value;
+    const char *command, *axis;
+};
 
-static void note(struct worst *worst, double value, const char *command, const struct axis *axis)
-{
-    if (value > worst->value)
-        *worst = (struct worst){value, text_of("%s, %s", command, axis->name)};
-}
-
-static void print_growth(const char *command, const struct axis *axis)
+static void measure(const char *command, const struct axis *axis, double *figures)
 {
     struct outcome large = cost_of(command, axis, 10);
-    if (large.cpu < LEAST_SECONDS) {
-        printf("%8s", ".");
-        return;
+    if (large.cpu >= LEAST_SECONDS) {
+        struct outcome usual = cost_of(command, axis, 1);
+        for (int try = 0; try < 2 && large.cpu > MOST_GROWTH * usual.cpu; try++)
+            large.cpu = fmin(large.cpu, cost_of(command, axis, 10).cpu);
+        figures[TIME_GROWTH] = large.cpu / usual.cpu;
+        figures[MEMORY_GROWTH] = large.peak_memory / usual.peak_memory;
     }
-    struct outcome usual = cost_of(command, axis, 1);
-    for (int try = 0; try < 2 && large.cpu > MOST_GROWTH * usual.cpu; try++)
-        large.cpu = fmin(large.cpu, cost_of(command, axis, 10).cpu);
-    double time = large.cpu / usual.cpu, memory = large.peak_memory / usual.peak_memory;
-    printf("%8s", text_of("%.0f/%.0f", time, memory));
-    note(&time_growth, time, command, axis);
-    note(&memory_growth, memory, command, axis);
-    note(&longest, large.cpu, command, axis);
-    note(&largest, large.peak_memory / 1e6, command, axis);
+    figures[SECONDS] = large.cpu;
+    figures[MEGABYTES] = large.peak_memory / 1e6;
+}
+
+static void print_row(const struct axis *axis, const double *figures, const char *command)
+{
+    printf("  %-14s %8d %6.1fx %6.1fx %7.2f s %6.0f MB  %s\n", axis->name, 10 * axis->usual,
+           figures[TIME_GROWTH], figures[MEMORY_GROWTH], figures[SECONDS], figures[MEGABYTES],
+           command);
+    fflush(stdout);
+}
+
+static void measure_axis(const struct axis *axis, bool shows_each, struct worst *of_all)
+{
+    double most[FIGURE_COUNT] = {0};
+    const char *longest = "";
+    make_input(axis, 1);
+    make_input(axis, 10);
+    for (size_t i = 0; i < LENGTH(commands); i++) {
+        if (commands[i].needs & ~axis->has)
+            continue;
+        double figures[FIGURE_COUNT] = {0};
+        measure(commands[i].command, axis, figures);
+        if (shows_each)
+            print_row(axis, figures, commands[i].command);
+        longest = figures[SECONDS] > most[SECONDS] ? commands[i].command : longest;
+        for (enum figure figure = 0; figure < FIGURE_COUNT; figure++) {
+            most[figure] = fmax(most[figure], figures[figure]);
+            if (figures[figure] > of_all[figure].value)
+                of_all[figure] = (struct worst){figures[figure], commands[i].command, axis->name};
+        }
+    }
+    if (!shows_each)
+        print_row(axis, most, longest);
+}
+
+static void report_worst(const char *what, struct worst worst, const char *unit, double target)
+{
+    report_figure(text_of("%s: %s, %s", what, worst.command, worst.axis), worst.value, unit,
+                  target);
 }
 
 void run_benchmarks(void)
@@ -136,31 +259,17 @@ void run_benchmarks(void)
     must_run(CONFIGURED_CC " -O2 -g -o shape " SOURCE_DIR
                            "/test/programs/scale/shape.c -I" BUILD_DIR "/include -L" BUILD_DIR
                            "/lib -lprof -Wl,-rpath," BUILD_DIR "/lib -pthread");
-    printf(
-        "  Growth of CPU time/memory for ten times the size; . is under %g s at the larger\n%34s",
-        LEAST_SECONDS, "");
-    for (const struct axis *axis = axes; axis < axes + LENGTH(axes); axis++) {
-        make_runs(axis, 1);
-        make_runs(axis, 10);
-        printf("%8s", axis->name);
-    }
-    printf("\n  %-32s", "the larger size");
+    const char *chosen = getenv("AXIS");
+    struct worst worst[FIGURE_COUNT] = {0};
+    printf("  %zu commands on %zu axes. The most growth in CPU time and in memory for ten times the "
+           "size,\n  and the most of each at the larger size\n  %-14s %8s %7s %7s %9s %9s  %s\n",
+           LENGTH(commands), LENGTH(axes), "axis", "size", "time", "memory", "longest", "largest",
+           chosen ? "command" : "the longest command");
     for (const struct axis *axis = axes; axis < axes + LENGTH(axes); axis++)
-        printf("%8d", 10 * axis->usual);
-    for (size_t i = 0; i < LENGTH(commands); i++) {
-        printf("\n  %-32s", commands[i].command);
-        for (const struct axis *axis = axes; axis < axes + LENGTH(axes); axis++) {
-            if (commands[i].needs & ~axis->has)
-                printf("%8s", "");
-            else
-                print_growth(commands[i].command, axis);
-        }
-    }
-    putchar('\n');
-    report_figure(text_of("most growth in time: %s", time_growth.where), time_growth.value, "x",
-                  MOST_GROWTH);
-    report_figure(text_of("most growth in memory: %s", memory_growth.where), memory_growth.value,
-                  "x", 10);
-    report_figure(text_of("longest: %s", longest.where), longest.value, "s", 0);
-    report_figure(text_of("largest: %s", largest.where), largest.value, "MB", 0);
+        if (!chosen || !strcmp(chosen, axis->name) || !strcmp(chosen, "all"))
+            measure_axis(axis, chosen, worst);
+    report_worst("most growth in time", worst[TIME_GROWTH], "x", MOST_GROWTH);
+    report_worst("most growth in memory", worst[MEMORY_GROWTH], "x", 10);
+    report_worst("longest", worst[SECONDS], "s", 0);
+    report_worst("largest", worst[MEGABYTES], "MB", 0);
 }

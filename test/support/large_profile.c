@@ -1,13 +1,10 @@
 #include "test/support/large_profile.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "runtime/format/mpi_sections.h"
-#include "runtime/format/writer.h"
+#include "test/support/made_records.h"
 #include "test/support/shell.h"
-
-#define SECOND 1000000000ULL
 
 enum {
     ROOT,
@@ -32,31 +29,6 @@ struct job {
     uint64_t random;
 };
 
-#define PUT_NUMBERS(out, ...) \
-    put_numbers(out, (uint64_t[]){__VA_ARGS__}, LENGTH(((uint64_t[]){__VA_ARGS__})))
-
-static void put_numbers(struct writer *out, const uint64_t *numbers, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        format_put_number(out, numbers[i]);
-}
-
-static void put_region(struct writer *out, enum region_kind kind, const char *name, unsigned line)
-{
-    format_put_number(out, (uint64_t)kind << 1);
-    format_put_text(out, name);
-    format_put_text(out, line ? "model.c" : "");
-    PUT_NUMBERS(out, line, line ? line + 8 : 0);
-}
-
-static void put_pair(struct writer *out, const char *tag, const char *name, const char *value)
-{
-    size_t section = format_begin_section(out, tag);
-    format_put_text(out, name);
-    format_put_text(out, value);
-    format_end_section(out, section);
-}
-
 static void put_shared_block(struct job *job)
 {
     struct writer *out = &job->out;
@@ -80,21 +52,6 @@ static void put_shared_block(struct job *job)
     format_end_section(out, section);
     put_pair(out, SECTION_METADATA, "command", "./model");
     format_end_block(out, block, BLOCK_SHARED);
-}
-
-static uint64_t put_node(struct writer *out, uint64_t distance, uint64_t region, uint64_t calls,
-                         uint64_t time)
-{
-    PUT_NUMBERS(out, distance << 4, region, calls, time);
-    return time;
-}
-
-static void put_event(struct writer *out, uint64_t region, uint64_t node, uint64_t count,
-                      double value)
-{
-    PUT_NUMBERS(out, region, node + 1, count);
-    double reals[] = {value, value, value * (double)count, 0};
-    format_put_bytes(out, reals, sizeof reals);
 }
 
 /* Returns the thread's whole time. */
@@ -162,24 +119,13 @@ static void put_rank(struct job *job, int rank)
 
 double generate_large_profile(const char *directory, int ranks, int routines)
 {
-    shell("mkdir -p '%s'", directory);
-    FILE *file = fopen(text_of("%s/job" FORMAT_SUFFIX, directory), "wb");
     struct job job = {.ranks = ranks, .routines = routines, .random = 1};
-    double size = 0;
-    format_put_file_header(&job.out);
+    FILE *file = begin_job_file(directory, &job.out);
     put_shared_block(&job);
-    for (int rank = 0; file && rank <= ranks; rank++) {
-        if (rank < ranks)
-            put_rank(&job, rank);
-        else
-            format_end_block(&job.out, format_begin_block(&job.out), BLOCK_END);
-        size += (double)fwrite(job.out.bytes, 1, job.out.size, file);
-        job.out.size = 0;
+    for (int rank = 0; rank < ranks; rank++) {
+        put_rank(&job, rank);
+        flush_job_file(file, &job.out);
     }
-    if (!file || ferror(file) || fclose(file) || job.out.failed) {
-        perror(directory);
-        exit(1);
-    }
-    format_writer_free(&job.out);
-    return size;
+    return end_job_file(file, &job.out);
 }
+

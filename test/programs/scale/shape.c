@@ -119,6 +119,17 @@ static void phases(long count)
     }
 }
 
+static void steps(long count)
+{
+    for (long i = 0; i < count; i++) {
+        char name[32];
+        snprintf(name, sizeof name, "step %ld", i);
+        prof_phase_start(name);
+        routines(2);
+        prof_phase_stop(name);
+    }
+}
+
 static void files(long count)
 {
     for (long i = 0; i < count; i++)
@@ -164,7 +175,7 @@ int main(int argc, char **argv)
         void (*make)(long count);
     } axes[] = {{"names", routines}, {"threads", threads}, {"procs", processes}, {"paths", paths},
                 {"depth", depth},    {"events", events},   {"facts", facts},     {"phases", phases},
-                {"files", files},    {"trace", calls},     {"samples", samples}};
+                {"files", files},    {"trace", calls},     {"samples", samples}, {"steps", steps}};
     routines(10);
     for (size_t i = 0; argc == 3 && i < sizeof axes / sizeof *axes; i++) {
         if (!strcmp(argv[1], axes[i].name)) {
