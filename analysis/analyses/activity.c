@@ -22,6 +22,18 @@ bool starts_mpi(const struct region *region)
            !starts_with(region->name, "MPI_Initialized");
 }
 
+bool ends_mpi(const struct region *region)
+{
+    return region->kind == KIND_MPI && starts_with(region->name, "MPI_Finalize") &&
+           !starts_with(region->name, "MPI_Finalized");
+}
+
+bool is_own_work(const struct region *region)
+{
+    return kind_activity(region->kind) == ACTIVITY_COMPUTE && region->kind != KIND_GPU_API &&
+           region->kind != KIND_GPU_DEVICE;
+}
+
 struct thread_activity activity_of(const struct run *run, const struct thread *thread,
                                    const struct profile *profile)
 {
@@ -38,9 +50,9 @@ struct thread_activity activity_of(const struct run *run, const struct thread *t
         if (region->kind == KIND_ROUTINE)
             continue;
         if (region->kind == KIND_MPI)
-            *(starts_mpi(region)                          ? &activity.mpi_start
-              : starts_with(region->name, "MPI_Finalize") ? &activity.mpi_end
-                                                          : &activity.mpi) += time->exclusive;
+            *(starts_mpi(region) ? &activity.mpi_start
+              : ends_mpi(region) ? &activity.mpi_end
+                                 : &activity.mpi) += time->exclusive;
         enum wait_cause cause = region_wait_cause(region);
         activity.waiting += cause != NOT_WAITING ? time->exclusive : 0;
         activity.attending += cause == WAIT_JOIN || cause == WAIT_SIGNAL ? time->exclusive : 0;

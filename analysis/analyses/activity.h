@@ -39,3 +39,7 @@ bool is_worker(const struct thread_activity *activity);
 enum wait_cause region_wait_cause(const struct region *region);
 
 bool starts_mpi(const struct region *region);
+bool ends_mpi(const struct region *region);
+
+/* Is it the user's own computing, not a library's call or a wait? */
+bool is_own_work(const struct region *region);

@@ -1,10 +1,10 @@
 #include "analysis/analyses/condition.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <signal.h>
 
-#include "analysis/support/ranges.h"
+#include "analysis/analyses/naming.h"
+#include "analysis/support/number_ranges.h"
 #include "analysis/support/text.h"
 
 /* For runs too short to have measured them: typical of current x86-64 processors. */
@@ -16,26 +16,9 @@ enum {
     MOST_WARNINGS = 8
 };
 
-char *process_name(const struct run *run, const struct process *process)
-{
-    if (process->rank >= 0 && !process->is_forked)
-        return format_text("rank %d", process->rank);
-    return run->processes.count > 1 ? format_text("process %d", process->id)
-                                    : copy_text("the program");
-}
-
-char *signal_name(int signal)
-{
-    const char *abbreviation = sigabbrev_np(signal), *meaning = sigdescr_np(signal);
-    if (!abbreviation || !meaning)
-        return format_text("signal %d", signal);
-    return format_text("SIG%s (%c%s)", abbreviation,
-                       isupper(meaning[1]) ? *meaning : tolower(*meaning), meaning + 1);
-}
-
 static void note_missing_ranks(sentence_list *sentences, const struct run *run)
 {
-    struct ranges missing = {0};
+    struct number_ranges missing = {0};
     long next = 0;
     FOR_EACH (process, run->processes) {
         if (process->rank >= next && !process->is_forked) {
@@ -44,7 +27,7 @@ static void note_missing_ranks(sentence_list *sentences, const struct run *run)
         }
     }
     add_range(&missing, next, run->ranks - 1L);
-    close_range_of(&missing);
+    finish_ranges(&missing);
     if (missing.count)
         APPEND(*sentences, format_text("Missing: %ld of %d ranks (%s) left no profile. Means count "
                                        "only the ranks present.",
@@ -74,19 +57,19 @@ static char *ending_of(const struct process *process)
 static bool ended_alike(const struct process *a, const struct process *b)
 {
     return a->state == b->state && a->state_detail == b->state_detail &&
-           (a->rank >= 0 && !a->is_forked) == (b->rank >= 0 && !b->is_forked);
+           process_is_rank(a) == process_is_rank(b);
 }
 
 static void note_ending(sentence_list *sentences, const struct run *run,
                         const struct process *first)
 {
-    bool are_ranks = first->rank >= 0 && !first->is_forked;
-    struct ranges who = {0};
+    bool are_ranks = process_is_rank(first);
+    struct number_ranges who = {0};
     FOR_EACH (process, run->processes)
         if (ended_alike(process, first))
             add_range(&who, are_ranks ? process->rank : process->id,
                       are_ranks ? process->rank : process->id);
-    close_range_of(&who);
+    finish_ranges(&who);
     char *name = who.count > 1 ? format_text("%s %s", are_ranks ? "ranks" : "processes", who.text)
                                : process_name(run, first);
     char *ending = ending_of(first);
@@ -171,18 +154,11 @@ sentence_list run_condition(const struct run *run, const struct totals *totals)
     return sentences;
 }
 
-void sentence_list_free(sentence_list *sentences)
-{
-    FOR_EACH (sentence, *sentences)
-        free(*sentence);
-    free(sentences->items);
-}
-
 double starved_share(const struct run *run)
 {
     double waited = 0, wall = 0;
     FOR_EACH (process, run->processes) {
-        if (run->ranks && process->rank < 0)
+        if (is_outside_job(run, process))
             continue;
         waited += process->cpu_wait;
         wall += process->wall;

@@ -3,18 +3,11 @@
 
 #include "analysis/analyses/totals.h"
 
-typedef LIST_OF(char *) sentence_list;
+typedef text_list sentence_list;
 
 /* Sentences on how processes ended, missing ranks and metrics, and folded paths; none for a whole,
    healthy run. `totals` may be NULL. */
 sentence_list run_condition(const struct run *run, const struct totals *totals);
-void sentence_list_free(sentence_list *sentences);
-
-/* "rank 3", "process 1234" or "the program". The caller frees it. */
-char *process_name(const struct run *run, const struct process *process);
-
-/* "SIGSEGV (segmentation fault)". The caller frees it. */
-char *signal_name(int signal);
 
 /* A share of the time, lost to other programs or to measuring, that a reader should be told of. */
 #define WORRYING_SHARE 0.1

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "analysis/analyses/condition.h"
+#include "analysis/analyses/naming.h"
 #include "analysis/model/profile.h"
 #include "analysis/symbols/symbols.h"
 #include "runtime/format/crash.h"
@@ -116,8 +117,7 @@ struct crash find_crash(struct run *run)
     struct crash crash = {.process = first_to_die(run)};
     if (!crash.process)
         return crash;
-    const struct section *section = process_section(crash.process, SECTION_CRASH, NULL);
-    struct cursor in = section ? section->content : cursor_over("", 0);
+    struct cursor in = process_content(crash.process, SECTION_CRASH);
     uint64_t thread = cursor_number(&in), code = cursor_number(&in), address = cursor_number(&in);
     for (size_t i = 0; i < crash.process->thread_count; i++)
         if (run->threads.items[crash.process->first_thread + i].number + 1ULL == thread)

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/analyses/merge.h"
+#include "analysis/model/path_text.h"
 #include "analysis/support/text.h"
 #include "runtime/format/tracked_events.h"
 

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <regex.h>
 
+#include "analysis/analyses/activity.h"
 #include "analysis/analyses/mpi_waiting.h"
 #include "analysis/support/errors.h"
 #include "analysis/support/text.h"
@@ -118,12 +119,6 @@ static void add_sizes(struct mpi_summary *summary, const struct run *run, struct
     }
 }
 
-static bool starts_or_ends(const char *name)
-{
-    return (starts_with(name, "MPI_Init") && !starts_with(name, "MPI_Initialized")) ||
-           (starts_with(name, "MPI_Finalize") && !starts_with(name, "MPI_Finalized"));
-}
-
 void mpi_summary_add(struct mpi_summary *summary, const struct run *run,
                      const struct thread *thread, const struct profile *profile)
 {
@@ -137,8 +132,8 @@ void mpi_summary_add(struct mpi_summary *summary, const struct run *run,
         usage = usage ? usage : usage_for(summary, thread->process);
         usage->classes[routine->class].time += time;
         usage->classes[routine->class].calls += (double)row->calls;
-        if (routine->class == MPI_CLASS_OTHER &&
-            starts_or_ends(run->regions.items[row->region].name))
+        const struct region *region = &run->regions.items[row->region];
+        if (routine->class == MPI_CLASS_OTHER && (starts_mpi(region) || ends_mpi(region)))
             usage->start_and_end += time;
         routine->time += time;
         routine->calls += (double)row->calls;
@@ -150,12 +145,10 @@ void mpi_summary_add(struct mpi_summary *summary, const struct run *run,
 /* By its name a wait is point-to-point, but the runtime knows what else it waited for. */
 static void move_completions(struct mpi_rank *rank)
 {
-    const struct section *section = process_section(rank->process, SECTION_MPI_COMPLETIONS, NULL);
-    struct cursor in = section ? section->content : (struct cursor){0};
+    struct cursor in = process_content(rank->process, SECTION_MPI_COMPLETIONS);
     struct mpi_amounts *classes = rank->usage.classes;
     for (int class = 0; class < MPI_CLASS_COUNT && cursor_left(&in); class += 1) {
-        double time =
-            fmin((double)cursor_number(&in) / 1e9, classes[MPI_CLASS_POINT_TO_POINT].time);
+        double time = fmin(read_seconds(&in), classes[MPI_CLASS_POINT_TO_POINT].time);
         classes[MPI_CLASS_POINT_TO_POINT].time -= time;
         classes[class].time += time;
     }

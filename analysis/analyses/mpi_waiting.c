@@ -33,8 +33,8 @@ static bool read_calls(struct cursor *in, const struct process *process, struct 
     calls->members = cursor_number(in);
     calls->size_class = cursor_index(in, SIZE_CLASS_COUNT);
     calls->count = (double)cursor_number(in);
-    calls->time = (double)cursor_number(in) / 1e9;
-    calls->fastest = (double)cursor_number(in) / 1e9;
+    calls->time = read_seconds(in);
+    calls->fastest = read_seconds(in);
     uint64_t barriers = cursor_number(in);
     calls->is_measured = barriers;
     calls->measured_waiting = (double)(barriers - 1) / 1e9;

@@ -1,7 +1,9 @@
 #include "analysis/analyses/naming.h"
 
+#include <ctype.h>
 #include <fnmatch.h>
 
+#include "analysis/support/number_ranges.h"
 #include "analysis/support/text.h"
 
 bool region_is_named(const struct region *region, const char *wanted)
@@ -12,4 +14,62 @@ bool region_is_named(const struct region *region, const char *wanted)
         if (starts_with(at, wanted) && strchr("(", at[strlen(wanted)]))
             return true;
     return !fnmatch(wanted, region->name, 0);
+}
+
+char *process_name(const struct run *run, const struct process *process)
+{
+    if (process_is_rank(process))
+        return format_text("rank %d", process->rank);
+    return run->processes.count > 1 ? format_text("process %d", process->id)
+                                    : copy_text("the program");
+}
+
+char *thread_name(const struct run *run, const struct thread *thread)
+{
+    const struct process *process = thread->process;
+    bool is_rank = process_is_rank(process);
+    if (!is_rank && run->processes.count == 1)
+        return format_text("thread %u", thread->number);
+    return format_text(process->thread_count > 1 ? "%s %d thread %u" : "%s %d",
+                       is_rank ? "rank" : "process", is_rank ? process->rank : process->id,
+                       thread->number);
+}
+
+char *thread_list_text(const struct run *run, const thread_list *threads)
+{
+    if (threads->count == 1)
+        return thread_name(run, threads->items[0]);
+    /* Classes mostly are some threads of some processes; the JSON has the exact list. */
+    struct number_ranges processes = {0}, numbers = {0};
+    uint32_t least = UINT32_MAX, most = 0;
+    FOR_EACH (thread, *threads) {
+        const struct process *process = (*thread)->process;
+        long number = run->ranks ? process->rank : process->id;
+        if (thread == threads->items || number != processes.last)
+            add_range(&processes, number, number);
+        add_range(&numbers, (*thread)->number, (*thread)->number);
+        least = (*thread)->number < least ? (*thread)->number : least;
+        most = (*thread)->number > most ? (*thread)->number : most;
+    }
+    finish_ranges(&processes);
+    finish_ranges(&numbers);
+    const char *owners = run->ranks            ? processes.count > 1 ? "ranks" : "rank"
+                         : processes.count > 1 ? "processes"
+                                               : "process";
+    if (run->processes.count == 1)
+        return format_text("threads %s", numbers.text);
+    if (most == 0)
+        return format_text("%s %s", owners, processes.text);
+    return least == most
+               ? format_text("thread %u of %s %s", least, owners, processes.text)
+               : format_text("threads among %u-%u of %s %s", least, most, owners, processes.text);
+}
+
+char *signal_name(int signal)
+{
+    const char *abbreviation = sigabbrev_np(signal), *meaning = sigdescr_np(signal);
+    if (!abbreviation || !meaning)
+        return format_text("signal %d", signal);
+    return format_text("SIG%s (%c%s)", abbreviation,
+                       isupper(meaning[1]) ? *meaning : tolower(*meaning), meaning + 1);
 }

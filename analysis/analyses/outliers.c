@@ -5,7 +5,6 @@
 #include "analysis/analyses/activity.h"
 #include "analysis/analyses/clusters.h"
 #include "analysis/analyses/totals.h"
-#include "analysis/support/ranges.h"
 
 /* A cluster with fewer of the threads than this, or with one, is no class but outliers. */
 #define LEAST_CLASS_SHARE 0.005
@@ -42,7 +41,7 @@ static struct totals choose_threads(struct run *run, size_t metric, thread_list 
     struct totals totals = {0};
     struct profile profile = {0};
     FOR_EACH (thread, run->threads) {
-        if ((run->ranks && thread->process->rank < 0) || !(thread->metric_mask >> metric & 1))
+        if (is_outside_job(run, thread->process) || !(thread->metric_mask >> metric & 1))
             continue;
         profile_load(&profile, run, thread);
         struct thread_activity activity = thread->number
@@ -223,45 +222,4 @@ void outliers_free(struct outliers *outliers)
         free(class->members.items);
     free(outliers->classes.items);
     free(outliers->outliers.items);
-}
-
-char *thread_name(const struct run *run, const struct thread *thread)
-{
-    const struct process *process = thread->process;
-    bool is_rank = process->rank >= 0 && !process->is_forked;
-    if (!is_rank && run->processes.count == 1)
-        return format_text("thread %u", thread->number);
-    return format_text(process->thread_count > 1 ? "%s %d thread %u" : "%s %d",
-                       is_rank ? "rank" : "process", is_rank ? process->rank : process->id,
-                       thread->number);
-}
-
-char *thread_list_text(const struct run *run, const thread_list *threads)
-{
-    if (threads->count == 1)
-        return thread_name(run, threads->items[0]);
-    /* Classes mostly are some threads of some processes; the JSON has the exact list. */
-    struct ranges processes = {0}, numbers = {0};
-    uint32_t least = UINT32_MAX, most = 0;
-    FOR_EACH (thread, *threads) {
-        const struct process *process = (*thread)->process;
-        long number = run->ranks ? process->rank : process->id;
-        if (thread == threads->items || number != processes.last)
-            add_range(&processes, number, number);
-        add_range(&numbers, (*thread)->number, (*thread)->number);
-        least = (*thread)->number < least ? (*thread)->number : least;
-        most = (*thread)->number > most ? (*thread)->number : most;
-    }
-    close_range_of(&processes);
-    close_range_of(&numbers);
-    const char *owners = run->ranks            ? processes.count > 1 ? "ranks" : "rank"
-                         : processes.count > 1 ? "processes"
-                                               : "process";
-    if (run->processes.count == 1)
-        return format_text("threads %s", numbers.text);
-    if (most == 0)
-        return format_text("%s %s", owners, processes.text);
-    return least == most
-               ? format_text("thread %u of %s %s", least, owners, processes.text)
-               : format_text("threads among %u-%u of %s %s", least, most, owners, processes.text);
 }

@@ -56,9 +56,3 @@ struct outliers outliers_of(struct run *run, double tolerance);
    difference then counts once for each routine that it lies under. */
 struct outliers outliers_by(struct run *run, double tolerance, struct yardstick yardstick);
 void outliers_free(struct outliers *outliers);
-
-/* "rank 3", "rank 3 thread 1", "thread 1" and so on, as the run needs. The caller frees it. */
-char *thread_name(const struct run *run, const struct thread *thread);
-
-/* "ranks 0-6, 8", cut short if long. The caller frees it. */
-char *thread_list_text(const struct run *run, const thread_list *threads);

@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "analysis/analyses/activity.h"
-#include "analysis/analyses/merge.h"
+#include "analysis/model/path_text.h"
 #include "analysis/support/errors.h"
 #include "analysis/support/text.h"
 
@@ -223,7 +223,7 @@ static bool is_in_scope(const struct adding *adding, const struct thread *thread
     struct series_scope scope = adding->series->scope;
     return scope.kind == SERIES_THREAD
                ? thread->process->rank == scope.rank && thread->number == scope.thread
-               : !adding->run->ranks || thread->process->rank >= 0;
+               : !is_outside_job(adding->run, thread->process);
 }
 
 static double total_of(const struct adding *adding, double sum)
@@ -265,7 +265,7 @@ static int add_process(struct adding *adding, const struct process *process,
     return team ? team : workers ? workers : 1;
 }
 
-static bool is_rank(const struct run *run, const struct process *process)
+static bool leads_rank(const struct run *run, const struct process *process)
 {
     return process->rank >= 0 &&
            (process == run->processes.items || process[-1].rank != process->rank);
@@ -302,18 +302,18 @@ void series_add(struct series *series, struct run *run)
         series->runs, (struct series_run){.path = keep_text(series, run->path), .is_whole = true});
     struct profile profile = {0};
     FOR_EACH (process, run->processes)
-        kept->ranks += is_rank(run, process);
+        kept->ranks += leads_rank(run, process);
     adding.ranks = fmax(1, kept->ranks);
     FOR_EACH (thread, run->threads)
         kept->threads += is_in_scope(&adding, thread) && thread->metric_mask >> adding.metric & 1;
     adding.sharers = series->scope.kind == SERIES_MEAN ? fmax(1, (double)kept->threads) : 1;
     const struct process *first = NULL;
     FOR_EACH (process, run->processes) {
-        if (run->ranks && process->rank < 0)
+        if (is_outside_job(run, process))
             continue;
         int cores = add_process(&adding, process, &profile);
         first = first ? first : process;
-        kept->cores = is_rank(run, process)                ? kept->cores + cores
+        kept->cores = leads_rank(run, process)             ? kept->cores + cores
                       : !run->ranks && cores > kept->cores ? cores
                                                            : kept->cores;
         kept->is_whole &= process->state != STATE_RUNNING && process->state != STATE_ABORTED &&
@@ -344,15 +344,13 @@ char *series_path_text(const struct series *series, uint32_t path)
 void series_free(struct series *series)
 {
     FOR_EACH (run, series->runs) {
-        sentence_list_free(&run->condition);
+        text_list_free(&run->condition);
         free(run->facts.items);
     }
-    FOR_EACH (text, series->texts)
-        free(*text);
-    void *lists[] = {series->runs.items,          series->regions.items,
-                     series->texts.items,         series->routines.entries.items,
-                     series->paths.entries.items, series->routines.figures.items,
-                     series->paths.figures.items};
+    text_list_free(&series->texts);
+    void *lists[] = {
+        series->runs.items,          series->regions.items,          series->routines.entries.items,
+        series->paths.entries.items, series->routines.figures.items, series->paths.figures.items};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         free(lists[i]);
     index_free(&series->by_order);

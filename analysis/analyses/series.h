@@ -59,7 +59,7 @@ struct series {
     struct series_table routines, paths;
 
     struct index by_order, by_line, by_step;
-    LIST_OF(char *) texts;
+    text_list texts;
 };
 
 /* Exits if the run lacks the metric. */

@@ -22,7 +22,7 @@ struct index remove_sleepers(struct run *run)
     struct profile profile = {0};
     FOR_EACH (thread, run->threads)
         if (is_sleeper(run, thread, &profile))
-            index_add(&sleepers, sleeper_key(run, thread->process, thread->number), 0);
+            index_add(&sleepers, thread_key(run, thread->process, thread->number), 0);
     profile_free(&profile);
 
     size_t kept = 0;
@@ -30,7 +30,7 @@ struct index remove_sleepers(struct run *run)
         const struct thread *threads = run->threads.items + process->first_thread;
         process->first_thread = kept;
         for (size_t i = 0; i < process->thread_count; i++)
-            if (index_find(&sleepers, sleeper_key(run, process, threads[i].number)) == NONE)
+            if (index_find(&sleepers, thread_key(run, process, threads[i].number)) == NONE)
                 run->threads.items[kept++] = threads[i];
         process->thread_count = kept - process->first_thread;
     }

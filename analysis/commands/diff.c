@@ -103,7 +103,7 @@ static void print_changes(const struct diff *diff, const char *what,
     }
     if (!count)
         printf("\nCHANGES BY %s: none that matters.\n", what);
-    print_left_out(count < limit ? count : limit, count);
+    print_left_out(limit, count);
     if (noisy)
         printf("%zu more differ%s by no more than the repeats do.\n", noisy, noisy == 1 ? "s" : "");
 }
@@ -164,7 +164,7 @@ static size_t choose_runs(const operand_list *operands, bool takes_all, path_lis
             fail("there are fewer than two runs in %s; name the runs to compare", runs_directory());
         APPEND(*paths, copy_text(runs.items[runs.count - 2]));
         APPEND(*paths, copy_text(runs.items[runs.count - 1]));
-        path_list_free(&runs);
+        text_list_free(&runs);
         return 1;
     }
     for (size_t i = 0; i < operands->count; i++)
@@ -215,7 +215,7 @@ static int diff_main(const struct command *command, int argc, char **argv)
     free(gate.reason);
     diff_free(&diff);
     series_free(&series);
-    path_list_free(&paths);
+    text_list_free(&paths);
     free(operands.items);
     return gate.passes ? 0 : EXIT_TROUBLE;
 }

@@ -85,11 +85,9 @@ static _Noreturn void compile(char **argv)
     fail("cannot start %s: %s", argv[0], strerror(errno));
 }
 
-typedef LIST_OF(char *) name_list;
-
-static name_list compilers_in_path(void)
+static text_list compilers_in_path(void)
 {
-    name_list names = {0};
+    text_list names = {0};
     const char *path = getenv("PATH");
     char *copy = copy_text(path ? path : "");
     for (char *rest = copy, *name; (name = strsep(&rest, ":"));) {
@@ -108,16 +106,14 @@ static name_list compilers_in_path(void)
    Another user may have planted a directory of that name, so its owner is checked. */
 static char *make_stand_ins(void)
 {
-    const char *temporary = getenv("TMPDIR");
-    char *parent = format_text("%s" STAND_INS "%u",
-                               temporary && *temporary == '/' ? temporary : "/tmp", geteuid());
+    char *parent = format_text("%s" STAND_INS "%u", temporary_directory(), geteuid());
     struct stat status;
     if ((mkdir(parent, 0700) && errno != EEXIST) || lstat(parent, &status))
         fail("cannot make %s: %s; set TMPDIR", parent, strerror(errno));
     if (!S_ISDIR(status.st_mode) || status.st_uid != geteuid() || status.st_mode & 022)
         fail("%s is not a private directory of yours; remove it, or set TMPDIR", parent);
     char *script = installed_path("libexec/prof/as_compiler.sh");
-    name_list names = compilers_in_path();
+    text_list names = compilers_in_path();
     uint64_t key = hash_text(1, script);
     FOR_EACH (name, names)
         key += hash_text(1, *name);

@@ -1,5 +1,6 @@
 #include "analysis/analyses/outliers.h"
 
+#include "analysis/analyses/naming.h"
 #include "analysis/commands/command.h"
 #include "analysis/exporters/excerpt.h"
 #include "analysis/json/comparisons.h"

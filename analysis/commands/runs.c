@@ -63,12 +63,9 @@ static void print_padded(const char *text, int width)
 
 static struct figure local_time(const char *utc)
 {
-    struct figure local = {""};
     struct tm parts = {0};
-    if (strptime(utc, "%Y-%m-%dT%H:%M:%SZ", &parts) &&
-        localtime_r(&(time_t){timegm(&parts)}, &parts))
-        strftime(local.text, sizeof local.text, "%Y-%m-%d %H:%M", &parts);
-    return local;
+    return strptime(utc, "%Y-%m-%dT%H:%M:%SZ", &parts) ? as_local_time(timegm(&parts))
+                                                       : (struct figure){""};
 }
 
 static void print_table(const json_t *runs)

@@ -202,7 +202,7 @@ static int scale_main(const struct command *command, int argc, char **argv)
     }
     scaling_free(&scaling);
     series_free(&series);
-    path_list_free(&paths);
+    text_list_free(&paths);
     free(timings.items);
     free(operands.items);
     return 0;

@@ -17,15 +17,13 @@ static struct run *read_newest(const char *directory)
 {
     path_list runs = list_runs(directory);
     struct run *run = runs.count ? run_read(runs.items[runs.count - 1]) : NULL;
-    path_list_free(&runs);
+    text_list_free(&runs);
     return run;
 }
 
 struct trial run_trial(const char *script)
 {
-    const char *temporary = getenv("TMPDIR");
-    char *directory =
-        format_text("%s/prof-XXXXXX", temporary && *temporary == '/' ? temporary : "/tmp");
+    char *directory = format_text("%s/prof-XXXXXX", temporary_directory());
     if (!mkdtemp(directory))
         return (struct trial){.first_message =
                                   format_text("cannot make %s: %s", directory, strerror(errno))};

@@ -1,10 +1,10 @@
 /* For each thread, a row for each event's total, and one for each call path that it has. */
 #include <math.h>
 
-#include "analysis/analyses/merge.h"
 #include "analysis/exporters/csv_fields.h"
 #include "analysis/exporters/digits.h"
 #include "analysis/exporters/exporter.h"
+#include "analysis/model/path_text.h"
 
 /* The shorter of the forms that read back as the same number. */
 static void write_real(FILE *out, double real, const char *after)

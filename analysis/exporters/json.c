@@ -12,7 +12,6 @@ enum {
 
 /* Rows, paths and events are nearly all of a large export, so they are printed without being built,
    and each name is encoded once. */
-typedef LIST_OF(char *) text_list;
 
 struct writing {
     FILE *out;
@@ -20,14 +19,6 @@ struct writing {
     const struct thread *thread;
     text_list region_names, metric_names;
 };
-
-static char *encoded(const char *text)
-{
-    json_t *value = json_text(text);
-    char *encoding = must(json_dumps(value, JSON_ENCODE_ANY));
-    json_decref(value);
-    return encoding;
-}
 
 static void put_count(FILE *out, const char *lead, uint64_t number)
 {
@@ -89,7 +80,7 @@ static const char *encoded_name(struct writing *writing, uint32_t region)
 {
     text_list *names = &writing->region_names;
     while (names->count <= region) {
-        char *name = encoded(writing->run->regions.items[names->count].name);
+        char *name = json_quoted(writing->run->regions.items[names->count].name);
         APPEND(*names, name);
     }
     return names->items[region];
@@ -139,13 +130,6 @@ static void put_events(struct writing *writing, const struct profile *profile)
     }
 }
 
-static void free_texts(text_list *texts)
-{
-    FOR_EACH (text, *texts)
-        free(*text);
-    free(texts->items);
-}
-
 static json_t *process_json(const struct process *process)
 {
     return JSON_OF({"rank", json_figure(process_node(process))}, {"pid", json_figure(process->id)},
@@ -182,7 +166,7 @@ static void write_json(struct run *run, FILE *out)
     struct profile profile = {0};
     struct writing writing = {.out = out, .run = run};
     FOR_EACH (metric, run->metrics)
-        APPEND(writing.metric_names, encoded(metric->name));
+        APPEND(writing.metric_names, json_quoted(metric->name));
     FOR_EACH (thread, run->threads) {
         profile_load(&profile, run, thread);
         writing.thread = thread;
@@ -196,8 +180,8 @@ static void write_json(struct run *run, FILE *out)
         put_events(&writing, &profile);
         fputs("]}", out);
     }
-    free_texts(&writing.region_names);
-    free_texts(&writing.metric_names);
+    text_list_free(&writing.region_names);
+    text_list_free(&writing.metric_names);
     profile_free(&profile);
     /* Last, because loading a thread may name new regions. */
     fputs("],\n\"regions\":[", out);

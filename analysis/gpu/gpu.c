@@ -240,7 +240,7 @@ struct gpu_use gpu_use_of(struct run *run, const thread_list *threads)
 
 void gpu_use_free(struct gpu_use *use)
 {
-    sentence_list_free(&use->cautions);
+    text_list_free(&use->cautions);
     FOR_EACH (path, use->paths)
         free(path->path);
     free(use->devices.items);

@@ -13,27 +13,14 @@ static void read_numbers(struct cursor *in, uint64_t *numbers, size_t count)
         numbers[i] = cursor_number(in);
 }
 
-static double read_nanoseconds(struct cursor *in)
-{
-    return (double)cursor_number(in) / 1e9;
-}
-
-static uint32_t read_known_region(struct cursor *in, const struct process *process)
-{
-    uint32_t region = process_region(process, cursor_number(in));
-    if (region == NONE)
-        cursor_fail(in);
-    return region;
-}
-
 static void read_device(struct gpu_recorded *recorded, const struct process *process,
                         struct cursor *in)
 {
     struct gpu_device device = {process, .name = cursor_text(in)};
     device.number = (uint32_t)cursor_number(in);
-    device.busy = read_nanoseconds(in);
-    device.computing = read_nanoseconds(in);
-    device.span = read_nanoseconds(in);
+    device.busy = read_seconds(in);
+    device.computing = read_seconds(in);
+    device.span = read_seconds(in);
     device.peak_memory = (double)cursor_number(in);
     device.held_memory = (double)cursor_number(in);
     read_numbers(in, device.limits, GPU_LIMIT_COUNT);
@@ -46,21 +33,21 @@ static void read_tally(struct gpu_recorded *recorded, const struct process *proc
                        struct cursor *in)
 {
     struct gpu_tally tally = {.type = (enum gpu_work_type)cursor_index(in, GPU_WORK_TYPE_COUNT)};
-    tally.region = read_known_region(in, process);
+    tally.region = read_region(in, process);
     tally.device = (uint32_t)cursor_number(in);
     tally.stream = (uint32_t)cursor_number(in) - 1;
     tally.figures.count = cursor_number(in);
     tally.figures.timed_count = cursor_number(in);
-    tally.figures.seconds = read_nanoseconds(in);
-    tally.figures.shortest = read_nanoseconds(in);
-    tally.figures.longest = read_nanoseconds(in);
+    tally.figures.seconds = read_seconds(in);
+    tally.figures.shortest = read_seconds(in);
+    tally.figures.longest = read_seconds(in);
     tally.figures.bytes = (double)cursor_number(in);
     tally.thread = (uint32_t)cursor_number(in) - 1;
     tally.node = (uint32_t)cursor_number(in);
     tally.first_caller = recorded->callers.count;
     tally.caller_count = cursor_index(in, cursor_left(in));
     for (size_t i = 0; i < tally.caller_count; i++)
-        APPEND(recorded->callers, read_known_region(in, process));
+        APPEND(recorded->callers, read_region(in, process));
     if (tally.type == GPU_KERNEL) {
         tally.shape_varies = cursor_number(in);
         read_numbers(in, tally.shape, SHAPE_FIELD_COUNT);
@@ -72,7 +59,7 @@ static void read_tally(struct gpu_recorded *recorded, const struct process *proc
 static void read_measurement(struct gpu_recorded *recorded, const struct process *process,
                              struct cursor *in)
 {
-    struct gpu_measurement measurement = {.region = read_known_region(in, process)};
+    struct gpu_measurement measurement = {.region = read_region(in, process)};
     for (int i = 0; i < GPU_METRIC_COUNT; i++)
         measurement.values[i] = cursor_real(in);
     if (!in->failed)

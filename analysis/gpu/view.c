@@ -11,13 +11,6 @@ static struct figure or_dash(struct figure (*as_text)(double), double value)
     return isfinite(value) ? as_text(value) : (struct figure){"-"};
 }
 
-static struct figure as_share(double share)
-{
-    struct figure figure;
-    snprintf(figure.text, sizeof figure.text, "%.1f%%", 100 * share);
-    return figure;
-}
-
 static struct figure as_stream(uint32_t device, uint32_t stream)
 {
     struct figure figure;
@@ -43,11 +36,6 @@ static bool begin_row(const struct report *report, size_t *count, const char *he
     return ++*count <= report->row_limit;
 }
 
-static void end_table(const struct report *report, size_t count)
-{
-    print_left_out(count < report->row_limit ? count : report->row_limit, count);
-}
-
 static void print_devices(const struct report *report, const struct gpu_use *use)
 {
     size_t count = 0;
@@ -59,13 +47,13 @@ static void print_devices(const struct report *report, const struct gpu_use *use
             continue;
         printf("%6d %6u %10s %7s %10s %11s %12s  ", process_node(device->process), device->number,
                as_duration(device->busy).text,
-               or_dash(as_share, device->busy / device->process->wall).text,
+               as_percentage(device->busy / device->process->wall).text,
                as_duration(device->computing).text, as_duration(device->span).text,
                as_bytes(device->peak_memory).text);
         print_name(stdout, device->name);
         putchar('\n');
     }
-    end_table(report, count);
+    print_left_out(report->row_limit, count);
 }
 
 static void print_sides(const char *label, const uint64_t *sides)
@@ -92,15 +80,15 @@ static void print_kernel_details(const struct gpu_work *kernel)
     }
     if (isfinite(kernel->occupancy.waves))
         printf("    theoretical occupancy %s%s%s; %.2f waves\n",
-               as_share(kernel->occupancy.share).text,
+               as_percentage(kernel->occupancy.share).text,
                *kernel->occupancy.limit ? ", limited by " : "", kernel->occupancy.limit,
                kernel->occupancy.waves);
     if (kernel->measurements)
         printf("    first launch: achieved occupancy %s, compute throughput %s, memory throughput "
                "%s\n",
-               or_dash(as_share, kernel->metrics[METRIC_ACHIEVED_OCCUPANCY]).text,
-               or_dash(as_share, kernel->metrics[METRIC_COMPUTE_THROUGHPUT]).text,
-               or_dash(as_share, kernel->metrics[METRIC_MEMORY_THROUGHPUT]).text);
+               as_percentage(kernel->metrics[METRIC_ACHIEVED_OCCUPANCY]).text,
+               as_percentage(kernel->metrics[METRIC_COMPUTE_THROUGHPUT]).text,
+               as_percentage(kernel->metrics[METRIC_MEMORY_THROUGHPUT]).text);
 }
 
 static void print_kernels(const struct report *report, const struct gpu_use *use)
@@ -114,7 +102,7 @@ static void print_kernels(const struct report *report, const struct gpu_use *use
             continue;
         const struct gpu_figures *figures = &work->figures;
         printf("%6s %10s %11s %10s %10s %10s",
-               or_dash(as_share, figures->seconds / use->totals[GPU_KERNEL].seconds).text,
+               as_percentage(figures->seconds / use->totals[GPU_KERNEL].seconds).text,
                or_dash(as_duration, figures->timed_count ? figures->seconds : NAN).text,
                with_commas((double)figures->count).text,
                or_dash(as_duration, gpu_mean_time(figures)).text,
@@ -123,7 +111,7 @@ static void print_kernels(const struct report *report, const struct gpu_use *use
         end_with_region(report, work->region);
         print_kernel_details(work);
     }
-    end_table(report, count);
+    print_left_out(report->row_limit, count);
 }
 
 static void print_figures(const struct gpu_figures *figures)
@@ -148,7 +136,7 @@ static void print_transfers(const struct report *report, const struct gpu_use *u
         printf(" %10s", or_dash(as_bytes, gpu_bandwidth(&work->figures)).text);
         end_with_region(report, work->region);
     }
-    end_table(report, count);
+    print_left_out(report->row_limit, count);
 }
 
 static void print_streams(const struct report *report, const struct gpu_use *use)
@@ -162,7 +150,7 @@ static void print_streams(const struct report *report, const struct gpu_use *use
                    as_duration(stream->kernels.seconds).text,
                    with_commas((double)stream->transfers.count).text,
                    as_duration(stream->transfers.seconds).text);
-    end_table(report, count);
+    print_left_out(report->row_limit, count);
 }
 
 static void print_paths(const struct report *report, const struct gpu_use *use, bool of_allocations)
@@ -182,7 +170,7 @@ static void print_paths(const struct report *report, const struct gpu_use *use, 
         print_region(report->run, path->region, false);
         putchar('\n');
     }
-    end_table(report, count);
+    print_left_out(report->row_limit, count);
 }
 
 static void print_calls(const struct report *report, const struct gpu_use *use)
@@ -197,7 +185,7 @@ static void print_calls(const struct report *report, const struct gpu_use *use)
                or_dash(as_duration, call->seconds / (double)call->calls).text);
         end_with_region(report, call->region);
     }
-    end_table(report, count);
+    print_left_out(report->row_limit, count);
 }
 
 static void print_gpu(const struct report *report, const char *value)

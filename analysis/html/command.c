@@ -46,7 +46,7 @@ static int html_main(const struct command *command, int argc, char **argv)
     output_close(out, path);
     if (!output)
         warn("wrote %s", path);
-    path_list_free(&request.paths);
+    text_list_free(&request.paths);
     free(request.ranks.items);
     free(operands.items);
     return 0;

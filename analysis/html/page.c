@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "analysis/analyses/merge.h"
+#include "analysis/analyses/naming.h"
 #include "analysis/analyses/sleepers.h"
 #include "analysis/readers/open.h"
 #include "analysis/support/errors.h"

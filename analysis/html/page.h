@@ -73,10 +73,6 @@ static inline size_t group_size(size_t count, size_t most)
     return size ? size : 1;
 }
 
-/* A LIST_OF's first items, without copying them. */
-#define FIRST_OF(list, most) \
-    ((__typeof__(list)){(list).items, (list).count < (most) ? (list).count : (most), 0})
-
 /* {rows, left_out}: of a list's first `total` items, as many as `most`. */
 #define JSON_TABLE(item, list, total, most, value)                             \
     ({                                                                         \

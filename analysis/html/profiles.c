@@ -2,7 +2,7 @@
    Each is an object of columns, and an amount has a column for each metric. */
 #include <math.h>
 
-#include "analysis/analyses/neighbours.h"
+#include "analysis/analyses/call_graph.h"
 #include "analysis/html/page.h"
 #include "analysis/support/text.h"
 

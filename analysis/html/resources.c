@@ -1,8 +1,8 @@
 /* Memory, I/O and atomic events, for all threads and for each detailed one. */
 #include "analysis/analyses/io.h"
 #include "analysis/analyses/memory.h"
-#include "analysis/analyses/merge.h"
 #include "analysis/html/page.h"
+#include "analysis/model/path_text.h"
 #include "analysis/support/text.h"
 
 static json_t *heap_json(const struct heap_figures *heap)

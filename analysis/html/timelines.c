@@ -76,7 +76,7 @@ static json_t *lane_json(const struct page *page, const struct outline *outline,
                          const struct lane *lane)
 {
     const struct run *run = page->run;
-    uint64_t key = sleeper_key(run, lane->stream->owner->process, lane->stream->number);
+    uint64_t key = thread_key(run, lane->stream->owner->process, lane->stream->number);
     return JSON_OF({"is_asleep", json_boolean(!lane->stream->is_device &&
                                               index_find(&page->sleepers, key) != NONE)},
                    {"process", json_text_taken(trace_process_name(lane->stream->owner->process))},

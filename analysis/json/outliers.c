@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "analysis/analyses/naming.h"
 #include "analysis/json/comparisons.h"
 #include "analysis/json/model.h"
 

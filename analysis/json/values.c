@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/support/files.h"
+
 enum {
     DIGITS = 15 /* all that survive a round trip, so 0.1 stays 0.1 */
 };
@@ -75,12 +77,30 @@ json_t *json_figures(const double *values, size_t count)
     return array;
 }
 
-static void dump(FILE *out, json_t *value, size_t layout)
+char *json_encode(json_t *value, size_t layout)
 {
     char *text = must(json_dumps(value, layout | JSON_ENCODE_ANY | JSON_REAL_PRECISION(DIGITS)));
+    json_decref(value);
+    return text;
+}
+
+char *json_quoted(const char *text)
+{
+    return json_encode(json_text(text), 0);
+}
+
+void json_save(const char *path, json_t *value)
+{
+    char *text = json_encode(value, JSON_INDENT(2));
+    replace_file(path, text, strlen(text));
+    free(text);
+}
+
+static void dump(FILE *out, json_t *value, size_t layout)
+{
+    char *text = json_encode(value, layout);
     fputs(text, out);
     free(text);
-    json_decref(value);
 }
 
 void json_print(FILE *out, json_t *value)

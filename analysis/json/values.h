@@ -39,9 +39,18 @@ json_t *json_add_members(json_t *object, const struct json_member *members);
 
 json_t *json_figures(const double *values, size_t count);
 
+/* Releases the value, and returns its text with jansson's flags for layout. The caller frees it. */
+char *json_encode(json_t *value, size_t layout);
+
 /* Both release the value. The first indents and ends the line; the second is compact. */
 void json_print(FILE *out, json_t *value);
 void json_print_compact(FILE *out, json_t *value);
+
+/* The same to a file, as replace_file writes one. */
+void json_save(const char *path, json_t *value);
+
+/* A text as JSON spells it, with its quotes. The caller frees it. */
+char *json_quoted(const char *text);
 
 /* An object's members without its braces, for a document that is written in parts. */
 void json_print_members(FILE *out, json_t *object);

@@ -3,7 +3,6 @@
 
 #include <stdbool.h>
 
-#include "analysis/json/values.h"
 #include "analysis/loops/kernels.h"
 
 enum memory_level {
@@ -28,12 +27,6 @@ unsigned usable_processors(void);
 
 /* Takes a few seconds. False if this is not an x86-64. */
 bool measure_ceilings(struct ceilings *ceilings, unsigned threads);
-
-/* They are kept in a directory of runs, since a report is often made on another machine. */
-bool load_ceilings(struct ceilings *ceilings, const char *directory);
-void save_ceilings(const struct ceilings *ceilings, const char *directory);
-
-json_t *ceilings_json(const struct ceilings *ceilings);
 
 /* Of the widest vectors. */
 double vector_peak(const struct ceilings *ceilings);

@@ -4,6 +4,7 @@
 #include "analysis/commands/comparing.h"
 #include "analysis/loops/partner.h"
 #include "analysis/loops/present.h"
+#include "analysis/loops/saved_ceilings.h"
 #include "analysis/views/view.h"
 
 #define HOW_TO_TIME "build with PROF_OPTIONS=--prof-loops, and run again"
@@ -71,7 +72,7 @@ static bool has_any_run(void)
 {
     path_list paths = list_runs(runs_directory());
     bool found = paths.count || reader_for(runs_directory());
-    path_list_free(&paths);
+    text_list_free(&paths);
     return found;
 }
 

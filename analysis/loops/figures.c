@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/analyses/activity.h"
 #include "analysis/support/text.h"
 #include "runtime/format/site_text.h"
 
@@ -112,8 +113,7 @@ static void add_thread(struct gathering *g, const struct thread *thread)
             owner = position_of(g, node->region, nearest_routine(g, index));
             g->result.loops.items[owner].entries += node->calls;
             g->result.loops.items[owner].is_time_estimated |= (node->flags & NODE_UNTIMED) != 0;
-        } else if (kind_activity(kind) != ACTIVITY_COMPUTE || kind == KIND_GPU_API ||
-                   kind == KIND_GPU_DEVICE) {
+        } else if (!is_own_work(&regions[node->region])) {
             owner = NOT_COMPUTING;
         } else if (owner == NOT_COMPUTING && kind != KIND_SAMPLE) {
             owner = NONE; /* a task that runs during a wait */

@@ -5,6 +5,7 @@
 #include "analysis/html/page.h"
 #include "analysis/loops/partner.h"
 #include "analysis/loops/present.h"
+#include "analysis/loops/saved_ceilings.h"
 
 enum {
     MOST_LOOPS = 200

@@ -3,6 +3,7 @@
 #include "analysis/json/model.h"
 #include "analysis/loops/inner.h"
 #include "analysis/loops/present.h"
+#include "analysis/loops/saved_ceilings.h"
 
 static json_t *known(unsigned value)
 {

@@ -184,9 +184,7 @@ struct loop_report loop_report_of(struct run *run, struct run *counted)
 
 void loop_report_free(struct loop_report *report)
 {
-    FOR_EACH (remark, report->remarks)
-        free(*remark);
-    free(report->remarks.items);
+    text_list_free(&report->remarks);
     free(report->loops.items);
     loop_notes_free(&report->notes);
     if (report->partner)

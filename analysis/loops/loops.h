@@ -39,7 +39,7 @@ struct loop_report {
     bool has_times;      /* false if there is only a counting run */
     enum count_source flop_source;
     LIST_OF(struct hot_loop) loops; /* the most time first */
-    LIST_OF(char *) remarks;        /* sentences on what is missing, and how to get it */
+    text_list remarks;              /* sentences on what is missing, and how to get it */
 
     struct loop_notes notes;
     struct run *partner; /* the run that was found, which the report owns */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/symbols/binary.h"
+#include "analysis/symbols/run_binaries.h"
 
 static const char *next_field(char **line)
 {
@@ -75,29 +76,13 @@ static void add_binary(struct loop_notes *notes, struct run *run, const char *pa
     }
 }
 
-static void add_libraries(struct loop_notes *notes, struct run *run, const struct process *process)
-{
-    char *rest = run_own(run, copy_text(process_fact(process, "libraries")));
-    for (char *path; (path = strsep(&rest, "\n")) && *path;) {
-        if (*path != '/')
-            path = run_own(run, format_text("%s/%s", process_fact(process, "directory"), path));
-        add_binary(notes, run, path, false);
-    }
-}
-
 struct loop_notes loop_notes_of(struct run *run)
 {
     struct loop_notes notes = {0};
-    struct index programs = {0};
-    FOR_EACH (process, run->processes) {
-        const char *program = process_fact(process, "executable");
-        size_t known = programs.count;
-        if (*program && index_add(&programs, hash_text(1, program), known) == known) {
-            add_binary(&notes, run, program, true);
-            add_libraries(&notes, run, process);
-        }
-    }
-    index_free(&programs);
+    run_binary_list binaries = run_binaries(run);
+    FOR_EACH (binary, binaries)
+        add_binary(&notes, run, binary->path, binary->is_program);
+    free(binaries.items);
     return notes;
 }
 

@@ -7,6 +7,7 @@
 
 #include "analysis/loops/figures.h"
 #include "analysis/readers/locate.h"
+#include "analysis/support/files.h"
 
 enum {
     MOST_RUNS_TRIED = 100
@@ -30,9 +31,7 @@ static bool agree_on(const struct run *a, const struct run *b, const char *fact)
 static bool are_of_one_build(const struct run *a, const struct run *b)
 {
     struct stat status;
-    double built = stat(run_fact(a, "executable"), &status)
-                       ? INFINITY
-                       : (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec / 1e9;
+    double built = stat(run_fact(a, "executable"), &status) ? INFINITY : modified_time(&status);
     int older = (a->processes.items->start < built) + (b->processes.items->start < built);
     return older == 0 || (older == 2 && agree_on(a, b, "compiler"));
 }
@@ -60,7 +59,7 @@ struct run *find_partner(const struct run *run)
             partner = NULL;
         }
     }
-    path_list_free(&paths);
+    text_list_free(&paths);
     free(directory);
     return partner;
 }

@@ -1,6 +1,7 @@
 /* The loops and the roofline as text and as JSON. */
 #pragma once
 
+#include "analysis/json/values.h"
 #include "analysis/loops/roofline.h"
 
 void print_loops(const struct loop_report *report, size_t limit);

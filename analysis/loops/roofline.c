@@ -88,12 +88,8 @@ struct placement place_loop(const struct hot_loop *loop, const struct ceilings *
 /* The threads and ranks on each host that ran the hottest loop. */
 static unsigned busy_cores(const struct loop_report *report)
 {
-    struct index hosts = {0};
-    FOR_EACH (process, report->run->processes)
-        index_add(&hosts, hash_text(1, process_fact(process, "host")), hosts.count);
-    size_t count = hosts.count ? hosts.count : 1;
-    index_free(&hosts);
-    return (unsigned)((report->loops.items->figures.threads + count - 1) / count);
+    return (unsigned)ceil(report->loops.items->figures.threads /
+                          (double)run_host_count(report->run));
 }
 
 char *ceilings_mismatch(const struct loop_report *report, const struct ceilings *ceilings)

@@ -8,6 +8,7 @@
 #include "analysis/loops/mix.h"
 #include "analysis/loops/partner.h"
 #include "analysis/loops/roofline.h"
+#include "analysis/loops/saved_ceilings.h"
 
 #define LEAST_SHARE 0.1
 /* What vectors, or contiguous data, are taken to give at least: two elements for the price of one.

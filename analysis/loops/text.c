@@ -8,8 +8,7 @@
 
 enum {
     MOST_REFERENCES = 6,
-    MOST_INNER_LOOPS = 5,
-    PAGE_WIDTH = 100
+    MOST_INNER_LOOPS = 5
 };
 
 /* Three digits or more, and "-" for a figure that is not known. */
@@ -23,14 +22,6 @@ static struct figure decimal(double value, const char *unit)
                  : value >= 1               ? 2
                                             : 3,
                  value, unit);
-    return figure;
-}
-
-static struct figure percentage(double fraction)
-{
-    struct figure figure = {"-"};
-    if (isfinite(fraction))
-        snprintf(figure.text, sizeof figure.text, "%.1f%%", 100 * fraction);
     return figure;
 }
 
@@ -67,34 +58,26 @@ static void print_loop_name(const struct loop_report *report, const struct hot_l
     fputs(loop->are_counts_scaled ? " [counts scaled]" : "", stdout);
 }
 
-static void print_paragraph(const char *text)
+static void print_note(const char *text)
 {
-    for (size_t length; text && *text; text += length + !!text[length]) {
-        length = strlen(text);
-        const char *blank = length > PAGE_WIDTH ? memrchr(text, ' ', PAGE_WIDTH) : NULL;
-        length = blank ? (size_t)(blank - text) : length;
-        char *line = must(strndup(text, length));
-        print_name(stdout, line);
-        putchar('\n');
-        free(line);
-    }
+    if (text)
+        print_paragraph(stdout, "", text);
 }
 
 static void print_sources(const struct loop_report *report)
 {
     putchar('\n');
-    print_paragraph(
-        "A loop's figures include what it calls, but not other timed loops, MPI, I/O or "
-        "waiting. Times are summed over the threads, so rates are those of one thread.");
-    print_paragraph(counting_method(report));
+    print_note("A loop's figures include what it calls, but not other timed loops, MPI, I/O or "
+               "waiting. Times are summed over the threads, so rates are those of one thread.");
+    print_note(counting_method(report));
     if (report->counted && report->has_times) {
         char *runs = format_text("Timed run: %s. Counting run: %s.", basename(report->run->path),
                                  basename(report->counted->path));
-        print_paragraph(runs);
+        print_note(runs);
         free(runs);
     }
     FOR_EACH (remark, report->remarks)
-        print_paragraph(*remark);
+        print_note(*remark);
 }
 
 static struct figure time_of(const struct hot_loop *loop)
@@ -189,7 +172,7 @@ void print_loops(const struct loop_report *report, size_t limit)
         const struct hot_loop *loop = &report->loops.items[i];
         const struct event *trips = &loop->figures.trips;
         printf("%3zu %9s %6s %11s %10s  %-14s %-15s %7s %7s %6s  ", i + 1, time_of(loop).text,
-               percentage(loop->share).text, with_commas((double)loop->figures.entries).text,
+               as_percentage(loop->share).text, with_commas((double)loop->figures.entries).text,
                mean_trips(trips).text, vectorisation_of(loop).text,
                access_pattern_name(loop->pattern), decimal(loop->flop_rate / 1e9, "").text,
                decimal(loop->byte_rate / 1e9, "").text, decimal(loop->intensity, "").text);
@@ -225,7 +208,7 @@ static void print_placement(const struct loop_report *report, const struct hot_l
     printf("%3zu %9s %6s %7s %7s %7s  %-12s %7s %7s %7s %7s  ",
            (size_t)(loop - report->loops.items) + 1, time_of(loop).text,
            decimal(loop->intensity, "").text, decimal(loop->flop_rate / 1e9, "").text,
-           decimal(loop->byte_rate / 1e9, "").text, percentage(placement.fraction_of_peak).text,
+           decimal(loop->byte_rate / 1e9, "").text, as_percentage(placement.fraction_of_peak).text,
            placement.roof ? placement.roof : "-", decimal(placement.roof_rate / 1e9, "").text,
            decimal(placement.gain, "x").text, decimal(placement.gain_with_vectors, "x").text,
            decimal(placement.gain_to_top, "x").text);
@@ -249,12 +232,11 @@ void print_roofline(const struct loop_report *report, const struct ceilings *cei
         print_placement(report, loop, place_loop(loop, ceilings));
     print_left_out(shown, report->loops.count);
     putchar('\n');
-    print_paragraph(
-        "A loop's roof is the ceiling that its operations, or its bytes from one level "
-        "of memory, would meet first. Gain is how much faster it would be there. Widest "
-        "is the same with the widest vectors, and To top with its data in L1 as well.");
+    print_note("A loop's roof is the ceiling that its operations, or its bytes from one level "
+               "of memory, would meet first. Gain is how much faster it would be there. Widest "
+               "is the same with the widest vectors, and To top with its data in L1 as well.");
     print_sources(report);
     char *mismatch = ceilings_mismatch(report, ceilings);
-    print_paragraph(mismatch);
+    print_note(mismatch);
     free(mismatch);
 }

@@ -12,19 +12,22 @@ struct run *run_new(const char *path)
     return run;
 }
 
+void glossary_free(struct glossary *glossary)
+{
+    free(glossary->regions.items);
+    free(glossary->facts.items);
+    free(glossary->sections.items);
+}
+
 void run_free(struct run *run)
 {
-    FOR_EACH (process, run->processes) {
-        free(process->own.regions.items);
-        free(process->own.facts.items);
-        free(process->own.sections.items);
-    }
-    FOR_EACH (sentence, run->damage)
-        free(*sentence);
+    FOR_EACH (process, run->processes)
+        glossary_free(&process->own);
+    text_list_free(&run->damage);
     FOR_EACH (memory, run->owned)
         free(*memory);
     void *lists[] = {run->regions.items,   run->metrics.items, run->missing_metrics.items,
-                     run->processes.items, run->threads.items, run->damage.items,
+                     run->processes.items, run->threads.items, run->attachments.items,
                      run->owned.items};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         free(lists[i]);
@@ -36,6 +39,19 @@ void run_free(struct run *run)
 void *run_own(struct run *run, void *memory)
 {
     return *APPEND(run->owned, memory);
+}
+
+void run_attach(struct run *run, const void *key, const void *data)
+{
+    APPEND(run->attachments, (struct attachment){key, data});
+}
+
+const void *run_attachment(const struct run *run, const void *key)
+{
+    FOR_EACH (attachment, run->attachments)
+        if (attachment->key == key)
+            return attachment->data;
+    return NULL;
 }
 
 uint32_t run_add_region(struct run *run, struct region region)
@@ -90,6 +106,16 @@ double run_wall_time(const struct run *run)
     return wall;
 }
 
+size_t run_host_count(const struct run *run)
+{
+    struct index hosts = {0};
+    FOR_EACH (process, run->processes)
+        index_add(&hosts, hash_text(1, process_fact(process, "host")), 0);
+    size_t count = hosts.count;
+    index_free(&hosts);
+    return count;
+}
+
 const char *process_fact(const struct process *process, const char *name)
 {
     const struct glossary *glossaries[] = {&process->own, process->shared};
@@ -142,6 +168,12 @@ const struct section *process_section(const struct process *process, const char 
         if (!strcmp(process->own.sections.items[i].tag, tag))
             return &process->own.sections.items[i];
     return NULL;
+}
+
+struct cursor process_content(const struct process *process, const char *tag)
+{
+    const struct section *section = process_section(process, tag, NULL);
+    return section ? section->content : cursor_over("", 0);
 }
 
 size_t process_context(const struct run *run, const struct process *process)

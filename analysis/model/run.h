@@ -48,6 +48,8 @@ struct glossary {
     struct cursor record; /* the payload that it was read from; empty in a foreign profile */
 };
 
+void glossary_free(struct glossary *glossary);
+
 struct process {
     int rank; /* -1 outside an MPI job */
     int id, parent_id;
@@ -73,11 +75,16 @@ struct thread {
     const struct process *process;
     uint32_t number; /* 0 is the process's first */
     int id;
-    uint32_t occupants;    /* more than 1 if short-lived threads were added together */
-    uint32_t flags;        /* enum thread_flag */
-    uint32_t metric_mask;  /* the run's metrics that it measured; the others are absent, not zero */
-    struct cursor encoded; /* for the reader's own use, as is the next */
+    uint32_t occupants;   /* more than 1 if short-lived threads were added together */
+    uint32_t flags;       /* enum thread_flag */
+    uint32_t metric_mask; /* the run's metrics that it measured; the others are absent, not zero */
+    struct cursor timeline; /* see timeline.h; empty if it has none */
+    struct cursor encoded;  /* for the reader's own use, as is the next */
     void *source;
+};
+
+struct attachment {
+    const void *key, *data;
 };
 
 enum {
@@ -92,12 +99,14 @@ struct run {
     LIST_OF(struct missing_metric) missing_metrics;
     LIST_OF(struct process) processes; /* by rank, then by start */
     LIST_OF(struct thread) threads;    /* by process, then by number */
-    LIST_OF(char *) damage;            /* what could not be read, as sentences */
+    text_list damage;                  /* what could not be read, as sentences */
 
     /* The reader's part of profile_load. False if the thread's data is damaged. */
     bool (*load)(struct run *run, const struct thread *thread, struct profile *profile);
     struct index region_index, damaged_threads;
+    size_t damage_told; /* how much of `damage` the user has been warned of */
     LIST_OF(void *) owned;
+    LIST_OF(struct attachment) attachments;
 };
 
 struct run *run_new(const char *path);
@@ -105,6 +114,11 @@ void run_free(struct run *run);
 
 /* Hands memory to the run, to be freed with it. Returns it. */
 void *run_own(struct run *run, void *memory);
+
+/* Keeps with the run what an extension or an analysis has worked out for the whole of it. The key
+   is the address of something of the caller's; one that has nothing yet gives NULL. */
+void run_attach(struct run *run, const void *key, const void *data);
+const void *run_attachment(const struct run *run, const void *key);
 
 /* Find or add. The strings must live as long as the run. A run with MAX_RUN_METRICS gives NONE. */
 uint32_t run_add_region(struct run *run, struct region region);
@@ -118,6 +132,8 @@ uint32_t run_require_metric(const struct run *run, const char *name);
 
 /* From the run's start to the last moment recorded, in seconds. */
 double run_wall_time(const struct run *run);
+
+size_t run_host_count(const struct run *run);
 
 /* A fact of the first process, such as "command"; "" if it has none. */
 const char *run_fact(const struct run *run, const char *name);
@@ -140,9 +156,46 @@ static inline uint32_t process_region(const struct process *process, uint64_t nu
                : NONE;
 }
 
+/* The same from a cursor, which fails if there is no such number. */
+static inline uint32_t read_region(struct cursor *in, const struct process *process)
+{
+    uint32_t region = process_region(process, cursor_number(in));
+    if (region == NONE)
+        cursor_fail(in);
+    return region;
+}
+
+/* Records hold times as whole nanoseconds. */
+static inline double read_seconds(struct cursor *in)
+{
+    return (double)cursor_number(in) / 1e9;
+}
+
 /* The process's next section with this tag; start with `after` NULL. */
 const struct section *process_section(const struct process *process, const char *tag,
                                       const struct section *after);
+
+/* The content of its first section with this tag; empty if it has none. */
+struct cursor process_content(const struct process *process, const char *tag);
+
+/* Is it a rank itself, and not a child that one forked? */
+static inline bool process_is_rank(const struct process *process)
+{
+    return process->rank >= 0 && !process->is_forked;
+}
+
+/* Is it in an MPI job's run, but of no rank, as a launcher is? */
+static inline bool is_outside_job(const struct run *run, const struct process *process)
+{
+    return run->ranks && process->rank < 0;
+}
+
+/* For an index of the run's threads. */
+static inline uint64_t thread_key(const struct run *run, const struct process *process,
+                                  uint64_t number)
+{
+    return hash_number(hash_number(1, (uint64_t)(process - run->processes.items)), number);
+}
 
 /* The number by which users choose a process, TAU's node: its rank, or 0 outside a job. */
 static inline int process_node(const struct process *process)

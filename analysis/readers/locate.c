@@ -51,13 +51,6 @@ path_list list_runs(const char *directory)
     return runs;
 }
 
-void path_list_free(path_list *paths)
-{
-    FOR_EACH (path, *paths)
-        free(*path);
-    free(paths->items);
-}
-
 /* The newest run in a directory, the path itself if it is a run, or NULL. */
 static char *run_at(const char *path)
 {
@@ -74,7 +67,7 @@ static char *run_numbered(size_t number)
 {
     path_list runs = list_runs(runs_directory());
     char *path = number && number <= runs.count ? copy_text(runs.items[number - 1]) : NULL;
-    path_list_free(&runs);
+    text_list_free(&runs);
     return path;
 }
 

@@ -3,14 +3,13 @@
 
 #include "analysis/readers/open.h"
 
-typedef LIST_OF(char *) path_list;
+typedef text_list path_list;
 
 /* PROF_DIR, or its default. */
 const char *runs_directory(void);
 
 /* The runs in a directory, oldest first. */
 path_list list_runs(const char *directory);
-void path_list_free(path_list *paths);
 
 /* The path that a RUN argument, which may be NULL, stands for: a path, or else the label, the name
  * or the number of a run in PROF_DIR. Exits with the cause if none. */

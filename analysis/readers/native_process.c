@@ -3,11 +3,6 @@
 
 #include "analysis/readers/native.h"
 
-static double read_seconds(struct cursor *in)
-{
-    return (double)cursor_number(in) / 1e9;
-}
-
 void native_read_regions(struct run *run, struct cursor *in, struct glossary *glossary)
 {
     struct region region = {.file = ""};
@@ -105,13 +100,6 @@ static void read_metrics(struct run *run, struct cursor *in, struct process *pro
     }
 }
 
-static void free_record(struct process *process)
-{
-    free(process->own.regions.items);
-    free(process->own.facts.items);
-    free(process->own.sections.items);
-}
-
 bool native_read_process(struct run *run, struct cursor payload, const struct glossary *shared)
 {
     struct process process = {.own.record = payload};
@@ -133,7 +121,7 @@ bool native_read_process(struct run *run, struct cursor payload, const struct gl
     process.shared = shared_regions ? shared : NULL;
     if (payload.failed || content.failed || ranks < 0 || process.metrics[0] != 0 ||
         shared_regions != (process.shared ? shared->regions.count : 0)) {
-        free_record(&process);
+        glossary_free(&process.own);
         return false;
     }
     run->ranks = ranks > run->ranks ? ranks : run->ranks;
@@ -160,15 +148,35 @@ static void keep_latest_records(struct run *run)
         if (place == run->processes.items + kept) {
             kept++;
         } else if (process->wall < place->wall) {
-            free_record(process);
+            glossary_free(&process->own);
             continue;
         } else {
-            free_record(place);
+            glossary_free(&place->own);
         }
         *place = *process;
     }
     run->processes.count = kept;
     index_free(&by_identity);
+}
+
+/* Moves each timeline from the process's sections to its thread. */
+static void hand_out_timelines(struct run *run, struct process *process)
+{
+    struct index by_number = {0};
+    for (size_t i = process->first_thread; i < run->threads.count; i++)
+        index_add(&by_number, run->threads.items[i].number, i);
+    size_t kept = 0;
+    FOR_EACH (section, process->own.sections) {
+        if (strcmp(section->tag, SECTION_TIMELINE) != 0) {
+            process->own.sections.items[kept++] = *section;
+            continue;
+        }
+        uint32_t thread = index_find(&by_number, cursor_number(&section->content));
+        if (thread != NONE)
+            run->threads.items[thread].timeline = section->content;
+    }
+    process->own.sections.count = kept;
+    index_free(&by_number);
 }
 
 void native_finish(struct run *run)
@@ -190,5 +198,6 @@ void native_finish(struct run *run)
         }
         process->own.sections.count = kept;
         process->thread_count = run->threads.count - process->first_thread;
+        hand_out_timelines(run, process);
     }
 }

@@ -21,14 +21,6 @@ bool native_describe_thread(struct thread *thread)
     return !in.failed && mask & 1;
 }
 
-static inline uint32_t read_region(struct cursor *in, const struct process *process)
-{
-    uint32_t region = process_region(process, cursor_number(in));
-    if (region == NONE)
-        cursor_fail(in);
-    return region;
-}
-
 static void read_nodes(struct cursor *shared_in, const struct run *run,
                        const struct process *process, uint32_t mask, struct profile *profile)
 {

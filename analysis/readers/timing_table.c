@@ -204,7 +204,7 @@ static double read_cores(const char *cell, bool has_only_zero_decimals)
     return !*unit || matches(unit, CORE_NAMES) ? cores : NAN;
 }
 
-static double read_seconds(const char *cell, char decimal, double usual_unit)
+static double read_time(const char *cell, char decimal, double usual_unit)
 {
     const char *unit;
     double time = cell_number(cell, decimal, &unit);
@@ -233,7 +233,7 @@ static char *read_timings(const struct layout *layout, char decimal, timing_list
                                "around a number that holds the separator",
                                line);
         struct timing timing = {has_cores ? read_cores(cores, has_only_zero_decimals) : NAN,
-                                has_time ? read_seconds(time, decimal, layout->unit) : NAN};
+                                has_time ? read_time(time, decimal, layout->unit) : NAN};
         if (!(timing.cores >= 1 && timing.cores <= 1e9) || timing.cores != floor(timing.cores))
             return format_text("line %zu: '%.40s' is not a number of cores", line, cores);
         if (!(timing.seconds > 1e-12 && timing.seconds < 1e12))

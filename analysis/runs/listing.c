@@ -135,15 +135,6 @@ static char *version_of(const char *path, double *cost)
     return format_text("%016llx", (unsigned long long)sum);
 }
 
-/* Nothing is lost if it cannot be written. */
-static void remember(const json_t *facts_by_version, const char *path)
-{
-    char *temporary = format_text("%s.%d", path, getpid());
-    if (json_dump_file(facts_by_version, temporary, JSON_COMPACT) || rename(temporary, path))
-        unlink(temporary);
-    free(temporary);
-}
-
 json_t *list_run_facts(const char *directory)
 {
     char *memory_path = format_text("%s/" MEMORY_FILE, directory);
@@ -164,13 +155,13 @@ json_t *list_run_facts(const char *directory)
     }
     progress_end();
     if (cost_of_new > WORTH_REMEMBERING)
-        remember(current, memory_path);
+        json_save(memory_path, json_incref(current));
     for (size_t i = 0; i < paths.count; i++)
         JSON_ADD(json_array_get(runs, i), {"number", json_figure((double)i + 1)},
                  {"path", json_text(paths.items[i])});
     json_decref(known);
     json_decref(current);
-    path_list_free(&paths);
+    text_list_free(&paths);
     free(memory_path);
     return runs;
 }

@@ -7,6 +7,7 @@
 #include "analysis/sampling/samples.h"
 #include "analysis/summary/text.h"
 #include "analysis/support/errors.h"
+#include "analysis/support/files.h"
 #include "analysis/support/text.h"
 #include "runtime/format/launch.h"
 
@@ -19,10 +20,8 @@ enum {
 /* Where the runtime goes when it cannot write to PROF_DIR. */
 static struct run *read_from_fallback(const char *path)
 {
-    const char *temporary = getenv("TMPDIR");
     char *fallback =
-        format_text("%s/prof-runs-%u/%s", temporary && *temporary == '/' ? temporary : "/tmp",
-                    geteuid(), basename(path));
+        format_text("%s/prof-runs-%u/%s", temporary_directory(), geteuid(), basename(path));
     struct run *run = run_read(fallback);
     free(fallback);
     return run;

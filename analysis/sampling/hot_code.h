@@ -37,3 +37,12 @@ struct hot_code {
 /* Empty if the threads were not sampled. It lasts as long as the run. */
 struct hot_code find_hot_code(const struct run *run, const thread_list *threads);
 void hot_code_free(struct hot_code *code);
+
+/* On a core or asleep. */
+static inline double sampled_time(const struct hot_code *code)
+{
+    return code->running + code->in_kernel + code->blocked;
+}
+
+/* The binary with the most time in code that has no lines. */
+const char *module_without_lines(const struct hot_code *code);

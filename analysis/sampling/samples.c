@@ -4,20 +4,12 @@
 #include "analysis/support/text.h"
 #include "runtime/format/sample_sections.h"
 
-/* The model has no room for an extension's own data, so it is kept beside it, by address. Opening
-   a run replaces what a freed one left at the same address. */
-static struct index position_by_run;
-static LIST_OF(struct sampled_run *) sampled_runs;
+static const char attachment_key;
 
 struct stored_frame {
     uint64_t distance, type, address, count;
     double running, in_kernel, blocked;
 };
-
-static uint64_t thread_key(const struct run *run, const struct process *process, uint64_t number)
-{
-    return hash_number(hash_number(1, (uint64_t)(process - run->processes.items)), number);
-}
 
 static uint64_t site_key(uint32_t module, uint64_t offset)
 {
@@ -212,12 +204,9 @@ void sampled_run_open(struct run *run)
 {
     struct sampled_run *sampled = read_run(run);
     progress_end();
-    uint32_t position = index_add(&position_by_run, (uintptr_t)run, sampled_runs.count);
-    if (position == sampled_runs.count)
-        APPEND(sampled_runs, sampled);
-    sampled_runs.items[position] = sampled;
     if (!sampled)
         return;
+    run_attach(run, &attachment_key, sampled);
     sampled->gap_region =
         run_add_region(run, (struct region){KIND_SAMPLE, "(unknown callers)", "", 0, 0});
     sampled->kernel_region =
@@ -234,8 +223,7 @@ void sampled_run_open(struct run *run)
 
 const struct sampled_run *sampled_run_of(const struct run *run)
 {
-    uint32_t position = index_find(&position_by_run, (uintptr_t)run);
-    return position == NONE ? NULL : sampled_runs.items[position];
+    return run_attachment(run, &attachment_key);
 }
 
 bool thread_samples_load(struct thread_samples *samples, const struct run *run,

@@ -2,6 +2,7 @@
  */
 #include <math.h>
 
+#include "analysis/analyses/naming.h"
 #include "analysis/analyses/outliers.h"
 #include "analysis/summary/balance.h"
 

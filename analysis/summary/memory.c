@@ -2,6 +2,7 @@
 #include <fnmatch.h>
 #include <math.h>
 
+#include "analysis/analyses/naming.h"
 #include "analysis/summary/summary.h"
 
 /* About what glibc takes for a small block's malloc and free. */
@@ -30,8 +31,8 @@ static double fullest_node(const struct run *run, double *node_memory)
             &sums[index_add(&hosts, hash_text(0, process_fact(process, "host")), hosts.count)];
         double memory = strtod(process_fact(process, "node memory"), NULL);
         /* Only ranks are known to run at the same time. */
-        *sum = process->rank >= 0 && !process->is_forked ? *sum + process->peak_memory
-                                                         : fmax(*sum, process->peak_memory);
+        *sum = process_is_rank(process) ? *sum + process->peak_memory
+                                        : fmax(*sum, process->peak_memory);
         if (memory > 0 && *sum > 0 && !(*sum / memory <= fullest)) {
             fullest = *sum / memory;
             *node_memory = memory;

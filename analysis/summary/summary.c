@@ -32,21 +32,17 @@ const char *bound_label(enum bound bound)
 static char *shape_of(const struct survey *survey)
 {
     const struct run *run = survey->run;
-    struct index hosts = {0};
-    FOR_EACH (process, run->processes)
-        index_add(&hosts, hash_text(0, process_fact(process, "host")), 0);
+    size_t hosts = run_host_count(run);
     size_t count = run->ranks ? (size_t)run->ranks : run->processes.count;
     const char *host = run_fact(run, "host");
-    char *where = hosts.count > 1
-                      ? format_text(", on %s hosts", with_commas((double)hosts.count).text)
-                      : format_text("%s%s", *host ? ", on " : "", host);
+    char *where = hosts > 1 ? format_text(", on %s hosts", with_commas((double)hosts).text)
+                            : format_text("%s%s", *host ? ", on " : "", host);
     char *shape = format_text("%s %s, %s thread%s%s", with_commas((double)count).text,
                               run->ranks  ? count > 1 ? "ranks" : "rank"
                               : count > 1 ? "processes"
                                           : "process",
                               with_commas((double)survey->threads.count).text,
                               plural((double)survey->threads.count), where);
-    index_free(&hosts);
     free(where);
     return shape;
 }
@@ -205,7 +201,7 @@ void summary_free(struct summary *summary)
     }
     FOR_EACH (finding, summary->findings)
         free(finding->evidence);
-    sentence_list_free(&summary->condition);
+    text_list_free(&summary->condition);
     free(summary->shape);
     free(summary->verdict);
     free(summary->hot_spots.items);
@@ -226,11 +222,9 @@ struct figure figure_text(enum unit unit, double value)
     case UNIT_COUNT:
         return with_commas(value);
     case UNIT_BYTES_PER_SECOND:
-        snprintf(figure.text, sizeof figure.text, "%.30s/s", as_bytes(value).text);
-        break;
+        return as_rate(value);
     case UNIT_FRACTION:
-        snprintf(figure.text, sizeof figure.text, "%.1f%%", 100 * value);
-        break;
+        return as_percentage(value);
     case UNIT_RATIO:
         snprintf(figure.text, sizeof figure.text, "%.2f", value);
     }

@@ -36,8 +36,7 @@ static void choose_workers(struct survey *survey, const activity_list *all)
     FOR_EACH (activity, *all) {
         const struct thread *thread = activity->thread;
         first = first && first->thread->process == thread->process ? first : activity;
-        bool is_rank =
-            activity == first && thread->process->rank >= 0 && !thread->process->is_forked;
+        bool is_rank = activity == first && process_is_rank(thread->process);
         if (!is_worker(activity) ||
             !(is_rank || activity->is_in_team || useful_time(activity) >= LEAST_WORK * most))
             continue;
@@ -189,12 +188,6 @@ uint32_t routine_using(const struct survey *survey, const struct thread *thread,
     uint32_t routine = routine_around(survey->run, &profile, longest);
     profile_free(&profile);
     return routine;
-}
-
-bool is_own_work(const struct region *region)
-{
-    return kind_activity(region->kind) == ACTIVITY_COMPUTE && region->kind != KIND_GPU_API &&
-           region->kind != KIND_GPU_DEVICE;
 }
 
 uint32_t hottest_region(const struct survey *survey, const struct thread *thread)

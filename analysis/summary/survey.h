@@ -50,8 +50,5 @@ uint32_t routine_around(const struct run *run, const struct profile *profile, ui
 /* The same for the path on which a thread spent most in a region. */
 uint32_t routine_using(const struct survey *survey, const struct thread *thread, uint32_t region);
 
-/* Is it the user's own computing, not a library's call or a wait? */
-bool is_own_work(const struct region *region);
-
 /* The thread's own work with the most exclusive time; NONE if there is none. */
 uint32_t hottest_region(const struct survey *survey, const struct thread *thread);

@@ -5,27 +5,9 @@
 #include "analysis/views/view.h"
 
 enum {
-    PAGE_WIDTH = 100,
     LABEL_WIDTH = 26,
     BAR_WIDTH = 40
 };
-
-/* After `lead`, wrapped at spaces and indented to match. */
-static void print_paragraph(FILE *out, const char *lead, const char *text)
-{
-    size_t indent = strlen(lead), column = indent;
-    fputs(lead, out);
-    char *words = copy_text(text), *rest = words;
-    for (const char *word; (word = strsep(&rest, " ")); column += strlen(word)) {
-        if (column > indent && column + 1 + strlen(word) > PAGE_WIDTH)
-            fprintf(out, "\n%*s", (int)(column = indent), "");
-        else if (column > indent)
-            column += (size_t)fprintf(out, " ");
-        print_name(out, word);
-    }
-    fputc('\n', out);
-    free(words);
-}
 
 /* " (file.c:12)", or nothing. */
 static void print_place(FILE *out, const struct run *run, uint32_t number)

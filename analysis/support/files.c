@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
+#include <stdbool.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -72,4 +73,25 @@ void output_close(FILE *out, const char *path)
     const char *name = out == stdout ? "the output" : path;
     if (ferror(out) || (out == stdout ? fflush(out) : fclose(out)))
         fail("cannot write %s: %s", name, strerror(errno));
+}
+
+void replace_file(const char *path, const void *bytes, size_t size)
+{
+    char *temporary = format_text("%s.%d", path, getpid());
+    FILE *out = fopen(temporary, "we");
+    bool is_written = out && fwrite(bytes, 1, size, out) == size;
+    if (out && (fclose(out) || !is_written || rename(temporary, path)))
+        unlink(temporary);
+    free(temporary);
+}
+
+const char *temporary_directory(void)
+{
+    const char *directory = getenv("TMPDIR");
+    return directory && *directory == '/' ? directory : "/tmp";
+}
+
+double modified_time(const struct stat *status)
+{
+    return (double)status->st_mtim.tv_sec + (double)status->st_mtim.tv_nsec / 1e9;
 }

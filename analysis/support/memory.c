@@ -34,3 +34,10 @@ char *format_text(const char *format, ...)
     va_end(values);
     return must(text);
 }
+
+void text_list_free(text_list *texts)
+{
+    FOR_EACH (text, *texts)
+        free(*text);
+    free(texts->items);
+}

@@ -38,6 +38,10 @@
 #define SORT(list, compare) \
     ((list).count ? qsort((list).items, (list).count, sizeof *(list).items, compare) : (void)0)
 
+/* A list's first items, without copying them. */
+#define FIRST_OF(list, most) \
+    ((__typeof__(list)){(list).items, (list).count < (most) ? (list).count : (most), 0})
+
 /* -1, 0 or 1, for sorting. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
@@ -46,3 +50,7 @@ void *enlarge(void *items, size_t *capacity, size_t wanted, size_t item_size)
     __attribute__((returns_nonnull));
 char *copy_text(const char *text) __attribute__((returns_nonnull));
 char *format_text(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
+
+/* It owns its texts. */
+typedef LIST_OF(char *) text_list;
+void text_list_free(text_list *texts);

@@ -3,6 +3,12 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/support/memory.h"
+
+enum {
+    PAGE_WIDTH = 100
+};
+
 struct figure with_commas(double whole)
 {
     struct figure figure = {""};
@@ -46,6 +52,30 @@ struct figure as_bytes(double bytes)
     return scaled(bytes, (const char *const[]){"B", "kB", "MB", "GB", "TB", "PB", NULL});
 }
 
+struct figure as_rate(double bytes_per_second)
+{
+    struct figure figure;
+    snprintf(figure.text, sizeof figure.text, "%.30s/s", as_bytes(bytes_per_second).text);
+    return figure;
+}
+
+struct figure as_percentage(double fraction)
+{
+    struct figure figure = {"-"};
+    if (isfinite(fraction))
+        snprintf(figure.text, sizeof figure.text, "%.1f%%", 100 * fraction);
+    return figure;
+}
+
+struct figure as_local_time(time_t moment)
+{
+    struct figure figure = {""};
+    struct tm parts;
+    if (localtime_r(&moment, &parts))
+        strftime(figure.text, sizeof figure.text, "%Y-%m-%d %H:%M", &parts);
+    return figure;
+}
+
 void print_name(FILE *out, const char *name)
 {
     for (const unsigned char *at = (const unsigned char *)name; *at; at++) {
@@ -54,6 +84,22 @@ void print_name(FILE *out, const char *name)
         else
             putc_unlocked(*at, out);
     }
+}
+
+void print_paragraph(FILE *out, const char *lead, const char *text)
+{
+    size_t indent = strlen(lead), column = indent;
+    fputs(lead, out);
+    char *words = copy_text(text), *rest = words;
+    for (const char *word; (word = strsep(&rest, " ")); column += strlen(word)) {
+        if (column > indent && column + 1 + strlen(word) > PAGE_WIDTH)
+            fprintf(out, "\n%*s", (int)(column = indent), "");
+        else if (column > indent)
+            column += (size_t)fprintf(out, " ");
+        print_name(out, word);
+    }
+    fputc('\n', out);
+    free(words);
 }
 
 bool starts_with(const char *text, const char *prefix)

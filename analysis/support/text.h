@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 #include <stdio.h>
+#include <time.h>
 
 /* Returned by value, so that printf(..., with_commas(n).text) needs no buffer. */
 struct figure {
@@ -13,8 +14,21 @@ struct figure with_commas(double whole);   /* 1,234,567 */
 struct figure as_duration(double seconds); /* 12.3 ms */
 struct figure as_bytes(double bytes);      /* 4.50 MB, in powers of 1000 */
 
+struct figure as_rate(double bytes_per_second); /* 4.50 MB/s */
+struct figure as_percentage(double fraction);   /* 12.3%; "-" unless it is finite */
+struct figure as_local_time(time_t moment);     /* 2026-03-01 14:05 */
+
+/* 0 of nothing. */
+static inline double share_of(double part, double whole)
+{
+    return whole > 0 ? part / whole : 0;
+}
+
 /* Prints a user's text with control characters made visible, so it cannot drive the terminal. */
 void print_name(FILE *out, const char *name);
+
+/* The same after `lead`, as lines that are wrapped at spaces and indented to match. */
+void print_paragraph(FILE *out, const char *lead, const char *text);
 
 bool starts_with(const char *text, const char *prefix);
 bool ends_with(const char *text, const char *suffix);

@@ -6,6 +6,7 @@
 #include <gelf.h>
 #include <sys/stat.h>
 
+#include "analysis/support/files.h"
 #include "analysis/support/text.h"
 #include "analysis/symbols/debug_info.h"
 #include "analysis/symbols/demangle.h"
@@ -45,7 +46,7 @@ static struct binary *open_binary(const char *path, const struct stat *status)
 {
     static const Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_standard_find_debuginfo};
     static LIST_OF(struct binary *) opened;
-    double modified = (double)status->st_mtim.tv_sec + (double)status->st_mtim.tv_nsec / 1e9;
+    double modified = modified_time(status);
     FOR_EACH (known, opened)
         if ((*known)->modified == modified && !strcmp((*known)->path, path))
             return *known;

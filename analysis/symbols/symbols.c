@@ -182,16 +182,16 @@ static void encode_entries(struct writer *out, uint64_t run)
     index_free(&texts.numbers);
 }
 
-static bool write_names(const char *path, const struct writer *content)
+static void write_names(const char *path, const struct writer *content)
 {
-    FILE *out = fopen(path, "we");
-    if (!out)
-        return false;
+    struct writer file = {0};
     uint32_t checksum = format_checksum(content->bytes, content->size);
-    fwrite(NAMES_MAGIC, sizeof NAMES_MAGIC, 1, out);
-    fwrite(&checksum, sizeof checksum, 1, out);
-    bool written = fwrite(content->bytes, content->size, 1, out);
-    return !fclose(out) && written;
+    format_put_text(&file, NAMES_MAGIC);
+    format_put_bytes(&file, &checksum, sizeof checksum);
+    format_put_bytes(&file, content->bytes, content->size);
+    if (!file.failed)
+        replace_file(path, file.bytes, file.size);
+    format_writer_free(&file);
 }
 
 void save_code_names(const struct run *run)
@@ -202,11 +202,8 @@ void save_code_names(const struct run *run)
     struct writer content = {0};
     encode_entries(&content, key_of(run));
     char *path = format_text("%s/" NAMES_FILE, run->path);
-    char *temporary = format_text("%s.%d", path, getpid());
-    if (content.size && !content.failed &&
-        (!write_names(temporary, &content) || rename(temporary, path)))
-        unlink(temporary);
-    free(temporary);
+    if (content.size && !content.failed)
+        write_names(path, &content);
     free(path);
     format_writer_free(&content);
 }

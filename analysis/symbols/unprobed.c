@@ -1,12 +1,13 @@
 #include "analysis/symbols/unprobed.h"
 
 #include "analysis/symbols/binary.h"
+#include "analysis/symbols/run_binaries.h"
 #include "runtime/format/site_text.h"
 
 struct search {
     struct run *run;
     struct unprobed_routines found;
-    struct index seen; /* paths, lists of paths and descriptors */
+    struct index seen; /* descriptors */
 };
 
 static bool is_new(struct search *search, const char *text)
@@ -29,8 +30,6 @@ static void add_descriptor(struct search *search, const char *descriptor)
 static void search_binary(struct search *search, const char *path)
 {
     const char *reason;
-    if (!is_new(search, path))
-        return;
     struct binary *binary = binary_of_run(search->run, (struct code_module){path, ""}, &reason);
     if (!binary) {
         APPEND(search->found.problems,
@@ -53,17 +52,10 @@ static int by_place(const void *left, const void *right)
 struct unprobed_routines find_unprobed_routines(struct run *run)
 {
     struct search search = {.run = run};
-    FOR_EACH (process, run->processes) {
-        search_binary(&search, process_fact(process, "executable"));
-        const char *libraries = process_fact(process, "libraries");
-        char *rest = is_new(&search, libraries) ? run_own(run, copy_text(libraries)) : NULL;
-        for (char *path; (path = strsep(&rest, "\n"));)
-            search_binary(
-                &search,
-                !*path || *path == '/'
-                    ? path
-                    : run_own(run, format_text("%s/%s", process_fact(process, "directory"), path)));
-    }
+    run_binary_list binaries = run_binaries(run);
+    FOR_EACH (binary, binaries)
+        search_binary(&search, binary->path);
+    free(binaries.items);
     SORT(search.found.routines, by_place);
     index_free(&search.seen);
     return search.found;

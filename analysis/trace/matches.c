@@ -4,15 +4,14 @@
 #include <unistd.h>
 
 #include "analysis/support/errors.h"
+#include "analysis/support/files.h"
 
 #define BATCH_BYTES (MATCHES_IN_BATCH * sizeof(struct trace_match))
 
 /* Unlike tmpfile, it honours TMPDIR: a login node's /tmp is often small. */
 static FILE *open_spill(void)
 {
-    const char *directory = getenv("TMPDIR");
-    char *path =
-        format_text("%s/prof-messages-XXXXXX", directory && *directory ? directory : "/tmp");
+    char *path = format_text("%s/prof-messages-XXXXXX", temporary_directory());
     int file = mkstemp(path);
     if (file < 0)
         fail("cannot create %s: %s; set TMPDIR", path, strerror(errno));

@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "analysis/analyses/activity.h"
 #include "analysis/analyses/statistics.h"
 #include "analysis/trace/events.h"
 #include "analysis/trace/periods.h"
@@ -37,12 +38,6 @@ struct survey {
     double examined, first, last;
 };
 
-static bool computes(const struct run *run, uint32_t region)
-{
-    enum region_kind kind = region == NONE ? KIND_WAIT : run->regions.items[region].kind;
-    return kind_activity(kind) == ACTIVITY_COMPUTE && kind != KIND_GPU_API;
-}
-
 static void visit_stretches(struct trace *trace, struct trace_stream *stream, struct survey *survey,
                             void (*visit)(struct survey *, const struct stretch *))
 {
@@ -55,7 +50,7 @@ static void visit_stretches(struct trace *trace, struct trace_stream *stream, st
         uint64_t probe = (uint64_t)event.call.region << 1 | (event.type == TRACE_LEAVE);
         stretch.key = previous << 32 ^ probe;
         stretch.end = event.time;
-        if (computes(trace->run, stretch.region))
+        if (stretch.region != NONE && is_own_work(&trace->run->regions.items[stretch.region]))
             visit(survey, &stretch);
         stretch.start = event.time;
         stretch.region =

@@ -24,13 +24,6 @@ struct perfetto {
     struct traffic traffic;
 };
 
-static char *quoted(json_t *text)
-{
-    char *result = must(json_dumps(text, JSON_ENCODE_ANY));
-    json_decref(text);
-    return result;
-}
-
 /* Leaves the event open. Times are in microseconds. */
 static void begin_event(const struct perfetto *to, char phase, int64_t time)
 {
@@ -52,7 +45,7 @@ static void write_entry(struct perfetto *to, const struct trace_event *event)
     char **entry = &to->entries[event->call.region];
     if (!*entry) {
         const struct region *region = &to->trace->run->regions.items[event->call.region];
-        char *name = quoted(json_text(region->name));
+        char *name = json_quoted(region->name);
         *entry = format_text(",\"cat\":\"%s\",\"name\":%s", region_kind_name(region->kind), name);
         free(name);
     }
@@ -106,8 +99,8 @@ static void write_value(const struct perfetto *to, const struct trace_event *eve
     const char *name = event->type == TRACE_VALUE ? run->regions.items[event->value.name].name
                                                   : run->metrics.items[event->value.name].name;
     uint32_t thread = to->stream->number;
-    char *track = quoted(thread ? json_text_taken(format_text("%s (thread %u)", name, thread))
-                                : json_text(name));
+    char *track = json_encode(
+        thread ? json_text_taken(format_text("%s (thread %u)", name, thread)) : json_text(name), 0);
     begin_event(to, 'C', event->time);
     fprintf(to->out, ",\"name\":%s,\"args\":{\"value\":%.17g}}", track, event->value.amount);
     free(track);

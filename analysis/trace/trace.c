@@ -92,12 +92,10 @@ void trace_free(struct trace *trace)
     }
     FOR_EACH (communicator, trace->communicators)
         free(communicator->ranks.items);
-    FOR_EACH (note, trace->notes)
-        free(*note);
+    text_list_free(&trace->notes);
     free(trace->processes.items);
     free(trace->streams.items);
     free(trace->communicators.items);
-    free(trace->notes.items);
     index_free(&trace->communicator_index);
     if (trace->spill)
         fclose(trace->spill);

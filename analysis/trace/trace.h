@@ -62,7 +62,7 @@ struct trace {
     LIST_OF(struct trace_stream) streams;    /* by process; threads come before devices */
     LIST_OF(struct trace_communicator) communicators;
     int64_t start_unix;
-    LIST_OF(char *) notes; /* what is missing and why, as sentences; reading may add more */
+    text_list notes; /* what is missing and why, as sentences; reading may add more */
 
     struct index communicator_index; /* by identity */
     FILE *spill;

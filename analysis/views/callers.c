@@ -1,7 +1,7 @@
 /* pprof --callers and --callees */
+#include "analysis/analyses/call_graph.h"
 #include "analysis/analyses/merge.h"
 #include "analysis/analyses/naming.h"
-#include "analysis/analyses/neighbours.h"
 #include "analysis/support/errors.h"
 #include "analysis/views/view.h"
 

@@ -1,5 +1,5 @@
 /* TAU's table of atomic events. */
-#include "analysis/analyses/merge.h"
+#include "analysis/model/path_text.h"
 #include "analysis/views/flat_table.h"
 
 struct named_event {

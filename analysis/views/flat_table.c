@@ -76,7 +76,7 @@ static void print_count(double count, int width)
 
 static void print_line(const struct report *report, const struct line *line, double whole)
 {
-    printf("%5.1f", whole > 0 ? 100 * line->inclusive / whole : 0);
+    printf("%5.1f", 100 * share_of(line->inclusive, whole));
     bool is_time = report->run->metrics.items[report->metric].is_time;
     if (is_time) {
         printf(" %12s", as_milliseconds(line->exclusive, report->plain_milliseconds).text);
@@ -115,14 +115,14 @@ static void print_lines(const struct report *report, line_list *lines)
     free(lines->items);
 }
 
-void print_flat_table(const struct report *report, const struct profile *profile, double divisor)
+void print_flat_table(const struct report *report, const struct profile *profile)
 {
     line_list lines = {0};
     FOR_EACH (row, profile->rows) {
         const struct amount *amount = &row_amounts(profile, row)[report->metric];
-        APPEND(lines, (struct line){row->region, row->flags, (double)row->calls / divisor,
-                                    (double)row->child_calls / divisor, amount->exclusive / divisor,
-                                    amount->inclusive / divisor, 0, 0});
+        APPEND(lines,
+               (struct line){row->region, row->flags, (double)row->calls, (double)row->child_calls,
+                             amount->exclusive, amount->inclusive, 0, 0});
     }
     print_lines(report, &lines);
 }

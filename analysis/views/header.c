@@ -1,4 +1,3 @@
-#include <time.h>
 
 #include "analysis/analyses/condition.h"
 #include "analysis/views/overview.h"
@@ -31,12 +30,9 @@ static void print_size(const struct run *run)
         printf(", %s ", run->ranks > 1 ? "the first on" : "on");
         print_name(stdout, run_fact(run, "host"));
     }
-    char date[32];
-    time_t start = (time_t)run->processes.items[0].start;
-    struct tm parts;
-    if (start > 0 && localtime_r(&start, &parts) &&
-        strftime(date, sizeof date, "%Y-%m-%d %H:%M", &parts))
-        printf(", from %s", date);
+    if (run->processes.items[0].start >= 1)
+        printf(", from %s", as_local_time((time_t)run->processes.items[0].start).text);
+
     putchar('\n');
 }
 
@@ -50,7 +46,7 @@ void print_header(const struct report *report, const struct totals *totals)
         putchar('\n');
     }
     fputs(sentences.count ? "\n" : "", stdout);
-    sentence_list_free(&sentences);
+    text_list_free(&sentences);
 
     print_fact("Run", run->path);
     print_fact("Label", run_fact(run, "PROF_LABEL"));

@@ -6,11 +6,6 @@ enum {
     BRIEF_RANKS = 16
 };
 
-static double percent(double part, double whole)
-{
-    return whole > 0 ? 100 * part / whole : 0;
-}
-
 static struct figure bytes_or_blank(double bytes, bool is_known)
 {
     return is_known ? as_bytes(bytes) : (struct figure){""};
@@ -18,16 +13,13 @@ static struct figure bytes_or_blank(double bytes, bool is_known)
 
 static struct figure rate_of(double bytes, double seconds)
 {
-    struct figure rate = {""};
-    if (bytes > 0 && seconds > 0)
-        snprintf(rate.text, sizeof rate.text, "%.30s/s", as_bytes(bytes / seconds).text);
-    return rate;
+    return bytes > 0 && seconds > 0 ? as_rate(bytes / seconds) : (struct figure){""};
 }
 
 static void print_share(const struct mpi_summary *mpi, const char *name, double time)
 {
     printf("%-20s %10s %6.1f%%", name, as_duration(time / (double)mpi->ranks.count).text,
-           percent(time, mpi->total.wall));
+           100 * share_of(time, mpi->total.wall));
 }
 
 static void print_part(const struct mpi_summary *mpi, const char *name, double time)
@@ -39,8 +31,9 @@ static void print_part(const struct mpi_summary *mpi, const char *name, double t
 static void print_classes(const struct mpi_summary *mpi)
 {
     const struct mpi_usage *total = &mpi->total;
-    printf("MPI takes %.1f%% of the time on %s rank%s.\n\n", percent(total->all.time, total->wall),
-           with_commas((double)mpi->ranks.count).text, plural((double)mpi->ranks.count));
+    printf("MPI takes %.1f%% of the time on %s rank%s.\n\n",
+           100 * share_of(total->all.time, total->wall), with_commas((double)mpi->ranks.count).text,
+           plural((double)mpi->ranks.count));
     printf("%-20s %10s %7s %15s %10s %12s\n", "Class", "Time/rank", "Of run", "Calls", "Bytes",
            "Rate/rank");
     for (enum mpi_class class = 0; class < MPI_CLASS_COUNT; class += 1) {
@@ -103,7 +96,8 @@ static void print_waits(const struct report *report, const struct mpi_summary *m
 static void print_rank(const struct mpi_rank *rank, bool knows_waiting)
 {
     const struct mpi_usage *usage = &rank->usage;
-    printf("%7d %6.1f%%", process_node(rank->process), percent(usage->all.time, usage->wall));
+    printf("%7d %6.1f%%", process_node(rank->process),
+           100 * share_of(usage->all.time, usage->wall));
     for (int class = 0; class < MPI_CLASS_COUNT; class += 1)
         printf(" %14s", as_duration(usage->classes[class].time).text);
     printf(" %10s %10s %10s\n", knows_waiting ? as_duration(usage->waiting).text : "",

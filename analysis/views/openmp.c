@@ -2,11 +2,6 @@
 #include "analysis/analyses/threading.h"
 #include "analysis/views/view.h"
 
-static double percent(double part, double whole)
-{
-    return whole > 0 ? 100 * part / whole : 0;
-}
-
 static void print_place(const struct report *report, uint32_t region, uint32_t routine)
 {
     print_region(report->run, region, report->shows_locations);
@@ -23,17 +18,17 @@ static void print_division(const struct threading *threading)
     printf("TIME OF %s THREAD%s\n", with_commas((double)threading->thread_count).text,
            threading->thread_count == 1 ? "" : "S");
     printf("%12s %6.1f%%  work\n", as_duration(threading->work).text,
-           percent(threading->work, whole));
+           100 * share_of(threading->work, whole));
     for (enum wait_cause cause = 0; cause < WAIT_CAUSE_COUNT; cause++) {
         double time = threading->waiting_by_cause[cause];
         if (time > 0)
-            printf("%12s %6.1f%%  waiting: %s\n", as_duration(time).text, percent(time, whole),
-                   wait_cause_name(cause));
+            printf("%12s %6.1f%%  waiting: %s\n", as_duration(time).text,
+                   100 * share_of(time, whole), wait_cause_name(cause));
     }
     double elapsed = threading->serial + threading->parallel;
     if (threading->parallel > 0)
         printf("Serial: %s, or %.1f%% of the first thread's %s, is outside parallel regions.\n",
-               as_duration(threading->serial).text, percent(threading->serial, elapsed),
+               as_duration(threading->serial).text, 100 * share_of(threading->serial, elapsed),
                as_duration(elapsed).text);
 }
 

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "analysis/analyses/merge.h"
+#include "analysis/model/path_text.h"
 #include "analysis/support/errors.h"
 #include "analysis/views/view.h"
 
@@ -32,7 +32,7 @@ static void print_overview(const struct report *report, const struct phases *pha
            "Calls");
     for (const struct phase *phase = phases->list.items; phase < phases->list.items + shown;
          phase++) {
-        printf("%5.1f%% %12s %12s %13s  %*s", whole > 0 ? 100 * phase->inclusive / whole : 0,
+        printf("%5.1f%% %12s %12s %13s  %*s", 100 * share_of(phase->inclusive, whole),
                as_amount(report->run, report->metric, phase->inclusive).text,
                as_amount(report->run, report->metric, phase->own).text,
                with_commas((double)phase->calls).text,
@@ -90,7 +90,7 @@ static void print_phase(const struct report *report, const struct phases *phases
     fputs("\nPHASE ", stdout);
     print_path(phases, phase);
     puts(phase->iterations.count ? ", all iterations:" : ":");
-    print_flat_table(report, &phase->flat, 1);
+    print_flat_table(report, &phase->flat);
     if (phase->iterations.count) {
         putchar('\n');
         print_trend(report, phase);

@@ -17,11 +17,6 @@ enum {
 typedef LIST_OF(const struct hot_line *) line_list;
 typedef LIST_OF(char *) source_lines;
 
-static double total_of(const struct hot_code *code)
-{
-    return code->running + code->in_kernel + code->blocked;
-}
-
 /* Prints the heading, or else why there are no samples. */
 static bool find_samples(const struct report *report, struct hot_code *code)
 {
@@ -113,8 +108,8 @@ static void print_file(const struct report *report, const struct hot_code *code,
             while (next + 1 < end && (*next)->line < number)
                 next++;
             bool was_seen = (*next)->line == number;
-            print_share(was_seen ? (*next)->running : 0, total_of(code));
-            print_share(was_seen ? (*next)->inclusive : 0, total_of(code));
+            print_share(was_seen ? (*next)->running : 0, sampled_time(code));
+            print_share(was_seen ? (*next)->inclusive : 0, sampled_time(code));
             printf("%7llu  ", (unsigned long long)number);
             print_source_line(number <= source.count ? source.items[number - 1] : "");
             putchar('\n');
@@ -133,28 +128,7 @@ static int by_line(const void *left, const void *right)
 
 static bool is_worth_showing(const struct hot_code *code, const struct hot_line *line)
 {
-    return line->inclusive >= LEAST_SHARE * total_of(code);
-}
-
-/* The one with the most such time. */
-static const char *module_without_lines(const struct hot_code *code)
-{
-    struct index by_path = {0};
-    double *seconds = NEW_ARRAY(double, code->instructions.count), most = 0;
-    const char *path = "";
-    FOR_EACH (instruction, code->instructions) {
-        const struct site *site = instruction->site;
-        if (site->place.frame_count && site->place.frames[site->place.frame_count - 1].line)
-            continue;
-        double *sum = &seconds[index_add(&by_path, hash_text(1, site->module.path), by_path.count)];
-        if ((*sum += instruction->running) > most) {
-            most = *sum;
-            path = site->module.path;
-        }
-    }
-    free(seconds);
-    index_free(&by_path);
-    return *path ? path : "unknown code";
+    return line->inclusive >= LEAST_SHARE * sampled_time(code);
 }
 
 static void print_lines(const struct report *report, const char *value)

@@ -28,7 +28,7 @@ static void print_threads(const struct report *report)
         profile_load(&profile, report->run, thread);
         printf("\nNODE %d;CONTEXT %zu;THREAD %u:\n", node, context, thread->number);
         if (thread->metric_mask >> report->metric & 1)
-            print_flat_table(report, &profile, 1);
+            print_flat_table(report, &profile);
         else
             puts("This thread did not measure the metric.");
         if (profile.event_totals.count && !report->is_brief) {

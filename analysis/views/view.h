@@ -59,8 +59,8 @@ void print_left_out(size_t shown, size_t count);
 /* The footnote for a "-" in place of a path's calls. */
 void explain_uncounted(const struct run *run);
 
-/* Prints a profile's rows with TAU's columns, dividing the figures by `divisor`. */
-void print_flat_table(const struct report *report, const struct profile *profile, double divisor);
+/* Prints a profile's rows with TAU's columns. */
+void print_flat_table(const struct report *report, const struct profile *profile);
 
 /* Prints events with TAU's columns. One with a context is named with its path in `profile`. */
 void print_event_table(const struct report *report, const struct profile *profile,

@@ -184,7 +184,7 @@ static struct outcome cost_of(const char *command, const struct axis *axis, int 
 {
     struct outcome outcome =
         must_run("set -f; R=%s%d; exec %s $R >/dev/null", axis->name, times, command);
-    if (strstr(command, " out"))
+    if (!strcmp(strrchr(text_of(" %s", command), ' '), " out"))
         must_run("rm -r out");
     return outcome;
 }

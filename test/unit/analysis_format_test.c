@@ -2,9 +2,9 @@
 #include <time.h>
 #include <zlib.h>
 
+#include "analysis/analyses/call_graph.h"
 #include "analysis/analyses/condition.h"
 #include "analysis/analyses/merge.h"
-#include "analysis/analyses/neighbours.h"
 #include "analysis/model/timeline.h"
 #include "analysis/readers/native.h"
 #include "analysis/support/files.h"
@@ -80,7 +80,7 @@ static size_t analyse(const unsigned char *bytes, size_t size, size_t *damage)
         free(call_graph(&merged, 0).items);
         free(order_children(&merged, 0));
         timeline_load(&(struct timeline){0}, threads.items[0]);
-        sentence_list_free(&sentences);
+        text_list_free(&sentences);
         profile_free(&merged);
         totals_free(&totals);
     }

@@ -2,6 +2,7 @@
 
 #include "analysis/analyses/merge.h"
 #include "analysis/analyses/outliers.h"
+#include "analysis/model/path_text.h"
 #include "analysis/readers/open.h"
 #include "analysis/summary/summary.h"
 #include "test/support/mutation.h"

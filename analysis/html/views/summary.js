@@ -6,7 +6,7 @@ const SHARE_COLORS = {
 };
 // From the views of pprof, which findings name, to those of this page.
 const EVIDENCE = { flat: 'routines', metrics: 'routines', openmp: 'threads' };
-const SECTION_VIEWS = { efficiency: 'ranks', openmp: 'threads' };
+const SECTION_VIEWS = { efficiency: 'ranks' };
 
 const titleOf = (id) => prof.views.find((view) => view.id === id).title;
 

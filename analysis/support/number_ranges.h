@@ -5,12 +5,12 @@ enum {
 };
 
 /* Gathers rising numbers into "0, 8-15". Starts zeroed. */
-struct ranges {
+struct number_ranges {
     char text[MOST_RANGES * 24 + 8];
     long first, last, count, written;
 };
 
-void add_range(struct ranges *ranges, long first, long last);
+void add_range(struct number_ranges *ranges, long first, long last);
 
 /* Completes the text; call it once, after the last number. */
-void close_range_of(struct ranges *ranges);
+void finish_ranges(struct number_ranges *ranges);

@@ -1,4 +1,4 @@
-#include "analysis/analyses/neighbours.h"
+#include "analysis/analyses/call_graph.h"
 
 #include <math.h>
 

@@ -1,9 +1,9 @@
-#include "analysis/support/ranges.h"
+#include "analysis/support/number_ranges.h"
 
 #include <stdio.h>
 #include <string.h>
 
-void close_range_of(struct ranges *ranges)
+static void write_last_range(struct number_ranges *ranges)
 {
     char *end = strchr(ranges->text, '\0');
     if (!ranges->count || ranges->written++ > MOST_RANGES)
@@ -17,14 +17,19 @@ void close_range_of(struct ranges *ranges)
         sprintf(end, "%ld-%ld", ranges->first, ranges->last);
 }
 
-void add_range(struct ranges *ranges, long first, long last)
+void add_range(struct number_ranges *ranges, long first, long last)
 {
     if (first > last)
         return;
     if (!ranges->count || first != ranges->last + 1) {
-        close_range_of(ranges);
+        write_last_range(ranges);
         ranges->first = first;
     }
     ranges->last = last;
     ranges->count += last - first + 1;
+}
+
+void finish_ranges(struct number_ranges *ranges)
+{
+    write_last_range(ranges);
 }
