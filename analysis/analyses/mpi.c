@@ -167,7 +167,7 @@ static int by_falling_time(const void *left, const void *right)
     return a->time != b->time ? COMPARE(b->time, a->time) : COMPARE(a->region, b->region);
 }
 
-void mpi_summary_finish(struct mpi_summary *summary, const struct run *run)
+void mpi_summary_finish(struct mpi_summary *summary, struct run *run)
 {
     FOR_EACH (rank, summary->ranks)
         move_completions(rank);

@@ -1,4 +1,4 @@
-/* Where MPI's time and bytes go: by class of routine, by rank, by routine, and between ranks. */
+/* Where MPI's time and bytes go: by class of routine, by rank and by routine. */
 #pragma once
 
 #include "analysis/model/profile.h"
@@ -55,19 +55,11 @@ struct mpi_summary mpi_summary_of(struct run *run, const thread_list *threads);
    a process's threads one after another. */
 void mpi_summary_add(struct mpi_summary *summary, const struct run *run,
                      const struct thread *thread, const struct profile *profile);
-void mpi_summary_finish(struct mpi_summary *summary, const struct run *run);
+void mpi_summary_finish(struct mpi_summary *summary, struct run *run);
 void mpi_summary_free(struct mpi_summary *summary);
+
+/* NULL if the region is no MPI routine that was called. */
+struct mpi_routine *mpi_find_routine(const struct mpi_summary *summary, uint32_t region);
 
 enum mpi_class mpi_class_of(const char *routine);
 const char *mpi_class_name(enum mpi_class class); /* such as "point-to-point" */
-
-/* Point-to-point and one-sided traffic between ranks of MPI_COMM_WORLD. Collectives are not in it.
- */
-struct mpi_cell {
-    int from, to;
-    uint64_t messages, bytes;
-};
-
-/* Sorted by sender, then receiver, with no empty cell. The caller frees `items`. */
-typedef LIST_OF(struct mpi_cell) mpi_matrix;
-mpi_matrix mpi_matrix_of(const struct run *run);

@@ -20,8 +20,7 @@ struct fastest_calls {
 
 static struct cursor collectives_of(const struct process *process)
 {
-    const struct section *section = process_section(process, SECTION_MPI_COLLECTIVES, NULL);
-    return section ? section->content : (struct cursor){0};
+    return process_content(process, SECTION_MPI_COLLECTIVES);
 }
 
 static bool read_calls(struct cursor *in, const struct process *process, struct calls *calls)
@@ -41,33 +40,51 @@ static bool read_calls(struct cursor *in, const struct process *process, struct 
     return !in->failed && calls->region != NONE && calls->caller != NONE;
 }
 
-static double *fastest_of(struct fastest_calls *fastest, const struct calls *calls)
+static uint64_t key_of(const struct calls *calls)
 {
-    uint32_t position = index_add(&fastest->by_routine_and_members,
-                                  hash_number(hash_number(1, calls->region), calls->members),
-                                  fastest->by_size_class.count);
+    return hash_number(hash_number(1, calls->region), calls->members);
+}
+
+static void note_fastest(struct run *run, struct fastest_calls *fastest, const struct calls *calls)
+{
+    uint32_t position =
+        index_add(&fastest->by_routine_and_members, key_of(calls), fastest->by_size_class.count);
     if (position == fastest->by_size_class.count) {
-        double *times = *APPEND(fastest->by_size_class, NEW_ARRAY(double, SIZE_CLASS_COUNT));
+        double *times =
+            *APPEND(fastest->by_size_class, run_own(run, NEW_ARRAY(double, SIZE_CLASS_COUNT)));
         for (int size = 0; size < SIZE_CLASS_COUNT; size++)
             times[size] = INFINITY;
     }
-    return &fastest->by_size_class.items[position][calls->size_class];
+    double *time = &fastest->by_size_class.items[position][calls->size_class];
+    *time = fmin(*time, calls->fastest);
 }
 
-/* Over all ranks, whichever are being summarised. */
-static struct fastest_calls find_fastest_calls(const struct run *run)
+static double transfer_time(const struct fastest_calls *fastest, const struct calls *calls)
 {
-    struct fastest_calls fastest = {0};
+    uint32_t position = index_find(&fastest->by_routine_and_members, key_of(calls));
+    return calls->count * (position == NONE
+                               ? calls->fastest
+                               : fastest->by_size_class.items[position][calls->size_class]);
+}
+
+/* Over all ranks, whichever are being summarised, and so found once for a run. */
+static const struct fastest_calls *find_fastest_calls(struct run *run)
+{
+    static const char attachment_key;
+    const struct fastest_calls *known = run_attachment(run, &attachment_key);
+    if (known)
+        return known;
+    struct fastest_calls *fastest = run_own(run, NEW_ARRAY(struct fastest_calls, 1));
     struct calls calls;
-    FOR_EACH (process, run->processes) {
-        for (struct cursor in = collectives_of(process); read_calls(&in, process, &calls);) {
-            double *time = fastest_of(&fastest, &calls);
-            *time = fmin(*time, calls.fastest);
-        }
-    }
-    FOR_EACH (times, fastest.by_size_class)
+    FOR_EACH (process, run->processes)
+        for (struct cursor in = collectives_of(process); read_calls(&in, process, &calls);)
+            note_fastest(run, fastest, &calls);
+    FOR_EACH (times, fastest->by_size_class)
         for (int size = SIZE_CLASS_COUNT - 1; size; size--)
             (*times)[size - 1] = fmin((*times)[size - 1], (*times)[size]);
+    run_own(run, fastest->by_size_class.items);
+    run_own(run, fastest->by_routine_and_members.slots);
+    run_attach(run, &attachment_key, fastest);
     return fastest;
 }
 
@@ -92,9 +109,9 @@ static int by_falling_waiting(const void *left, const void *right)
     return a->waiting != b->waiting ? COMPARE(b->waiting, a->waiting) : COMPARE(b->time, a->time);
 }
 
-void mpi_find_waiting(struct mpi_summary *summary, const struct run *run)
+void mpi_find_waiting(struct mpi_summary *summary, struct run *run)
 {
-    struct fastest_calls fastest = find_fastest_calls(run);
+    const struct fastest_calls *fastest = find_fastest_calls(run);
     struct index by_site = {0};
     LIST_OF(struct tally) tallies = {0};
     RESERVE(tallies, 1);
@@ -102,10 +119,9 @@ void mpi_find_waiting(struct mpi_summary *summary, const struct run *run)
     FOR_EACH (rank, summary->ranks) {
         const struct process *process = rank->process;
         for (struct cursor in = collectives_of(process); read_calls(&in, process, &calls);) {
-            double waiting =
-                calls.is_measured
-                    ? fmin(calls.time, calls.measured_waiting)
-                    : fmax(0, calls.time - calls.count * *fastest_of(&fastest, &calls));
+            double waiting = calls.is_measured
+                                 ? fmin(calls.time, calls.measured_waiting)
+                                 : fmax(0, calls.time - transfer_time(fastest, &calls));
             summary->knows_waiting = true;
             summary->waiting_is_measured |= calls.is_measured;
             rank->usage.waiting += waiting;
@@ -137,10 +153,6 @@ void mpi_find_waiting(struct mpi_summary *summary, const struct run *run)
         close_tally(&tallies.items[site], &summary->waits.items[site]);
     SORT(summary->waits, by_falling_waiting);
 
-    FOR_EACH (times, fastest.by_size_class)
-        free(*times);
-    free(fastest.by_size_class.items);
-    index_free(&fastest.by_routine_and_members);
     index_free(&by_site);
     free(tallies.items);
 }

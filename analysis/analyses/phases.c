@@ -250,17 +250,42 @@ void phases_free(struct phases *phases)
     *phases = (struct phases){0};
 }
 
-struct iteration phase_span(const struct phase *phase, uint64_t first, uint64_t last)
+static void extend(struct iteration *span, const struct iteration *more)
+{
+    span->first = more->first < span->first ? more->first : span->first;
+    span->last = more->last > span->last ? more->last : span->last;
+    span->calls += more->calls;
+    span->inclusive += more->inclusive;
+}
+
+iteration_list phase_spans(const struct phase *phase, size_t most)
+{
+    iteration_list spans = {0};
+    if (!phase->iterations.count)
+        return spans;
+    uint64_t start = phase->iterations.items->first, end = start, width = 1;
+    FOR_EACH (each, phase->iterations)
+        end = each->last > end ? each->last : end;
+    if (phase->iterations.count > most)
+        width += (end - start) / most;
+    struct iteration *span = NULL;
+    FOR_EACH (each, phase->iterations) {
+        if (span && (each->first <= span->last ||
+                     (each->first - start) / width == (span->first - start) / width))
+            extend(span, each);
+        else
+            span = APPEND(spans, *each);
+    }
+    return spans;
+}
+
+/* The sum of the instances that begin from iteration `first` to `last`. */
+static struct iteration phase_span(const struct phase *phase, uint64_t first, uint64_t last)
 {
     struct iteration span = {UINT64_MAX, 0, 0, 0};
-    FOR_EACH (each, phase->iterations) {
-        if (each->first < first || each->first > last)
-            continue;
-        span.first = each->first < span.first ? each->first : span.first;
-        span.last = each->last > span.last ? each->last : span.last;
-        span.calls += each->calls;
-        span.inclusive += each->inclusive;
-    }
+    FOR_EACH (each, phase->iterations)
+        if (each->first >= first && each->first <= last)
+            extend(&span, each);
     return span;
 }
 

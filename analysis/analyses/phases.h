@@ -11,15 +11,17 @@ struct iteration {
     double inclusive;
 };
 
+typedef LIST_OF(struct iteration) iteration_list;
+
 /* Amounts are of the chosen metric, and sums over the threads. */
 struct phase {
     char *name;      /* the instances of a dynamic phase are one phase, named without the number */
     uint32_t parent; /* an earlier phase; NONE for phase 0, the default phase "main" */
     uint32_t depth;
     uint64_t calls;
-    double inclusive, own;                /* with and without the phases nested in it */
-    struct profile flat;                  /* rows only: what ran with this as the nearest phase */
-    LIST_OF(struct iteration) iterations; /* in order; empty for a static phase */
+    double inclusive, own;     /* with and without the phases nested in it */
+    struct profile flat;       /* rows only: what ran with this as the nearest phase */
+    iteration_list iterations; /* in order; empty for a static phase */
 };
 
 struct phases {
@@ -37,5 +39,6 @@ void phases_free(struct phases *phases);
    a steady phase. 0 if there are too few to tell. */
 double phase_drift(const struct phase *phase);
 
-/* The sum of the instances that begin from iteration `first` to `last`. */
-struct iteration phase_span(const struct phase *phase, uint64_t first, uint64_t last);
+/* The iterations, with neighbours joined into at most `most` spans of like width. The caller frees
+ `items`. */
+iteration_list phase_spans(const struct phase *phase, size_t most);

@@ -15,11 +15,11 @@ struct tally {
     double inclusive, of_thread, sum, most;
 };
 
-struct survey {
+struct gathering {
     const struct run *run;
     size_t metric;
     struct threading result;
-    enum construct *constructs; /* by region */
+    LIST_OF(unsigned char) constructs; /* by region: 1 + its enum construct, or 0 until it is met */
     struct index region_index, wait_index;
     LIST_OF(struct tally) tallies;
     LIST_OF(size_t) last_waiter; /* by wait site: the last thread counted there, from 1 */
@@ -47,61 +47,72 @@ const char *wait_cause_name(enum wait_cause cause)
     return names[cause];
 }
 
-static uint32_t find_parallel(struct survey *survey, uint32_t region, uint32_t routine)
+static enum construct construct_at(struct gathering *gathering, uint32_t region)
 {
-    uint32_t position = index_add(&survey->region_index, region, survey->result.regions.count);
-    if (position == survey->result.regions.count) {
-        APPEND(survey->result.regions,
+    while (gathering->constructs.count <= region)
+        APPEND(gathering->constructs, 0);
+    unsigned char *known = &gathering->constructs.items[region];
+    if (!*known)
+        *known = (unsigned char)(1 + construct_of(&gathering->run->regions.items[region]));
+    return (enum construct)(*known - 1);
+}
+
+static uint32_t find_parallel(struct gathering *gathering, uint32_t region, uint32_t routine)
+{
+    uint32_t position =
+        index_add(&gathering->region_index, region, gathering->result.regions.count);
+    if (position == gathering->result.regions.count) {
+        APPEND(gathering->result.regions,
                (struct parallel_region){.region = region, .routine = routine});
-        APPEND(survey->tallies, (struct tally){0});
+        APPEND(gathering->tallies, (struct tally){0});
     }
     return position;
 }
 
-static void add_wait(struct survey *survey, struct wait_site more)
+static void add_wait(struct gathering *gathering, struct wait_site more)
 {
-    struct threading *result = &survey->result;
-    uint32_t position = index_add(&survey->wait_index, (uint64_t)more.region << 32 | more.routine,
-                                  result->waits.count);
+    struct threading *result = &gathering->result;
+    uint32_t position = index_add(&gathering->wait_index,
+                                  (uint64_t)more.region << 32 | more.routine, result->waits.count);
     if (position == result->waits.count) {
         APPEND(result->waits, more);
-        APPEND(survey->last_waiter, 0);
+        APPEND(gathering->last_waiter, 0);
     } else {
         result->waits.items[position].calls += more.calls;
         result->waits.items[position].time += more.time;
     }
     result->waits.items[position].threads +=
-        survey->last_waiter.items[position] != result->thread_count;
-    survey->last_waiter.items[position] = result->thread_count;
+        gathering->last_waiter.items[position] != result->thread_count;
+    gathering->last_waiter.items[position] = result->thread_count;
 }
 
-static void add_node(struct survey *survey, const struct profile *profile, size_t index)
+static void add_node(struct gathering *gathering, const struct profile *profile, size_t index)
 {
     const struct node *node = &profile->nodes.items[index];
-    struct surroundings within = survey->surroundings.items[index];
-    struct threading *result = &survey->result;
+    struct surroundings within = gathering->surroundings.items[index];
+    struct threading *result = &gathering->result;
     struct parallel_region *region =
         within.parallel == NONE ? NULL : &result->regions.items[within.parallel];
-    double time = node_amounts(profile, index)[survey->metric].exclusive;
-    enum construct construct = survey->constructs[node->region];
+    double time = node_amounts(profile, index)[gathering->metric].exclusive;
+    enum construct construct = construct_at(gathering, node->region);
     enum wait_cause cause = construct_cause(construct);
     if (cause == NOT_WAITING) {
         result->work += time;
         if (region) {
             region->work += time;
-            survey->tallies.items[within.parallel].of_thread += time;
-            survey->tallies.items[within.parallel].has_thread |= node->calls > 0;
+            gathering->tallies.items[within.parallel].of_thread += time;
+            gathering->tallies.items[within.parallel].has_thread |= node->calls > 0;
         }
         return;
     }
     result->waiting += time;
     result->waiting_by_cause[cause] += time;
     if (cause != WAIT_IDLE && (node->calls || time > 0))
-        add_wait(survey, (struct wait_site){.region = node->region,
-                                            .routine = within.routine,
-                                            .cause = cause,
-                                            .calls = node->calls,
-                                            .time = time});
+        add_wait(gathering, (struct wait_site){.region = node->region,
+                                               .routine = within.routine,
+                                               .cause = cause,
+                                               .calls = node->calls,
+                                               .time = time});
     if (!region)
         return;
     region->waiting += time;
@@ -109,55 +120,56 @@ static void add_node(struct survey *survey, const struct profile *profile, size_
     /* Only the thread that starts a team forks. */
     if (construct == OMP_FORK) {
         region->instances += node->calls;
-        survey->tallies.items[within.parallel].has_forked = true;
+        gathering->tallies.items[within.parallel].has_forked = true;
     }
 }
 
-static void add_thread(struct survey *survey, const struct thread *thread,
+static void add_thread(struct gathering *gathering, const struct thread *thread,
                        const struct profile *profile)
 {
     double outside = 0, inside = 0;
-    survey->result.thread_count++;
-    RESERVE(survey->surroundings, profile->nodes.count);
+    gathering->result.thread_count++;
+    RESERVE(gathering->surroundings, profile->nodes.count);
     for (size_t i = 0; i < profile->nodes.count; i++) {
         const struct node *node = &profile->nodes.items[i];
         struct surroundings within =
-            i ? survey->surroundings.items[node->parent] : (struct surroundings){NONE, NONE};
-        if (survey->run->regions.items[node->region].kind == KIND_ROUTINE)
+            i ? gathering->surroundings.items[node->parent] : (struct surroundings){NONE, NONE};
+        if (gathering->run->regions.items[node->region].kind == KIND_ROUTINE)
             within.routine = node->region;
-        if (i && survey->constructs[node->region] == OMP_PARALLEL) {
-            within.parallel = find_parallel(survey, node->region, within.routine);
+        if (i && construct_at(gathering, node->region) == OMP_PARALLEL) {
+            within.parallel = find_parallel(gathering, node->region, within.routine);
             if (!(node->flags & NODE_RECURSIVE))
-                survey->tallies.items[within.parallel].inclusive +=
-                    node_amounts(profile, i)[survey->metric].inclusive;
+                gathering->tallies.items[within.parallel].inclusive +=
+                    node_amounts(profile, i)[gathering->metric].inclusive;
         }
-        survey->surroundings.items[i] = within;
-        add_node(survey, profile, i);
+        gathering->surroundings.items[i] = within;
+        add_node(gathering, profile, i);
         *(within.parallel == NONE ? &outside : &inside) +=
-            node_amounts(profile, i)[survey->metric].exclusive;
+            node_amounts(profile, i)[gathering->metric].exclusive;
     }
     if (!thread->number && inside > 0) {
-        survey->processes_with_regions++;
-        survey->result.serial += outside;
-        survey->result.parallel += inside;
+        gathering->processes_with_regions++;
+        gathering->result.serial += outside;
+        gathering->result.parallel += inside;
     }
-    FOR_EACH (tally, survey->tallies) {
+    FOR_EACH (tally, gathering->tallies) {
         tally->threads += tally->has_thread;
         tally->sum += tally->of_thread;
         tally->most = fmax(tally->most, tally->of_thread);
         if (tally->has_forked)
-            survey->result.regions.items[tally - survey->tallies.items].elapsed += tally->inclusive;
+            gathering->result.regions.items[tally - gathering->tallies.items].elapsed +=
+                tally->inclusive;
         tally->has_thread = tally->has_forked = false;
         tally->inclusive = tally->of_thread = 0;
     }
 }
 
-static void end_process(struct survey *survey)
+static void end_process(struct gathering *gathering)
 {
-    survey->result.process_count++;
-    for (size_t i = 0; i < survey->tallies.count; i++) {
-        struct tally *tally = &survey->tallies.items[i];
-        struct parallel_region *region = &survey->result.regions.items[i];
+    gathering->result.process_count++;
+    for (size_t i = 0; i < gathering->tallies.count; i++) {
+        struct tally *tally = &gathering->tallies.items[i];
+        struct parallel_region *region = &gathering->result.regions.items[i];
         if (tally->threads) {
             region->mean_work += tally->sum / tally->threads;
             region->most_work += tally->most;
@@ -180,18 +192,18 @@ static int longest_wait_first(const void *a, const void *b)
     return COMPARE(right->time, left->time) ?: COMPARE(left->region, right->region);
 }
 
-static void conclude(struct survey *survey)
+static void conclude(struct gathering *gathering)
 {
-    struct threading *result = &survey->result;
+    struct threading *result = &gathering->result;
     FOR_EACH (region, result->regions) {
         if (region->most_work > region->mean_work)
             region->imbalance = 1 - region->mean_work / region->most_work;
         if (region->threads > result->widest_team)
             result->widest_team = region->threads;
     }
-    if (survey->processes_with_regions) {
-        result->serial /= (double)survey->processes_with_regions;
-        result->parallel /= (double)survey->processes_with_regions;
+    if (gathering->processes_with_regions) {
+        result->serial /= (double)gathering->processes_with_regions;
+        result->parallel /= (double)gathering->processes_with_regions;
     }
     SORT(result->regions, longest_region_first);
     SORT(result->waits, longest_wait_first);
@@ -205,32 +217,24 @@ struct threading threading_of(struct run *run, const thread_list *threads)
 
 struct threading threading_in(struct run *run, const thread_list *threads, size_t metric)
 {
-    struct survey survey = {.run = run, .metric = metric};
+    struct gathering gathering = {.run = run, .metric = metric};
     struct profile profile = {0};
-    size_t known = 0;
     for (size_t i = 0; i < threads->count; i++) {
         const struct thread *thread = threads->items[i];
         profile_load(&profile, run, thread);
-        /* Loading a thread may add regions. */
-        if (known < run->regions.count)
-            survey.constructs =
-                must(reallocarray(survey.constructs, run->regions.count, sizeof(enum construct)));
-        for (; known < run->regions.count; known++)
-            survey.constructs[known] = construct_of(&run->regions.items[known]);
-        if (known)
-            add_thread(&survey, thread, &profile);
+        add_thread(&gathering, thread, &profile);
         if (i + 1 == threads->count || threads->items[i + 1]->process != thread->process)
-            end_process(&survey);
+            end_process(&gathering);
     }
-    conclude(&survey);
+    conclude(&gathering);
     profile_free(&profile);
-    index_free(&survey.region_index);
-    index_free(&survey.wait_index);
-    free(survey.constructs);
-    free(survey.tallies.items);
-    free(survey.last_waiter.items);
-    free(survey.surroundings.items);
-    return survey.result;
+    index_free(&gathering.region_index);
+    index_free(&gathering.wait_index);
+    free(gathering.constructs.items);
+    free(gathering.tallies.items);
+    free(gathering.last_waiter.items);
+    free(gathering.surroundings.items);
+    return gathering.result;
 }
 
 void threading_free(struct threading *threading)

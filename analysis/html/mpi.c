@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "analysis/analyses/mpi.h"
+#include "analysis/analyses/mpi_matrix.h"
 #include "analysis/html/page.h"
 
 enum {
@@ -10,21 +11,10 @@ enum {
 
 static json_t *matrix_json(struct page *page)
 {
-    mpi_matrix all = mpi_matrix_of(page->run), blocks = {0};
-    if (!all.count)
-        return NULL;
     int group = (int)group_size((size_t)page->run->ranks, MOST_BLOCKS);
-    struct index by_place = {0};
-    FOR_EACH (cell, all) {
-        struct mpi_cell place = {.from = cell->from / group, .to = cell->to / group};
-        uint32_t position = index_add(
-            &by_place, (uint64_t)place.from * MOST_BLOCKS + (uint64_t)place.to, blocks.count);
-        if (position >= blocks.count)
-            APPEND(blocks, place);
-        struct mpi_cell *block = &blocks.items[position];
-        block->messages += cell->messages;
-        block->bytes += cell->bytes;
-    }
+    mpi_matrix blocks = mpi_matrix_in_blocks(page->run, group);
+    if (!blocks.count)
+        return NULL;
     if (group > 1)
         page_note(
             page, "mpi",
@@ -34,9 +24,7 @@ static json_t *matrix_json(struct page *page)
                 {"to", JSON_COLUMN(block, blocks, block->to)},
                 {"messages", JSON_COLUMN(block, blocks, block->messages)},
                 {"bytes", JSON_COLUMN(block, blocks, block->bytes)});
-    index_free(&by_place);
     free(blocks.items);
-    free(all.items);
     return json;
 }
 

@@ -34,20 +34,9 @@ static json_t *routines_json(const struct profile *flat, size_t metric)
     return json;
 }
 
-/* Neighbours are joined if there are more than `most`. */
 static json_t *iterations_json(const struct phase *phase, size_t most)
 {
-    LIST_OF(struct iteration) spans = {0};
-    size_t count = phase->iterations.count, group = group_size(count, most);
-    for (size_t i = 0; i < count; i++) {
-        const struct iteration *next = &phase->iterations.items[i];
-        struct iteration *span = i % group
-                                     ? &spans.items[spans.count - 1]
-                                     : APPEND(spans, (struct iteration){.first = next->first});
-        span->last = next->last;
-        span->calls += next->calls;
-        span->inclusive += next->inclusive;
-    }
+    iteration_list spans = phase_spans(phase, most);
     json_t *json =
         JSON_OF({"first", JSON_COLUMN(span, spans, span->first)},
                 {"last", JSON_COLUMN(span, spans, span->last)},
@@ -70,10 +59,8 @@ static json_t *metric_json(struct page *page, const struct page_scope *scope, si
 {
     struct phases phases = phases_of(page->run, &scope->threads, metric, false);
     size_t most = 1 + scope->most_rows / 5;
-    json_t *json = JSON_OF(
-        {"rows", JSON_EACH(phase, FIRST_OF(phases.list, most),
-                           phase_json(phase, metric, scope->most_rows))},
-        {"left_out", json_figure((double)(phases.list.count - FIRST_OF(phases.list, most).count))});
+    json_t *json = JSON_TABLE(phase, phases.list, phases.list.count, most,
+                              phase_json(phase, metric, scope->most_rows));
     phases_free(&phases);
     return json;
 }

@@ -22,28 +22,68 @@ bool is_inner_loop(const struct hot_loop *loop, size_t position)
     return true;
 }
 
-/* By base name, since debug information shortens paths in its own way. */
-static double sampled_seconds(const struct hot_code *code, const struct source_loop *loop)
+/* A sampled line, with the time of all the lines before it in this order. Files go by their base
+   names, since debug information shortens paths in its own way. */
+struct placed_line {
+    uint64_t file, line;
+    double seconds, before;
+};
+
+typedef LIST_OF(struct placed_line) placed_lines;
+
+static int by_place(const void *left, const void *right)
 {
-    double seconds = 0;
+    const struct placed_line *a = left, *b = right;
+    return COMPARE(a->file, b->file) ?: COMPARE(a->line, b->line);
+}
+
+/* It ends with one that lies past every place. */
+static placed_lines place_lines(const struct hot_code *code)
+{
+    placed_lines lines = {0};
     FOR_EACH (line, code->lines)
-        if (line->line >= loop->line && line->line <= loop->last_line &&
-            !strcmp(basename(line->file), basename(loop->file)))
-            seconds += line->inclusive;
-    return seconds;
+        APPEND(lines, (struct placed_line){hash_text(1, basename(line->file)), line->line,
+                                           line->inclusive, 0});
+    APPEND(lines, (struct placed_line){UINT64_MAX, UINT64_MAX, 0, 0});
+    SORT(lines, by_place);
+    for (size_t i = 1; i < lines.count; i++)
+        lines.items[i].before = lines.items[i - 1].before + lines.items[i - 1].seconds;
+    return lines;
+}
+
+static double seconds_before(const placed_lines *lines, uint64_t file, uint64_t line)
+{
+    size_t low = 0;
+    for (size_t high = lines->count - 1; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (by_place(&lines->items[middle], &(struct placed_line){file, line, 0, 0}) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return lines->items[low].before;
+}
+
+static double sampled_seconds(const placed_lines *lines, const struct source_loop *loop)
+{
+    uint64_t file = hash_text(1, basename(loop->file));
+    return fmax(0, seconds_before(lines, file, loop->last_line + 1ULL) -
+                       seconds_before(lines, file, loop->line));
 }
 
 void share_out_samples(struct loop_report *report)
 {
     thread_list threads = all_threads(report->run);
     struct hot_code code = find_hot_code(report->run, &threads);
-    double each = (code.running + code.in_kernel + code.blocked) / (double)code.samples;
+    double each = sampled_time(&code) / (double)code.samples;
+    placed_lines lines = place_lines(&code);
     FOR_EACH (loop, report->loops) {
-        double whole = loop->nest_count > 1 ? sampled_seconds(&code, loop->nest) : 0;
+        double whole = loop->nest_count > 1 ? sampled_seconds(&lines, loop->nest) : 0;
         for (size_t i = 0; whole >= LEAST_SAMPLES * each && i < loop->nest_count; i++)
             report->notes.loops.items[loop->nest + i - report->notes.loops.items].sampled_share =
-                sampled_seconds(&code, loop->nest + i) / whole;
+                sampled_seconds(&lines, loop->nest + i) / whole;
     }
+    free(lines.items);
     hot_code_free(&code);
     free(threads.items);
 }

@@ -178,10 +178,53 @@ static void renumber(const struct glossary *glossary, const struct index *placed
     }
 }
 
+/* A worker's wait at a closing barrier, which its record still has as idle time. */
+struct rest {
+    uint64_t thread;        /* a thread_key */
+    uint64_t idle, barrier; /* nodes */
+    double time;
+};
+
+struct rests {
+    LIST_OF(struct rest) all;
+    struct index first_of_thread;
+};
+
+static const char rests_key;
+
+static void read_rests(struct rests *rests, struct cursor *in, const struct run *run,
+                       const struct process *process)
+{
+    while (cursor_left(in)) {
+        struct rest rest = {.thread = thread_key(run, process, cursor_number(in))};
+        rest.idle = cursor_number(in);
+        rest.barrier = cursor_number(in);
+        rest.time = read_seconds(in);
+        if (!in->failed)
+            APPEND(rests->all, rest);
+    }
+}
+
+static int by_thread(const void *left, const void *right)
+{
+    return COMPARE(((const struct rest *)left)->thread, ((const struct rest *)right)->thread);
+}
+
+static void attach_rests(struct run *run, struct rests *rests)
+{
+    SORT(rests->all, by_thread);
+    for (size_t i = 0; i < rests->all.count; i++)
+        index_add(&rests->first_of_thread, rests->all.items[i].thread, i);
+    run_own(run, rests->all.items);
+    run_own(run, rests->first_of_thread.slots);
+    run_attach(run, &rests_key, rests);
+}
+
 /* Copies of a construct that the compiler made share a line, and so become one region. */
-static void place_constructs(struct run *run)
+static void read_sections(struct run *run)
 {
     struct placing placing = {.run = run};
+    struct rests *rests = run_own(run, NEW_ARRAY(struct rests, 1));
     FOR_EACH (process, run->processes) {
         const struct section *section = process_section(process, SECTION_OPENMP, NULL);
         if (!section)
@@ -191,7 +234,9 @@ static void place_constructs(struct run *run)
              read_site(&in, process, &site);)
             if (site.region != NONE)
                 place_site(&placing, &site);
+        read_rests(rests, &in, run, process);
     }
+    attach_rests(run, rests);
     const struct glossary *shared = NULL;
     FOR_EACH (process, run->processes) {
         if (!placing.replacements.count)
@@ -211,27 +256,22 @@ static void place_constructs(struct run *run)
 
 static void finish_barriers(struct run *run, const struct thread *thread, struct profile *profile)
 {
-    const struct section *section = process_section(thread->process, SECTION_OPENMP, NULL);
-    if (!section || !run->metrics.count)
+    const struct rests *rests = run_attachment(run, &rests_key);
+    if (!rests)
         return;
-    struct cursor in = section->content;
-    for (struct site site = {.is_reported = cursor_number(&in)};
-         read_site(&in, thread->process, &site);)
-        continue;
-    while (cursor_left(&in)) {
-        uint64_t number = cursor_number(&in), idle = cursor_number(&in);
-        uint64_t barrier = cursor_number(&in);
-        double time = (double)cursor_number(&in) / 1e9;
-        if (in.failed || number != thread->number || idle >= profile->nodes.count ||
-            barrier >= profile->nodes.count)
+    uint64_t key = thread_key(run, thread->process, thread->number);
+    for (size_t i = index_find(&rests->first_of_thread, key);
+         i < rests->all.count && rests->all.items[i].thread == key; i++) {
+        const struct rest *rest = &rests->all.items[i];
+        if (rest->idle >= profile->nodes.count || rest->barrier >= profile->nodes.count)
             continue;
-        double *from = &node_amounts(profile, idle)->exclusive;
-        time = time < *from ? time : *from;
+        double *from = &node_amounts(profile, rest->idle)->exclusive;
+        double time = rest->time < *from ? rest->time : *from;
         *from -= time;
-        node_amounts(profile, barrier)->exclusive += time;
+        node_amounts(profile, rest->barrier)->exclusive += time;
     }
 }
 
-static const struct model_extension openmp_extension = {.run_opened = place_constructs,
+static const struct model_extension openmp_extension = {.run_opened = read_sections,
                                                         .thread_decoded = finish_barriers};
 REGISTER(model_extension, openmp_extension);

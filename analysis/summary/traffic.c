@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "analysis/analyses/mpi_waiting.h"
 #include "analysis/support/text.h"
 #include "runtime/format/tracked_events.h"
 

@@ -64,17 +64,10 @@ static void print_span(const struct report *report, const struct phase *phase,
 
 static void print_trend(const struct report *report, const struct phase *phase)
 {
-    struct iteration all = phase_span(phase, 0, UINT64_MAX);
-    size_t rows = report->row_limit;
-    uint64_t width = phase->iterations.count <= rows ? 1 : (all.last - all.first) / rows + 1;
-    LIST_OF(struct iteration) spans = {0};
+    iteration_list spans = phase_spans(phase, report->row_limit);
     double largest = 0;
-    FOR_EACH (each, phase->iterations) {
-        if (spans.count && each->first <= spans.items[spans.count - 1].last)
-            continue;
-        uint64_t last = each->first - (each->first - all.first) % width + width - 1;
-        largest = fmax(largest, per_call(APPEND(spans, phase_span(phase, each->first, last))));
-    }
+    FOR_EACH (span, spans)
+        largest = fmax(largest, per_call(span));
     printf("%12s %13s  %-*s  Iterations\n", "Per call", "Calls", BAR_WIDTH, "");
     FOR_EACH (span, spans)
         print_span(report, phase, span, largest);

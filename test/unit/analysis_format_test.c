@@ -5,6 +5,7 @@
 #include "analysis/analyses/call_graph.h"
 #include "analysis/analyses/condition.h"
 #include "analysis/analyses/merge.h"
+#include "analysis/analyses/tree_outline.h"
 #include "analysis/model/timeline.h"
 #include "analysis/readers/native.h"
 #include "analysis/support/files.h"
@@ -78,7 +79,7 @@ static size_t analyse(const unsigned char *bytes, size_t size, size_t *damage)
         struct profile merged = merge_threads(run, &threads);
         sentence_list sentences = run_condition(run, &totals);
         free(call_graph(&merged, 0).items);
-        free(order_children(&merged, 0));
+        free(tree_outline_of(&merged, 0, SIZE_MAX).lines.items);
         timeline_load(&(struct timeline){0}, threads.items[0]);
         text_list_free(&sentences);
         profile_free(&merged);

@@ -1,6 +1,8 @@
 /* The MPI analysis, on a generated profile whose figures are known. */
 #include "analysis/analyses/mpi.h"
+#include "analysis/analyses/mpi_matrix.h"
 #include "analysis/readers/open.h"
+#include "test/support/large_parts.h"
 #include "test/support/large_profile.h"
 #include "test/support/testing.h"
 
@@ -90,7 +92,7 @@ START_TEST(sections_of_any_bytes_are_survived)
         struct mpi_summary mpi = mpi_summary_of(run, &threads);
         ck_assert(mpi.total.waiting >= 0 && mpi.total.waiting <= mpi.total.all.time);
         mpi_summary_free(&mpi);
-        mpi_matrix matrix = mpi_matrix_of(run);
+        mpi_matrix matrix = mpi_traffic_of(run, &threads, 1 + (size_t)round).heaviest;
         FOR_EACH (cell, matrix)
             ck_assert(cell->from >= 0 && cell->from < RANKS && cell->to >= 0 && cell->to < RANKS);
         free(matrix.items);
@@ -99,8 +101,35 @@ START_TEST(sections_of_any_bytes_are_survived)
     run_free(run);
 }
 
+/* Rank 0 lists each peer twice, as two of its threads would. */
+START_TEST(dense_traffic_adds_up_and_keeps_its_heaviest_pairs)
+{
+    generate_traffic_run("dense", (struct large_run){40, 1, 1});
+    struct run *run = run_open("dense");
+    thread_list threads = all_threads(run);
+    struct mpi_traffic all = mpi_traffic_of(run, &threads, SIZE_MAX),
+                       few = mpi_traffic_of(run, &threads, 30);
+    ck_assert_uint_eq(few.pair_count, 40UL * 39);
+    ck_assert_double_eq(few.messages, 41 * 39);
+    ck_assert_double_eq(few.bytes, 40 * 820 - 1);
+    ck_assert_uint_eq(few.heaviest.count, 30);
+    ck_assert_uint_eq(few.heaviest.items->bytes, 80);
+    ck_assert_mem_eq(few.heaviest.items, all.heaviest.items, 30 * sizeof(struct mpi_cell));
+
+    mpi_matrix blocks = mpi_matrix_in_blocks(run, 16);
+    double bytes = 0;
+    FOR_EACH (block, blocks)
+        bytes += (double)block->bytes;
+    ck_assert_uint_eq(blocks.count, 9);
+    ck_assert_double_eq(bytes, all.bytes);
+
+    threads.count = 1;
+    ck_assert_uint_eq(mpi_traffic_of(run, &threads, 1).pair_count, 2UL * 39);
+}
+
 void add_tests(void)
 {
+    ADD_TEST(dense_traffic_adds_up_and_keeps_its_heaviest_pairs);
     ADD_LOOP_TEST(routines_have_classes, MPI_CLASS_COUNT);
     ADD_TEST(size_classes_are_ordered_and_narrow);
     ADD_TEST(the_summary_adds_up);

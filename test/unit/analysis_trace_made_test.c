@@ -281,7 +281,6 @@ END_TEST
 START_TEST(ranks_are_grouped_on_common_bins)
 {
     struct writer section = {0};
-    format_put_number(&section, 0);
     format_put_number(&section, 10 * MILLISECOND);
     for (int bin = 0; bin < TIMELINE_BINS; bin++)
         for (int activity = 0; activity < ACTIVITY_COUNT; activity++)
@@ -291,9 +290,7 @@ START_TEST(ranks_are_grouped_on_common_bins)
     FOR_EACH (process, run->processes) {
         process->start = 1000 + process->rank % 2;
         process->wall = 1;
-        APPEND(process->own.sections,
-               (struct section){SECTION_TIMELINE, cursor_over(section.bytes, section.size)});
-        APPEND(run->threads, (struct thread){.process = process});
+        APPEND(run->threads, (struct thread){.process = process, .timeline = cursor_over(section.bytes, section.size)});
     }
     thread_list threads = all_threads(run);
     struct binned_timeline binned = binned_timeline_of(threads, 4, 10);
