@@ -4,7 +4,6 @@
 
 #include "analysis/commands/command.h"
 #include "analysis/support/files.h"
-#include "config.h"
 
 static void print_usage(FILE *out)
 {
@@ -33,10 +32,8 @@ static const struct command *find_command(const char *word)
 static int dispatch(int argc, char **argv)
 {
     const struct command *command;
-    if (argc > 1 && !strcmp(argv[1], "--version")) {
-        puts("prof " PROF_VERSION);
-        return 0;
-    }
+    if (argc > 1 && !strcmp(argv[1], "--version"))
+        print_version();
     if (!strcmp(basename(argv[0]), "pprof")) {
         command = find_command("report");
         return command->main(command, argc, argv);

@@ -131,11 +131,17 @@ static void note_warnings(sentence_list *sentences, const struct run *run)
     index_free(&seen);
 }
 
-sentence_list run_condition(const struct run *run, const struct totals *totals)
+sentence_list run_shortfalls(const struct run *run)
 {
     sentence_list sentences = {0};
     note_endings(&sentences, run);
     note_missing_ranks(&sentences, run);
+    return sentences;
+}
+
+sentence_list run_condition(const struct run *run, const struct totals *totals)
+{
+    sentence_list sentences = run_shortfalls(run);
     if (run->damage.count)
         APPEND(sentences, format_text("Damaged: %s%s", run->damage.items[0],
                                       run->damage.count > 1 ? " So is more of the run." : ""));

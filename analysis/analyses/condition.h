@@ -9,6 +9,9 @@ typedef text_list sentence_list;
    healthy run. `totals` may be NULL. */
 sentence_list run_condition(const struct run *run, const struct totals *totals);
 
+/* The first of those alone: processes that ended early, and ranks that left nothing. */
+sentence_list run_shortfalls(const struct run *run);
+
 /* A share of the time, lost to other programs or to measuring, that a reader should be told of. */
 #define WORRYING_SHARE 0.1
 

@@ -67,7 +67,8 @@ static int largest_first(const void *left, const void *right)
 }
 
 /* Among many routines some would pass a test by luck, so the limit tightens with their number. */
-static change_list changes_in(const struct diff *diff, const struct series_table *table)
+static change_list changes_in(const struct diff *diff, const struct series_table *table,
+                              bool keeps_slight)
 {
     change_list changes = {0};
     LIST_OF(double) chances = {0};
@@ -87,8 +88,13 @@ static change_list changes_in(const struct diff *diff, const struct series_table
             APPEND(changes, change);
     }
     double limit = discovery_limit(chances.items, chances.count, SIGNIFICANCE);
-    FOR_EACH (change, changes)
+    size_t kept = 0;
+    FOR_EACH (change, changes) {
         judge(change, total, limit);
+        if (keeps_slight || change->verdict != CHANGE_SLIGHT)
+            changes.items[kept++] = *change;
+    }
+    changes.count = kept;
     SORT(changes, largest_first);
     free(chances.items);
     return changes;
@@ -172,9 +178,9 @@ struct diff diff_of(const struct series *series, size_t before_count)
         totals[run] = series->runs.items[run].total;
     diff.total = tested_change(&diff, totals);
     free(totals);
-    diff.routines = changes_in(&diff, &series->routines);
+    diff.routines = changes_in(&diff, &series->routines, true);
     if (series->has_paths)
-        diff.paths = changes_in(&diff, &series->paths);
+        diff.paths = changes_in(&diff, &series->paths, false);
     compare_facts(&diff);
     return diff;
 }

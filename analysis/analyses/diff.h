@@ -29,7 +29,9 @@ struct diff {
     const struct series *series;
     size_t before_count; /* the series' first runs; the rest came after */
     struct change total;
-    change_list routines, paths; /* exclusive amounts, the largest change first */
+    /* Of exclusive amounts, the largest change first. Paths are many, so slight ones are left out.
+     */
+    change_list routines, paths;
     LIST_OF(struct fact_change) facts;
 };
 

@@ -132,9 +132,3 @@ double formula_value(const struct formula *formula, const double *metrics, doubl
     }
     return *top;
 }
-
-void formula_free(struct formula *formula)
-{
-    free((char *)formula->name);
-    free(formula->steps.items);
-}

@@ -19,4 +19,3 @@ char *formula_parse(struct formula *formula, const struct run *run, const char *
 
 /* `metrics` is indexed as the run's are. NaN where a divisor is 0. */
 double formula_value(const struct formula *formula, const double *metrics, double calls);
-void formula_free(struct formula *formula);

@@ -323,6 +323,9 @@ void series_add(struct series *series, struct run *run)
     kept->total = total_of(&adding, kept->total);
     kept->starved = starved_share(run);
     kept->condition = run_condition(run, NULL);
+    sentence_list shortfalls = run_shortfalls(run);
+    kept->shortfall = shortfalls.count ? keep_text(series, shortfalls.items[0]) : NULL;
+    text_list_free(&shortfalls);
     keep_facts(series, kept, first ? first : run->processes.items);
     profile_free(&profile);
     free(adding.routine_of_region.items);

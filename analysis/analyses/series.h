@@ -30,7 +30,8 @@ struct series_run {
     size_t threads; /* in the scope; for a sum or one thread, `total` is what they add up to */
     double starved; /* the share of the time that it waited for a CPU */
     int ranks, cores;
-    bool is_whole; /* every rank is there and ran to its end */
+    bool is_whole;         /* every rank is there and ran to its end */
+    const char *shortfall; /* the first of run_shortfalls, or NULL */
     sentence_list condition;
     LIST_OF(struct fact) facts;
 };

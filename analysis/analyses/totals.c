@@ -65,9 +65,8 @@ void totals_add(struct totals *totals, const struct thread *thread, const struct
         const struct amount *amounts = row_amounts(profile, row);
         total->flags |= row->flags;
         total->threads++;
-        total->child_calls += row->child_calls;
         spread_add(&total->calls, (double)row->calls, thread);
-        spread_add(&total->child_call_spread, (double)row->child_calls, thread);
+        spread_add(&total->child_calls, (double)row->child_calls, thread);
         for (size_t m = 0; m < profile->metric_count; m++) {
             if (thread->metric_mask >> m & 1) {
                 total->metrics[m].threads++;
@@ -88,7 +87,7 @@ void totals_finish(struct totals *totals, const struct run *run)
 {
     FOR_EACH (total, totals->regions) {
         spread_finish(&total->calls, total->threads, totals->thread_count);
-        spread_finish(&total->child_call_spread, total->threads, totals->thread_count);
+        spread_finish(&total->child_calls, total->threads, totals->thread_count);
         for (size_t m = 0; m < run->metrics.count; m++) {
             struct metric_total *metric = &total->metrics[m];
             spread_finish(&metric->exclusive, metric->threads, totals->threads_with[m]);

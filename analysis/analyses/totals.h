@@ -15,8 +15,7 @@ struct region_total {
     uint32_t region;
     uint32_t flags;   /* enum figure_flag */
     uint32_t threads; /* that were in the region */
-    struct spread calls, child_call_spread;
-    uint64_t child_calls;
+    struct spread calls, child_calls;
     struct metric_total {
         struct spread exclusive, inclusive;
         uint32_t threads;

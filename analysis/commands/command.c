@@ -10,10 +10,12 @@
 
 #include "analysis/support/files.h"
 #include "analysis/support/text.h"
+#include "config.h"
 
 /* getopt's code for an option: its letter, or one past all letters. */
 enum {
-    FIRST_LONG_CODE = 256,
+    VERSION_CODE = 256,
+    FIRST_LONG_CODE,
     HELP_COLUMN = 27,
     USUAL_ROWS = 10
 };
@@ -36,10 +38,18 @@ static _Noreturn void print_help(const struct command *command,
         printf("%*s%s\n", width < HELP_COLUMN ? HELP_COLUMN - width : 2, "", option->help);
     }
     printf("  %-*s%s\n", HELP_COLUMN - 2, "-h, --help", "show this text");
+    printf("  %-*s%s\n", HELP_COLUMN - 2, "--version", "show the version");
     if (strstr(command->operands, "RUN"))
         puts("\nA RUN is a run's directory, label or number, a directory of runs (its newest), or "
              "a\n"
              "directory of TAU profiles. The default is the newest run in PROF_DIR.");
+    output_close(stdout, NULL);
+    exit(0);
+}
+
+void print_version(void)
+{
+    puts("prof " PROF_VERSION);
     output_close(stdout, NULL);
     exit(0);
 }
@@ -79,9 +89,10 @@ static _Noreturn void refuse_option(const struct command *command, const struct 
 operand_list parse_options(const struct command *command, int argc, char **argv,
                            const struct command_option *options, size_t count)
 {
-    struct option *names = NEW_ARRAY(struct option, 2 * count + 1), *next_name = names;
+    struct option *names = NEW_ARRAY(struct option, 2 * count + 2), *next_name = names;
     char *letters = NEW_ARRAY(char, 2 * count + 3), *next_letter = stpcpy(letters, "-:h");
     *next_name++ = (struct option){"help", no_argument, NULL, 'h'};
+    *next_name++ = (struct option){"version", no_argument, NULL, VERSION_CODE};
     for (size_t i = 0; i < count; i++) {
         if (options[i].name)
             *next_name++ =
@@ -102,6 +113,8 @@ operand_list parse_options(const struct command *command, int argc, char **argv,
             APPEND(operands, optarg);
         else if (code == 'h')
             print_help(command, options, count);
+        else if (code == VERSION_CODE)
+            print_version();
         else if (code == ':' || code == '?')
             refuse_option(command, names, argv[word], code == ':');
         for (size_t i = 0; i < count; i++)
@@ -130,7 +143,7 @@ const char *parse_options_and_run(const struct command *command, int argc, char 
     return run;
 }
 
-double option_number(const char *option, const char *value, double least, double most)
+static double option_number(const char *option, const char *value, double least, double most)
 {
     char *end;
     double number = strtod(value, &end);
@@ -155,8 +168,13 @@ double option_percentage(const char *option, const char *value)
     return percentage / 100;
 }
 
-size_t row_limit(const char *value)
+size_t row_limit(const char *value, size_t usual)
 {
-    size_t rows = value ? (size_t)option_whole("-n", value, 0, INT_MAX) : USUAL_ROWS;
+    size_t rows = value ? (size_t)option_whole("-n", value, 0, INT_MAX) : usual;
     return rows ? rows : SIZE_MAX;
+}
+
+size_t usual_rows(bool as_json)
+{
+    return as_json ? SIZE_MAX : USUAL_ROWS;
 }

@@ -51,11 +51,15 @@ operand_list parse_options(const struct command *command, int argc, char **argv,
 const char *parse_options_and_run(const struct command *command, int argc, char **argv,
                                   const struct command_option *options, size_t count);
 
-/* An option's value as a number in a range, or a whole one; "5%" or "5" as 0.05. Each exits, naming
+/* An option's value as a whole number in a range; "5%" or "5" as 0.05. Each exits, naming
    the option, if the value is not that. */
-double option_number(const char *option, const char *value, double least, double most);
 int option_whole(const char *option, const char *value, int least, int most);
 double option_percentage(const char *option, const char *value);
 
-/* The value of ROWS_OPTION, which may be NULL. SIZE_MAX stands for all. */
-size_t row_limit(const char *value);
+/* The value of ROWS_OPTION, or `usual` for NULL. SIZE_MAX stands for all. */
+size_t row_limit(const char *value, size_t usual);
+
+/* A few for people, and all for programs. */
+size_t usual_rows(bool as_json);
+
+_Noreturn void print_version(void);

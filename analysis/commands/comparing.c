@@ -30,9 +30,8 @@ size_t add_sides(path_list *paths, const operand_list *operands, bool takes_all)
 
 void warn_unless_whole(const struct series_run *run)
 {
-    /* Opening a run has told of its damage. */
-    if (!run->is_whole && run->condition.count && !starts_with(run->condition.items[0], "Damaged"))
-        warn("%s is not whole. %s", run->path, run->condition.items[0]);
+    if (!run->is_whole && run->shortfall)
+        warn("%s is not whole. %s", run->path, run->shortfall);
 }
 
 struct series read_series(const path_list *paths, const char *metric, bool with_paths)
@@ -41,7 +40,7 @@ struct series read_series(const path_list *paths, const char *metric, bool with_
     FOR_EACH (path, *paths) {
         struct run *run = run_open(*path);
         series_add(&series, run);
-        run_free(run);
+        run_close(run);
     }
     FOR_EACH (run, series.runs)
         warn_unless_whole(run);

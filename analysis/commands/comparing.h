@@ -20,6 +20,7 @@ void add_run_paths(path_list *paths, const char *argument, bool takes_all);
 /* Adds the runs of all the operands. Returns how many came before DIVIDER, or 0 without one. */
 size_t add_sides(path_list *paths, const operand_list *operands, bool takes_all);
 
+/* Says nothing of damage, which opening and closing a run tell of. */
 void warn_unless_whole(const struct series_run *run);
 
 /* Opens the runs one at a time, and warns of those that are not whole. */

@@ -155,6 +155,16 @@ static struct gate apply_gate(const struct diff *diff, double fraction, const ch
                             100 * fraction)};
 }
 
+static void print_json(const struct diff *diff, const struct gate *gate, size_t limit)
+{
+    struct json_document document = json_begin(stdout);
+    put_diff(&document, diff, limit);
+    if (gate->reason)
+        JSON_PUT(&document, {"gate", JSON_OF({"passed", json_boolean(gate->passes)},
+                                             {"reason", json_text(gate->reason)})});
+    json_end(&document);
+}
+
 /* Returns how many of the paths came before. */
 static size_t choose_runs(const operand_list *operands, bool takes_all, path_list *paths)
 {
@@ -194,7 +204,7 @@ static int diff_main(const struct command *command, int argc, char **argv)
         JSON_OPTION(as_json),
     };
     operand_list operands = parse_options(command, argc, argv, options, COUNT_OF(options));
-    size_t limit = row_limit(rows);
+    size_t limit = row_limit(rows, usual_rows(as_json));
     double fraction = most ? option_percentage("--fail-over", most) : 0;
     if (routine && !most)
         fail_usage("--routine needs --fail-over");
@@ -204,10 +214,7 @@ static int diff_main(const struct command *command, int argc, char **argv)
     struct diff diff = diff_of(&series, before_count);
     struct gate gate = most ? apply_gate(&diff, fraction, routine) : (struct gate){true, NULL};
     if (as_json)
-        json_print(stdout, JSON_ADD(diff_json(&diff),
-                                    {"gate", most ? JSON_OF({"passed", json_boolean(gate.passes)},
-                                                            {"reason", json_text(gate.reason)})
-                                                  : NULL}));
+        print_json(&diff, &gate, limit);
     else
         print_diff(&diff, limit);
     if (most)

@@ -57,7 +57,7 @@ static int export_main(const struct command *command, int argc, char **argv)
     }
     if (destination && !path)
         warn("wrote %s", destination);
-    run_free(run);
+    run_close(run);
     return 0;
 }
 

@@ -83,20 +83,23 @@ static int outliers_main(const struct command *command, int argc, char **argv)
         JSON_OPTION(as_json),
     };
     const char *argument = parse_options_and_run(command, argc, argv, options, COUNT_OF(options));
-    size_t limit = row_limit(rows);
+    size_t limit = row_limit(rows, usual_rows(as_json));
     double tolerance = least ? option_percentage("--tolerance", least) : USUAL_TOLERANCE;
     struct run *run = run_open(argument);
     struct trace_findings *traced = trace_findings_new(run);
     struct outliers result = outliers_of(run, tolerance);
     if (as_json) {
+        struct outliers listed = result;
+        listed.classes = FIRST_OF(result.classes, limit);
+        listed.outliers = FIRST_OF(result.outliers, limit);
         json_print(stdout,
-                   JSON_ADD(outliers_json(run, &result), {"run", run_json(run)},
+                   JSON_ADD(outliers_json(run, &listed), {"run", run_json(run)},
                             {"trace", traced ? trace_findings_json(traced, run) : json_null()}));
     } else {
         print_outliers(run, &result, limit);
         putchar('\n');
         if (traced)
-            trace_findings_print(traced, run);
+            trace_findings_print(traced, run, limit);
         else
             puts("System noise and late senders were not measured: run with PROF_TRACE=1.");
     }
@@ -104,7 +107,7 @@ static int outliers_main(const struct command *command, int argc, char **argv)
         keep_notable(run, &result, directory);
     trace_findings_free(traced);
     outliers_free(&result);
-    run_free(run);
+    run_close(run);
     return 0;
 }
 

@@ -153,10 +153,10 @@ static void choose_length(struct report *report)
     report->is_brief =
         !(request.is_sorted || report->is_reversed || tables->summaries_only || tables->extremes ||
           tables->each_thread || report->shows_locations || report->plain_milliseconds);
-    report->row_limit = request.rows          ? row_limit(request.rows)
-                        : request.views.count ? VIEW_ROWS
-                        : report->is_brief    ? TABLE_ROWS
-                                              : SIZE_MAX;
+    report->row_limit = row_limit(request.rows, request.views.count ? VIEW_ROWS
+                                                : report->is_brief  ? TABLE_ROWS
+                                                                    : SIZE_MAX);
+    report->is_limit_asked = request.rows;
     report->is_brief &= report->row_limit != SIZE_MAX;
 }
 
@@ -185,6 +185,7 @@ static int report_main(const struct command *command, int argc, char **argv)
         putchar('\n');
         chosen->view->print(report, chosen->value);
     }
+    run_close(report->run);
     return 0;
 }
 

@@ -113,16 +113,15 @@ static int runs_main(const struct command *command, int argc, char **argv)
     const char *rows = NULL;
     const struct command_option options[] = {
         {'n', "rows", "N", "show the newest N runs; 0 for all", .text = &rows},
-        {0, "csv", NULL, "every run and every column, as CSV", .is_set = &as_csv},
-        {0, "json", NULL, "the same as JSON", .is_set = &as_json},
+        {0, "csv", NULL, "print CSV, with every column", .is_set = &as_csv},
+        JSON_OPTION(as_json),
     };
     const char *named = parse_options_and_run(command, argc, argv, options, COUNT_OF(options));
     const char *directory = named ? named : runs_directory();
     if (as_csv && as_json)
         fail_usage("choose one of --csv and --json");
-    size_t most = rows                                          ? row_limit(rows)
-                  : as_json || as_csv || !isatty(STDOUT_FILENO) ? SIZE_MAX
-                                                                : DEFAULT_ROWS;
+    size_t most =
+        row_limit(rows, as_json || as_csv || !isatty(STDOUT_FILENO) ? SIZE_MAX : DEFAULT_ROWS);
     DIR *entries = opendir(directory);
     if (entries)
         closedir(entries);

@@ -112,8 +112,6 @@ static char *read_standard_input(size_t *size)
 
 static timing_list read_table(const char *path, const char *decimal)
 {
-    if (decimal && (strlen(decimal) != 1 || !strchr(".,", *decimal)))
-        fail_usage("--decimal takes . or , but not '%s'", decimal);
     size_t size;
     char *bytes = strcmp(path, "-") ? read_whole_file(path, &size) : read_standard_input(&size);
     if (!bytes)
@@ -162,12 +160,13 @@ static void check_cores_differ(const timing_list *timings, bool is_from_runs)
 
 static int scale_main(const struct command *command, int argc, char **argv)
 {
-    bool as_json = false, is_strong = false;
+    bool as_json = false, is_strong = false, takes_all = false;
     struct scaling_request request = {0};
     const char *rows = NULL, *reach = NULL, *cores = NULL, *decimal = NULL;
     const struct command_option options[] = {
         {0, "strong", NULL, "the problem kept its size (the default)", .is_set = &is_strong},
         {0, "weak", NULL, "the problem grew with the cores", .is_set = &request.is_weak},
+        ALL_RUNS_OPTION(takes_all),
         {0, "to", "CORES", "extrapolate this far, not to four times the most", .text = &reach},
         {0, "cores", "N,N...", "each run's cores, if not its working threads", .text = &cores},
         {0, "decimal", "MARK", "a table's decimal mark, if it is ambiguous", .text = &decimal},
@@ -175,23 +174,29 @@ static int scale_main(const struct command *command, int argc, char **argv)
         JSON_OPTION(as_json),
     };
     operand_list operands = parse_options(command, argc, argv, options, COUNT_OF(options));
-    size_t limit = row_limit(rows);
+    size_t limit = row_limit(rows, usual_rows(as_json));
     request.reach = reach ? option_whole("--to", reach, 1, MOST_CORES) : 0;
     if (is_strong && request.is_weak)
         fail_usage("choose one of --strong and --weak");
+    if (decimal && (strlen(decimal) != 1 || !strchr(".,", *decimal)))
+        fail_usage("--decimal takes . or , but not '%s'", decimal);
     if (!operands.count)
         APPEND(operands, runs_directory());
     bool has_runs = operands.count > 1 || !is_table(operands.items[0]);
+    if (cores && !has_runs)
+        fail_usage("--cores is for runs, and %s is a table", operands.items[0]);
     path_list paths = {0};
     for (size_t i = 0; has_runs && i < operands.count; i++)
-        add_run_paths(&paths, operands.items[i], operands.count == 1);
+        add_run_paths(&paths, operands.items[i], takes_all || operands.count == 1);
     struct series series = read_series(&paths, NULL, false);
     timing_list timings =
         has_runs ? timings_of(&series, cores) : read_table(operands.items[0], decimal);
     check_cores_differ(&timings, has_runs);
     struct scaling scaling = scaling_of(&timings, has_runs ? &series : NULL, request);
     if (as_json) {
-        json_print(stdout, scaling_json(&scaling));
+        struct json_document document = json_begin(stdout);
+        put_scaling(&document, &scaling, limit);
+        json_end(&document);
     } else {
         print_caution(&series);
         print_points(&scaling);

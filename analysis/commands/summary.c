@@ -21,7 +21,7 @@ static int summary_main(const struct command *command, int argc, char **argv)
             print_summary(stdout, &summary);
         summary_free(&summary);
     }
-    run_free(run);
+    run_close(run);
     return 0;
 }
 

@@ -1,13 +1,9 @@
-/* prof export --format gpu-json, and the same for the HTML report. */
+/* prof export --format gpu-json */
+#include "analysis/gpu/json.h"
+
 #include <math.h>
 
 #include "analysis/exporters/exporter.h"
-#include "analysis/gpu/gpu.h"
-#include "analysis/html/page.h"
-
-enum {
-    MOST_PAGE_ROWS = 500
-};
 
 static json_t *count_json(uint64_t count)
 {
@@ -84,33 +80,35 @@ static json_t *path_json(const struct run *run, const struct gpu_path *path)
                     {"device", count_json(path->device)}, {"stream", stream_json(path->stream)});
 }
 
-static json_t *use_json(const struct run *run, const struct gpu_use *use, size_t most)
+void put_gpu_use(struct json_document *to, const struct run *run, const struct gpu_use *use,
+                 size_t most)
 {
-    return JSON_OF(
-        {"processes", count_json(use->process_count)},
-        {"cautions", JSON_EACH(caution, use->cautions, json_text(*caution))},
-        {"dropped", count_json(use->losses[LOSS_DROPPED])},
-        {"untimed", count_json(use->losses[LOSS_UNTIMED])},
-        {"unplaced", count_json(use->losses[LOSS_UNPLACED])},
-        {"devices", JSON_EACH(device, FIRST_OF(use->devices, most), device_json(device))},
-        {"work", JSON_EACH(work, FIRST_OF(use->works, most), work_json(run, work))},
-        {"paths", JSON_EACH(path, FIRST_OF(use->paths, most), path_json(run, path))},
-        {"streams", JSON_EACH(stream, FIRST_OF(use->streams, most),
-                              JSON_OF({"device", count_json(stream->device)},
-                                      {"stream", stream_json(stream->stream)},
-                                      {"kernels", figures_json(&stream->kernels)},
-                                      {"transfers", figures_json(&stream->transfers)}))},
-        {"calls", JSON_EACH(call, FIRST_OF(use->calls, most),
-                            JSON_OF({"name", name_json(run, call->region)},
-                                    {"calls", count_json(call->calls)},
-                                    {"seconds", json_figure(call->seconds)}))});
+    JSON_PUT(to, {"processes", count_json(use->process_count)},
+             {"cautions", JSON_EACH(caution, use->cautions, json_text(*caution))},
+             {"dropped", count_json(use->losses[LOSS_DROPPED])},
+             {"untimed", count_json(use->losses[LOSS_UNTIMED])},
+             {"unplaced", count_json(use->losses[LOSS_UNPLACED])});
+    JSON_PUT_EACH(to, "devices", device, FIRST_OF(use->devices, most), device_json(device));
+    JSON_PUT_EACH(to, "work", work, FIRST_OF(use->works, most), work_json(run, work));
+    JSON_PUT_EACH(to, "paths", path, FIRST_OF(use->paths, most), path_json(run, path));
+    JSON_PUT_EACH(to, "streams", stream, FIRST_OF(use->streams, most),
+                  JSON_OF({"device", count_json(stream->device)},
+                          {"stream", stream_json(stream->stream)},
+                          {"kernels", figures_json(&stream->kernels)},
+                          {"transfers", figures_json(&stream->transfers)}));
+    JSON_PUT_EACH(to, "calls", call, FIRST_OF(use->calls, most),
+                  JSON_OF({"name", name_json(run, call->region)},
+                          {"calls", count_json(call->calls)},
+                          {"seconds", json_figure(call->seconds)}));
 }
 
 static void write_gpu_json(struct run *run, FILE *out)
 {
     thread_list threads = all_threads(run);
     struct gpu_use use = gpu_use_of(run, &threads);
-    json_print(out, use_json(run, &use, SIZE_MAX));
+    struct json_document document = json_begin(out);
+    put_gpu_use(&document, run, &use, SIZE_MAX);
+    json_end(&document);
     gpu_use_free(&use);
     free(threads.items);
 }
@@ -118,22 +116,3 @@ static void write_gpu_json(struct run *run, FILE *out)
 static const struct exporter gpu_json = {"gpu-json", "the figures of pprof --gpu",
                                          .write_stream = write_gpu_json};
 REGISTER(exporter, gpu_json);
-
-static json_t *scope_json(struct page *page, const struct page_scope *scope)
-{
-    struct gpu_use use = gpu_use_of(page->run, &scope->threads);
-    size_t most = scope->most_rows < MOST_PAGE_ROWS ? scope->most_rows : MOST_PAGE_ROWS;
-    json_t *json = use.process_count ? use_json(page->run, &use, most) : NULL;
-    if (json && (use.devices.count > most || use.works.count > most || use.paths.count > most))
-        JSON_ADD(json, {"cut_at", count_json(most)});
-    gpu_use_free(&use);
-    return json;
-}
-
-static json_t *gather(struct page *page)
-{
-    return page_by_process(page, scope_json);
-}
-
-static const struct page_section gpu_section = {"gpu", gather};
-REGISTER(page_section, gpu_section);

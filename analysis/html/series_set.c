@@ -69,7 +69,7 @@ static void read_run(struct series_set *set, const struct page *page, size_t pos
     if (!is_repeat)
         warn_unless_whole(&set->usual->all.runs.items[position]);
     if (run != page->run)
-        run_free(run);
+        (is_repeat ? run_free : run_close)(run);
 }
 
 struct series_set series_set_read(const struct page *page)

@@ -77,16 +77,13 @@ static struct diff diff_in(const struct page_request *request, struct page_serie
 static json_t *changes_json(struct writing *writing, struct page_series *series)
 {
     struct diff diff = diff_in(writing->request, series);
-    size_t changed = 0, most_paths = 1 + writing->most_rows * MOST_PATHS / MOST_ROWS;
-    FOR_EACH (change, diff.paths)
-        if (change->verdict != CHANGE_SLIGHT)
-            diff.paths.items[changed++] = *change;
+    size_t most_paths = 1 + writing->most_rows * MOST_PATHS / MOST_ROWS;
     json_t *json = JSON_OF(
         {"total", change_json(&diff.total)},
         {"routines", JSON_TABLE(change, diff.routines, diff.routines.count, writing->most_rows,
                                 routine_change_json(writing, diff.series, change))},
         {"paths",
-         JSON_TABLE(change, diff.paths, changed, most_paths,
+         JSON_TABLE(change, diff.paths, diff.paths.count, most_paths,
                     JSON_ADD(change_json(change),
                              {"flags", flags_json(&diff.series->paths, change->entry)},
                              {"steps", steps_json(writing, diff.series, change->entry)}))});
@@ -118,14 +115,14 @@ static json_t *scaling_if_any(struct writing *writing, const struct series *seri
     if (differ && are_positive && series->scope.kind <= SERIES_MEAN) {
         struct scaling scaling = scaling_of(
             &timings, series, (struct scaling_request){.is_weak = writing->request->is_weak});
-        struct scaling listed = scaling;
-        listed.routines = FIRST_OF(scaling.routines, writing->most_rows);
-        json = JSON_ADD(
-            scaling_json(&listed),
-            {"left_out", json_figure((double)(scaling.routines.count - listed.routines.count))});
-        for (size_t i = 0; i < listed.routines.count; i++)
+        struct json_document document = json_begin(NULL);
+        put_scaling(&document, &scaling, writing->most_rows);
+        size_t listed = FIRST_OF(scaling.routines, writing->most_rows).count;
+        json = JSON_ADD(json_end(&document),
+                        {"left_out", json_figure((double)(scaling.routines.count - listed))});
+        for (size_t i = 0; i < listed; i++)
             name_by_place(writing, series, json_array_get(json_object_get(json, "routines"), i),
-                          listed.routines.items[i].region);
+                          scaling.routines.items[i].region);
         if (scaling.limiter)
             name_by_place(writing, series, json_object_get(json, "limiter"),
                           scaling.limiter->region);
@@ -229,11 +226,11 @@ static const char *label_of(const struct series_run *run)
 /* The sides of the diff, and the metadata in which they differ. */
 static json_t *sides_json(const struct page_request *request, struct page_series *series)
 {
-    struct diff diff = diff_in(request, series), outline = diff;
-    outline.routines.count = outline.paths.count = 0;
-    json_t *json = diff_json(&outline);
+    struct diff diff = diff_in(request, series);
+    struct json_document sides = json_begin(NULL);
+    put_diff(&sides, &diff, 0);
     diff_free(&diff);
-    return json;
+    return json_end(&sides);
 }
 
 static json_t *gather_series(struct page *page)

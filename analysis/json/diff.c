@@ -40,25 +40,20 @@ static json_t *side_json(const struct series_run *runs, size_t count)
     return side;
 }
 
-json_t *diff_json(const struct diff *diff)
+void put_diff(struct json_document *to, const struct diff *diff, size_t most)
 {
     const struct series *series = diff->series;
-    /* Paths are many and their texts long, so those that did not change are left out. */
-    json_t *paths = must(json_array());
-    FOR_EACH (change, diff->paths)
-        if (change->verdict != CHANGE_SLIGHT)
-            json_array_append_new(paths, entry_json(diff, &series->paths, change));
-    return JSON_OF({"metric", json_text(series->metric)},
-                   {"unit", json_text(series->is_time ? "seconds" : "count")},
-                   {"before", side_json(series->runs.items, diff->before_count)},
-                   {"after", side_json(series->runs.items + diff->before_count,
-                                       series->runs.count - diff->before_count)},
-                   {"total", change_json(&diff->total)},
-                   {"routines",
-                    JSON_EACH(change, diff->routines, entry_json(diff, &series->routines, change))},
-                   {"paths", paths},
-                   {"metadata", JSON_EACH(fact, diff->facts,
-                                          JSON_OF({"name", json_text(fact->name)},
-                                                  {"before", json_text(fact->before)},
-                                                  {"after", json_text(fact->after)}))});
+    JSON_PUT(to, {"metric", json_text(series->metric)},
+             {"unit", json_text(series->is_time ? "seconds" : "count")},
+             {"before", side_json(series->runs.items, diff->before_count)},
+             {"after", side_json(series->runs.items + diff->before_count,
+                                 series->runs.count - diff->before_count)},
+             {"total", change_json(&diff->total)});
+    JSON_PUT_EACH(to, "routines", change, FIRST_OF(diff->routines, most),
+                  entry_json(diff, &series->routines, change));
+    JSON_PUT_EACH(to, "paths", change, FIRST_OF(diff->paths, most),
+                  entry_json(diff, &series->paths, change));
+    JSON_PUT_EACH(to, "metadata", fact, diff->facts,
+                  JSON_OF({"name", json_text(fact->name)}, {"before", json_text(fact->before)},
+                          {"after", json_text(fact->after)}));
 }

@@ -21,18 +21,18 @@ static json_t *routine_json(const struct scaling *scaling, const struct routine_
         {"excess_seconds", json_figure(routine->excess)});
 }
 
-json_t *scaling_json(const struct scaling *scaling)
+void put_scaling(struct json_document *to, const struct scaling *scaling, size_t most)
 {
-    return JSON_OF(
-        {"scaling", json_text(scaling->is_weak ? "weak" : "strong")},
-        {"points", JSON_EACH(point, scaling->points,
-                             JSON_OF({"cores", json_figure(point->cores)},
-                                     {"seconds", json_figure(point->seconds)},
-                                     {"speedup", json_figure(point->speedup)},
-                                     {"efficiency", json_figure(point->efficiency)},
-                                     {"repeats", json_figure((double)point->repeats)},
-                                     {"extrapolated", json_boolean(!point->repeats)}))},
-        {"model", model_json(&scaling->model)},
-        {"limiter", scaling->limiter ? routine_json(scaling, scaling->limiter) : json_null()},
-        {"routines", JSON_EACH(routine, scaling->routines, routine_json(scaling, routine))});
+    JSON_PUT(to, {"scaling", json_text(scaling->is_weak ? "weak" : "strong")},
+             {"points", JSON_EACH(point, scaling->points,
+                                  JSON_OF({"cores", json_figure(point->cores)},
+                                          {"seconds", json_figure(point->seconds)},
+                                          {"speedup", json_figure(point->speedup)},
+                                          {"efficiency", json_figure(point->efficiency)},
+                                          {"repeats", json_figure((double)point->repeats)},
+                                          {"extrapolated", json_boolean(!point->repeats)}))},
+             {"model", model_json(&scaling->model)},
+             {"limiter", scaling->limiter ? routine_json(scaling, scaling->limiter) : json_null()});
+    JSON_PUT_EACH(to, "routines", routine, FIRST_OF(scaling->routines, most),
+                  routine_json(scaling, routine));
 }

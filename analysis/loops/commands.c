@@ -33,14 +33,17 @@ static void close_loops(struct opened *opened)
 {
     loop_report_free(&opened->report);
     if (opened->counted)
-        run_free(opened->counted);
+        run_close(opened->counted);
     if (opened->run)
-        run_free(opened->run);
+        run_close(opened->run);
 }
 
-static size_t json_limit(const char *rows)
+static void print_json(const struct loop_report *report, const struct ceilings *ceilings,
+                       size_t limit)
 {
-    return rows ? row_limit(rows) : SIZE_MAX;
+    struct json_document document = json_begin(stdout);
+    put_loop_report(&document, report, ceilings, limit);
+    json_end(&document);
 }
 
 static int loops_main(const struct command *command, int argc, char **argv)
@@ -50,13 +53,13 @@ static int loops_main(const struct command *command, int argc, char **argv)
     const struct command_option options[] = {COUNTS_OPTION(counts), ROWS_OPTION(rows),
                                              JSON_OPTION(as_json)};
     const char *argument = parse_options_and_run(command, argc, argv, options, COUNT_OF(options));
-    size_t limit = as_json ? json_limit(rows) : row_limit(rows);
+    size_t limit = row_limit(rows, usual_rows(as_json));
     struct opened opened = open_loops(argument, counts);
     bool has_loops = opened.report.loops.count;
     if (!has_loops)
         warn("the run has no timed loops; " HOW_TO_TIME);
     else if (as_json)
-        json_print(stdout, loop_report_json(&opened.report, NULL, limit));
+        print_json(&opened.report, NULL, limit);
     else
         print_loops(&opened.report, limit);
     close_loops(&opened);
@@ -94,7 +97,7 @@ static int roofline_main(const struct command *command, int argc, char **argv)
     if (thread_count > usable_processors())
         fail_usage("--threads %u is more than the %u processor%s that this command may use",
                    thread_count, usable_processors(), plural(usable_processors()));
-    size_t limit = as_json ? json_limit(rows) : row_limit(rows);
+    size_t limit = row_limit(rows, usual_rows(as_json));
     struct opened opened = {0};
     if (argument || counts || has_any_run())
         opened = open_loops(argument, counts);
@@ -109,7 +112,7 @@ static int roofline_main(const struct command *command, int argc, char **argv)
         save_ceilings(&ceilings, directory);
     }
     if (as_json) {
-        json_print(stdout, loop_report_json(&opened.report, &ceilings, limit));
+        print_json(&opened.report, &ceilings, limit);
     } else {
         print_ceilings(&ceilings);
         fputs(is_saved ? "These were saved earlier; --measure takes them again.\n" : "", stdout);

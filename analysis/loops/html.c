@@ -41,7 +41,9 @@ static json_t *gather(struct page *page)
         struct ceilings ceilings;
         bool is_placeable = report.counted && report.has_times;
         bool has_ceilings = is_placeable && find_ceilings(&ceilings, &report);
-        data = loop_report_json(&report, has_ceilings ? &ceilings : NULL, MOST_LOOPS);
+        struct json_document document = json_begin(NULL);
+        put_loop_report(&document, &report, has_ceilings ? &ceilings : NULL, MOST_LOOPS);
+        data = json_end(&document);
         if (is_placeable && !has_ceilings)
             page_note(page, "loops",
                       copy_text("For the roofline, run 'prof roofline' on a compute node first."));

@@ -90,18 +90,17 @@ static json_t *loop_json(const struct run *run, const struct hot_loop *loop,
         {"roofline", ceilings ? placement_json(place_loop(loop, ceilings)) : NULL});
 }
 
-json_t *loop_report_json(const struct loop_report *report, const struct ceilings *ceilings,
-                         size_t limit)
+void put_loop_report(struct json_document *to, const struct loop_report *report,
+                     const struct ceilings *ceilings, size_t limit)
 {
-    json_t *loops = must(json_array()),
-           *remarks = JSON_EACH(remark, report->remarks, json_text(*remark));
-    for (size_t i = 0; i < report->loops.count && i < limit; i++)
-        json_array_append_new(loops, loop_json(report->run, &report->loops.items[i], ceilings));
+    json_t *remarks = JSON_EACH(remark, report->remarks, json_text(*remark));
     char *mismatch = ceilings ? ceilings_mismatch(report, ceilings) : NULL;
     if (mismatch)
         json_array_append_new(remarks, json_text_taken(mismatch));
-    return JSON_OF({"run", report->run ? run_json(report->run) : json_null()},
-                   {"counting_run", report->counted ? run_json(report->counted) : json_null()},
-                   {"method", json_text(counting_method(report))}, {"remarks", remarks},
-                   {"ceilings", ceilings ? ceilings_json(ceilings) : NULL}, {"loops", loops});
+    JSON_PUT(to, {"run", report->run ? run_json(report->run) : json_null()},
+             {"counting_run", report->counted ? run_json(report->counted) : json_null()},
+             {"method", json_text(counting_method(report))}, {"remarks", remarks},
+             {"ceilings", ceilings ? ceilings_json(ceilings) : NULL});
+    JSON_PUT_EACH(to, "loops", loop, FIRST_OF(report->loops, limit),
+                  loop_json(report->run, loop, ceilings));
 }

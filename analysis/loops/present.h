@@ -1,7 +1,7 @@
 /* The loops and the roofline as text and as JSON. */
 #pragma once
 
-#include "analysis/json/values.h"
+#include "analysis/json/document.h"
 #include "analysis/loops/roofline.h"
 
 void print_loops(const struct loop_report *report, size_t limit);
@@ -10,5 +10,5 @@ void print_roofline(const struct loop_report *report, const struct ceilings *cei
                     size_t limit);
 
 /* `ceilings` may be NULL. */
-json_t *loop_report_json(const struct loop_report *report, const struct ceilings *ceilings,
-                         size_t limit);
+void put_loop_report(struct json_document *to, const struct loop_report *report,
+                     const struct ceilings *ceilings, size_t limit);

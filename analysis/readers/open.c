@@ -20,6 +20,16 @@ struct run *run_read(const char *path)
     return run;
 }
 
+static void tell_damage(struct run *run)
+{
+    size_t first = run->damage_told, count = run->damage.count - first;
+    for (size_t i = 0; i < count && i < MOST_WARNINGS; i++)
+        warn("%s", run->damage.items[first + i]);
+    if (count > MOST_WARNINGS)
+        warn("%zu more parts of the run are damaged.", count - MOST_WARNINGS);
+    run->damage_told = run->damage.count;
+}
+
 struct run *run_open(const char *argument)
 {
     char *path = locate_run(argument);
@@ -28,9 +38,12 @@ struct run *run_open(const char *argument)
         fail("cannot read %s: %s", path,
              run && run->damage.count ? run->damage.items[0] : "it holds no profile");
     free(path);
-    for (size_t i = 0; i < run->damage.count && i < MOST_WARNINGS; i++)
-        warn("%s", run->damage.items[i]);
-    if (run->damage.count > MOST_WARNINGS)
-        warn("%zu more parts of the run are damaged.", run->damage.count - MOST_WARNINGS);
+    tell_damage(run);
     return run;
+}
+
+void run_close(struct run *run)
+{
+    tell_damage(run);
+    run_free(run);
 }

@@ -25,6 +25,10 @@ DECLARE_REGISTRY(model_extension);
    it can be read; warns on stderr if only a part can. */
 struct run *run_open(const char *argument);
 
+/* Frees a run from run_open, and warns of the damage that showed only when its threads were read.
+ */
+void run_close(struct run *run);
+
 /* Opens exactly this path, and never exits. NULL if no reader knows it; the run has no threads if
    all of it is damaged. */
 struct run *run_read(const char *path);

@@ -116,10 +116,3 @@ char *presets_parse(preset_list *presets, char *text, size_t size)
     }
     return NULL;
 }
-
-void presets_free(preset_list *presets)
-{
-    FOR_EACH (preset, *presets)
-        free(preset->assignments.items);
-    free(presets->items);
-}

@@ -21,4 +21,3 @@ typedef LIST_OF(struct preset) preset_list;
 char *presets_parse(preset_list *presets, char *text, size_t size);
 
 const struct preset *find_preset(const preset_list *presets, const char *name);
-void presets_free(preset_list *presets);

@@ -5,7 +5,7 @@
 
 enum {
     COLUMNS = 60,
-    MOST_ROWS = 32,
+    USUAL_ROWS = 32,
     LABEL_WIDTH = 15
 };
 
@@ -51,7 +51,8 @@ static void print_row(const struct binned_timeline *binned, const struct binned_
 static void print_timeline(const struct report *report, const char *value)
 {
     (void)value;
-    struct binned_timeline binned = binned_timeline_of(report->threads, COLUMNS, MOST_ROWS);
+    struct binned_timeline binned = binned_timeline_of(
+        report->threads, COLUMNS, report->is_limit_asked ? report->row_limit : USUAL_ROWS);
     if (!binned.rows.count) {
         puts("This profile has no timeline; only prof's own runs do.");
         return;

@@ -16,5 +16,6 @@ struct trace_findings {
 struct trace_findings *trace_findings_new(struct run *run);
 void trace_findings_free(struct trace_findings *findings);
 
-void trace_findings_print(const struct trace_findings *findings, const struct run *run);
+void trace_findings_print(const struct trace_findings *findings, const struct run *run,
+                          size_t limit);
 json_t *trace_findings_json(const struct trace_findings *findings, const struct run *run);

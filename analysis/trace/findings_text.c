@@ -5,7 +5,6 @@
 #include "analysis/views/view.h"
 
 enum {
-    SHOWN_ROWS = 8,
     NAMED_STREAMS = 3
 };
 
@@ -23,7 +22,7 @@ static void print_streams(const struct trace *trace, const struct noise_source *
         printf(" and %zu more", source->streams.count - NAMED_STREAMS);
 }
 
-static void print_noise(const struct trace_findings *findings, const struct run *run)
+static void print_noise(const struct trace_findings *findings, const struct run *run, size_t limit)
 {
     const struct noise *noise = &findings->noise;
     if (!noise->sources.count) {
@@ -36,7 +35,7 @@ static void print_noise(const struct trace_findings *findings, const struct run 
     }
     puts("Recurring delays that look like system noise");
     printf("%10s %10s %9s %10s  %s\n", "Length", "Period", "Seen", "Lost", "On");
-    for (size_t i = 0; i < noise->sources.count && i < SHOWN_ROWS; i++) {
+    for (size_t i = 0; i < noise->sources.count && i < limit; i++) {
         const struct noise_source *source = &noise->sources.items[i];
         printf("%10s %10s %9s %10s  ", as_duration(source->length).text,
                as_duration(source->period).text, with_commas((double)source->count).text,
@@ -49,11 +48,10 @@ static void print_noise(const struct trace_findings *findings, const struct run 
         }
         putchar('\n');
     }
-    if (noise->sources.count > SHOWN_ROWS)
-        printf("and %zu more; --json lists all\n", noise->sources.count - SHOWN_ROWS);
+    print_left_out(limit, noise->sources.count);
 }
 
-static void print_late_senders(const struct late_senders *late, const struct run *run)
+static void print_late_senders(const struct late_senders *late, const struct run *run, size_t limit)
 {
     if (!late->sites.count) {
         printf("Late senders: none in %s paired receives.\n",
@@ -63,7 +61,7 @@ static void print_late_senders(const struct late_senders *late, const struct run
     printf("Late senders: %s of waiting for messages not yet sent, %.1f%% of the ranks' time\n",
            as_duration(late->waited).text, 100 * late->waited / late->thread_time);
     printf("%10s %9s %10s  %-20s %s\n", "Waited", "Waits", "Longest", "Mostly for", "In");
-    for (size_t i = 0; i < late->sites.count && i < SHOWN_ROWS; i++) {
+    for (size_t i = 0; i < late->sites.count && i < limit; i++) {
         const struct late_site *site = &late->sites.items[i];
         char *sender = format_text("rank %d (%.0f%%)", site->worst_sender,
                                    100 * site->worst_sender_caused / site->waited);
@@ -77,19 +75,19 @@ static void print_late_senders(const struct late_senders *late, const struct run
         }
         putchar('\n');
     }
-    if (late->sites.count > SHOWN_ROWS)
-        printf("and %zu more; --json lists all\n", late->sites.count - SHOWN_ROWS);
+    print_left_out(limit, late->sites.count);
     if (late->unpaired)
         printf("The trace lacks the sends of %s of %s receives.\n",
                with_commas((double)late->unpaired).text, with_commas((double)late->receives).text);
 }
 
-void trace_findings_print(const struct trace_findings *findings, const struct run *run)
+void trace_findings_print(const struct trace_findings *findings, const struct run *run,
+                          size_t limit)
 {
-    print_noise(findings, run);
+    print_noise(findings, run, limit);
     if (findings->late_senders.receives) {
         putchar('\n');
-        print_late_senders(&findings->late_senders, run);
+        print_late_senders(&findings->late_senders, run, limit);
     }
     FOR_EACH (note, findings->trace->notes) {
         print_name(stdout, *note);

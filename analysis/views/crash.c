@@ -1,30 +1,22 @@
 /* The opening of a report on a run that a signal ended. */
 #include "analysis/analyses/crash.h"
-#include "analysis/support/files.h"
 #include "analysis/views/overview.h"
+#include "analysis/views/source_lines.h"
 
 enum {
-    MOST_FRAMES = 16,
-    LONGEST_SOURCE_LINE = 160
+    MOST_FRAMES = 16
 };
 
-static void print_source_line(const char *file, uint32_t number)
+static void print_source_of(const struct crash_frame *frame)
 {
-    size_t size;
-    char *text = number ? read_whole_file(file, &size) : NULL, *line = text;
-    while (line && --number && (line = strchr(line, '\n')))
-        line++;
-    if (line) {
-        line += strspn(line, " \t");
-        line[strcspn(line, "\r\n")] = '\0';
-        line[strnlen(line, LONGEST_SOURCE_LINE)] = '\0';
-        for (char *tab = line; (tab = strchr(tab, '\t'));)
-            *tab = ' ';
+    source_lines source = frame->line ? read_source(frame->file) : (source_lines){0};
+    if (frame->line && frame->line <= source.count) {
+        const char *line = source.items[frame->line - 1];
         fputs("        ", stdout);
-        print_name(stdout, line);
+        print_source_line(line + strspn(line, " \t"));
         putchar('\n');
     }
-    free(text);
+    source_lines_free(&source);
 }
 
 void print_crash(struct run *run)
@@ -43,7 +35,7 @@ void print_crash(struct run *run)
         print_location(run, frame->file, frame->line);
         printf("%s%s\n", frame->is_definition && frame->line ? "  (its first line)" : "",
                frame->repeats ? "  (repeated)" : "");
-        print_source_line(frame->file, frame->line);
+        print_source_of(frame);
         lacks_lines |= frame->is_definition;
     }
     if (crash.frames.count > MOST_FRAMES)

@@ -140,11 +140,10 @@ void print_summary_table(const struct report *report, const struct totals *total
     line_list lines = {0};
     FOR_EACH (total, totals->regions) {
         const struct metric_total *metric = &total->metrics[report->metric];
-        APPEND(lines,
-               (struct line){total->region, total->flags, figure_of(&total->calls, kind),
-                             figure_of(&total->child_call_spread, kind),
-                             figure_of(&metric->exclusive, kind),
-                             figure_of(&metric->inclusive, kind), metric->exclusive.deviation, 0});
+        APPEND(lines, (struct line){
+                          total->region, total->flags, figure_of(&total->calls, kind),
+                          figure_of(&total->child_calls, kind), figure_of(&metric->exclusive, kind),
+                          figure_of(&metric->inclusive, kind), metric->exclusive.deviation, 0});
     }
     print_lines(report, &lines);
 }

@@ -3,19 +3,17 @@
 #include <sys/stat.h>
 
 #include "analysis/sampling/hot_code.h"
-#include "analysis/support/files.h"
 #include "analysis/support/text.h"
+#include "analysis/views/source_lines.h"
 #include "analysis/views/view.h"
 
 enum {
-    CONTEXT_LINES = 2,
-    WIDEST_SOURCE = 160
+    CONTEXT_LINES = 2
 };
 
 #define LEAST_SHARE 0.005
 
 typedef LIST_OF(const struct hot_line *) line_list;
-typedef LIST_OF(char *) source_lines;
 
 /* Prints the heading, or else why there are no samples. */
 static bool find_samples(const struct report *report, struct hot_code *code)
@@ -41,33 +39,6 @@ static bool is_changed(const struct run *run, const char *file)
 {
     struct stat status;
     return !stat(file, &status) && (double)status.st_mtime > run->processes.items->start;
-}
-
-/* The caller frees the first item, and the list. */
-static source_lines read_source(const char *file)
-{
-    source_lines lines = {0};
-    size_t size;
-    for (char *rest = read_whole_file(file, &size), *line; (line = strsep(&rest, "\n"));) {
-        line[strcspn(line, "\r")] = '\0';
-        if (*line || rest || !lines.count)
-            APPEND(lines, line);
-    }
-    return lines;
-}
-
-static void print_source_line(const char *text)
-{
-    char expanded[WIDEST_SOURCE + 8];
-    size_t length = 0;
-    for (; *text && (length < WIDEST_SOURCE || (*text & 0xC0) == 0x80) &&
-           length < sizeof expanded - 5;
-         text++)
-        do
-            expanded[length++] = (char)(*text == '\t' ? ' ' : *text);
-        while (*text == '\t' && length % 4);
-    expanded[length] = '\0';
-    print_name(stdout, expanded);
 }
 
 static void print_share(double time, double total)
@@ -116,8 +87,7 @@ static void print_file(const struct report *report, const struct hot_code *code,
             printed = number;
         }
     }
-    free(source.count ? source.items[0] : NULL);
-    free(source.items);
+    source_lines_free(&source);
 }
 
 static int by_line(const void *left, const void *right)

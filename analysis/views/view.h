@@ -26,6 +26,7 @@ struct report {
     bool is_reversed;
     bool is_brief;        /* no flag of TAU's was given, so the report should fit a screen or two */
     size_t row_limit;     /* for each table; a view says how many rows it left out */
+    bool is_limit_asked;  /* by -n */
     bool shows_locations; /* -a */
     bool plain_milliseconds; /* -p */
 };

@@ -27,11 +27,6 @@ enum {
     USUAL = PART | FLAT,
 };
 
-/* Saved ceilings, so that no command measures them. */
-#define CEILINGS                                                                      \
-    "{\"threads\": 1, \"flops_per_second\": {\"scalar\": 1e10, \"256-bit\": 4e10}," \
-    " \"bytes_per_second\": {\"L1\": 2e11, \"L2\": 1e11, \"memory\": 2e10}}"
-
 static void make_ranks(const char *directory, int size)
 {
     generate_large_profile(text_of("%s/job", directory), size, 100);
@@ -78,7 +73,6 @@ static void make_team(const char *directory, int size)
 static void make_loops(const char *directory, int size)
 {
     generate_loop_runs(directory, (struct large_run){1, 2, size});
-    save_file(text_of("%s/.ceilings.json", directory), CEILINGS);
 }
 
 static void make_pairs(const char *directory, int size)
@@ -143,7 +137,7 @@ static const struct {
     {"prof summary", 0},
     {"prof summary --json", FLAT},
     {"prof outliers", SINGLE},
-    {"prof outliers --json --keep out", FLAT},
+    {"prof outliers --json --keep written", FLAT},
     {"prof diff --all $R", 0},
     {"prof diff --json $R", SINGLE},
     {"prof scale --cores 1,2,4 $R $R", FLAT},
@@ -163,10 +157,10 @@ static const struct {
     {"prof export -f gpu-json", GPU},
     {"prof export -f folded", FLAT | SHALLOW},
     {"prof export -f pprof -o -", FLAT | SHALLOW},
-    {"prof export -f tau -o out", FLAT | SHALLOW},
+    {"prof export -f tau -o written", FLAT | SHALLOW},
     {"prof export -f perfetto", TRACE},
 #if HAVE_OTF2
-    {"prof export -f otf2 -o out", TRACE},
+    {"prof export -f otf2 -o written", TRACE},
 #endif
 };
 
@@ -184,8 +178,8 @@ static struct outcome cost_of(const char *command, const struct axis *axis, int 
 {
     struct outcome outcome =
         must_run("set -f; R=%s%d; exec %s $R >/dev/null", axis->name, times, command);
-    if (!strcmp(strrchr(text_of(" %s", command), ' '), " out"))
-        must_run("rm -r out");
+    if (strstr(command, " written"))
+        must_run("rm -r written");
     return outcome;
 }
 
@@ -261,10 +255,11 @@ void run_benchmarks(void)
                            "/lib -lprof -Wl,-rpath," BUILD_DIR "/lib -pthread");
     const char *chosen = getenv("AXIS");
     struct worst worst[FIGURE_COUNT] = {0};
-    printf("  %zu commands on %zu axes. The most growth in CPU time and in memory for ten times the "
-           "size,\n  and the most of each at the larger size\n  %-14s %8s %7s %7s %9s %9s  %s\n",
-           LENGTH(commands), LENGTH(axes), "axis", "size", "time", "memory", "longest", "largest",
-           chosen ? "command" : "the longest command");
+    printf(
+        "  %zu commands on %zu axes. The most growth in CPU time and in memory for ten times the "
+        "size,\n  and the most of each at the larger size\n  %-14s %8s %7s %7s %9s %9s  %s\n",
+        LENGTH(commands), LENGTH(axes), "axis", "size", "time", "memory", "longest", "largest",
+        chosen ? "command" : "the longest command");
     for (const struct axis *axis = axes; axis < axes + LENGTH(axes); axis++)
         if (!chosen || !strcmp(chosen, axis->name) || !strcmp(chosen, "all"))
             measure_axis(axis, chosen, worst);

@@ -237,6 +237,11 @@ void generate_openmp_run(const char *directory, struct large_run size)
                                       .put_sections = put_openmp_sections});
 }
 
+/* Saved ceilings, so that no command measures them. */
+#define CEILINGS                                                                    \
+    "{\"threads\": 1, \"flops_per_second\": {\"scalar\": 1e10, \"256-bit\": 4e10}," \
+    " \"bytes_per_second\": {\"L1\": 2e11, \"L2\": 1e11, \"memory\": 2e10}}"
+
 static const char *make_program_with_notes(const char *directory, int loops)
 {
     shell("mkdir -p '%s'", directory);
@@ -261,6 +266,7 @@ void generate_loop_runs(const char *directory, struct large_run size)
                       .program = make_program_with_notes(directory, size.sites),
                       .counts = true};
     generate(text_of("%s/1-counted", directory), &job);
+    save_file(text_of("%s/.ceilings.json", directory), CEILINGS);
     job.counts = false;
     generate(text_of("%s/2-timed", directory), &job);
 }
@@ -284,8 +290,9 @@ static void put_traffic_sections(struct job *job, int rank)
 
 void generate_traffic_run(const char *directory, struct large_run size)
 {
-    generate(directory, &(struct job){.size = size,
-                                      .steps = {{KIND_MPI, "MPI_Allreduce", false, 1},
-                                                {KIND_EVENT, EVENT_SIZE_FOR "all-reduce", false, 0}},
-                                      .put_sections = put_traffic_sections});
+    generate(directory,
+             &(struct job){.size = size,
+                           .steps = {{KIND_MPI, "MPI_Allreduce", false, 1},
+                                     {KIND_EVENT, EVENT_SIZE_FOR "all-reduce", false, 0}},
+                           .put_sections = put_traffic_sections});
 }

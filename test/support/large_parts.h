@@ -12,8 +12,8 @@ void generate_gpu_run(const char *directory, struct large_run size);
 /* Each has a parallel region with a loop and a barrier. Every thread has a timeline. */
 void generate_openmp_run(const char *directory, struct large_run size);
 
-/* Each has a timed nest of two loops. Makes a counting run, a timed run after it, and the program
-   whose notes they refer to, all in `directory`. Needs objcopy. */
+/* Each has a timed nest of two loops. Makes a counting run, a timed run after it, ceilings, and the
+ * program whose notes they refer to, all in `directory`. Needs objcopy. */
 void generate_loop_runs(const char *directory, struct large_run size);
 
 /* Each calls MPI_Allreduce on a communicator of a size of its own, and every rank sends to every

@@ -18,7 +18,6 @@ static double value_of(const char *text)
     char *problem = formula_parse(&formula, run, text);
     double value = problem ? NAN : formula_value(&formula, (double[]){2, 3, 60}, 5);
     free(problem);
-    formula_free(&formula);
     run_free(run);
     return value;
 }

@@ -23,7 +23,6 @@ START_TEST(file_reads_however_it_was_saved)
     ck_assert_str_eq(preset->assignments.items[0].value, "1");
     ck_assert_str_eq(preset->assignments.items[1].value, "a b");
     ck_assert_str_eq(preset->after, "echo 'x' # y");
-    presets_free(&presets);
     free(text);
 }
 END_TEST
@@ -44,7 +43,6 @@ START_TEST(mistake_is_named_with_its_line)
     preset_list presets = {0};
     char *text = copy_text(mistakes[_i][0]), *problem = presets_parse(&presets, text, strlen(text));
     ASSERT_CONTAINS(problem, mistakes[_i][1]);
-    presets_free(&presets);
     free(problem);
     free(text);
 }
@@ -62,7 +60,6 @@ START_TEST(any_bytes_parse_or_name_a_line)
         preset_list presets = {0};
         char *problem = presets_parse(&presets, text, size);
         ck_assert(!problem || strtol(problem, NULL, 10) > 0);
-        presets_free(&presets);
         free(problem);
         free(text);
     }

@@ -76,4 +76,4 @@ const ruler = (axis, width, format) =>
       prof.el('span', { style: { left: `${scaleOf(axis, 0, width)(value + (axis.shift ?? 0))}px` } },
         tickText(format, value))));
 
-Object.assign(prof, { chart, ticks, ruler });
+Object.assign(prof, { chart, ruler });
