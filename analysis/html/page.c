@@ -6,6 +6,7 @@
 #include "analysis/analyses/merge.h"
 #include "analysis/analyses/naming.h"
 #include "analysis/analyses/sleepers.h"
+#include "analysis/html/regions.h"
 #include "analysis/readers/open.h"
 #include "analysis/support/errors.h"
 #include "analysis/support/text.h"
@@ -147,12 +148,6 @@ static void choose_detailed(struct page *page)
                               with_commas((double)choice.count).text));
 }
 
-static json_t *page_region_json(const struct run *run, const struct region *region)
-{
-    return JSON_ADD(region_json(region), {"file", json_text(relative_to_run(run, region->file))},
-                    {"last_line", json_figure(region->last_line)});
-}
-
 static json_t *threads_json(const struct page *page)
 {
     const struct run *run = page->run;
@@ -195,7 +190,7 @@ json_t *page_data(const struct page_request *request)
     /* Last, since reading a trace adds regions. */
     JSON_ADD(data, {"run", run_json(run)}, {"facts", facts_json(run->processes.items)},
              {"start", json_figure(floor(run->processes.items->start))},
-             {"regions", JSON_EACH(region, run->regions, page_region_json(run, region))},
+             {"regions", regions_json(run, data)},
              {"metrics", JSON_BY_METRIC(metric, run, metric_json(&page, metric))},
              {"threads", threads_json(&page)}, {"notes", page.notes});
 
@@ -205,6 +200,6 @@ json_t *page_data(const struct page_request *request)
     totals_free(&page.totals);
     free(page.detailed.items);
     free(page.threads.items);
-    run_free(run);
+    run_close(run);
     return data;
 }

@@ -4,6 +4,7 @@
 
 #include "analysis/analyses/call_graph.h"
 #include "analysis/html/page.h"
+#include "analysis/html/routine_choice.h"
 #include "analysis/support/text.h"
 
 enum {
@@ -13,22 +14,51 @@ enum {
 size_t profile_figure_count(const struct profile *profile)
 {
     size_t paths = profile->nodes.count < MOST_PATHS ? profile->nodes.count : MOST_PATHS;
-    return profile->rows.count * (3 + 2 * profile->metric_count) +
+    return FIRST_OF(profile->rows, MOST_ROUTINE_ROWS).count * (3 + 2 * profile->metric_count) +
            paths * (4 + 9 * profile->metric_count);
 }
 
-static json_t *rows_json(const struct run *run, const struct profile *profile)
+static json_t *rows_json(const struct run *run, const struct profile *profile,
+                         const struct routine_choice *choice)
 {
     return JSON_OF(
-        {"region", JSON_COLUMN(row, profile->rows, row->region)},
-        {"flags", JSON_COLUMN(row, profile->rows, row->flags)},
-        {"calls", JSON_COLUMN(row, profile->rows, row->calls)},
+        {"region", JSON_COLUMN(row, choice->kept, (*row)->region)},
+        {"flags", JSON_COLUMN(row, choice->kept, (*row)->flags)},
+        {"calls", JSON_COLUMN(row, choice->kept, (*row)->calls)},
         {"exclusive",
          JSON_BY_METRIC(m, run,
-                        JSON_COLUMN(row, profile->rows, row_amounts(profile, row)[m].exclusive))},
+                        JSON_COLUMN(row, choice->kept, row_amounts(profile, *row)[m].exclusive))},
         {"inclusive",
          JSON_BY_METRIC(m, run,
-                        JSON_COLUMN(row, profile->rows, row_amounts(profile, row)[m].inclusive))});
+                        JSON_COLUMN(row, choice->kept, row_amounts(profile, *row)[m].inclusive))});
+}
+
+struct file_sum {
+    const char *file;
+    double exclusive[MAX_RUN_METRICS];
+};
+
+/* The routines without a row, added up by file, so that the page's sums stay whole. */
+static json_t *rest_json(const struct run *run, const struct profile *profile,
+                         const struct routine_choice *choice)
+{
+    LIST_OF(struct file_sum) sums = {0};
+    struct index by_file = {0};
+    FOR_EACH (row, choice->left_out) {
+        const char *file = relative_to_run(run, run->regions.items[(*row)->region].file);
+        uint32_t at = index_add(&by_file, hash_text(1, file), sums.count);
+        struct file_sum *sum =
+            at < sums.count ? &sums.items[at] : APPEND(sums, (struct file_sum){.file = file});
+        for (size_t m = 0; m < profile->metric_count; m++)
+            sum->exclusive[m] += row_amounts(profile, *row)[m].exclusive;
+    }
+    json_t *json =
+        JSON_OF({"count", json_figure((double)choice->left_out.count)},
+                {"file", JSON_EACH(sum, sums, json_text(sum->file))},
+                {"exclusive", JSON_BY_METRIC(m, run, JSON_COLUMN(sum, sums, sum->exclusive[m]))});
+    index_free(&by_file);
+    free(sums.items);
+    return json;
 }
 
 /* A node's width in a flame graph is the sum of the exclusive amounts under it. That is its
@@ -137,22 +167,37 @@ static json_t *scope_json(struct page *page, const struct page_scope *scope)
         measured |= (*thread)->metric_mask;
     if (!scope->is_all)
         profile_load(&own, run, scope->threads.items[0]);
-    json_t *figures = JSON_OF({"measured", JSON_BY_METRIC(m, run, json_boolean(measured >> m & 1))},
-                              {"rows", rows_json(run, profile)}, {"tree", tree_json(run, profile)},
-                              {"edges", JSON_BY_METRIC(m, run, edges_json(profile, m))});
+    struct routine_choice choice = choose_routines(profile);
+    json_t *figures =
+        JSON_OF({"measured", JSON_BY_METRIC(m, run, json_boolean(measured >> m & 1))},
+                {"rows", rows_json(run, profile, &choice)},
+                {"rest", rest_json(run, profile, &choice)}, {"tree", tree_json(run, profile)},
+                {"edges", JSON_BY_METRIC(m, run, edges_json(profile, m))});
+    routine_choice_free(&choice);
     profile_free(&own);
     return figures;
 }
 
+static void note_cut(struct page *page, const char *view, size_t count, size_t most,
+                     const char *what, const char *counted_in)
+{
+    if (count > most)
+        page_note(page, view,
+                  format_text("Of %s %s, the largest %s are shown. The others still count in %s.",
+                              with_commas((double)count).text, what, with_commas((double)most).text,
+                              counted_in));
+}
+
 static json_t *gather_profiles(struct page *page)
 {
-    static const char *const views[] = {"flame", "tree", "graph"};
-    for (size_t i = 0; page->merged.nodes.count > MOST_PATHS && i < COUNT_OF(views); i++)
-        page_note(page, views[i],
-                  format_text("Of %s call paths, the largest %s are shown. The others still count "
-                              "in their callers' inclusive figures.",
-                              with_commas((double)page->merged.nodes.count).text,
-                              with_commas(MOST_PATHS).text));
+    static const char *const of_paths[] = {"flame", "tree", "graph"}, *const of_rows[] = {
+                                                                          "routines", "source"};
+    for (size_t i = 0; i < COUNT_OF(of_paths); i++)
+        note_cut(page, of_paths[i], page->merged.nodes.count, MOST_PATHS, "call paths",
+                 "their callers' inclusive figures");
+    for (size_t i = 0; i < COUNT_OF(of_rows); i++)
+        note_cut(page, of_rows[i], page->merged.rows.count, MOST_ROUTINE_ROWS, "routines",
+                 "shares and sums");
     return page_by_scope(page, scope_json);
 }
 

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "analysis/html/page.h"
+#include "analysis/html/routine_choice.h"
 #include "analysis/support/text.h"
 
 enum {
@@ -19,18 +20,19 @@ static const struct spread *spread_in(const struct region_total *total, size_t m
     return is_inclusive ? &total->metrics[metric].inclusive : &total->metrics[metric].exclusive;
 }
 
-static json_t *extremes_json(const struct page *page, size_t m, bool is_inclusive)
+typedef LIST_OF(struct region_total) total_list;
+
+static json_t *extremes_json(const struct page *page, total_list totals, size_t m,
+                             bool is_inclusive)
 {
-    const struct totals *totals = &page->totals;
-#define COLUMN(member) \
-    JSON_COLUMN(total, totals->regions, spread_in(total, m, is_inclusive)->member)
+#define COLUMN(member) JSON_COLUMN(total, totals, spread_in(total, m, is_inclusive)->member)
     return JSON_OF(
         {"min", COLUMN(min)}, {"mean", COLUMN(mean)}, {"max", COLUMN(max)},
         {"deviation", COLUMN(deviation)},
         {"imbalance",
-         JSON_COLUMN(total, totals->regions, spread_imbalance(spread_in(total, m, is_inclusive)))},
+         JSON_COLUMN(total, totals, spread_imbalance(spread_in(total, m, is_inclusive)))},
         {"holder",
-         JSON_EACH(total, totals->regions,
+         JSON_EACH(total, totals,
                    thread_index_json(page->run, spread_in(total, m, is_inclusive)->holder))});
 #undef COLUMN
 }
@@ -39,9 +41,17 @@ static json_t *gather_spread(struct page *page)
 {
     if (page->threads.count < 2)
         return NULL;
-    return JSON_OF({"region", JSON_COLUMN(total, page->totals.regions, total->region)},
-                   {"exclusive", JSON_BY_METRIC(m, page->run, extremes_json(page, m, false))},
-                   {"inclusive", JSON_BY_METRIC(m, page->run, extremes_json(page, m, true))});
+    struct routine_choice choice = choose_routines(&page->merged);
+    total_list totals = {0};
+    FOR_EACH (row, choice.kept)
+        APPEND(totals, *totals_find(&page->totals, (*row)->region));
+    json_t *json =
+        JSON_OF({"region", JSON_COLUMN(total, totals, total->region)},
+                {"exclusive", JSON_BY_METRIC(m, page->run, extremes_json(page, totals, m, false))},
+                {"inclusive", JSON_BY_METRIC(m, page->run, extremes_json(page, totals, m, true))});
+    routine_choice_free(&choice);
+    free(totals.items);
+    return json;
 }
 
 /* One routine across the threads. */

@@ -101,6 +101,15 @@ START_TEST(a_large_run_is_small_and_says_where_it_aggregates)
 }
 END_TEST
 
+START_TEST(many_routines_are_cut_and_the_sums_stay_whole)
+{
+    generate_large_profile("many", 2, 200000);
+    RUN("prof html many");
+    ck_assert_int_le(strtol(RUN("wc -c <report.html"), NULL, 10), 5000000);
+    RUN(IN_BROWSER "many");
+}
+END_TEST
+
 START_TEST(a_flat_foreign_profile_shows_what_it_has)
 {
     save_tau_profile("PAPI_FP_OPS", "solve");
@@ -176,6 +185,7 @@ void add_tests(void)
                                     : absence);
     add_test(markup_stays_text_and_a_crash_has_its_line, 1, absence);
     add_test(a_large_run_is_small_and_says_where_it_aggregates, 1, absence);
+    add_test(many_routines_are_cut_and_the_sums_stay_whole, 1, absence);
     add_test(a_flat_foreign_profile_shows_what_it_has, 1, absence);
     ADD_LOOP_TEST(only_source_is_copied, 3);
     ADD_LOOP_TEST(a_mistake_is_named_and_keeps_the_last_report, 4);

@@ -79,6 +79,13 @@ function records(columns) {
 
 const rows = () => (profile() ? records(profile().rows) : []);
 
+// The routines that have no row: their number, and their exclusive amounts by file.
+function rest() {
+  const { count = 0, file = [], exclusive } = profile()?.rest ?? {};
+  const { share } = scope();
+  return { count, byFile: new Map(file.map((name, i) => [name, share(exclusive[metric()][i])])) };
+}
+
 // The call tree's nodes, root first, each with its `children` from the widest down.
 function tree() {
   const nodes = profile() ? records(profile().tree) : [];
@@ -196,7 +203,7 @@ const sum = (values) => values.reduce((total, value) => total + value, 0);
 
 Object.assign(prof, {
   metric, metricName, measure, selected, togethers, scope, processScope, noun, sentence, amount,
-  profile, records, rows, tree, pathKey, mark, marked, markOf, marksNote, FAMILIES, family, color, familyLegend,
+  profile, records, rows, rest, tree, pathKey, mark, marked, markOf, marksNote, FAMILIES, family, color, familyLegend,
   query, regionText, matches, describe, routine, named, findRegion, thread, largest, sum,
   unmeasured: () => prof.empty(sentence(`no ${metricName()} was measured here`)),
 });

@@ -23,6 +23,10 @@ const data = await unpack().catch((error) => {
   loading.textContent = 'This report cannot be opened. The file is cut short, or the browser is from before 2023.';
   throw error;
 });
+// A large run's list has only the regions that some view refers to.
+const LEFT_OUT = { name: '(left out of this report)', kind: 'routine', file: '', line: 0, last_line: 0 };
+data.regions = data.regions.map((region) => region ?? LEFT_OUT);
+
 const views = prof.views
   .filter((view) => view.has?.(data) ?? true)
   .sort((a, b) => GROUPS.indexOf(a.group) - GROUPS.indexOf(b.group) || a.order - b.order);

@@ -70,7 +70,8 @@ function render() {
   const callers = edges.filter((edge) => edge.region === id).map((edge) => ({ ...edge, region: edge.caller, calls: edge.calls || null }));
   const callees = edges.filter((edge) => edge.caller === id);
   return [
-    prof.selected() !== null && prof.selected() !== id && el('p.warning', null, 'The selected routine did not run here.'),
+    prof.selected() !== null && prof.selected() !== id && el('p.warning', null,
+      prof.rest().count ? 'The selected routine did not run here, or is too small to have a row.' : 'The selected routine did not run here.'),
     prof.card(format.short(prof.data.regions[id].name, 120),
       `${prof.sentence(`${measure} ${prof.metricName()}`, prof.scope().text)} Callers are on the left and callees on the right; click one to move to it.`,
       drawing(focus, callers, callees),

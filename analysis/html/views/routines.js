@@ -35,7 +35,9 @@ function render({ spread }) {
   if (!prof.profile()) return prof.unmeasured();
   const rows = prof.rows();
   const measure = prof.measure();
-  const whole = prof.sum(rows.map((row) => row.exclusive));
+  const rest = prof.rest();
+  const others = prof.sum([...rest.byFile.values()]);
+  const whole = others + prof.sum(rows.map((row) => row.exclusive));
   return prof.card('Flat profile', prof.sentence(prof.metricName(), prof.scope().text),
     prof.table({
       id: 'routines', rows, sort: measure,
@@ -51,6 +53,8 @@ function render({ spread }) {
         ...(spread ? spreadColumns(spread) : []),
       ],
     }),
+    rest.count > 0 && el('p.footnote', null,
+      `The report leaves out ${format.plural(rest.count, 'smaller routine')}, with ${prof.amount(others)} exclusive in all (${format.percent(others / whole)}).`),
     prof.familyLegend(rows.map((row) => row.region)));
 }
 

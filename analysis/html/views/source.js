@@ -88,7 +88,7 @@ function listing(data, file, rows, targetLine) {
 }
 
 function fileList(data, rows, current) {
-  const amounts = new Map();
+  const amounts = prof.rest().byFile;
   for (const row of rows) {
     const { file } = data.regions[row.region];
     amounts.set(file, (amounts.get(file) ?? 0) + row.exclusive);
