@@ -1,7 +1,7 @@
 # `make check-gpu` needs a GPU and nvcc, and fails without them. `make check` needs neither.
 HARDWARE_TEST := $(BUILD)/test/gpu/hardware_test
 GPU_TEST_OBJECTS := $(call objects,test/e2e/gpu_test.c test/gpu/hardware_test.c \
-	test/unit/analysis_gpu_test.c test/bench/gpu_bench.c)
+	test/unit/analysis_gpu_test.c test/bench/gpu_bench.c test/bench/recording_bench.c)
 GPU_TEST_FLAGS = -DCUDA_FLAGS='"$(CUPTI_CFLAGS)"' -DCUPTI_LIBS='"$(CUPTI_LIBS)"'
 LINT_FLAGS += $(GPU_TEST_FLAGS)
 $(GPU_TEST_OBJECTS): private override CFLAGS += $(CUPTI_CFLAGS) $(GPU_TEST_FLAGS)
