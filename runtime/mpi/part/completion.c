@@ -1,7 +1,10 @@
 /* Starting, cancelling and completing requests. */
-#include <stdlib.h>
 
+#include <string.h>
+
+#include "runtime/mpi/part/job.h"
 #include "runtime/mpi/part/measurers.h"
+#include "runtime/mpi/part/untracked.h"
 
 enum {
     FEW_REQUESTS = 32
@@ -39,15 +42,6 @@ void profrt_mpi_drop(struct mpi_call *call)
         profrt_mpi_forget(request_key(call, 0), 0);
     call_succeeds(call);
     end_call(call);
-}
-
-static enum mpi_class class_of(const struct pending *pending)
-{
-    enum shape shape = pending->key ? pending->maker->shape : SHAPE_SEND;
-    return shape >= SHAPE_BARRIER ? MPI_CLASS_COLLECTIVE
-           : shape >= SHAPE_READ  ? MPI_CLASS_IO
-           : shape >= SHAPE_PUT   ? MPI_CLASS_ONE_SIDED
-                                  : MPI_CLASS_POINT_TO_POINT;
 }
 
 static void record_completion(const struct mpi_call *call, const struct pending *pending,
@@ -90,41 +84,80 @@ static int try_first_index(const struct mpi_call *call)
     return values[indices_at(call)][0] != 0;
 }
 
-static void record_completions(const struct mpi_call *call, const struct pending *pendings,
-                               int count)
+/* Completion wipes the handles, so either they are copied first, or what is known of them is. */
+struct awaited {
+    int count;
+    bool is_recalled;
+    union {
+        struct pending *pendings;
+        MPI_Request *handles; /* which take less room */
+    };
+};
+
+static struct pending awaited_at(const struct awaited *awaited, int index)
+{
+    if (awaited->is_recalled)
+        return awaited->pendings[index];
+    struct pending pending;
+    profrt_mpi_recall(handle_key((uintptr_t)awaited->handles[index]), &pending);
+    return pending;
+}
+
+static void record_completions(const struct mpi_call *call, const struct awaited *awaited)
 {
     enum shape shape = call->routine->shape;
     int completed = !found_anything(call)         ? 0
-                    : shape == SHAPE_COMPLETE_ALL ? count
+                    : shape == SHAPE_COMPLETE_ALL ? awaited->count
                     : shape == SHAPE_COMPLETE_ANY ? 1
                                                   : *(int *)pointer_at(call, 2);
     const int *indices = shape == SHAPE_COMPLETE_ALL ? NULL : pointer_at(call, indices_at(call));
     for (int i = 0; i < completed; i++) {
         int index = indices ? indices[i] - *call->routine->first_index : i;
-        if (index >= 0 && index < count)
-            record_completion(call, &pendings[index], i);
+        if (index >= 0 && index < awaited->count) {
+            struct pending pending = awaited_at(awaited, index);
+            record_completion(call, &pending, i);
+        }
     }
 }
 
-/* Completion wipes the handles, so what is known of them is copied first. */
+/* Open MPI cannot turn a Fortran handle into a C one once it has completed. */
+static void copy_handles(const struct mpi_call *call, MPI_Request *handles, int count)
+{
+    if (!is_fortran(call))
+        memcpy(handles, pointer_at(call, call->routine->request),
+               (size_t)count * sizeof(MPI_Request));
+    for (int i = 0; is_fortran(call) && i < count; i++)
+        handles[i] = request_at(call, i);
+}
+
 static void complete(struct mpi_call *call, int count, struct pending *pendings, MPI_Status *spare)
 {
-    bool any_known = false, all_alike = true;
-    for (int i = 0; i < count; i++) {
+    /* A poll of many requests completes few. But another thread could be given a handle again
+       before it is looked up, and a mixture of classes is seen only by looking at each. */
+    struct awaited awaited = {.count = count, .pendings = pendings};
+    awaited.is_recalled =
+        count == 1 || profrt_mpi_job.has_concurrent_calls || !profrt_mpi_all_pending_are_messages();
+    const struct mpi_routine *routine = call->routine;
+    bool any_known = !awaited.is_recalled, all_alike = true;
+    for (int i = 0; awaited.is_recalled && i < count; i++) {
         any_known |= profrt_mpi_recall(request_key(call, i), &pendings[i]);
         all_alike &= class_of(&pendings[i]) == class_of(pendings);
     }
-    const struct mpi_routine *routine = call->routine;
+    if (!awaited.is_recalled)
+        copy_handles(call, awaited.handles, count);
     if (routine->shape != SHAPE_COMPLETE_ALL && UNLIKELY(*routine->first_index == ABSENT))
         *routine->first_index = try_first_index(call);
     if (any_known)
         profrt_mpi_keep_statuses(call, spare);
+
     bool succeeded = call_succeeds(call);
     int64_t ticks = end_call(call);
     if (all_alike && !profrt_pauses.active)
-        call->tallies->completions[class_of(pendings)] += ticks;
+        call->tallies
+            ->completions[awaited.is_recalled ? class_of(pendings) : MPI_CLASS_POINT_TO_POINT] +=
+            ticks;
     if (succeeded && any_known)
-        record_completions(call, pendings, count);
+        record_completions(call, &awaited);
 }
 
 void profrt_mpi_complete(struct mpi_call *call)
@@ -134,15 +167,12 @@ void profrt_mpi_complete(struct mpi_call *call)
     int count = profrt_mpi_any_pending() && pointer_at(call, call->routine->request)
                     ? request_count(call)
                     : 0;
-    profrt_busy++;
-    struct pending *many =
-        count > FEW_REQUESTS ? malloc((size_t)count * (sizeof *many + sizeof *statuses)) : NULL;
-    profrt_busy--;
+    struct pending *many = count > FEW_REQUESTS
+                               ? untracked_malloc((size_t)count * (sizeof *many + sizeof *statuses))
+                               : NULL;
     if (many) {
         complete(call, count, many, (MPI_Status *)(many + count));
-        profrt_busy++;
-        free(many);
-        profrt_busy--;
+        untracked_free(many);
     } else if (count > 0 && count <= FEW_REQUESTS) {
         complete(call, count, pendings, statuses);
     } else {

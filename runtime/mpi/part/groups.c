@@ -1,11 +1,12 @@
 #include "runtime/mpi/part/groups.h"
 
 #include <pthread.h>
-#include <stdlib.h>
+#include <string.h>
 
 #include "runtime/core/process.h"
 #include "runtime/core/tracer.h"
 #include "runtime/mpi/part/sessions.h"
+#include "runtime/mpi/part/untracked.h"
 
 struct mpi_group profrt_mpi_world;
 _Atomic uint64_t profrt_mpi_group_generation;
@@ -13,29 +14,13 @@ _Atomic uint64_t profrt_mpi_group_generation;
 static int communicator_key = MPI_KEYVAL_INVALID, window_key = MPI_KEYVAL_INVALID;
 static pthread_mutex_t making = PTHREAD_MUTEX_INITIALIZER;
 
-/* Out of sight of the heap tracker. */
-static void *allocate(size_t size)
-{
-    profrt_busy++;
-    void *memory = calloc(1, size);
-    profrt_busy--;
-    return memory;
-}
-
-static void release(void *memory)
-{
-    profrt_busy++;
-    free(memory);
-    profrt_busy--;
-}
-
 static int forget(struct mpi_group *group)
 {
     profrt_mpi_group_generation++;
     PMPI_Group_free(&group->peers);
     /* A traced receive may outlive its communicator. */
     if (!group->identity)
-        release(group);
+        untracked_free(group);
     return MPI_SUCCESS;
 }
 
@@ -86,7 +71,7 @@ static uint64_t identify(const int *members, int count)
 static void tell_tracer(struct mpi_group *group, MPI_Comm communicator)
 {
     int locals = group->is_inter ? group->size : 0, count = group->peer_count + locals;
-    int *ranks = allocate(3 * (size_t)count * sizeof *ranks);
+    int *ranks = untracked_malloc(3 * (size_t)count * sizeof *ranks);
     if (!ranks)
         return;
     int *members = ranks + count;
@@ -107,7 +92,7 @@ static void tell_tracer(struct mpi_group *group, MPI_Comm communicator)
     }
     group->identity = identify(members, count);
     profrt_tracer->communicator(group->identity, members, count);
-    release(ranks);
+    untracked_free(ranks);
 }
 
 void profrt_mpi_start_groups(void)
@@ -126,12 +111,15 @@ static struct mpi_group *new_group(MPI_Group peers)
 {
     int count = 0;
     PMPI_Group_size(peers, &count);
-    struct mpi_group *group = allocate(sizeof *group + (size_t)count * sizeof(int));
-    if (group)
-        *group = (struct mpi_group){
-            .size = count, .peer_count = count, .peers = peers, .world_ranks = (int *)(group + 1)};
-    else
+    struct mpi_group *group = untracked_malloc(sizeof *group + (size_t)count * sizeof(int));
+    if (!group) {
         PMPI_Group_free(&peers);
+        return NULL;
+    }
+    *group = (struct mpi_group){.size = count,
+                                .peer_count = count,
+                                .peers = peers,
+                                .world_ranks = memset(group + 1, 0, (size_t)count * sizeof(int))};
     return group;
 }
 

@@ -12,6 +12,7 @@ enum {
 static struct pending first_slots[FIRST_SLOTS], *slots = first_slots;
 static size_t mask = FIRST_SLOTS - 1;
 static atomic_size_t count;
+static size_t other_than_messages;
 static uint64_t serials;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
@@ -30,6 +31,11 @@ static void unlock(void)
 static void add_to_count(int change)
 {
     atomic_store_explicit(&count, count + (size_t)change, memory_order_relaxed);
+}
+
+static bool is_message(const struct pending *pending)
+{
+    return class_of(pending) == MPI_CLASS_POINT_TO_POINT;
 }
 
 /* The key's slot, or the empty one where it belongs. */
@@ -64,6 +70,8 @@ uint64_t profrt_mpi_remember(const struct pending *pending)
     if (2 * count < mask || grow()) {
         struct pending *slot = slot_for(pending->key);
         add_to_count(!slot->key);
+        other_than_messages -= !is_message(slot);
+        other_than_messages += !is_message(pending);
         *slot = *pending;
         slot->serial = serial;
     }
@@ -84,6 +92,7 @@ bool profrt_mpi_recall(uint64_t key, struct pending *found)
 /* Closes the gap with entries that had been pushed past it. */
 static void empty_slot(size_t gap)
 {
+    other_than_messages -= !is_message(&slots[gap]);
     for (size_t at = (gap + 1) & mask; slots[at].key; at = (at + 1) & mask) {
         if (((at - slots[at].key) & mask) >= ((at - gap) & mask)) {
             slots[gap] = slots[at];
@@ -106,4 +115,9 @@ void profrt_mpi_forget(uint64_t key, uint64_t serial)
 bool profrt_mpi_any_pending(void)
 {
     return count;
+}
+
+bool profrt_mpi_all_pending_are_messages(void)
+{
+    return !other_than_messages;
 }

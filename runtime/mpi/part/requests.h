@@ -14,15 +14,28 @@ struct pending {
     int peer, tag;           /* the peer is a rank of MPI_COMM_WORLD, or -1 */
 };
 
+static inline enum mpi_class class_of(const struct pending *pending)
+{
+    enum shape shape = pending->key && pending->maker ? pending->maker->shape : SHAPE_SEND;
+    return shape >= SHAPE_BARRIER ? MPI_CLASS_COLLECTIVE
+           : shape >= SHAPE_READ  ? MPI_CLASS_IO
+           : shape >= SHAPE_PUT   ? MPI_CLASS_ONE_SIDED
+                                  : MPI_CLASS_POINT_TO_POINT;
+}
+
 static inline uint64_t handle_key(uintptr_t handle)
 {
     return site_finish_key(handle);
 }
 
+static inline MPI_Request request_at(const struct mpi_call *call, int index)
+{
+    return HANDLE_IN(call, call->routine->request, index, MPI_Request, PMPI_Request_f2c);
+}
+
 static inline uint64_t request_key(const struct mpi_call *call, int index)
 {
-    return handle_key(
-        (uintptr_t)HANDLE_IN(call, call->routine->request, index, MPI_Request, PMPI_Request_f2c));
+    return handle_key((uintptr_t)request_at(call, index));
 }
 
 /* Replaces what the key had, and returns the serial that it gave. */
@@ -43,3 +56,6 @@ bool profrt_mpi_recall(uint64_t key, struct pending *found);
 void profrt_mpi_forget(uint64_t key, uint64_t serial);
 
 bool profrt_mpi_any_pending(void);
+
+/* Not for when threads make calls at once. */
+bool profrt_mpi_all_pending_are_messages(void);
