@@ -33,21 +33,14 @@ static void forget_stack(struct prof_thread *thread)
 static struct prof_part timers = {.thread_ends = forget_stack};
 PROFRT_BUILT_IN_PART(timers);
 
-static bool is_within(const struct prof_node *node, const struct prof_node *ancestor)
-{
-    while (node && node->index > ancestor->index)
-        node = node->parent;
-    return node == ancestor;
-}
-
 /* Recursive and folded nodes call their siblings, so one may be running wherever its parent is. */
 static bool is_running(const struct open_timer *timer)
 {
     const struct prof_node *node = timer->node;
     if (!node || node->thread != profrt_this_thread)
         return false;
-    return is_within(profrt_current_node(),
-                     node->flags & (NODE_RECURSIVE | NODE_FOLDED) ? node->parent : node);
+    return profrt_tree_is_within(
+        profrt_current_node(), node->flags & (NODE_RECURSIVE | NODE_FOLDED) ? node->parent : node);
 }
 
 /* Drops what ended with its routine. At the limit, repeats of a runaway start go as well. */
@@ -121,16 +114,25 @@ static struct prof_node *own_node(const struct open_timer *timer)
     return node;
 }
 
+/* The cutting of one timer out of paths. Its last result spares each deeper one most of the way. */
+struct cut {
+    struct open_timer timer;
+    struct prof_node *old, *new;
+};
+
 /* The node whose path is that of `node`, which is within the timer, with the timer left out. */
-static struct prof_node *path_without(struct prof_node *node, const struct open_timer *timer)
+static struct prof_node *path_without(struct prof_node *node, struct cut *cut)
 {
-    if (is_within(timer->node, node))
-        return profrt_frame_caller(timer->frame);
-    struct prof_node *parent = path_without(node->parent, timer);
-    if (node->region->kind == KIND_FOLDED)
-        return parent;
-    struct prof_node *child = profrt_tree_child(parent, node->key, node->region);
-    return child ? child : parent;
+    if (node == cut->old)
+        return cut->new;
+    if (profrt_tree_is_within(cut->timer.node, node))
+        return profrt_frame_caller(cut->timer.frame);
+    struct prof_node *parent = path_without(node->parent, cut);
+    struct prof_node *child = node->region->kind == KIND_FOLDED
+                                  ? NULL
+                                  : profrt_tree_child(parent, node->key, node->region);
+    cut->old = node;
+    return cut->new = child ? child : parent;
 }
 
 /* A routine that was running when its timer was cut out has returned to the old path. */
@@ -139,9 +141,9 @@ static struct prof_node *leave_ghosts(struct timer_stack *stack, struct prof_nod
     unsigned kept = 0;
     for (unsigned i = 0; i < stack->ghost_count; i++) {
         const struct open_timer *ghost = &stack->ghosts[i];
-        if (is_within(node, own_node(ghost)))
-            node = path_without(node, ghost);
-        if (!is_within(ghost->node, node))
+        if (profrt_tree_is_within(node, own_node(ghost)))
+            node = path_without(node, &(struct cut){.timer = *ghost});
+        if (!profrt_tree_is_within(ghost->node, node))
             stack->ghosts[kept++] = *ghost;
     }
     stack->ghost_count = kept;
@@ -211,7 +213,7 @@ static void add_ghost(struct prof_thread *thread, const struct open_timer *timer
                       struct prof_node *deepest)
 {
     struct timer_stack *stack = profrt_timers;
-    for (; deepest && !is_within(timer->node, deepest); deepest = deepest->parent)
+    for (; deepest && !profrt_tree_is_within(timer->node, deepest); deepest = deepest->parent)
         keep_timed(deepest);
     if (stack->ghost_count < MOST_GHOSTS)
         stack->ghosts[stack->ghost_count++] = *timer;
@@ -229,6 +231,7 @@ static const char *cut_out(struct prof_thread *thread, struct open_timer *entry)
     struct open_timer timer = *entry;
     struct prof_node *current = profrt_current_node(), *own = own_node(&timer);
     struct prof_node *caller = profrt_frame_caller(timer.frame), *reached = timer.node;
+    struct cut cut = {.timer = timer};
     remove_entry(entry);
     if (own == caller) /* it is excluded, and never was on the path */
         return NULL;
@@ -236,19 +239,19 @@ static const char *cut_out(struct prof_thread *thread, struct open_timer *entry)
     bool has_routines = false;
     for (struct open_timer *inner = entry; inner <= profrt_timers->top; inner++) {
         struct prof_node *inner_caller = profrt_frame_caller(inner->frame);
-        if (!is_running(inner) || !is_within(inner_caller, own))
+        if (!is_running(inner) || !profrt_tree_is_within(inner_caller, own))
             continue;
         overlapped = inner->node->region->name;
         has_routines |= inner_caller != reached;
         reached = inner->node;
-        inner->node = path_without(inner->node, &timer);
-        inner->frame = (prof_frame)path_without(inner_caller, &timer) | FRAME_TIMED;
+        inner->frame = (prof_frame)path_without(inner_caller, &cut) | FRAME_TIMED;
+        inner->node = path_without(inner->node, &cut);
     }
-    if (current == timer.node || !is_within(current, own)) {
+    if (current == timer.node || !profrt_tree_is_within(current, own)) {
         __prof_exit(timer.frame);
         return overlapped;
     }
-    profrt_move_to(thread, path_without(current, &timer));
+    profrt_move_to(thread, path_without(current, &cut));
     if (has_routines || reached != current)
         add_ghost(thread, &timer, current);
     return overlapped;

@@ -34,7 +34,7 @@ int64_t profrt_kernel_nanoseconds(clockid_t clock)
 {
     struct timespec time = {0};
     syscall(SYS_clock_gettime, clock, &time);
-    return time.tv_sec * 1000000000LL + time.tv_nsec;
+    return time.tv_sec * SECOND + time.tv_nsec;
 }
 
 /* Reads both clocks at one moment. The tightest of a few tries leaves out any interruption. */

@@ -5,6 +5,10 @@
 #include <stdint.h>
 #include <time.h>
 
+/* In nanoseconds. */
+#define MILLISECOND 1000000LL
+#define SECOND 1000000000LL
+
 struct prof_clock {
     bool uses_cycles;
     int64_t start_ticks;
@@ -18,7 +22,7 @@ static inline int64_t profrt_nanoseconds(clockid_t clock)
 {
     struct timespec time;
     clock_gettime(clock, &time);
-    return time.tv_sec * 1000000000LL + time.tv_nsec;
+    return time.tv_sec * SECOND + time.tv_nsec;
 }
 
 static inline int64_t profrt_cycles(void)

@@ -1,11 +1,10 @@
 #include "runtime/core/lock.h"
 
 #include <errno.h>
-#include <sched.h>
-#include <stdatomic.h>
 #include <stdint.h>
 
 #include "runtime/core/floating_point.h"
+#include "runtime/core/mutex.h"
 #include "runtime/core/system.h"
 
 __thread unsigned profrt_busy;
@@ -13,7 +12,7 @@ __thread unsigned profrt_busy;
 static __thread unsigned work_depth, lock_depth;
 static __thread uint64_t saved_mask, saved_floating_point;
 static __thread int saved_errno;
-static atomic_flag held = ATOMIC_FLAG_INIT;
+static struct prof_mutex tables;
 
 /* Defined in a program built with ThreadSanitizer. */
 extern void AnnotateIgnoreReadsBegin(const char *file, int line) __attribute__((weak));
@@ -78,21 +77,13 @@ bool profrt_is_working(void)
 void profrt_lock(void)
 {
     profrt_begin_work();
-    if (lock_depth++)
-        return;
-    /* Sleeping lets a holder of lower priority run, which yielding alone does not. */
-    for (unsigned tries = 0; atomic_flag_test_and_set_explicit(&held, memory_order_acquire);
-         tries++) {
-        if (tries < 16)
-            sched_yield();
-        else
-            profrt_sleep(50000);
-    }
+    if (!lock_depth++)
+        profrt_mutex_take(&tables);
 }
 
 void profrt_unlock(void)
 {
     if (!--lock_depth)
-        atomic_flag_clear_explicit(&held, memory_order_release);
+        profrt_mutex_release(&tables);
     profrt_end_work();
 }

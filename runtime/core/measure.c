@@ -2,6 +2,7 @@
    Everything else happens out of line, in enter_slowly and charge_slowly. */
 #include "runtime/core/measure.h"
 
+#include "runtime/core/arming.h"
 #include "runtime/core/clock.h"
 #include "runtime/core/metrics.h"
 #include "runtime/core/part.h"
@@ -63,8 +64,7 @@ static struct prof_node *first_call(struct prof_thread *thread, struct prof_node
         thread->bucket ? profrt_tree_find(thread->bucket, key) : &profrt_no_node;
     if (folded != &profrt_no_node)
         return profrt_tree_child(parent, key, folded->region);
-    struct prof_region *region = profrt_map_find(&thread->known_regions, key);
-    if (region && region->excluded)
+    if (profrt_map_find(&thread->excluded_sites, key))
         return NULL;
 
     /* The page faults and cache misses of growing the tree are not the program's. */
@@ -73,12 +73,12 @@ static struct prof_node *first_call(struct prof_thread *thread, struct prof_node
         profrt_counters_charge(thread, parent);
     struct prof_node *child = NULL;
     __prof_current = &profrt_no_node.head; /* so that any probe meanwhile takes the slow path */
-    if (region || (region = name_site(site))) {
-        if (region->excluded)
-            profrt_map_add(&thread->known_regions, key, region);
-        else
-            child = profrt_tree_child(parent, key, region);
-    }
+    const struct prof_node *alike = profrt_map_find(&thread->nodes_by_region, key);
+    struct prof_region *region = alike ? alike->region : name_site(site);
+    if (region && region->excluded)
+        profrt_map_add(&thread->excluded_sites, key, region);
+    else if (region)
+        child = profrt_tree_child(parent, key, region);
     __prof_current = &parent->head;
     if (profrt_metrics.count > 1)
         profrt_counters_charge(thread, NULL);
@@ -108,8 +108,8 @@ __attribute__((noinline)) static prof_frame enter_slowly(uint64_t key, prof_site
     if (LIKELY(!profrt_pauses.active))
         child->head.__calls++;
     if (child->flags & NODE_UNTIMED) {
-        if (!profrt_pauses.active && !profrt_shortcut(parent, key)->__tag)
-            profrt_tree_add_shortcut(parent, child);
+        if (!profrt_pauses.active)
+            profrt_arm(parent, child);
         __prof_current = &child->head;
         return (prof_frame)parent;
     }

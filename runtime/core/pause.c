@@ -1,5 +1,6 @@
 #include "runtime/core/pause.h"
 
+#include "runtime/core/arming.h"
 #include "runtime/core/clock.h"
 #include "runtime/core/measure.h"
 
@@ -19,15 +20,9 @@ void profrt_set_paused(bool paused)
         profrt_pauses.active = paused;
         profrt_pauses.ever = true;
         /* Only the slow path knows of pauses, so every probe must take it. */
-        FOR_EACH_THREAD (thread) {
+        FOR_EACH_THREAD (thread)
             thread->review_mask = 0;
-            FOR_EACH_NODE (node, thread) {
-                if (node->flags & NODE_UNTIMED)
-                    node->head.__counted_key = paused ? 0 : node->key;
-                for (int i = 0; paused && i < PROF_SHORTCUTS; i++)
-                    node->head.__shortcuts[i].__tag = 0;
-            }
-        }
+        profrt_disarm_all();
     }
     profrt_unlock();
 }

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "runtime/core/clock.h"
+#include "runtime/core/mutex.h"
 #include "runtime/core/process.h"
 #include "runtime/core/reserve.h"
 #include "runtime/core/settings.h"
@@ -26,7 +27,7 @@ bool (*_Atomic profrt_job_saver)(enum process_state state, int detail);
 static const char *_Atomic run_directory = "";
 static const char *fallback_directory;
 static char own_file[PATH_MAX]; /* empty until it has been written */
-static atomic_int saver;        /* the thread that is saving, or 0 */
+static struct prof_mutex saving;
 static bool final_record_saved;
 
 const char *profrt_run_directory(void)
@@ -167,7 +168,7 @@ void profrt_storage_forked(void)
 {
     profrt_job_saver = NULL;
     *own_file = '\0';
-    saver = 0;
+    saving = (struct prof_mutex){.holder = NULL};
     final_record_saved = false;
 }
 
@@ -247,24 +248,12 @@ static void save_own_file(enum process_state state, int detail)
     format_writer_free(&out);
 }
 
-/* False if this thread is saving already, which means that it has crashed while doing so. */
-static bool begin_saving(void)
-{
-    int self = (int)syscall(SYS_gettid), other = 0;
-    for (; !atomic_compare_exchange_strong(&saver, &other, self); other = 0) {
-        if (other == self)
-            return false;
-        profrt_sleep(200000);
-    }
-    return true;
-}
-
 void profrt_storage_remove_own_file(void)
 {
     profrt_begin_work();
-    if (begin_saving()) {
+    if (profrt_mutex_take(&saving)) {
         remove_own_file();
-        saver = 0;
+        profrt_mutex_release(&saving);
     }
     profrt_end_work();
 }
@@ -278,7 +267,7 @@ static void save(void *data)
 {
     const struct ending *ending = data;
     enum process_state state = ending->state;
-    if (!begin_saving())
+    if (!profrt_mutex_take(&saving))
         return;
     profrt_begin_racing();
     bool (*job_saver)(enum process_state, int) = profrt_job_saver;
@@ -287,7 +276,7 @@ static void save(void *data)
         save_own_file(state, ending->detail);
     profrt_end_racing();
     final_record_saved |= state == STATE_FINISHED || state == STATE_ABORTED;
-    saver = 0;
+    profrt_mutex_release(&saving);
 }
 
 void profrt_save(enum process_state state, int detail)

@@ -2,10 +2,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/futex.h>
 #include <signal.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
+
+#include "runtime/core/clock.h"
 
 #define SIGNAL_BIT(signal) ((uint64_t)1 << ((signal)-1))
 
@@ -66,10 +69,28 @@ int profrt_getpid(void)
     return (int)syscall(SYS_getpid);
 }
 
+static struct timespec span_of(int64_t nanoseconds)
+{
+    return (struct timespec){nanoseconds / SECOND, nanoseconds % SECOND};
+}
+
 void profrt_sleep(long nanoseconds)
 {
-    syscall(SYS_nanosleep, &(struct timespec){nanoseconds / 1000000000, nanoseconds % 1000000000},
-            NULL);
+    struct timespec span = span_of(nanoseconds);
+    syscall(SYS_nanosleep, &span, NULL);
+}
+
+void profrt_wait_while(atomic_uint *word, unsigned value, int64_t nanoseconds)
+{
+    int error = errno;
+    struct timespec span = span_of(nanoseconds);
+    syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, value, nanoseconds == FOR_EVER ? NULL : &span);
+    errno = error;
+}
+
+void profrt_wake(atomic_uint *word, int most_sleepers)
+{
+    syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, most_sleepers);
 }
 
 uint64_t profrt_block_signals(void)

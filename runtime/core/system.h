@@ -2,6 +2,7 @@
    out of sight of I/O trackers and of a program that defines its own `write`. */
 #pragma once
 
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -19,6 +20,11 @@ size_t profrt_read_file(const char *path, char *text, size_t capacity);
 
 int profrt_getpid(void);
 void profrt_sleep(long nanoseconds);
+
+/* Sleeps if the word has this value, until it is woken, perhaps for no cause. It keeps errno. */
+#define FOR_EVER (-1)
+void profrt_wait_while(atomic_uint *word, unsigned value, int64_t nanoseconds);
+void profrt_wake(atomic_uint *word, int most_sleepers);
 
 /* Blocks all but the signals of a faulting instruction, and returns the mask to restore. */
 uint64_t profrt_block_signals(void);

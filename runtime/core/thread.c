@@ -1,5 +1,6 @@
 #include "runtime/core/thread.h"
 
+#include <limits.h>
 #include <pthread.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -26,7 +27,7 @@ __thread struct __prof_node *volatile __prof_current = &profrt_no_node.head;
 
 static struct prof_thread *newest, *idle;
 static pthread_key_t end_key;
-static atomic_uint holders;
+static atomic_uint holders, ending_threads;
 
 static __thread bool attaching;
 static __thread unsigned end_rounds;
@@ -39,7 +40,16 @@ void profrt_threads_hold(void)
 
 void profrt_threads_release(void)
 {
-    holders--;
+    if (!--holders && ending_threads)
+        profrt_wake(&holders, INT_MAX);
+}
+
+static void await_holders(void)
+{
+    ending_threads++;
+    for (unsigned count; (count = holders);)
+        profrt_wait_while(&holders, count, FOR_EVER);
+    ending_threads--;
 }
 
 /* Other keys' destructors may hold probes. They attach the thread again, to the same record. */
@@ -52,8 +62,7 @@ static void end_thread(void *record)
         part->thread_ends(thread);
     profrt_counters_stop(thread);
     thread->current = NULL;
-    while (holders)
-        profrt_sleep(10000);
+    await_holders();
     __prof_current = &profrt_no_node.head;
     profrt_this_thread = NULL;
     former_record = thread;
@@ -141,7 +150,7 @@ struct prof_thread *profrt_thread_attach(void)
 void profrt_threads_forked(void)
 {
     struct prof_thread *thread = profrt_this_thread;
-    holders = 0;
+    holders = ending_threads = 0;
     idle = former_record = NULL;
     profrt_threads = newest = thread;
     if (!thread)

@@ -25,7 +25,7 @@ struct prof_thread {
 
     struct prof_node *root, *newest_node, *bucket;
     struct prof_arena arena;
-    struct prof_map known_regions, recursive_nodes, events_by_key;
+    struct prof_map excluded_sites, nodes_by_region, recursive_nodes, events_by_key;
     struct prof_event *_Atomic events;
     struct prof_timeline *_Atomic timeline;
 

@@ -2,6 +2,7 @@
    small runs are exact. Without any, a node stops reading the clock if its calls are short. */
 #include "runtime/core/throttle.h"
 
+#include "runtime/core/arming.h"
 #include "runtime/core/clock.h"
 #include "runtime/core/metrics.h"
 #include "runtime/core/pause.h"
@@ -78,7 +79,7 @@ static void stop_timing(struct prof_thread *thread, struct prof_node *node)
         settle(node);
         node->timed_calls = node->head.__calls;
         node->flags |= NODE_UNTIMED;
-        node->head.__counted_key = node->key;
+        profrt_arm(NULL, node);
     }
     profrt_end_work();
 }

@@ -24,6 +24,14 @@ static bool tree_is_full(void)
     return tree_bytes >= profrt_settings.tree_limit_bytes;
 }
 
+/* Two leaps of one length, and the step to them, make the next longer one: 1, 3, 7, 15 and so on.
+ */
+static const struct prof_node *leap_below(const struct prof_node *parent)
+{
+    const struct prof_node *first = parent->leap, *second = first ? first->leap : NULL;
+    return second && parent->depth - first->depth == first->depth - second->depth ? second : parent;
+}
+
 static struct prof_node *new_node(struct prof_thread *thread, struct prof_node *parent,
                                   uint64_t key, struct prof_region *region, unsigned flags,
                                   const struct prof_region *caller)
@@ -39,6 +47,10 @@ static struct prof_node *new_node(struct prof_thread *thread, struct prof_node *
     node->thread = thread;
     node->flags = flags & 0xFF;
     node->caller = caller;
+    if (parent && !(flags & NODE_FOLDED)) { /* whose ancestors change */
+        node->depth = parent->depth + 1;
+        node->leap = leap_below(parent);
+    }
     if (thread->newest_node) {
         node->index = thread->newest_node->index + 1;
         atomic_store_explicit(&thread->newest_node->next, node, memory_order_release);
@@ -70,7 +82,7 @@ static bool rebuild_table(struct prof_node *parent, size_t size)
     for (int is_timed = 0; is_timed < 2; is_timed++) {
         for (size_t i = 0; i <= parent->head.__mask; i++) {
             struct prof_node *child = (struct prof_node *)parent->head.__children[i];
-            if (child != &profrt_no_node && (child->head.__counted_key == 0) == is_timed)
+            if (child != &profrt_no_node && ((child->flags & NODE_UNTIMED) == 0) == is_timed)
                 place(table, size - 1, child);
         }
     }
@@ -93,8 +105,9 @@ static bool has_untimed_rival(const struct prof_node *parent, const struct prof_
                               size_t size)
 {
     for (size_t i = 0; i <= parent->head.__mask; i++) {
-        uint64_t key = parent->head.__children[i]->__counted_key;
-        if (key && key != child->key && !((key ^ child->key) & (size - 1)))
+        const struct prof_node *other = (const struct prof_node *)parent->head.__children[i];
+        if ((other->flags & NODE_UNTIMED) && other != child &&
+            !((other->key ^ child->key) & (size - 1)))
             return true;
     }
     return false;
@@ -118,16 +131,28 @@ void profrt_tree_favour(struct prof_node *parent, const struct prof_node *child)
     }
 }
 
-/* The set of regions that a thread has nodes for spares the walk up the path for a new one. */
-static bool is_on_path(const struct prof_node *node, struct prof_region *region)
+/* Either the path or the list of the region's nodes may be long, so the shorter one decides. */
+static bool is_on_path(const struct prof_node *end, const struct prof_region *region)
 {
-    struct prof_map *known = &node->thread->known_regions;
-    if (!profrt_map_find(known, region->key) && profrt_map_add(known, region->key, region))
-        return false;
-    for (; node; node = node->parent)
-        if (node->region == region)
+    const struct prof_node *alike = profrt_map_find(&end->thread->nodes_by_region, region->key);
+    for (const struct prof_node *above = end; above && alike;
+         above = above->parent, alike = alike->same_region)
+        if (above->region == region || profrt_tree_is_within(end, alike))
             return true;
     return false;
+}
+
+static struct prof_node *new_plain_node(struct prof_node *parent, uint64_t key,
+                                        struct prof_region *region)
+{
+    struct prof_map *by_region = &parent->thread->nodes_by_region;
+    struct prof_node *first = profrt_map_find(by_region, region->key);
+    struct prof_node *node = new_node(parent->thread, parent, key, region, 0, NULL);
+    if (node && first) {
+        node->same_region = first->same_region;
+        first->same_region = node;
+    }
+    return node && (first || profrt_map_add(by_region, region->key, node)) ? node : NULL;
 }
 
 static struct prof_node *node_for_call(struct prof_node *caller, uint64_t key,
@@ -136,7 +161,7 @@ static struct prof_node *node_for_call(struct prof_node *caller, uint64_t key,
     struct prof_thread *thread = caller->thread;
     bool recurs = is_on_path(caller, region);
     if (!recurs && !(caller->flags & NODE_RECURSIVE))
-        return new_node(thread, caller, key, region, 0, NULL);
+        return new_plain_node(caller, key, region);
     /* All of an anchor's nodes for one routine share their callees, or paths would multiply. */
     struct prof_node *anchor = caller->flags & NODE_RECURSIVE ? caller->parent : caller;
     uint64_t identity = profrt_pair_key(anchor->index, profrt_pair_key(caller->region->key, key));
@@ -144,7 +169,7 @@ static struct prof_node *node_for_call(struct prof_node *caller, uint64_t key,
     if (node)
         return node;
     node = recurs ? new_node(thread, anchor, key, region, NODE_RECURSIVE, caller->region)
-                  : new_node(thread, caller, key, region, 0, NULL);
+                  : new_plain_node(caller, key, region);
     if (node)
         profrt_map_add(&thread->recursive_nodes, identity, node);
     return node;
@@ -204,21 +229,6 @@ struct prof_node *profrt_tree_child(struct prof_node *parent, uint64_t key,
     }
     profrt_end_work();
     return child;
-}
-
-/* A shortcut is never reassigned, because a probe that a signal has interrupted may be using it. */
-void profrt_tree_add_shortcut(struct prof_node *parent, struct prof_node *child)
-{
-    struct __prof_shortcut *shortcut = profrt_shortcut(parent, child->key);
-    intptr_t distance = ((intptr_t)child - (intptr_t)parent) / (intptr_t)sizeof(unsigned long);
-    if (distance != (int)distance)
-        return;
-    profrt_begin_work();
-    if (!shortcut->__tag && (!shortcut->__calls || shortcut->__distance == distance)) {
-        shortcut->__distance = (int)distance;
-        shortcut->__tag = (unsigned)(child->key >> 32);
-    }
-    profrt_end_work();
 }
 
 struct prof_node *profrt_tree_mirror(struct prof_thread *thread, const struct prof_node *foreign)

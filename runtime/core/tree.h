@@ -31,12 +31,15 @@ struct prof_node {
     struct prof_thread *thread;
     struct prof_node *_Atomic next;   /* in order of creation, so parents come first */
     const struct prof_region *caller; /* of a recursive node, whose parent need not be its caller */
+    const struct prof_node *leap;     /* an ancestor by which to climb quickly, or NULL */
+    struct prof_node *same_region;    /* links the thread's nodes of one region */
+    struct prof_node *next_armed;     /* see arming.h */
     union {
         int64_t reviewed_ticks; /* of a timed node: its ticks at the last review */
         uint64_t timed_calls;   /* of an untimed node: the calls before it became one */
     };
     int64_t seen; /* ticks for which the watcher found it current */
-    uint32_t index;
+    uint32_t index, depth;
     uint32_t child_count : 24;
     uint32_t flags : 8;           /* enum node_flag */
     struct prof_amount amounts[]; /* one for each metric, ticks first */
@@ -75,8 +78,14 @@ static inline struct prof_node *profrt_shortcut_target(const struct prof_node *p
                                 (intptr_t)sizeof(unsigned long) * shortcut->__distance);
 }
 
-/* For an untimed child, if its place in the parent is free. */
-void profrt_tree_add_shortcut(struct prof_node *parent, struct prof_node *child);
+/* Is `ancestor` the node itself, or above it? It takes a logarithm of the depth. */
+static inline bool profrt_tree_is_within(const struct prof_node *node,
+                                         const struct prof_node *ancestor)
+{
+    while (node && node->index > ancestor->index)
+        node = node->leap && node->leap->index >= ancestor->index ? node->leap : node->parent;
+    return node == ancestor;
+}
 
 /* Gives an untimed child the first slot that a lookup tries, which is all that Fortran's inlined
    probe does. It may not, if the parent has very many children. */

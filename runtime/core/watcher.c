@@ -1,19 +1,14 @@
 #include "runtime/core/watcher.h"
 
-#include <linux/futex.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
 #include "runtime/core/background.h"
 #include "runtime/core/clock.h"
 #include "runtime/core/pause.h"
 #include "runtime/core/settings.h"
 #include "runtime/core/storage.h"
+#include "runtime/core/system.h"
 #include "runtime/core/text.h"
 #include "runtime/core/thread.h"
 
-#define MILLISECOND 1000000LL
-#define SECOND 1000000000LL
 #define LONGEST_PAUSE (8 * MILLISECOND)
 
 enum {
@@ -23,7 +18,7 @@ enum {
 };
 
 static atomic_int state;
-static atomic_int looking;
+static atomic_uint looking;
 static _Atomic int64_t last_look;
 
 /* The share of recent looks that found a thread in an untimed routine, in parts of ALL_LOOKS. */
@@ -82,12 +77,11 @@ static void watch(void)
 {
     int64_t next_snapshot = profrt_next_snapshot(profrt_clock.start_monotonic);
     for (uint64_t looks = 0;;) {
-        int was_looking = looking;
+        unsigned was_looking = looking;
         int64_t wait = was_looking ? pause_between_looks(looks++)
                                    : next_snapshot - profrt_kernel_nanoseconds(CLOCK_MONOTONIC);
         if (wait > 0)
-            syscall(SYS_futex, &looking, FUTEX_WAIT_PRIVATE, was_looking,
-                    &(struct timespec){wait / SECOND, wait % SECOND});
+            profrt_wait_while(&looking, was_looking, wait);
         if (was_looking)
             look();
         if (profrt_kernel_nanoseconds(CLOCK_MONOTONIC) >= next_snapshot) {
@@ -117,7 +111,7 @@ void profrt_watcher_look_often(void)
         return;
     last_look = profrt_ticks();
     looking = 1;
-    syscall(SYS_futex, &looking, FUTEX_WAKE_PRIVATE, 1);
+    profrt_wake(&looking, 1);
 }
 
 void profrt_watcher_forked(void)

@@ -5,15 +5,15 @@
 #include <cpuid.h>
 #include <errno.h>
 #include <link.h>
-#include <signal.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 #include "runtime/core/metrics.h"
 #include "runtime/core/module.h"
+#include "runtime/core/mutex.h"
+#include "runtime/core/system.h"
 #include "runtime/counting/block.h"
 #include "runtime/counting/mappings.h"
 #include "runtime/counting/traffic.h"
+#include "runtime/format/pages.h"
 
 enum {
     CACHE_BYTES = 512 << 20,
@@ -40,7 +40,7 @@ struct tables {
 __thread struct counting_thread counting_thread;
 
 static struct tables *tables;
-static atomic_bool *lock; /* on a page that a fork's child sees as zeros */
+static struct prof_mutex *translating; /* on a page that a fork's child sees as zeros */
 static struct emitter space;
 static struct block_surroundings around;
 static const char *_Atomic failure;
@@ -105,11 +105,21 @@ static void forget_blocks(void)
     }
 }
 
-/* The loader calls this address before and after it changes the list of libraries. Another library
-   may come to lie where an unloaded one was. */
+/* The loader calls this address before and after it changes the list of libraries. */
 static bool is_loader_notice(uintptr_t address)
 {
     return address == _r_debug.r_brk;
+}
+
+/* Another library may come to lie where an unloaded one was. Only a load is known to be harmless.
+ */
+static void follow_loader(void)
+{
+    static bool was_loading;
+    bool is_loading = _r_debug.r_state == RT_ADD;
+    if (!is_loading && !(was_loading && _r_debug.r_state == RT_CONSISTENT))
+        forget_blocks();
+    was_loading = is_loading;
 }
 
 static const struct block *add_block(uintptr_t address)
@@ -134,7 +144,7 @@ static const struct block *add_block(uintptr_t address)
                             code_may_change(address) ? size : 0};
     emit_bytes(&space, code, block->original_size);
     if (is_loader_notice(address))
-        forget_blocks();
+        follow_loader();
     else
         tables->chains[address % TABLE_SLOTS] = block;
     return block;
@@ -144,14 +154,13 @@ static const struct block *add_block(uintptr_t address)
 static const struct block *add_block_once(uintptr_t address)
 {
     int saved_errno = errno;
-    uint64_t all = UINT64_MAX, before;
-    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &all, &before, sizeof all);
-    while (atomic_exchange(lock, true))
-        syscall(SYS_sched_yield);
+    uint64_t mask = profrt_block_signals();
+    profrt_restore_signals(UINT64_MAX);
+    profrt_mutex_take(translating);
     const struct block *block = find_block(address);
     block = block ? block : add_block(address);
-    *lock = false;
-    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &before, NULL, sizeof before);
+    profrt_mutex_release(translating);
+    profrt_restore_signals(mask);
     errno = saved_errno;
     return block;
 }
@@ -223,14 +232,14 @@ const char *counting_cache_create(void)
         __get_cpuid(1, &unused, &unused, &features, &unused) && features & bit_OSXSAVE;
     own_modules[0] = profrt_module_at(counting_when_active);
     own_modules[1] = profrt_module_at(&profrt_metrics);
-    tables = map_pages(sizeof *tables, PROT_READ | PROT_WRITE);
-    lock = map_pages(PAGE, PROT_READ | PROT_WRITE);
-    if (!own_modules[0] || !own_modules[1] || !tables || !lock)
+    tables = pages_new(sizeof *tables);
+    translating = pages_new(PAGE);
+    if (!own_modules[0] || !own_modules[1] || !tables || !translating)
         return "memory has run out";
-    around.cache = space.at = map_pages(CACHE_BYTES, PROT_READ | PROT_WRITE | PROT_EXEC);
-    if (!around.cache)
+    around.cache = space.at = pages_new(CACHE_BYTES);
+    if (!around.cache || mprotect(space.at, CACHE_BYTES, PROT_READ | PROT_WRITE | PROT_EXEC))
         return "the system gives no memory that is both writable and executable";
-    madvise(lock, PAGE, MADV_WIPEONFORK);
+    madvise(translating, PAGE, MADV_WIPEONFORK);
     forget_blocks();
     emit_lookup_and_miss(&space);
     return NULL;

@@ -8,8 +8,8 @@
 #include <stdlib.h>
 
 #include "runtime/counting/emit.h"
-#include "runtime/counting/mappings.h"
 #include "runtime/format/caches.h"
+#include "runtime/format/pages.h"
 
 /* For what runs between two of the program's instructions, with its vector registers live. */
 #define IN_PASSING __attribute__((target("no-sse,no-mmx"), no_sanitize("address", "undefined")))
@@ -86,8 +86,8 @@ const char *traffic_model_create(void)
     }
     last_cache = cache_shape_of(CACHE_LEVELS - 1);
     ranks_on_host = count_ranks_on_host();
-    last_lines = map_pages(size_of((struct model){last_sets_for(last_cache.instances), LEAST_WAYS}),
-                           PROT_READ | PROT_WRITE);
+    last_lines =
+        pages_new(size_of((struct model){last_sets_for(last_cache.instances), LEAST_WAYS}));
     return last_lines ? NULL : "memory has run out";
 }
 
@@ -99,7 +99,7 @@ void traffic_thread_starts(void)
     size_t sets = last_sets_for(++threads);
     if (sets > last_sets)
         last_sets = sets;
-    counting_thread.lines = map_pages(private_bytes, PROT_READ | PROT_WRITE);
+    counting_thread.lines = pages_new(private_bytes);
 }
 
 void traffic_thread_ends(void)
@@ -109,7 +109,7 @@ void traffic_thread_ends(void)
         return;
     counting_thread.lines = NULL;
     threads--;
-    munmap(lines, private_bytes);
+    pages_free(lines, private_bytes);
 }
 
 void traffic_forked(void)

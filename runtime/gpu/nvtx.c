@@ -35,6 +35,7 @@ static struct started_range {
     prof_handle event;
     int64_t start;
 } started[MOST_STARTED];
+static atomic_uint started_count;
 
 static char *from_wide(char text[LONGEST_NAME], const wchar_t *wide)
 {
@@ -127,10 +128,11 @@ static nvtxRangeId_t start_in(nvtxDomainHandle_t domain, attributes event)
 {
     static _Atomic nvtxRangeId_t last_id;
     char name[LONGEST_NAME];
-    for (int tries = 0; tries < MOST_STARTED; tries++) {
+    for (int tries = 0; tries < MOST_STARTED && started_count < MOST_STARTED; tries++) {
         nvtxRangeId_t id = ++last_id;
         struct started_range *range = &started[id % MOST_STARTED];
         if (atomic_compare_exchange_strong(&range->id, &(nvtxRangeId_t){0}, id)) {
+            started_count++;
             range->event = prof_event_create(name_of(name, "NVTX range, seconds: ", domain, event));
             range->start = profrt_nanoseconds(CLOCK_MONOTONIC);
             return id;
@@ -146,7 +148,7 @@ static void end(nvtxRangeId_t id)
         return;
     prof_event_record(range->event,
                       (double)(profrt_nanoseconds(CLOCK_MONOTONIC) - range->start) / 1e9);
-    range->id = 0;
+    started_count -= atomic_compare_exchange_strong(&range->id, &id, 0);
 }
 
 static void end_in(nvtxDomainHandle_t domain, nvtxRangeId_t id)

@@ -20,7 +20,7 @@ struct return_slot {
 };
 
 struct known_stack {
-    struct known_stack *next; /* with the same node and depth */
+
     const struct gpu_origin *origin;
     size_t count;
     struct return_slot slots[]; /* innermost first */
@@ -118,13 +118,8 @@ static void remember(uint64_t key, const struct walk *walk, const struct gpu_ori
     if (stack) {
         *stack = (struct known_stack){.origin = origin, .count = walk->count};
         memcpy(stack->slots, walk->slots, walk->count * sizeof *walk->slots);
-        struct known_stack *first = profrt_map_find(&stacks, key);
-        if (first) {
-            stack->next = first->next;
-            __atomic_store_n(&first->next, stack, __ATOMIC_RELEASE);
-        } else {
+        if (!profrt_map_find(&stacks, key))
             profrt_map_add(&stacks, key, stack);
-        }
     }
     profrt_unlock();
 }
@@ -147,13 +142,16 @@ __attribute__((noinline)) static const struct gpu_origin *unwind(const struct pr
     return origin;
 }
 
-/* From the inside out, so that each place is known to be on the stack before it is read. */
-__attribute__((no_sanitize_address)) static bool is_current(const struct known_stack *stack)
+/* 0 if this is the current stack. Otherwise the key under which to look next, which says where the
+   current one parts from it. From the inside out, so that each place is known to be on the stack
+   before it is read. */
+__attribute__((no_sanitize_address)) static uint64_t next_key(const struct known_stack *stack,
+                                                              uint64_t key)
 {
     for (size_t i = 0; i < stack->count; i++)
         if (*stack->slots[i].place != stack->slots[i].address)
-            return false;
-    return true;
+            return profrt_pair_key(key + i, *stack->slots[i].place);
+    return 0;
 }
 
 const struct gpu_origin *gpu_origin_here(void)
@@ -166,9 +164,8 @@ const struct gpu_origin *gpu_origin_here(void)
             return intern(node, NULL, 0);
     uintptr_t depth = (uintptr_t)__builtin_frame_address(0);
     uint64_t key = profrt_pair_key((uintptr_t)node, depth);
-    for (struct known_stack *stack = profrt_map_find(&stacks, key); stack;
-         stack = __atomic_load_n(&stack->next, __ATOMIC_ACQUIRE))
-        if (is_current(stack))
+    for (const struct known_stack *stack; (stack = profrt_map_find(&stacks, key));)
+        if (!(key = next_key(stack, key)))
             return stack->origin;
     return stack_count < MOST_STACKS && origins.count < MOST_STACKS ? unwind(node, depth, key)
                                                                     : intern(node, NULL, 0);

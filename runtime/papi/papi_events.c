@@ -4,12 +4,12 @@
 #include <fcntl.h>
 #include <papi.h>
 #include <pthread.h>
-#include <stdatomic.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "runtime/core/mutex.h"
 #include "runtime/core/system.h"
 #include "runtime/core/text.h"
 #include "runtime/papi/group.h"
@@ -57,14 +57,19 @@ static const char *open_set(const struct group *group, struct open_group *open)
     return cause;
 }
 
+static struct prof_mutex filling;
+
+/* The child of a fork must not wait for a thread of its parent's. */
+static void forget_filler(void)
+{
+    filling = (struct prof_mutex){.holder = NULL};
+}
+
 /* PAPI takes the lowest free descriptors, and cannot be told to move them. A program that closed
    them all would then have its own files read as counters. So the low ones are filled meanwhile. */
 static const char *open_set_out_of_the_way(const struct group *group, struct open_group *open)
 {
-    /* A process's number, so that the child of a fork does not wait for its parent's thread. */
-    static atomic_int filling;
-    for (int self = profrt_getpid(); atomic_exchange(&filling, self) == self;)
-        profrt_sleep(50000);
+    profrt_mutex_take(&filling);
     struct rlimit limit = {0};
     getrlimit(RLIMIT_NOFILE, &limit);
     int lowest =
@@ -80,7 +85,7 @@ static const char *open_set_out_of_the_way(const struct group *group, struct ope
     const char *cause = open_set(group, open);
     while (count)
         profrt_close(fillers[--count]);
-    filling = 0;
+    profrt_mutex_release(&filling);
     return cause;
 }
 
@@ -98,6 +103,7 @@ static const char *start_papi(void)
     /* A thread can run one set for each component, so ours would make the program's own fail. */
     if (dlsym(dlopen(NULL, RTLD_LAZY), "PAPI_start"))
         return "the program uses PAPI itself, and keeps the counters";
+    pthread_atfork(NULL, NULL, forget_filler);
     int status = PAPI_library_init(PAPI_VER_CURRENT);
     if (status > 0 && status != PAPI_VER_CURRENT)
         return "the PAPI library is not the version that prof was built with";

@@ -14,10 +14,9 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "runtime/core/clock.h"
 #include "runtime/core/system.h"
 #include "runtime/sampling/numbers.h"
-
-#define SECOND 1000000000LL
 
 enum {
     SAMPLE_SIGNAL = 32,

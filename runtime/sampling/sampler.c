@@ -1,6 +1,7 @@
 #include "runtime/sampling/sampler.h"
 
 #include <errno.h>
+#include <string.h>
 
 #include "runtime/core/clock.h"
 #include "runtime/core/text.h"
@@ -8,18 +9,41 @@
 
 /* Past this many that stand alone, a new thread takes over the sampler of one that has ended. */
 enum {
-    SEPARATE_SAMPLERS = 128
+    SEPARATE_SAMPLERS = 128,
+    BUCKETS = 1024
 };
 
 struct sampler *_Atomic samplers;
 static struct sampler *newest;
 
+/* Those in use, by their threads' ids. */
+static struct sampler *_Atomic buckets[BUCKETS];
+
+/* Of those that stand alone: how many there are, and the ones not in use, by their `has_run`. */
+static size_t alone_count;
+static struct sampler *idle[2];
+
 struct sampler *sampler_of(pid_t id)
 {
-    for (struct sampler *sampler = samplers; sampler; sampler = sampler->next)
-        if (sampler->id == id)
-            return sampler;
-    return NULL;
+    struct sampler *sampler = buckets[id % BUCKETS];
+    while (sampler && sampler->id != id)
+        sampler = sampler->same_bucket;
+    return sampler;
+}
+
+static void set_id(struct sampler *sampler, pid_t id)
+{
+    if (sampler->id) {
+        struct sampler *_Atomic *link = &buckets[sampler->id % BUCKETS];
+        while (*link != sampler)
+            link = &(*link)->same_bucket;
+        *link = sampler->same_bucket;
+    }
+    sampler->id = id;
+    if (id) {
+        sampler->same_bucket = buckets[id % BUCKETS];
+        buckets[id % BUCKETS] = sampler;
+    }
 }
 
 static struct sampler *new_sampler(void)
@@ -36,7 +60,7 @@ static void start(struct sampler *sampler, pid_t id)
     static bool has_warned;
     sampler->began = profrt_nanoseconds(CLOCK_MONOTONIC);
     sampler->last_id = id;
-    sampler->id = id;
+    set_id(sampler, id);
     sampler->occupants++;
     if (!interrupts_start(&sampler->interrupts, id) && errno != EINVAL && errno != ESRCH &&
         !has_warned) {
@@ -49,25 +73,22 @@ static void start(struct sampler *sampler, pid_t id)
 
 void sampler_start_alone(pid_t id)
 {
-    struct sampler *idle = NULL;
-    size_t count = 0;
-    for (struct sampler *sampler = samplers; sampler; sampler = sampler->next) {
-        if (sampler->id == id)
-            return;
-        count += !sampler->record;
-        if (!sampler->id && !sampler->record && !(idle && !idle->has_run))
-            idle = sampler;
-    }
-    if (!idle || (count < SEPARATE_SAMPLERS && idle->tree.count))
-        idle = new_sampler();
-    if (idle)
-        start(idle, id);
+    if (sampler_of(id))
+        return;
+    struct sampler **list = &idle[!idle[false]], *sampler = *list;
+    if (sampler && (alone_count >= SEPARATE_SAMPLERS || !sampler->tree.count))
+        *list = sampler->next_idle;
+    else if ((sampler = new_sampler()))
+        alone_count++;
+    if (sampler)
+        start(sampler, id);
 }
 
 struct sampler *sampler_start_with_record(struct prof_thread *record, struct sampler *previous)
 {
     struct sampler *alone = sampler_of(record->id);
     if (alone && !previous && alone->occupants == 1) {
+        alone_count -= !alone->record;
         alone->earlier = profrt_nanoseconds(CLOCK_MONOTONIC) - alone->began;
         alone->record = record;
         return alone;
@@ -85,9 +106,12 @@ struct sampler *sampler_start_with_record(struct prof_thread *record, struct sam
 void sampler_stop(struct sampler *sampler)
 {
     interrupts_stop(&sampler->interrupts);
-    sampler->id = 0;
+    set_id(sampler, 0);
     if (sampler->record)
         return;
+    struct sampler **list = &idle[sampler->has_run];
+    sampler->next_idle = *list;
+    *list = sampler;
     if (sampler->tree.count)
         sampler->earlier += profrt_nanoseconds(CLOCK_MONOTONIC) - sampler->began;
     else
@@ -103,7 +127,9 @@ uint32_t sampler_probe(const struct sampler *sampler, const struct __prof_node *
 /* The child has no timers and no events. The old samplers stay mapped, and are never touched. */
 void samplers_forked(void)
 {
-    samplers = newest = NULL;
+    samplers = newest = idle[false] = idle[true] = NULL;
+    alone_count = 0;
+    memset(buckets, 0, sizeof buckets);
     stack_trees_forked();
     modules_forked();
 }

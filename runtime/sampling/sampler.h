@@ -8,7 +8,8 @@
 
 /* Starting and stopping happen under the runtime's lock. */
 struct sampler {
-    struct sampler *_Atomic next;
+    struct sampler *_Atomic next, *_Atomic same_bucket;
+    struct sampler *next_idle;
     _Atomic pid_t id;                   /* 0 while no thread uses it */
     struct prof_thread *_Atomic record; /* or NULL */
     struct interrupts interrupts;
@@ -37,6 +38,7 @@ struct sampler {
 
 extern struct sampler *_Atomic samplers;
 
+/* Without the runtime's lock, it may miss one while another starts or stops. */
 struct sampler *sampler_of(pid_t id);
 
 /* These three need the runtime's lock. */

@@ -16,7 +16,6 @@
 #include "runtime/sampling/numbers.h"
 #include "runtime/sampling/sampler.h"
 
-#define MILLISECOND 1000000LL
 #define SHORTEST_PAUSE (5 * MILLISECOND)
 #define LONGEST_PAUSE (60 * MILLISECOND)
 #define THREADS "/proc/self/task"

@@ -133,11 +133,9 @@ static void unwind(struct traced_thread *traced, uint32_t depth, int64_t ticks)
     record_number(traced, RECORD_UNWIND, ticks, depth);
 }
 
-static bool is_on_path(const struct prof_node *wanted, const struct prof_node *node)
+static bool leads_to(const struct open_call *call, const struct prof_node *node)
 {
-    while (node && wanted && node->index > wanted->index)
-        node = node->parent;
-    return node == wanted;
+    return call->node && profrt_tree_is_within(node, call->node);
 }
 
 static bool is_shown(const struct prof_node *node)
@@ -177,7 +175,7 @@ static void move_to(struct traced_thread *traced, const struct prof_node *to, in
             return;
         }
     }
-    for (depth = traced->depth; depth > 1 && !is_on_path(traced->calls[depth - 1].node, to);)
+    for (depth = traced->depth; depth > 1 && !leads_to(&traced->calls[depth - 1], to);)
         depth--;
     if (depth != traced->depth)
         unwind(traced, depth, ticks);

@@ -4,7 +4,7 @@
 #include "runtime/trace/window.h"
 
 static struct prof_map streams;
-static owned_lock reporting;
+static struct prof_mutex reporting;
 
 static struct stream *stream_for(uint32_t device, uint32_t number)
 {
@@ -29,11 +29,11 @@ void devices_activity(const struct prof_region *name, uint32_t device, uint32_t 
     const uint64_t operands[] = {name->index, (uint64_t)(start - profrt_clock.start_ticks),
                                  end > start ? (uint64_t)(end - start) : 0};
     profrt_begin_work();
-    if (owned_lock_take(&reporting)) {
+    if (profrt_mutex_take(&reporting)) {
         struct stream *stream = stream_for(device, number);
         if (stream)
             stream_record(stream, RECORD_ACTIVITY, 0, operands);
-        owned_lock_release(&reporting);
+        profrt_mutex_release(&reporting);
     }
     profrt_end_work();
 }
@@ -41,5 +41,5 @@ void devices_activity(const struct prof_region *name, uint32_t device, uint32_t 
 void devices_forked(void)
 {
     streams = (struct prof_map){.count = 0};
-    reporting = NULL;
+    reporting = (struct prof_mutex){.holder = NULL};
 }

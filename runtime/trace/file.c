@@ -8,12 +8,13 @@
 #include <unistd.h>
 
 #include "runtime/core/clock.h"
+#include "runtime/core/mutex.h"
 #include "runtime/core/process.h"
 #include "runtime/core/settings.h"
 #include "runtime/core/storage.h"
+#include "runtime/core/system.h"
 #include "runtime/core/text.h"
 #include "runtime/trace/compress.h"
-#include "runtime/trace/owned_lock.h"
 #include "runtime/trace/window.h"
 
 enum {
@@ -25,7 +26,7 @@ enum {
 };
 
 static struct {
-    owned_lock lock;
+    struct prof_mutex lock;
     struct writer waiting;
     size_t next_attempt; /* the size of `waiting` at which to write it */
     uint64_t written;
@@ -148,15 +149,15 @@ static void put_new_regions(void)
 
 void trace_file_add_numbers(enum trace_block type, const uint64_t *numbers, size_t count)
 {
-    if (!owned_lock_take(&file.lock))
+    if (!profrt_mutex_take(&file.lock))
         return;
     put_numbers(type, numbers, count);
-    owned_lock_release(&file.lock);
+    profrt_mutex_release(&file.lock);
 }
 
 void trace_file_add_communicator(uint64_t identity, const int *world_ranks, int size)
 {
-    if (!owned_lock_take(&file.lock))
+    if (!profrt_mutex_take(&file.lock))
         return;
     if (!file.stop) {
         size_t block = format_begin_block(&file.waiting);
@@ -173,7 +174,7 @@ void trace_file_add_communicator(uint64_t identity, const int *world_ranks, int 
         }
         end_block(block, TRACE_BLOCK_COMMUNICATOR);
     }
-    owned_lock_release(&file.lock);
+    profrt_mutex_release(&file.lock);
 }
 
 /* Recording stops short of the limit, to leave room for what the threads' buffers still hold. */
@@ -218,7 +219,7 @@ void trace_file_add_chunk(struct stream_name name, bool has_messages, const void
 {
     struct compressor *compressor = compressor_borrow();
     const void *compressed = compressor ? compressor_run(compressor, records, &size) : NULL;
-    if (owned_lock_take(&file.lock)) {
+    if (profrt_mutex_take(&file.lock)) {
         if (!compressed) {
             errno = ENOMEM;
             warn_of_failure();
@@ -226,7 +227,7 @@ void trace_file_add_chunk(struct stream_name name, bool has_messages, const void
         } else if (!file.drops_chunks) {
             put_chunk(name, has_messages, compressed, size);
         }
-        owned_lock_release(&file.lock);
+        profrt_mutex_release(&file.lock);
     }
     if (compressor)
         compressor_return(compressor);
@@ -235,12 +236,12 @@ void trace_file_add_chunk(struct stream_name name, bool has_messages, const void
 void trace_file_save(struct prof_encoding *encoding, int64_t ticks)
 {
     bool written = false;
-    if (owned_lock_take(&file.lock)) {
+    if (profrt_mutex_take(&file.lock)) {
         put_progress(ticks);
         written = write_waiting();
         if (!written && encoding->state != STATE_RUNNING)
             warn_of_failure();
-        owned_lock_release(&file.lock);
+        profrt_mutex_release(&file.lock);
     }
     size_t section = format_begin_section(encoding->out, SECTION_TRACE);
     format_put_number(encoding->out, written ? file.stop : TRACE_STOPPED_BY_ERROR);

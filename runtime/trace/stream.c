@@ -59,13 +59,13 @@ bool stream_make_room(struct stream *stream)
     profrt_begin_work();
     struct buffer *buffer = stream->buffer;
     if (buffer->is_busy || buffer->size > TRACE_CHUNK_SIZE - LONGEST_RECORD) {
-        if (owned_lock_take(&stream->saving)) {
+        if (profrt_mutex_take(&stream->saving)) {
             save_locked(stream);
             if (!buffer->is_busy || (buffer = spare_buffer(stream))) {
                 begin_buffer(buffer);
                 stream->buffer = buffer;
             }
-            owned_lock_release(&stream->saving);
+            profrt_mutex_release(&stream->saving);
         } else {
             buffer = NULL;
         }
@@ -81,23 +81,23 @@ void stream_record(struct stream *stream, uint64_t code, int64_t ticks, const ui
 
 void stream_rest(struct stream *stream)
 {
-    if (stream->buffer->is_busy || !owned_lock_take(&stream->saving))
+    if (stream->buffer->is_busy || !profrt_mutex_take(&stream->saving))
         return;
     save_locked(stream);
     if (stream->buffer->size > TRACE_CHUNK_SIZE / 8)
         syscall(SYS_madvise, stream->buffer, sizeof(struct buffer), MADV_DONTNEED);
     begin_buffer(stream->buffer);
-    owned_lock_release(&stream->saving);
+    profrt_mutex_release(&stream->saving);
 }
 
 void streams_save(void)
 {
     for (struct stream *stream = streams; stream; stream = stream->next) {
         /* A thread whose stack overflowed while it was compressing holds its own lock. */
-        bool is_taken = owned_lock_take(&stream->saving);
+        bool is_taken = profrt_mutex_take(&stream->saving);
         save_locked(stream);
         if (is_taken)
-            owned_lock_release(&stream->saving);
+            profrt_mutex_release(&stream->saving);
     }
 }
 

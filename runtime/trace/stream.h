@@ -6,8 +6,8 @@
 #pragma once
 
 #include "runtime/core/clock.h"
+#include "runtime/core/mutex.h"
 #include "runtime/trace/file.h"
-#include "runtime/trace/owned_lock.h"
 
 enum {
     LONGEST_RECORD = 10 * (2 + TRACE_MOST_OPERANDS),
@@ -27,7 +27,7 @@ struct stream {
     struct stream *next;
     struct stream_name name;
     bool has_messages;
-    owned_lock saving;
+    struct prof_mutex saving;
     struct buffer *buffers[SPARE_BUFFERS];
     unsigned takeovers;
 };

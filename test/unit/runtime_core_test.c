@@ -2,11 +2,14 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "runtime/core/clock.h"
 #include "runtime/core/estimate.h"
 #include "runtime/core/event.h"
 #include "runtime/core/measure.h"
+#include "runtime/core/mutex.h"
+#include "runtime/core/pause.h"
 #include "runtime/core/storage.h"
 #include "runtime/core/text.h"
 #include "runtime/core/timeline.h"
@@ -124,7 +127,7 @@ START_TEST(untimed_children_need_one_look_in_the_table)
     for (uint64_t i = 0; i < LENGTH(children); i++)
         children[i] = profrt_tree_child(parent, 1U << 20 | i << 4, region);
     for (size_t i = 1; i < LENGTH(children); i += 2) {
-        children[i]->head.__counted_key = children[i]->key;
+        children[i]->flags |= NODE_UNTIMED;
         profrt_tree_favour(parent, children[i]);
     }
     for (size_t i = 0; i < LENGTH(children); i++) {
@@ -133,6 +136,97 @@ START_TEST(untimed_children_need_one_look_in_the_table)
         ck_assert(i % 2 == 0 ||
                   parent->head.__children[key & parent->head.__mask] == &children[i]->head);
     }
+}
+END_TEST
+
+static bool climbs_to(const struct prof_node *node, const struct prof_node *ancestor)
+{
+    while (node && node != ancestor)
+        node = node->parent;
+    return node;
+}
+
+/* Long branches, with few enough routines that some recur. */
+START_TEST(deep_trees_know_their_ancestors_and_their_recursion)
+{
+    enum {
+        NODES = 3000
+    };
+    static struct prof_node *nodes[NODES];
+    uint64_t seed = 3;
+    size_t wrong = 0, recursive = 0;
+    nodes[0] = profrt_thread()->root;
+    for (size_t count = 1; count < NODES;) {
+        struct prof_node *parent =
+            nodes[next_random(&seed, 200) ? count - 1 : next_random(&seed, count)];
+        struct prof_region *region =
+            profrt_region(KIND_ROUTINE, "deep", "deep.c", (uint32_t)next_random(&seed, 1000), 0);
+        bool recurs = false;
+        for (const struct prof_node *above = parent; above; above = above->parent)
+            recurs |= above->region == region;
+        struct prof_node *child = profrt_tree_child(parent, region->key, region);
+        wrong += recurs != (child->flags & NODE_RECURSIVE);
+        recursive += recurs;
+        if (!recurs)
+            nodes[count++] = child;
+    }
+    for (int i = 0; i < 100000; i++) {
+        const struct prof_node *a = nodes[next_random(&seed, NODES)],
+                               *b = nodes[next_random(&seed, NODES)];
+        wrong += profrt_tree_is_within(a, b) != climbs_to(a, b);
+    }
+    ck_assert_uint_eq(wrong, 0);
+    ck_assert_uint_gt(recursive, 100);
+}
+END_TEST
+
+START_TEST(an_untimed_node_counts_only_between_pauses)
+{
+    struct prof_node *root = profrt_thread()->root;
+    struct prof_region *region = profrt_region(KIND_ROUTINE, "hot", "pause.c", 1, 0);
+    for (int round = 0; round < 40; round++) {
+        for (int i = 0; i < 20000; i++)
+            profrt_exit(profrt_enter(region));
+        profrt_set_paused(round % 2 == 0);
+    }
+    profrt_exit(profrt_enter(region));
+    ck_assert_uint_eq(profrt_shortcut(root, region->key)->__tag, region->key >> 32);
+
+    struct prof_estimate estimate;
+    ck_assert(profrt_estimate(&estimate, profrt_thread(), NULL, 0));
+    ck_assert_uint_eq(profrt_figures(&estimate, profrt_tree_find(root, region->key)->index)->calls,
+                      400001);
+    profrt_estimate_free(&estimate);
+}
+END_TEST
+
+static struct prof_mutex mutex;
+
+static void *count_under_mutex(void *count)
+{
+    for (int i = 0; i < 20000; i++) {
+        profrt_mutex_take(&mutex);
+        long before = *(long *)count;
+        if (i % 1000 == 0)
+            usleep(100);
+        *(long *)count = before + 1;
+        profrt_mutex_release(&mutex);
+    }
+    return NULL;
+}
+
+START_TEST(a_mutex_excludes_others_and_refuses_its_holder)
+{
+    pthread_t threads[8];
+    long count = 0;
+    ck_assert(profrt_mutex_take(&mutex));
+    ck_assert(!profrt_mutex_take(&mutex));
+    for (size_t i = 0; i < LENGTH(threads); i++)
+        ck_assert_int_eq(pthread_create(&threads[i], NULL, count_under_mutex, &count), 0);
+    profrt_mutex_release(&mutex);
+    for (size_t i = 0; i < LENGTH(threads); i++)
+        pthread_join(threads[i], NULL);
+    ck_assert_int_eq(count, 160000);
 }
 END_TEST
 
@@ -172,6 +266,9 @@ void add_tests(void)
     ADD_TEST(a_descriptor_and_its_parts_are_one_region);
     ADD_TEST(any_recursion_keeps_every_caller_and_every_tick);
     ADD_TEST(untimed_children_need_one_look_in_the_table);
+    ADD_TEST(deep_trees_know_their_ancestors_and_their_recursion);
+    ADD_TEST(an_untimed_node_counts_only_between_pauses);
+    ADD_TEST(a_mutex_excludes_others_and_refuses_its_holder);
     ADD_TEST(events_keep_their_precision_far_from_zero);
     ADD_TEST(doubling_the_bins_loses_nothing);
 }

@@ -50,7 +50,7 @@ static void *listen_on(void *memory)
     is_listener = true;
     for (unsigned heard = 0; board;) {
         /* The time limit ends a listener that missed being stopped. */
-        struct timespec until = {profrt_nanoseconds(CLOCK_MONOTONIC) / 1000000000 + 60, 0};
+        struct timespec until = {profrt_nanoseconds(CLOCK_MONOTONIC) / SECOND + 60, 0};
         syscall(SYS_futex, &shared->alarms, FUTEX_WAIT_BITSET, heard, &until, NULL, own_bit());
         unsigned before = heard;
         heard = shared->alarms;

@@ -41,7 +41,7 @@ static bool publish(struct name name, const char *value)
 
 static int64_t in_seconds(int seconds)
 {
-    return profrt_nanoseconds(CLOCK_MONOTONIC) + seconds * 1000000000LL;
+    return profrt_nanoseconds(CLOCK_MONOTONIC) + seconds * SECOND;
 }
 
 /* Is the name there by the deadline, with the value YES? It looks at least once. */
