@@ -34,18 +34,14 @@ static void name_new_run(void)
 
 static void name_place_in_job(void)
 {
-    static const char *const variables[][2] = {RANK_VARIABLES};
-    for (size_t i = 0; i < COUNT_OF(variables); i++) {
-        const char *rank = getenv(variables[i][0]), *ranks = getenv(variables[i][1]);
-        if (!rank || !ranks)
-            continue;
-        APPEND(words, format_text("--rank=%s", rank));
-        APPEND(words, format_text("--ranks=%s", ranks));
-        uint64_t job = format_launched_rank().job;
-        if (job)
-            APPEND(words, format_text("--job=%016" PRIx64, job));
+    int rank, ranks;
+    if (!format_place_in_job(&rank, &ranks))
         return;
-    }
+    APPEND(words, format_text("--rank=%d", rank));
+    APPEND(words, format_text("--ranks=%d", ranks));
+    uint64_t job = format_launched_rank().job;
+    if (job)
+        APPEND(words, format_text("--job=%016" PRIx64, job));
 }
 
 static void name_words_of(char **command)

@@ -65,12 +65,11 @@ static struct prof_map splits, region_of_value, split_of_region;
 static struct prof_region *add_value(const struct prof_region *timer, struct name_text key,
                                      uint64_t split_key, int64_t value)
 {
-    struct split *split = profrt_map_find(&splits, split_key);
-    if (!split) {
-        if (!(split = profrt_allocate(sizeof *split)) || !profrt_map_add(&splits, split_key, split))
-            return NULL;
+    struct split *split = profrt_map_obtain(&splits, split_key, sizeof *split);
+    if (!split)
+        return NULL;
+    if (!split->key)
         split->key = name_key(key);
-    }
     bool is_full = split->value_count >= MOST_VALUES;
     char name[LONGEST_NAME], number[24] = "other";
     if (!is_full)

@@ -36,8 +36,8 @@ static struct prof_name *find_or_add(enum region_kind kind, struct name_text tex
     if (!(name = profrt_map_find(&profrt_names, key ^ kind)) &&
         (name = profrt_allocate(sizeof *name))) {
         name->key = key;
-        name->region = profrt_region(
-            kind, text.length ? profrt_terminate(buffer, text) : "(unnamed)", "", 0, 0);
+        name->region =
+            profrt_named_region(kind, text.length ? profrt_terminate(buffer, text) : "(unnamed)");
         if (!name->region || !profrt_map_add(&profrt_names, key ^ kind, name))
             name = NULL;
     }

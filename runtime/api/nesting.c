@@ -202,11 +202,15 @@ void profrt_watch_if_outliving(uint64_t key)
 
 static void note_outliving(uint64_t key)
 {
-    profrt_lock();
-    if (!profrt_map_find(&profrt_outliving_timers, key) &&
-        profrt_outliving_timers.count < MOST_OUTLIVING)
-        profrt_map_add(&profrt_outliving_timers, key, &profrt_outliving_timers);
-    profrt_unlock();
+    profrt_map_keep(&profrt_outliving_timers, key, &profrt_outliving_timers);
+}
+
+struct prof_name *profrt_range_timer(const char *name)
+{
+    struct prof_name *timer = profrt_name(KIND_TIMER, c_text(name));
+    if (timer)
+        note_outliving(timer->key);
+    return timer;
 }
 
 static void add_ghost(struct prof_thread *thread, const struct open_timer *timer,
@@ -299,7 +303,8 @@ void profrt_stop_slowly(uint64_t key, struct name_text text)
     } else if (!is_running(timer)) {
         const char *starter = profrt_frame_caller(timer->frame)->region->name;
         remove_entry(timer);
-        note_outliving(key);
+        if (profrt_outliving_timers.count < MOST_OUTLIVING)
+            note_outliving(key);
         if ((name = first_misuse(text)))
             profrt_warn_once_per_job("'%s' was started in '%s', and ended when that returned; "
                                      "from its next start it runs until its stop",

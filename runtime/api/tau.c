@@ -36,13 +36,8 @@ API_FUNCTION prof_handle prof_tau_map(unsigned long key, prof_handle timer)
 {
     static struct prof_map timers;
     uint64_t hash = profrt_pair_key(0, key);
-    struct prof_name *_Atomic *slot = profrt_map_find(&timers, hash);
-    if (!slot && timer) {
-        profrt_lock();
-        if (!(slot = profrt_map_find(&timers, hash)) && (slot = profrt_allocate(sizeof *slot)))
-            profrt_map_add(&timers, hash, (void *)slot);
-        profrt_unlock();
-    }
+    struct prof_name *_Atomic *slot =
+        timer ? profrt_map_obtain(&timers, hash, sizeof *slot) : profrt_map_find(&timers, hash);
     if (slot && timer)
         *slot = timer;
     return slot ? *slot : NULL;

@@ -12,29 +12,27 @@ enum {
     LARGEST_CHUNK = 1024 * 1024,
 };
 
-static struct prof_arena process_arena;
+static struct prof_arena process_arena = {.chunk_size = LARGEST_CHUNK};
 
-static char *new_chunk(const struct prof_arena *arena, size_t size)
+static void *chunk_of_process(size_t size)
 {
-    if (arena == &process_arena)
-        return pages_new(size);
     /* The margins keep two threads' nodes off one cache line. */
     char *chunk = profrt_allocate(size + (size_t)2 * CACHE_LINE);
     return chunk ? chunk + CACHE_LINE : NULL;
 }
 
-void *profrt_arena_allocate(struct prof_arena *arena, size_t size)
+static void *allocate(struct prof_arena *arena, size_t size, void *(*new_chunk)(size_t size))
 {
     size = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
     if (size > LARGEST_CHUNK / 8)
         return pages_new(size);
     if (size > (size_t)(arena->end - arena->next)) {
-        size_t chunk_size = arena == &process_arena ? LARGEST_CHUNK : 2 * arena->chunk_size;
+        size_t chunk_size = 2 * arena->chunk_size;
         while (chunk_size < size || chunk_size < FIRST_CHUNK)
             chunk_size += FIRST_CHUNK;
         if (chunk_size > LARGEST_CHUNK)
             chunk_size = LARGEST_CHUNK;
-        char *chunk = new_chunk(arena, chunk_size);
+        char *chunk = new_chunk(chunk_size);
         if (!chunk)
             return NULL;
         *arena = (struct prof_arena){chunk, chunk + chunk_size, chunk_size};
@@ -43,10 +41,20 @@ void *profrt_arena_allocate(struct prof_arena *arena, size_t size)
     return arena->next - size;
 }
 
+void *profrt_arena_allocate(struct prof_arena *arena, size_t size)
+{
+    return allocate(arena, size, chunk_of_process);
+}
+
+void *profrt_arena_allocate_from_kernel(struct prof_arena *arena, size_t size)
+{
+    return allocate(arena, size, pages_new);
+}
+
 void *profrt_allocate(size_t size)
 {
     profrt_lock();
-    void *memory = profrt_arena_allocate(&process_arena, size);
+    void *memory = profrt_arena_allocate_from_kernel(&process_arena, size);
     profrt_unlock();
     return memory;
 }

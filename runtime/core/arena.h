@@ -13,6 +13,10 @@ struct prof_arena {
 /* Call between profrt_begin_work and profrt_end_work. NULL when the kernel has no more. */
 void *profrt_arena_allocate(struct prof_arena *arena, size_t size);
 
+/* The same with no lock, for a signal handler, which must not wait for one: fork holds the
+   runtime's while it waits for malloc's, which the interrupted code may hold. */
+void *profrt_arena_allocate_from_kernel(struct prof_arena *arena, size_t size);
+
 /* From the process's own arena; for any thread, at any time. NULL when the kernel has no more. */
 void *profrt_allocate(size_t size);
 char *profrt_copy_text(const char *text, size_t length);

@@ -8,7 +8,6 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdint.h>
-#include <string.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -17,6 +16,8 @@
 #include "runtime/core/system.h"
 #include "runtime/core/tree.h"
 #include "runtime/format/pages.h"
+#include "runtime/format/scan.h"
+#include "runtime/format/small_file.h"
 
 enum {
     STACK_SIZE = 256 * 1024,
@@ -103,11 +104,10 @@ bool profrt_start_background_thread(void (*body)(void))
 /* Reads the real, effective and saved identity after a label of /proc/self/status. */
 static void copy_identity(const char *status, const char *label, long call)
 {
-    const char *at = strstr(status, label);
-    long numbers[3] = {0};
-    for (int i = 0; at && i < 3; i++)
-        for (at += strcspn(at, "0123456789"); *at >= '0' && *at <= '9'; at++)
-            numbers[i] = 10 * numbers[i] + *at - '0';
+    const char *at = scan_past(status, label);
+    uint64_t numbers[3];
+    for (int i = 0; i < 3; i++)
+        numbers[i] = scan_field(&at, 10);
     if (numbers[1])
         syscall(call, numbers[0], numbers[1], numbers[2]);
 }
@@ -115,8 +115,8 @@ static void copy_identity(const char *status, const char *label, long call)
 void profrt_follow_credentials(void)
 {
     char status[1024];
-    if (geteuid() == 0 && profrt_read_file("/proc/self/status", status, sizeof status)) {
-        copy_identity(status, "\nGid:", SYS_setresgid);
-        copy_identity(status, "\nUid:", SYS_setresuid);
+    if (geteuid() == 0 && read_small_file("/proc/self/status", status, sizeof status)) {
+        copy_identity(status, "\nGid:\t", SYS_setresgid);
+        copy_identity(status, "\nUid:\t", SYS_setresuid);
     }
 }

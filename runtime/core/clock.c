@@ -4,7 +4,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "runtime/core/system.h"
+#include "runtime/format/small_file.h"
 
 #if defined(__x86_64__)
 #include <cpuid.h>
@@ -17,8 +17,8 @@ static bool cycle_counter_is_invariant(void)
 #if defined(__x86_64__)
     /* The kernel's choice comes first: cpuid is slow in a virtual machine. */
     char source[32];
-    profrt_read_file("/sys/devices/system/clocksource/clocksource0/current_clocksource", source,
-                     sizeof source);
+    read_small_file("/sys/devices/system/clocksource/clocksource0/current_clocksource", source,
+                    sizeof source);
     if (!strcmp(source, "tsc\n"))
         return true;
     unsigned eax, ebx, ecx, edx;

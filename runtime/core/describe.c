@@ -11,8 +11,8 @@
 #include "config.h"
 #include "runtime/core/clock.h"
 #include "runtime/core/metadata.h"
-#include "runtime/core/system.h"
 #include "runtime/core/text.h"
+#include "runtime/format/small_file.h"
 
 static void set_of_job(const char *name, const char *value)
 {
@@ -23,7 +23,7 @@ static void set_of_job(const char *name, const char *value)
 static void describe_command(void)
 {
     static char words[8192];
-    size_t size = profrt_read_file("/proc/self/cmdline", words, sizeof words);
+    size_t size = read_small_file("/proc/self/cmdline", words, sizeof words);
     struct writer line = {0};
     for (const char *word = words; word < words + size; word += strlen(word) + 1) {
         bool quoted = !*word || strpbrk(word, " \t\n'\"\\$`&|;<>()*?[]{}#~!");

@@ -12,9 +12,10 @@
 #include "runtime/core/part.h"
 #include "runtime/core/pause.h"
 #include "runtime/core/process.h"
-#include "runtime/core/system.h"
 #include "runtime/core/throttle.h"
 #include "runtime/core/timeline.h"
+#include "runtime/format/scan.h"
+#include "runtime/format/small_file.h"
 
 void profrt_encode_region(struct writer *out, const struct prof_region *region,
                           const char *previous_file)
@@ -87,15 +88,6 @@ static void encode_identity(const struct prof_encoding *encoding)
     format_end_section(out, section);
 }
 
-static void put_number_after(struct writer *out, const char *text, const char *label)
-{
-    const char *at = strstr(text, label);
-    uint64_t number = 0;
-    for (at = at ? at + strlen(label) : ""; *at >= '0' && *at <= '9'; at++)
-        number = 10 * number + (uint64_t)(*at - '0');
-    format_put_number(out, number);
-}
-
 /* What the kernel counts anyway, and so is known with no tracker on. */
 static void encode_usage(struct writer *out)
 {
@@ -103,14 +95,14 @@ static void encode_usage(struct writer *out)
     struct rusage usage = {0};
     getrusage(RUSAGE_SELF, &usage);
     size_t section = format_begin_section(out, SECTION_USAGE);
-    profrt_read_file("/proc/self/io", text, sizeof text);
-    put_number_after(out, text, "syscr: ");
-    put_number_after(out, text, "syscw: ");
-    put_number_after(out, text, "rchar: ");
-    put_number_after(out, text, "wchar: ");
+    read_small_file("/proc/self/io", text, sizeof text);
+    format_put_number(out, scan_number_after(text, "syscr: "));
+    format_put_number(out, scan_number_after(text, "syscw: "));
+    format_put_number(out, scan_number_after(text, "rchar: "));
+    format_put_number(out, scan_number_after(text, "wchar: "));
     format_put_number(out, (uint64_t)(usage.ru_minflt + usage.ru_majflt));
-    profrt_read_file("/proc/self/schedstat", text, sizeof text);
-    put_number_after(out, text, " ");
+    read_small_file("/proc/self/schedstat", text, sizeof text);
+    format_put_number(out, scan_number_after(text, " "));
     format_end_section(out, section);
 }
 

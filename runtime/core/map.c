@@ -1,6 +1,7 @@
 #include "runtime/core/map.h"
 
 #include "runtime/core/arena.h"
+#include "runtime/core/lock.h"
 
 static void place(struct prof_map_table *table, uint64_t key, void *value)
 {
@@ -30,4 +31,27 @@ bool profrt_map_add(struct prof_map *map, uint64_t key, void *value)
     place(table, key, value);
     map->count++;
     return true;
+}
+
+void *profrt_map_keep(struct prof_map *map, uint64_t key, void *value)
+{
+    void *kept = profrt_map_find(map, key);
+    if (kept || !value)
+        return kept;
+    profrt_lock();
+    if (!(kept = profrt_map_find(map, key)) && profrt_map_add(map, key, value))
+        kept = value;
+    profrt_unlock();
+    return kept;
+}
+
+void *profrt_map_obtain(struct prof_map *map, uint64_t key, size_t size)
+{
+    void *kept = profrt_map_find(map, key);
+    if (kept)
+        return kept;
+    profrt_lock();
+    kept = profrt_map_keep(map, key, profrt_allocate(size));
+    profrt_unlock();
+    return kept;
 }

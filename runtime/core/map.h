@@ -7,6 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "runtime/format/hash.h"
+
 struct prof_map_table {
     size_t mask;
     struct prof_map_slot {
@@ -38,3 +40,14 @@ static inline void *profrt_map_find(const struct prof_map *map, uint64_t key)
 /* Adds a key that is absent. Call inside profrt_begin_work, or profrt_lock if threads share the
    map. False when memory has run out. */
 bool profrt_map_add(struct prof_map *map, uint64_t key, void *value);
+
+/* These two are for a map that threads share, and take the lock if the key is absent. They return
+   the key's value, or NULL when memory has run out. The second makes one of `size` zeros. */
+void *profrt_map_keep(struct prof_map *map, uint64_t key, void *value);
+void *profrt_map_obtain(struct prof_map *map, uint64_t key, size_t size);
+
+/* A key from two numbers. */
+static inline uint64_t profrt_pair_key(uint64_t a, uint64_t b)
+{
+    return site_finish_key(a * 0xD6E8FEB86659FD93U + b);
+}

@@ -164,7 +164,7 @@ __attribute__((noinline)) static void exit_slowly(struct prof_node *caller)
     charge_slowly(thread, node);
     __prof_current = &caller->head;
     if (profrt_tracer)
-        profrt_tracer->left(thread, node, caller);
+        profrt_tracer->left(thread, caller);
     if (UNLIKELY(thread->after_exit))
         thread->after_exit(thread);
 }

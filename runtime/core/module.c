@@ -2,54 +2,36 @@
 
 #include <fcntl.h>
 #include <limits.h>
-#include <link.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "runtime/core/loaded_elf.h"
 #include "runtime/core/system.h"
 #include "runtime/core/text.h"
 #include "runtime/core/thread.h"
 
-enum {
-    LONGEST_BUILD_ID = 64
-};
-
 struct search {
     uintptr_t address, bias, start, end;
     const char *name;
-    char build_id[2 * LONGEST_BUILD_ID + 1];
+    char build_id[BUILD_ID_TEXT_SIZE];
 };
-
-static void read_build_id(const unsigned char *notes, const ElfW(Phdr) * segment, char *text)
-{
-    size_t padding = segment->p_align == 8 ? 7 : 3;
-    for (size_t at = 0; at + sizeof(ElfW(Nhdr)) <= segment->p_memsz;) {
-        const ElfW(Nhdr) *note = (const ElfW(Nhdr) *)(notes + at);
-        size_t content = (at + sizeof *note + note->n_namesz + padding) & ~padding;
-        at = (content + note->n_descsz + padding) & ~padding;
-        if (at <= segment->p_memsz && note->n_type == NT_GNU_BUILD_ID && note->n_namesz == 4 &&
-            !memcmp(note + 1, "GNU", 4) && note->n_descsz <= LONGEST_BUILD_ID)
-            for (size_t i = 0; i < note->n_descsz; i++)
-                profrt_format(text + 2 * i, 3, "%02x", notes[content + i]);
-    }
-}
 
 static int find_holder(struct dl_phdr_info *module, size_t size, void *data)
 {
     (void)size;
     struct search *search = data;
-    const ElfW(Phdr) *end = module->dlpi_phdr + module->dlpi_phnum;
-    for (const ElfW(Phdr) *segment = module->dlpi_phdr; segment < end; segment++)
+    FOR_EACH_SEGMENT (segment, module)
         if (segment->p_type == PT_LOAD &&
             search->address - module->dlpi_addr - segment->p_vaddr < segment->p_memsz)
             search->name = module->dlpi_name;
     if (!search->name)
         return 0;
     search->bias = module->dlpi_addr;
-    for (const ElfW(Phdr) *segment = module->dlpi_phdr; segment < end; segment++) {
+    FOR_EACH_SEGMENT (segment, module) {
         uintptr_t start = module->dlpi_addr + segment->p_vaddr;
         if (segment->p_type == PT_NOTE)
-            read_build_id((const unsigned char *)start, segment, search->build_id);
+            profrt_read_build_id((const void *)start, segment->p_memsz, segment->p_align,
+                                 search->build_id);
         if (segment->p_type == PT_LOAD) {
             search->start = search->end ? search->start : start;
             search->end = start + segment->p_memsz;

@@ -2,7 +2,6 @@
 
 #include <pthread.h>
 #include <stdlib.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "runtime/core/clock.h"
@@ -11,13 +10,14 @@
 #include "runtime/core/metrics.h"
 #include "runtime/core/part.h"
 #include "runtime/core/reserve.h"
+#include "runtime/core/run_directory.h"
 #include "runtime/core/settings.h"
 #include "runtime/core/storage.h"
 #include "runtime/core/system.h"
 #include "runtime/core/text.h"
 #include "runtime/core/throttle.h"
 #include "runtime/core/watcher.h"
-#include "runtime/format/launch.h"
+#include "runtime/format/launched_rank.h"
 
 struct prof_process profrt_process = {.rank = -1};
 
@@ -26,7 +26,7 @@ enum {
 };
 
 static atomic_bool started, finished;
-static atomic_long dying_thread;
+static atomic_int dying_thread;
 
 static void identify_process(void)
 {
@@ -36,19 +36,6 @@ static void identify_process(void)
     profrt_process.identity = profrt_pair_key(
         profrt_pair_key((uint64_t)profrt_clock.start_unix, (uint64_t)profrt_process.id),
         (uint64_t)profrt_clock.start_ticks);
-}
-
-static void read_rank_from_launcher(void)
-{
-    static const char *const variables[][2] = {RANK_VARIABLES};
-    for (size_t i = 0; i < sizeof variables / sizeof *variables; i++) {
-        const char *rank = getenv(variables[i][0]), *ranks = getenv(variables[i][1]);
-        if (rank && ranks) {
-            profrt_process.rank = (int)strtol(rank, NULL, 10);
-            profrt_process.ranks = (int)strtol(ranks, NULL, 10);
-            return;
-        }
-    }
 }
 
 static void start_child(void)
@@ -92,10 +79,10 @@ static void start_once(void)
     profrt_check_stderr();
     profrt_clock_choose();
     identify_process();
-    read_rank_from_launcher();
+    format_place_in_job(&profrt_process.rank, &profrt_process.ranks);
     profrt_describe_process();
     profrt_settings_read();
-    profrt_storage_choose();
+    profrt_choose_run();
     profrt_reserve_memory();
     profrt_metrics_choose();
     profrt_start_parts();
@@ -141,13 +128,13 @@ bool profrt_has_record(void)
 
 static void wait_if_dying(void)
 {
-    while (dying_thread && dying_thread != syscall(SYS_gettid))
+    while (dying_thread && dying_thread != profrt_gettid())
         profrt_sleep(1000000);
 }
 
 bool profrt_begin_dying(void)
 {
-    if (atomic_compare_exchange_strong(&dying_thread, &(long){0}, syscall(SYS_gettid)))
+    if (atomic_compare_exchange_strong(&dying_thread, &(int){0}, profrt_gettid()))
         return true;
     wait_if_dying();
     return false;

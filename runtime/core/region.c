@@ -8,6 +8,7 @@
 #include "runtime/core/metadata.h"
 #include "runtime/core/part.h"
 #include "runtime/core/text.h"
+#include "runtime/format/scan.h"
 #include "runtime/probe/site.h"
 
 struct prof_region *_Atomic profrt_regions;
@@ -74,10 +75,8 @@ struct prof_region *profrt_region(enum region_kind kind, const char *name, const
 /* Reads TAB digits. */
 static uint32_t read_line_number(const char **at)
 {
-    uint32_t number = 0;
-    for (*at += **at == '\t'; **at >= '0' && **at <= '9'; ++*at)
-        number = 10 * number + (uint32_t)(**at - '0');
-    return number;
+    *at += **at == '\t';
+    return (uint32_t)scan_digits(at, 10);
 }
 
 struct prof_region *profrt_region_of_descriptor(const char *descriptor)

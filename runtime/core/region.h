@@ -25,3 +25,9 @@ extern struct prof_region *_Atomic profrt_regions;
 struct prof_region *profrt_region(enum region_kind kind, const char *name, const char *file,
                                   uint32_t line, uint32_t last_line);
 struct prof_region *profrt_region_of_descriptor(const char *descriptor);
+
+/* One that has no place in the source. */
+static inline struct prof_region *profrt_named_region(enum region_kind kind, const char *name)
+{
+    return profrt_region(kind, name, "", 0, 0);
+}

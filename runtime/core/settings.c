@@ -9,6 +9,7 @@
 #include "runtime/core/metadata.h"
 #include "runtime/core/text.h"
 #include "runtime/format/counted.h"
+#include "runtime/format/scan.h"
 
 #define PREFIX "PROF_"
 
@@ -143,7 +144,6 @@ void profrt_settings_read(void)
         profrt_settings.throttle = profrt_settings.sampling = false;
     }
     for (char **entry = environ; entry && *entry; entry++)
-        if (!strncmp(*entry, PREFIX, strlen(PREFIX)) &&
-            strncmp(*entry, INTERNAL_SETTING_PREFIX, strlen(INTERNAL_SETTING_PREFIX)) != 0)
+        if (scan_has_prefix(*entry, PREFIX) && !scan_has_prefix(*entry, INTERNAL_SETTING_PREFIX))
             check_name(*entry, strcspn(*entry, "="));
 }

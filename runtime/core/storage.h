@@ -1,26 +1,10 @@
-/* Where the profile goes. A run is a directory under PROF_DIR; a process keeps one file in it,
-   which each save replaces atomically. All but the first two functions are async-signal-safe. */
+/* Saves the process's record. It keeps one file in its run's directory, which each save replaces
+   atomically. Async-signal-safe. */
 #pragma once
 
 #include "runtime/core/encode.h"
 
-/* Names the run, and warns now if PROF_DIR cannot be written. Creates no run yet. */
-void profrt_storage_choose(void);
-
-/* Makes this process part of the run whose profrt_run_directory another process gave. */
-void profrt_storage_join(const char *directory);
-
 void profrt_storage_forked(void);
-
-/* Before exec, leaves a note by which the new program, if it is measured, joins this run.
-   With false, takes the note back. */
-void profrt_storage_hand_over(bool leaving);
-
-/* The run's absolute path. */
-const char *profrt_run_directory(void);
-
-/* Creates the run's directory if need be. False, with errno set, if it cannot. */
-bool profrt_make_run_directory(void);
 
 /* Deletes this process's own file, once its record is safe in the job's. */
 void profrt_storage_remove_own_file(void);

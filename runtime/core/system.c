@@ -10,8 +10,6 @@
 
 #include "runtime/core/clock.h"
 
-#define SIGNAL_BIT(signal) ((uint64_t)1 << ((signal)-1))
-
 int profrt_open(const char *path, int flags)
 {
     return (int)syscall(SYS_openat, AT_FDCWD, path, flags | O_CLOEXEC, 0666);
@@ -50,23 +48,35 @@ bool profrt_write_all(int descriptor, const void *bytes, size_t size)
     return !error;
 }
 
-size_t profrt_read_file(const char *path, char *text, size_t capacity)
+bool profrt_write_at(int descriptor, uint64_t offset, const void *bytes, size_t size)
 {
-    size_t size = 0;
-    int descriptor = profrt_open(path, O_RDONLY);
-    if (descriptor >= 0) {
-        long got;
-        while ((got = syscall(SYS_read, descriptor, text + size, capacity - 1 - size)) > 0)
-            size += (size_t)got;
-        profrt_close(descriptor);
-    }
-    text[size] = '\0';
-    return size;
+    return syscall(SYS_lseek, descriptor, offset, SEEK_SET) >= 0 &&
+           profrt_write_all(descriptor, bytes, size);
+}
+
+bool profrt_rename(const char *from, const char *to)
+{
+    return !syscall(SYS_renameat2, AT_FDCWD, from, AT_FDCWD, to, 0);
+}
+
+void profrt_remove_file(const char *path)
+{
+    syscall(SYS_unlinkat, AT_FDCWD, path, 0);
+}
+
+void profrt_remove_directory(const char *path)
+{
+    syscall(SYS_unlinkat, AT_FDCWD, path, AT_REMOVEDIR);
 }
 
 int profrt_getpid(void)
 {
     return (int)syscall(SYS_getpid);
+}
+
+int profrt_gettid(void)
+{
+    return (int)syscall(SYS_gettid);
 }
 
 static struct timespec span_of(int64_t nanoseconds)

@@ -14,17 +14,22 @@ void profrt_close(int descriptor);
 /* False, with errno set, unless everything was written. A closed pipe or a file size limit raises
    no signal. */
 bool profrt_write_all(int descriptor, const void *bytes, size_t size);
+bool profrt_write_at(int descriptor, uint64_t offset, const void *bytes, size_t size);
 
-/* Reads the start of a file, adds a terminator, and returns the length; 0 if it cannot be read. */
-size_t profrt_read_file(const char *path, char *text, size_t capacity);
+bool profrt_rename(const char *from, const char *to);
+void profrt_remove_file(const char *path);
+void profrt_remove_directory(const char *path); /* if it is empty */
 
 int profrt_getpid(void);
+int profrt_gettid(void);
 void profrt_sleep(long nanoseconds);
 
 /* Sleeps if the word has this value, until it is woken, perhaps for no cause. It keeps errno. */
 #define FOR_EVER (-1)
 void profrt_wait_while(atomic_uint *word, unsigned value, int64_t nanoseconds);
 void profrt_wake(atomic_uint *word, int most_sleepers);
+
+#define SIGNAL_BIT(signal) ((uint64_t)1 << ((signal)-1))
 
 /* Blocks all but the signals of a faulting instruction, and returns the mask to restore. */
 uint64_t profrt_block_signals(void);

@@ -3,7 +3,6 @@
 #include <limits.h>
 #include <pthread.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "runtime/core/clock.h"
@@ -78,7 +77,7 @@ static struct prof_thread *new_record(pid_t id)
 {
     struct prof_thread *thread = profrt_allocate(sizeof *thread);
     struct prof_region *name =
-        profrt_region(KIND_ROOT, id == profrt_getpid() ? "(program)" : "(thread)", "", 0, 0);
+        profrt_named_region(KIND_ROOT, id == profrt_getpid() ? "(program)" : "(thread)");
     if (!thread || !name || !(thread->root = profrt_tree_new_root(thread, name)))
         return NULL;
     if (newest) {
@@ -128,7 +127,7 @@ struct prof_thread *profrt_thread_attach(void)
     attaching = true;
     if (!profrt_this_thread) {
         profrt_lock();
-        struct prof_thread *thread = take_record((pid_t)syscall(SYS_gettid));
+        struct prof_thread *thread = take_record(profrt_gettid());
         profrt_unlock();
         if (thread) {
             pthread_setspecific(end_key, thread);

@@ -68,9 +68,3 @@ void profrt_threads_release(void);
 
 /* In the child of a fork: forgets the other threads, and zeroes this one. */
 void profrt_threads_forked(void);
-
-/* A key for a prof_map, from two numbers. */
-static inline uint64_t profrt_pair_key(uint64_t a, uint64_t b)
-{
-    return site_finish_key(a * 0xD6E8FEB86659FD93U + b);
-}

@@ -20,9 +20,9 @@ struct prof_collective {
 };
 
 struct prof_tracer {
-    /* Timed calls only. After a longjmp, `node` may lie several calls below `caller`. */
+    /* Timed calls only. After a longjmp, several calls may have been left to reach `caller`. */
     void (*entered)(struct prof_thread *thread, struct prof_node *node, struct prof_node *caller);
-    void (*left)(struct prof_thread *thread, struct prof_node *node, struct prof_node *caller);
+    void (*left)(struct prof_thread *thread, struct prof_node *caller);
     void (*moved)(struct prof_thread *thread, struct prof_node *from, struct prof_node *to);
     /* A part has counted a call itself. It begins at the next move; with no move, it took no time.
      */

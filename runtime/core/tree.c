@@ -197,7 +197,7 @@ static struct prof_node *folded_node(struct prof_node *caller, uint64_t key,
     if (node == &profrt_no_node) {
         profrt_begin_work();
         if (!thread->bucket) {
-            struct prof_region *name = profrt_region(KIND_FOLDED, "(folded paths)", "", 0, 0);
+            struct prof_region *name = profrt_named_region(KIND_FOLDED, "(folded paths)");
             thread->bucket =
                 name ? new_node(thread, caller, name->key, name, NODE_FOLDED, NULL) : NULL;
         }

@@ -11,7 +11,7 @@
 #include "runtime/core/mutex.h"
 #include "runtime/core/system.h"
 #include "runtime/counting/block.h"
-#include "runtime/counting/mappings.h"
+#include "runtime/counting/fixed_code.h"
 #include "runtime/counting/traffic.h"
 #include "runtime/format/pages.h"
 
@@ -97,7 +97,7 @@ static const struct block *find_block(uintptr_t address)
 
 static void forget_blocks(void)
 {
-    forget_mappings();
+    forget_fixed_code();
     for (size_t slot = 0; slot < TABLE_SLOTS; slot++) {
         tables->recent[slot] = &no_block;
         if (tables->chains[slot])

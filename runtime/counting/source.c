@@ -4,6 +4,7 @@
 #include "runtime/counting/cache.h"
 #include "runtime/counting/emit.h"
 #include "runtime/counting/traffic.h"
+#include "runtime/format/scan.h"
 
 enum {
     /* More readings in the original code than a signal handler's probes would take. */
@@ -17,8 +18,7 @@ static const char *choose(const char *name)
     if (!is_tried && !(cause = counting_cache_create()))
         traffic_cause = traffic_model_create();
     is_tried = true;
-    return cause || strncmp(name, TRAFFIC_PREFIX, strlen(TRAFFIC_PREFIX)) != 0 ? cause
-                                                                               : traffic_cause;
+    return cause || !scan_has_prefix(name, TRAFFIC_PREFIX) ? cause : traffic_cause;
 }
 
 static void *start(const char **cause)

@@ -82,8 +82,7 @@ static void walk_stack(void *unused)
     uint64_t mask = profrt_block_signals();
     if (!_setjmp(exit_point)) {
         walk_exit = &exit_point;
-        profrt_restore_signals(mask &
-                               ~((uint64_t)1 << (SIGSEGV - 1) | (uint64_t)1 << (SIGBUS - 1)));
+        profrt_restore_signals(mask & ~(SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS)));
         _Unwind_Backtrace(add_frame, NULL);
     }
     walk_exit = NULL;

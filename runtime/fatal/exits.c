@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "runtime/core/process.h"
+#include "runtime/core/run_directory.h"
 #include "runtime/core/storage.h"
 #include "runtime/core/system.h"
 #include "runtime/core/text.h"
@@ -93,7 +94,7 @@ static bool before_exec(void)
     if (!profrt_has_record())
         return false;
     profrt_save(STATE_REPLACED, 0);
-    profrt_storage_hand_over(true);
+    profrt_hand_run_over(true);
     return true;
 }
 
@@ -101,7 +102,7 @@ static int after_failed_exec(bool handed_over)
 {
     int error = errno;
     if (handed_over)
-        profrt_storage_hand_over(false);
+        profrt_hand_run_over(false);
     errno = error;
     return -1;
 }

@@ -31,7 +31,7 @@ static void die(siginfo_t *info, const void *context)
     if (profrt_getpid() == profrt_process.id && profrt_begin_dying())
         save_for(info, context);
     profrt_release_signal(info->si_signo);
-    pid_t process = profrt_getpid(), thread = (pid_t)syscall(SYS_gettid);
+    pid_t process = profrt_getpid(), thread = profrt_gettid();
     if (syscall(SYS_rt_tgsigqueueinfo, process, thread, info->si_signo, info))
         syscall(SYS_tgkill, process, thread, info->si_signo);
     /* Returning would restore a mask that blocks it, if it came during sigsuspend or pselect. */

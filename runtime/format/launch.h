@@ -15,10 +15,3 @@
 
 /* In a run, while the command lasts: says which job has taken it. */
 #define JOB_CLAIM_FILE ".job"
-
-/* The pairs of variables in which job launchers give a process its rank and the number of ranks. */
-#define RANK_VARIABLES                                                          \
-    {"PMI_RANK", "PMI_SIZE"}, {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"}, \
-    {                                                                           \
-        "SLURM_PROCID", "SLURM_STEP_NUM_TASKS"                                  \
-    }

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "runtime/format/hash.h"
+#include "runtime/format/scan.h"
 #include "runtime/format/small_file.h"
 
 enum {
@@ -14,17 +15,27 @@ enum {
 
 /* A launcher comes before those that may have started it, whose variables its ranks inherit. */
 static const struct launcher {
-    const char *rank;
-    const char *names[4]; /* together they name the job; the first must be set */
+    const char *rank, *ranks; /* the second may be NULL */
+    const char *names[4];     /* together they name the job, if the first is set */
 } launchers[] = {
+    {"PMI_RANK", "PMI_SIZE", {NULL}},
+    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", {NULL}},
     {"PMIX_RANK",
+     NULL,
      {"PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports", "SLURM_SRUN_COMM_PORT"}},
-    {"MV2_COMM_WORLD_RANK", {"MPIRUN_ID", "SLURM_JOB_ID", "PBS_JOBID"}},
-    {"FLUX_TASK_RANK", {"FLUX_JOB_ID"}},
-    {"PALS_RANKID", {"PALS_APID"}},
-    {"ALPS_APP_PE", {"ALPS_APP_ID"}},
-    {"SLURM_PROCID", {"SLURM_STEP_ID", "SLURM_JOB_ID", "SLURM_SRUN_COMM_PORT"}},
+    {"MV2_COMM_WORLD_RANK", NULL, {"MPIRUN_ID", "SLURM_JOB_ID", "PBS_JOBID"}},
+    {"FLUX_TASK_RANK", NULL, {"FLUX_JOB_ID"}},
+    {"PALS_RANKID", NULL, {"PALS_APID"}},
+    {"ALPS_APP_PE", NULL, {"ALPS_APP_ID"}},
+    {"SLURM_PROCID",
+     "SLURM_STEP_NUM_TASKS",
+     {"SLURM_STEP_ID", "SLURM_JOB_ID", "SLURM_SRUN_COMM_PORT"}},
 };
+
+static bool is_set(const char *variable)
+{
+    return variable && getenv(variable);
+}
 
 static uint64_t add_to_key(uint64_t key, const char *text)
 {
@@ -35,6 +46,18 @@ static long number_in(const char *variable)
 {
     const char *value = getenv(variable);
     return value ? strtol(value, NULL, 10) : -1;
+}
+
+bool format_place_in_job(int *rank, int *ranks)
+{
+    for (size_t i = 0; i < sizeof launchers / sizeof *launchers; i++) {
+        if (is_set(launchers[i].rank) && is_set(launchers[i].ranks)) {
+            *rank = (int)number_in(launchers[i].rank);
+            *ranks = (int)number_in(launchers[i].ranks);
+            return true;
+        }
+    }
+    return false;
 }
 
 static bool are_equal(const char *variable, const char *other)
@@ -79,8 +102,7 @@ static bool ask_hydra(struct launched_rank *place)
             return true;
         }
         read_about(id, "status", &file);
-        const char *parent = strstr(file.text, "\nPPid:");
-        id = parent ? strtol(parent + strlen("\nPPid:"), NULL, 10) : 0;
+        id = (long)scan_number_after(file.text, "\nPPid:\t");
     }
     return false;
 }
@@ -92,7 +114,7 @@ struct launched_rank format_launched_rank(void)
         return place;
     for (size_t i = 0; i < sizeof launchers / sizeof *launchers && !place.job; i++) {
         const struct launcher *launcher = launchers + i;
-        if (!getenv(launcher->rank) || !getenv(launcher->names[0]))
+        if (!is_set(launcher->rank) || !is_set(launcher->names[0]))
             continue;
         place.rank = (int)number_in(launcher->rank);
         for (const char *const *name = launcher->names; *name; name++)

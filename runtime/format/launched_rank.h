@@ -14,3 +14,7 @@ struct launched_rank {
 };
 
 struct launched_rank format_launched_rank(void) LINKED_AS(format_launched_rank);
+
+/* From the environment alone, so it is quick. False, with both left as they were, if no launcher
+   gives both. */
+bool format_place_in_job(int *rank, int *ranks) LINKED_AS(format_place_in_job);

@@ -1,4 +1,5 @@
-/* Reads a file of /proc or /sys with direct system calls, which I/O trackers do not see. */
+/* Reads the start of a file, such as one of /proc or /sys, with direct system calls. They are
+   async-signal-safe, and I/O trackers do not see them. */
 #pragma once
 
 #include <fcntl.h>
@@ -9,12 +10,13 @@
 /* Returns the size, and terminates the text. That is empty if the file cannot be read. */
 static inline size_t read_small_file(const char *path, char *text, size_t capacity)
 {
-    long file = syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC), got = 0;
+    long file = syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+    size_t size = 0;
     if (file >= 0) {
-        got = syscall(SYS_read, file, text, capacity - 1);
+        for (long got; (got = syscall(SYS_read, file, text + size, capacity - 1 - size)) > 0;)
+            size += (size_t)got;
         syscall(SYS_close, file);
     }
-    size_t size = got > 0 ? (size_t)got : 0;
     text[size] = '\0';
     return size;
 }

@@ -46,6 +46,12 @@ void format_put_number(struct writer *out, uint64_t number)
     out->bytes[out->size++] = (unsigned char)number;
 }
 
+void format_put_numbers(struct writer *out, const uint64_t *numbers, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        format_put_number(out, numbers[i]);
+}
+
 void format_put_real(struct writer *out, double real)
 {
     format_put_bytes(out, &real, sizeof real);

@@ -59,7 +59,7 @@ static void describe(struct function *function, const char *symbol)
     function->waits =
         strstr(name, "Synchronize") || (strstr(name, "Memcpy") && !strstr(name, "Async"));
     function->resets = !strcmp(name, "cudaDeviceReset");
-    function->region = profrt_region(KIND_GPU_API, name, "", 0, 0);
+    function->region = profrt_named_region(KIND_GPU_API, name);
 }
 
 /* Keeps snapshots up to date. After a wait the records are complete, so CUPTI will part with them.

@@ -1,12 +1,13 @@
 /* CUDA's driver and NVTX each load the library that a variable names. This names ours, but only in
    a process that may come to use CUDA, so that any other keeps its environment. */
-#include <link.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "runtime/core/loaded_elf.h"
 #include "runtime/core/part.h"
 #include "runtime/core/settings.h"
 #include "runtime/core/text.h"
+#include "runtime/format/scan.h"
 
 static bool has_driver(void)
 {
@@ -14,38 +15,24 @@ static bool has_driver(void)
            !access("/dev/dxg", F_OK); /* under WSL */
 }
 
-static bool begins(const char *text, const char *prefix)
-{
-    return !strncmp(text, prefix, strlen(prefix));
-}
-
 static int is_cuda(struct dl_phdr_info *module, size_t size, void *data)
 {
     (void)size, (void)data;
-    const char *name = basename(module->dlpi_name);
-    return begins(name, "libcuda.so") || begins(name, "libcudart.so");
+    static const char *const cuda[] = {"libcuda.so", "libcudart.so", NULL};
+    return profrt_library_is_among(module->dlpi_name, cuda);
 }
 
 /* A static CUDA runtime reaches the driver that way, and so do interpreters and plug-ins. */
 static int calls_dlopen(struct dl_phdr_info *module, size_t size, void *data)
 {
     (void)size, (void)data;
-    const char *name = basename(module->dlpi_name);
-    if (begins(name, "libc.so") || begins(name, "libdl.so") || begins(name, "ld-") ||
-        begins(name, "libprof") || strstr(module->dlpi_name, "/lib/prof/"))
+    static const char *const definers[] = {"libc.so", "libdl.so", "ld-", NULL};
+    if (profrt_library_is_among(module->dlpi_name, definers) ||
+        profrt_library_is_ours(module->dlpi_name))
         return false;
-    uintptr_t names = 0, names_size = 0;
-    for (int i = 0; i < module->dlpi_phnum; i++) {
-        if (module->dlpi_phdr[i].p_type != PT_DYNAMIC)
-            continue;
-        const ElfW(Dyn) *entry = (void *)(module->dlpi_addr + module->dlpi_phdr[i].p_vaddr);
-        for (; entry->d_tag != DT_NULL; entry++) {
-            names = entry->d_tag == DT_STRTAB ? entry->d_un.d_ptr : names;
-            names_size = entry->d_tag == DT_STRSZ ? entry->d_un.d_val : names_size;
-        }
-    }
-    return names && memmem((void *)(names < module->dlpi_addr ? names + module->dlpi_addr : names),
-                           names_size, "dlopen", sizeof "dlopen");
+    const char *names = profrt_dynamic_address(module, DT_STRTAB);
+    return names &&
+           memmem(names, profrt_dynamic_number(module, DT_STRSZ), "dlopen", sizeof "dlopen");
 }
 
 /* Not by setenv, which shells replace, and which may free what another thread is reading. */
@@ -53,7 +40,7 @@ static void name_part(const char *assignment, const char *part)
 {
     size_t count = 0;
     for (; environ && environ[count]; count++)
-        if (begins(environ[count], assignment))
+        if (scan_has_prefix(environ[count], assignment))
             return;
     const char *path = profrt_part_path(part);
     if (!path || access(path, R_OK))

@@ -5,12 +5,12 @@
 #include <nvtx3/nvToolsExt.h>
 #include <string.h>
 
-#include "runtime/api/names.h"
+#include "runtime/api/timers.h"
 #include "runtime/core/clock.h"
 #include "runtime/core/process.h"
 #include "runtime/core/settings.h"
 #include "runtime/core/text.h"
-#include "runtime/gpu/range_timers.h"
+#include "runtime/include/prof.h"
 
 enum {
     DEEPEST_RANGE = 256,
@@ -79,14 +79,11 @@ static struct pushed_ranges *new_stack(void)
 {
     static struct prof_map by_thread;
     struct prof_thread *thread = profrt_thread();
-    uint64_t key = profrt_pair_key((uintptr_t)thread, 0);
-    profrt_lock();
-    struct pushed_ranges *stack = profrt_map_find(&by_thread, key);
+    struct pushed_ranges *stack =
+        thread ? profrt_map_obtain(&by_thread, profrt_pair_key((uintptr_t)thread, 0), sizeof *stack)
+               : NULL;
     if (stack)
         stack->depth = stack->unrecorded = 0;
-    else if (thread && (stack = profrt_allocate(sizeof *stack)))
-        profrt_map_add(&by_thread, key, stack);
-    profrt_unlock();
     return stack;
 }
 

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unwind.h>
 
+#include "runtime/core/loaded_elf.h"
 #include "runtime/core/module.h"
 #include "runtime/core/symbol.h"
 
@@ -83,13 +84,9 @@ add_frame(struct _Unwind_Context *context, void *data)
 
 static bool is_plumbing(const char *module)
 {
-    static const char *const names[] = {"/libc.so",     "/libpthread.so", "/ld-",
-                                        "/libcuda.so",  "/libcudart.so",  "/libcupti.so",
-                                        "/lib/libprof", "/lib/prof/"};
-    for (size_t i = 0; module && i < sizeof names / sizeof *names; i++)
-        if (strstr(module, names[i]))
-            return true;
-    return !module;
+    static const char *const names[] = {"libc.so",      "libpthread.so", "ld-", "libcuda.so",
+                                        "libcudart.so", "libcupti.so",   NULL};
+    return !module || profrt_library_is_among(module, names) || profrt_library_is_ours(module);
 }
 
 /* NULL for a routine that does not belong in a path. */
@@ -102,10 +99,7 @@ static const struct prof_region *routine_at(const void *start)
         region =
             is_plumbing(profrt_place_of(start).module) ? NULL : profrt_region_at_address(start);
         region = region && strcmp(region->name, "_start") != 0 ? region : &left_out;
-        profrt_lock();
-        if (!profrt_map_find(&routines, key))
-            profrt_map_add(&routines, key, region);
-        profrt_unlock();
+        profrt_map_keep(&routines, key, region);
     }
     return region == &left_out ? NULL : region;
 }
@@ -118,8 +112,7 @@ static void remember(uint64_t key, const struct walk *walk, const struct gpu_ori
     if (stack) {
         *stack = (struct known_stack){.origin = origin, .count = walk->count};
         memcpy(stack->slots, walk->slots, walk->count * sizeof *walk->slots);
-        if (!profrt_map_find(&stacks, key))
-            profrt_map_add(&stacks, key, stack);
+        profrt_map_keep(&stacks, key, stack);
     }
     profrt_unlock();
 }

@@ -168,7 +168,7 @@ static void add_time(struct tally *tally, struct device *device, const struct gp
 
 static const struct prof_region *region_named(const char *name)
 {
-    return profrt_region(KIND_GPU_DEVICE, name && *name ? name : "(unnamed kernel)", "", 0, 0);
+    return profrt_named_region(KIND_GPU_DEVICE, name && *name ? name : "(unnamed kernel)");
 }
 
 void gpu_add_record_from(const struct gpu_record *record, const struct gpu_origin *origin)
@@ -241,24 +241,14 @@ void gpu_add_metrics(const char *kernel, const double values[GPU_METRIC_COUNT])
     sums.measured = measured;
 }
 
-static void put_numbers(struct writer *out, const uint64_t *numbers, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        format_put_number(out, numbers[i]);
-}
-
-#define PUT_NUMBERS(out, ...)                   \
-    put_numbers(out, (uint64_t[]){__VA_ARGS__}, \
-                sizeof((uint64_t[]){__VA_ARGS__}) / sizeof(uint64_t))
-
 static void encode_device(struct writer *out, const struct device *device)
 {
     size_t section = format_begin_section(out, SECTION_GPU_DEVICE);
     format_put_text(out, device->name);
-    PUT_NUMBERS(out, device->number, device->busy.length, device->computing.length,
-                device->busy.last - device->busy.first, (uint64_t)device->peak,
-                (uint64_t)MAX(device->held, 0));
-    put_numbers(out, device->limits, GPU_LIMIT_COUNT);
+    FORMAT_PUT_NUMBERS(out, device->number, device->busy.length, device->computing.length,
+                       device->busy.last - device->busy.first, (uint64_t)device->peak,
+                       (uint64_t)MAX(device->held, 0));
+    format_put_numbers(out, device->limits, GPU_LIMIT_COUNT);
     format_end_section(out, section);
 }
 
@@ -267,10 +257,10 @@ static void encode_tally(struct prof_encoding *encoding, const struct tally *tal
     struct writer *out = encoding->out;
     const struct gpu_origin *origin = tally->origin;
     uint32_t region = profrt_encoded_region(encoding, tally->region);
-    PUT_NUMBERS(out, tally->type, region, tally->device, (uint32_t)(tally->stream + 1),
-                tally->count, tally->timed_count, tally->nanoseconds, tally->shortest,
-                tally->longest, tally->bytes, origin ? origin->node->thread->index + 1 : 0,
-                origin ? origin->node->index : 0, origin ? origin->caller_count : 0);
+    FORMAT_PUT_NUMBERS(out, tally->type, region, tally->device, (uint32_t)(tally->stream + 1),
+                       tally->count, tally->timed_count, tally->nanoseconds, tally->shortest,
+                       tally->longest, tally->bytes, origin ? origin->node->thread->index + 1 : 0,
+                       origin ? origin->node->index : 0, origin ? origin->caller_count : 0);
     for (size_t i = 0; origin && i < origin->caller_count; i++)
         format_put_number(out, profrt_encoded_region(encoding, origin->callers[i]));
     if (tally->type != GPU_KERNEL)
@@ -289,7 +279,7 @@ static void encode(struct prof_encoding *encoding)
     size_t section = format_begin_section(out, SECTION_GPU);
     format_put_text(out, failure ? failure : "");
     format_put_text(out, metrics_failure ? metrics_failure : "");
-    put_numbers(out, sums.losses, GPU_LOSS_COUNT);
+    format_put_numbers(out, sums.losses, GPU_LOSS_COUNT);
     format_end_section(out, section);
 
     for (const struct device *device = sums.devices; device; device = device->next)

@@ -2,7 +2,7 @@
 GPU_RECORD_OBJECTS := $(call objects,$(addprefix runtime/gpu/,cover.c launches.c origins.c records.c))
 
 ifdef HAVE_CUPTI
-RUNTIME_SHARED_SOURCES += runtime/gpu/injection.c runtime/gpu/range_timers.c
+RUNTIME_SHARED_SOURCES += runtime/gpu/injection.c
 PRODUCTS += $(PARTS)/gpu.so $(PARTS)/nvtx.so $(LIBEXEC)/gpu-check
 LINT_FLAGS += $(CUPTI_CFLAGS)
 $(PARTS)/gpu.so: $(GPU_RECORD_OBJECTS) $(call objects,$(wildcard runtime/gpu/cupti_*.c))

@@ -4,11 +4,12 @@
    Wrapping dlopen instead would change the caller by which it finds RUNPATH and $ORIGIN. */
 #include "runtime/interpose/rebind.h"
 
-#include <link.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
+
+#include "runtime/core/loaded_elf.h"
 
 enum {
     OLD_VERSION = 0x8000 /* in a symbol's version */
@@ -51,70 +52,29 @@ static size_t count_hashed_symbols(const uint32_t *table)
     return (size_t)last + 1;
 }
 
-static void read_dynamic_entry(struct object *object, const ElfW(Dyn) * entry)
-{
-    /* The dynamic linker makes these addresses absolute, unless the section is read-only. */
-    uintptr_t value = entry->d_un.d_val, bias = object->info->dlpi_addr;
-    void *address = (void *)(value < bias ? value + bias : value);
-    switch (entry->d_tag) {
-    case DT_SYMTAB:
-        object->symbols = address;
-        break;
-    case DT_STRTAB:
-        object->strings = address;
-        break;
-    case DT_VERSYM:
-        object->versions = address;
-        break;
-    case DT_HASH:
-        object->symbol_count = ((const uint32_t *)address)[1];
-        break;
-    case DT_GNU_HASH:
-        object->symbol_count = count_hashed_symbols(address);
-        break;
-    case DT_RELA:
-        object->data.items = address;
-        break;
-    case DT_RELASZ:
-        object->data.bytes = value;
-        break;
-    case DT_RELACOUNT:
-        object->data.relative = value;
-        break;
-    case DT_JMPREL:
-        object->calls.items = address;
-        break;
-    case DT_PLTRELSZ:
-        object->calls.bytes = value;
-        break;
-    default:
-        break;
-    }
-}
-
-#define FOR_EACH_SEGMENT(segment, info)                 \
-    for (const ElfW(Phdr) *segment = (info)->dlpi_phdr; \
-         (segment) < (info)->dlpi_phdr + (info)->dlpi_phnum; (segment)++)
-
 static struct object read_object(const struct dl_phdr_info *info)
 {
-    struct object object = {.info = info};
-    FOR_EACH_SEGMENT(segment, info)
-    {
-        if (segment->p_type != PT_DYNAMIC)
-            continue;
-        for (const ElfW(Dyn) *entry = (void *)(info->dlpi_addr + segment->p_vaddr); entry->d_tag;
-             entry++)
-            read_dynamic_entry(&object, entry);
-    }
-    return object;
+    const uint32_t *hash = profrt_dynamic_address(info, DT_HASH);
+    const uint32_t *gnu_hash = profrt_dynamic_address(info, DT_GNU_HASH);
+    return (struct object){
+        .info = info,
+        .symbols = profrt_dynamic_address(info, DT_SYMTAB),
+        .symbol_count = hash       ? hash[1]
+                        : gnu_hash ? count_hashed_symbols(gnu_hash)
+                                   : 0,
+        .strings = profrt_dynamic_address(info, DT_STRTAB),
+        .versions = profrt_dynamic_address(info, DT_VERSYM),
+        .data = {profrt_dynamic_address(info, DT_RELA), profrt_dynamic_number(info, DT_RELASZ),
+                 profrt_dynamic_number(info, DT_RELACOUNT)},
+        .calls = {profrt_dynamic_address(info, DT_JMPREL), profrt_dynamic_number(info, DT_PLTRELSZ),
+                  0},
+    };
 }
 
 static int protection_of(const struct dl_phdr_info *info, uintptr_t address, uintptr_t page_mask)
 {
     int protection = PROT_READ;
-    FOR_EACH_SEGMENT(segment, info)
-    {
+    FOR_EACH_SEGMENT (segment, info) {
         uintptr_t start = info->dlpi_addr + segment->p_vaddr, end = start + segment->p_memsz;
         if (segment->p_type == PT_GNU_RELRO && address >= (start & page_mask) &&
             address < (end & page_mask))
@@ -176,8 +136,7 @@ static void rebind_word(const struct search *search, const struct object *object
 
 static void rebind_tables(const struct search *search, const struct object *object)
 {
-    FOR_EACH_SEGMENT(segment, object->info)
-    {
+    FOR_EACH_SEGMENT (segment, object->info) {
         if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_W))
             continue;
         uintptr_t start = object->info->dlpi_addr + segment->p_vaddr;

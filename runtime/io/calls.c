@@ -18,7 +18,7 @@ struct io_call profrt_io_enter(struct io_function *function)
     if (!call.thread)
         return call;
     if (!function->region)
-        function->region = profrt_region(KIND_IO, function->name, "", 0, 0);
+        function->region = profrt_named_region(KIND_IO, function->name);
     /* A plain entry would leave an MPI caller's time out of the timeline. */
     if (kind_activity(profrt_current_node()->region->kind) != ACTIVITY_COMPUTE)
         profrt_move_to(call.thread, profrt_current_node());

@@ -8,6 +8,7 @@
 
 #include "runtime/core/text.h"
 #include "runtime/core/thread.h"
+#include "runtime/format/scan.h"
 #include "runtime/format/tracked_events.h"
 
 enum {
@@ -28,7 +29,7 @@ static const struct prof_region *event_name(const char *measure, const char *fil
 {
     static char name[sizeof path + 64];
     profrt_format(name, sizeof name, "%s" EVENT_FILE_OPENING "%s>", measure, file);
-    return profrt_region(KIND_EVENT, name, "", 0, 0);
+    return profrt_named_region(KIND_EVENT, name);
 }
 
 const struct io_file *profrt_file_named(const char *name)
@@ -50,23 +51,16 @@ const struct io_file *profrt_file_named(const char *name)
     return file;
 }
 
-static bool starts_with(const char *text, const char *prefix)
-{
-    return !strncmp(text, prefix, strlen(prefix));
-}
-
 static bool has_room_for(const char *name, size_t limit)
 {
     return by_name.count < limit || profrt_map_find(&by_name, text_key(name));
 }
 
-static const char *name_of_path(size_t length)
+static const char *name_of_path(void)
 {
-    static const char deleted[] = " (deleted)";
-    if (length >= sizeof deleted && !strcmp(path + length - strlen(deleted), deleted))
-        path[length - strlen(deleted)] = '\0';
+    scan_cut_suffix(path, DELETED_SUFFIX);
     /* Libraries read hundreds of these as they start. */
-    if (starts_with(path, "/proc/") || starts_with(path, "/sys/"))
+    if (scan_has_prefix(path, "/proc/") || scan_has_prefix(path, "/sys/"))
         return path[1] == 'p' ? "/proc/*" : "/sys/*";
     if (!has_room_for(path, SEPARATE_FILES))
         memcpy(strrchr(path, '/'), "/*", sizeof "/*");
@@ -81,11 +75,11 @@ static const char *name_of(int descriptor, ssize_t length)
     if (length <= 0)
         return "(unknown files)";
     path[length] = '\0';
-    if (descriptor <= STDERR_FILENO && (*path != '/' || starts_with(path, "/dev/pts/")))
+    if (descriptor <= STDERR_FILENO && (*path != '/' || scan_has_prefix(path, "/dev/pts/")))
         return standard[descriptor];
     if (*path == '/')
-        return name_of_path((size_t)length);
-    return starts_with(path, "pipe:") ? "(pipes)" : NULL;
+        return name_of_path();
+    return scan_has_prefix(path, "pipe:") ? "(pipes)" : NULL;
 }
 
 static const struct io_file *look_up(int descriptor)

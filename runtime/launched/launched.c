@@ -2,13 +2,13 @@
    process, and each decides here whether it is the program and how it should be measured. */
 #include <fnmatch.h>
 #include <limits.h>
-#include <link.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <unistd.h>
 
 #include "runtime/core/clock.h"
+#include "runtime/core/loaded_elf.h"
 #include "runtime/core/part.h"
 #include "runtime/core/process.h"
 #include "runtime/core/settings.h"
@@ -68,22 +68,12 @@ static bool is_named_in(const char *words, const char *path)
 static int depends_on_runtime(struct dl_phdr_info *module, size_t size, void *data)
 {
     (void)size, (void)data;
-    if (strstr(module->dlpi_name, "/lib/prof/") ||
-        !strncmp(basename(module->dlpi_name), "libprof", 7))
+    if (profrt_library_is_ours(module->dlpi_name))
         return false;
-    const ElfW(Dyn) *entries = NULL;
-    for (int i = 0; i < module->dlpi_phnum; i++)
-        if (module->dlpi_phdr[i].p_type == PT_DYNAMIC)
-            entries = (const ElfW(Dyn) *)(module->dlpi_addr + module->dlpi_phdr[i].p_vaddr);
-    uintptr_t names = 0;
-    for (const ElfW(Dyn) *entry = entries; entry && entry->d_tag != DT_NULL; entry++)
-        if (entry->d_tag == DT_STRTAB)
-            names = entry->d_un.d_ptr;
-    if (names && names < module->dlpi_addr) /* not every loader relocates it */
-        names += module->dlpi_addr;
-    for (const ElfW(Dyn) *entry = entries; names && entry->d_tag != DT_NULL; entry++)
-        if (entry->d_tag == DT_NEEDED &&
-            !strcmp((const char *)names + entry->d_un.d_val, "libprof.so"))
+    const char *names = profrt_dynamic_address(module, DT_STRTAB);
+    for (const ElfW(Dyn) *entry = NULL;
+         names && (entry = profrt_dynamic_entry(module, DT_NEEDED, entry));)
+        if (!strcmp(names + entry->d_un.d_val, "libprof.so"))
             return true;
     return false;
 }

@@ -16,11 +16,11 @@ static const unsigned *part_slot;
 bool profrt_heap_start(const unsigned *slot)
 {
     part_slot = slot;
-    return (names.allocate = profrt_region(KIND_EVENT, EVENT_HEAP_ALLOCATE, "", 0, 0)) &&
-           (names.free = profrt_region(KIND_EVENT, EVENT_HEAP_FREE, "", 0, 0)) &&
-           (names.leak = profrt_region(KIND_EVENT, EVENT_HEAP_LEAK, "", 0, 0)) &&
-           (names.held = profrt_region(KIND_EVENT, EVENT_HEAP_HELD, "", 0, 0)) &&
-           (names.high_water = profrt_region(KIND_EVENT, EVENT_HEAP_HIGH_WATER, "", 0, 0)) &&
+    return (names.allocate = profrt_named_region(KIND_EVENT, EVENT_HEAP_ALLOCATE)) &&
+           (names.free = profrt_named_region(KIND_EVENT, EVENT_HEAP_FREE)) &&
+           (names.leak = profrt_named_region(KIND_EVENT, EVENT_HEAP_LEAK)) &&
+           (names.held = profrt_named_region(KIND_EVENT, EVENT_HEAP_HELD)) &&
+           (names.high_water = profrt_named_region(KIND_EVENT, EVENT_HEAP_HIGH_WATER)) &&
            (profrt_heap.sites = pages_new((MOST_SITES + 1UL) * sizeof(void *)));
 }
 

@@ -3,11 +3,10 @@
    these runtimes still reaches it from its own data. */
 #include "runtime/memory/leaks.h"
 
-#include <link.h>
-#include <string.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "runtime/core/loaded_elf.h"
 #include "runtime/core/metadata.h"
 #include "runtime/core/text.h"
 #include "runtime/format/tracked_events.h"
@@ -21,9 +20,8 @@ static const struct runtimes {
     const char *names[12];
     bool has_buffers;
 } runtimes[] = {
-    {{"/libc.so", "/ld-", "/libstdc++", "/libc++", "/libgcc_s"}, true},
-    {{"/libgfortran", "/libflang", "/libgomp.", "/libomp.", "/libiomp", "/libmpi", "/libpapi",
-      "/libpfm"},
+    {{"libc.so", "ld-", "libstdc++", "libc++", "libgcc_s"}, true},
+    {{"libgfortran", "libflang", "libgomp.", "libomp.", "libiomp", "libmpi", "libpapi", "libpfm"},
      false},
 };
 
@@ -45,12 +43,9 @@ static int add_roots(struct dl_phdr_info *info, size_t size, void *data)
     (void)size;
     struct search *search = data;
     struct writer *ranges = &search->ranges;
-    bool is_runtime = false;
-    const char *name = strrchr(info->dlpi_name, '/');
-    for (const char *const *each = search->runtimes->names; name && *each; each++)
-        is_runtime |= !strncmp(name, *each, strlen(*each));
-    for (size_t i = 0; is_runtime && i < info->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
+    if (!profrt_library_is_among(info->dlpi_name, search->runtimes->names))
+        return 0;
+    FOR_EACH_SEGMENT (segment, info) {
         if (segment->p_type == PT_LOAD && (segment->p_flags & PF_W))
             add_range(ranges, info->dlpi_addr + segment->p_vaddr, segment->p_memsz);
         else if (segment->p_type == PT_TLS && info->dlpi_tls_data)

@@ -38,10 +38,7 @@ static const struct gomp *look_up(void *scope)
 
 static const struct gomp *remember(struct prof_map *map, uint64_t key, const struct gomp *gomp)
 {
-    profrt_lock();
-    if (gomp && !profrt_map_find(map, key))
-        profrt_map_add(map, key, (void *)gomp);
-    profrt_unlock();
+    profrt_map_keep(map, key, (void *)gomp);
     return gomp;
 }
 

@@ -17,7 +17,7 @@ static struct prof_region *name_site(const struct omp_site *site, enum construct
         label = profrt_format(name, sizeof name, "%s" CONSTRUCT_PLACE_MARK "%s+0x%lx", label,
                               basename(site->module->path),
                               (uintptr_t)site->address - site->module->bias);
-    return profrt_region(construct_kind(construct), label, "", 0, 0);
+    return profrt_named_region(construct_kind(construct), label);
 }
 
 static const struct omp_site *add_site(uint64_t key, const struct prof_node *parent,

@@ -86,7 +86,7 @@ static bool is_wanted(void)
 
 static struct prof_region *name_wait(const void *label)
 {
-    return profrt_region(KIND_WAIT, label, "", 0, 0);
+    return profrt_named_region(KIND_WAIT, label);
 }
 
 static prof_frame begin_wait(enum construct construct)

@@ -16,7 +16,7 @@
 
 #include "runtime/core/clock.h"
 #include "runtime/core/system.h"
-#include "runtime/sampling/numbers.h"
+#include "runtime/format/scan.h"
 
 enum {
     SAMPLE_SIGNAL = 32,
@@ -83,7 +83,7 @@ static bool kernel_defers_timers(void)
 {
     struct utsname names;
     const char *release = uname(&names) ? "" : names.release;
-    uintptr_t major = take_number(&release, 10), version = 1000 * major + take_number(&release, 10);
+    uintptr_t major = scan_field(&release, 10), version = 1000 * major + scan_field(&release, 10);
 #if defined(__x86_64__)
     return version >= 5010;
 #else

@@ -1,19 +1,14 @@
 #include "runtime/sampling/modules.h"
 
-#include <fcntl.h>
-#include <limits.h>
-#include <link.h>
 #include <string.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
+#include "runtime/core/arena.h"
 #include "runtime/core/clock.h"
+#include "runtime/core/mappings.h"
 #include "runtime/core/process.h"
-#include "runtime/core/system.h"
 #include "runtime/core/text.h"
 #include "runtime/format/sample_sections.h"
-#include "runtime/sampling/numbers.h"
-#include "runtime/sampling/pool.h"
+#include "runtime/format/scan.h"
 
 enum {
     MOST_MODULES = 16384,
@@ -22,17 +17,11 @@ enum {
     PAUSE_AFTER_MISS = 50000000, /* nanoseconds: a wild address must not cost a search each time */
 };
 
-struct mapping {
-    uintptr_t start, end, offset, inode;
-    bool is_code;
-    const char *path;
-};
-
 static struct module *_Atomic newest;
 static atomic_flag searching = ATOMIC_FLAG_INIT;
 
 /* These belong to whoever is searching. */
-static struct pool pool;
+static struct prof_arena arena;
 static int64_t next_search;
 static const char *_Atomic jit_dump;
 
@@ -50,28 +39,16 @@ bool module_is_loaded(struct memory *memory, const struct module *module)
     return !module->header || fingerprint_at(memory, module->header) == module->fingerprint;
 }
 
-static void read_build_id(struct memory *memory, struct module *module, const ElfW(Phdr) * notes)
+static void read_build_id(struct memory *memory, struct module *module, const ElfW(Phdr) * segment)
 {
-    uintptr_t at = module->bias + notes->p_vaddr, end = at + notes->p_memsz;
-    struct {
-        ElfW(Nhdr) head;
-        char name[4];
-    } note;
-    for (; at < end && memory_read(memory, at, &note, sizeof note);
-         at += sizeof note.head + (note.head.n_namesz + 3UL) / 4 * 4 +
-               (note.head.n_descsz + 3UL) / 4 * 4) {
-        unsigned char id[LONGEST_BUILD_ID];
-        if (note.head.n_type != NT_GNU_BUILD_ID || memcmp(note.name, "GNU", 4) != 0 ||
-            note.head.n_descsz > sizeof id ||
-            !memory_read(memory, at + sizeof note, id, note.head.n_descsz))
-            continue;
-        for (size_t i = 0; i < note.head.n_descsz; i++)
-            profrt_format(module->build_id + 2 * i, 3, "%02x", id[i]);
-    }
+    static uint64_t buffer[512];
+    size_t size = segment->p_memsz < sizeof buffer ? segment->p_memsz : sizeof buffer;
+    if (memory_read(memory, module->bias + segment->p_vaddr, buffer, size))
+        profrt_read_build_id(buffer, size, segment->p_align, module->build_id);
 }
 
-static bool read_headers(struct memory *memory, struct module *module, const struct mapping *code,
-                         uintptr_t header)
+static bool read_headers(struct memory *memory, struct module *module,
+                         const struct prof_mapping *code, uintptr_t header)
 {
     static ElfW(Phdr) segments[MOST_SEGMENTS];
     ElfW(Ehdr) file;
@@ -96,14 +73,15 @@ static bool read_headers(struct memory *memory, struct module *module, const str
     return true;
 }
 
-static const struct module *add_module(struct memory *memory, const struct mapping *code,
+static const struct module *add_module(struct memory *memory, const struct prof_mapping *code,
                                        uintptr_t header)
 {
     struct module *older = newest;
     size_t length = strlen(code->path);
-    struct module *module = older && older->number + 1 >= MOST_MODULES
-                                ? NULL
-                                : pool_allocate(&pool, sizeof *module + length + 1);
+    struct module *module =
+        older && older->number + 1 >= MOST_MODULES
+            ? NULL
+            : profrt_arena_allocate_from_kernel(&arena, sizeof *module + length + 1);
     if (!module)
         return NULL;
     module->older = older;
@@ -116,70 +94,37 @@ static const struct module *add_module(struct memory *memory, const struct mappi
     return module;
 }
 
-/* START-END PERMISSIONS OFFSET DEVICE INODE PATH */
-static struct mapping parse_mapping(char *line)
-{
-    static const char deleted[] = " (deleted)";
-    struct mapping mapping;
-    size_t length = strlen(line);
-    if (length >= sizeof deleted && !strcmp(line + length - strlen(deleted), deleted))
-        line[length - strlen(deleted)] = '\0';
-    const char *at = line;
-    mapping.start = take_number(&at, 16);
-    mapping.end = take_number(&at, 16);
-    mapping.is_code = at[0] && at[1] && at[2] == 'x';
-    at += strcspn(at, " ");
-    at += !!*at;
-    mapping.offset = take_number(&at, 16);
-    take_number(&at, 16);
-    take_number(&at, 16);
-    mapping.inode = take_number(&at, 10);
-    mapping.path = at + strspn(at, " ");
-    return mapping;
-}
-
 /* A runtime that writes a dump of its code maps the file, as a sign to profilers. */
-static void notice_jit_dump(const struct mapping *mapping)
+static void notice_jit_dump(const struct prof_mapping *mapping)
 {
     const char *name = strrchr(mapping->path, '/');
-    if (jit_dump || !mapping->is_code || !name ||
-        strncmp(name, JIT_DUMP_PREFIX, strlen(JIT_DUMP_PREFIX)) != 0 ||
+    if (jit_dump || !mapping->is_code || !name || !scan_has_prefix(name, JIT_DUMP_PREFIX) ||
         !strstr(name, JIT_DUMP_SUFFIX))
         return;
     size_t size = strlen(mapping->path) + 1;
-    char *copy = pool_allocate(&pool, size);
+    char *copy = profrt_arena_allocate_from_kernel(&arena, size);
     if (copy)
         jit_dump = memcpy(copy, mapping->path, size);
 }
 
 static const struct module *search_mappings(struct memory *memory, uintptr_t address)
 {
-    static char text[2 * PATH_MAX];
-    int file = profrt_open("/proc/thread-self/maps", O_RDONLY);
-    if (file < 0)
+    static struct prof_mapping_reader reader;
+    if (!profrt_mappings_open(&reader))
         return NULL;
     const struct module *found = NULL;
-    struct mapping file_start = {0};
-    size_t held = 0;
-    for (long got; !(found && found->header) &&
-                   (got = syscall(SYS_read, file, text + held, sizeof text - held)) > 0;) {
-        char *line = text, *end = text + held + got;
-        for (char *newline; (newline = memchr(line, '\n', (size_t)(end - line)));
-             line = newline + 1) {
-            *newline = '\0';
-            struct mapping mapping = parse_mapping(line);
-            notice_jit_dump(&mapping);
-            if (!mapping.offset && (mapping.inode || !strcmp(mapping.path, "[vdso]")))
-                file_start = mapping;
-            if (mapping.is_code && address >= mapping.start && address < mapping.end)
-                found = add_module(
-                    memory, &mapping,
-                    *mapping.path && mapping.inode == file_start.inode ? file_start.start : 0);
-        }
-        held = (size_t)(end - line);
-        memmove(text, line, held);
+    struct prof_mapping mapping, file_start = {0};
+    /* Generated code is named by a dump, which may come later in the list. */
+    while (!(found && found->header) && profrt_mappings_next(&reader, &mapping)) {
+        notice_jit_dump(&mapping);
+        if (!mapping.offset && (mapping.inode || !strcmp(mapping.path, "[vdso]")))
+            file_start = mapping;
+        if (mapping.is_code && address >= mapping.start && address < mapping.end)
+            found = add_module(memory, &mapping,
+                               *mapping.path && mapping.inode == file_start.inode ? file_start.start
+                                                                                  : 0);
     }
-    profrt_close(file);
+    profrt_mappings_close(&reader);
     return found;
 }
 
@@ -218,6 +163,6 @@ void modules_forked(void)
 {
     /* Another thread may have been half way through taking memory. */
     if (atomic_flag_test_and_set(&searching))
-        pool = (struct pool){0};
+        arena = (struct prof_arena){0};
     atomic_flag_clear(&searching);
 }

@@ -3,12 +3,9 @@
    Async-signal-safe. */
 #pragma once
 
+#include "runtime/core/loaded_elf.h"
 #include "runtime/format/writer.h"
 #include "runtime/sampling/memory.h"
-
-enum {
-    LONGEST_BUILD_ID = 32
-};
 
 struct module {
     struct module *older;
@@ -17,7 +14,7 @@ struct module {
     uintptr_t header;     /* where its ELF header is; 0 for generated code */
     uint64_t fingerprint; /* of the bytes there, which tells it from a later library in its place */
     uintptr_t frame_table; /* its .eh_frame_hdr, or 0 */
-    char build_id[2 * LONGEST_BUILD_ID + 1];
+    char build_id[BUILD_ID_TEXT_SIZE];
     char path[];
 };
 

@@ -3,8 +3,8 @@
    not be preloaded, as its `profrt_part` would take the place of every other part's. */
 #include <dlfcn.h>
 #include <pthread.h>
-#include <string.h>
 
+#include "runtime/core/loaded_elf.h"
 #include "runtime/core/module.h"
 #include "runtime/core/settings.h"
 #include "runtime/core/thread.h"
@@ -24,15 +24,11 @@ static struct start *free_starts;
    that computes. */
 static bool is_helper(void *(*routine)(void *))
 {
-    static const char *const libraries[] = {
-        "/libuc",     "/libmpi", "/libopen-pal", "/libopen-rte", "/libpmi",
-        "/libfabric", "/libpsm", "/libcuda",     "/libcupti",    "/libjemalloc"};
+    static const char *const libraries[] = {"libuc",    "libmpi",      "libopen-pal", "libopen-rte",
+                                            "libpmi",   "libfabric",   "libpsm",      "libcuda",
+                                            "libcupti", "libjemalloc", NULL};
     const struct prof_module *module = profrt_module_at((const void *)routine);
-    const char *name = module ? strrchr(module->path, '/') : NULL;
-    for (size_t i = 0; name && i < sizeof libraries / sizeof *libraries; i++)
-        if (!strncmp(name, libraries[i], strlen(libraries[i])))
-            return true;
-    return false;
+    return module && profrt_library_is_among(module->path, libraries);
 }
 
 static struct start *take_start(void)

@@ -1,6 +1,5 @@
 /* The part: takes each sample, and writes them with the process's record. */
 #include <errno.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "runtime/core/clock.h"
@@ -8,6 +7,7 @@
 #include "runtime/core/part.h"
 #include "runtime/core/pause.h"
 #include "runtime/core/settings.h"
+#include "runtime/core/system.h"
 #include "runtime/core/text.h"
 #include "runtime/format/sample_sections.h"
 #include "runtime/ranks/ranks.h"
@@ -27,7 +27,7 @@ static __thread struct sampler *own_sampler;
 static void take_sample(enum interrupt_source source, const ucontext_t *context)
 {
     struct sampler *sampler = own_sampler;
-    if (!sampler && !(sampler = own_sampler = sampler_of((pid_t)syscall(SYS_gettid))))
+    if (!sampler && !(sampler = own_sampler = sampler_of(profrt_gettid())))
         return;
     scanner_start();
     sampler->interrupt_count++;
@@ -57,7 +57,7 @@ static bool start(void)
         profrt_warn_once_per_job("PROF_SAMPLING_RATE must be from %d to %d; using %d", LOWEST_RATE,
                                  HIGHEST_RATE, (int)rate);
     }
-    thread_region = profrt_region(KIND_ROOT, "(thread)", "", 0, 0);
+    thread_region = profrt_named_region(KIND_ROOT, "(thread)");
     if (!thread_region || !interrupts_install(rate, take_sample)) {
         profrt_warn_once_per_job("sampling is off: %s", profrt_error_text(errno));
         return false;
@@ -119,8 +119,7 @@ static void encode_bare_thread(struct prof_encoding *encoding, const struct samp
         (uint64_t)watched,
     };
     size_t section = format_begin_section(encoding->out, SECTION_THREAD);
-    for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
-        format_put_number(encoding->out, fields[i]);
+    format_put_numbers(encoding->out, fields, sizeof fields / sizeof *fields);
     format_end_section(encoding->out, section);
 }
 

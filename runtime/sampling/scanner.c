@@ -13,7 +13,8 @@
 #include "runtime/core/pause.h"
 #include "runtime/core/system.h"
 #include "runtime/core/text.h"
-#include "runtime/sampling/numbers.h"
+#include "runtime/format/scan.h"
+#include "runtime/format/small_file.h"
 #include "runtime/sampling/sampler.h"
 
 #define SHORTEST_PAUSE (5 * MILLISECOND)
@@ -51,7 +52,7 @@ static void list_threads(void)
     for (long size; (size = syscall(SYS_getdents64, directory, entries, sizeof entries)) > 0;) {
         for (long at = 0; at < size;) {
             const struct dirent64 *entry = (const struct dirent64 *)(entries + at);
-            pid_t id = (pid_t)take_number(&(const char *){entry->d_name}, 10);
+            pid_t id = (pid_t)scan_field(&(const char *){entry->d_name}, 10);
             at += entry->d_reclen;
             if (!id || sampler_of(id) || !is_of_program(id))
                 continue;
@@ -76,8 +77,8 @@ static long count_unsampled_threads(void)
 static size_t read_system_call(pid_t id, char *text, size_t capacity)
 {
     char path[64];
-    return profrt_read_file(profrt_format(path, sizeof path, THREADS "/%d/syscall", id), text,
-                            capacity);
+    return read_small_file(profrt_format(path, sizeof path, THREADS "/%d/syscall", id), text,
+                           capacity);
 }
 
 /* The kernel says "running", or else ends the line with the stack pointer and program counter. */
@@ -88,7 +89,7 @@ static bool unwind_if_blocked(pid_t id)
     uintptr_t stack_pointer = 0, counter = 0;
     for (const char *at = text; (at = strstr(at, "0x"));) {
         stack_pointer = counter;
-        counter = take_number(&at, 16);
+        counter = scan_field(&at, 16);
     }
     if (counter)
         unwind_blocked(&unwinder, counter, stack_pointer, &stack);
@@ -188,7 +189,7 @@ static int64_t pause_before(uint64_t scan, int64_t elapsed)
 static void scan(void)
 {
     char text[256];
-    pid_t self = unwinder.memory.copier = (pid_t)syscall(SYS_gettid);
+    pid_t self = unwinder.memory.copier = profrt_gettid();
     sees_blocking = read_system_call(self, text, sizeof text) &&
                     memory_read(&unwinder.memory, (uintptr_t)&self, text, 1);
     int64_t start = profrt_nanoseconds(CLOCK_MONOTONIC), last = start;
@@ -197,6 +198,8 @@ static void scan(void)
         profrt_sleep(pause_before(scans, last - start));
         int64_t now = profrt_nanoseconds(CLOCK_MONOTONIC);
         interrupts_keep_installed();
+        if (scans % SCANS_BETWEEN_LISTINGS == 0)
+            profrt_follow_credentials();
         for (struct sampler *sampler = samplers; sampler; sampler = sampler->next) {
             pid_t id = sampler->id;
             if (id && id != self)

@@ -57,7 +57,7 @@ static struct stack_node *child_of(struct stack_tree *tree, struct stack_node *p
     struct stack_node *node = *bucket_of(tree, parent, type, address);
     while (node && (node->parent != parent || node->address != address || node->type != type))
         node = node->same_bucket;
-    if (node || !may_add || !(node = pool_allocate(&tree->pool, sizeof *node)))
+    if (node || !may_add || !(node = profrt_arena_allocate_from_kernel(&tree->arena, sizeof *node)))
         return node;
     node->parent = parent;
     node->type = type;

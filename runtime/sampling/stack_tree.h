@@ -2,11 +2,11 @@
    how many different stacks there are, up to a cap, and not on the length of the run. */
 #pragma once
 
-#include "runtime/sampling/pool.h"
+#include "runtime/core/arena.h"
 #include "runtime/sampling/unwind.h"
 
 struct stack_node {
-    struct stack_node *_Atomic next; /* in order of creation, so parents come first */
+    _Alignas(16) struct stack_node *_Atomic next; /* in order of creation, so parents come first */
     struct stack_node *parent, *same_bucket;
     uintptr_t address;
     uint32_t type; /* enum stack_node_type */
@@ -20,7 +20,7 @@ struct stack_tree {
     struct stack_node *_Atomic first, *last;
     struct stack_node **buckets;
     size_t count, bucket_count;
-    struct pool pool;
+    struct prof_arena arena;
     uint16_t frame_by_hash[2 * MOST_FRAMES]; /* room for folding recursion */
 };
 

@@ -195,9 +195,8 @@ __attribute__((noinline)) static void leave_slowly(struct traced_thread *traced,
     move_to(traced, caller, ticks);
 }
 
-void calls_left(struct prof_thread *thread, struct prof_node *node, struct prof_node *caller)
+void calls_left(struct prof_thread *thread, struct prof_node *caller)
 {
-    (void)node;
     struct traced_thread *traced = prepared(thread);
     if (UNLIKELY(!traced))
         return;

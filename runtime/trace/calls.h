@@ -38,7 +38,7 @@ void calls_forked(void);
 
 /* The hooks of struct prof_tracer. */
 void calls_entered(struct prof_thread *thread, struct prof_node *node, struct prof_node *caller);
-void calls_left(struct prof_thread *thread, struct prof_node *node, struct prof_node *caller);
+void calls_left(struct prof_thread *thread, struct prof_node *caller);
 void calls_moved(struct prof_thread *thread, struct prof_node *from, struct prof_node *to);
 void calls_counted(struct prof_thread *thread, struct prof_node *node);
 void calls_event(struct prof_thread *thread, const struct prof_region *name, double value);

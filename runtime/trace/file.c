@@ -10,8 +10,8 @@
 #include "runtime/core/clock.h"
 #include "runtime/core/mutex.h"
 #include "runtime/core/process.h"
+#include "runtime/core/run_directory.h"
 #include "runtime/core/settings.h"
-#include "runtime/core/storage.h"
 #include "runtime/core/system.h"
 #include "runtime/core/text.h"
 #include "runtime/trace/compress.h"
@@ -45,8 +45,7 @@ static void end_block(size_t mark, enum trace_block type)
 static void put_numbers(enum trace_block type, const uint64_t *numbers, size_t count)
 {
     size_t block = format_begin_block(&file.waiting);
-    for (size_t i = 0; i < count; i++)
-        format_put_number(&file.waiting, numbers[i]);
+    format_put_numbers(&file.waiting, numbers, count);
     end_block(block, type);
 }
 
@@ -75,9 +74,9 @@ static bool follow_run_directory(void)
         return false;
     if (file.written && strcmp(wanted, file.path) != 0) {
         /* Across file systems it stays where it is, and the process's record says where. */
-        if (syscall(SYS_renameat2, AT_FDCWD, file.path, AT_FDCWD, wanted, 0))
+        if (!profrt_rename(file.path, wanted))
             return true;
-        syscall(SYS_unlinkat, AT_FDCWD, file.directory, AT_REMOVEDIR);
+        profrt_remove_directory(file.directory);
     }
     memcpy(file.path, wanted, sizeof wanted);
     file.directory = directory;
@@ -95,8 +94,7 @@ static bool write_waiting(void)
         descriptor = profrt_open(file.path, O_WRONLY | O_CREAT);
     if (descriptor < 0)
         return false;
-    bool written = syscall(SYS_lseek, descriptor, file.written, SEEK_SET) >= 0 &&
-                   profrt_write_all(descriptor, file.waiting.bytes, file.waiting.size);
+    bool written = profrt_write_at(descriptor, file.written, file.waiting.bytes, file.waiting.size);
     if (syscall(SYS_close, descriptor) || !written)
         return false;
     file.written += file.waiting.size;

@@ -19,14 +19,9 @@ static uint64_t channel_key(enum trace_record direction, const struct prof_messa
 
 static void count_unrecorded(uint64_t key)
 {
-    _Atomic uint64_t *count = profrt_map_find(&unrecorded, key);
-    if (!count && unrecorded.count < MOST_CHANNELS) {
-        profrt_lock();
-        count = profrt_map_find(&unrecorded, key);
-        if (!count && (count = profrt_allocate(sizeof *count)))
-            profrt_map_add(&unrecorded, key, (void *)count);
-        profrt_unlock();
-    }
+    _Atomic uint64_t *count = unrecorded.count < MOST_CHANNELS
+                                  ? profrt_map_obtain(&unrecorded, key, sizeof *count)
+                                  : profrt_map_find(&unrecorded, key);
     if (count)
         ++*count;
 }

@@ -1,6 +1,7 @@
 /* Sampling, on programs with and without probes. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "test/support/table.h"
 #include "test/support/testing.h"
@@ -250,6 +251,13 @@ START_TEST(hooked_routines_get_their_source_names)
 }
 END_TEST
 
+START_TEST(background_threads_give_up_root_with_the_program)
+{
+    build("gcc", "drops_root.c");
+    RUN("prof run -q -- ./app");
+}
+END_TEST
+
 void add_tests(void)
 {
     const char *no_names = HAVE_ELFUTILS ? NULL : "needs elfutils";
@@ -275,5 +283,6 @@ void add_tests(void)
     add_test(generated_code_is_named_by_its_map, 1, no_names);
     add_test(names_outlive_the_binary_or_their_loss_is_told, 2, no_names);
     add_test(unprobed_routines_are_listed, 1, no_probes);
+    add_test(background_threads_give_up_root_with_the_program, 1, geteuid() ? "needs root" : NULL);
     add_test(hooked_routines_get_their_source_names, 1, no_cxx);
 }

@@ -80,7 +80,7 @@ static struct board *map_board(const char *path)
 void profrt_mpi_hide_alarm(void)
 {
     if (!atomic_exchange(&is_hidden, true))
-        syscall(SYS_unlinkat, AT_FDCWD, board_path, 0);
+        profrt_remove_file(board_path);
 }
 
 void profrt_mpi_listen_for_alarm(void)

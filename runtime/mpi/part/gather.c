@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "runtime/core/run_directory.h"
 #include "runtime/core/storage.h"
 #include "runtime/core/system.h"
 #include "runtime/core/text.h"
@@ -60,8 +61,7 @@ static void put_empty_block(enum block_type type, size_t whole_size)
 static void put_descendants(void)
 {
     static unsigned char piece[PIECE];
-    FOR_EACH_CHILD(child)
-    {
+    FOR_EACH_CHILD (child) {
         size_t size;
         do {
             size = profrt_mpi_receive_from(child, piece, PIECE);

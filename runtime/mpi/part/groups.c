@@ -59,12 +59,7 @@ static uint64_t identify(const int *members, int count)
     static struct prof_map made;
     uint64_t key = site_finish_key(
         site_hash(SITE_HASH_START, (const char *)members, (size_t)count * sizeof *members));
-    uint64_t *earlier = profrt_map_find(&made, key);
-    if (!earlier && (earlier = profrt_allocate(sizeof *earlier))) {
-        profrt_begin_work();
-        profrt_map_add(&made, key, earlier);
-        profrt_end_work();
-    }
+    uint64_t *earlier = profrt_map_obtain(&made, key, sizeof *earlier);
     return profrt_pair_key(key, earlier ? ++*earlier : 0);
 }
 

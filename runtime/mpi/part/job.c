@@ -8,6 +8,7 @@
 #include "runtime/core/clock.h"
 #include "runtime/core/metadata.h"
 #include "runtime/core/process.h"
+#include "runtime/core/run_directory.h"
 #include "runtime/core/settings.h"
 #include "runtime/core/storage.h"
 #include "runtime/core/text.h"
@@ -122,7 +123,7 @@ static void join_first_rank(void)
     profrt_mpi_job.is_joined = true;
 
     if (first.can_write)
-        profrt_storage_join(first.directory);
+        profrt_join_run(first.directory);
     else
         profrt_mpi_move_to_run(basename(first.directory));
     share_files();

@@ -72,8 +72,7 @@ uint32_t profrt_mpi_share_names(struct writer *out)
     for (struct prof_region *region = profrt_regions; region; region = region->next)
         add_name(&names, region, region);
     profrt_end_work();
-    FOR_EACH_CHILD(child)
-    {
+    FOR_EACH_CHILD (child) {
         size_t size = profrt_mpi_receive_from(child, message.bytes, MOST_BYTES);
         struct prof_region region;
         profrt_begin_work();

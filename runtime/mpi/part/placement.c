@@ -8,11 +8,12 @@
 #include <unistd.h>
 
 #include "runtime/core/process.h"
+#include "runtime/core/run_directory.h"
 #include "runtime/core/settings.h"
-#include "runtime/core/storage.h"
 #include "runtime/core/system.h"
 #include "runtime/core/text.h"
 #include "runtime/format/launch.h"
+#include "runtime/format/small_file.h"
 
 /* Of the ranks that try at once, one makes the file, and all read the same text. It is no symbolic
    link, because one that leads nowhere would trouble those who copy the runs. */
@@ -27,7 +28,7 @@ static bool agree(const char *path, const char *proposal, char agreed[NAME_MAX +
     profrt_close(file);
     bool exists = is_written && (!link(temporary, path) || errno == EEXIST);
     unlink(temporary);
-    return exists && profrt_read_file(path, agreed, NAME_MAX + 1);
+    return exists && read_small_file(path, agreed, NAME_MAX + 1);
 }
 
 void profrt_mpi_claim_run(uint64_t key)
@@ -41,26 +42,19 @@ void profrt_mpi_claim_run(uint64_t key)
         profrt_format(path, sizeof path, "%s/" JOB_CLAIM_FILE, profrt_run_directory());
         if (!agree(path, own, owner) || !strcmp(owner, own))
             return;
-        profrt_storage_join(profrt_format(path, sizeof path, LATER_JOB_RUN, first, job));
+        profrt_join_run(profrt_format(path, sizeof path, LATER_JOB_RUN, first, job));
     }
-}
-
-/* The path of `name` in the directory that holds this rank's run. */
-static const char *beside_run(char path[PATH_MAX], const char *name)
-{
-    const char *run = profrt_run_directory();
-    return profrt_format(path, PATH_MAX, "%.*s%s", (int)(basename(run) - run), run, name);
 }
 
 bool profrt_mpi_can_make_run(void)
 {
     char path[PATH_MAX];
-    return !access(beside_run(path, "."), W_OK | X_OK);
+    return !access(profrt_beside_run(path, "."), W_OK | X_OK);
 }
 
 void profrt_mpi_move_to_run(const char *name)
 {
     char path[PATH_MAX];
     if (!*profrt_settings.run && *name)
-        profrt_storage_join(beside_run(path, name));
+        profrt_join_run(profrt_beside_run(path, name));
 }

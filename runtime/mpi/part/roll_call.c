@@ -12,11 +12,12 @@
 #include <unistd.h>
 
 #include "runtime/core/process.h"
+#include "runtime/core/run_directory.h"
 #include "runtime/core/settings.h"
-#include "runtime/core/storage.h"
 #include "runtime/core/system.h"
 #include "runtime/core/text.h"
 #include "runtime/format/launched_rank.h"
+#include "runtime/format/small_file.h"
 #include "runtime/mpi/part/name_service.h"
 
 enum {
@@ -44,9 +45,8 @@ static bool make_directory(void)
                                        : S_ISDIR(status.st_mode) && status.st_uid == geteuid()))
             return true;
     }
-    const char *run = profrt_run_directory(), *slash = strrchr(run, '/');
-    profrt_format(directory, sizeof directory, "%.*s/.jobs", slash ? (int)(slash - run) : 0, run);
-    return slash && (!mkdir(directory, 0777) || errno == EEXIST);
+    return *profrt_run_directory() &&
+           (!mkdir(profrt_beside_run(directory, ".jobs"), 0777) || errno == EEXIST);
 }
 
 static bool holds_own_mark(void)
@@ -82,8 +82,7 @@ void profrt_mpi_sign_roll(void)
         /* Without O_DSYNC, NFS may write back a whole page, with stale copies of others' bytes. */
         int file = profrt_open(roll, O_WRONLY | O_CREAT | O_NOFOLLOW | O_DSYNC);
         if (file >= 0) {
-            has_signed = syscall(SYS_lseek, file, (long)launched.rank, SEEK_SET) >= 0 &&
-                         profrt_write_all(file, &(char){PRESENT}, 1);
+            has_signed = profrt_write_at(file, (uint64_t)launched.rank, &(char){PRESENT}, 1);
             profrt_close(file);
         }
         if (file >= 0 || errno != ENOENT)
@@ -95,7 +94,7 @@ static bool all_have_signed(void)
 {
     size_t ranks = (size_t)profrt_process.ranks;
     char *marks = malloc(ranks + 2);
-    bool have = marks && profrt_read_file(roll, marks, ranks + 2) == ranks &&
+    bool have = marks && read_small_file(roll, marks, ranks + 2) == ranks &&
                 strspn(marks, (char[]){PRESENT, '\0'}) == ranks;
     free(marks);
     return have;
@@ -161,9 +160,9 @@ bool profrt_mpi_call_roll_again(void)
 void profrt_mpi_remove_roll(bool ends_job)
 {
     if (*roll && (is_remover || ends_job)) {
-        syscall(SYS_unlinkat, AT_FDCWD, roll, 0);
-        syscall(SYS_unlinkat, AT_FDCWD, verdict, 0);
-        syscall(SYS_unlinkat, AT_FDCWD, directory, AT_REMOVEDIR);
+        profrt_remove_file(roll);
+        profrt_remove_file(verdict);
+        profrt_remove_directory(directory);
     }
     *roll = '\0';
 }

@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include "runtime/core/text.h"
+#include "runtime/format/scan.h"
 
 /* Where Fortran's MPI_IN_PLACE and MPI_STATUS_IGNORE are: the standard gives no portable way. */
 extern void *MPIR_F_MPI_IN_PLACE __attribute__((weak));
@@ -72,15 +73,6 @@ static bool matches(const char *pattern, const char *name)
     return !fnmatch(pattern, name, FNM_CASEFOLD);
 }
 
-static bool cut_suffix(char *name, const char *suffix)
-{
-    size_t length = strlen(name), cut = strlen(suffix);
-    bool has_it = length > cut && !strcmp(name + length - cut, suffix);
-    if (has_it)
-        name[length - cut] = '\0';
-    return has_it;
-}
-
 static int position_of(const char *parameters, const char *found)
 {
     return found ? (int)(found - parameters) : ABSENT;
@@ -114,7 +106,7 @@ static void find_shape(struct mpi_routine *routine, const char *stem)
         if (shapes[i].size_for) {
             char name[64];
             profrt_format(name, sizeof name, EVENT_SIZE_FOR "%s", shapes[i].size_for);
-            routine->size_name = profrt_region(KIND_EVENT, name, "", 0, 0);
+            routine->size_name = profrt_named_region(KIND_EVENT, name);
         }
         return;
     }
@@ -131,11 +123,11 @@ struct mpi_routine *profrt_mpi_describe(const struct mpi_symbol *symbol)
         return NULL;
     char stem[64];
     profrt_format(stem, sizeof stem, "%s", symbol->name + strlen("MPI_"));
-    cut_suffix(stem, "_c");
-    routine->region = profrt_region(KIND_MPI, symbol->name, "", 0, 0);
+    scan_cut_suffix(stem, "_c");
+    routine->region = profrt_named_region(KIND_MPI, symbol->name);
     routine->parameters = symbol->parameters;
     routine->binding = symbol->binding;
-    routine->is_persistent = cut_suffix(stem, "_init");
+    routine->is_persistent = scan_cut_suffix(stem, "_init");
     routine->is_partitioned = matches("psend", stem) || matches("precv", stem);
     routine->is_among_neighbours = matches("*neighbor_*", stem);
     routine->is_split = matches("*_end", stem);

@@ -8,8 +8,9 @@
 #include <unistd.h>
 
 #include "runtime/core/clock.h"
+#include "runtime/core/encode.h"
 #include "runtime/core/process.h"
-#include "runtime/core/storage.h"
+#include "runtime/core/run_directory.h"
 #include "runtime/core/system.h"
 #include "runtime/core/text.h"
 #include "runtime/format/pages.h"
@@ -33,15 +34,10 @@ static char *snapshots_path(char path[PATH_MAX])
                          profrt_process.rank / RANKS_PER_FILE);
 }
 
-static bool write_at(int file, uint64_t offset, const void *bytes, size_t size)
-{
-    return syscall(SYS_lseek, file, offset, SEEK_SET) >= 0 && profrt_write_all(file, bytes, size);
-}
-
 static bool pad(int file, uint64_t offset, uint64_t size)
 {
     struct block_header header = format_block_header(BLOCK_PADDING, NULL, size - sizeof header);
-    return write_at(file, offset, &header, sizeof header);
+    return profrt_write_at(file, offset, &header, sizeof header);
 }
 
 /* The file appears whole or not at all, whichever ranks try at once. */
@@ -65,7 +61,7 @@ static void make_snapshots_file(const char *path)
         if (!syscall(SYS_close, file) && is_written &&
             !syscall(SYS_linkat, AT_FDCWD, temporary, AT_FDCWD, path, 0))
             made_snapshots = true;
-        syscall(SYS_unlinkat, AT_FDCWD, temporary, 0);
+        profrt_remove_file(temporary);
     }
     format_writer_free(&out);
 }
@@ -113,9 +109,9 @@ static bool fill(struct slot_pair *slots, int file, const struct writer *record,
     size_t header = sizeof(struct block_header);
     uint64_t slot = slots->offset + slots->spare * slots->capacity;
     if (!pad(file, slot, slots->capacity) ||
-        !write_at(file, slot + header, record->bytes + header, record->size - header) ||
+        !profrt_write_at(file, slot + header, record->bytes + header, record->size - header) ||
         !pad(file, slot + record->size, slots->capacity - record->size) ||
-        !write_at(file, slot, record->bytes, header))
+        !profrt_write_at(file, slot, record->bytes, header))
         return false;
     slots->spare ^= 1;
     /* Readers would only decode the older record and drop it. */
@@ -173,5 +169,5 @@ void profrt_mpi_remove_snapshots(void)
 {
     char path[PATH_MAX];
     if (made_snapshots)
-        syscall(SYS_unlinkat, AT_FDCWD, snapshots_path(path), 0);
+        profrt_remove_file(snapshots_path(path));
 }

@@ -88,8 +88,7 @@ static uint64_t nanoseconds(const struct prof_encoding *encoding, int64_t ticks)
 static void encode_peers(struct writer *out)
 {
     size_t section = format_begin_section(out, SECTION_MPI_PEERS);
-    FOR_EACH_TALLIES(tallies)
-    {
+    FOR_EACH_TALLIES (tallies) {
         for (const struct peer_tally *tally = tallies->peers; tally; tally = tally->next) {
             format_put_number(out, tally->peer_and_direction);
             format_put_number(out, tally->messages);
@@ -112,8 +111,7 @@ static void encode_collective(struct prof_encoding *encoding, const struct colle
         nanoseconds(encoding, tally->fastest),
         profrt_mpi_job.adds_barriers ? 1 + nanoseconds(encoding, tally->in_barriers) : 0,
     };
-    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
-        format_put_number(encoding->out, numbers[i]);
+    format_put_numbers(encoding->out, numbers, sizeof numbers / sizeof *numbers);
 }
 
 static void encode(struct prof_encoding *encoding)
@@ -124,8 +122,7 @@ static void encode(struct prof_encoding *encoding)
 
     int64_t completions[MPI_CLASS_COUNT] = {0};
     size_t section = format_begin_section(out, SECTION_MPI_COLLECTIVES);
-    FOR_EACH_TALLIES(tallies)
-    {
+    FOR_EACH_TALLIES (tallies) {
         for (const struct collective_tally *tally = tallies->collectives; tally;
              tally = tally->next)
             if (tally->calls)

@@ -76,7 +76,7 @@ static inline void tally_event(const struct mpi_call *call, const struct prof_re
 static inline struct prof_region *event_named(struct prof_region *_Atomic *kept, const char *name)
 {
     if (UNLIKELY(!*kept))
-        *kept = profrt_region(KIND_EVENT, name, "", 0, 0);
+        *kept = profrt_named_region(KIND_EVENT, name);
     return *kept;
 }
 

@@ -7,6 +7,7 @@
 #include "runtime/core/system.h"
 #include "runtime/core/text.h"
 #include "runtime/core/tracer.h"
+#include "runtime/format/small_file.h"
 
 enum {
     POLLS_BEFORE_YIELD = 500, /* on a busy machine, a yield costs a whole time slice */
@@ -89,8 +90,8 @@ struct reading {
 static uint64_t clock_key(void)
 {
     char text[256];
-    size_t size = profrt_read_file("/proc/sys/kernel/random/boot_id", text, sizeof text / 2);
-    profrt_read_file("/proc/self/timens_offsets", text + size, sizeof text - size);
+    size_t size = read_small_file("/proc/sys/kernel/random/boot_id", text, sizeof text / 2);
+    read_small_file("/proc/self/timens_offsets", text + size, sizeof text - size);
     return size ? text_key(text) : 0;
 }
 
@@ -118,8 +119,7 @@ void profrt_mpi_align_clocks(void)
 {
     struct reading own = {.machine = clock_key()};
     own.offset = profrt_process.rank ? offset_from_parent(own.machine) : 0;
-    FOR_EACH_CHILD(child)
-    {
+    FOR_EACH_CHILD (child) {
         uint64_t machine = 0;
         for (int round = 0; round < CLOCK_ROUNDS && (!machine || machine != own.machine); round++) {
             profrt_mpi_receive_from(child, &machine, sizeof machine);

@@ -5,7 +5,7 @@
 #include "runtime/core/clock.h"
 #include "runtime/core/measure.h"
 #include "runtime/core/process.h"
-#include "runtime/core/storage.h"
+#include "runtime/core/run_directory.h"
 #include "runtime/core/tracer.h"
 
 enum {
@@ -48,7 +48,7 @@ static void change_run(const char *directory)
 {
     for (int i = 0; i < 1000000; i++)
         call("early");
-    profrt_storage_join(directory);
+    profrt_join_run(directory);
     call("late");
 }
 

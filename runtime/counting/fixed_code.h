@@ -8,4 +8,4 @@
 bool code_may_change(uintptr_t address);
 
 /* For when libraries have come or gone. */
-void forget_mappings(void);
+void forget_fixed_code(void);
