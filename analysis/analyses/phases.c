@@ -266,7 +266,7 @@ iteration_list phase_spans(const struct phase *phase, size_t most)
     uint64_t start = phase->iterations.items->first, end = start, width = 1;
     FOR_EACH (each, phase->iterations)
         end = each->last > end ? each->last : end;
-    if (phase->iterations.count > most)
+    if (most && phase->iterations.count > most)
         width += (end - start) / most;
     struct iteration *span = NULL;
     FOR_EACH (each, phase->iterations) {

@@ -7,15 +7,11 @@
 #include "analysis/html/routine_choice.h"
 #include "analysis/support/text.h"
 
-enum {
-    MOST_PATHS = 20000 /* and as many pairs of caller and callee */
-};
-
 size_t profile_figure_count(const struct profile *profile)
 {
-    size_t paths = profile->nodes.count < MOST_PATHS ? profile->nodes.count : MOST_PATHS;
-    return FIRST_OF(profile->rows, MOST_ROUTINE_ROWS).count * (3 + 2 * profile->metric_count) +
-           paths * (4 + 9 * profile->metric_count);
+    size_t most = most_profile_rows(profile->metric_count);
+    return FIRST_OF(profile->rows, most).count * (3 + 2 * profile->metric_count) +
+           FIRST_OF(profile->nodes, most).count * (4 + 9 * profile->metric_count);
 }
 
 static json_t *rows_json(const struct run *run, const struct profile *profile,
@@ -38,14 +34,18 @@ struct file_sum {
     double exclusive[MAX_RUN_METRICS];
 };
 
-/* The routines without a row, added up by file, so that the page's sums stay whole. */
+/* The routines without a row, added up by file, so that the page's sums stay whole. The files in
+ which no routine has a row are taken together, as one without a name. */
 static json_t *rest_json(const struct run *run, const struct profile *profile,
                          const struct routine_choice *choice)
 {
     LIST_OF(struct file_sum) sums = {0};
-    struct index by_file = {0};
+    struct index by_file = {0}, with_rows = {0};
+    FOR_EACH (row, choice->kept)
+        index_add(&with_rows, hash_text(1, run->regions.items[(*row)->region].file), 0);
     FOR_EACH (row, choice->left_out) {
-        const char *file = relative_to_run(run, run->regions.items[(*row)->region].file);
+        const char *file = run->regions.items[(*row)->region].file;
+        file = index_find(&with_rows, hash_text(1, file)) == NONE ? "" : relative_to_run(run, file);
         uint32_t at = index_add(&by_file, hash_text(1, file), sums.count);
         struct file_sum *sum =
             at < sums.count ? &sums.items[at] : APPEND(sums, (struct file_sum){.file = file});
@@ -57,6 +57,7 @@ static json_t *rest_json(const struct run *run, const struct profile *profile,
                 {"file", JSON_EACH(sum, sums, json_text(sum->file))},
                 {"exclusive", JSON_BY_METRIC(m, run, JSON_COLUMN(sum, sums, sum->exclusive[m]))});
     index_free(&by_file);
+    index_free(&with_rows);
     free(sums.items);
     return json;
 }
@@ -105,9 +106,10 @@ static path_choice widest_paths(const struct profile *profile, const double *wid
             share = fmax(share, widths[node * profile->metric_count + m] / widths[m]);
         APPEND(paths, (struct path){node, share});
     }
-    if (paths.count > MOST_PATHS) {
+    size_t most = most_profile_rows(profile->metric_count);
+    if (paths.count > most) {
         SORT(paths, by_share);
-        paths.count = MOST_PATHS;
+        paths.count = most;
         SORT(paths, by_node);
     }
     return paths;
@@ -145,7 +147,8 @@ static json_t *tree_json(const struct run *run, const struct profile *profile)
 
 static json_t *edges_json(const struct profile *profile, size_t metric)
 {
-    edge_list all = call_graph(profile, metric), edges = FIRST_OF(all, MOST_PATHS);
+    edge_list all = call_graph(profile, metric);
+    edge_list edges = FIRST_OF(all, most_profile_rows(profile->metric_count));
     json_t *columns = JSON_OF({"caller", JSON_COLUMN(edge, edges, edge->caller)},
                               {"region", JSON_COLUMN(edge, edges, edge->callee)},
                               {"flags", JSON_COLUMN(edge, edges, edge->flags)},
@@ -178,9 +181,10 @@ static json_t *scope_json(struct page *page, const struct page_scope *scope)
     return figures;
 }
 
-static void note_cut(struct page *page, const char *view, size_t count, size_t most,
-                     const char *what, const char *counted_in)
+static void note_cut(struct page *page, const char *view, size_t count, const char *what,
+                     const char *counted_in)
 {
+    size_t most = most_profile_rows(page->run->metrics.count);
     if (count > most)
         page_note(page, view,
                   format_text("Of %s %s, the largest %s are shown. The others still count in %s.",
@@ -193,11 +197,10 @@ static json_t *gather_profiles(struct page *page)
     static const char *const of_paths[] = {"flame", "tree", "graph"}, *const of_rows[] = {
                                                                           "routines", "source"};
     for (size_t i = 0; i < COUNT_OF(of_paths); i++)
-        note_cut(page, of_paths[i], page->merged.nodes.count, MOST_PATHS, "call paths",
+        note_cut(page, of_paths[i], page->merged.nodes.count, "call paths",
                  "their callers' inclusive figures");
     for (size_t i = 0; i < COUNT_OF(of_rows); i++)
-        note_cut(page, of_rows[i], page->merged.rows.count, MOST_ROUTINE_ROWS, "routines",
-                 "shares and sums");
+        note_cut(page, of_rows[i], page->merged.rows.count, "routines", "shares and sums");
     return page_by_scope(page, scope_json);
 }
 

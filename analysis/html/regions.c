@@ -31,7 +31,7 @@ static json_t *page_region_json(const struct run *run, const struct region *regi
 json_t *regions_json(const struct run *run, json_t *data)
 {
     bool *is_used = NEW_ARRAY(bool, run->regions.count);
-    if (run->regions.count > MOST_ROUTINE_ROWS)
+    if (run->regions.count > most_profile_rows(run->metrics.count))
         mark_used(is_used, run->regions.count, data, false);
     else
         memset(is_used, true, run->regions.count);

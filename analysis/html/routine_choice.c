@@ -32,7 +32,7 @@ static void keep_largest(const struct profile *profile, bool *is_kept, bool by_i
             APPEND(candidates, (struct candidate){row, share});
     }
     SORT(candidates, by_share);
-    FOR_EACH (candidate, FIRST_OF(candidates, MOST_ROUTINE_ROWS / 2))
+    FOR_EACH (candidate, FIRST_OF(candidates, most_profile_rows(profile->metric_count) / 2))
         is_kept[candidate->row] = true;
     free(candidates.items);
 }
@@ -40,7 +40,7 @@ static void keep_largest(const struct profile *profile, bool *is_kept, bool by_i
 struct routine_choice choose_routines(const struct profile *profile)
 {
     bool *is_kept = NEW_ARRAY(bool, profile->rows.count);
-    bool keeps_all = profile->rows.count <= MOST_ROUTINE_ROWS;
+    bool keeps_all = profile->rows.count <= most_profile_rows(profile->metric_count);
     if (!keeps_all) {
         keep_largest(profile, is_kept, false);
         keep_largest(profile, is_kept, true);

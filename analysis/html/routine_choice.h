@@ -3,9 +3,12 @@
 
 #include "analysis/model/profile.h"
 
-enum {
-    MOST_ROUTINE_ROWS = 20000
-};
+/* How many routines a profile has in the page at most, and as many call paths, and pairs of caller
+   and callee. Each has figures in every metric, so they are fewer with more metrics. */
+static inline size_t most_profile_rows(size_t metric_count)
+{
+    return metric_count < 2 ? 20000 : 36000 / metric_count;
+}
 
 struct routine_choice {
     LIST_OF(const struct row *) kept, left_out;
