@@ -128,4 +128,3 @@ double generate_large_profile(const char *directory, int ranks, int routines)
     }
     return end_job_file(file, &job.out);
 }
-

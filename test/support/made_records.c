@@ -25,14 +25,13 @@ void put_pair(struct writer *out, const char *tag, const char *name, const char 
 }
 
 uint64_t put_node(struct writer *out, uint64_t distance, uint64_t region, uint64_t calls,
-                         uint64_t time)
+                  uint64_t time)
 {
     PUT_NUMBERS(out, distance << 4, region, calls, time);
     return time;
 }
 
-void put_event(struct writer *out, uint64_t region, uint64_t node, uint64_t count,
-                      double value)
+void put_event(struct writer *out, uint64_t region, uint64_t node, uint64_t count, double value)
 {
     PUT_NUMBERS(out, region, node + 1, count);
     double reals[] = {value, value, value * (double)count, 0};

@@ -290,7 +290,8 @@ START_TEST(ranks_are_grouped_on_common_bins)
     FOR_EACH (process, run->processes) {
         process->start = 1000 + process->rank % 2;
         process->wall = 1;
-        APPEND(run->threads, (struct thread){.process = process, .timeline = cursor_over(section.bytes, section.size)});
+        APPEND(run->threads, (struct thread){.process = process,
+                                             .timeline = cursor_over(section.bytes, section.size)});
     }
     thread_list threads = all_threads(run);
     struct binned_timeline binned = binned_timeline_of(threads, 4, 10);
