@@ -13,6 +13,10 @@
 
 #include "wrappers/scratch.h"
 
+enum {
+    MOST_PROGRAM_WORDS = 16
+};
+
 bool show_commands;
 
 static volatile pid_t running[64];
@@ -29,11 +33,12 @@ static _Noreturn void fail_to_start(const char *program, int error)
     exit(127);
 }
 
-/* For a command that expanding its response files has made too long. */
+/* For a command that expanding its response files has made too long. The first words may be
+   programs, as in `ccache gcc`, or already inputs. */
 static word_list through_response_file(const word_list *words)
 {
     size_t kept = 1;
-    while (kept < words->count && words->items[kept][0] != '-')
+    while (kept < words->count && kept < MOST_PROGRAM_WORDS && words->items[kept][0] != '-')
         kept++;
     word_list shorter = {0}, rest = {(const char **)words->items + kept, words->count - kept, 0};
     const char *path = scratch_path("arguments");

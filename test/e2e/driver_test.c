@@ -27,6 +27,8 @@ static const struct {
     {true, "$CC -E -P work.c -o work.i && echo '.section .note.GNU-stack' >e.S && "
            "$CC work.i e.S src/main.c -o app"},
     {false, "$CC -x c -c - -o in.o <work.c && nm in.o"},
+    {true, "$CC -c -x c /dev/null -o e.o && yes $(printf './%.0s' $(seq 1900))e.o | head -n 2000 "
+           ">long.rsp && $CC work.c src/main.c @long.rsp -o app; rm long.rsp"},
     {true, "echo '\"work.c\" @b.rsp' >a.rsp && echo \"-o app 'src/main.c'\" >b.rsp && $CC @a.rsp"},
     /* Dependencies. */
     {true, "mkdir o && $CC -MMD -MP -c src/main.c -o o/m.o && $CC -MMD -c work.c && "
