@@ -4,10 +4,6 @@
 
 #include "instrumentor/descriptor.h"
 
-#define FOR_EACH_RULE(rule, selection)                      \
-    for (const struct rule *rule = (selection)->file.rules; \
-         (rule) && (rule) < (selection)->file.rules + (selection)->file.rule_count; (rule)++)
-
 struct selection selection_load(const struct probe_options *options)
 {
     struct selection selection = {.options = options};
@@ -27,7 +23,9 @@ struct selection selection_load(const struct probe_options *options)
 
 void selection_report_ignored(const struct selection *selection)
 {
-    FOR_EACH_RULE (rule, selection)
+    const struct selection_file *file = &selection->file;
+    for (const struct rule *rule = file->rules; rule && rule < file->rules + file->rule_count;
+         rule++)
         if (rule->kind == RULE_IGNORED)
             fprintf(stderr, "prof: %s:%u: this line is ignored: %s\n",
                     selection->options->select_file, rule->line,
@@ -48,6 +46,24 @@ char range_kind(const struct rule *range)
     return range->kind == RULE_PHASE ? SITE_PHASE : SITE_TIMER;
 }
 
+struct commands {
+    const char *file;
+    unsigned loop_depth;
+    const struct rule *timer; /* the last */
+};
+
+static void take_command(const struct rule *rule, void *data)
+{
+    struct commands *commands = data;
+    if (rule->file && !file_pattern_matches(rule->file, commands->file))
+        return;
+    if (rule->kind == RULE_LOOPS && rule->level > commands->loop_depth)
+        commands->loop_depth = rule->level;
+    if ((rule->kind == RULE_TIMER || rule->kind == RULE_PHASE) &&
+        (!commands->timer || rule > commands->timer))
+        commands->timer = rule;
+}
+
 struct routine_choice selection_for_routine(const struct selection *selection,
                                             const struct routine_identity *routine)
 {
@@ -57,23 +73,14 @@ struct routine_choice selection_for_routine(const struct selection *selection,
     struct routine_choice choice = {.kind = SITE_ROUTINE, .is_excluded = verdict < VERDICT_ALLOWED};
     if (choice.is_excluded)
         return choice;
-    choice.is_forced = selection->options->all || verdict == VERDICT_NAMED;
-    choice.loop_depth = selection->options->loops;
-    FOR_EACH_RULE (rule, selection) {
-        if ((rule->kind != RULE_LOOPS && rule->kind != RULE_TIMER && rule->kind != RULE_PHASE) ||
-            !rule->routine.whole ||
-            (rule->file && !file_pattern_matches(rule->file, located.file)) ||
-            !routine_pattern_matches(&rule->routine, &located))
-            continue;
-        if (rule->kind == RULE_LOOPS) {
-            choice.loop_depth = rule->level > choice.loop_depth ? rule->level : choice.loop_depth;
-        } else {
-            choice.is_forced = true;
-            choice.is_dynamic = rule->is_dynamic;
-            choice.kind = (char)(rule->kind == RULE_TIMER && !rule->is_dynamic ? SITE_ROUTINE
-                                                                               : range_kind(rule));
-        }
-    }
+    struct commands commands = {located.file, .loop_depth = selection->options->loops};
+    visit_rules_for(&selection->file, &located, take_command, &commands);
+    const struct rule *timer = commands.timer;
+    choice.is_forced = selection->options->all || verdict == VERDICT_NAMED || timer;
+    choice.loop_depth = commands.loop_depth;
+    choice.is_dynamic = timer && timer->is_dynamic;
+    if (timer && (timer->kind == RULE_PHASE || timer->is_dynamic))
+        choice.kind = range_kind(timer);
     return choice;
 }
 
@@ -91,13 +98,22 @@ bool selection_times_call(const struct selection *selection, const char *callee,
     return found;
 }
 
-const struct rule *selection_next_range(const struct selection *selection, const char *path,
-                                        const struct rule *previous)
+rule_list selection_ranges(const struct selection *selection, const char *path)
 {
-    const struct selection_file *file = &selection->file;
-    for (size_t i = previous ? (size_t)(previous - file->rules) + 1 : 0; i < file->rule_count; i++)
-        if (file->rules[i].name && file_pattern_matches(file->rules[i].file, absolute_path(path)) &&
-            selection_file_judge_path(file, absolute_path(path)) == VERDICT_ALLOWED)
-            return &file->rules[i];
-    return NULL;
+    /* Routines come file by file, so the last answer is usually the next. */
+    static char *asked;
+    static rule_list ranges;
+    static const struct rule *rules;
+    if (asked && rules == selection->file.rules && !strcmp(asked, path))
+        return ranges;
+    free(asked);
+    asked = must(strdup(path));
+    rules = selection->file.rules;
+    ranges = (rule_list){0};
+    const struct rule *range;
+    for (size_t i = 0; (range = range_rule(&selection->file, i)); i++)
+        if (file_pattern_matches(range->file, absolute_path(path)) &&
+            selection_file_judge_path(&selection->file, absolute_path(path)) == VERDICT_ALLOWED)
+            APPEND(ranges, range);
+    return ranges;
 }

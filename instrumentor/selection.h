@@ -3,7 +3,7 @@
 
 #include "instrumentor/options.h"
 #include "instrumentor/support.h"
-#include "runtime/probe/selection_file.h"
+#include "runtime/probe/selection_rules.h"
 
 struct selection {
     const struct probe_options *options;
@@ -34,10 +34,10 @@ struct routine_choice selection_for_routine(const struct selection *selection,
    count, and "dgemm" is also matched by the pattern "dgemm_". */
 bool selection_times_call(const struct selection *selection, const char *callee, bool is_fortran);
 
-/* The timers and phases on lines of `path`, one by one: pass NULL first, then the last answer.
-   Each has `name`, `first_line`, `last_line` and `is_dynamic`. */
-const struct rule *selection_next_range(const struct selection *selection, const char *path,
-                                        const struct rule *previous);
+/* The timers and phases on lines of `path`. Each has `name`, `first_line`, `last_line` and
+   `is_dynamic`. */
+typedef LIST_OF(const struct rule *) rule_list;
+rule_list selection_ranges(const struct selection *selection, const char *path);
 
 /* SITE_TIMER or SITE_PHASE. */
 char range_kind(const struct rule *range);

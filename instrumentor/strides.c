@@ -1,11 +1,9 @@
 #include "instrumentor/strides.h"
 
 #include <ctype.h>
-#include <stdio.h>
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include "instrumentor/descriptor.h"
 
 enum {
     MOST_NESTING = 64,
@@ -26,12 +24,13 @@ struct value {
 
 struct variable {
     const char *name;
-    struct value value;
+    size_t length;
+    struct value value, step;
     bool only_steps, is_set;
 };
 
 struct parser {
-    LIST_OF(struct variable) variables; /* those that the loop changes */
+    void *variables; /* a tree of those that the loop changes */
     const char *at;
     unsigned nesting;
 };
@@ -80,12 +79,34 @@ static size_t name_length(const char *at)
     return length;
 }
 
+static int by_name(const void *left, const void *right)
+{
+    const struct variable *a = left, *b = right;
+    return a->length != b->length ? (a->length < b->length ? -1 : 1)
+                                  : memcmp(a->name, b->name, a->length);
+}
+
 static struct variable *find_variable(const struct parser *in, const char *name, size_t length)
 {
-    FOR_EACH (variable, in->variables)
-        if (!strncmp(variable->name, name, length) && !variable->name[length])
-            return variable;
-    return NULL;
+    struct variable **found =
+        tfind(&(struct variable){name, .length = length}, &in->variables, by_name);
+    return found ? *found : NULL;
+}
+
+/* NULL for an access. */
+static struct variable *variable_of(struct parser *in, const struct loop_action *action)
+{
+    if (action->kind == ACTION_ACCESS)
+        return NULL;
+    size_t length = strlen(action->name);
+    struct variable *variable = find_variable(in, action->name, length);
+    if (!variable) {
+        variable = must(malloc(sizeof *variable));
+        *variable = (struct variable){action->name, length, unknown, numbered(FIXED, 0),
+                                      .only_steps = true};
+        must(tsearch(variable, &in->variables, by_name));
+    }
+    return variable;
 }
 
 static bool take(struct parser *in, const char *symbol)
@@ -263,23 +284,18 @@ static const char *step_of(const struct loop_action *action)
 /* At the start of a trip, a variable is linear if every trip adds the same to it. */
 static void find_variables(struct parser *in, const struct loop_text *loop)
 {
-    FOR_EACH (action, loop->actions) {
-        if (action->kind == ACTION_ACCESS)
-            continue;
-        if (!find_variable(in, action->name, strlen(action->name)))
-            APPEND(in->variables, (struct variable){action->name, unknown, true, false});
-        find_variable(in, action->name, strlen(action->name))->only_steps &=
-            step_of(action) && !action->is_conditional;
-    }
-    FOR_EACH (variable, in->variables) {
-        struct value step = numbered(FIXED, 0);
-        FOR_EACH (action, loop->actions)
-            if (variable->only_steps && action->kind != ACTION_ACCESS &&
-                !strcmp(action->name, variable->name))
-                step = sum(step, evaluate(in, step_of(action)));
-        if (variable->only_steps && step.kind == FIXED)
-            variable->value = (struct value){LINEAR, step.has_number, step.number};
-    }
+    struct variable *variable;
+    FOR_EACH (action, loop->actions)
+        if ((variable = variable_of(in, action)))
+            variable->only_steps &= step_of(action) && !action->is_conditional;
+    FOR_EACH (action, loop->actions)
+        if ((variable = variable_of(in, action)) && variable->only_steps)
+            variable->step = sum(variable->step, evaluate(in, step_of(action)));
+    FOR_EACH (action, loop->actions)
+        if ((variable = variable_of(in, action)) && variable->only_steps &&
+            variable->step.kind == FIXED)
+            variable->value =
+                (struct value){LINEAR, variable->step.has_number, variable->step.number};
 }
 
 /* A variable that each trip loads through itself, as in p = p->next, follows links. */
@@ -288,7 +304,7 @@ static void find_links(struct parser *in, const struct loop_text *loop)
     FOR_EACH (action, loop->actions) {
         if (action->kind != ACTION_ASSIGN)
             continue;
-        struct variable *variable = find_variable(in, action->name, strlen(action->name));
+        struct variable *variable = variable_of(in, action);
         if (variable->value.kind != UNKNOWN)
             continue;
         variable->value = some_fixed;
@@ -302,7 +318,7 @@ static void find_links(struct parser *in, const struct loop_text *loop)
 /* The branches of a choice must agree. */
 static void assign(struct parser *in, const struct loop_action *action)
 {
-    struct variable *variable = find_variable(in, action->name, strlen(action->name));
+    struct variable *variable = variable_of(in, action);
     if (variable->only_steps)
         return;
     struct value old = variable->value, new = evaluate(in, action->text);
@@ -339,35 +355,6 @@ enum access_pattern *class_accesses(const struct loop_text *loop)
         else
             assign(&in, action);
     }
-    free(in.variables.items);
+    tdestroy(in.variables, free);
     return patterns;
-}
-
-bool wants_loop_notes(void)
-{
-    return getenv(LOOP_NOTES_VARIABLE);
-}
-
-void write_loop_notes(struct loop_text *loop)
-{
-    const char *path = getenv(LOOP_NOTES_VARIABLE);
-    FILE *out = path ? fopen(path, "ae") : NULL;
-    enum access_pattern *patterns = class_accesses(loop);
-    if (out) {
-        fprintf(out, "%c\t%u\t%u\t%u\t%s\n", NOTE_OF_LOOP, loop->line, loop->last_line, loop->depth,
-                absolute_path(loop->file));
-        FOR_EACH (action, loop->actions) {
-            enum access_pattern pattern = patterns[action - loop->actions.items];
-            bool moves = pattern != ACCESS_INVARIANT && pattern != ACCESS_UNKNOWN;
-            if (action->kind == ACTION_ACCESS && (moves || !action->is_minor))
-                fprintf(out, "%c\t%d\t%.80s\n", NOTE_OF_ACCESS, (int)pattern, action->name);
-        }
-        fclose(out);
-    }
-    FOR_EACH (action, loop->actions) {
-        free(action->name);
-        free(action->text);
-    }
-    free(loop->actions.items);
-    free(patterns);
 }

@@ -8,9 +8,6 @@
 #include "instrumentor/support.h"
 #include "runtime/probe/site.h"
 
-/* Names the file that the instrumentors append their notes to. */
-#define LOOP_NOTES_VARIABLE "PROF_INTERNAL_LOOP_NOTES"
-
 struct loop_action {
     enum {
         ACTION_STEP,   /* adds `text` to `name` */
@@ -30,9 +27,3 @@ struct loop_text {
 
 /* One for each action; only those of accesses mean anything. The caller frees them. */
 enum access_pattern *class_accesses(const struct loop_text *loop);
-
-/* Does the compile driver want notes? */
-bool wants_loop_notes(void);
-
-/* Hands the loop and its classed accesses to the driver, and frees its actions. */
-void write_loop_notes(struct loop_text *loop);

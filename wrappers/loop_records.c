@@ -6,35 +6,24 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "instrumentor/strides.h"
+#include "instrumentor/notes_file.h"
 #include "wrappers/build.h"
 #include "wrappers/child.h"
 #include "wrappers/installation.h"
-#include "wrappers/loop_remarks.h"
+#include "wrappers/noted_loops.h"
 #include "wrappers/scratch.h"
 
-/* In an object for link-time optimisation, whose loops are vectorised by the link. The link finds
-   it by its first line, also in an archive. */
+/* In an object for link-time optimisation, whose loops are vectorised by the link. */
 #define LOOP_NOTES_PENDING_SECTION ".prof_loops_pending"
-#define LOOP_NOTES_PENDING_MARK "These loops await link-time optimisation by prof.\n"
 
 enum family {
     FAMILY_OTHER,
     FAMILY_GNU,
     FAMILY_LLVM
 };
-
-struct noted_loop {
-    const char *note, *accesses, *file;
-    const char *off; /* why its compile could vectorise nothing; or NULL */
-    unsigned line, last_line, depth;
-    struct remark remark; /* its file is NULL if there was none */
-};
-typedef LIST_OF(struct noted_loop) noted_loops;
 
 /* gcc appends to a file. LLVM would empty one for each source, so it gets a named pipe. */
 struct collector {
@@ -100,52 +89,6 @@ static const char *vectoriser_off(const struct command *command, enum family fam
     return off ? format_text("vectorisation is turned off by %s", off) : NULL;
 }
 
-/* A pending record has had the compile's verdict added to its note. */
-static void read_notes(noted_loops *loops, char *text, const char *off)
-{
-    while (text && *text == NOTE_OF_LOOP) {
-        char *next = strstr(text, (char[]){'\n', NOTE_OF_LOOP, '\0'});
-        if (next)
-            *next++ = '\0';
-        char *note = strsep(&text, "\n"), *file = note, *end;
-        for (int field = 0; field < 4 && file; field++)
-            file = strchr(file + 1, '\t');
-        if (!file)
-            return;
-        char *verdict = strchr(file + 1, '\t');
-        struct noted_loop loop = {note, text ? text : "", .off = off};
-        if (verdict) {
-            loop.off = verdict[1] == VERDICT_SCALAR ? strrchr(verdict, '\t') + 1 : NULL;
-            *verdict = '\0';
-        }
-        loop.line = (unsigned)strtoul(note + 1, &end, 10);
-        loop.last_line = (unsigned)strtoul(end, &end, 10);
-        loop.depth = loops->count ? (unsigned)strtoul(end, NULL, 10) : 0;
-        loop.file = basename(file + 1);
-        APPEND(*loops, loop);
-        text = next;
-    }
-}
-
-static void read_pending_notes(noted_loops *loops, const char *path)
-{
-    struct stat status;
-    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (file < 0)
-        return;
-    size_t size = !fstat(file, &status) && S_ISREG(status.st_mode) ? (size_t)status.st_size : 0;
-    char *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0), *at = bytes;
-    close(file);
-    if (bytes == MAP_FAILED)
-        return;
-    size_t mark = strlen(LOOP_NOTES_PENDING_MARK);
-    while ((at = memmem(at, size - (size_t)(at - bytes), LOOP_NOTES_PENDING_MARK, mark))) {
-        at += mark;
-        read_notes(loops, must(strndup(at, size - (size_t)(at - bytes))), NULL);
-    }
-    munmap(bytes, size);
-}
-
 /* Of the objects and archives that a link names, and the archives in its -L directories. */
 static noted_loops pending_notes(const struct command *command)
 {
@@ -162,70 +105,6 @@ static noted_loops pending_notes(const struct command *command)
         }
     }
     return loops;
-}
-
-/* Inner loops come later. Of loops that share a line, the innermost is meant. */
-static const struct noted_loop *loop_at(const noted_loops *loops, const struct remark *remark)
-{
-    const struct noted_loop *found = NULL;
-    FOR_EACH (loop, *loops)
-        if (loop->line <= remark->line && remark->line <= loop->last_line &&
-            (!found || loop->line >= found->line) && !strcmp(loop->file, remark->file))
-            found = loop;
-    return found;
-}
-
-/* A loop may be compiled several times, as when it is inlined. Its widest version counts, or else
-   the last reason, since the loops around it are tried first. */
-static void apply_remark(noted_loops *loops, const struct remark *remark)
-{
-    const struct noted_loop *meant = loop_at(loops, remark);
-    FOR_EACH (loop, *loops) {
-        if (!meant || loop->line != meant->line || loop->last_line != meant->last_line ||
-            strcmp(loop->file, meant->file) != 0)
-            continue;
-        const struct remark *old = &loop->remark;
-        if (remark->reason ? !old->file || (old->reason && !old->is_replaced && *remark->reason)
-                           : !old->file || remark->bits + remark->lanes >
-                                               (old->reason ? 0 : old->bits + old->lanes))
-            loop->remark = *remark;
-    }
-}
-
-/* An innermost loop of which the vectoriser says nothing has been unrolled. If it is all the work
-   of the loop around it, and its statements were put into vectors, it counts as vectorised. */
-static void apply_to_unrolled(noted_loops *loops, const struct remark *remark)
-{
-    struct noted_loop *loop = (struct noted_loop *)loop_at(loops, remark);
-    if (!loop || loop->remark.file || loop->off)
-        return;
-    const struct noted_loop *outer = loop->depth ? loop - 1 : NULL;
-    bool has_inner = loop + 1 < loops->items + loops->count && loop[1].depth > loop->depth;
-    if (!has_inner && (!outer || (outer->depth < loop->depth && !*outer->accesses)))
-        apply_remark(loops, remark);
-}
-
-static bool write_records(const char *path, const noted_loops *loops, bool is_pending)
-{
-    FILE *out = fopen(path, "w");
-    if (!out)
-        return false;
-    fputs(is_pending ? LOOP_NOTES_PENDING_MARK : "", out);
-    FOR_EACH (loop, *loops) {
-        const struct remark *remark = &loop->remark;
-        const char *off = remark->is_replaced ? NULL : loop->off;
-        bool is_vectorised = remark->file && !remark->reason;
-        const char *reason = is_vectorised ? "" : off ? off : remark->reason ? remark->reason : "";
-        fprintf(out, "%s\t%c\t%u\t%u\t%.*s\n%s\n", loop->note,
-                is_vectorised                                   ? VERDICT_VECTORISED
-                : (remark->file && !remark->is_replaced) || off ? VERDICT_SCALAR
-                                                                : VERDICT_NONE,
-                remark->bits, is_vectorised ? remark->lanes : 0, (int)strcspn(reason, "\t\n"),
-                reason, loop->accesses);
-    }
-    if (is_pending)
-        fputc('\0', out);
-    return !fclose(out);
 }
 
 /* If this fails, the output stays as it is, and `prof loops` says what it lacks. */
@@ -316,12 +195,7 @@ int build_with_loop_records(struct command *command)
     read_notes(&loops, read_file(notes, NULL),
                family == FAMILY_OTHER ? NULL : vectoriser_off(command, family));
     bool is_pending = leaves_code_to_the_link(command);
-    FOR_EACH (remark, remarks)
-        if (!remark->is_of_statements)
-            apply_remark(&loops, remark);
-    FOR_EACH (remark, remarks)
-        if (remark->is_of_statements)
-            apply_to_unrolled(&loops, remark);
+    apply_remarks(&loops, &remarks);
     if (!status && loops.count && write_records(notes, &loops, is_pending))
         add_to_outputs(command, notes, is_pending);
     return status;

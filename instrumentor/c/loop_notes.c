@@ -7,7 +7,7 @@
 
 #include "instrumentor/c/lexer.h"
 #include "instrumentor/c/references.h"
-#include "instrumentor/strides.h"
+#include "instrumentor/notes_file.h"
 
 /* The iterator of a range-based for. */
 #define RANGE_POSITION "$position"

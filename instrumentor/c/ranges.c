@@ -96,33 +96,51 @@ static bool place(struct unit *unit, const struct routine *routine, const struct
     return is_found;
 }
 
-static void probe_range(struct unit *unit, const char *file, const struct rule *range)
+/* A file that has ranges. Those that have been placed are NULL. */
+struct ranged_file {
+    const char *path;
+    LIST_OF(const struct rule *) ranges;
+};
+typedef LIST_OF(struct ranged_file) ranged_files;
+
+/* NULL if it has no ranges. */
+static struct ranged_file *find_or_add(ranged_files *files, const struct unit *unit,
+                                       const char *path)
 {
-    /* A routine comes before the lambdas within it. */
-    FOR_EACH (routine, unit->routines) {
-        const struct source_line *first = line_at(unit, routine->body.start);
-        if (!strcmp(first->file, file) && first->number <= range->last_line &&
-            line_at(unit, routine->body.end - 1)->number >= range->first_line &&
-            place(unit, routine, range))
-            return;
-    }
-    selection_report_misplaced(&unit->selection, range, "no statement begins on its lines");
+    FOR_EACH (file, *files)
+        if (!strcmp(file->path, path))
+            return file;
+    rule_list ranges = selection_ranges(&unit->selection, path);
+    if (!ranges.count)
+        return NULL;
+    struct ranged_file file = {.path = path};
+    FOR_EACH (range, ranges)
+        APPEND(file.ranges, *range);
+    APPEND(*files, file);
+    return &files->items[files->count - 1];
 }
 
 void probe_ranges(struct unit *unit)
 {
-    LIST_OF(const char *) files = {0};
+    ranged_files files = {0};
+    /* A routine comes before the lambdas within it. */
     FOR_EACH (routine, unit->routines) {
-        const char *file = line_at(unit, routine->body.start)->file;
-        bool is_known = false;
-        FOR_EACH (known, files)
-            is_known |= !strcmp(*known, file);
-        if (is_known)
+        const struct source_line *first = line_at(unit, routine->body.start);
+        const struct source_line *last = line_at(unit, routine->body.end - 1);
+        struct ranged_file *file = find_or_add(&files, unit, first->file);
+        if (!file)
             continue;
-        APPEND(files, file);
-        for (const struct rule *range = NULL;
-             (range = selection_next_range(&unit->selection, file, range));)
-            probe_range(unit, file, range);
+        FOR_EACH (range, file->ranges)
+            if (*range && first->number <= (*range)->last_line &&
+                last->number >= (*range)->first_line && place(unit, routine, *range))
+                *range = NULL;
+    }
+    FOR_EACH (file, files) {
+        FOR_EACH (range, file->ranges)
+            if (*range)
+                selection_report_misplaced(&unit->selection, *range,
+                                           "no statement begins on its lines");
+        free(file->ranges.items);
     }
     free(files.items);
 }

@@ -153,20 +153,27 @@ static int compare_name(const struct unit *unit, struct span token, const struct
     return order ? order : -!!routine->short_name[length];
 }
 
-struct routine_matches routines_named(const struct unit *unit, struct span token)
+/* How many routines come before those with the name, or with `through` up to their end. */
+static size_t count_to(const struct unit *unit, struct span token, bool through)
 {
-    struct routine **all = unit->routines_by_name.items;
     size_t low = 0, high = unit->routines_by_name.count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if (compare_name(unit, token, all[middle]) > 0)
+        if (compare_name(unit, token, unit->routines_by_name.items[middle]) >= !through)
             low = middle + 1;
         else
             high = middle;
     }
-    while (high < unit->routines_by_name.count && !compare_name(unit, token, all[high]))
-        high++;
-    return (struct routine_matches){high > low ? all + low : NULL, high - low};
+    return low;
+}
+
+struct routine_matches routines_named(const struct unit *unit, struct span token)
+{
+    struct routine **all = unit->routines_by_name.items;
+    size_t first = count_to(unit, token, false);
+    if (first == unit->routines_by_name.count || compare_name(unit, token, all[first]))
+        return (struct routine_matches){0};
+    return (struct routine_matches){all + first, count_to(unit, token, true) - first};
 }
 
 struct span next_own_token(const struct unit *unit, size_t offset)

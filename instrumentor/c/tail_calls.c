@@ -17,6 +17,7 @@ struct tail_call {
 /* A routine in the graph of tail calls, with the marks of Tarjan's search for its cycles. */
 struct vertex {
     LIST_OF(struct tail_call) calls;
+    LIST_OF(struct routine *) like_callers;
     size_t order, lowest, cycle;
     struct vertex *below; /* on the search's stack */
     bool leads_away;      /* by like calls, to a callee that is unknown */
@@ -186,16 +187,24 @@ static bool leads_away(const struct unit *unit, const struct tail_call *call)
     return call->is_like_caller && (!call->callee || vertex_of(unit, call->callee)->leads_away);
 }
 
-/* Callees mostly come before their callers, so few rounds are needed. */
+static void mark_way_out(const struct unit *unit, struct routine *routine)
+{
+    struct vertex *vertex = vertex_of(unit, routine);
+    if (vertex->leads_away)
+        return;
+    vertex->leads_away = routine->may_leave_early = true;
+    FOR_EACH (caller, vertex->like_callers)
+        mark_way_out(unit, *caller);
+}
+
 static void find_ways_out(struct unit *unit)
 {
-    for (bool has_grown = true; has_grown;) {
-        has_grown = false;
-        FOR_EACH (routine, unit->routines) {
-            struct vertex *vertex = vertex_of(unit, routine);
-            FOR_EACH (call, vertex->calls)
-                if (!vertex->leads_away && leads_away(unit, call))
-                    has_grown = vertex->leads_away = routine->may_leave_early = true;
+    FOR_EACH (routine, unit->routines) {
+        FOR_EACH (call, vertex_of(unit, routine)->calls) {
+            if (leads_away(unit, call))
+                mark_way_out(unit, routine);
+            else if (call->is_like_caller)
+                APPEND(vertex_of(unit, call->callee)->like_callers, routine);
         }
     }
 }

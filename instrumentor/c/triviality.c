@@ -57,21 +57,34 @@ static unsigned weigh_callee(const struct weighing *weighing, struct routine *ca
                : weigh(unit, callee);
 }
 
-/* The heaviest routine that the name may mean. */
+/* The heaviest of the routines that `caller` may mean by their name; 0 if it may mean none. */
+static unsigned weigh_namesakes(const struct unit *unit, const struct routine *caller,
+                                struct routine_matches named)
+{
+    const char *only_in = is_in_header(unit, caller) ? file_of(unit, caller) : "";
+    struct routine *first = named.items[0];
+    bool is_among_them = !strcmp(first->short_name, caller->short_name);
+    if (!is_among_them && first->namesakes.only_in && !strcmp(first->namesakes.only_in, only_in))
+        return first->namesakes.weight;
+    unsigned weight = 0;
+    for (size_t i = 0; i < named.count && weight < HEAVY; i++) {
+        struct routine *callee = named.items[i];
+        /* A routine that calls its own name most often forwards to a member's. */
+        if (callee == caller || (*only_in && strcmp(file_of(unit, callee), only_in) != 0))
+            continue;
+        unsigned each = weigh(unit, callee);
+        weight = each > weight ? each : weight;
+    }
+    if (!is_among_them)
+        first->namesakes = (struct namesakes){only_in, weight};
+    return weight;
+}
+
 static unsigned weigh_by_name(const struct weighing *weighing, struct span name)
 {
     const struct unit *unit = weighing->unit;
-    bool in_header = is_in_header(unit, weighing->routine);
-    unsigned weight = 0;
     struct routine_matches named = routines_named(unit, name);
-    FOR_EACH (callee, named) {
-        /* A routine that calls its own name most often forwards to a member's. */
-        if (*callee == weighing->routine ||
-            (in_header && strcmp(file_of(unit, *callee), file_of(unit, weighing->routine)) != 0))
-            continue;
-        unsigned each = weigh(unit, *callee);
-        weight = each > weight ? each : weight;
-    }
+    unsigned weight = named.count ? weigh_namesakes(unit, weighing->routine, named) : 0;
     char *text = span_text(unit, name);
     weight = weight ? weight : is_cheap_name(text) ? 1 : HEAVY;
     free(text);

@@ -26,6 +26,10 @@ struct routine {
     bool is_barred;   /* no probe of any kind would work in it */
     int timer_effect; /* 1 if it leaves a manual timer running, -1 if it only stops one */
     unsigned weight;  /* see triviality.c; 0 until it is weighed */
+    struct namesakes {
+        const char *only_in;
+        unsigned weight;
+    } namesakes; /* kept by the first routine of each name: what triviality.c last found of them */
     struct routine_choice choice;
     bool is_probed;
     bool may_leave_early, takes_over; /* see tail_calls.h */

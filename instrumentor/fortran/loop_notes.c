@@ -7,7 +7,7 @@
 #include "instrumentor/fortran/intrinsics.h"
 #include "instrumentor/fortran/loop_forms.h"
 #include "instrumentor/fortran/names.h"
-#include "instrumentor/strides.h"
+#include "instrumentor/notes_file.h"
 
 struct scan {
     const struct statement *top;

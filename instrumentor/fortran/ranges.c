@@ -76,10 +76,14 @@ static bool plan_range(struct plan *plan, const char *path, const struct rule *r
 
 void plan_ranges(struct plan *plan, bool *placed)
 {
-    const char *path = line_of(plan->source, plan->routine->heading)->path;
-    for (const struct rule *range = NULL;
-         (range = selection_next_range(plan->selection, path, range));)
-        placed[range - plan->selection->file.rules] |= plan_range(plan, path, range);
+    const struct line *first = line_of(plan->source, plan->routine->heading);
+    const struct line *last = line_of(plan->source, plan->routine->end);
+    bool is_in_one_file = !strcmp(first->path, last->path);
+    rule_list ranges = selection_ranges(plan->selection, first->path);
+    FOR_EACH (range, ranges)
+        if ((*range)->last_line >= first->number &&
+            (!is_in_one_file || (*range)->first_line <= last->number))
+            placed[*range - plan->selection->file.rules] |= plan_range(plan, first->path, *range);
 }
 
 void report_unplaced_ranges(const struct source *source, const struct selection *selection,
@@ -87,9 +91,9 @@ void report_unplaced_ranges(const struct source *source, const struct selection 
 {
     if (!source->statements)
         return;
-    const char *path = line_of(source, source->statements)->path;
-    for (const struct rule *range = NULL; (range = selection_next_range(selection, path, range));)
-        if (!placed[range - selection->file.rules])
-            selection_report_misplaced(selection, range,
+    rule_list ranges = selection_ranges(selection, line_of(source, source->statements)->path);
+    FOR_EACH (range, ranges)
+        if (!placed[*range - selection->file.rules])
+            selection_report_misplaced(selection, *range,
                                        "no probed procedure has an executable statement there");
 }

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime/probe/site.h"
+
 /* Matching runs where malloc may not, so longer signatures are cut. */
 enum {
     LONGEST_SIGNATURE = 1024
@@ -52,6 +54,16 @@ bool file_pattern_matches(const char *pattern, const char *path)
         if (wildcard_matches(pattern, tail, '*', false))
             return true;
     return false;
+}
+
+uint64_t path_key(const char *path)
+{
+    return text_key(basename(path));
+}
+
+uint64_t file_pattern_key(const char *pattern)
+{
+    return strpbrk(basename(pattern), "*?") ? 0 : path_key(pattern);
 }
 
 static bool is_word_like(char character)
@@ -161,6 +173,43 @@ static bool fortran_name_matches(const char *pattern, const char *name)
     return false;
 }
 
+static char *write_signature(char text[LONGEST_SIGNATURE], const struct routine_identity *routine)
+{
+    snprintf(text, LONGEST_SIGNATURE, "%s %s%s", routine->result ?: "", routine->name,
+             routine->parameters ?: "");
+    return normalise(text);
+}
+
+/* Of the last word before the parameters, in lower case, since Fortran's names match in any. */
+static uint64_t signature_key(const char *text)
+{
+    const char *end = find_parameters(text), *start = end;
+    while (start > text && is_word_like(start[-1]))
+        start--;
+    uint64_t hash = SITE_HASH_START;
+    for (; start < end; start++)
+        hash = site_hash(hash, &(char){(char)tolower((unsigned char)*start)}, 1);
+    return site_finish_key(hash);
+}
+
+uint64_t routine_pattern_key(const struct routine_pattern *pattern)
+{
+    const char *whole = pattern->whole, *parameters = find_parameters(whole);
+    size_t length = (size_t)(parameters - whole);
+    /* A template's arguments are left out of its name. */
+    return strcspn(whole, "#?") < length || (length && parameters[-1] == '>')
+               ? 0
+               : signature_key(whole);
+}
+
+void routine_keys(const struct routine_identity *routine, uint64_t keys[2])
+{
+    char text[LONGEST_SIGNATURE];
+    keys[0] = signature_key(write_signature(text, routine));
+    keys[1] = signature_key(write_signature(
+        text, &(struct routine_identity){routine->name, .parameters = routine->parameters}));
+}
+
 bool routine_pattern_matches(const struct routine_pattern *pattern,
                              const struct routine_identity *routine)
 {
@@ -169,15 +218,13 @@ bool routine_pattern_matches(const struct routine_pattern *pattern,
 
     char text[LONGEST_SIGNATURE];
     const char *listed = routine->parameters ? routine->parameters : "";
-    const char *result = routine->result ? routine->result : "";
-    snprintf(text, sizeof text, "%s %s%s", result, routine->name, listed);
-    if (matches(pattern->whole, normalise(text)))
+    if (matches(pattern->whole, write_signature(text, routine)))
         return true;
 
     bool all_known = routine->result && (*listed || *find_parameters(routine->name));
     if (!pattern->name[strspn(pattern->name, "#?")] && !all_known)
         return false; /* it chooses by type alone */
-    snprintf(text, sizeof text, "%s", result);
+    snprintf(text, sizeof text, "%s", routine->result ?: "");
     if (routine->result && *pattern->result && !matches(pattern->result, normalise(text)))
         return false;
     snprintf(text, sizeof text, "%s%s", routine->name, listed);

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
 struct routine_identity {
     const char *name;       /* as in the profile: solve, mesh::Grid::refine(int), heat::step */
@@ -25,6 +26,13 @@ bool routine_pattern_matches(const struct routine_pattern *pattern,
 
 /* With * and ?. A relative pattern is matched against the end of the path, from a slash on. */
 bool file_pattern_matches(const char *pattern, const char *path);
+
+/* Keys spare trying each of a long list of patterns. A pattern can match only what has its key,
+   unless that is 0. A routine has two, which may be equal. Other keys are above UINT32_MAX. */
+uint64_t routine_pattern_key(const struct routine_pattern *pattern);
+void routine_keys(const struct routine_identity *routine, uint64_t keys[2]);
+uint64_t file_pattern_key(const char *pattern);
+uint64_t path_key(const char *path);
 
 /* `any_run` stands for any run of characters, and ? for one. */
 bool wildcard_matches(const char *pattern, const char *text, char any_run, bool any_case);

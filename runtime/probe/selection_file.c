@@ -7,11 +7,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime/probe/selection_rules.h"
+
 #define BLANKS " \t\f\v"
 
 enum {
     LARGEST_FILE = 16 << 20,
-    LARGEST_NUMBER = 1000000000
+    LARGEST_NUMBER = 1000000000,
+    MOST_RANGES = 1000 /* each is sought through the whole of its source */
 };
 
 static const struct section {
@@ -26,7 +29,7 @@ static const struct section {
 struct parser {
     struct selection_file *file;
     size_t capacity;
-    unsigned line, section_line;
+    unsigned line, section_line, ranges;
     const struct section *section;
 };
 
@@ -160,6 +163,8 @@ static bool parse_timer(struct parser *parser, struct rule *rule, const struct v
                       rule->command, rule->command);
     if (!has_lines)
         return true;
+    if (++parser->ranges > MOST_RANGES)
+        return reject(parser, "there are more than %d timers and phases on lines", MOST_RANGES);
     rule->name = values->name;
     return parse_number(parser, values->line, &rule->first_line) &&
            parse_number(parser, values->last_line, &rule->last_line) &&
@@ -264,8 +269,10 @@ bool selection_file_parse(struct selection_file *file, const char *text, size_t 
             return false;
     }
     parser.line = parser.section_line;
-    return !parser.section ||
-           reject(&parser, "BEGIN_%s has no END_%s", parser.section->name, parser.section->name);
+    if (parser.section)
+        return reject(&parser, "BEGIN_%s has no END_%s", parser.section->name,
+                      parser.section->name);
+    return index_rules(file) || reject(&parser, "out of memory");
 }
 
 bool selection_file_read(struct selection_file *file, const char *path)
@@ -289,36 +296,6 @@ void selection_file_free(struct selection_file *file)
     for (size_t i = 0; i < file->rule_count; i++)
         free(file->rules[i].routine.whole);
     free(file->rules);
+    free(file->index);
     free(file->text);
-}
-
-enum verdict selection_file_judge_path(const struct selection_file *file, const char *path)
-{
-    enum verdict verdict = file->has_file_includes ? VERDICT_NOT_INCLUDED : VERDICT_ALLOWED;
-    for (size_t i = 0; i < file->rule_count; i++) {
-        const struct rule *rule = &file->rules[i];
-        if (rule->kind == RULE_EXCLUDE_FILE && file_pattern_matches(rule->file, path))
-            return VERDICT_EXCLUDED;
-        if (rule->kind == RULE_INCLUDE_FILE && file_pattern_matches(rule->file, path))
-            verdict = VERDICT_ALLOWED;
-    }
-    return verdict;
-}
-
-enum verdict selection_file_judge(const struct selection_file *file,
-                                  const struct routine_identity *routine)
-{
-    enum verdict of_file = selection_file_judge_path(file, routine->file);
-    enum verdict verdict = file->has_includes ? VERDICT_NOT_INCLUDED : VERDICT_ALLOWED;
-    for (size_t i = 0; i < file->rule_count; i++) {
-        const struct rule *rule = &file->rules[i];
-        if ((rule->kind != RULE_EXCLUDE && rule->kind != RULE_INCLUDE) ||
-            !routine_pattern_matches(&rule->routine, routine))
-            continue;
-        if (rule->kind == RULE_EXCLUDE)
-            return VERDICT_EXCLUDED;
-        if (verdict != VERDICT_NAMED)
-            verdict = strcmp(rule->routine.whole, "#") ? VERDICT_NAMED : VERDICT_ALLOWED;
-    }
-    return of_file == VERDICT_ALLOWED ? verdict : of_file;
 }

@@ -33,6 +33,7 @@ struct rule {
 struct selection_file {
     struct rule *rules;
     size_t rule_count;
+    struct keyed_rule *index; /* see selection_rules.c */
     bool has_includes, has_file_includes;
     char *text;
     unsigned error_line; /* 0 if the error is not in a line */
@@ -44,15 +45,3 @@ bool selection_file_read(struct selection_file *file, const char *path);
 bool selection_file_parse(struct selection_file *file, const char *text, size_t size);
 
 void selection_file_free(struct selection_file *file);
-
-enum verdict {
-    VERDICT_EXCLUDED,
-    VERDICT_NOT_INCLUDED, /* an include list leaves it out */
-    VERDICT_ALLOWED,
-    VERDICT_NAMED /* an include list asks for it */
-};
-
-/* What the four lists say. Exclusion wins. */
-enum verdict selection_file_judge(const struct selection_file *file,
-                                  const struct routine_identity *routine);
-enum verdict selection_file_judge_path(const struct selection_file *file, const char *path);

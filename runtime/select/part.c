@@ -5,7 +5,7 @@
 #include "runtime/core/part.h"
 #include "runtime/core/settings.h"
 #include "runtime/core/text.h"
-#include "runtime/probe/selection_file.h"
+#include "runtime/probe/selection_rules.h"
 
 static struct selection_file selection;
 

@@ -1,4 +1,5 @@
 /* Selection files and their patterns. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -90,10 +91,11 @@ START_TEST(file_reads_alike_however_it_was_saved)
     ck_assert(choice.is_forced && choice.loop_depth == 2);
     ck_assert(selection_for_routine(&selection, &in_cxx).is_excluded);
     ck_assert(selection_for_routine(&selection, &in_fortran).is_excluded);
-    const struct rule *range = selection_next_range(&selection, "/src/a.c", NULL);
+    rule_list ranges = selection_ranges(&selection, "/src/a.c");
+    ck_assert_uint_eq(ranges.count, 1);
+    const struct rule *range = ranges.items[0];
     ck_assert_str_eq(range->name, "a b");
     ck_assert(range->is_dynamic && range->line == 12 && range->last_line == 9);
-    ck_assert_ptr_null(selection_next_range(&selection, "/src/a.c", range));
 }
 END_TEST
 
@@ -146,6 +148,53 @@ START_TEST(damaged_files_are_read_or_refused)
 }
 END_TEST
 
+static const char *any_of(uint64_t *seed, const char *const *texts, size_t count)
+{
+    return texts[next_random(seed, count)];
+}
+
+#define ANY_OF(...) \
+    any_of(&seed, (const char *[]){__VA_ARGS__}, LENGTH(((const char *[]){__VA_ARGS__})))
+#define ANY_RESULT "", "int", "T &", "int (*)(void)", "fn<void(int)>"
+#define ANY_NAME "f", "F", "m::f", "v<int>::f", "f<int>", "operator()", "m::operator<", "a f"
+#define ANY_PARAMETERS "", "()", "(int)", "(void (*)(int))"
+
+START_TEST(keys_hide_no_pattern_that_matches)
+{
+    uint64_t seed = 1;
+    int matched = 0;
+    for (int round = 0; round < 200000; round++) {
+        char text[200];
+        const char *result = ANY_OF(ANY_RESULT, "#"), *name = ANY_OF(ANY_NAME, "#", "#f", "?");
+        snprintf(text, sizeof text, "%s %s%s", result, name, ANY_OF(ANY_PARAMETERS, "(#", "#"));
+        struct routine_identity routine = {.name = ANY_OF(ANY_NAME, "f(int)"), .file = "a.c"};
+        routine.result = ANY_OF(ANY_RESULT, NULL);
+        routine.parameters = ANY_OF(ANY_PARAMETERS, NULL);
+        routine.is_fortran = !routine.result && !routine.parameters && round % 2;
+        struct routine_pattern pattern;
+        ck_assert(routine_pattern_make(&pattern, text));
+        uint64_t key = routine_pattern_key(&pattern), keys[2];
+        routine_keys(&routine, keys);
+        if (key && routine_pattern_matches(&pattern, &routine) && ++matched && key != keys[0] &&
+            key != keys[1])
+            ck_abort_msg("'%s' would not be tried on %s", text, routine.name);
+        free(pattern.whole);
+    }
+    ck_assert_int_gt(matched, 1000);
+}
+END_TEST
+
+START_TEST(too_many_ranges_are_refused)
+{
+    RUN("{ echo BEGIN_INSTRUMENT_SECTION; seq -f 'timer name=t file=f line=1 to line=%%g' 1001; } "
+        ">s");
+    struct selection_file file;
+    ck_assert(!selection_file_read(&file, "s"));
+    ck_assert_uint_eq(file.error_line, 1002);
+    ASSERT_CONTAINS(file.error, "more than 1000");
+}
+END_TEST
+
 START_TEST(call_patterns_are_globs)
 {
     struct selection selection =
@@ -164,5 +213,7 @@ void add_tests(void)
     ADD_LOOP_TEST(file_reads_alike_however_it_was_saved, 4);
     ADD_LOOP_TEST(bad_line_is_named, LENGTH(bad_second_lines));
     ADD_TEST(damaged_files_are_read_or_refused);
+    ADD_TEST(keys_hide_no_pattern_that_matches);
+    ADD_TEST(too_many_ranges_are_refused);
     ADD_TEST(call_patterns_are_globs);
 }

@@ -1,0 +1,35 @@
+#include "instrumentor/notes_file.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "instrumentor/descriptor.h"
+
+bool wants_loop_notes(void)
+{
+    return getenv(LOOP_NOTES_VARIABLE);
+}
+
+void write_loop_notes(struct loop_text *loop)
+{
+    const char *path = getenv(LOOP_NOTES_VARIABLE);
+    FILE *out = path ? fopen(path, "ae") : NULL;
+    enum access_pattern *patterns = class_accesses(loop);
+    if (out) {
+        fprintf(out, "%c\t%u\t%u\t%u\t%s\n", NOTE_OF_LOOP, loop->line, loop->last_line, loop->depth,
+                absolute_path(loop->file));
+        FOR_EACH (action, loop->actions) {
+            enum access_pattern pattern = patterns[action - loop->actions.items];
+            bool moves = pattern != ACCESS_INVARIANT && pattern != ACCESS_UNKNOWN;
+            if (action->kind == ACTION_ACCESS && (moves || !action->is_minor))
+                fprintf(out, "%c\t%d\t%.80s\n", NOTE_OF_ACCESS, (int)pattern, action->name);
+        }
+        fclose(out);
+    }
+    FOR_EACH (action, loop->actions) {
+        free(action->name);
+        free(action->text);
+    }
+    free(loop->actions.items);
+    free(patterns);
+}
