@@ -12,8 +12,9 @@ bool wants_loop_notes(void)
 
 void write_loop_notes(struct loop_text *loop)
 {
-    const char *path = getenv(LOOP_NOTES_VARIABLE);
-    FILE *out = path ? fopen(path, "ae") : NULL;
+    static FILE *out;
+    if (!out && wants_loop_notes())
+        out = fopen(getenv(LOOP_NOTES_VARIABLE), "ae");
     enum access_pattern *patterns = class_accesses(loop);
     if (out) {
         fprintf(out, "%c\t%u\t%u\t%u\t%s\n", NOTE_OF_LOOP, loop->line, loop->last_line, loop->depth,
@@ -24,7 +25,7 @@ void write_loop_notes(struct loop_text *loop)
             if (action->kind == ACTION_ACCESS && (moves || !action->is_minor))
                 fprintf(out, "%c\t%d\t%.80s\n", NOTE_OF_ACCESS, (int)pattern, action->name);
         }
-        fclose(out);
+        fflush(out); /* the instrumentors end with _exit */
     }
     FOR_EACH (action, loop->actions) {
         free(action->name);

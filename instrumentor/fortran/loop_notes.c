@@ -1,6 +1,5 @@
 #include "instrumentor/fortran/loop_notes.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -44,29 +43,32 @@ static bool takes_addresses(const struct statement *statement, struct word name)
            !is_reduction(name) && !word_is_one_of(name, "where elsewhere matmul");
 }
 
-/* A part of the statement, in the syntax of strides.h. */
-static char *expression(const struct statement *statement, const char *from, const char *to)
+/* Returns the end of what it wrote. */
+static char *put_expression(char *out, const struct statement *statement, const char *from,
+                            const char *to)
 {
-    char *text;
-    size_t size;
-    FILE *out = must(open_memstream(&text, &size));
     for (const char *at = from; at < to;) {
         struct word name = next_name(at, to);
         for (; at < (name.length ? word_end(name) : to); at++)
-            fputc(*at == '%' ? '.' : *at, out);
+            *out++ = (char)(*at == '%' ? '.' : *at);
         const char *end = skip_group(at);
         if (name.length && is_whole_array(statement, name)) {
-            fputs("[:]", out);
+            out = stpcpy(out, "[:]");
         } else if (name.length && is_inquiry(name) && !is_array(statement, name) && end <= to) {
             at = end;
         } else if (name.length && end <= to && is_array(statement, name) && end > at + 1) {
-            char *subscripts = expression(statement, at + 1, end - 1);
-            fprintf(out, "[%s]", subscripts);
-            free(subscripts);
+            out = stpcpy(put_expression(stpcpy(out, "["), statement, at + 1, end - 1), "]");
             at = end;
         }
     }
-    fclose(out);
+    return out;
+}
+
+/* A part of the statement, in the syntax of strides.h. */
+static char *expression(const struct statement *statement, const char *from, const char *to)
+{
+    char *text = must(calloc(to > from ? (size_t)(to - from) + 1 : 1, strlen("a[:]")));
+    put_expression(text, statement, from, to);
     return text;
 }
 

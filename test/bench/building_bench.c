@@ -203,9 +203,10 @@ void run_benchmarks(void)
             continue;
         }
         const char *name = basename(language->compiler);
-        save_file(name, text_of("#!/bin/sh\ncase \" $* \" in *' -E '*) ;; *' -c '* | *' "
-                                "-fsyntax-only '*) exit ;; esac\nexec %s \"$@\"\n",
-                                language->compiler));
+        save_file(name,
+                  text_of("#!/bin/sh\ncase \" $* \" in *' -E '* | *' -### '*) ;; *' -c '* | *' "
+                          "-fsyntax-only '*) exit ;; esac\nexec %s \"$@\"\n",
+                          language->compiler));
         must_run("chmod +x %s", name);
         for (const struct axis *axis = language->axes; axis->name; axis++)
             measure_growth(text_of("%s: %s", language->title, axis->name), axis->usual, cost_of,

@@ -1,21 +1,12 @@
 /* The measured process, from its start to its last write, along each axis: its CPU time and peak
-   memory at a usual size and at ten times that. Ten is linear, and a hundred quadratic.
-   AXES=TEXT runs only those whose title holds the text. */
-#include <math.h>
+   memory at a usual size and at ten times that. */
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "test/support/bench.h"
+#include "test/support/growth.h"
 #include "test/support/mock_cuda.h"
 
 #define PROGRAMS SOURCE_DIR "/test/programs/recording/"
 #define UNPROBED " --prof-off -O1 -D_GNU_SOURCE -I" SOURCE_DIR " "
-
-/* Time is what a run takes beyond one of size 0. Less than this is lost in the noise of that. */
-#define LEAST_SECONDS 0.002
-#define MOST_GROWTH 20
-#define MOST_MEMORY_GROWTH 12 /* tables double */
 
 #define TRACE "PROF_TRACE=1 PROF_THROTTLE=0"
 #define SAMPLING "PROF_SAMPLING=1 PROF_SAMPLING_RATE=5000"
@@ -102,69 +93,22 @@ static void build_programs(void)
                                  "-L. -Wl,--no-as-needed,-rpath,$PWD -l:libcuda.so.1 -lmock -ldl");
 }
 
-static struct outcome cost_of(const struct group *group, const struct axis *axis, int times,
-                              int tries)
+static struct outcome cost_of(const void *command, int size, int tries)
 {
-    struct outcome best =
-        best_of(tries, text_of("N=%d; %s %s $N", times * axis->usual, group->command, axis->name));
+    struct outcome best = best_of(tries, text_of("N=%d; %s $N", size, (const char *)command));
     must_run("rm -r prof-runs");
     return best;
 }
 
-struct worst {
-    double value;
-    const char *where;
-};
-
-static struct worst time_growth, memory_growth, longest, largest;
-
-static void note(struct worst *worst, double value, const char *title)
-{
-    if (value > worst->value)
-        *worst = (struct worst){value, title};
-}
-
-static void print_growth(const char *title, const struct group *group, const struct axis *axis)
-{
-    double empty = cost_of(group, axis, 0, 2).cpu;
-    struct outcome usual = cost_of(group, axis, 1, 2), large = cost_of(group, axis, 10, 1);
-    double unit = fmax(usual.cpu - empty, LEAST_SECONDS);
-    if (large.cpu - empty > MOST_GROWTH * unit * 0.75 && large.cpu < 1)
-        large.cpu = fmin(large.cpu, cost_of(group, axis, 10, 2).cpu);
-    double seconds = fmax(large.cpu - empty, 0), memory = large.peak_memory / usual.peak_memory;
-    printf("  %-36s %8d %8.3f %7.0f %8.2f %7.1f %7.1f\n", title, 10 * axis->usual, seconds,
-           large.peak_memory / 1e6, 1e5 * seconds / axis->usual, seconds / unit, memory);
-    fflush(stdout);
-    note(&time_growth, seconds / unit, title);
-    note(&memory_growth, memory, title);
-    note(&longest, seconds, title);
-    note(&largest, large.peak_memory / 1e6, title);
-}
-
 void run_benchmarks(void)
 {
-    const char *wanted = getenv("AXES");
-    int count = 0;
     build_programs();
-    printf("  %-36s %-34s %15s\n  %-36s %8s %8s %7s %8s %7s %7s\n", "",
-           "    at ten times the usual size", "growth of", "", "size", "seconds", "MB", "us each",
-           "time", "memory");
     for (const struct group *group = groups; group < groups + LENGTH(groups); group++) {
         if (!group->is_possible)
             printf("  %s: skipped, since prof was built without what it needs\n", group->title);
-        for (const struct axis *axis = group->axes; group->is_possible && axis->name; axis++) {
-            const char *title = text_of("%s: %s", group->title, axis->name);
-            if (!wanted || strstr(title, wanted)) {
-                print_growth(title, group, axis);
-                count++;
-            }
-        }
+        for (const struct axis *axis = group->axes; group->is_possible && axis->name; axis++)
+            measure_growth(text_of("%s: %s", group->title, axis->name), axis->usual, cost_of,
+                           text_of("%s %s", group->command, axis->name));
     }
-    report_figure("axes", count, "", 0);
-    report_figure(text_of("most growth in time: %s", time_growth.where), time_growth.value, "x",
-                  MOST_GROWTH);
-    report_figure(text_of("most growth in memory: %s", memory_growth.where), memory_growth.value,
-                  "x", MOST_MEMORY_GROWTH);
-    report_figure(text_of("longest: %s", longest.where), longest.value, "s", 0);
-    report_figure(text_of("largest: %s", largest.where), largest.value, "MB", 0);
+    report_growth();
 }

@@ -1,18 +1,16 @@
 /* Every command that reads runs, along each axis: its CPU time and peak memory at a usual size and
-   at ten times that. Ten is linear, and a hundred quadratic. It prints the worst command of each
-   axis; with AXIS=NAME in the environment, every command of that one, or of "all". */
+   at ten times that. It prints the longest command of each axis, or with AXES every one. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "test/support/bench.h"
+#include "test/support/growth.h"
 #include "test/support/large_parts.h"
 #include "test/support/large_profile.h"
 
 /* Below this, the start of a process hides the growth. */
 #define LEAST_SECONDS 0.01
-#define MOST_GROWTH 20
 
 /* What a command needs of a run, and what an axis has. */
 enum {
@@ -183,69 +181,38 @@ static struct outcome cost_of(const char *command, const struct axis *axis, int 
     return outcome;
 }
 
-enum figure {
-    TIME_GROWTH,
-    MEMORY_GROWTH,
-    SECONDS, /* at the larger size, as is the next */
-    MEGABYTES,
-    FIGURE_COUNT
-};
-
-struct worst {
-    double value;
-    const char *command, *axis;
-};
-
-static void measure(const char *command, const struct axis *axis, double *figures)
+static struct growth measure(const char *command, const struct axis *axis)
 {
     struct outcome large = cost_of(command, axis, 10);
+    struct growth growth = {text_of("%s: %s", axis->name, command), .size = 10 * axis->usual};
     if (large.cpu >= LEAST_SECONDS) {
         struct outcome usual = cost_of(command, axis, 1);
         for (int try = 0; try < 2 && large.cpu > MOST_GROWTH * usual.cpu; try++)
             large.cpu = fmin(large.cpu, cost_of(command, axis, 10).cpu);
-        figures[TIME_GROWTH] = large.cpu / usual.cpu;
-        figures[MEMORY_GROWTH] = large.peak_memory / usual.peak_memory;
+        growth.of_time = large.cpu / usual.cpu;
+        growth.of_memory = large.peak_memory / usual.peak_memory;
     }
-    figures[SECONDS] = large.cpu;
-    figures[MEGABYTES] = large.peak_memory / 1e6;
+    growth.seconds = large.cpu;
+    growth.bytes = large.peak_memory;
+    return growth;
 }
 
-static void print_row(const struct axis *axis, const double *figures, const char *command)
+static void measure_axis(const struct axis *axis)
 {
-    printf("  %-14s %8d %6.1fx %6.1fx %7.2f s %6.0f MB  %s\n", axis->name, 10 * axis->usual,
-           figures[TIME_GROWTH], figures[MEMORY_GROWTH], figures[SECONDS], figures[MEGABYTES],
-           command);
-    fflush(stdout);
-}
-
-static void measure_axis(const struct axis *axis, bool shows_each, struct worst *of_all)
-{
-    double most[FIGURE_COUNT] = {0};
-    const char *longest = "";
+    struct growth longest = {0};
     make_input(axis, 1);
     make_input(axis, 10);
     for (size_t i = 0; i < LENGTH(commands); i++) {
         if (commands[i].needs & ~axis->has)
             continue;
-        double figures[FIGURE_COUNT] = {0};
-        measure(commands[i].command, axis, figures);
-        if (shows_each)
-            print_row(axis, figures, commands[i].command);
-        longest = figures[SECONDS] > most[SECONDS] ? commands[i].command : longest;
-        for (enum figure figure = 0; figure < FIGURE_COUNT; figure++) {
-            most[figure] = fmax(most[figure], figures[figure]);
-            if (figures[figure] > of_all[figure].value)
-                of_all[figure] = (struct worst){figures[figure], commands[i].command, axis->name};
-        }
+        struct growth growth = measure(commands[i].command, axis);
+        note_growth(growth);
+        if (getenv("AXES"))
+            print_growth(growth);
+        longest = growth.seconds > longest.seconds ? growth : longest;
     }
-    if (!shows_each)
-        print_row(axis, most, longest);
-}
-
-static void report_worst(const char *what, struct worst worst, const char *unit, double target)
-{
-    report_figure(text_of("%s: %s, %s", what, worst.command, worst.axis), worst.value, unit,
-                  target);
+    if (!getenv("AXES"))
+        print_growth(longest);
 }
 
 void run_benchmarks(void)
@@ -253,18 +220,9 @@ void run_benchmarks(void)
     must_run(CONFIGURED_CC " -O2 -g -o shape " SOURCE_DIR
                            "/test/programs/scale/shape.c -I" BUILD_DIR "/include -L" BUILD_DIR
                            "/lib -lprof -Wl,-rpath," BUILD_DIR "/lib -pthread");
-    const char *chosen = getenv("AXIS");
-    struct worst worst[FIGURE_COUNT] = {0};
-    printf(
-        "  %zu commands on %zu axes. The most growth in CPU time and in memory for ten times the "
-        "size,\n  and the most of each at the larger size\n  %-14s %8s %7s %7s %9s %9s  %s\n",
-        LENGTH(commands), LENGTH(axes), "axis", "size", "time", "memory", "longest", "largest",
-        chosen ? "command" : "the longest command");
+    printf("  %zu commands on %zu axes\n", LENGTH(commands), LENGTH(axes));
     for (const struct axis *axis = axes; axis < axes + LENGTH(axes); axis++)
-        if (!chosen || !strcmp(chosen, axis->name) || !strcmp(chosen, "all"))
-            measure_axis(axis, chosen, worst);
-    report_worst("most growth in time", worst[TIME_GROWTH], "x", MOST_GROWTH);
-    report_worst("most growth in memory", worst[MEMORY_GROWTH], "x", 10);
-    report_worst("longest", worst[SECONDS], "s", 0);
-    report_worst("largest", worst[MEGABYTES], "MB", 0);
+        if (is_wanted(axis->name))
+            measure_axis(axis);
+    report_growth();
 }
