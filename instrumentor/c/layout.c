@@ -38,7 +38,7 @@ static bool misleads(const struct unit *unit, const struct statement *guard,
     /* Compilers leave alone a one-line routine, whose guard does not begin the line. */
     if (line == line_at(unit, guard->span.start) && has_no_macros(unit, line) &&
         next_token(unit, line->offset).start != guard->span.start &&
-        guard->kind == STATEMENT_LOOP && !token_is(unit, body->span, ";"))
+        !token_is(unit, body->span, ";"))
         return false;
     return line->number == line_at(unit, body->span.end - 1)->number ||
            indentation(line) > indentation(line_at(unit, guard->span.start)) ||

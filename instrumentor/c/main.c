@@ -2,6 +2,7 @@
    On failure it says why, in one line on stderr. On success, stderr holds notes for the user. */
 #include <ctype.h>
 #include <errno.h>
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -98,6 +99,9 @@ static bool look_into_bodies(struct unit *unit)
 
 int main(int argc, char **argv)
 {
+    /* The heap of libclang's own thread would grow a page at a time. */
+    mallopt(M_ARENA_MAX, 1);
+    mallopt(M_TOP_PAD, 16 << 20);
     static struct unit unit;
     for (int i = 1; i < argc; i++)
         read_argument(&unit, argv[i]);

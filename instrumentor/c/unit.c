@@ -205,13 +205,15 @@ static char *path_for_parser(const char *text, size_t size)
     return format_text("/proc/self/fd/%d", file);
 }
 
-static const char *traits_path(const struct unit *unit)
+/* A flag for libclang, which has no effect unless the text uses gcc's own traits. */
+static const char *traits_flag(const struct unit *unit)
 {
     static const char traits[] =
 #include "gcc_traits_text.h"
         ;
-    bool is_needed = unit->is_cxx && strstr(unit->code, "= __remove_reference(");
-    return path_for_parser(traits, is_needed ? sizeof traits - 1 : 0);
+    return unit->is_cxx && strstr(unit->code, "= __remove_reference(")
+               ? format_text("-include%s", path_for_parser(traits, sizeof traits - 1))
+               : "-w";
 }
 
 /* The indexer is the one parser of libclang's that skips bodies in system headers alone, and an
@@ -227,8 +229,8 @@ static void parse(struct unit *unit, const char *standard)
         "-ferror-limit=0",
         "-fno-spell-checking",
         "-fbracket-depth=2048",
-        "-include",
-        traits_path(unit),
+        traits_flag(unit),
+        "--sysroot=/nonexistent", /* spares the search for installations of gcc and CUDA */
         "-D__malloc__(...)=__malloc__",
         /* Types of gcc and of newer compilers, as the nearest that every libclang has. */
         "-D_Float32=float",

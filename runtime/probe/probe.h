@@ -59,7 +59,10 @@ extern int __prof_resume(int __result, struct __prof_node *__node) PROF_IMPORTED
 
 /* The same as entry and exit, with the counted call done in place. The key must be a constant. */
 #if defined(__x86_64__) && !defined(PROF_PORTABLE)
-/* The C further down, as assembly, which compilers get through in half the time. */
+/* The C further down, as assembly, which compilers get through in half the time. They also spend
+   less time and code on a call that they take to be this rare. */
+#define PROF_RARELY(condition) __builtin_expect_with_probability(condition, 0, 0.998)
+
 PROF_INLINED unsigned long __prof_enter_inline(unsigned long __key, const char *__descriptor)
 {
     unsigned long __parent, __place, __child;
@@ -71,7 +74,7 @@ PROF_INLINED unsigned long __prof_enter_inline(unsigned long __key, const char *
         "xor %k1, %k1; 1:"
         : "=&r"(__parent), "=&r"(__place), "=&r"(__child), "=@ccne"(__missed)
         : "n"(__key >> 32), "n"(__key % PROF_SHORTCUTS * sizeof(struct __prof_shortcut)));
-    return __builtin_expect(__missed, 0) ? __prof_enter(__key, __descriptor) : __parent;
+    return PROF_RARELY(__missed) ? __prof_enter(__key, __descriptor) : __parent;
 }
 
 PROF_INLINED void __prof_cleanup_inline(const unsigned long *__frame)
@@ -82,7 +85,7 @@ PROF_INLINED void __prof_cleanup_inline(const unsigned long *__frame)
                                     "mov __prof_current@gottpoff(%%rip), %0; mov %2, %%fs:(%0); 1:"
                                     : "=&r"(__place), "=@ccne"(__is_timed)
                                     : "r"(*__frame));
-    if (__builtin_expect(__is_timed, 0))
+    if (PROF_RARELY(__is_timed))
         __prof_exit(*__frame);
 }
 #else

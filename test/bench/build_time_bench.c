@@ -12,7 +12,7 @@ static void compare(const char *what, const char *compiler, const char *wrapper,
     struct outcome plain = best_of(2, text_of("compile='%s'; %s", compiler, loop));
     struct outcome probed = best_of(2, text_of("compile=%s; %s", wrapper, loop));
     report_figure(text_of("build of %s, wall time", what), probed.wall / plain.wall, "x", 1.6);
-    report_figure(text_of("build of %s, CPU time", what), probed.cpu / plain.cpu, "x", 0);
+    report_figure(text_of("build of %s, CPU time", what), probed.cpu / plain.cpu, "x", 1.6);
 }
 
 void run_benchmarks(void)
