@@ -21,7 +21,6 @@ struct return_slot {
 };
 
 struct known_stack {
-
     const struct gpu_origin *origin;
     size_t count;
     struct return_slot slots[]; /* innermost first */
