@@ -2,22 +2,17 @@
 
 #include <stdlib.h>
 
-void edit_replace(edit_list *edits, size_t offset, size_t removed, char *text)
-{
-    struct edit edit = {offset, removed, edits->count, text, EDIT_PLAIN, offset};
-    APPEND(*edits, edit);
-}
-
 void edit_insert(edit_list *edits, size_t offset, char *text)
 {
-    edit_replace(edits, offset, 0, text);
+    struct edit edit = {offset, edits->count, text, EDIT_PLAIN, offset};
+    APPEND(*edits, edit);
 }
 
 void edit_wrap(edit_list *edits, size_t start, size_t end, char *opening, char *closing)
 {
     size_t order = edits->count;
-    APPEND(*edits, (struct edit){start, 0, order, opening, EDIT_OPENS, end});
-    APPEND(*edits, (struct edit){end, 0, order, closing, EDIT_CLOSES, start});
+    APPEND(*edits, (struct edit){start, order, opening, EDIT_OPENS, end});
+    APPEND(*edits, (struct edit){end, order, closing, EDIT_CLOSES, start});
 }
 
 static int by_position(const void *left, const void *right)
@@ -38,10 +33,8 @@ void edits_apply(edit_list *edits, const char *text, size_t size, FILE *out)
     if (edits->count)
         qsort(edits->items, edits->count, sizeof *edits->items, by_position);
     FOR_EACH (edit, *edits) {
-        if (edit->offset > done)
-            fwrite(text + done, 1, edit->offset - done, out);
-        if (edit->offset + edit->removed > done)
-            done = edit->offset + edit->removed;
+        fwrite(text + done, 1, edit->offset - done, out);
+        done = edit->offset;
         fputs(edit->text, out);
         free(edit->text);
     }

@@ -1,4 +1,4 @@
-/* Changes to a text, gathered in any order and applied in one pass. */
+/* Insertions into a text, gathered in any order and applied in one pass. */
 #pragma once
 
 #include <stdio.h>
@@ -6,7 +6,7 @@
 #include "instrumentor/support.h"
 
 struct edit {
-    size_t offset, removed, order;
+    size_t offset, order;
     char *text;
     enum {
         EDIT_CLOSES,
@@ -18,9 +18,8 @@ struct edit {
 
 typedef LIST_OF(struct edit) edit_list;
 
-/* Both take over `text`. Edits at one offset apply in the order in which they were made. */
+/* Takes over `text`. Edits at one offset apply in the order in which they were made. */
 void edit_insert(edit_list *edits, size_t offset, char *text);
-void edit_replace(edit_list *edits, size_t offset, size_t removed, char *text);
 
 /* Puts text on both sides of a span that is not empty, and takes over both texts. Wraps that meet
    at an offset nest; of two around the same span, the earlier is the outer. */

@@ -121,15 +121,8 @@ struct line_map line_map_read(const char *text, size_t size)
 
 const struct source_line *line_map_find(const struct line_map *map, size_t offset)
 {
-    size_t low = 0, high = map->lines.count;
-    while (high - low > 1) {
-        size_t middle = low + (high - low) / 2;
-        if (map->lines.items[middle].offset <= offset)
-            low = middle;
-        else
-            high = middle;
-    }
-    return &map->lines.items[low];
+    const struct source_line *lines = map->lines.items;
+    return &lines[COUNT_WHILE(i, map->lines.count, lines[i].offset <= offset) - 1];
 }
 
 void line_map_free(struct line_map *map)

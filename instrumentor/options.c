@@ -25,10 +25,10 @@ static const struct option {
     {"help", NULL, FIELD(help), "show this text"},
 };
 
-const char *probe_options_apply(struct probe_options *options, const char *word)
+/* Returns NULL, or what is wrong with it. */
+static const char *apply(struct probe_options *options, const char *word)
 {
-    const char *name =
-        starts_with(word, PROBE_OPTION_PREFIX) ? word + strlen(PROBE_OPTION_PREFIX) : "";
+    const char *name = after(word, PROBE_OPTION_PREFIX) ?: "";
     size_t length = strcspn(name, "=");
     for (const struct option *option = table; option < table + COUNT_OF(table); option++) {
         if (!is_one_of(name, length, option->name))
@@ -46,6 +46,13 @@ const char *probe_options_apply(struct probe_options *options, const char *word)
         return NULL;
     }
     return "is not an option of the wrappers; --prof-help lists them";
+}
+
+void probe_options_apply(struct probe_options *options, const char *word)
+{
+    const char *problem = apply(options, word);
+    if (problem)
+        fail_usage("%s %s", word, problem);
 }
 
 void probe_options_print_help(FILE *out)

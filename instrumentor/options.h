@@ -12,7 +12,7 @@ struct probe_options {
     const char *call_patterns;
 };
 
-/* Applies one option. Returns NULL, or what is wrong with it. */
-const char *probe_options_apply(struct probe_options *options, const char *word);
+/* Applies one option, or exits with what is wrong with it. */
+void probe_options_apply(struct probe_options *options, const char *word);
 
 void probe_options_print_help(FILE *out);

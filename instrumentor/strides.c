@@ -71,14 +71,6 @@ static struct value product(struct value a, struct value b)
                                         : worse(a, b);
 }
 
-static size_t name_length(const char *at)
-{
-    size_t length = 0;
-    while (isalnum((unsigned char)at[length]) || at[length] == '_' || at[length] == '$')
-        length++;
-    return length;
-}
-
 static int by_name(const void *left, const void *right)
 {
     const struct variable *a = left, *b = right;

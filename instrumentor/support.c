@@ -1,20 +1,31 @@
 #include "instrumentor/support.h"
 
-#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+__attribute__((format(printf, 2, 0))) static _Noreturn void end(int status, const char *format,
+                                                                va_list values)
+{
+    fputs("prof: ", stderr);
+    vfprintf(stderr, format, values);
+    fputc('\n', stderr);
+    exit(status);
+}
+
 void fail(const char *format, ...)
 {
     va_list values;
     va_start(values, format);
-    fputs("prof: ", stderr);
-    vfprintf(stderr, format, values);
-    fputc('\n', stderr);
-    va_end(values);
-    exit(1);
+    end(1, format, values);
+}
+
+void fail_usage(const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    end(2, format, values);
 }
 
 void *must(void *allocation)
@@ -53,6 +64,11 @@ bool ends_with(const char *text, const char *suffix)
     return length >= suffix_length && !strcmp(text + length - suffix_length, suffix);
 }
 
+const char *after(const char *text, const char *prefix)
+{
+    return text && starts_with(text, prefix) ? text + strlen(prefix) : NULL;
+}
+
 bool is_one_of(const char *text, size_t length, const char *words)
 {
     while (*words) {
@@ -64,28 +80,25 @@ bool is_one_of(const char *text, size_t length, const char *words)
     return false;
 }
 
-char *read_file(const char *path, size_t *size)
+bool is_listed(const char *text, const char *words)
 {
-    FILE *file = strcmp(path, "-") ? fopen(path, "re") : stdin;
-    if (!file)
-        return NULL;
-    char *text = NULL;
-    size_t length = 0, got;
-    do {
-        size_t more = length + 65536;
-        text = must(realloc(text, length + more + 1));
-        length += got = fread(text + length, 1, more, file);
-    } while (got && !feof(file));
-    int error = ferror(file) ? errno : 0;
-    fclose(file);
-    if (error) {
-        free(text);
-        errno = error;
-        return NULL;
-    }
-    text = must(realloc(text, length + 1));
-    text[length] = '\0';
-    if (size)
-        *size = length;
+    return is_one_of(text, strlen(text), words);
+}
+
+size_t name_length(const char *text)
+{
+    size_t length = 0;
+    while (is_name_character(text[length]))
+        length++;
+    return length;
+}
+
+char *without_blanks(char *text)
+{
+    char *out = text;
+    for (const char *at = text; *at; at++)
+        if (!isspace((unsigned char)*at))
+            *out++ = *at;
+    *out = '\0';
     return text;
 }

@@ -1,13 +1,12 @@
 /* The API's directory is searched last, so a header or module of the user's own always wins. */
 #include "wrappers/api_flags.h"
 
-#include <libgen.h>
 #include <regex.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include "instrumentor/files.h"
 #include "wrappers/child.h"
 #include "wrappers/fortran_compiler.h"
 #include "wrappers/installation.h"
@@ -15,10 +14,7 @@
 
 static bool source_uses_module(const char *path)
 {
-    /* Reading a pipe would take the source from the compiler. */
-    struct stat status;
-    size_t size;
-    char *text = !stat(path, &status) && S_ISREG(status.st_mode) ? read_file(path, &size) : NULL;
+    char *text = read_regular_file(path, NULL);
     regex_t use;
     if (!text || regcomp(&use, "use[ \t:]*prof\\b", REG_EXTENDED | REG_ICASE | REG_NOSUB))
         return false;
@@ -39,16 +35,14 @@ static bool uses_module(const struct command *command)
 /* Module files differ between compilers, so one that the build did not meet makes its own. */
 static const char *compile_module(const struct command *command)
 {
-    const char *directory = dirname(must(strdup(scratch_path("prof.mod"))));
+    const char *directory = scratch_path("");
     word_list words = {0};
     WORDS_ADD(&words, "env", "-C", directory);
     words_add_all(&words, &command->compiler);
     if (*words.items[3] != '/' && strchr(words.items[3], '/'))
         words.items[3] = format_text("%s/%s", (char *)must(getcwd(NULL, 0)), words.items[3]);
     WORDS_ADD(&words, "-c", installed_path("include/prof.f90"));
-    int messages = capture_new();
-    child_run(&words, (struct streams){0, messages, messages});
-    close(messages);
+    child_output(&words, NULL);
     return directory;
 }
 

@@ -4,6 +4,3 @@
 #include "wrappers/command.h"
 
 int build(struct command *command);
-
-/* The command with no source rewritten. A link has the runtime. */
-word_list plain_words(const struct command *command);

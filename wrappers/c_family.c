@@ -8,6 +8,7 @@
 
 #include "config.h"
 #include "instrumentor/c/protocol.h"
+#include "instrumentor/files.h"
 #include "wrappers/child.h"
 #include "wrappers/installation.h"
 #include "wrappers/nvcc.h"
@@ -23,12 +24,10 @@ static void add_dependency_names(word_list *words, const struct command *command
     if (!command_flag(command, "-MD") && !command_flag(command, "-MMD"))
         return;
     const char *output = command->output;
-    if (!command_flag_starting(command, "-MF")) {
-        int directory_length = output ? (int)(basename(output) - output) : 0;
+    if (!command_flag_starting(command, "-MF"))
         WORDS_ADD(words, "-MF",
-                  format_text("%.*s%s", directory_length, output ? output : "",
+                  format_text("%s%s", directory_part(output ? output : ""),
                               base_name_with_suffix(output ? output : source->word, ".d")));
-    }
     if (output && !command_flag_starting(command, "-MT") && !command_flag_starting(command, "-MQ"))
         WORDS_ADD(words, "-MQ", output);
 }
@@ -47,12 +46,10 @@ static word_list preprocess_words(const struct command *command, const struct ar
     return words;
 }
 
-/* Unoptimised, an inlined probe is slower than a call; for size, it is larger. */
 static bool probes_call_out(const struct command *command)
 {
     const struct argument *level = command_flag_starting(command, "-O");
-    return (command->traits & WANTS_CALLS_OUT) || !level ||
-           is_one_of(level->word, strlen(level->word), "-O0 -Og -Os -Oz");
+    return (command->traits & WANTS_CALLS_OUT) || !optimises_for_speed(level ? level->word : "");
 }
 
 static word_list instrument_words(const struct command *command, const struct argument *source)
@@ -93,18 +90,6 @@ static pid_t start_layout_check(const struct command *command, const struct argu
     return child_start(&words, (struct streams){.out = messages, .errors = messages});
 }
 
-const char *instrumentor_failure(int status, int complaints)
-{
-    char *text = capture_text(complaints);
-    /* Notes may come before the cause. */
-    for (char *later; (later = strstr(text, "\nprof: "));)
-        text = later + 1;
-    text[strcspn(text, "\n")] = '\0';
-    return starts_with(text, "prof: ") && status < 128
-               ? text + strlen("prof: ")
-               : format_text("the instrumentor ended with status %d", status);
-}
-
 /* For clang. An importer reads the interface's source again, unless the compiled one holds it; and
    that goes beside the source unless a flag says where. */
 static void add_interface_flags(const struct command *command, struct argument *source)
@@ -113,8 +98,7 @@ static void add_interface_flags(const struct command *command, struct argument *
     if (command_flag(command, "-fmodule-output") && !command->output &&
         !command_flag_starting(command, "-fmodule-output="))
         words_add(&source->replacement,
-                  format_text("-fmodule-output=%.*s%s",
-                              (int)(basename(source->word) - source->word), source->word,
+                  format_text("-fmodule-output=%s%s", directory_part(source->word),
                               base_name_with_suffix(source->word, ".pcm")));
 }
 
@@ -154,18 +138,12 @@ const char *rewrite_c_family(struct command *command, struct argument *source, i
     int status = child_wait(instrumentor);
     if (status == STATUS_LAYOUT_IN_DOUBT && preprocessor && preprocessed && with_dependencies)
         APPEND(command->side_checks, start_layout_check(command, source, messages));
-    status = status == STATUS_LAYOUT_IN_DOUBT ? 0 : status;
-    if (!status && preprocessed && !command->has_given_notes)
-        fputs(capture_text(streams.errors), stderr);
-    const char *failure = status          ? instrumentor_failure(status, streams.errors)
-                          : !preprocessed ? "the compiler could not preprocess it"
-                                          : NULL;
-    close(streams.errors);
-    if (!failure && is_clang_interface)
+    const char *failure =
+        hear_instrumentor(command, status == STATUS_LAYOUT_IN_DOUBT ? 0 : status, streams.errors);
+    if (failure || !preprocessed)
+        return failure ? failure : NOT_PREPROCESSED;
+    if (is_clang_interface)
         add_interface_flags(command, source);
-    if (!failure && source->explicit_language)
-        WORDS_ADD(&source->replacement, "-x", "none");
-    if (!failure)
-        words_add(&source->replacement, copy);
-    return failure;
+    replace_with_copy(source, copy);
+    return NULL;
 }

@@ -83,7 +83,7 @@ int child_wait(pid_t child)
     for (size_t slot = 0; slot < COUNT_OF(running); slot++)
         if (running[slot] == child)
             running[slot] = 0;
-    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+    return shell_status(status);
 }
 
 int child_run(const word_list *words, struct streams streams)
@@ -91,12 +91,27 @@ int child_run(const word_list *words, struct streams streams)
     return child_wait(child_start(words, streams));
 }
 
+char *child_output(const word_list *words, int *status)
+{
+    int capture = capture_new();
+    int ending = child_run(words, (struct streams){.out = capture, .errors = capture});
+    char *text = capture_text(capture);
+    close(capture);
+    if (status)
+        *status = ending;
+    return text;
+}
+
 void child_become(const word_list *words)
 {
-    show(words);
-    scratch_remove();
-    execvp(words->items[0], (char **)words->items);
-    fail_to_start(words->items[0], errno);
+    /* Scratch files may be named in the words, and someone must stay to remove them. */
+    if (!scratch_is_used()) {
+        show(words);
+        execvp(words->items[0], (char **)words->items);
+        if (errno != E2BIG)
+            fail_to_start(words->items[0], errno);
+    }
+    exit(child_run(words, (struct streams){0}));
 }
 
 void children_stop(int signal)

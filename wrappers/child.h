@@ -1,7 +1,7 @@
 /* Runs the compiler and the instrumentors. */
 #pragma once
 
-#include <sys/types.h>
+#include <sys/wait.h>
 
 #include "wrappers/words.h"
 
@@ -15,11 +15,20 @@ extern bool show_commands;
 /* Exits with status 127, as a shell does, if the program cannot be started. */
 pid_t child_start(const word_list *words, struct streams streams);
 
-/* The exit status; 128 and the signal for a child that was killed. */
+/* The number that a shell would show for a status from waitpid. */
+static inline int shell_status(int status)
+{
+    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+/* These return that number. */
 int child_wait(pid_t child);
 int child_run(const word_list *words, struct streams streams);
 
-/* Replaces the driver with the program. */
+/* All that it writes to stdout and stderr. `status` may be NULL. */
+char *child_output(const word_list *words, int *status);
+
+/* Ends as the program does, by becoming it if possible. */
 _Noreturn void child_become(const word_list *words);
 
 /* Sends a signal to the children that are running, and waits for them. Async-signal-safe. */

@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
+
+#include "instrumentor/files.h"
 
 #define INTERFACE_SUFFIXES ".cppm .ccm .cxxm .c++m .ixx"
 #define INTERFACE_NAME "c++-module"
@@ -28,7 +29,7 @@ static const struct {
 static bool is_language_name(const char *name)
 {
     for (size_t i = 0; i < COUNT_OF(languages); i++)
-        if (is_one_of(name, strlen(name), languages[i].names))
+        if (is_listed(name, languages[i].names))
             return true;
     return false;
 }
@@ -38,19 +39,18 @@ static void classify_input(struct command *command, struct argument *input)
     const char *dot = strrchr(input->word, '.');
     const char *name = input->explicit_language ? input->explicit_language : dot ? dot : "?";
     for (size_t i = 0; i < COUNT_OF(languages); i++) {
-        if (is_one_of(name, strlen(name),
+        if (is_listed(name,
                       input->explicit_language ? languages[i].names : languages[i].suffixes)) {
             input->language = languages[i].language;
             input->is_preprocessed = languages[i].is_preprocessed;
         }
     }
-    input->is_interface = is_one_of(name, strlen(name), INTERFACE_SUFFIXES " " INTERFACE_NAME);
+    input->is_interface = is_listed(name, INTERFACE_SUFFIXES " " INTERFACE_NAME);
     if (input->language == LANGUAGE_C && command->wrapper == WRAPPER_CXX &&
         !input->explicit_language)
         input->language = LANGUAGE_CXX;
     /* Stdin and pipes can be read only once; a missing file is the compiler's to report. */
-    struct stat status;
-    if (argument_is_source(input) && (stat(input->word, &status) || !S_ISREG(status.st_mode)))
+    if (argument_is_source(input) && !is_regular_file(input->word))
         input->language = LANGUAGE_NONE;
     command->source_count += argument_is_source(input);
 }
@@ -58,29 +58,21 @@ static void classify_input(struct command *command, struct argument *input)
 static void note_output_flag(struct command *command, struct argument *flag, const char *name,
                              const char **language)
 {
-    const char *value = flag->next_word ? flag->next_word : flag->word + strlen(name);
+    const char *value = flag_value(flag, name);
     if (!strcmp(name, "-x")) {
         if (flag->next_word || is_language_name(value))
             *language = strcmp(value, "none") ? value : NULL;
         else
             flag->traits = 0; /* such as Intel's -xHost */
-    } else if (is_one_of(name, strlen(name), "-S --assemble")) {
+    } else if (is_listed(name, "-S --assemble")) {
         command->stop_flag = "-S";
     } else if (!strcmp(name, "--precompile")) {
         command->stop_flag = name;
-    } else if (is_one_of(name, strlen(name), "-c --compile")) {
+    } else if (is_listed(name, "-c --compile")) {
         command->stop_flag = command->stop_flag ? command->stop_flag : "-c";
     } else {
         command->output = value;
     }
-}
-
-static void apply_probe_option(struct command *command, const char *word)
-{
-    const char *problem = probe_options_apply(&command->options, word);
-    if (problem)
-        fail("%s %s", word, problem);
-    words_add(&command->probe_words, word);
 }
 
 /* CMake names a precompiled header with -Xclang -include-pch -Xclang FILE. */
@@ -111,7 +103,8 @@ static void parse_arguments(struct command *command, const word_list *words)
             only_files = true;
             argument.traits = FOR_OUTPUT;
         } else if (starts_with(argument.word, PROBE_OPTION_PREFIX)) {
-            apply_probe_option(command, argument.word);
+            probe_options_apply(&command->options, argument.word);
+            words_add(&command->probe_words, argument.word);
             continue;
         } else if ((flag = flag_find(argument.word))) {
             argument.traits = flag->traits;
@@ -178,15 +171,45 @@ bool command_has(const struct command *command, enum language language)
     return false;
 }
 
-const char *short_flag_value(const struct argument *flag)
+const char *flag_value(const struct argument *flag, const char *name)
 {
-    return flag->next_word ? flag->next_word : flag->word + 2;
+    const char *joined = after(flag->word, name);
+    return joined && flag->next_word ? flag->next_word : joined;
+}
+
+const struct argument *command_library(const struct command *command, const char *pattern)
+{
+    const char *shared = format_text("lib%s.so*", pattern),
+               *archive = format_text("lib%s.a", pattern);
+    FOR_EACH (argument, command->arguments) {
+        const char *name = flag_value(argument, "-l");
+        const char *file = argument->traits & IS_INPUT ? argument->word
+                           : !name                     ? ""
+                           : *name == ':'              ? name + 1
+                                                       : format_text("lib%s.so", name);
+        if (is_named(file, shared) || is_named(file, archive))
+            return argument;
+    }
+    return NULL;
+}
+
+const char *compiler_named(const struct command *command, const char *pattern)
+{
+    FOR_EACH (word, command->compiler)
+        if (**word != '-' && is_named(*word, pattern))
+            return *word;
+    return NULL;
+}
+
+bool optimises_for_speed(const char *level)
+{
+    return *level && !is_listed(level, "-O0 -Og -Os -Oz");
 }
 
 bool has_fixed_form_suffix(const char *path)
 {
     const char *dot = strrchr(path, '.');
-    return dot && is_one_of(dot, strlen(dot), ".f .for .ftn .f77 .fpp .F .FOR .FTN .F77 .FPP");
+    return dot && is_listed(dot, ".f .for .ftn .f77 .fpp .F .FOR .FTN .F77 .FPP");
 }
 
 bool argument_is_source(const struct argument *argument)

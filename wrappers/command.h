@@ -50,6 +50,7 @@ struct command {
 
     /* Flags that follow the user's: in every step, and in the compile of rewritten sources. */
     word_list added_flags, rewritten_flags;
+    word_list remark_flags;     /* these ask that compile what it has vectorised */
     bool is_portable;           /* the compiler has rejected the usual probes */
     bool is_cautious;           /* and the portable ones */
     bool has_given_notes;       /* the instrumentor's, so a second rewrite is silent */
@@ -65,8 +66,17 @@ const struct argument *command_flag_starting(const struct command *command, cons
 
 bool command_has(const struct command *command, enum language language);
 
-/* Of a flag with one letter, such as -l, whether or not the value is a word of its own. */
-const char *short_flag_value(const struct argument *flag);
+/* Whether or not it is a word of its own. NULL if the flag does not start with `name`. */
+const char *flag_value(const struct argument *flag, const char *name);
+
+/* The first library, given by -l or by its path, whose name after "lib" matches; or NULL. */
+const struct argument *command_library(const struct command *command, const char *pattern);
+
+/* The word of the real compiler's whose base name matches, or NULL. */
+const char *compiler_named(const struct command *command, const char *pattern);
+
+/* Of the last -O flag, or "". Otherwise an inlined probe is slower than a call, or too large. */
+bool optimises_for_speed(const char *level);
 
 bool has_fixed_form_suffix(const char *path);
 

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "instrumentor/files.h"
 #include "instrumentor/fortran/arguments.h"
 #include "wrappers/child.h"
 #include "wrappers/fortran_compiler.h"
@@ -115,8 +116,7 @@ static bool inlines_probes(const struct job *job)
         if ((input->traits & IS_INPUT) && input != job->source &&
             (input->language == LANGUAGE_FORTRAN ? input < job->source : is_assembled(input)))
             return false;
-    const char *level = last_fortran_flag_starting(&job->compiler, "-O");
-    return *level && !is_one_of(level, strlen(level), "-O0 -Og -Os -Oz") &&
+    return optimises_for_speed(last_fortran_flag_starting(&job->compiler, "-O")) &&
            !has_flag(job, "-masm=intel");
 }
 
@@ -152,23 +152,18 @@ static const char *write_copy(struct job *job, const char *copy)
 {
     struct streams streams = {.in = open_text(job)};
     if (streams.in < 0)
-        return job->uses_preprocessor ? "the compiler could not preprocess it" : strerror(errno);
+        return job->uses_preprocessor ? NOT_PREPROCESSED : strerror(errno);
     streams.out = scratch_create(copy);
     streams.errors = capture_new();
     word_list words = instrument_words(job);
     int status = child_run(&words, streams);
     close(streams.in);
     close(streams.out);
-    const char *failure = NULL;
     int notes = status & (STATUS_HIDES_MESSAGES | STATUS_ALTERS_MODULES);
-    if (status && status != (STATUS_NOTES | notes))
-        failure = instrumentor_failure(status, streams.errors);
-    else
-        fputs(capture_text(streams.errors), stderr);
     job->hides_messages |= notes & STATUS_HIDES_MESSAGES;
     job->alters_modules = notes & STATUS_ALTERS_MODULES;
-    close(streams.errors);
-    return failure;
+    return hear_instrumentor(job->command, status == (STATUS_NOTES | notes) ? 0 : status,
+                             streams.errors);
 }
 
 /* Has the original give its messages and make the dependency and module files, without compiling
@@ -204,7 +199,7 @@ static void divert_modules(struct command *command)
     is_done = true;
     FOR_EACH (argument, command->arguments) {
         if (!(argument->traits & IS_INPUT) && starts_with(argument->word, "-J")) {
-            WORDS_ADD(&command->added_flags, "-I", short_flag_value(argument));
+            WORDS_ADD(&command->added_flags, "-I", flag_value(argument, "-J"));
             withdraw(argument);
         }
     }
@@ -265,8 +260,6 @@ const char *rewrite_fortran(struct command *command, struct argument *source, in
     if (job.alters_modules)
         divert_modules(command);
     add_compile_flags(&job);
-    if (source->explicit_language)
-        WORDS_ADD(&source->replacement, "-x", "none");
-    words_add(&source->replacement, copy);
+    replace_with_copy(source, copy);
     return NULL;
 }

@@ -37,10 +37,7 @@ static void ask_driver(struct fortran_compiler *compiler, word_list *words,
     words_add_all(&question, words);
     WORDS_ADD(&question, "-###", "-c", "-o", scratch_path("trial.o"));
     words_add_input(&question, source);
-    int answer = capture_new();
-    child_run(&question, (struct streams){.out = answer, .errors = answer});
-    char *text = capture_text(answer);
-    close(answer);
+    char *text = child_output(&question, NULL);
     for (char *line; (line = strsep(&text, "\n"));) {
         word_list step = {0};
         if (*line == ' ')
@@ -67,7 +64,7 @@ struct fortran_compiler inspect_fortran_compiler(const struct command *command,
     word_list later = {0};
     for (size_t i = 1; i < words.count; i++) {
         const char *word = words.items[i];
-        bool is_apart = i + 1 < words.count && is_one_of(word, strlen(word), "-I -J");
+        bool is_apart = i + 1 < words.count && is_listed(word, "-I -J");
         if (starts_with(word, "-I"))
             words_add(&compiler.flags, is_apart ? format_text("-I%s", words.items[++i]) : word);
         else if (starts_with(word, "-J"))

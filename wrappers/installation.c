@@ -1,12 +1,12 @@
 #include "wrappers/installation.h"
 
 #include <errno.h>
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "config.h"
+#include "instrumentor/files.h"
 
 char *installed_path(const char *relative)
 {
@@ -46,12 +46,11 @@ word_list real_compiler(enum wrapper wrapper)
         [WRAPPER_FORTRAN] = {"PROF_FC", CONFIGURED_FC},
     };
     const char *variable = compilers[wrapper].variable, *chosen = getenv(variable);
-    word_list words = {0};
-    words_split(&words, must(strdup(chosen && *chosen ? chosen : compilers[wrapper].configured)));
+    word_list words = words_of(chosen && *chosen ? chosen : compilers[wrapper].configured);
     if (!words.count)
         fail("no compiler is known for this language; set %s", variable);
     FOR_EACH (word, words)
-        if (!fnmatch("prof_*.sh", basename(*word), 0))
+        if (is_named(*word, "prof_*.sh"))
             fail("%s names the wrapper %s; it must name the real compiler", variable, *word);
     return words;
 }

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "wrappers/installation.h"
-#include "wrappers/mpi.h"
+#include "wrappers/mpi_link.h"
 #include "wrappers/openmp.h"
 
 static bool links_runtime(const struct command *command)

@@ -9,12 +9,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "instrumentor/files.h"
 #include "instrumentor/notes_file.h"
 #include "wrappers/build.h"
 #include "wrappers/child.h"
 #include "wrappers/installation.h"
 #include "wrappers/noted_loops.h"
 #include "wrappers/scratch.h"
+#include "wrappers/steps.h"
 
 /* In an object for link-time optimisation, whose loops are vectorised by the link. */
 #define LOOP_NOTES_PENDING_SECTION ".prof_loops_pending"
@@ -37,10 +39,7 @@ static enum family family_of(const struct command *command)
     word_list words = {0};
     words_add_all(&words, &command->compiler);
     words_add(&words, "--version");
-    int answer = capture_new();
-    child_run(&words, (struct streams){.out = answer, .errors = answer});
-    const char *text = capture_text(answer);
-    close(answer);
+    const char *text = child_output(&words, NULL);
     return strstr(text, "lang version") || strstr(text, "lang-new version") ? FAMILY_LLVM
            : strstr(text, "Free Software Foundation")                       ? FAMILY_GNU
                                                                             : FAMILY_OTHER;
@@ -75,16 +74,15 @@ static const char *vectoriser_off(const struct command *command, enum family fam
     bool is_asked = family == FAMILY_LLVM && command_has(command, LANGUAGE_FORTRAN);
     FOR_EACH (argument, command->arguments) {
         const char *word = argument->word;
-        if (is_one_of(word, strlen(word),
-                      "-fno-tree-vectorize -fno-tree-loop-vectorize -fno-vectorize"))
+        if (is_listed(word, "-fno-tree-vectorize -fno-tree-loop-vectorize -fno-vectorize"))
             off = word;
-        if (is_one_of(word, strlen(word), "-ftree-vectorize -ftree-loop-vectorize -fvectorize")) {
+        if (is_listed(word, "-ftree-vectorize -ftree-loop-vectorize -fvectorize")) {
             off = NULL;
             is_asked = true;
         }
         level = starts_with(word, "-O") ? word : level;
     }
-    if (!off && is_one_of(level, strlen(level), is_asked ? "-O0" : "-O0 -O -O1 -Og"))
+    if (!off && is_listed(level, is_asked ? "-O0" : "-O0 -O -O1 -Og"))
         off = level;
     return off ? format_text("vectorisation is turned off by %s", off) : NULL;
 }
@@ -100,8 +98,8 @@ static noted_loops pending_notes(const struct command *command)
         } else if (starts_with(input->word, "-l")) {
             FOR_EACH (flag, command->arguments)
                 if (starts_with(flag->word, "-L"))
-                    read_pending_notes(&loops, format_text("%s/lib%s.a", short_flag_value(flag),
-                                                           short_flag_value(input)));
+                    read_pending_notes(&loops, format_text("%s/lib%s.a", flag_value(flag, "-L"),
+                                                           flag_value(input, "-l")));
         }
     }
     return loops;
@@ -110,15 +108,12 @@ static noted_loops pending_notes(const struct command *command)
 /* If this fails, the output stays as it is, and `prof loops` says what it lacks. */
 static void add_section(const char *output, const char *section, const char *records)
 {
-    struct stat status;
-    if (stat(output, &status) || !S_ISREG(status.st_mode) || !resolve_program("objcopy"))
+    if (!is_regular_file(output) || !resolve_program("objcopy"))
         return;
     word_list words = {0};
     WORDS_ADD(&words, "objcopy", "--add-section", format_text("%s=%s", section, records), "--",
               output);
-    int discard = capture_new();
-    child_run(&words, (struct streams){.out = discard, .errors = discard});
-    close(discard);
+    child_output(&words, NULL);
 }
 
 static void add_to_outputs(const struct command *command, const char *records, bool is_pending)
@@ -176,13 +171,13 @@ int build_with_loop_records(struct command *command)
     if (family == FAMILY_LLVM && !start_collecting(&collector))
         family = FAMILY_OTHER;
     /* A link has no rewritten sources. */
-    word_list *flags = command->source_count ? &command->rewritten_flags : &command->added_flags;
+    word_list *flags = command->source_count ? &command->remark_flags : &command->added_flags;
     if (family == FAMILY_GNU)
         WORDS_ADD(flags,
                   format_text("-fopt-info-vec-optimized-missed-internals=%s", collector.path),
                   format_text("-fopt-info-loop-optimized=%s", collector.path));
     if (family == FAMILY_LLVM)
-        WORDS_ADD(&command->rewritten_flags,
+        WORDS_ADD(&command->remark_flags,
                   "-foptimization-record-passes=loop-vectorize|slp-vectorizer",
                   format_text("-foptimization-record-file=%s", collector.path));
 

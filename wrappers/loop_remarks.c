@@ -3,11 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *after_prefix(const char *text, const char *prefix)
-{
-    return starts_with(text, prefix) ? text + strlen(prefix) : NULL;
-}
-
 #define CHEAP_MODEL "-O2 does not allow that; try -O3 or -fvect-cost-model=dynamic"
 
 /* For those of gcc's reasons that speak of its own insides. */
@@ -27,7 +22,7 @@ static const char *const glosses[][2] = {
 static const char *plain_gcc_reason(const char *message)
 {
     message += strspn(message, " ");
-    const char *rest = after_prefix(message, "not vectorized") ?: after_prefix(message, "failed:");
+    const char *rest = after(message, "not vectorized") ?: after(message, "failed:");
     char *reason = must(strdup(rest ? rest + strspn(rest, ":, ") : message));
     char *end = reason + strcspn(reason, ":_*[<");
     while (*end && *end != ':' && end > reason && *end != ' ')
@@ -153,7 +148,7 @@ static const char *llvm_reason(const char *record)
     char *pointer = strstr(reason, " Memory location is the same as");
     if (pointer)
         *pointer = '\0';
-    const char *rest = after_prefix(reason, "loop not vectorized");
+    const char *rest = after(reason, "loop not vectorized");
     return rest ? rest + strspn(rest, ": ") : reason;
 }
 

@@ -8,7 +8,8 @@
 #include "wrappers/child.h"
 #include "wrappers/installation.h"
 #include "wrappers/loop_records.h"
-#include "wrappers/mpi.h"
+#include "wrappers/mpi_flags.h"
+#include "wrappers/mpi_link.h"
 #include "wrappers/nvcc.h"
 #include "wrappers/openmp.h"
 
@@ -30,20 +31,18 @@ static bool is_nested(void)
 
 static word_list options_from_environment(void)
 {
-    word_list words = {0};
-    const char *options = getenv("PROF_OPTIONS");
-    words_split(&words, must(strdup(options ? options : "")));
+    word_list words = words_of(getenv("PROF_OPTIONS") ?: "");
     FOR_EACH (word, words)
         if (!starts_with(*word, PROBE_OPTION_PREFIX))
-            fail("PROF_OPTIONS: %s is not an option of the wrappers; --prof-help lists them",
-                 *word);
+            fail_usage("PROF_OPTIONS: %s is not an option of the wrappers; --prof-help lists them",
+                       *word);
     return words;
 }
 
 int main(int argc, char **argv)
 {
     if (argc < 2)
-        fail("run this through prof_cc.sh, prof_cxx.sh, prof_f90.sh or prof_f77.sh");
+        fail_usage("run this through prof_cc.sh, prof_cxx.sh, prof_f90.sh or prof_f77.sh");
     signal(SIGCHLD, SIG_DFL);
     static struct command command;
     command.wrapper = !strcmp(argv[1], "cc")    ? WRAPPER_C
@@ -69,6 +68,7 @@ int main(int argc, char **argv)
     if (is_nvcc(&command))
         return build_with_nvcc(&command);
     add_mpi_flags(&command);
+    interpose_before_mpi(&command);
     add_openmp_flags(&command);
     add_api_flags(&command);
     return command.options.loops ? build_with_loop_records(&command) : build(&command);

@@ -1,12 +1,13 @@
 #include "wrappers/mpi_evidence.h"
 
-#include <ctype.h>
 #include <glob.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
+
+#include "instrumentor/files.h"
 
 enum {
     /* Every compile reads them all. Larger projects choose their own optimisation. */
@@ -21,19 +22,6 @@ struct usage {
     bool uses_mpi, is_main_program;
 };
 
-static bool is_name_part(char letter)
-{
-    return isalnum((unsigned char)letter) || letter == '_';
-}
-
-static size_t name_length(const char *text)
-{
-    size_t length = 0;
-    while (is_name_part(text[length]))
-        length++;
-    return length;
-}
-
 static bool starts_with_word(const char *text, const char *word)
 {
     return name_length(text) == strlen(word) && !strncasecmp(text, word, strlen(word));
@@ -42,10 +30,8 @@ static bool starts_with_word(const char *text, const char *word)
 static bool defines_a_name_in(const struct command *command, const char *text)
 {
     FOR_EACH (flag, command->arguments) {
-        if (!starts_with(flag->word, "-D"))
-            continue;
-        const char *name = short_flag_value(flag);
-        for (const char *at = text; *at; at += name_length(at) ?: 1)
+        const char *name = flag_value(flag, "-D");
+        for (const char *at = text; name && *at; at += name_length(at) ?: 1)
             if (name_length(at) && name_length(at) == name_length(name) &&
                 !strncmp(at, name, name_length(at)))
                 return true;
@@ -69,7 +55,7 @@ static uint64_t follow_directive(const struct command *command, const char *text
 static bool names_mpi(const char *line)
 {
     for (const char *at = line; (at = strcasestr(at, "mpi")); at++)
-        if ((at == line || !is_name_part(at[-1])) &&
+        if ((at == line || !is_name_character(at[-1])) &&
             (at[3] == '_' || starts_with(at, "mpi.h") || !strncasecmp(at, "mpif.h", 6) ||
              (starts_with_word(at, "mpi") && starts_with_word(line, "use"))))
             return true;
@@ -80,7 +66,7 @@ static struct usage usage_in(const struct command *command, const char *path, bo
                              size_t *size)
 {
     struct usage usage = {0};
-    char *text = read_file(path, size), *rest = text;
+    char *text = read_regular_file(path, size), *rest = text;
     bool has_comment_column = is_fortran && has_fixed_form_suffix(path);
     uint64_t unmet = 0;
     for (char *line; (line = strsep(&rest, "\n"));) {
@@ -175,5 +161,5 @@ bool sources_belong_to_mpi_program(const struct command *command)
     /* A link of nothing but sources shows the whole program. */
     if (!path || (!command->stop_flag && !has_objects))
         return false;
-    return holds_only_mpi_program(command, format_text("%.*s", (int)(basename(path) - path), path));
+    return holds_only_mpi_program(command, directory_part(path));
 }

@@ -68,14 +68,15 @@ void read_pending_notes(noted_loops *loops, const char *path)
 
 static int compare_lines(const struct noted_loop *a, const struct noted_loop *b)
 {
-    return strcmp(a->file, b->file) ?: (a->line > b->line) - (a->line < b->line) ?: (a->last_line < b->last_line) - (a->last_line > b->last_line);
+    int order = strcmp(a->file, b->file) ?: COMPARE(a->line, b->line);
+    return order ? order : COMPARE(b->last_line, a->last_line);
 }
 
 static int by_place(const void *left, const void *right)
 {
     const struct noted_loop *a = ((const struct place *)left)->loop,
                             *b = ((const struct place *)right)->loop;
-    return compare_lines(a, b) ?: (a > b) - (a < b);
+    return compare_lines(a, b) ?: COMPARE(a, b);
 }
 
 /* The innermost loop that reaches `line`, of this one and those before it. */
@@ -103,16 +104,10 @@ static place_list place_loops(const noted_loops *loops)
 static struct noted_loop *loop_at(const place_list *places, const struct remark *remark)
 {
     struct noted_loop wanted = {.file = remark->file, .line = remark->line};
-    size_t low = 0, high = places->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (compare_lines(places->items[middle].loop, &wanted) <= 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t begun =
+        COUNT_WHILE(i, places->count, compare_lines(places->items[i].loop, &wanted) <= 0);
     const struct place *place =
-        low ? reaching(&places->items[low - 1], remark->file, remark->line) : NULL;
+        begun ? reaching(&places->items[begun - 1], remark->file, remark->line) : NULL;
     return place ? place->loop : NULL;
 }
 

@@ -9,17 +9,9 @@
 
 #define HOST_FLAGS "-ccbin --compiler-bindir"
 
-static const char *nvcc_word(const struct command *command)
-{
-    FOR_EACH (word, command->compiler)
-        if (!strcmp(basename(*word), "nvcc"))
-            return *word;
-    return NULL;
-}
-
 bool is_nvcc(const struct command *command)
 {
-    return nvcc_word(command);
+    return compiler_named(command, "nvcc");
 }
 
 /* Adds the words, less any that choose the host compiler, whose choice goes to `host`. */
@@ -39,7 +31,7 @@ static void add_without_host(word_list *words, const word_list *given, const cha
    system's already. */
 static const char *toolkit_directory(const struct command *command)
 {
-    char *path = resolve_program(nvcc_word(command));
+    char *path = resolve_program(compiler_named(command, "nvcc"));
     for (int level = 0; path && level < 2 && strrchr(path, '/'); level++)
         *strrchr(path, '/') = '\0';
     return path && *path && strcmp(path, "/usr") != 0 ? format_text("%s/", path) : "/usr/include/";

@@ -17,19 +17,6 @@ void add_openmp_flags(struct command *command)
         words_add(&command->rewritten_flags, "-g1");
 }
 
-/* Build systems may name the library itself, without the flag. */
-static bool names_library(const struct command *command, const char *name)
-{
-    FOR_EACH (argument, command->arguments) {
-        const char *word = argument->word;
-        if (starts_with(word, "-l") ? !strcmp(short_flag_value(argument), name)
-                                    : (argument->traits & IS_INPUT) &&
-                                          starts_with(basename(word), format_text("lib%s.", name)))
-            return true;
-    }
-    return false;
-}
-
 static void add_wrapped(word_list *words, const char *name)
 {
     const char *stem = installed_path(format_text("lib/prof/%s", name));
@@ -53,7 +40,8 @@ static void insert_library(word_list *words, const struct command *command)
 void add_openmp_libraries(word_list *words, const struct command *command)
 {
     bool has_flag = has_openmp_flag(command);
-    bool names_gomp = names_library(command, "gomp");
+    /* Build systems may name the library itself, without the flag. */
+    bool names_gomp = command_library(command, "gomp");
     if (links_statically(command)) {
         add_wrapped(words, "waits");
         /* Only libgomp is made for static links, and clang takes it only when told to. */
@@ -63,8 +51,8 @@ void add_openmp_libraries(word_list *words, const struct command *command)
             add_wrapped(words, "openmp");
             words_add(words, "-lgomp");
         }
-    } else if (has_flag || names_gomp || names_library(command, "omp") ||
-               names_library(command, "iomp5")) {
+    } else if (has_flag || names_gomp || command_library(command, "omp") ||
+               command_library(command, "iomp5")) {
         insert_library(words, command);
     }
 }

@@ -2,13 +2,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
+#include "instrumentor/files.h"
 #include "wrappers/child.h"
 
 static const int stop_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM};
@@ -16,32 +16,29 @@ static const int stop_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM};
 static char *directory;
 static const char *adopted;
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
-{
-    (void)status, (void)type, (void)place;
-    remove(path);
-    return 0;
-}
-
 void scratch_adopt(const char *path)
 {
     adopted = path;
 }
 
-void scratch_remove(void)
+bool scratch_is_used(void)
+{
+    return directory;
+}
+
+static void remove_all(void)
 {
     if (adopted)
         remove(adopted);
     if (directory)
-        nftw(directory, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
-    directory = NULL;
+        remove_tree(directory);
 }
 
-/* nftw allocates, which is safe here only because the driver has one thread, and so no lock. */
+/* Removing allocates, which is safe here only because the driver has one thread, and so no lock. */
 static void stop(int number)
 {
     children_stop(number);
-    scratch_remove();
+    remove_all();
     raise(number);
 }
 
@@ -53,7 +50,7 @@ static void make_directory(void)
             sigaction(stop_signals[i],
                       &(struct sigaction){.sa_handler = stop, .sa_flags = SA_RESETHAND}, NULL);
     }
-    atexit(scratch_remove);
+    atexit(remove_all);
     /* The places that gcc tries, so that a build that works plainly works here. */
     const char *places[] = {getenv("TMPDIR"), "/tmp", "/var/tmp", "."};
     for (size_t i = 0; !directory && i < COUNT_OF(places); i++)

@@ -1,6 +1,8 @@
 /* Temporary files, in a private directory that goes when the driver exits or is told to stop. */
 #pragma once
 
+#include <stdbool.h>
+
 /* A path with this name, in a new subdirectory, so that two sources may share a name. */
 const char *scratch_path(const char *name);
 
@@ -10,4 +12,4 @@ int scratch_create(const char *path);
 /* A file elsewhere that is to go too, if it is still there. */
 void scratch_adopt(const char *path);
 
-void scratch_remove(void);
+bool scratch_is_used(void);

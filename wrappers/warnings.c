@@ -104,10 +104,7 @@ static bool run_check(const struct command *command, const char *said_of_copy)
         if ((input->traits & IS_INPUT) && !is_checked(command, input, is_fortran))
             return false;
     check.words = check_words(command, is_fortran, said_of_copy);
-    int messages = capture_new();
-    check.status = child_run(&check.words, (struct streams){.out = messages, .errors = messages});
-    check.text = capture_text(messages);
-    close(messages);
+    check.text = child_output(&check.words, &check.status);
     return !check.status;
 }
 
@@ -121,9 +118,20 @@ bool originals_have_warnings(void)
     return check.text && *check.text;
 }
 
+/* No front end gives these, so asking it would be wasted. */
+static bool comes_from_optimiser(const char *text)
+{
+    static const char *const tags[] = {"-Wclobbered", "-Wmaybe-uninitialized", "-Wstringop-",
+                                       "-Wpass-failed", "-Wuse-after-free"};
+    for (size_t i = 0; i < COUNT_OF(tags); i++)
+        if (strstr(text, tags[i]))
+            return true;
+    return false;
+}
+
 bool show_front_end_warnings(const struct command *command, const char *said_of_copy)
 {
-    if (!run_check(command, said_of_copy))
+    if (comes_from_optimiser(said_of_copy) || !run_check(command, said_of_copy))
         return false;
     if (*said_of_copy && (!messages_cover(check.text, said_of_copy) ||
                           (!command->stop_flag && !ends_alike(check.text, said_of_copy))))

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "instrumentor/files.h"
+
 enum {
     DEEPEST_RESPONSE_FILE = 64,
     MOST_RESPONSE_FILES = 2000 /* as in gcc; it bounds files that name each other */
@@ -47,6 +49,13 @@ void words_split(word_list *words, char *text)
         text += !!*text;
         *out = '\0';
     }
+}
+
+word_list words_of(const char *text)
+{
+    word_list words = {0};
+    words_split(&words, must(strdup(text)));
+    return words;
 }
 
 static void expand(word_list *words, const char *word, int depth, int *files)

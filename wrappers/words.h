@@ -16,6 +16,9 @@ void words_add_array(word_list *words, const char *const *more, size_t count);
    the next character. The words are cut out of `text` in place. */
 void words_split(word_list *words, char *text);
 
+/* The same, from a copy of the text. */
+word_list words_of(const char *text);
+
 /* Adds a word, or for @FILE the words in that file, which may name others. A file that cannot be
    read, or that nests too deeply, stays as it is, for the compiler to report. */
 void words_add_expanded(word_list *words, const char *word);

@@ -42,7 +42,7 @@ static void find_closed_code(struct search *search)
 static bool is_closed(const struct search *search, size_t offset)
 {
     FOR_EACH (span, search->closed)
-        if (offset >= span->start && offset < span->end)
+        if (span_holds(*span, offset))
             return true;
     return is_in_device_region(search->unit, offset);
 }
@@ -136,7 +136,7 @@ static void consider(struct search *search, CXCursor call, CXCursor parent)
     char *name = name_of_callee(unit, call);
     if (name && selection_times_call(&unit->selection, name, false) &&
         unit->code[span.end - 1] == ')' && !strstr(name, "operator") &&
-        !starts_with(name, "__builtin_") && !is_one_of(name, strlen(name), UNWRAPPABLE) &&
+        !starts_with(name, "__builtin_") && !is_listed(name, UNWRAPPABLE) &&
         !is_closed(search, span.start) && !timer_effect_of(unit, span)) {
         struct site site =
             make_site(unit, SITE_CALL, name, (struct span){span.start, span.start + 1}, NULL);

@@ -31,8 +31,7 @@ static void bar_resolvers(struct unit *unit)
 
 static bool has_barring_attribute(const struct unit *unit, struct span head)
 {
-    for (struct span token = next_token(unit, head.start); token.start < head.end;
-         token = next_token(unit, token.end)) {
+    FOR_EACH_TOKEN (token, unit, head) {
         struct span list = {token.end, token.end};
         if (token_is(unit, token, "__attribute__ __attribute"))
             list.end = skip_brackets(unit, token.end);

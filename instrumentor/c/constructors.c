@@ -19,6 +19,7 @@ struct initialisers {
     LIST_OF(char *) parameters;
     size_t next; /* where the next one may begin; 0 before the list has been found */
     bool is_counted;
+    bool follows_member; /* the last child named one */
 };
 
 static bool names_parameter(const struct initialisers *list, struct span token)
@@ -115,14 +116,13 @@ static void probe_initialiser(struct initialisers *list, CXCursor value, bool is
 static enum CXChildVisitResult visit(CXCursor child, CXCursor parent, CXClientData data)
 {
     (void)parent;
-    static bool follows_member;
     struct initialisers *list = data;
     enum CXCursorKind kind = clang_getCursorKind(child);
     if (kind == CXCursor_ParmDecl)
-        APPEND(list->parameters, take_string(clang_getCursorSpelling(child)));
+        APPEND(list->parameters, spelling_of(child));
     else if (clang_isExpression(kind) && span_of(child).start >= list->next)
-        probe_initialiser(list, child, follows_member);
-    follows_member = kind == CXCursor_MemberRef;
+        probe_initialiser(list, child, list->follows_member);
+    list->follows_member = kind == CXCursor_MemberRef;
     return CXChildVisit_Continue;
 }
 

@@ -19,8 +19,7 @@ static void bar(struct routine *routine, span_list *pending)
 /* `view` is the unit, or one whose code has the pragmas in it. */
 static void bar_named(const struct unit *view, struct span span, span_list *pending)
 {
-    for (struct span token = next_token(view, span.start); token.start < span.end;
-         token = next_token(view, token.end)) {
+    FOR_EACH_TOKEN (token, view, span) {
         struct routine *nested = token_is(view, token, "{") ? routine_at(view, token.start) : NULL;
         if (nested)
             bar(nested, pending);
@@ -32,8 +31,7 @@ static void bar_named(const struct unit *view, struct span span, span_list *pend
 
 static bool has_device_attribute(const struct unit *unit, const struct routine *routine)
 {
-    for (struct span token = next_token(unit, routine->head.start); token.start < routine->head.end;
-         token = next_token(unit, token.end))
+    FOR_EACH_TOKEN (token, unit, routine->head)
         if (token_is(unit, token, "__device__ __global__") ||
             (token_is(unit, token, "__attribute__") &&
              span_has_token(unit, (struct span){token.end, skip_brackets(unit, token.end)},
@@ -112,7 +110,7 @@ void bar_device_code(struct unit *unit)
 bool is_in_device_region(const struct unit *unit, size_t offset)
 {
     FOR_EACH (region, unit->device_regions)
-        if (offset >= region->start && offset < region->end)
+        if (span_holds(*region, offset))
             return true;
     return false;
 }

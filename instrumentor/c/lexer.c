@@ -4,12 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool is_word_character(char character)
-{
-    return isalnum((unsigned char)character) || character == '_' || character == '$' ||
-           (unsigned char)character >= 0x80;
-}
-
 static size_t skip_quoted(const struct unit *unit, size_t at)
 {
     char quote = unit->code[at++];
@@ -37,11 +31,11 @@ struct span next_token(const struct unit *unit, size_t offset)
         return (struct span){unit->size, unit->size};
     if (code[offset] == '"' || code[offset] == '\'')
         return (struct span){offset, skip_quoted(unit, offset)};
-    if (!is_word_character(code[offset]))
+    if (!is_name_character(code[offset]))
         return (struct span){offset, offset + 1};
     bool is_number = isdigit((unsigned char)code[offset]);
     struct span token = {offset, offset};
-    while (is_word_character(code[token.end]) || (is_number && code[token.end] == '\''))
+    while (is_name_character(code[token.end]) || (is_number && code[token.end] == '\''))
         token.end++;
     if (code[token.end] == '"' && token_is(unit, token, "R LR uR UR u8R"))
         token.end = skip_raw_string(unit, token.end);
@@ -56,7 +50,7 @@ bool token_is(const struct unit *unit, struct span token, const char *words)
 bool token_is_name(const struct unit *unit, struct span token)
 {
     char first = unit->code[token.start];
-    return token.end > token.start && is_word_character(first) && !isdigit((unsigned char)first) &&
+    return token.end > token.start && is_name_character(first) && !isdigit((unsigned char)first) &&
            unit->code[token.end - 1] != '"';
 }
 
@@ -75,8 +69,7 @@ size_t skip_brackets(const struct unit *unit, size_t offset)
 
 bool span_has_token(const struct unit *unit, struct span span, const char *words)
 {
-    for (struct span token = next_token(unit, span.start); token.start < span.end;
-         token = next_token(unit, token.end))
+    FOR_EACH_TOKEN (token, unit, span)
         if (token_is(unit, token, words))
             return true;
     return false;

@@ -6,6 +6,10 @@
 /* The token at or after `offset`; empty at the end. */
 struct span next_token(const struct unit *unit, size_t offset);
 
+#define FOR_EACH_TOKEN(token, unit, within)                                                  \
+    for (struct span token = next_token(unit, (within).start); (token).start < (within).end; \
+         (token) = next_token(unit, (token).end))
+
 /* Is the token one of these words, parted by spaces? */
 bool token_is(const struct unit *unit, struct span token, const char *words);
 bool token_is_name(const struct unit *unit, struct span token);

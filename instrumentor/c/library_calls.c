@@ -45,26 +45,22 @@ static bool is_cheap_c_name(const char *name)
 
 bool is_cheap_name(const char *name)
 {
-    return is_cheap_c_name(name) || is_one_of(name, strlen(name), CHEAP_CXX);
+    return is_cheap_c_name(name) || is_listed(name, CHEAP_CXX);
 }
 
 /* The portable way to load or store an unaligned value. */
 static bool is_small_copy(CXCursor call, const char *name)
 {
-    if (!is_one_of(name, strlen(name), "memcpy memset __builtin_memcpy __builtin_memset"))
+    if (!is_listed(name, "memcpy memset __builtin_memcpy __builtin_memset"))
         return false;
-    CXEvalResult size = clang_Cursor_Evaluate(clang_Cursor_getArgument(call, 2));
-    bool is_small = size && clang_EvalResult_getKind(size) == CXEval_Int &&
-                    clang_EvalResult_getAsUnsigned(size) <= LARGEST_CHEAP_COPY;
-    if (size)
-        clang_EvalResult_dispose(size);
-    return is_small;
+    unsigned long long size;
+    return evaluate_integer(clang_Cursor_getArgument(call, 2), &size) && size <= LARGEST_CHEAP_COPY;
 }
 
 /* Does the name of the class, less its template arguments, hold one of the words? */
 static bool class_is_like(CXCursor type, const char *words)
 {
-    char *name = take_string(clang_getCursorSpelling(type));
+    char *name = spelling_of(type);
     bool found = false;
     for (size_t length; *words && !found; words += length + (words[length] == ' ')) {
         length = strcspn(words, " ");
@@ -88,9 +84,8 @@ static bool is_cheap_cxx_call(CXCursor call, CXCursor callee, const char *name)
     if (class_is_like(owner, "iterator"))
         return true;
     if (class_is_like(owner, HEAVY_TYPES))
-        return is_one_of(name, strlen(name), "size empty begin end move forward");
-    if (kind == CXCursor_ConversionFunction ||
-        is_one_of(name, strlen(name), "operator[] operator() operator->"))
+        return is_listed(name, "size empty begin end move forward");
+    if (kind == CXCursor_ConversionFunction || is_listed(name, "operator[] operator() operator->"))
         return true;
     if (kind == CXCursor_Constructor || starts_with(name, "operator"))
         return class_is_like(owner, LIGHT_TYPES) || clang_isPODType(clang_getCursorType(owner)) ||
@@ -100,7 +95,7 @@ static bool is_cheap_cxx_call(CXCursor call, CXCursor callee, const char *name)
 
 bool is_cheap_library_call(CXCursor call, CXCursor callee)
 {
-    char *name = take_string(clang_getCursorSpelling(callee));
+    char *name = spelling_of(callee);
     bool is_c = clang_getCursorKind(callee) == CXCursor_FunctionDecl &&
                 clang_getCursorLanguage(callee) == CXLanguage_C;
     bool is_cheap =

@@ -1,10 +1,10 @@
 /* Works on tokens, after macros have been expanded. */
 #include "instrumentor/c/loop_notes.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "instrumentor/c/containers.h"
 #include "instrumentor/c/lexer.h"
 #include "instrumentor/c/references.h"
 #include "instrumentor/notes_file.h"
@@ -22,13 +22,9 @@ struct scan {
     bool is_conditional, is_in_inner_loop;
 };
 
-static char *without_blanks(const struct unit *unit, size_t start, size_t end)
+static char *compact_text(const struct unit *unit, size_t start, size_t end)
 {
-    char *text = must(calloc(end - start + 1, 1)), *out = text;
-    for (const char *at = unit->code + start; at < unit->code + end; at++)
-        if (!isspace((unsigned char)*at))
-            *out++ = *at;
-    return text;
+    return without_blanks(span_text(unit, (struct span){start, end}));
 }
 
 static const char *code_after(const struct unit *unit, size_t offset)
@@ -47,8 +43,8 @@ static bool follows_operand(const struct unit *unit, size_t offset)
 {
     size_t end = end_of_previous_token(unit, offset);
     char last = unit->code[end - !!end];
-    return (isalnum((unsigned char)last) || strchr("_)]", last)) &&
-           !follows(unit, offset, "else") && !follows(unit, offset, "return");
+    return (is_name_character(last) || strchr(")]", last)) && !follows(unit, offset, "else") &&
+           !follows(unit, offset, "return");
 }
 
 static bool is_dereferenced(const struct scan *scan, struct span name)
@@ -81,7 +77,7 @@ static void note_access(struct scan *scan, struct span first)
 {
     const struct unit *unit = scan->unit;
     struct reference reference = read_reference(unit, &scan->aliases, first.start);
-    char *name = without_blanks(unit, first.start, reference.end);
+    char *name = compact_text(unit, first.start, reference.end);
     bool is_element = reference.has_subscript || reference.has_member;
     if (reference.is_call && !scan->first_call.end)
         scan->first_call = (struct span){first.start, reference.end};
@@ -129,7 +125,7 @@ static bool note_reference(struct scan *scan, struct span name)
 static struct loop_action step_of_iterator(const struct unit *unit, struct span name,
                                            struct loop_action step)
 {
-    if (!unit->is_cxx || layout_at(unit, name.start) != LAYOUT_LINKED)
+    if (!unit->is_cxx || container_at(unit, name.start) != CONTAINER_LINKED)
         return step;
     free(step.text);
     step.kind = ACTION_ASSIGN;
@@ -218,16 +214,16 @@ static void note_range(struct scan *scan, struct span name, size_t end)
 {
     const struct unit *unit = scan->unit;
     struct span range = {next_token(unit, name.end).end, end_of_previous_token(unit, end)};
-    enum layout layout = layout_at(unit, range.end - 1);
+    enum container container = container_at(unit, range.end - 1);
     APPEND(scan->loop.actions,
-           (struct loop_action){.kind = layout == LAYOUT_CONTIGUOUS ? ACTION_STEP : ACTION_ASSIGN,
-                                .name = format_text(RANGE_POSITION),
-                                .text = layout == LAYOUT_CONTIGUOUS ? format_text("1")
-                                        : layout == LAYOUT_LINKED
-                                            ? format_text(RANGE_POSITION "->next")
-                                            : NULL});
+           (struct loop_action){
+               .kind = container == CONTAINER_CONTIGUOUS ? ACTION_STEP : ACTION_ASSIGN,
+               .name = format_text(RANGE_POSITION),
+               .text = container == CONTAINER_CONTIGUOUS ? format_text("1")
+                       : container == CONTAINER_LINKED   ? format_text(RANGE_POSITION "->next")
+                                                         : NULL});
     char *shown =
-        without_blanks(unit, token_is_name(unit, name) ? name.start : range.start, range.end);
+        compact_text(unit, token_is_name(unit, name) ? name.start : range.start, range.end);
     add_access(scan, shown, format_text(RANGE_POSITION "[0]"), false);
     if (token_is_name(unit, name))
         add_alias(scan, name, format_text(RANGE_POSITION));
@@ -257,12 +253,6 @@ static size_t scan_start_of_for(struct scan *scan, size_t start)
     return end;
 }
 
-static bool repeats(const struct unit *unit, const struct statement *statement)
-{
-    return statement->kind == STATEMENT_LOOP ||
-           (statement->kind == STATEMENT_DO && !runs_once(unit, statement->span));
-}
-
 static void note_loop(const struct unit *unit, const statement_list *statements, size_t index,
                       unsigned depth)
 {
@@ -279,7 +269,7 @@ static void note_loop(const struct unit *unit, const statement_list *statements,
         scan.is_conditional = done < choice_end;
         if (is_choice && !scan.is_conditional)
             choice_end = all[i].span.end;
-        if (repeats(unit, &all[i])) {
+        if (is_loop(unit, &all[i])) {
             scan.is_in_inner_loop = true;
             scan_text(&scan, done, all[i].span.end);
             scan.is_in_inner_loop = false;
@@ -290,12 +280,12 @@ static void note_loop(const struct unit *unit, const statement_list *statements,
     scan_text(&scan, done, loop->span.end);
     /* The arrays of a loop that only calls routines are out of sight. */
     if (!scan.has_access && scan.first_call.end)
-        add_access(&scan, without_blanks(unit, scan.first_call.start, scan.first_call.end),
+        add_access(&scan, compact_text(unit, scan.first_call.start, scan.first_call.end),
                    format_text("?"), false);
     write_loop_notes(&scan.loop);
     free_aliases(&scan.aliases);
-    for (size_t i = index + 1; i < loop->after; i = repeats(unit, &all[i]) ? all[i].after : i + 1)
-        if (repeats(unit, &all[i]))
+    for (size_t i = index + 1; i < loop->after; i = is_loop(unit, &all[i]) ? all[i].after : i + 1)
+        if (is_loop(unit, &all[i]))
             note_loop(unit, statements, i, depth + 1);
 }
 

@@ -66,12 +66,6 @@ static struct binding read_pragmas(const struct unit *unit, size_t loop_start)
     return binding;
 }
 
-static bool is_loop(const struct unit *unit, const struct statement *statement)
-{
-    return statement->kind == STATEMENT_LOOP ||
-           (statement->kind == STATEMENT_DO && !runs_once(unit, statement->span));
-}
-
 /* The body of the innermost loop of a nest; empty if the nest is not that deep. */
 static struct span body_of_nest(const statement_list *statements, size_t loop, unsigned nest)
 {
@@ -105,7 +99,7 @@ static void probe_loop(struct unit *unit, const struct routine *routine,
         "UL, &__prof_trips%u};",
         site.number, counts ? 0 : -1, site.number, entry, site.key, site.number);
     if (binding.first) {
-        char *file = escape(must(strdup(binding.first->file))), *code = opening;
+        char *file = escape_for_c(must(strdup(binding.first->file))), *code = opening;
         opening = format_text("%s\n# %u \"%s\"\n", code, binding.first->number, file);
         free(file);
         free(code);

@@ -12,18 +12,19 @@
 #include "instrumentor/c/fallthrough.h"
 #include "instrumentor/c/layout.h"
 #include "instrumentor/c/loops.h"
+#include "instrumentor/c/parser.h"
 #include "instrumentor/c/probes.h"
 #include "instrumentor/c/protocol.h"
 #include "instrumentor/c/ranges.h"
 #include "instrumentor/c/routines.h"
 #include "instrumentor/c/sites.h"
+#include "instrumentor/files.h"
 
 static bool checks_layout;
 static const char *input_name;
 
 static void read_argument(struct unit *unit, const char *word)
 {
-    const char *problem = NULL;
     if (!strcmp(word, "--c++"))
         unit->is_cxx = true;
     else if (!strcmp(word, "--calls-out"))
@@ -43,9 +44,7 @@ static void read_argument(struct unit *unit, const char *word)
     else if (starts_with(word, "-std="))
         unit->standard = word;
     else
-        problem = probe_options_apply(&unit->options, word);
-    if (problem)
-        fail("%s %s", word, problem);
+        probe_options_apply(&unit->options, word);
 }
 
 static void read_text(struct unit *unit)
@@ -53,7 +52,8 @@ static void read_text(struct unit *unit)
     if (!(unit->text = read_file("-", &unit->size)))
         fail("cannot read the preprocessed text: %s", strerror(errno));
     if (input_name && !starts_with(unit->text, "# ") && strlen(unit->text) == unit->size) {
-        unit->text = format_text("# 1 \"%s\"\n%s", escape(must(strdup(input_name))), unit->text);
+        unit->text =
+            format_text("# 1 \"%s\"\n%s", escape_for_c(must(strdup(input_name))), unit->text);
         unit->size = strlen(unit->text);
     }
 }
@@ -118,7 +118,6 @@ int main(int argc, char **argv)
     insert_prelude(&unit);
     restore_fallthrough_comments(&unit);
     edits_apply(&unit.edits, unit.text, unit.size, stdout);
-    if (fflush(stdout) || ferror(stdout))
-        fail("cannot write the rewritten text: %s", strerror(errno));
+    finish_output();
     _exit(is_in_doubt ? STATUS_LAYOUT_IN_DOUBT : 0); /* LLVM's destructors take milliseconds */
 }

@@ -18,7 +18,7 @@ static bool is_operator(const char *name)
 /* Empty for what has no name. */
 static char *own_name(CXCursor declaration)
 {
-    char *name = take_string(clang_getCursorSpelling(declaration));
+    char *name = spelling_of(declaration);
     if (!is_operator(name))
         name[strcspn(name, "<(")] = '\0';
     return name;

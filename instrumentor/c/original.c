@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
+
+#include "instrumentor/files.h"
 
 static struct {
     char *path, *text;
@@ -16,10 +17,7 @@ static void load(const char *path)
     last.path = must(strdup(path));
     last.lines.count = 0;
     /* A #line directive may name anything. */
-    struct stat status;
-    last.text = strcmp(path, "-") != 0 && !stat(path, &status) && S_ISREG(status.st_mode)
-                    ? read_file(path, NULL)
-                    : NULL;
+    last.text = read_regular_file(path, NULL);
     for (const char *at = last.text; at; at = strchr(at, '\n'), at = at ? at + 1 : NULL)
         APPEND(last.lines, at);
 }

@@ -141,8 +141,8 @@ static char *list_unprobed(const struct unit *unit)
         if (!count++)
             fputs("__asm__(\".pushsection " SITE_UNPROBED_SECTION ",\\\"MS\\\",%progbits,1\\n",
                   out);
-        char *descriptor = escape(
-            escape(describe_span(unit, SITE_ROUTINE, routine->name, extent_of(routine), NULL)));
+        char *descriptor = escape_for_c(escape_for_c(
+            describe_span(unit, SITE_ROUTINE, routine->name, extent_of(routine), NULL)));
         fprintf(out, ".string \\\"%s\\\"\\n", descriptor);
         free(descriptor);
     }
@@ -168,7 +168,7 @@ void insert_prelude(struct unit *unit)
     const struct source_line *fragment = unit->module.fragment;
     const struct source_line *position =
         fragment ? fragment : unit->map.lines.items + unit->map.lines.items->is_marker;
-    char *file = escape(must(strdup(position->file)));
+    char *file = escape_for_c(must(strdup(position->file)));
     const char *prelude = unit->site_count ? prelude_for(unit) : "";
     bool in_module = unit->module.exists;
     if (*prelude || *unprobed)

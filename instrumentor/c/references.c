@@ -1,9 +1,9 @@
 #include "instrumentor/c/references.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "instrumentor/c/containers.h"
 #include "instrumentor/c/lexer.h"
 
 enum {
@@ -52,52 +52,6 @@ static struct span inside(const struct unit *unit, size_t bracket)
     return (struct span){bracket + 1, skip_brackets(unit, bracket) - 1};
 }
 
-static CXType type_at(const struct unit *unit, size_t offset)
-{
-    CXType type = clang_getCanonicalType(clang_getCursorType(cursor_at(unit, offset)));
-    return type.kind == CXType_LValueReference ? clang_getPointeeType(type) : type;
-}
-
-static bool is_class(CXType type, const char *names)
-{
-    char *name = take_string(clang_getCursorSpelling(clang_getTypeDeclaration(type)));
-    bool found = is_one_of(name, strlen(name), names);
-    free(name);
-    return found;
-}
-
-static bool holds_its_elements(CXType type)
-{
-    return clang_getArrayElementType(type).kind != CXType_Invalid || is_class(type, "array");
-}
-
-static CXType element_of(CXType type)
-{
-    CXType element = clang_getArrayElementType(type);
-    return clang_getCanonicalType(element.kind != CXType_Invalid ? element
-                                  : type.kind == CXType_Pointer
-                                      ? clang_getPointeeType(type)
-                                      : clang_Type_getTemplateArgumentAsType(type, 0));
-}
-
-enum layout layout_at(const struct unit *unit, size_t offset)
-{
-    CXType type = type_at(unit, offset);
-    if (type.kind == CXType_Pointer || holds_its_elements(type) ||
-        is_class(type, "vector span valarray basic_string basic_string_view initializer_list deque "
-                       "__normal_iterator __wrap_iter _Deque_iterator"))
-        return LAYOUT_CONTIGUOUS;
-    return is_class(type, "list forward_list map set multimap multiset unordered_map unordered_set "
-                          "unordered_multimap unordered_multiset _List_iterator "
-                          "_List_const_iterator _Fwd_list_iterator _Fwd_list_const_iterator "
-                          "_Rb_tree_iterator _Rb_tree_const_iterator _Node_iterator "
-                          "_Node_const_iterator __list_iterator __list_const_iterator "
-                          "__map_iterator __map_const_iterator __tree_const_iterator "
-                          "__hash_map_iterator __hash_map_const_iterator __hash_const_iterator")
-               ? LAYOUT_LINKED
-               : LAYOUT_UNKNOWN;
-}
-
 /* body := "{" {assertion ";"} "return" expression ";" "}". Empty for any other. Once it has been
    expanded, an assertion starts with a parenthesis. */
 static struct span returned_by(const struct unit *unit, CXCursor routine)
@@ -130,8 +84,7 @@ static alias_list bind_arguments(struct context in, CXCursor routine, struct spa
         size_t end = at < arguments.end ? end_of_expression(in.unit, at) : at;
         char *value = at < end ? translate(in, (struct span){at, end}) : format_text("$default");
         CXCursor parameter = clang_Cursor_getArgument(routine, (unsigned)i);
-        APPEND(parameters, (struct alias){take_string(clang_getCursorSpelling(parameter)),
-                                          format_text("(%s)", value)});
+        APPEND(parameters, (struct alias){spelling_of(parameter), format_text("(%s)", value)});
         free(value);
         at = end + 1;
     }
@@ -276,7 +229,7 @@ static void read_subscript(struct context in, struct chain *chain, size_t bracke
     reference->end = end;
 }
 
-/* `callee` is where libclang finds the routine; `name` is empty unless it is a member's. */
+/* `name` is empty unless it is a member's. */
 static void read_call(struct context in, struct chain *chain, const char *object, struct span name,
                       size_t bracket)
 {
@@ -349,7 +302,7 @@ static bool is_cast(const struct unit *unit, struct span group)
 {
     char next = unit->code[next_token(unit, group.end).start];
     return token_is_name(unit, next_token(unit, group.start + 1)) &&
-           (isalnum((unsigned char)next) || next == '_' || next == '(' ||
+           (is_name_character(next) || next == '(' ||
             unit->code[end_of_previous_token(unit, group.end - 1) - 1] == '*');
 }
 

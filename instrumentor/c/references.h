@@ -28,13 +28,3 @@ char *plain_expression(const struct unit *unit, const alias_list *aliases, struc
 
 /* The offset of the comma, semicolon or closing bracket that ends it. */
 size_t end_of_expression(const struct unit *unit, size_t offset);
-
-enum layout {
-    LAYOUT_UNKNOWN,
-    LAYOUT_CONTIGUOUS,
-    LAYOUT_LINKED
-};
-
-/* Of the elements of a container, or those that an iterator goes over, whose name is at `offset`.
- */
-enum layout layout_at(const struct unit *unit, size_t offset);

@@ -85,7 +85,7 @@ static int by_body(const void *left, const void *right)
 {
     size_t a = ((const struct routine *)left)->body.start;
     size_t b = ((const struct routine *)right)->body.start;
-    return (a > b) - (a < b);
+    return COMPARE(a, b);
 }
 
 /* libclang visits some code twice, such as a class that is defined within a declaration. */
@@ -153,27 +153,15 @@ static int compare_name(const struct unit *unit, struct span token, const struct
     return order ? order : -!!routine->short_name[length];
 }
 
-/* How many routines come before those with the name, or with `through` up to their end. */
-static size_t count_to(const struct unit *unit, struct span token, bool through)
-{
-    size_t low = 0, high = unit->routines_by_name.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (compare_name(unit, token, unit->routines_by_name.items[middle]) >= !through)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 struct routine_matches routines_named(const struct unit *unit, struct span token)
 {
     struct routine **all = unit->routines_by_name.items;
-    size_t first = count_to(unit, token, false);
-    if (first == unit->routines_by_name.count || compare_name(unit, token, all[first]))
+    size_t count = unit->routines_by_name.count;
+    size_t first = COUNT_WHILE(i, count, compare_name(unit, token, all[i]) > 0);
+    if (first == count || compare_name(unit, token, all[first]))
         return (struct routine_matches){0};
-    return (struct routine_matches){all + first, count_to(unit, token, true) - first};
+    return (struct routine_matches){
+        all + first, COUNT_WHILE(i, count - first, !compare_name(unit, token, all[first + i]))};
 }
 
 struct span next_own_token(const struct unit *unit, size_t offset)

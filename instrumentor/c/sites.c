@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-char *escape(char *text)
+char *escape_for_c(char *text)
 {
     char *escaped = must(malloc(4 * strlen(text) + 1)), *out = escaped;
     for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
@@ -29,7 +29,7 @@ char *describe_span(const struct unit *unit, char kind, const char *name, struct
 struct site site_of_descriptor(struct unit *unit, char *descriptor)
 {
     struct site site = {.key = site_key(descriptor), .number = unit->site_count++};
-    descriptor = escape(descriptor);
+    descriptor = escape_for_c(descriptor);
     site.arguments = format_text("0x%" PRIx64 "UL, \"%s\"", site.key, descriptor);
     free(descriptor);
     return site;
@@ -39,11 +39,6 @@ struct site make_site(struct unit *unit, char kind, const char *name, struct spa
                       const char *compiler)
 {
     return site_of_descriptor(unit, describe_span(unit, kind, name, span, compiler));
-}
-
-bool is_before_cxx14(const struct unit *unit)
-{
-    return unit_standard_is(unit, "98 03 0x 11");
 }
 
 bool may_run_while_compiling(const struct unit *unit, const struct routine *routine)

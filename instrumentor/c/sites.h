@@ -29,10 +29,8 @@ char *entry_text(const struct unit *unit, const struct routine *routine, const c
 /* Declares __prof_frameN, which `cleanup` leaves. Takes over `entry`. */
 char *frame_text(const struct site *site, const char *cleanup, char *entry);
 
-bool is_before_cxx14(const struct unit *unit);
-
 /* A constexpr routine, or a lambda, which is one by default from C++17 on. */
 bool may_run_while_compiling(const struct unit *unit, const struct routine *routine);
 
 /* Takes over `text`, and returns it fit for the inside of a C or assembler string. */
-char *escape(char *text);
+char *escape_for_c(char *text);

@@ -176,7 +176,7 @@ static bool is_named_outside(const struct unit *unit, struct span body, struct s
         size_t offset = (size_t)(at - unit->code);
         bool is_whole = next_token(unit, offset).end == offset + length &&
                         !token_is_name(unit, (struct span){offset - 1, offset});
-        if (is_whole && (offset < span.start || offset >= span.end || at[-1] == '&'))
+        if (is_whole && (!span_holds(span, offset) || at[-1] == '&'))
             return true;
     }
     return false;
@@ -214,4 +214,10 @@ bool runs_once(const struct unit *unit, struct span statement)
         start--;
     return token_is(unit, (struct span){start, end}, "0 false") &&
            unit->code[end_of_previous_token(unit, start) - 1] == '(';
+}
+
+bool is_loop(const struct unit *unit, const struct statement *statement)
+{
+    return statement->kind == STATEMENT_LOOP ||
+           (statement->kind == STATEMENT_DO && !runs_once(unit, statement->span));
 }

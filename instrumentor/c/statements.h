@@ -35,3 +35,6 @@ bool has_side_doors(const struct unit *unit, const statement_list *statements, s
 
 /* Is the do statement the do ... while (0) by which a macro makes one statement? */
 bool runs_once(const struct unit *unit, struct span statement);
+
+/* A for, a while, or a do that may repeat. */
+bool is_loop(const struct unit *unit, const struct statement *statement);

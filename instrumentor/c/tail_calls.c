@@ -134,7 +134,6 @@ static void add_last_calls(struct search *search, CXCursor code)
 
 static enum CXChildVisitResult find_returns(CXCursor cursor, CXCursor parent, CXClientData data)
 {
-    (void)parent;
     struct search *search = data;
     enum CXCursorKind kind = clang_getCursorKind(cursor);
     if (kind == CXCursor_VarDecl && search->unit->is_cxx) {

@@ -1,6 +1,5 @@
 #include "instrumentor/c/triviality.h"
 
-#include <ctype.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
@@ -168,11 +167,8 @@ static enum CXChildVisitResult read_bound(CXCursor part, CXCursor loop, CXClient
     if (clang_getCursorKind(part) != CXCursor_BinaryOperator ||
         span_of(part).start == span_of(last_child(loop)).start)
         return CXChildVisit_Continue;
-    CXEvalResult bound = clang_Cursor_Evaluate(last_child(part));
-    bool is_known = bound && clang_EvalResult_getKind(bound) == CXEval_Int;
-    *(unsigned long long *)trips = is_known ? clang_EvalResult_getAsUnsigned(bound) : 0;
-    if (bound)
-        clang_EvalResult_dispose(bound);
+    if (!evaluate_integer(last_child(part), trips))
+        *(unsigned long long *)trips = 0;
     return CXChildVisit_Continue;
 }
 
@@ -180,11 +176,7 @@ static enum CXChildVisitResult read_bound(CXCursor part, CXCursor loop, CXClient
 static unsigned unrolled_trips(const struct unit *unit, CXCursor loop)
 {
     struct span header = {span_of(loop).start, span_of(last_child(loop)).start};
-    char *text = span_text(unit, header), *out = text;
-    for (const char *in = text; *in; in++)
-        if (!isspace((unsigned char)*in))
-            *out++ = *in;
-    *out = '\0';
+    char *text = without_blanks(span_text(unit, header));
     bool counts_up = !fnmatch("for(*=0;*<*;*++*)", text, 0) && !strpbrk(text, "&|,");
     free(text);
     unsigned long long trips = 0;
@@ -201,6 +193,12 @@ static bool is_branch(CXCursor code, CXCursor parent)
 }
 
 static enum CXChildVisitResult add_weight(CXCursor cursor, CXCursor parent, CXClientData data);
+
+static void add_weight_of_tree(CXCursor cursor, CXCursor parent, struct weighing *weighing)
+{
+    if (add_weight(cursor, parent, weighing) == CXChildVisit_Recurse)
+        clang_visitChildren(cursor, add_weight, weighing);
+}
 
 static unsigned weigh_for_loop(const struct weighing *outer, CXCursor loop)
 {
@@ -220,16 +218,14 @@ static enum CXChildVisitResult add_weight(CXCursor cursor, CXCursor parent, CXCl
     if (!weighing->is_cold &&
         (is_cold_branch(weighing->unit, cursor, parent) || never_returns(weighing->unit, cursor))) {
         weighing->is_cold = true;
-        if (add_weight(cursor, parent, weighing) == CXChildVisit_Recurse)
-            clang_visitChildren(cursor, add_weight, weighing);
+        add_weight_of_tree(cursor, parent, weighing);
         weighing->is_cold = false;
         return CXChildVisit_Continue;
     }
     if (!weighing->is_in_branch && is_branch(cursor, parent) &&
         is_declared_inline(weighing->unit, weighing->routine)) {
         weighing->is_in_branch = true;
-        if (add_weight(cursor, parent, weighing) == CXChildVisit_Recurse)
-            clang_visitChildren(cursor, add_weight, weighing);
+        add_weight_of_tree(cursor, parent, weighing);
         weighing->is_in_branch = false;
         return CXChildVisit_Continue;
     }
@@ -338,7 +334,6 @@ bool is_trivial_expression(const struct unit *unit, const struct routine *routin
                            CXCursor expression)
 {
     struct weighing weighing = {unit, routine, .weight = 1};
-    if (add_weight(expression, clang_getNullCursor(), &weighing) == CXChildVisit_Recurse)
-        clang_visitChildren(expression, add_weight, &weighing);
+    add_weight_of_tree(expression, clang_getNullCursor(), &weighing);
     return weighing.weight <= MOST_TRIVIAL_OPERATIONS + 1;
 }

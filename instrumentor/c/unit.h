@@ -1,15 +1,10 @@
 /* One preprocessed C or C++ file on its way through the instrumentor. */
 #pragma once
 
-#include <clang-c/Index.h>
-
+#include "instrumentor/c/cursors.h"
 #include "instrumentor/edits.h"
 #include "instrumentor/line_map.h"
 #include "instrumentor/selection.h"
-
-struct span {
-    size_t start, end;
-};
 
 struct routine {
     char *name;                /* as the profile shows it */
@@ -66,15 +61,13 @@ struct unit {
     unsigned site_count;
 };
 
-/* Fills in `map`, `code`, `parsed` and `errors`. Exits if libclang gives up. */
-void unit_parse(struct unit *unit);
-
 const struct source_line *line_at(const struct unit *unit, size_t offset);
 bool unit_is_system(const struct unit *unit, size_t offset);
 bool unit_has_error_in(const struct unit *unit, struct span span);
 
 /* Is the -std= flag one of these, such as "98 03"? */
 bool unit_standard_is(const struct unit *unit, const char *years);
+bool is_before_cxx14(const struct unit *unit);
 
 /* What follows "#pragma" on a line, up to a newline; NULL if the line is no pragma. */
 const char *pragma_on(const struct unit *unit, const struct source_line *line);
@@ -82,14 +75,4 @@ const char *pragma_on(const struct unit *unit, const struct source_line *line);
 /* Does the pragma hold one of the words, outside parentheses? */
 bool pragma_has(const char *pragma, const char *words);
 
-size_t offset_of(CXSourceLocation location);
-struct span span_of(CXCursor cursor);
-
 CXCursor cursor_at(const struct unit *unit, size_t offset);
-
-/* Null if there is none. */
-CXCursor first_child(CXCursor cursor);
-CXCursor last_child(CXCursor cursor);
-
-/* Frees the string, and returns a copy. */
-char *take_string(CXString string);

@@ -44,7 +44,7 @@ static void read_line_length(struct line_lengths *lengths, const char *word)
     const char *value;
     if ((value = after_any(word, "-ffixed-line-length- -ffixed-line-length="))) {
         lengths->fixed = (unsigned)strtoul(value, NULL, 10);
-    } else if (is_one_of(word, strlen(word), "-132 -extend-source -extend_source -Mextend")) {
+    } else if (is_listed(word, "-132 -extend-source -extend_source -Mextend")) {
         lengths->fixed = 132;
     } else if ((value = after(word, "-ffree-line-length-"))) {
         lengths->free = (unsigned)strtoul(value, NULL, 10);
@@ -81,7 +81,7 @@ struct arguments read_arguments(int count, char **words)
     struct dialect *dialect = &arguments.dialect;
     struct line_lengths lengths = {.fixed = FIXED_FORM_COLUMNS};
     for (int i = 0; i < count; i++) {
-        const char *word = words[i], *value, *problem = NULL;
+        const char *word = words[i], *value;
         if ((value = after(word, "--name=")))
             arguments.name = value;
         else if ((value = after(word, "--compiler=")))
@@ -92,16 +92,14 @@ struct arguments read_arguments(int count, char **words)
             arguments.inlines_probes = true;
         else if (!strcmp(word, "-fpreprocessed"))
             arguments.obeys_first_marker = true;
-        else if (is_one_of(word, strlen(word), "-fplt -fno-plt"))
+        else if (is_listed(word, "-fplt -fno-plt"))
             arguments.calls_through_got = after(word, "-fno-");
-        else if (is_one_of(word, strlen(word), "-funderscoring -fno-underscoring"))
+        else if (is_listed(word, "-funderscoring -fno-underscoring"))
             arguments.omits_underscores = after(word, "-fno-");
         else if (starts_with(word, PROBE_OPTION_PREFIX))
-            problem = probe_options_apply(&arguments.options, word);
+            probe_options_apply(&arguments.options, word);
         else
             read_compiler_flag(dialect, word);
-        if (problem)
-            fail("%s %s", word, problem);
         read_line_length(&lengths, word);
     }
     dialect->has_openmp |= dialect->has_openmp_simd;

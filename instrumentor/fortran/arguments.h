@@ -1,7 +1,6 @@
 /* How the driver runs the Fortran instrumentor:
 
-       instrument-fortran [--gnu | --flang] [--read-modules] [OPTION...] [--prof-...] <SOURCE
-   >REWRITTEN
+       instrument-fortran [--gnu | --flang] [--read-modules] [OPTION...] <SOURCE >REWRITTEN
 
    On failure it says why, in one line on stderr. */
 #pragma once

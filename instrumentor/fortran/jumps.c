@@ -15,7 +15,7 @@ enum {
 static int by_number(const void *left, const void *right)
 {
     unsigned a = ((const struct label *)left)->number, b = ((const struct label *)right)->number;
-    return (a > b) - (a < b);
+    return COMPARE(a, b);
 }
 
 struct label *find_label(const struct labels *labels, unsigned number)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "instrumentor/files.h"
 #include "instrumentor/fortran/arguments.h"
 #include "instrumentor/fortran/assembly.h"
 #include "instrumentor/fortran/devices.h"
@@ -50,8 +51,7 @@ int main(int argc, char **argv)
     if (size && arguments.preface && !has_device_code(&source))
         save(arguments.preface, preface);
     bool is_faithful = write_source(&source, name, stdout);
-    if (fflush(stdout) || ferror(stdout))
-        fail("cannot write the rewritten text: %s", strerror(errno));
+    finish_output();
     int notes = (is_faithful ? 0 : STATUS_HIDES_MESSAGES) |
                 (source.alters_modules ? STATUS_ALTERS_MODULES : 0);
     _Exit(notes ? STATUS_NOTES | notes : 0); /* nothing is freed */

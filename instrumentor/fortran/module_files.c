@@ -160,7 +160,7 @@ static int by_number(const void *left, const void *right)
 {
     unsigned long a = ((const struct numbered *)left)->number,
                   b = ((const struct numbered *)right)->number;
-    return (a > b) - (a < b);
+    return COMPARE(a, b);
 }
 
 /* symbols := "(" {number 'name' 'module' 'label' namespace body} ")"

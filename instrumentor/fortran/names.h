@@ -1,5 +1,5 @@
 /* What the declarations in this source, and the module files that it uses, say of each name: enough
- * to tell an array from a function, and a scalar assignment from a hidden loop. */
+   to tell an array from a function, and a scalar assignment from a hidden loop. */
 #pragma once
 
 #include "instrumentor/fortran/scopes.h"

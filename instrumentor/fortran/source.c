@@ -3,8 +3,8 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
+#include "instrumentor/files.h"
 #include "instrumentor/fortran/columns.h"
 #include "instrumentor/line_map.h"
 
@@ -49,8 +49,7 @@ static void add_text(struct reading *reading, char *text, size_t size, const cha
 static bool add_file(struct reading *reading, const char *name, char *path)
 {
     size_t size;
-    struct stat status;
-    char *text = !stat(path, &status) && S_ISREG(status.st_mode) ? read_file(path, &size) : NULL;
+    char *text = read_regular_file(path, &size);
     if (!text) {
         free(path);
         return false;
@@ -71,10 +70,9 @@ static bool add_included(struct reading *reading, const struct line *line)
         return false;
     if (*name == '/')
         return add_file(reading, name, must(strdup(name)));
-    int directory_length = (int)(basename(line->path) - line->path);
     /* gfortran looks beside the source, and the others first beside the includer. */
     if (!dialect->is_gnu &&
-        add_file(reading, name, format_text("%.*s%s", directory_length, line->path, name)))
+        add_file(reading, name, format_text("%s%s", directory_part(line->path), name)))
         return true;
     FOR_EACH (directory, dialect->include_directories)
         if (add_file(reading, name, format_text("%s/%s", *directory, name)))

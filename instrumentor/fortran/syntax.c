@@ -3,13 +3,6 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "instrumentor/support.h"
-
-const char *after(const char *text, const char *prefix)
-{
-    return text && starts_with(text, prefix) ? text + strlen(prefix) : NULL;
-}
-
 const char *after_any(const char *text, const char *prefixes)
 {
     while (text && *prefixes) {
@@ -21,17 +14,9 @@ const char *after_any(const char *text, const char *prefixes)
     return NULL;
 }
 
-static bool is_in_name(char c)
-{
-    return isalnum((unsigned char)c) || c == '_' || c == '$';
-}
-
 const char *skip_name(const char *at)
 {
-    if (!isdigit((unsigned char)*at))
-        while (is_in_name(*at))
-            at++;
-    return at;
+    return isdigit((unsigned char)*at) ? at : at + name_length(at);
 }
 
 struct word name_at(const char *at)
@@ -93,12 +78,12 @@ struct word next_name(const char *at, const char *end)
             const char *rest = skip_dotted(at);
             in_number = rest == at + 1; /* as in 1.d0 */
             at = rest;
-        } else if (!in_number && is_in_name(*at)) {
+        } else if (!in_number && is_name_character(*at)) {
             return name_at(at);
         } else {
             at++;
         }
-        while (in_number && is_in_name(*at))
+        while (in_number && is_name_character(*at))
             at++;
     }
     return (struct word){end, 0};

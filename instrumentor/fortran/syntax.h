@@ -2,18 +2,14 @@
    only in a statement that is not an assignment. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "instrumentor/support.h"
 
 struct word {
     const char *start;
     size_t length;
 };
 
-/* What follows the prefix, or NULL. `text` may be NULL. */
-const char *after(const char *text, const char *prefix);
-
-/* The same for the first that fits of some prefixes, parted by single spaces. */
+/* Like `after`, for the first that fits of some prefixes, parted by single spaces. */
 const char *after_any(const char *text, const char *prefixes);
 
 /* The name at `at`; its length is 0 if there is none. */

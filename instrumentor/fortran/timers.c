@@ -45,13 +45,10 @@ static unsigned effect_of_call(struct scope *caller, struct word name, unsigned 
                                                               : 0;
 }
 
-static char *without_blanks(char *text)
+static char *in_one_spelling(char *text)
 {
-    char *out = text;
-    for (const char *at = text; *at; at++)
-        if (*at != ' ')
-            *out++ = *at == '"' ? '\'' : (char)tolower((unsigned char)*at);
-    *out = '\0';
+    for (char *at = without_blanks(text); *at; at++)
+        *at = (char)(*at == '"' ? '\'' : tolower((unsigned char)*at));
     return text;
 }
 
@@ -82,7 +79,7 @@ static unsigned effect_of_statements(const struct statement *first, const struct
         unsigned effect = callee ? effect_of_call(at->scope, name_at(callee), depth) : 0;
         if (!effect)
             continue;
-        const char *arguments = without_blanks(spell(at, skip_name(callee), strchr(callee, '\0')));
+        const char *arguments = in_one_spelling(spell(at, skip_name(callee), strchr(callee, '\0')));
         struct timer *timer = find_timer(&timers, arguments);
         if (effect == (STARTS | STOPS) || (effect == STOPS && !timer))
             total |= effect;

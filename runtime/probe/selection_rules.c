@@ -5,7 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* For rules whose patterns have no key. */
+#include "runtime/probe/search.h"
+
+/* For rules whose patterns have no key; that of a routine's pattern is then 0. */
 enum {
     ANY_ROUTINE,
     ANY_FILE,
@@ -50,15 +52,7 @@ bool index_rules(struct selection_file *file)
 
 static size_t first_with(const struct selection_file *file, uint64_t key)
 {
-    size_t low = 0, high = file->rule_count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (file->index[middle].key < key)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return COUNT_WHILE(i, file->rule_count, file->index[i].key < key);
 }
 
 static const struct rule *rule_at(const struct selection_file *file, size_t place, uint64_t key)

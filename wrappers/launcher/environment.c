@@ -44,8 +44,12 @@ static void preload(const char *relative)
 
 static bool is_off(const char *variable)
 {
+    static const char *const words[] = {"0", "off", "no", "false"};
     const char *value = getenv(variable);
-    return value && is_one_of(value, strlen(value), "0 off no false");
+    for (size_t i = 0; value && i < COUNT_OF(words); i++)
+        if (!strcasecmp(value, words[i]))
+            return true;
+    return false;
 }
 
 void preload_runtime(void)

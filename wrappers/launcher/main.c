@@ -2,20 +2,22 @@
    environment. It is a program of its own so that what stays beside each rank is small. */
 #include <fcntl.h>
 #include <getopt.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "wrappers/child.h"
 #include "wrappers/installation.h"
 #include "wrappers/launcher/environment.h"
 #include "wrappers/launcher/meeting.h"
 #include "wrappers/launcher/supervise.h"
 
 static struct meeting meeting = {.ranks = 1};
-static const char *before, *after; /* shell commands */
-static char *assignment;           /* NAME=VALUE, for the command alone */
+static const char *hook_before, *hook_after; /* shell commands */
+static char *assignment;                     /* NAME=VALUE, for the command alone */
 static int is_quiet, is_nested;
 
 /* Returns the command. */
@@ -29,7 +31,7 @@ static char **read_options(int argc, char **argv)
         {"nested", no_argument, &is_nested, 1},    {0}};
     for (int letter; (letter = getopt_long(argc, argv, "+", options, NULL)) != -1;) {
         if (letter == 'b' || letter == 'a')
-            *(letter == 'b' ? &before : &after) = optarg;
+            *(letter == 'b' ? &hook_before : &hook_after) = optarg;
         else if (letter == 'r' || letter == 'R')
             *(letter == 'r' ? &meeting.rank : &meeting.ranks) = (int)strtol(optarg, NULL, 10);
         else if (letter == 'n')
@@ -40,7 +42,7 @@ static char **read_options(int argc, char **argv)
             assignment = optarg;
     }
     if (!meeting.run_name || !assignment || optind == argc)
-        fail("run this through 'prof run'");
+        fail_usage("run this through 'prof run'");
     return argv + optind;
 }
 
@@ -58,6 +60,7 @@ static void prepare_command(void)
 static int run_aside(const char *const *words)
 {
     int status = EXIT_FAILURE << 8;
+    sighandler_t on_child = signal(SIGCHLD, SIG_DFL); /* if it is ignored, no status is kept */
     pid_t child = fork();
     if (!child) {
         dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
@@ -67,6 +70,7 @@ static int run_aside(const char *const *words)
     }
     if (child > 0)
         waitpid(child, &status, 0);
+    signal(SIGCHLD, on_child);
     return shell_status(status);
 }
 
@@ -85,7 +89,7 @@ int main(int argc, char **argv)
     }
     meeting_join(&meeting, directory);
     char *run = format_text("%s/%s", directory, meeting.run_name);
-    int status = run_hook(before, run, NULL);
+    int status = run_hook(hook_before, run, NULL);
     if (status)
         fail("the preset's 'before' command ended with status %d, so %s was not started", status,
              command[0]);
@@ -98,7 +102,7 @@ int main(int argc, char **argv)
         run_aside((const char *[]){prof, "run", "--conclude", run, is_quiet ? "quiet" : "tell",
                                    number, NULL});
         free(prof);
-        int hook_status = run_hook(after, run, number);
+        int hook_status = run_hook(hook_after, run, number);
         if (hook_status)
             fprintf(stderr, "prof: the preset's 'after' command ended with status %d\n",
                     hook_status);

@@ -15,6 +15,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "instrumentor/files.h"
 #include "instrumentor/support.h"
 
 enum {
@@ -82,18 +83,13 @@ void meeting_join(struct meeting *meeting, const char *directory)
         meeting->run_name = chosen;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
-{
-    (void)status, (void)type, (void)walk;
-    remove(path);
-    return 0;
-}
-
 static int remove_if_forgotten(const char *path, const struct stat *status, int type,
                                struct FTW *walk)
 {
     bool is_old = type != FTW_NS && time(NULL) - status->st_mtime > FORGOTTEN_AFTER;
-    return is_old || !walk->level ? remove_entry(path, status, type, walk) : 0;
+    if (is_old || !walk->level)
+        remove(path);
+    return 0;
 }
 
 /* Only a script can go on to another `prof run` in the same job. */
@@ -110,10 +106,10 @@ static bool is_whole_rank(void)
 
 static void clear_away(const struct meeting *meeting, const char *room)
 {
-    nftw(room, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+    remove_tree(room);
     if (is_whole_rank())
         unlink(meeting->place);
-    char *jobs = format_text("%.*s", (int)(strrchr(room, '/') - room), room);
+    char *jobs = directory_part(room);
     nftw(jobs, remove_if_forgotten, 4, FTW_DEPTH | FTW_PHYS);
     free(jobs);
 }

@@ -14,7 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "instrumentor/support.h"
+#include "wrappers/child.h"
 
 enum {
     /* Nanoseconds. A batch system signals a job's processes one after another. */
@@ -115,11 +115,6 @@ int supervise(char **command, void (*prepare)(void))
     waitpid(witness, NULL, 0);
     close(line[0]);
     return status;
-}
-
-int shell_status(int status)
-{
-    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
 _Noreturn void end_like(int status)

@@ -11,8 +11,5 @@ _Noreturn void become(char **command);
 /* Restores the signal mask that this process began with. */
 void unblock_signals(void);
 
-/* The number that a shell would show for a status from waitpid. */
-int shell_status(int status);
-
 /* Exits with the same status, or dies of the same signal. */
 _Noreturn void end_like(int status);
