@@ -43,6 +43,37 @@ static void drop_result_type(char *name)
     cut(name, start);
 }
 
+/* The length of a template argument, with its comma, that the standard library supplies by default
+   and that ends its list; else 0. */
+static size_t default_argument_at(const char *at)
+{
+    if (!starts_with(at, ", std::allocator<") && !starts_with(at, ", std::char_traits<") &&
+        !starts_with(at, ", std::default_delete<"))
+        return 0;
+    const char *end = strchr(at, '<') + 1;
+    for (int depth = 1; *end && depth; end++)
+        depth += (*end == '<') - (*end == '>');
+    end += *end == ' ';
+    return *end == '>' ? (size_t)(end - at) : 0;
+}
+
+/* As the source has them: std::vector<int>, std::string. */
+static void shorten_standard_types(char *name)
+{
+    for (char *at; (at = strstr(name, "std::__cxx11::"));)
+        cut(at + strlen("std::"), at + strlen("std::__cxx11::"));
+    for (char *at = strchr(name, '\0'); (at = memrchr(name, ',', (size_t)(at - name)));) {
+        size_t length = default_argument_at(at);
+        if (length)
+            cut(at, at + length);
+    }
+    for (char *at; (at = strstr(name, "std::basic_string<char>"));) {
+        const char *end = at + strlen("std::basic_string<char>");
+        cut(at + strlen("std::basic_string"), end + starts_with(end, " >"));
+        cut(at + strlen("std::"), at + strlen("std::basic_"));
+    }
+}
+
 static char *demangle_cxx(const char *symbol)
 {
     cxx_demangler *demangler = find_cxx_demangler();
@@ -51,8 +82,7 @@ static char *demangle_cxx(const char *symbol)
         return NULL;
     for (char *at; (at = strstr(name, "[abi:")) && strchr(at, ']');)
         cut(at, strchr(at, ']') + 1);
-    for (char *at; (at = strstr(name, "std::__cxx11::"));)
-        cut(at + strlen("std::"), at + strlen("std::__cxx11::"));
+    shorten_standard_types(name);
     if (!strchr("TG", symbol[2])) /* thunks and guards are named by a phrase */
         drop_result_type(name);
     return name;
