@@ -60,11 +60,13 @@ static void add_frame(struct crash *crash, struct crash_frame frame)
 /* True if the executable's own frames have lines. */
 static bool add_machine_frames(struct run *run, struct crash *crash, struct cursor *in)
 {
-    bool has_lines = false;
+    bool has_lines = false, is_past_program = false;
     for (int count = 0; cursor_left(in) && count < MOST_CRASH_FRAMES; count++) {
         const char *module = cursor_text(in);
         uint64_t offset = cursor_number(in);
-        if (in->failed || !strcmp(module, "?"))
+        /* The toolkit's own frames matter only if the program was inside them. */
+        is_past_program |= !*module;
+        if (in->failed || !strcmp(module, "?") || (is_past_program && is_module_of_prof(module)))
             continue;
         struct code_module code = {*module ? module : process_fact(crash->process, "executable"),
                                    ""};

@@ -10,7 +10,9 @@ bool region_is_named(const struct region *region, const char *wanted)
 {
     if (region->kind == KIND_EVENT)
         return false;
-    for (const char *at = region->name; at; at = strstr(at, "::"), at += at ? 2 : 0)
+    /* A loop's name holds its routine's, which must not stand for both. */
+    for (const char *at = region->kind == KIND_LOOP ? NULL : region->name; at;
+         at = strstr(at, "::"), at += at ? 2 : 0)
         if (starts_with(at, wanted) && strchr("(", at[strlen(wanted)]))
             return true;
     return !fnmatch(wanted, region->name, 0);

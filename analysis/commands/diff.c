@@ -64,15 +64,24 @@ static void print_total(const struct diff *diff)
         printf(" (p = %.2g).\n", total->chance);
 }
 
+/* A mean over ranks and repeats, so a routine that only one rank calls has a fraction. */
+static struct figure calls_text(double calls)
+{
+    struct figure figure = with_commas(calls);
+    if (calls < 10)
+        snprintf(figure.text, sizeof figure.text, "%.2g", calls);
+    return figure;
+}
+
 static void print_change(const struct diff *diff, const struct series_table *table,
-                         const struct change *change)
+                         const struct change *change, size_t limit)
 {
     const struct series *series = diff->series;
     printf("%12s %9s %12s %12s  ", step_text(diff, change).text, ratio_text(change).text,
            amount_text(diff, change->before.mean).text, amount_text(diff, change->after.mean).text);
     if (table == &series->paths) {
         char *path = series_path_text(series, change->entry);
-        print_name(stdout, path);
+        print_call_path(path, limit);
         free(path);
     } else {
         print_with_place(&series->regions.items[change->entry]);
@@ -80,9 +89,10 @@ static void print_change(const struct diff *diff, const struct series_table *tab
     /* Samples give a time without calls. */
     bool are_counted = (change->calls_before > 0 || change->before.mean == 0) &&
                        (change->calls_after > 0 || change->after.mean == 0);
-    if (are_counted && round(change->calls_before) != round(change->calls_after))
-        printf("  (calls: %s to %s)", with_commas(change->calls_before).text,
-               with_commas(change->calls_after).text);
+    struct figure before = calls_text(change->calls_before),
+                  after = calls_text(change->calls_after);
+    if (are_counted && strcmp(before.text, after.text) != 0)
+        printf("  (calls: %s to %s)", before.text, after.text);
     putchar('\n');
 }
 
@@ -99,7 +109,7 @@ static void print_changes(const struct diff *diff, const char *what,
             printf("\nCHANGES BY %s, exclusive:\n%12s %9s %12s %12s  Name\n", what, "Change", "",
                    "Before", "After");
         if (count++ < limit)
-            print_change(diff, table, change);
+            print_change(diff, table, change, limit);
     }
     if (!count)
         printf("\nCHANGES BY %s: none that matters.\n", what);

@@ -165,7 +165,7 @@ static void print_paths(const struct report *report, const struct gpu_use *use, 
             continue;
         print_figures(&path->figures);
         printf(" %13s  ", as_stream(path->device, path->stream).text);
-        print_name(stdout, *path->path ? path->path : "(unknown path)");
+        print_call_path(*path->path ? path->path : "(unknown path)", report->row_limit);
         fputs(" => ", stdout);
         print_region(report->run, path->region, false);
         putchar('\n');

@@ -7,7 +7,7 @@
    and callee. Each has figures in every metric, so they are fewer with more metrics. */
 static inline size_t most_profile_rows(size_t metric_count)
 {
-    return metric_count < 2 ? 20000 : 36000 / metric_count;
+    return metric_count < 2 ? 20000 : 2 * (18000 / metric_count);
 }
 
 struct routine_choice {

@@ -144,7 +144,7 @@ static json_t *gather_trace(struct page *page)
             : JSON_OF({"length", json_integer(outline.end - outline.start)},
                       {"lanes", JSON_EACH(lane, outline.lanes, lane_json(page, &outline, lane))},
                       {"arrows", arrows_json(&outline)},
-                      {"findings", trace_findings_json(findings, page->run)});
+                      {"findings", trace_findings_json(findings, page->run, SIZE_MAX)});
     outline_free(&outline);
     trace_findings_free(findings);
     return json;

@@ -128,7 +128,7 @@ static void add_thread(struct gathering *g, const struct thread *thread)
     }
 }
 
-static bool has_loops(const struct run *run)
+bool has_timed_loops(const struct run *run)
 {
     FOR_EACH (region, run->regions)
         if (region->kind == KIND_LOOP)
@@ -139,7 +139,7 @@ static bool has_loops(const struct run *run)
 struct run_loops run_loops_of(struct run *run)
 {
     struct gathering g = {run, {.source = count_source_of(run)}, .metrics = find_metrics(run)};
-    if (!has_loops(run))
+    if (!has_timed_loops(run))
         return g.result;
     FOR_EACH (thread, run->threads) {
         profile_load(&g.profile, run, thread);

@@ -37,3 +37,5 @@ void run_loops_free(struct run_loops *loops);
 const struct loop_figures *run_loops_find(const struct run_loops *loops, const struct region *loop);
 
 enum count_source count_source_of(const struct run *run);
+
+bool has_timed_loops(const struct run *run);

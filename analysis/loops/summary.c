@@ -10,10 +10,16 @@
 #include "analysis/loops/roofline.h"
 #include "analysis/loops/saved_ceilings.h"
 
+#define SCATTERED_KIND "scattered-access"
 #define LEAST_SHARE 0.1
 /* What vectors, or contiguous data, are taken to give at least: two elements for the price of one.
  */
 #define MODEST_GAIN 2.0
+/* The least part of a nest's samples, of a loop's references, or of its bytes, that is worth blame.
+ */
+#define NOTABLE_PART 0.25
+/* Longer than a miss in every cache. A trip that takes this for each reference is busy in calls. */
+#define LONGEST_ACCESS 250e-9
 
 enum {
     LEAST_SAMPLES = 30
@@ -69,13 +75,50 @@ static const struct routine_mix *mix_around(const struct evidence *known, const 
                : NULL;
 }
 
-static const char *first_reference(const struct hot_loop *loop)
+static bool is_scattered(const struct access *access)
 {
-    for (size_t i = 0; i < loop->nest_count; i++)
-        FOR_EACH (access, loop->nest[i].accesses)
-            if (access->pattern == loop->pattern && is_inner_loop(loop, i))
-                return access->text;
-    return "";
+    return access->pattern == ACCESS_CONSTANT || access->pattern == ACCESS_INDIRECT;
+}
+
+/* The worst reference of the inner loops in which scattered ones are common; NULL if there is none.
+ */
+static const struct access *scattered_reference(const struct hot_loop *loop)
+{
+    const struct access *worst = NULL;
+    for (size_t i = 0; i < loop->nest_count; i++) {
+        const struct source_loop *inner = &loop->nest[i];
+        double moving = 0, scattered = 0;
+        FOR_EACH (access, inner->accesses) {
+            moving += access->pattern != ACCESS_INVARIANT;
+            scattered += is_scattered(access);
+        }
+        if (!is_inner_loop(loop, i) || scattered < NOTABLE_PART * moving ||
+            inner->sampled_share < NOTABLE_PART)
+            continue;
+        FOR_EACH (access, inner->accesses)
+            if (is_scattered(access) && (!worst || access->pattern > worst->pattern))
+                worst = access;
+    }
+    return worst;
+}
+
+/* Do the counts show that the order of its accesses costs little? A stride still keeps a scalar
+   loop from being vectorised. */
+static bool uses_caches_well(const struct hot_loop *loop, const struct placement *placement,
+                             const struct access *scattered)
+{
+    if (placement->is_memory_bound)
+        return loop->traffic[LEVEL_MEMORY] <= loop->bytes;
+    return loop->traffic[LEVEL_L2] < NOTABLE_PART * loop->bytes &&
+           (scattered->pattern == ACCESS_INDIRECT || loop->vectorisation != VECTORISATION_SCALAR);
+}
+
+/* As is one that prints an array. Neither vectors nor another layout would help it. */
+static bool is_busy_in_calls(const struct hot_loop *loop)
+{
+    return loop->nest_count == 1 && loop->figures.trips.sum > 0 &&
+           loop->figures.seconds >
+               LONGEST_ACCESS * loop->figures.trips.sum * (double)loop->nest->accesses.count;
 }
 
 /* Its `saving` is the part of the loop's time, and its kind is NULL if nothing is wrong. */
@@ -84,16 +127,17 @@ static struct finding diagnose(const struct hot_loop *loop, const struct placeme
     double halving =
         1 - 1 / fmin(MODEST_GAIN, placement->roof ? placement->gain_to_top : MODEST_GAIN);
     bool is_scalar = loop->vectorisation == VECTORISATION_SCALAR;
-    /* A loop that uses all that it takes from memory loses nothing by the order of its accesses. */
-    bool streams = placement->is_memory_bound && loop->traffic[LEVEL_MEMORY] <= loop->bytes;
-    if (!streams && (loop->pattern == ACCESS_CONSTANT || loop->pattern == ACCESS_INDIRECT))
+    const struct access *scattered = scattered_reference(loop);
+    if (!placement->is_memory_bound && is_busy_in_calls(loop))
+        return (struct finding){0};
+    if (scattered && !uses_caches_well(loop, placement, scattered))
         return (struct finding){
-            "scattered-access", "Scattered array access", halving,
+            SCATTERED_KIND, "Scattered array access", halving,
             .evidence = format_text("%s is %s, so a trip may use little of each cache line.",
-                                    first_reference(loop),
-                                    loop->pattern == ACCESS_INDIRECT ? "indirect" : "strided"),
+                                    scattered->text,
+                                    scattered->pattern == ACCESS_INDIRECT ? "indirect" : "strided"),
             .advice =
-                loop->pattern == ACCESS_INDIRECT
+                scattered->pattern == ACCESS_INDIRECT
                     ? "Sort or renumber the data, so that neighbouring trips use neighbouring "
                       "elements."
                     : "Interchange the loops, or change the layout, so that the innermost one "
@@ -132,6 +176,8 @@ static void add_measurements(struct finding *finding, const struct hot_loop *loo
         fprintf(out, " Its routine spends %.0f%% on memory access and %.0f%% on scalar arithmetic.",
                 100 * mix->seconds[INSTRUCTION_MEMORY] / mix->total,
                 100 * mix->seconds[INSTRUCTION_SCALAR] / mix->total);
+    if (isnan(loop->bytes) && !strcmp(finding->kind, SCATTERED_KIND))
+        fputs(" A run with PROF_COUNT=1 would show whether it misses the caches.", out);
     fputs(" The saving is what twice the speed would give.", out);
     fclose(out);
     free(finding->evidence);

@@ -67,8 +67,10 @@ static void print_note(const char *text)
 static void print_sources(const struct loop_report *report)
 {
     putchar('\n');
-    print_note("A loop's figures include what it calls, but not other timed loops, MPI, I/O or "
-               "waiting. Times are summed over the threads, so rates are those of one thread.");
+    print_note(
+        "A loop's figures include what it calls, but not other timed loops, MPI, I/O or "
+        "waiting. Times are summed over the threads, so rates are those of one thread. Shares "
+        "are of the time spent computing.");
     print_note(counting_method(report));
     if (report->counted && report->has_times) {
         char *runs = format_text("Timed run: %s. Counting run: %s.", basename(report->run->path),
@@ -117,6 +119,8 @@ static void print_inner_loop(const struct hot_loop *loop, const struct source_lo
     print_name(stdout, inner->reason);
     if (inner->verdict == VERDICT_VECTORISED && loop->vectorisation == VECTORISATION_SCALAR)
         fputs(", but the arithmetic ran as scalar code", stdout);
+    else if (inner->verdict == VERDICT_SCALAR && loop->vectorisation == VECTORISATION_VECTORISED)
+        fputs("; yet most of the arithmetic ran in vectors", stdout);
     putchar('\n');
     print_accesses(inner, 5);
 }

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "analysis/json/values.h"
+#include "analysis/loops/figures.h"
 #include "analysis/readers/locate.h"
 #include "analysis/runs/settings.h"
 #include "analysis/support/progress.h"
@@ -52,7 +53,9 @@ static char *measurements_of(const struct run *run)
     char *text;
     size_t size;
     FILE *out = must(open_memstream(&text, &size));
-    FOR_EACH (metric, run->metrics)
+    /* "count", below, stands for the many metrics of a counting run. */
+    bool is_counted = count_source_of(run) == COUNTS_FROM_TRANSLATION;
+    FOR_EACH (metric, FIRST_OF(run->metrics, is_counted ? 1 : SIZE_MAX))
         fprintf(out, "%s%s", metric == run->metrics.items ? "" : " ", metric->name);
     bool is_sampled = false;
     FOR_EACH (process, run->processes)

@@ -70,8 +70,7 @@ static enum code_role role_of(const char *path)
     if (starts_with(name, "libgomp") || starts_with(name, "libomp") ||
         starts_with(name, "libiomp") || ends_with(path, "/lib/prof/openmp.so"))
         return CODE_OF_OPENMP;
-    if (starts_with(name, "libprof.") || starts_with(name, "libprof-") ||
-        (strstr(path, "/lib/prof/") && ends_with(name, ".so")))
+    if (is_module_of_prof(path))
         return CODE_OF_PROF;
     if (starts_with(name, "libc.so") || starts_with(name, "libc-2") ||
         starts_with(name, "libpthread"))

@@ -102,7 +102,12 @@ static struct finding finding_for(const struct survey *survey, struct excess exc
 {
     const char *peers = has_ranks(survey) ? "ranks" : "threads";
     const char *name = survey->run->regions.items[excess.region].name;
-    char *who = thread_name(survey->run, excess.thread);
+    char *who = has_ranks(survey) && process_is_rank(excess.thread->process)
+                    ? process_name(survey->run, excess.thread->process)
+                    : thread_name(survey->run, excess.thread);
+    const char *rest = excess.sum > 1.25 * (excess.own - excess.mean)
+                           ? " The saving also counts its lead in other routines."
+                           : "";
     struct finding finding = {.saving = excess.sum,
                               .routine = routine_using(survey, excess.thread, excess.region),
                               .region = excess.region,
@@ -110,15 +115,15 @@ static struct finding finding_for(const struct survey *survey, struct excess exc
     if (is_serial) {
         finding.kind = SERIAL_KIND;
         finding.title = SERIAL_TITLE;
-        finding.evidence = format_text("Only %s works in %s, for %s, while the other %s wait.", who,
-                                       name, as_duration(excess.own).text, peers);
+        finding.evidence = format_text("Only %s works in %s, for %s, while the other %s wait.%s",
+                                       who, name, as_duration(excess.own).text, peers, rest);
         finding.advice = "Share this work out, or overlap it with the others' work.";
     } else {
         finding.kind = IMBALANCE_KIND;
         finding.title = IMBALANCE_TITLE;
         finding.evidence = format_text(
-            "In %s, %s takes %s against a mean of %s, and the other %s wait for it.", name, who,
-            as_duration(excess.own).text, as_duration(excess.mean).text, peers);
+            "In %s, %s takes %s against a mean of %s, and the other %s wait for it.%s", name, who,
+            as_duration(excess.own).text, as_duration(excess.mean).text, peers, rest);
         finding.advice = "Divide the work by its cost, not by its count. If the work is equal, "
                          "check that one's node and CPU binding.";
     }

@@ -61,6 +61,7 @@ json_t *summary_json(const struct summary *summary)
         {"hot_spots",
          JSON_EACH(spot, summary->hot_spots,
                    JSON_ADD(run_region_json(run, spot->region), {"share", json_figure(spot->share)},
+                            {"used_by", run_region_json(run, spot->user)},
                             {"estimated", json_boolean(spot->flags & EXCLUSIVE_ESTIMATED)}))},
         {"sections", sections},
         {"findings", JSON_EACH(finding, summary->findings, finding_json(run, finding))});

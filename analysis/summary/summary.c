@@ -111,11 +111,18 @@ static void find_hot_spots(struct summary *summary, const struct survey *survey,
     FOR_EACH (total, survey->totals.regions) {
         double share = fmin(1, total->metrics->exclusive.total / whole);
         if (share >= LEAST_HOT_SPOT && is_own_work(&survey->run->regions.items[total->region]))
-            APPEND(summary->hot_spots, (struct hot_spot){total->region, total->flags, share});
+            APPEND(summary->hot_spots, (struct hot_spot){total->region, total->flags, share, NONE});
     }
     SORT(summary->hot_spots, hottest_first);
     if (summary->hot_spots.count > MOST_HOT_SPOTS)
         summary->hot_spots.count = MOST_HOT_SPOTS;
+    FOR_EACH (spot, summary->hot_spots) {
+        if (survey->run->regions.items[spot->region].kind != KIND_SAMPLE)
+            continue;
+        const struct region_total *total = totals_find(&survey->totals, spot->region);
+        uint32_t user = routine_using(survey, total->metrics->exclusive.holder, spot->region);
+        spot->user = user == spot->region ? NONE : user;
+    }
 }
 
 static void add_cautions(struct summary *summary, const struct survey *survey)

@@ -85,7 +85,9 @@ enum {
 
 struct hot_spot {
     uint32_t region, flags;
-    double share; /* of the working threads' time */
+    double share;  /* of the working threads' time */
+    uint32_t user; /* for a library's routine or the kernel, its chief caller among the user's; or
+                      NONE */
 };
 
 struct summary {

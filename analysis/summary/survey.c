@@ -12,6 +12,8 @@
 /* What I/O may cost, at most, before something else must be to blame. */
 #define LONGEST_SYSTEM_CALL 200e-6
 #define SLOWEST_DISK 100e6 /* bytes a second */
+#define USUAL_WRITE 2e-6   /* seconds, for a few bytes */
+#define WRITES_PER_MPI_CALL 10
 
 static double span_of(const struct thread_activity *activity)
 {
@@ -141,6 +143,20 @@ double kernel_time(const struct survey *survey, const struct thread_activity *ac
     return fmin(useful_time(activity), fmax(0, each - (activity->total - useful_time(activity))));
 }
 
+/* kernel_time gives MPI all that it could have used, which hides the writes of a rank that also
+   waits. Writes that are too many to be MPI's still take their time. */
+static double least_writing_time(const struct survey *survey,
+                                 const struct thread_activity *activity)
+{
+    const struct process *process = activity->thread->process;
+    if (activity->thread->number || !survey->mpi.ranks.count)
+        return 0;
+    double of_mpi =
+        WRITES_PER_MPI_CALL * survey->mpi.total.all.calls / (double)survey->mpi.ranks.count;
+    return fmin(fmin(useful_time(activity), process->system_time / (1 - survey->starved)),
+                (process->write_calls - of_mpi) * USUAL_WRITE);
+}
+
 double untracked_io_time(const struct survey *survey, const struct thread_activity *activity)
 {
     const struct process *process = activity->thread->process;
@@ -148,7 +164,8 @@ double untracked_io_time(const struct survey *survey, const struct thread_activi
     double bytes = process->bytes_read + process->bytes_written;
     if (survey->io.is_tracked || (calls < MANY_SYSTEM_CALLS && bytes < MANY_BYTES))
         return 0;
-    return fmin(kernel_time(survey, activity) + blocked_time(activity),
+    return fmin(fmax(kernel_time(survey, activity), least_writing_time(survey, activity)) +
+                    blocked_time(activity),
                 calls * LONGEST_SYSTEM_CALL + bytes / SLOWEST_DISK);
 }
 
@@ -179,13 +196,18 @@ uint32_t routine_using(const struct survey *survey, const struct thread *thread,
         return region;
     struct profile profile = {0};
     profile_load(&profile, survey->run, thread);
-    uint32_t longest = NONE;
-    for (uint32_t i = 0; i < profile.nodes.count; i++)
-        if (profile.nodes.items[i].region == region &&
-            (longest == NONE ||
-             node_amounts(&profile, i)->inclusive > node_amounts(&profile, longest)->inclusive))
-            longest = i;
-    uint32_t routine = routine_around(survey->run, &profile, longest);
+    double *seconds = NEW_ARRAY(double, survey->run->regions.count);
+    uint32_t routine = NONE;
+    for (uint32_t i = 0; i < profile.nodes.count; i++) {
+        uint32_t user = profile.nodes.items[i].region == region
+                            ? routine_around(survey->run, &profile, i)
+                            : NONE;
+        if (user == NONE)
+            continue;
+        seconds[user] += node_amounts(&profile, i)->inclusive;
+        routine = routine == NONE || seconds[user] > seconds[routine] ? user : routine;
+    }
+    free(seconds);
     profile_free(&profile);
     return routine;
 }

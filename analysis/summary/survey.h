@@ -47,7 +47,7 @@ double untracked_io_time(const struct survey *survey, const struct thread_activi
 /* The user's routine that a node is, or lies in; NONE if there is none. */
 uint32_t routine_around(const struct run *run, const struct profile *profile, uint32_t node);
 
-/* The same for the path on which a thread spent most in a region. */
+/* The one of those under which a thread spent most in a region. */
 uint32_t routine_using(const struct survey *survey, const struct thread *thread, uint32_t region);
 
 /* The thread's own work with the most exclusive time; NONE if there is none. */

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "analysis/loops/figures.h"
+#include "analysis/sampling/samples.h"
 #include "analysis/views/view.h"
 
 enum {
@@ -51,11 +53,16 @@ static void print_hot_spots(FILE *out, const struct summary *summary)
         const struct region *region = &summary->run->regions.items[spot->region];
         fprintf(out, "%8s  ", figure_text(UNIT_FRACTION, spot->share).text);
         print_name(out, region->name);
-        if (region->kind == KIND_ROOT)
+        if (region->kind == KIND_ROOT) {
             fputs(", outside every probe", out);
-        else if (!strstr(region->name, CONSTRUCT_PLACE_MARK))
+        } else if (spot->user != NONE) {
+            fputs(", most of all for ", out);
+            print_name(out, summary->run->regions.items[spot->user].name);
+            print_place(out, summary->run, spot->user);
+        } else if (!strstr(region->name, CONSTRUCT_PLACE_MARK)) {
             print_place(out, summary->run, spot->region);
-        fprintf(out, "%s\n", figure_mark(spot->flags & EXCLUSIVE_ESTIMATED));
+        }
+        fprintf(out, "%s\n", exclusive_mark(spot->flags));
     }
 }
 
@@ -96,9 +103,10 @@ static void print_findings(FILE *out, const struct summary *summary)
     else
         fputs("\nNo findings: nothing that was measured stands out.\n", out);
     if (!summary->findings.count && summary->bound == BOUND_COMPUTE && summary->hot_spots.count)
-        fputs("To look inside the hot spots: pprof --lines, after a run with PROF_SAMPLING=1; or\n"
-              "prof loops, after a build with PROF_OPTIONS=--prof-loops.\n",
-              out);
+        fprintf(out, "To look inside the hot spots: pprof --lines%s; or\nprof loops%s.\n",
+                sampled_run_of(summary->run) ? "" : ", after a run with PROF_SAMPLING=1",
+                has_timed_loops(summary->run) ? " and prof roofline"
+                                              : ", after a build with PROF_OPTIONS=--prof-loops");
     FOR_EACH (finding, summary->findings) {
         print_headline(out, summary, finding);
         print_paragraph(out, "   Evidence: ", finding->evidence);

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "analysis/support/files.h"
+#include "analysis/support/text.h"
 #include "analysis/symbols/binary.h"
 #include "analysis/symbols/jit_map.h"
 #include "runtime/format/writer.h"
@@ -206,4 +207,11 @@ void save_code_names(const struct run *run)
         write_names(path, &content);
     free(path);
     format_writer_free(&content);
+}
+
+bool is_module_of_prof(const char *path)
+{
+    const char *name = basename(path);
+    return starts_with(name, "libprof.") || starts_with(name, "libprof-") ||
+           (strstr(path, "/lib/prof/") && ends_with(name, ".so"));
 }

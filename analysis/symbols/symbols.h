@@ -32,6 +32,9 @@ struct code_place {
    run's `damage`. */
 struct code_place find_code(struct run *run, struct code_module module, uint64_t offset);
 
+/* Is it the runtime, or one of its parts? */
+bool is_module_of_prof(const char *path);
+
 /* Stores with the run the places found for it, so that they outlive the binaries. Does nothing if
    none is new, or if the run cannot be written to. */
 void save_code_names(const struct run *run);

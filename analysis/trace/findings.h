@@ -18,4 +18,5 @@ void trace_findings_free(struct trace_findings *findings);
 
 void trace_findings_print(const struct trace_findings *findings, const struct run *run,
                           size_t limit);
-json_t *trace_findings_json(const struct trace_findings *findings, const struct run *run);
+json_t *trace_findings_json(const struct trace_findings *findings, const struct run *run,
+                            size_t most);

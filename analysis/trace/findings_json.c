@@ -36,22 +36,24 @@ static json_t *rank_json(const struct late_rank *rank)
                    {"caused_seconds", json_figure(rank->caused)});
 }
 
-static json_t *late_senders_json(const struct run *run, const struct late_senders *late)
+static json_t *late_senders_json(const struct run *run, const struct late_senders *late,
+                                 size_t most)
 {
     return JSON_OF({"receives", json_figure((double)late->receives)},
                    {"unpaired", json_figure((double)late->unpaired)},
                    {"waited_seconds", json_figure(late->waited)},
                    {"thread_seconds", json_figure(late->thread_time)},
-                   {"sites", JSON_EACH(site, late->sites, site_json(run, site))},
+                   {"sites", JSON_EACH(site, FIRST_OF(late->sites, most), site_json(run, site))},
                    {"senders", JSON_EACH(rank, late->ranks, rank_json(rank))});
 }
 
-json_t *trace_findings_json(const struct trace_findings *findings, const struct run *run)
+json_t *trace_findings_json(const struct trace_findings *findings, const struct run *run,
+                            size_t most)
 {
     const struct trace *trace = findings->trace;
-    return JSON_OF(
-        {"noise", JSON_EACH(source, findings->noise.sources, source_json(trace, source))},
-        {"noise_examined_seconds", json_figure(findings->noise.examined)},
-        {"late_senders", late_senders_json(run, &findings->late_senders)},
-        {"notes", JSON_EACH(note, trace->notes, json_text(*note))});
+    return JSON_OF({"noise", JSON_EACH(source, FIRST_OF(findings->noise.sources, most),
+                                       source_json(trace, source))},
+                   {"noise_examined_seconds", json_figure(findings->noise.examined)},
+                   {"late_senders", late_senders_json(run, &findings->late_senders, most)},
+                   {"notes", JSON_EACH(note, trace->notes, json_text(*note))});
 }

@@ -6,7 +6,7 @@
 #include "analysis/support/text.h"
 
 enum {
-    NAMED_IN_A_WARNING = 20
+    NAMED_IN_A_WARNING = 5
 };
 
 static int by_calls(const void *left, const void *right)

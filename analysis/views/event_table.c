@@ -1,6 +1,7 @@
 /* TAU's table of atomic events. */
 #include "analysis/model/path_text.h"
 #include "analysis/views/flat_table.h"
+#include "runtime/format/site_text.h"
 
 struct named_event {
     char *name;
@@ -11,6 +12,15 @@ static int by_name(const void *left, const void *right)
 {
     return strcmp(((const struct named_event *)left)->name,
                   ((const struct named_event *)right)->name);
+}
+
+/* Every timed loop has an event. In a short table they come last, and the busiest first. */
+static int trips_last(const void *left, const void *right)
+{
+    const struct named_event *a = left, *b = right;
+    bool a_counts_trips = starts_with(a->name, SITE_TRIPS_PREFIX);
+    return COMPARE(a_counts_trips, starts_with(b->name, SITE_TRIPS_PREFIX))
+               ?: (a_counts_trips ? COMPARE(b->event->sum, a->event->sum) : 0) ?: by_name(a, b);
 }
 
 void print_event_table(const struct report *report, const struct profile *profile,
@@ -25,7 +35,7 @@ void print_event_table(const struct report *report, const struct profile *profil
                           path ? format_text("%s : %s", name, path) : copy_text(name), event});
         free(path);
     }
-    SORT(named, by_name);
+    SORT(named, report->is_brief ? trips_last : by_name);
     print_rule();
     puts("NumSamples   MaxValue   MinValue  MeanValue  Std. Dev.  Event Name");
     print_rule();

@@ -22,7 +22,7 @@ void print_hot_spots(const struct report *report, const struct totals *totals)
         printf("%5.1f%% %12s  ", 100 * exclusive / whole,
                as_amount(run, report->metric, exclusive).text);
         print_region(run, order[i]->region, true);
-        puts(order[i]->flags & EXCLUSIVE_ESTIMATED ? " [estimated]" : "");
+        puts(exclusive_mark(order[i]->flags));
     }
     free(order);
 }

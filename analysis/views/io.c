@@ -32,7 +32,7 @@ static void print_entries(const struct report *report, const struct io_entry *en
             print_figures(operation, &entry->operations[operation]);
             fputs("  ", stdout);
             if (entry->path) {
-                print_name(stdout, entry->path);
+                print_call_path(entry->path, report->row_limit);
                 fputs("  ", stdout);
             }
             print_location(report->run, entry->file, 0);

@@ -49,7 +49,7 @@ static void print_paths(const struct report *report, struct memory_use *use, enu
         const struct region *region = &report->run->regions.items[path->region];
         print_figures(&path->figures, &use->total, order);
         fputs("  ", stdout);
-        print_name(stdout, path->path);
+        print_call_path(path->path, report->row_limit);
         if (*region->file) {
             fputs("  ", stdout);
             print_location(report->run, region->file, region->line);

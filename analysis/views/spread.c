@@ -47,7 +47,7 @@ static void print_spread(const struct report *report, const struct totals *total
         printf("%8.0f%%", 100 * spread_imbalance(&spread));
         print_holder(run, spread.holder, by_thread);
         print_region(run, order[i]->region, report->shows_locations);
-        puts(order[i]->flags & EXCLUSIVE_ESTIMATED ? " [estimated]" : "");
+        puts(exclusive_mark(order[i]->flags));
     }
     print_left_out(limit, totals->regions.count);
     free(order);

@@ -1,8 +1,13 @@
 /* The small pieces that every text view prints. */
 #include "analysis/views/view.h"
 
+#include "analysis/model/path_text.h"
 #include "analysis/sampling/samples.h"
 #include "runtime/format/constructs.h"
+
+enum {
+    LONGEST_WHOLE_PATH = 100
+};
 
 static void print_place(const char *file, uint32_t line)
 {
@@ -33,6 +38,14 @@ void print_region(const struct run *run, uint32_t region, bool with_location)
     print_with_place(&shown);
 }
 
+void print_call_path(const char *path, size_t row_limit)
+{
+    bool is_whole = row_limit == SIZE_MAX || strlen(path) <= LONGEST_WHOLE_PATH;
+    char *brief = is_whole ? NULL : brief_path(path);
+    print_name(stdout, is_whole ? path : brief);
+    free(brief);
+}
+
 const char *figure_mark(uint32_t flags)
 {
     return flags & INCLUSIVE_PARTIAL
@@ -40,6 +53,11 @@ const char *figure_mark(uint32_t flags)
            : flags & INCLUSIVE_ESTIMATED ? " [estimated]"
            : flags & EXCLUSIVE_ESTIMATED ? " [exclusive estimated]"
                                          : "";
+}
+
+const char *exclusive_mark(uint32_t flags)
+{
+    return flags & EXCLUSIVE_ESTIMATED ? figure_mark(flags & ~(uint32_t)INCLUSIVE_PARTIAL) : "";
 }
 
 struct figure as_amount(const struct run *run, size_t metric, double amount)

@@ -45,11 +45,18 @@ void print_region(const struct run *run, uint32_t region, bool with_location);
 /* The same, always with its place, for a region of no one run. */
 void print_with_place(const struct region *region);
 
+/* A path from path_text. A long one loses its callers' parameters, unless all rows were asked for.
+ */
+void print_call_path(const char *path, size_t row_limit);
+
 /* "file.c:12", relative to the run's directory where it lies below it; "" if unknown. */
 void print_location(const struct run *run, const char *file, uint32_t line);
 
 /* " [estimated]" and the like, for an enum figure_flag; "" for a measured figure. */
 const char *figure_mark(uint32_t flags);
+
+/* The same where only the exclusive figure is shown. */
+const char *exclusive_mark(uint32_t flags);
 
 /* A time with its unit, or a count with commas, as the metric needs. */
 struct figure as_amount(const struct run *run, size_t metric, double amount);

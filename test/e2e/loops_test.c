@@ -319,6 +319,35 @@ START_TEST(summary_finds_a_strided_loop)
 }
 END_TEST
 
+/* The loop is all of the program's work. */
+static const char *summary_of_loop(const char *body, int rounds)
+{
+    save_file("app.c",
+              text_of("#include <stdio.h>\n#define N 500\n"
+                      "double a[N], b[N], c[N], d[N], e[N], m[N][2]; int at[N]; FILE *out;\n"
+                      "__attribute__((noinline)) void work(void)\n"
+                      "{\n for (int i = 0; i < N; i++) { %s }\n}\n"
+                      "int main(void)\n{\n out = fopen(\"/dev/null\", \"w\");\n"
+                      " for (int i = 0; i < %d; i++) work();\n}\n",
+                      body, rounds));
+    return RUN("prof_cc.sh --prof-loops -O2 app.c -o app && ./app && prof summary");
+}
+
+START_TEST(summary_blames_the_layout_only_where_it_matters)
+{
+    ASSERT_LACKS(summary_of_loop("a[i] = b[i] + c[i] * d[i] + e[i] * m[i][0];", 300000),
+                 "Scattered");
+    const char *page = summary_of_loop("fprintf(out, \"%.200f\", m[i][0] + 1e300);", 100);
+    ASSERT_CONTAINS(page, "Loop: work");
+    ASSERT_CONTAINS(page, "No findings");
+    ASSERT_CONTAINS(page, "prof loops and prof roofline.");
+    ASSERT_CONTAINS(summary_of_loop("a[at[i]] += b[at[i]];", 30000), "Scattered");
+    /* The counts show that all of it stays in L1. */
+    ASSERT_LACKS(RUN("PROF_COUNT=1 ./app && ./app && prof summary"), "Scattered");
+    ASSERT_CONTAINS(RUN("prof runs"), " TIME count ");
+}
+END_TEST
+
 void add_tests(void)
 {
     const char *reason = CAN_COUNT ? NULL : "it needs x86-64, elfutils and libclang";
@@ -344,4 +373,5 @@ void add_tests(void)
     add_test(inner_loops_are_ranked_by_samples, 1,
              have_command("gcc") ? reason : "gcc is not installed");
     add_test(summary_finds_a_strided_loop, 1, reason);
+    add_test(summary_blames_the_layout_only_where_it_matters, 1, reason);
 }

@@ -57,6 +57,38 @@ START_TEST(the_tree_and_the_callers_follow_recursion)
 }
 END_TEST
 
+START_TEST(timed_loops_do_not_crowd_the_report)
+{
+    save_file("app.cc", "#include <prof.h>\n#include <stdlib.h>\nvoid *volatile kept;\n"
+                        "namespace mesh {\n"
+                        "void refine(const double *coordinates, const double *, int count)\n"
+                        "{\n for (int i = 0; i < 2; i++) kept = 0;\n"
+                        " for (int i = 0; i < count; i++) { prof_start(\"grow\");\n"
+                        "  kept = malloc(8); prof_stop(\"grow\"); }\n} }\n"
+                        "int main() { mesh::refine(0, 0, 5); prof_event(\"zones\", 1); }\n");
+    RUN("prof_cxx.sh --prof-loops -O1 app.cc -o app && PROF_TRACK_MEMORY=1 ./app");
+    ck_assert_str_eq(RUN("pprof --callees refine | grep -c 'CALLEES OF'"), "1\n");
+    ck_assert_str_eq(RUN("pprof --callees 'Loop: *' | grep -c 'CALLEES OF'"), "2\n");
+    ASSERT_CONTAINS(RUN("pprof --memory"), "main => mesh::refine => line 8 => grow");
+    ASSERT_CONTAINS(RUN("pprof --memory -n 0"), "int), line 8 => grow");
+    ck_assert_str_eq(RUN("./app && pprof | sed '/USER EVENTS/,/^$/!d' | grep -o 'zones\\|line .'"),
+                     "zones\nline 8\nline 7\n");
+}
+END_TEST
+
+START_TEST(a_crash_in_a_parallel_region_shows_none_of_prof)
+{
+    save_file("app.c", "int *volatile nowhere;\nvoid store(void) { *nowhere = 1; }\n"
+                       "void fill(void)\n{\n#pragma omp parallel num_threads(1)\n store();\n}\n"
+                       "int main(void) { fill(); }\n");
+    RUN("prof_cc.sh -g -fopenmp app.c -o app");
+    shell("ulimit -c 0; ./app");
+    const char *stack = RUN("pprof | sed '/^$/q'");
+    ASSERT_CONTAINS(stack, "main  app.c:8");
+    ASSERT_LACKS(stack, "runtime/");
+}
+END_TEST
+
 START_TEST(many_ranks_get_a_short_summary)
 {
     generate_large_profile("job", 4, 200);
@@ -134,6 +166,8 @@ void add_tests(void)
                             doctor_says_what_works_and_leaves_nothing};
     for (size_t i = 0; i < LENGTH(tests); i++)
         ADD_TEST_IF(HAVE_CLANG, tests[i], "needs libclang");
+    ADD_TEST_IF(HAVE_CLANG, timed_loops_do_not_crowd_the_report, "needs libclang");
+    ADD_TEST_IF(HAVE_ELFUTILS, a_crash_in_a_parallel_region_shows_none_of_prof, "needs elfutils");
     ADD_TEST(many_ranks_get_a_short_summary);
     ADD_TEST(intact_ranks_stay_readable);
 }

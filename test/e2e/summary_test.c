@@ -83,6 +83,32 @@ START_TEST(the_kernels_counts_show_small_writes)
 }
 END_TEST
 
+START_TEST(waiting_in_mpi_does_not_hide_small_writes)
+{
+    RUN("prof_cc.sh -O2 " PROGRAMS "/ranks.c -o app && %s -n 2 ./app writes",
+        test_mpi(CONFIGURED_MPI).launcher);
+    ASSERT_CONTAINS(RUN("prof summary"), "Small writes in save");
+}
+END_TEST
+
+START_TEST(a_hot_spot_in_the_kernel_names_its_user)
+{
+    RUN("cc -O2 -g -fno-inline " PROGRAMS "/alone.c -o app && prof run -- ./app writes");
+    const char *spots = RUN("prof summary --brief | grep '^ *[0-9.]*%%'");
+    ASSERT_CONTAINS(spots, ", most of all for save (");
+    ASSERT_LACKS(spots, "[exclusive estimated]"); /* pprof marks a sampled routine [estimated] */
+}
+END_TEST
+
+START_TEST(a_saving_beyond_the_named_routine_is_explained)
+{
+    WRITE_RANK("run", 0, {"mesh", 4}, {"fields", 3}, {"MPI_Barrier()", 0.01});
+    WRITE_RANK("run", 1, {"MPI_Barrier()", 7});
+    ASSERT_CONTAINS(text_at(JSON_FROM("prof summary --json run"), "findings.0.evidence"),
+                    "in mesh, for 4.00 s, while the other ranks wait. The saving also counts");
+}
+END_TEST
+
 START_TEST(a_sleeping_library_thread_is_left_out)
 {
     save_file("app.c",
@@ -174,8 +200,14 @@ void add_tests(void)
     add_test(problems_of_ranks, 1, test_mpi(CONFIGURED_MPI).absence);
     ADD_TEST(problems_of_threads);
     ADD_TEST(problems_of_one_thread);
-    ADD_TEST_IF(!shell("grep -q 'syscr: [1-9]' /proc/self/io").status,
-                the_kernels_counts_show_small_writes, "this kernel does not count system calls");
+    const char *uncounted = shell("grep -q 'syscr: [1-9]' /proc/self/io").status
+                                ? "this kernel does not count system calls"
+                                : NULL;
+    add_test(the_kernels_counts_show_small_writes, 1, uncounted);
+    add_test(waiting_in_mpi_does_not_hide_small_writes, 1,
+             uncounted ?: test_mpi(CONFIGURED_MPI).absence);
+    ADD_TEST_IF(HAVE_ELFUTILS, a_hot_spot_in_the_kernel_names_its_user, "needs elfutils");
+    ADD_TEST(a_saving_beyond_the_named_routine_is_explained);
     ADD_TEST(a_sleeping_library_thread_is_left_out);
     ADD_TEST(efficiencies_follow_pop);
     ADD_TEST(ranks_that_are_slow_in_turn_are_found);

@@ -3,6 +3,7 @@
 
 #include "analysis/analyses/formula.h"
 #include "analysis/exporters/csv_fields.h"
+#include "analysis/model/path_text.h"
 #include "analysis/model/profile.h"
 #include "analysis/support/text.h"
 #include "test/support/testing.h"
@@ -74,6 +75,24 @@ START_TEST(figures_read_naturally)
 }
 END_TEST
 
+START_TEST(a_brief_path_keeps_every_step)
+{
+    static const char *const paths[][2] = {
+        {"main => A::run(int) const => Loop: A::run(int), line 9 => alloc(long)",
+         "main => A::run => line 9 => alloc(long)"},
+        {"B::operator()(void (*)(int)) => f(int)::lambda@3 => (kernel) => x",
+         "B::operator() => f(int)::lambda@3 => (kernel) => x"},
+        {"Loop: a, line 2 => step (cold) => ) =>  => b",
+         "Loop: a, line 2 => step (cold) => ) =>  => b"},
+        {"", ""}};
+    for (size_t i = 0; i < LENGTH(paths); i++) {
+        char *brief = brief_path(paths[i][0]);
+        ck_assert_str_eq(brief, paths[i][1]);
+        free(brief);
+    }
+}
+END_TEST
+
 START_TEST(text_stays_text)
 {
     char written[256] = "";
@@ -95,5 +114,6 @@ void add_tests(void)
     ADD_TEST(long_and_deep_formulas_are_refused);
     ADD_TEST(events_merge_without_losing_the_deviation);
     ADD_TEST(figures_read_naturally);
+    ADD_TEST(a_brief_path_keeps_every_step);
     ADD_TEST(text_stays_text);
 }

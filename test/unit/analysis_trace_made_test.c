@@ -192,7 +192,7 @@ START_TEST(a_wait_is_blamed_on_the_last_sender)
     ASSERT_NEAR(late->waited, 0.6, 1e-9);
     ck_assert_uint_eq(late->sites.count, 1);
     ck_assert_int_eq(late->sites.items->worst_sender, 2);
-    json_t *json = trace_findings_json(findings, findings->trace->run);
+    json_t *json = trace_findings_json(findings, findings->trace->run, SIZE_MAX);
     json_t *senders = json_object_get(json_object_get(json, "late_senders"), "senders");
     ck_assert_uint_eq(json_array_size(senders), 1);
     json_decref(json);

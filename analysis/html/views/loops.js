@@ -16,17 +16,21 @@ function vectorText({ vectorisation, vector_bits: bits, vector_lanes: lanes }) {
   return vectorisation + width;
 }
 
-// Each label takes the first place around its dot that no earlier label has.
+// Each label takes the first place around its dot that no earlier label has. A line leads to a far one.
 function labelsFor(points) {
   const taken = points.map(({ x, y }) => ({ left: x - 5, right: x + 5, y }));
   return points.slice(0, MOST_LABELLED).map(({ x, y, text }) => {
     const width = 6.2 * text.length;
-    const place = [[11, 0], [-11 - width, 0], [9, 14], [9, -14], [-9 - width, 14], [-9 - width, -14]]
+    const place = [0, 14, -14, 28, -28, 42, -42].flatMap((dy) => [11, 34].flatMap((dx) => [[dx, dy], [-dx - width, dy]]))
       .map(([dx, dy]) => ({ left: x + dx, right: x + dx + width, y: y + dy }))
       .find((box) => !taken.some((other) => box.left < other.right && other.left < box.right && Math.abs(box.y - other.y) < 12));
     if (!place) return null;
     taken.push(place);
-    return svg('text', { x: place.left, y: place.y + 4 }, text);
+    const near = place.left > x ? place.left - 2 : place.right + 2;
+    return [
+      Math.hypot(near - x, place.y - y) > 20 && svg('path', { d: `M${x} ${y}L${near} ${place.y}`, stroke: 'var(--other)' }),
+      svg('text', { x: place.left, y: place.y + 4 }, text),
+    ];
   });
 }
 
@@ -87,7 +91,7 @@ function loopTable(loops, isPlaced) {
   const placed = (key, label, shown, help) => ({ key, label, help, value: (row) => row.roofline?.[key] ?? null, format: shown });
   return prof.table({
     id: 'loops', rows: loops, sort: 'seconds', limit: 15,
-    columns: [{ ...columns.foreignRoutine, label: 'Loop' },
+    columns: [{ ...columns.foreignRoutine, label: 'Loop', class: 'name.loop' },
       { key: 'seconds', label: 'Time', format: format.seconds, bar: true, mark: (row) => (row.estimated ? '≈ ' : '') },
       { key: 'entries', label: 'Entries', format: format.count }, trips('mean', 'Trips'),
       { key: 'vectorisation', label: 'Vectorisation', value: vectorText },
@@ -108,6 +112,7 @@ function nestCard(loop) {
   const describe = (inner) => el('li', null,
     el('strong', null, `Line ${inner.line}: ${inner.vectorisation === 'unknown' && !inner.reason ? 'no report from the compiler' : vectorText(inner)}`),
     inner.reason && ` (${inner.reason})`,
+    inner.vectorisation === 'scalar' && loop.vectorisation === 'vectorised' && '; yet most of the arithmetic ran in vectors',
     inner.depth > 0 && inner.sampled_share !== null && `, ${format.percent(inner.sampled_share)} of the samples`,
     ['indirect', 'unknown', 'constant stride', 'unit stride', 'invariant'].map((pattern) =>
       references(inner, pattern).length > 0 && el('div', null, `${pattern}: `, el('code', null, references(inner, pattern).join('  ')))));

@@ -6,6 +6,8 @@ function spreadColumns({ region, [prof.measure()]: byMetric }) {
   const place = new Map(region.map((id, i) => [id, i]));
   const of = (row, key) => figures[key][place.get(row.region)];
   const range = (row) => {
+    // In a large run, one rank may have a row that the whole run has not.
+    if (!place.has(row.region)) return '–';
     const at = (key) => (100 * of(row, key)) / (of(row, 'max') || 1);
     return el('span.range', {
       tip: () => [

@@ -46,8 +46,8 @@ function finding(found) {
 const hotSpots = (spots) =>
   prof.table({
     id: 'hot', isOrdered: true,
-    rows: spots.map((spot) => ({ ...spot, region: spot.id })),
-    columns: [prof.columns.placed, {
+    rows: spots.map((spot) => ({ ...spot, region: spot.id, user: spot.used_by?.id })),
+    columns: [prof.columns.placed, ...(spots.some((spot) => spot.used_by) ? [prof.columns.routine('user', 'Most of all for')] : []), {
       key: 'share', label: 'Share of time', format: format.percent, bar: true,
       mark: (spot) => (spot.estimated ? '≈ ' : ''),
     }],

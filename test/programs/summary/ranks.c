@@ -1,5 +1,6 @@
 /* An MPI program with the problem that its argument names, or none. */
 #include <mpi.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "work.h"
@@ -18,6 +19,14 @@ void relax(double seconds)
 void assemble(void)
 {
     WORK(0.1);
+}
+
+void save(void)
+{
+    FILE *out = fopen("values", "w");
+    for (double end = now() + 0.4; now() < end; fflush(out))
+        fputc('x', out);
+    fclose(out);
 }
 
 void exchange(int other, int pieces)
@@ -46,6 +55,12 @@ int main(int argc, char **argv)
                                                     : !strcmp(argv[1], "turns") && rank == step % 2;
         relax(is_slow ? 0.2 : is_tiny ? 0.001 : !strcmp(argv[1], "healthy") ? 0.2 : 0.02);
         exchange(1 - rank, is_tiny ? VALUES : 1);
+    }
+    if (!strcmp(argv[1], "writes")) { /* rank 0 waits for longer than it then writes */
+        relax(0.5 * rank);
+        MPI_Barrier(MPI_COMM_WORLD);
+        if (rank == 0)
+            save();
     }
     MPI_Finalize();
     return 0;
