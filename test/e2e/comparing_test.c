@@ -167,8 +167,19 @@ START_TEST(a_cut_down_run_keeps_its_figures)
 }
 END_TEST
 
+START_TEST(calls_of_one_rank_among_several_show_as_a_fraction)
+{
+    for (int rank = 0; rank < 2; rank++)
+        WRITE_RANK("before", rank, {"solve", 1});
+    WRITE_RANK("after", 0, {"solve", 1}, {"save", 1});
+    WRITE_RANK("after", 1, {"solve", 1});
+    ASSERT_CONTAINS(RUN("prof diff before after"), "(calls: 0 to 0.5)");
+}
+END_TEST
+
 void add_tests(void)
 {
+    ADD_TEST(calls_of_one_rank_among_several_show_as_a_fraction);
     ADD_TEST(diff_follows_routines_through_edits);
     ADD_TEST(the_gate_fails_only_over_its_limit);
     ADD_TEST(repeats_tell_change_from_noise);

@@ -30,7 +30,9 @@ static void check_planted(const char *program, const struct planted *planted, si
                           !strcmp(text_at(summary, "findings.0.kind"), each->kind),
                       "%s is not first in:\n%s", each->kind, page);
         ck_assert_str_eq(text_at(summary, "findings.0.routine"), each->routine);
-        ASSERT_CONTAINS(page, text_of("%s:%.0f)", program, number_at(summary, "findings.0.line")));
+        if (HAVE_CLANG) /* the compiler's probes have no lines of their own */
+            ASSERT_CONTAINS(page,
+                            text_of("%s:%.0f)", program, number_at(summary, "findings.0.line")));
         ASSERT_CONTAINS(RUN("prof summary --brief"), text_at(summary, "findings.0.title"));
         RUN("%s", text_at(summary, "findings.0.see.command"));
     }

@@ -57,7 +57,7 @@ START_TEST(any_symbol_gives_a_name)
     static const char alphabet[] = "_ZNQMPODmp.@14abIE";
     uint64_t seed = 1;
     for (int round = 0; round < 20000; round++) {
-        char symbol[64];
+        char symbol[128];
         size_t length = (size_t)snprintf(symbol, sizeof symbol, "%s",
                                          names[next_random(&seed, LENGTH(names))].symbol);
         symbol[next_random(&seed, length)] = alphabet[next_random(&seed, sizeof alphabet)];
