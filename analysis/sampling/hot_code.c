@@ -95,9 +95,9 @@ struct hot_code find_hot_code(const struct run *run, const thread_list *threads)
         FOR_EACH (frame, samples.frames) {
             if (!frame->count)
                 continue;
-            if (frame->site != NONE)
-                running_at_site[frame->site] += frame->running;
-            stack_calls(&calls, sampled, &samples, frame);
+            const struct site *site = stack_calls(&calls, sampled, &samples, frame);
+            if (site)
+                running_at_site[site - sampled->sites.items] += frame->running;
             add_stack(&tally, frame, &calls);
         }
     }

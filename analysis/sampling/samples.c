@@ -206,6 +206,8 @@ void sampled_run_open(struct run *run)
     if (!sampled)
         return;
     run_attach(run, &attachment_key, sampled);
+    sampled->measurement_region =
+        run_add_region(run, (struct region){KIND_SAMPLE, "(measurement)", "", 0, 0});
     sampled->gap_region =
         run_add_region(run, (struct region){KIND_SAMPLE, "(unknown callers)", "", 0, 0});
     sampled->kernel_region =

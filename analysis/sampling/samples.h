@@ -24,7 +24,7 @@ struct site {
 
 struct sampled_run {
     LIST_OF(struct site) sites;
-    uint32_t gap_region, kernel_region, blocked_region;
+    uint32_t gap_region, kernel_region, blocked_region, measurement_region;
 
     /* For thread_samples_load. */
     LIST_OF(struct code_module) modules;

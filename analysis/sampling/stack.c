@@ -23,8 +23,23 @@ static bool is_main(const struct site *site)
     return site->place.frame_count && !strcmp(site->place.frames->routine, "main");
 }
 
-void stack_calls(call_list *calls, const struct sampled_run *sampled,
-                 const struct thread_samples *samples, const struct stack_frame *innermost)
+/* The runtime also calls on the program's behalf, as when it stands in for malloc; but not these.
+ */
+static bool works_for_prof(const struct site *caller, const struct site *callee)
+{
+    static const char *const helpers[] = {"syscall", "__errno_location", "pthread_setcancelstate",
+                                          "clock_gettime", "PAPI_read"};
+    if (caller->role != CODE_OF_PROF || !callee->place.frame_count)
+        return false;
+    for (size_t i = 0; i < COUNT_OF(helpers); i++)
+        if (!strcmp(callee->place.frames->routine, helpers[i]))
+            return true;
+    return false;
+}
+
+const struct site *stack_calls(call_list *calls, const struct sampled_run *sampled,
+                               const struct thread_samples *samples,
+                               const struct stack_frame *innermost)
 {
     const struct site *sites[DEEPEST_STACK];
     size_t count = 0;
@@ -40,8 +55,15 @@ void stack_calls(call_list *calls, const struct sampled_run *sampled,
     } else if (!count || !is_main(sites[count - 1])) {
         APPEND(*calls, (struct call){sampled->gap_region, CODE_OF_PROGRAM, NULL});
     }
-    while (count)
-        add_calls(calls, sites[--count]);
+    const struct site *site = NULL;
+    while (count) {
+        add_calls(calls, site = sites[--count]);
+        if (count && works_for_prof(site, sites[count - 1])) {
+            APPEND(*calls, (struct call){sampled->measurement_region, CODE_OF_PROF, NULL});
+            break;
+        }
+    }
+    return site;
 }
 
 /* The name without scope, template arguments or parameters, on which the instrumentors and the

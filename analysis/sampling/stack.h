@@ -14,9 +14,10 @@ struct call {
 typedef LIST_OF(struct call) call_list;
 
 /* The stack that ends at a frame, with inlined routines, and without the code that starts a thread.
- */
-void stack_calls(call_list *calls, const struct sampled_run *sampled,
-                 const struct thread_samples *samples, const struct stack_frame *innermost);
+   Returns the innermost site, or prof's own where the rest is its work; NULL if there is none. */
+const struct site *stack_calls(call_list *calls, const struct sampled_run *sampled,
+                               const struct thread_samples *samples,
+                               const struct stack_frame *innermost);
 
 /* Where the calls begin that were made from within the probe's node. */
 size_t calls_within_probe(const call_list *calls, const struct run *run,

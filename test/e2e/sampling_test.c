@@ -195,6 +195,21 @@ START_TEST(counters_follow_the_samples)
 }
 END_TEST
 
+START_TEST(reading_counters_is_not_blamed_on_the_program)
+{
+    save_file("app.c",
+              "#include <prof.h>\n#include <time.h>\n"
+              "int main(void) { while (clock() < CLOCKS_PER_SEC / 4)\n"
+              "for (int i = 0; i < 999; i++) { prof_start(\"t\"); prof_stop(\"t\"); } }\n");
+    RUN("prof_cc.sh --prof-off -O2 app.c -o app && "
+        "prof run -q --sampling --no-throttle --metrics TIME:CPU_TIME:perf::PAGE-FAULTS ./app");
+    struct table table = table_export("csv");
+    ck_assert_double_gt(table_sum(&table, "name=(measurement)", "inclusive"), 0);
+    ck_assert_uint_eq(table_count(&table, "name=syscall"), 0);
+    ASSERT_LACKS(RUN("pprof --samples -n 0"), "syscall");
+}
+END_TEST
+
 START_TEST(diff_matches_sampled_routines_with_probed_ones)
 {
     save_file("app.cpp", "#include <ctime>\ntypedef struct grid_tag {} grid;\n"
@@ -279,6 +294,8 @@ void add_tests(void)
     add_test(openmp_time_is_within_its_callers, 1, no_names);
     bool can_count = strstr(shell("prof doctor | grep 'software counters'").output, " yes ");
     add_test(counters_follow_the_samples, 1, can_count ? no_names : "needs PAPI's software events");
+    add_test(reading_counters_is_not_blamed_on_the_program, 1,
+             can_count ? no_names : "needs PAPI's software events");
     add_test(diff_matches_sampled_routines_with_probed_ones, 1, no_cxx ?: no_probes);
     add_test(generated_code_is_named_by_its_map, 1, no_names);
     add_test(names_outlive_the_binary_or_their_loss_is_told, 2, no_names);
