@@ -33,6 +33,15 @@ START_TEST(configure_finds_libraries_where_sites_keep_them)
 }
 END_TEST
 
+START_TEST(configure_makes_its_directories_absolute)
+{
+    ASSERT_CONTAINS(RUN("export HOME=/home/u && " CONFIGURE "--prefix=~/prof && cat config.mk"),
+                    "PREFIX := /home/u/prof\n");
+    ASSERT_CONTAINS(RUN("mkdir here && cd here && ../configure --prefix=inst && cat ../config.mk"),
+                    "/here/inst\n");
+}
+END_TEST
+
 START_TEST(configure_refuses_a_prefix_without_the_library)
 {
     struct outcome outcome = shell("mkdir -p empty/lib && " CONFIGURE "--with-zlib=empty");
@@ -72,6 +81,7 @@ END_TEST
 
 void add_tests(void)
 {
+    ADD_TEST(configure_makes_its_directories_absolute);
     ADD_TEST_IF(!access("/usr/include/jansson.h", R_OK) && !access("/usr/include/zlib.h", R_OK),
                 configure_finds_libraries_where_sites_keep_them,
                 "needs the system's jansson and zlib");
