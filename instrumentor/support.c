@@ -69,6 +69,17 @@ const char *after(const char *text, const char *prefix)
     return text && starts_with(text, prefix) ? text + strlen(prefix) : NULL;
 }
 
+const char *after_any(const char *text, const char *prefixes)
+{
+    while (text && *prefixes) {
+        size_t length = strcspn(prefixes, " ");
+        if (*text == *prefixes && !strncmp(text, prefixes, length))
+            return text + length;
+        prefixes += length + (prefixes[length] == ' ');
+    }
+    return NULL;
+}
+
 bool is_one_of(const char *text, size_t length, const char *words)
 {
     while (*words) {

@@ -42,6 +42,9 @@ bool ends_with(const char *text, const char *suffix);
 /* What follows the prefix, or NULL. `text` may be NULL. */
 const char *after(const char *text, const char *prefix);
 
+/* The same for the first that fits of some prefixes, parted by single spaces. */
+const char *after_any(const char *text, const char *prefixes);
+
 /* Is the text, of `length` bytes, one of the words in a list parted by single spaces? */
 bool is_one_of(const char *text, size_t length, const char *words);
 

@@ -80,6 +80,11 @@ int build(struct command *command)
     if (!is_careful && !failure &&
         (!command_has(command, LANGUAGE_FORTRAN) || capture_is_empty(messages))) {
         word_list words = probed_words(command, false);
+        /* A copy may earn warnings that its original does not, and those must not cost the compile.
+         */
+        if (command_flag(command, "-Werror") && command->source_count == 1 &&
+            !command_has(command, LANGUAGE_FORTRAN))
+            words_add(&words, "-Wno-error");
         int status = child_run(&words, (struct streams){.out = messages, .errors = messages});
         finish_side_checks(command);
         if (!status && ((capture_is_empty(messages) && !originals_have_warnings()) ||

@@ -8,6 +8,26 @@
 
 #include "wrappers/child.h"
 
+/* No front end gives these, so asking it would be wasted. */
+#define OF_OPTIMISER "clobbered maybe-uninitialized stringop- pass-failed use-after-free"
+
+/* Only a front end gives these. It keeps them back in a macro's expansion, which a copy has lost.
+ */
+#define OF_EXPANSIONS                                                                          \
+    "tautological- parentheses self-assign unused-value constant-logical-operand type-limits " \
+    "logical-op duplicated- unreachable-code extra-semi empty-body pointer-bool-conversion "   \
+    "bitwise- string-plus- pedantic gnu- c11-extensions old-style-cast zero-as-null"
+
+/* Does a message end in the flag, such as [-Wclobbered], of a warning that starts like one of
+ * these? */
+static bool has_warning_of(const char *text, const char *kinds)
+{
+    for (const char *at = text; (at = strstr(at, "-W")); at++)
+        if (at > text && strchr("[K", at[-1]) && after_any(at + 2, kinds)) /* K ends a colour */
+            return true;
+    return false;
+}
+
 /* Each "FILE:LINE:COLUMN: warning: TEXT", less its column, between newlines. The notes of a warning
    are left out, since those on macros have no counterpart in a copy. */
 static char *list_messages(const char *text)
@@ -36,8 +56,11 @@ bool messages_cover(const char *original, const char *copy)
 {
     char *known = list_messages(original), *wanted = list_messages(copy);
     bool covers = wanted[1];
-    for (const char *at = wanted; covers && at[1]; at = strchr(at + 1, '\n'))
-        covers = memmem(known, strlen(known), at, strcspn(at + 1, "\n") + 2);
+    for (const char *at = wanted; covers && at[1]; at = strchr(at + 1, '\n')) {
+        char *message = must(strndup(at, strcspn(at + 1, "\n") + 2));
+        covers = has_warning_of(message, OF_EXPANSIONS) || strstr(known, message);
+        free(message);
+    }
     free(known);
     free(wanted);
     return covers;
@@ -73,11 +96,13 @@ static const char *last_line(const char *text)
     return start;
 }
 
-/* The linker speaks last, so it has not if both texts end alike, or in a quotation of source. */
+/* The linker speaks last, so it has not if both texts end alike, in a quotation of source, or in
+   clang's count of warnings. */
 static bool ends_alike(const char *original, const char *copy)
 {
     const char *quotation = " 0123456789", *end = last_line(copy);
-    return !strcmp(last_line(original), end) || end[strspn(end, quotation)] == '|';
+    return !strcmp(last_line(original), end) || end[strspn(end, quotation)] == '|' ||
+           ends_with(end, " generated.\n");
 }
 
 static bool is_checked(const struct command *command, const struct argument *input, bool is_fortran)
@@ -118,20 +143,9 @@ bool originals_have_warnings(void)
     return check.text && *check.text;
 }
 
-/* No front end gives these, so asking it would be wasted. */
-static bool comes_from_optimiser(const char *text)
-{
-    static const char *const tags[] = {"-Wclobbered", "-Wmaybe-uninitialized", "-Wstringop-",
-                                       "-Wpass-failed", "-Wuse-after-free"};
-    for (size_t i = 0; i < COUNT_OF(tags); i++)
-        if (strstr(text, tags[i]))
-            return true;
-    return false;
-}
-
 bool show_front_end_warnings(const struct command *command, const char *said_of_copy)
 {
-    if (comes_from_optimiser(said_of_copy) || !run_check(command, said_of_copy))
+    if (has_warning_of(said_of_copy, OF_OPTIMISER) || !run_check(command, said_of_copy))
         return false;
     if (*said_of_copy && (!messages_cover(check.text, said_of_copy) ||
                           (!command->stop_flag && !ends_alike(check.text, said_of_copy))))

@@ -13,6 +13,6 @@ bool show_front_end_warnings(const struct command *command, const char *said_of_
 bool check_originals(const struct command *command);
 bool originals_have_warnings(void);
 
-/* Does `original` have every message of `copy`, at the same file and line? False if `copy` has
-   none that can be recognised. */
+/* Does `original` have every message of `copy`, at the same file and line, apart from those that
+   expanding macros may bring about? False if `copy` has none that can be recognised. */
 bool messages_cover(const char *original, const char *copy);

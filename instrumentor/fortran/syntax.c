@@ -3,17 +3,6 @@
 #include <ctype.h>
 #include <string.h>
 
-const char *after_any(const char *text, const char *prefixes)
-{
-    while (text && *prefixes) {
-        size_t length = strcspn(prefixes, " ");
-        if (*text == *prefixes && !strncmp(text, prefixes, length))
-            return text + length;
-        prefixes += length + (prefixes[length] == ' ');
-    }
-    return NULL;
-}
-
 const char *skip_name(const char *at)
 {
     return isdigit((unsigned char)*at) ? at : at + name_length(at);

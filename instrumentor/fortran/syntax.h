@@ -9,9 +9,6 @@ struct word {
     size_t length;
 };
 
-/* Like `after`, for the first that fits of some prefixes, parted by single spaces. */
-const char *after_any(const char *text, const char *prefixes);
-
 /* The name at `at`; its length is 0 if there is none. */
 struct word name_at(const char *at);
 const char *skip_name(const char *at);

@@ -49,6 +49,8 @@ static const struct {
     {false, "$CC -Wall -Wextra -c warns.c; $CC -Wall -Werror -c warns.c -o w2.o; "
             "$CC -Wall -fdiagnostics-color=always -c warns.c"},
     {false, "$CC -Wall -c layout.c; $CC -Wall -O2 -c late.c; $CC -c broken.c"},
+    {false,
+     "$CC -Wall -Werror -O2 -c late.c; $CC -Wall -Werror -c layout.c; $CC -Wall -Werror -c same.c"},
     {true, "$CC -Wall warns.c work.c src/main.c -o app"},
     {true, "$CC -c work.c && $CC -Wall -O2 late.c work.o src/main.c -Wl,--defsym,g=work -o app"},
     {true, "$CC -Wall warns.c work.c src/main.c -lm -Wl,-y,work -o app 2>&1 | sed 's/.*[.]o://'"},
@@ -77,6 +79,8 @@ static void write_sources(void)
               "    if (a)\n        f();\n        f();\n    if (a)\n        BOTH;\n}\n");
     save_file("tree/late.c", "static void never(void) {}\nint g(int);\n"
                              "int late(int a) { int b; if (a) b = g(a); return g(0) + g(b); }\n");
+    save_file("tree/same.c", "#define SAME(a, b) ((a) == (b))\nint same(int a) { while (SAME(a, a) "
+                             "&& a) a--; return a; }\n");
     save_file("tree/broken.c", "int broken(void) { for (;;) return x; }\n");
 }
 
@@ -161,6 +165,40 @@ START_TEST(routine_for_another_target_is_probed)
 }
 END_TEST
 
+START_TEST(portable_probes_keep_the_vectorisers_remarks)
+{
+    save_file("t.c", "__attribute__((target_clones(\"default\", \"arch=haswell\")))\n"
+                     "void twice(float *x, int n) { for (int i = 0; i < n; i++) x[i] *= 2; }\n");
+    ASSERT_CONTAINS(
+        RUN("prof_cc.sh --prof-loops --prof-verbose -O3 -c t.c 2>&1 | grep '[.]i ' | tail -n 1"),
+        "-fopt-info-vec");
+}
+END_TEST
+
+/* Compilers keep some warnings back within a macro, which the copy has lost. */
+START_TEST(warnings_of_expansions_cost_no_second_compile)
+{
+    write_sources();
+    const char *compiler = _i ? "clang" : "gcc";
+    ck_assert_str_eq(RUN("cd tree && PROF_CC=%s prof_cc.sh --prof-verbose -Wall -Werror -c same.c "
+                         "2>&1 | grep -c '^prof: %s.* -c .*[.]i'",
+                         compiler, compiler),
+                     "1\n");
+    ASSERT_LACKS(
+        RUN("cd tree && PROF_CC=%s prof_cc.sh --prof-verbose -Wall -c same.c 2>&1", compiler),
+        "-c same.c");
+}
+END_TEST
+
+START_TEST(mistaken_option_ends_with_status_2)
+{
+    struct outcome outcome = shell("prof_cc.sh --prof-loop -c t.c");
+    ck_assert_int_eq(outcome.status, 2);
+    ASSERT_CONTAINS(outcome.errors, "prof: --prof-loop is not an option");
+    ck_assert_int_eq(shell("PROF_OPTIONS=-O2 prof_cc.sh -c t.c").status, 2);
+}
+END_TEST
+
 START_TEST(packing_by_macro_is_kept)
 {
     save_file("p.c", "#define TIGHT 1\n#pragma pack(TIGHT)\nstruct s { char c; int i; };\n"
@@ -178,8 +216,11 @@ void add_tests(void)
     add_test(falls_back_step_by_step, 3, no_gcc);
 #ifdef __x86_64__
     add_test(routine_for_another_target_is_probed, 1, no_gcc);
+    add_test(portable_probes_keep_the_vectorisers_remarks, 1, no_gcc);
 #else
     add_test(routine_for_another_target_is_probed, 1, "its targets are x86-64's");
 #endif
+    add_test(warnings_of_expansions_cost_no_second_compile, 2, no_gcc ? no_gcc : no_clang);
+    ADD_TEST(mistaken_option_ends_with_status_2);
     add_test(packing_by_macro_is_kept, 1, no_clang);
 }
