@@ -60,6 +60,13 @@ static bool cannot_hold_a_probe(const struct unit *unit, const struct routine *r
     return false;
 }
 
+/* May a selection file have asked for loops or lines in it? */
+static bool is_selected_within(const struct unit *unit, const struct routine *routine)
+{
+    return routine->choice.loop_depth > unit->options.loops ||
+           selection_ranges(&unit->selection, file_of(unit, routine)).count;
+}
+
 void choose_routines(struct unit *unit)
 {
     bar_device_code(unit);
@@ -68,16 +75,20 @@ void choose_routines(struct unit *unit)
     FOR_EACH (routine, unit->routines) {
         struct routine_identity identity = {
             .name = routine->qualified_name,
-            .file = line_at(unit, routine->name_offset)->file,
+            .file = file_of(unit, routine),
             .result = routine->result,
             .parameters = routine->parameters,
         };
         routine->choice = selection_for_routine(&unit->selection, &identity);
         routine->is_barred = routine->is_barred || cannot_hold_a_probe(unit, routine);
-        routine->is_probed =
-            !routine->is_barred && !routine->choice.is_excluded &&
-            (routine->is_main ||
-             (!routine->timer_effect && (routine->choice.is_forced || !is_trivial(unit, routine))));
+        if (routine->is_barred || routine->choice.is_excluded ||
+            (routine->timer_effect && !routine->is_main))
+            continue;
+        bool is_spared =
+            !routine->is_main && !routine->choice.is_forced && is_trivial(unit, routine);
+        routine->is_probed = !is_spared || routine->small_when;
+        routine->spares_small =
+            is_spared && routine->small_when && !is_selected_within(unit, routine);
     }
 }
 

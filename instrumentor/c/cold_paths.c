@@ -65,3 +65,16 @@ bool is_cold_branch(const struct unit *unit, CXCursor code, CXCursor parent)
            (is_if &&
             (starts_with(unit->code + start, "[[unlikely]]") || ends_without_return(unit, code)));
 }
+
+bool is_branch(const struct unit *unit, CXCursor code, CXCursor parent)
+{
+    enum CXCursorKind kind = clang_getCursorKind(parent);
+    if (kind == CXCursor_IfStmt || kind == CXCursor_ConditionalOperator)
+        return span_of(code).start > span_of(first_child(parent)).start;
+    if (kind != CXCursor_CompoundStmt)
+        return false;
+    struct span block = span_of(parent), next = next_token(unit, span_of(code).end);
+    next = token_is(unit, next, ";") ? next_token(unit, next.end) : next;
+    return next.end == block.end &&
+           span_has_token(unit, (struct span){block.start, span_of(code).start}, "return");
+}

@@ -143,8 +143,9 @@ static size_t find_colon(const struct unit *unit, const struct routine *routine)
 
 bool probe_initialisers(struct unit *unit, const struct routine *routine, const struct site *site)
 {
-    if (kind_of(routine) != CXCursor_Constructor || routine->is_constexpr || unit->is_cautious ||
-        routine->choice.kind != SITE_ROUTINE || unit_has_error_in(unit, routine->head))
+    if (kind_of(routine) != CXCursor_Constructor || routine->is_constexpr ||
+        routine->spares_small || unit->is_cautious || routine->choice.kind != SITE_ROUTINE ||
+        unit_has_error_in(unit, routine->head))
         return false;
     struct initialisers list = {unit, routine, site, .next = find_colon(unit, routine)};
     if (list.next)

@@ -82,6 +82,12 @@ size_t end_of_previous_token(const struct unit *unit, size_t offset)
     return offset;
 }
 
+bool follows(const struct unit *unit, size_t offset, const char *symbol)
+{
+    size_t end = end_of_previous_token(unit, offset), length = strlen(symbol);
+    return end >= length && starts_with(unit->code + end - length, symbol);
+}
+
 char *span_text(const struct unit *unit, struct span span)
 {
     return must(strndup(unit->code + span.start, span.end - span.start));

@@ -23,6 +23,9 @@ bool span_has_token(const struct unit *unit, struct span span, const char *words
 /* The offset just past the last token before `offset`; 0 if there is none. */
 size_t end_of_previous_token(const struct unit *unit, size_t offset);
 
+/* Does the code before `offset` end in `symbol`? */
+bool follows(const struct unit *unit, size_t offset, const char *symbol);
+
 char *span_text(const struct unit *unit, struct span span);
 
 /* libclang's extents leave out attributes that come first; this takes them in. */

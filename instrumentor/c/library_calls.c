@@ -17,7 +17,8 @@
     "get get_if index value value_or has_value extent stride rows cols coeff coeffRef first last " \
     "subspan move forward addressof as_const ref cref swap exchange min max clamp lowest epsilon " \
     "infinity quiet_NaN real imag norm make_pair make_tuple tie forward_as_tuple next prev "       \
-    "distance load store fetch_add fetch_sub bit_cast popcount countl_zero countr_zero terminate"
+    "distance load store fetch_add fetch_sub bit_cast popcount countl_zero countr_zero terminate " \
+    "advance declval eof to_int_type to_char_type"
 
 /* Every operator and constructor of these is cheap. */
 #define LIGHT_TYPES \

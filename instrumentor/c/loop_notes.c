@@ -32,12 +32,6 @@ static const char *code_after(const struct unit *unit, size_t offset)
     return unit->code + next_token(unit, offset).start;
 }
 
-static bool follows(const struct unit *unit, size_t offset, const char *symbol)
-{
-    size_t end = end_of_previous_token(unit, offset), length = strlen(symbol);
-    return end >= length && starts_with(unit->code + end - length, symbol);
-}
-
 /* Does an operand, or the type of a declaration, end just before the offset? */
 static bool follows_operand(const struct unit *unit, size_t offset)
 {

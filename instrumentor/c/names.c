@@ -5,6 +5,8 @@
 
 #include "instrumentor/c/lexer.h"
 
+#define NAMELESS_SCOPE "(anonymous namespace)::"
+
 /* A longer list loses its template arguments, and then its last parameters. */
 enum {
     LONGEST_PARAMETER_LIST = 48
@@ -79,6 +81,8 @@ static enum CXChildVisitResult list_parameter(CXCursor child, CXCursor parent, C
     char *type = clang_isInvalidDeclaration(child) && listing->unit->is_cxx
                      ? written_type(listing->unit, child)
                      : take_string(clang_getTypeSpelling(clang_getCursorType(child)));
+    for (char *at; (at = strstr(type, NAMELESS_SCOPE));)
+        memmove(at, at + strlen(NAMELESS_SCOPE), strlen(at + strlen(NAMELESS_SCOPE)) + 1);
     fprintf(listing->out, "%s%s", listing->separator, type);
     listing->separator = ", ";
     free(type);

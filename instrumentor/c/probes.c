@@ -77,7 +77,8 @@ static void insert_probe(struct unit *unit, const struct routine *routine, const
                         : routine->takes_over        ? "__prof_take_over"
                         : unit->calls_out            ? "__prof_enter"
                                                      : "__prof_enter_inline";
-    bool may_be_left = routine->may_leave_early || may_run_while_compiling(unit, routine);
+    bool may_be_left =
+        routine->may_leave_early || routine->spares_small || may_run_while_compiling(unit, routine);
     const char *variant = wrap_tail_calls(unit, routine, site.number) ? "_tail"
                           : may_be_left                               ? "_open"
                                                                       : "";
@@ -135,8 +136,8 @@ static char *list_unprobed(const struct unit *unit)
     size_t size, count = 0;
     FILE *out = must(open_memstream(&text, &size));
     FOR_EACH (routine, unit->routines) {
-        if (routine->is_probed || routine->is_barred || routine->choice.is_excluded ||
-            routine->timer_effect)
+        if ((routine->is_probed && !routine->spares_small) || routine->is_barred ||
+            routine->choice.is_excluded || routine->timer_effect)
             continue;
         if (!count++)
             fputs("__asm__(\".pushsection " SITE_UNPROBED_SECTION ",\\\"MS\\\",%progbits,1\\n",

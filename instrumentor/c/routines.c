@@ -118,6 +118,9 @@ void find_routines(struct unit *unit)
     FOR_EACH (routine, unit->routines) {
         routine->is_main = !strcmp(routine->qualified_name, "main");
         routine->is_constexpr = unit->is_cxx && span_has_token(unit, routine->head, "constexpr");
+        routine->is_inline =
+            span_has_token(unit, (struct span){routine->head.start, routine->name_offset},
+                           "inline __inline __inline__");
         APPEND(unit->routines_by_name, routine);
     }
     if (unit->routines.count)
@@ -175,4 +178,14 @@ struct span next_own_token(const struct unit *unit, size_t offset)
 struct span inside_of(const struct routine *routine)
 {
     return (struct span){routine->body.start + 1, routine->body.end};
+}
+
+const char *file_of(const struct unit *unit, const struct routine *routine)
+{
+    return line_at(unit, routine->name_offset)->file;
+}
+
+bool is_in_header(const struct unit *unit, const struct routine *routine)
+{
+    return strcmp(file_of(unit, routine), line_at(unit, unit->size)->file) != 0;
 }

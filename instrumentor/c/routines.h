@@ -34,3 +34,6 @@ struct span inside_of(const struct routine *routine);
 
 /* For a visitor of a routine's code: does this child begin code that is another routine's? */
 bool is_nested_routine(CXCursor cursor);
+
+const char *file_of(const struct unit *unit, const struct routine *routine);
+bool is_in_header(const struct unit *unit, const struct routine *routine);

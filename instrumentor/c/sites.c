@@ -53,7 +53,8 @@ char *entry_text(const struct unit *unit, const struct routine *routine, const c
                  const struct site *site)
 {
     return format_text(
-        "%s%s(%s)",
+        "%s%s%s%s(%s)", routine->spares_small ? routine->small_when : "",
+        routine->spares_small ? " ? 0 : " : "",
         may_run_while_compiling(unit, routine) ? "__builtin_is_constant_evaluated() ? 0 : " : "",
         entry, site->arguments);
 }

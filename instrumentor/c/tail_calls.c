@@ -48,7 +48,7 @@ static enum CXChildVisitResult add_child(CXCursor child, CXCursor parent, CXClie
 
 static bool can_take_part(const struct unit *unit, const struct routine *routine)
 {
-    return routine->is_probed && routine->choice.kind == SITE_ROUTINE &&
+    return routine->is_probed && !routine->spares_small && routine->choice.kind == SITE_ROUTINE &&
            !may_run_while_compiling(unit, routine) && !routine->try_block.end &&
            (clang_getCursorKind(routine->cursor) == CXCursor_FunctionDecl ||
             clang_getCursorKind(routine->cursor) == CXCursor_CXXMethod);

@@ -1,14 +1,15 @@
 #include "instrumentor/c/triviality.h"
 
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "instrumentor/c/cold_paths.h"
+#include "instrumentor/c/generic_calls.h"
 #include "instrumentor/c/lexer.h"
 #include "instrumentor/c/library_calls.h"
 #include "instrumentor/c/recovery.h"
 #include "instrumentor/c/routines.h"
+#include "instrumentor/c/short_loops.h"
 #include "instrumentor/c/statements.h"
 #include "instrumentor/trivial.h"
 
@@ -20,7 +21,7 @@
    is meant to merge into its caller's loop, which a probe would spoil, so it may be much larger. */
 enum {
     MOST_INLINE_OPERATIONS = 2048,
-    MOST_UNROLLED_TRIPS = 8,
+
     DEEPEST_CALL = MOST_TRIVIAL_OPERATIONS,
     HEAVY = MOST_INLINE_OPERATIONS + 2
 };
@@ -29,22 +30,14 @@ struct weighing {
     const struct unit *unit;
     const struct routine *routine;
     unsigned weight;
-    bool is_cold;      /* on a path that is rarely taken, where only loops count */
-    bool has_gaps;     /* libclang has dropped a statement */
-    bool is_in_branch; /* of an `if` or a `?:`, in a routine that is declared inline */
+    bool is_cold;         /* on a path that is rarely taken, where only loops count */
+    bool has_gaps;        /* libclang has dropped a statement */
+    bool is_in_branch;    /* in a routine that is declared inline */
+    unsigned open_bounds; /* loops around this code whose trips depend on the instance */
+    char *small_when;     /* see struct routine */
 };
 
 static unsigned weigh(const struct unit *unit, struct routine *routine);
-
-static const char *file_of(const struct unit *unit, const struct routine *routine)
-{
-    return line_at(unit, routine->name_offset)->file;
-}
-
-static bool is_in_header(const struct unit *unit, const struct routine *routine)
-{
-    return strcmp(file_of(unit, routine), line_at(unit, unit->size)->file) != 0;
-}
 
 /* A header's routine must be judged alike in every file that includes it, or only some of its calls
    would be counted. So it relies on nothing that only this file may have. */
@@ -57,35 +50,39 @@ static unsigned weigh_callee(const struct weighing *weighing, struct routine *ca
 }
 
 /* The heaviest of the routines that `caller` may mean by their name; 0 if it may mean none. */
-static unsigned weigh_namesakes(const struct unit *unit, const struct routine *caller,
-                                struct routine_matches named)
+static struct namesakes weigh_namesakes(const struct unit *unit, const struct routine *caller,
+                                        struct routine_matches named)
 {
     const char *only_in = is_in_header(unit, caller) ? file_of(unit, caller) : "";
     struct routine *first = named.items[0];
     bool is_among_them = !strcmp(first->short_name, caller->short_name);
     if (!is_among_them && first->namesakes.only_in && !strcmp(first->namesakes.only_in, only_in))
-        return first->namesakes.weight;
-    unsigned weight = 0;
-    for (size_t i = 0; i < named.count && weight < HEAVY; i++) {
+        return first->namesakes;
+    struct namesakes found = {.only_in = only_in};
+    for (size_t i = 0; i < named.count && found.weight < HEAVY; i++) {
         struct routine *callee = named.items[i];
         /* A routine that calls its own name most often forwards to a member's. */
         if (callee == caller || (*only_in && strcmp(file_of(unit, callee), only_in) != 0))
             continue;
         unsigned each = weigh(unit, callee);
-        weight = each > weight ? each : weight;
+        found.weight = each > found.weight ? each : found.weight;
+        found.may_be_large |= callee->small_when != NULL;
     }
     if (!is_among_them)
-        first->namesakes = (struct namesakes){only_in, weight};
-    return weight;
+        first->namesakes = found;
+    return found;
 }
 
 static unsigned weigh_by_name(const struct weighing *weighing, struct span name)
 {
     const struct unit *unit = weighing->unit;
     struct routine_matches named = routines_named(unit, name);
-    unsigned weight = named.count ? weigh_namesakes(unit, weighing->routine, named) : 0;
+    struct namesakes found =
+        named.count ? weigh_namesakes(unit, weighing->routine, named) : (struct namesakes){0};
+    if (found.may_be_large && !is_meant_to_merge(unit, weighing->routine))
+        return HEAVY;
     char *text = span_text(unit, name);
-    weight = weight ? weight : is_cheap_name(text) ? 1 : HEAVY;
+    unsigned weight = found.weight ? found.weight : is_cheap_name(text) ? 1 : HEAVY;
     free(text);
     return weight;
 }
@@ -106,13 +103,11 @@ static unsigned weigh_dependent_call(const struct weighing *weighing, CXCursor c
         depth += token_is(unit, token, "<") - (depth && token_is(unit, token, ">"));
         name = !depth && token_is_name(unit, token) ? token : name;
     }
-    return token_is(unit, name, "this") ? 1 : name.end ? weigh_by_name(weighing, name) : HEAVY;
-}
-
-static bool is_declared_inline(const struct unit *unit, const struct routine *routine)
-{
-    return span_has_token(unit, (struct span){routine->head.start, routine->name_offset},
-                          "inline __inline __inline__");
+    if (!name.end)
+        return HEAVY;
+    return token_is(unit, name, "this") || is_presumed_cheap(unit, weighing->routine, name)
+               ? 1
+               : weigh_by_name(weighing, name);
 }
 
 /* Through a pointer to a function, or to a member. */
@@ -139,16 +134,19 @@ static unsigned weigh_call(const struct weighing *weighing, CXCursor call)
                        (!clang_isDeclaration(kind) ||
                         clang_getCursorType(call).kind == CXType_Dependent)
                    ? weigh_dependent_call(weighing, call)
-                   : HEAVY;
+               : weighing->is_in_branch ? 1
+                                        : HEAVY;
     if (clang_CXXMethod_isVirtual(callee))
         return HEAVY;
     struct routine *routine = routine_declared_by(unit, callee);
     /* An inline fast path that leaves the hard case to a routine with a probe of its own. */
-    if (weighing->is_in_branch && !(routine && is_declared_inline(unit, routine)) &&
+    if (weighing->is_in_branch && !(routine && routine->is_inline) &&
         !unit_is_system(unit, offset_of(clang_getCursorLocation(callee))))
         return 1;
-    if (routine)
-        return weigh_callee(weighing, routine);
+    if (routine) {
+        unsigned weight = weigh_callee(weighing, routine);
+        return routine->small_when && is_large_instance(callee) ? HEAVY : weight;
+    }
     bool is_users_member = kind != CXCursor_FunctionDecl &&
                            !unit_is_system(unit, offset_of(clang_getCursorLocation(callee)));
     return (is_users_member ? clang_CXXMethod_isDefaulted(callee)
@@ -157,39 +155,32 @@ static unsigned weigh_call(const struct weighing *weighing, CXCursor call)
                : HEAVY;
 }
 
+/* new (address) T allocates nothing. */
+static bool is_placement(const struct unit *unit, CXCursor expression)
+{
+    size_t start = span_of(expression).start;
+    struct span keyword = next_token(unit, start + strspn(unit->code + start, ": "));
+    struct span place = next_token(unit, keyword.end);
+    return token_is(unit, keyword, "new") && token_is(unit, place, "(") &&
+           !span_has_token(unit, (struct span){place.start, skip_brackets(unit, place.start)},
+                           "nothrow");
+}
+
 static bool jumps_forward(CXCursor jump)
 {
     return span_of(clang_getCursorReferenced(jump)).start > span_of(jump).start;
 }
 
-static enum CXChildVisitResult read_bound(CXCursor part, CXCursor loop, CXClientData trips)
+static bool is_unevaluated(const struct unit *unit, CXCursor code)
 {
-    if (clang_getCursorKind(part) != CXCursor_BinaryOperator ||
-        span_of(part).start == span_of(last_child(loop)).start)
-        return CXChildVisit_Continue;
-    if (!evaluate_integer(last_child(part), trips))
-        *(unsigned long long *)trips = 0;
-    return CXChildVisit_Continue;
-}
-
-/* The trips of for (i = 0; i < N; i++) { ... }, for a small constant N; else 0. */
-static unsigned unrolled_trips(const struct unit *unit, CXCursor loop)
-{
-    struct span header = {span_of(loop).start, span_of(last_child(loop)).start};
-    char *text = without_blanks(span_text(unit, header));
-    bool counts_up = !fnmatch("for(*=0;*<*;*++*)", text, 0) && !strpbrk(text, "&|,");
-    free(text);
-    unsigned long long trips = 0;
-    if (counts_up)
-        clang_visitChildren(loop, read_bound, &trips);
-    return trips <= MOST_UNROLLED_TRIPS ? (unsigned)trips : 0;
-}
-
-static bool is_branch(CXCursor code, CXCursor parent)
-{
-    enum CXCursorKind kind = clang_getCursorKind(parent);
-    return (kind == CXCursor_IfStmt || kind == CXCursor_ConditionalOperator) &&
-           span_of(code).start > span_of(first_child(parent)).start;
+    enum CXCursorKind kind = clang_getCursorKind(code);
+    if (kind == CXCursor_CallExpr && unit->is_cxx) {
+        size_t start = span_of(code).start;
+        return follows(unit, start, "decltype(") || follows(unit, start, "noexcept(");
+    }
+    return kind == CXCursor_UnaryExpr /* sizeof and its like */ || kind == CXCursor_ParmDecl ||
+           kind == CXCursor_StaticAssert || kind == CXCursor_TypeAliasDecl ||
+           kind == CXCursor_TypedefDecl;
 }
 
 static enum CXChildVisitResult add_weight(CXCursor cursor, CXCursor parent, CXClientData data);
@@ -200,20 +191,33 @@ static void add_weight_of_tree(CXCursor cursor, CXCursor parent, struct weighing
         clang_visitChildren(cursor, add_weight, weighing);
 }
 
-static unsigned weigh_for_loop(const struct weighing *outer, CXCursor loop)
+/* A loop whose trips depend on the instance counts once, and the deeper it is the fewer it may
+ * make. */
+static unsigned weigh_for_loop(struct weighing *outer, CXCursor loop)
 {
-    unsigned trips =
-        is_declared_inline(outer->unit, outer->routine) ? unrolled_trips(outer->unit, loop) : 0;
-    struct weighing trip = {outer->unit, outer->routine, .is_cold = outer->is_cold};
-    if (trips)
+    static const unsigned most_trips[] = {MOST_UNROLLED_TRIPS, 4, 3};
+    struct short_loop measured = measure_loop(outer->unit, outer->routine, loop);
+    if (measured.bound ? outer->open_bounds == COUNT_OF(most_trips) : !measured.trips)
+        return HEAVY;
+    struct weighing trip = {outer->unit, outer->routine, .is_cold = outer->is_cold,
+                            .open_bounds = outer->open_bounds + !!measured.bound,
+                            .small_when = outer->small_when};
+    if (measured.bound)
+        trip.small_when =
+            format_text("%s%s%s <= %u", trip.small_when ?: "", trip.small_when ? " && " : "",
+                        measured.bound, most_trips[outer->open_bounds]);
+    if (clang_getCursorKind(loop) == CXCursor_CXXForRangeStmt)
+        add_weight_of_tree(last_child(loop), loop, &trip);
+    else
         clang_visitChildren(loop, add_weight, &trip);
-    return trips && !trip.has_gaps ? trips * trip.weight : HEAVY;
+    outer->small_when = trip.small_when;
+    return trip.has_gaps ? HEAVY : (measured.trips ?: 1) * trip.weight;
 }
 
 static enum CXChildVisitResult add_weight(CXCursor cursor, CXCursor parent, CXClientData data)
 {
     struct weighing *weighing = data;
-    if (is_nested_routine(cursor))
+    if (is_nested_routine(cursor) || is_unevaluated(weighing->unit, cursor))
         return CXChildVisit_Continue;
     if (!weighing->is_cold &&
         (is_cold_branch(weighing->unit, cursor, parent) || never_returns(weighing->unit, cursor))) {
@@ -222,8 +226,8 @@ static enum CXChildVisitResult add_weight(CXCursor cursor, CXCursor parent, CXCl
         weighing->is_cold = false;
         return CXChildVisit_Continue;
     }
-    if (!weighing->is_in_branch && is_branch(cursor, parent) &&
-        is_declared_inline(weighing->unit, weighing->routine)) {
+    if (!weighing->is_in_branch && weighing->routine->is_inline &&
+        is_branch(weighing->unit, cursor, parent)) {
         weighing->is_in_branch = true;
         add_weight_of_tree(cursor, parent, weighing);
         weighing->is_in_branch = false;
@@ -246,12 +250,9 @@ static enum CXChildVisitResult add_weight(CXCursor cursor, CXCursor parent, CXCl
         break;
     case CXCursor_CXXNewExpr:
     case CXCursor_CXXDeleteExpr:
-        weighing->weight += weighing->is_cold ? 0 : HEAVY;
+        weighing->weight += weighing->is_cold || is_placement(weighing->unit, cursor) ? 0 : HEAVY;
         break;
-    case CXCursor_UnaryExpr: /* sizeof and its like */
-    case CXCursor_ParmDecl:
-    case CXCursor_StaticAssert:
-        return CXChildVisit_Continue;
+
     case CXCursor_DoStmt:
         weighing->weight += runs_once(weighing->unit, span_of(cursor)) ? 0 : HEAVY;
         break;
@@ -259,10 +260,10 @@ static enum CXChildVisitResult add_weight(CXCursor cursor, CXCursor parent, CXCl
         weighing->weight += jumps_forward(cursor) ? 0 : HEAVY;
         break;
     case CXCursor_ForStmt:
+    case CXCursor_CXXForRangeStmt:
         weighing->weight += weigh_for_loop(weighing, cursor);
         return weighing->weight < HEAVY ? CXChildVisit_Continue : CXChildVisit_Break;
     case CXCursor_WhileStmt:
-    case CXCursor_CXXForRangeStmt:
     case CXCursor_IndirectGotoStmt:
         weighing->weight += HEAVY;
         break;
@@ -320,9 +321,10 @@ static unsigned weigh(const struct unit *unit, struct routine *routine)
         add_weight_of_tokens(&weighing);
     }
     depth--;
-    unsigned most =
-        is_declared_inline(unit, routine) ? MOST_INLINE_OPERATIONS : MOST_TRIVIAL_OPERATIONS;
-    return routine->weight = weighing.weight <= most + 1 ? weighing.weight : HEAVY;
+    unsigned most = routine->is_inline ? MOST_INLINE_OPERATIONS : MOST_TRIVIAL_OPERATIONS;
+    routine->weight = weighing.weight <= most + 1 ? weighing.weight : HEAVY;
+    routine->small_when = routine->weight < HEAVY ? weighing.small_when : NULL;
+    return routine->weight;
 }
 
 bool is_trivial(const struct unit *unit, struct routine *routine)
@@ -335,5 +337,5 @@ bool is_trivial_expression(const struct unit *unit, const struct routine *routin
 {
     struct weighing weighing = {unit, routine, .weight = 1};
     add_weight_of_tree(expression, clang_getNullCursor(), &weighing);
-    return weighing.weight <= MOST_TRIVIAL_OPERATIONS + 1;
+    return weighing.weight <= MOST_TRIVIAL_OPERATIONS + 1 && !weighing.small_when;
 }

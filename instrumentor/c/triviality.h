@@ -4,6 +4,7 @@
 
 #include "instrumentor/c/unit.h"
 
+/* If that holds only in some instances of a template, it sets `small_when`. */
 bool is_trivial(const struct unit *unit, struct routine *routine);
 
 /* The same for an expression within a routine. */

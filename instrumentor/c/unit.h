@@ -17,16 +17,24 @@ struct routine {
     struct span try_block; /* of a function-try-block: from `try` to past its handlers */
     CXCursor cursor;       /* null for one that only the lexer found */
     bool is_main, is_lambda, is_constexpr;
+    bool is_inline; /* by the keyword */
 
     bool is_barred;   /* no probe of any kind would work in it */
     int timer_effect; /* 1 if it leaves a manual timer running, -1 if it only stops one */
     unsigned weight;  /* see triviality.c; 0 until it is weighed */
+    char *small_when; /* of a template that is trivial only in some instances: those, as C++ */
     struct namesakes {
         const char *only_in;
         unsigned weight;
+        bool may_be_large; /* one has `small_when` */
     } namesakes; /* kept by the first routine of each name: what triviality.c last found of them */
+    struct survey {
+        const char *only_in;
+        size_t count, looping;
+    } survey; /* likewise, for generic_calls.c */
     struct routine_choice choice;
     bool is_probed;
+    bool spares_small;                /* its probes do nothing in the instances of `small_when` */
     bool may_leave_early, takes_over; /* see tail_calls.h */
 };
 

@@ -39,16 +39,47 @@ START_TEST(initialisers_belong_to_their_constructor)
 }
 END_TEST
 
+static void check_only_heavy_are_probed(const struct table *table)
+{
+    for (size_t row = 1; row < table->row_count; row++) {
+        const char *name = table_cell(table, row, "name");
+        ck_assert_msg(strcmp(table_cell(table, row, "kind"), "routine") != 0 ||
+                          strstr(name, "heavy") || !strcmp(name, "main"),
+                      "%s has a probe", name);
+    }
+}
+
 START_TEST(accessors_are_trivial)
 {
     struct table table = build_both_ways(compilers[_i], "-O1", "", "cxx/accessors.cpp");
     ck_assert_uint_eq(table_count(&table, "name=*heavy*"), 6);
-    for (size_t row = 1; row < table.row_count; row++) {
-        const char *name = table_cell(&table, row, "name");
-        ck_assert_msg(strcmp(table_cell(&table, row, "kind"), "routine") != 0 ||
-                          strstr(name, "heavy") || !strcmp(name, "main"),
-                      "%s has a probe", name);
-    }
+    check_only_heavy_are_probed(&table);
+}
+END_TEST
+
+START_TEST(expression_templates_and_small_vectors_are_trivial)
+{
+    struct table table =
+        build_both_ways(compilers[_i], "-O1 -Wall -Wextra", "--prof-loops", "cxx/generic.cpp");
+    check_only_heavy_are_probed(&table);
+    ck_assert_uint_eq(table_count(&table, "kind=routine;name=heavy*"), 5);
+    ck_assert_int_eq(table_sum(&table, "name=heavy_when_large*", "calls"), 1);
+    ck_assert_int_eq(table_sum(&table, "name=heavy_recursion*", "calls"), 5);
+    ck_assert_int_eq(table_sum(&table, "kind=loop", "calls"), 2);
+
+    RUN("rm -r prof-runs");
+    table = build_both_ways(compilers[_i], "-O1", "--prof-all", "cxx/generic.cpp");
+    ck_assert_int_eq(table_sum(&table, "name=heavy_when_large*", "calls"), 2);
+}
+END_TEST
+
+START_TEST(nameless_namespace_is_left_out_of_parameters)
+{
+    save_file("a.cpp", "namespace { struct Cell {}; }\nstatic int f(Cell *) { return 0; }\n"
+                       "int main() { return f(nullptr); }\n");
+    RUN("prof_cxx.sh --prof-all a.cpp -o app && ./app");
+    struct table table = table_export("csv");
+    ck_assert_int_eq(calls_named(&table, "f(Cell *)"), 1);
 }
 END_TEST
 
@@ -162,6 +193,8 @@ void add_tests(void)
     add_test(cxx20_has_exact_counts_and_short_names, count, no_gcc);
     add_test(initialisers_belong_to_their_constructor, count == 2 ? 3 : 1, no_gcc);
     add_test(accessors_are_trivial, count, no_gcc);
+    add_test(expression_templates_and_small_vectors_are_trivial, count, no_gcc);
+    add_test(nameless_namespace_is_left_out_of_parameters, 1, no_gcc);
     add_test(clean_file_is_compiled_once, count, no_gcc);
     add_test(device_code_has_no_probes, 1, no_gcc);
     add_test(header_routine_is_judged_alike_in_every_file, 1, no_gcc);
