@@ -41,6 +41,8 @@ static word_list preprocess_words(const struct command *command, const struct ar
         add_dependency_names(&words, command, source);
     else
         words_add(&words, "-w");
+    if (source->needs_macros)
+        words_add(&words, "-dD");
     words_add(&words, "-E");
     words_add_input(&words, source);
     return words;
@@ -63,6 +65,8 @@ static word_list instrument_words(const struct command *command, const struct ar
         words_add(&words, "--check-layout");
     if (source->is_preprocessed)
         words_add(&words, format_text("--name=%s", source->word));
+    if (source->needs_macros)
+        words_add(&words, "--with-macros");
     if (command->is_portable)
         words_add(&words, "--portable");
     if (command->is_cautious)
@@ -136,6 +140,11 @@ const char *rewrite_c_family(struct command *command, struct argument *source, i
     close(streams.out);
     bool preprocessed = !preprocessor || !child_wait(preprocessor);
     int status = child_wait(instrumentor);
+    if (status == STATUS_NEEDS_MACROS && preprocessed) {
+        close(streams.errors);
+        source->needs_macros = true;
+        return rewrite_c_family(command, source, messages, with_dependencies);
+    }
     if (status == STATUS_LAYOUT_IN_DOUBT && preprocessor && preprocessed && with_dependencies)
         APPEND(command->side_checks, start_layout_check(command, source, messages));
     const char *failure =

@@ -30,7 +30,8 @@ struct argument {
     const char *explicit_language; /* from the -x before it, or NULL */
     bool is_preprocessed;
     bool is_interface; /* of a C++20 module, by its suffix or its -x */
-    /* Of a source that has been rewritten: the words that take its place. */
+    bool needs_macros; /* its preprocessed text must keep their definitions */
+                       /* Of a source that has been rewritten: the words that take its place. */
     word_list replacement;
 };
 

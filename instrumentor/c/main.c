@@ -1,6 +1,5 @@
 /* instrument-c [OPTION...] <PREPROCESSED >REWRITTEN
    On failure it says why, in one line on stderr. On success, stderr holds notes for the user. */
-#include <ctype.h>
 #include <errno.h>
 #include <malloc.h>
 #include <stdlib.h>
@@ -13,6 +12,7 @@
 #include "instrumentor/c/layout.h"
 #include "instrumentor/c/loops.h"
 #include "instrumentor/c/parser.h"
+#include "instrumentor/c/pragma_macros.h"
 #include "instrumentor/c/probes.h"
 #include "instrumentor/c/protocol.h"
 #include "instrumentor/c/ranges.h"
@@ -20,7 +20,7 @@
 #include "instrumentor/c/sites.h"
 #include "instrumentor/files.h"
 
-static bool checks_layout;
+static bool checks_layout, has_macros;
 static const char *input_name;
 
 static void read_argument(struct unit *unit, const char *word)
@@ -35,6 +35,8 @@ static void read_argument(struct unit *unit, const char *word)
         unit->is_cautious = true;
     else if (!strcmp(word, "--check-layout"))
         checks_layout = true;
+    else if (!strcmp(word, "--with-macros"))
+        has_macros = true;
     else if (starts_with(word, "--compiler="))
         unit->compiler = strchr(word, '=') + 1;
     else if (starts_with(word, "--name="))
@@ -56,24 +58,7 @@ static void read_text(struct unit *unit)
             format_text("# 1 \"%s\"\n%s", escape_for_c(must(strdup(input_name))), unit->text);
         unit->size = strlen(unit->text);
     }
-}
-
-/* clang expands a macro there when it compiles, but not when it only preprocesses. The copy would
-   build, with its structures laid out differently. */
-static void refuse_unexpanded_packing(const struct unit *unit)
-{
-    FOR_EACH (line, unit->map.lines) {
-        const char *pragma = pragma_on(unit, line);
-        if (!pragma || !pragma_has(pragma, "pack") || line->is_system)
-            continue;
-        const char *end = pragma + strcspn(pragma, ")\n"), *last = end;
-        while (last > pragma && !strchr("(,", last[-1]))
-            last--;
-        last += strspn(last, " \t");
-        if (last > pragma && (isupper((unsigned char)*last) || *last == '_') &&
-            !memmem(pragma, (size_t)(end - pragma), "pop", 3))
-            fail("the #pragma pack on line %u of %s uses a macro", line->number, line->file);
-    }
+    unit->map = line_map_read(unit->text, unit->size);
 }
 
 /* Returns whether the layout of any body is in doubt. */
@@ -107,8 +92,11 @@ int main(int argc, char **argv)
         read_argument(&unit, argv[i]);
     unit.selection = selection_load(&unit.options);
     read_text(&unit);
+    if (has_macros)
+        define_macros_for_pragmas(&unit);
+    else if (!input_name && pragmas_need_macros(&unit))
+        _exit(STATUS_NEEDS_MACROS);
     unit_parse(&unit);
-    refuse_unexpanded_packing(&unit);
     find_routines(&unit);
     choose_routines(&unit);
     if (unit.options.select_file)

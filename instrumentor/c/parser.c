@@ -153,7 +153,6 @@ static const char *standard_for_parser(const struct unit *unit)
 
 void unit_parse(struct unit *unit)
 {
-    unit->map = line_map_read(unit->text, unit->size);
     if (unit->vendor_directory)
         mark_vendor_lines(unit);
     unit->code = memcpy(must(malloc(unit->size + 1)), unit->text, unit->size + 1);

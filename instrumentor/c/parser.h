@@ -3,5 +3,5 @@
 
 #include "instrumentor/c/unit.h"
 
-/* Fills in `map`, `code`, `parsed` and `errors`. Exits if libclang gives up. */
+/* Fills in  `code`, `parsed` and `errors`. Exits if libclang gives up. */
 void unit_parse(struct unit *unit);

@@ -1,8 +1,10 @@
-/* Between the compile driver and instrument-c. */
+/* Between the compile driver and instrument-c: the exit statuses that are no failure. */
 #pragma once
 
-/* An exit status that is a success, and adds that the code may earn warnings about its layout,
-   which only a compile of the original can give. */
 enum {
-    STATUS_LAYOUT_IN_DOUBT = 3
+    /* A success, but the code may earn warnings about its layout, which only the original can give.
+     */
+    STATUS_LAYOUT_IN_DOUBT = 3,
+    /* Preprocess it again with -dD, and add --with-macros; see pragma_macros.h. */
+    STATUS_NEEDS_MACROS = 4
 };

@@ -195,6 +195,8 @@ bool has_side_doors(const struct unit *unit, const statement_list *statements, s
             return true;
         if (token_is(unit, word, "goto") && token_is(unit, next_token(unit, word.end), "*"))
             return true;
+        if (token_is(unit, word, "asm __asm __asm__") && span_has_token(unit, all[i].span, "goto"))
+            return true;
         size_t owner = i;
         while (all[i].kind == STATEMENT_CASE && owner && all[owner].kind != STATEMENT_SWITCH)
             owner = all[owner].parent;

@@ -29,7 +29,7 @@ typedef LIST_OF(struct statement) statement_list;
 statement_list parse_statement(const struct unit *unit, size_t offset);
 
 /* Can control reach the statements first to `after` - 1 other than at their start, or leave them
-   by a computed goto? A probe around them would then be skipped. */
+   by a computed or an asm goto? A probe around them would then be skipped. */
 bool has_side_doors(const struct unit *unit, const statement_list *statements, size_t first,
                     size_t after);
 

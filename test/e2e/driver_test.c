@@ -199,11 +199,18 @@ START_TEST(mistaken_option_ends_with_status_2)
 }
 END_TEST
 
-START_TEST(packing_by_macro_is_kept)
+START_TEST(macros_in_pragmas_are_kept)
 {
-    save_file("p.c", "#define TIGHT 1\n#pragma pack(TIGHT)\nstruct s { char c; int i; };\n"
-                     "int main(void) { return sizeof(struct s); }\n");
-    ck_assert_int_eq(shell("PROF_CC=clang prof_cc.sh p.c -o app && ./app").status, 5);
+    save_file(
+        "p.c",
+        "#define ONE 1\n#define TIGHT ONE\n#pragma pack(TIGHT)\nstruct s { char c; int i; };\n"
+        "int n = 1;\n#define n (n + 1)\n#define TWICE(x) 2 * x\nint main(void)\n{\nint sum = 0;\n"
+        "#pragma unroll TWICE(ONE)\n#pragma clang loop interleave_count(TIGHT)\n"
+        "for (int i = 0; i < n; i++) sum += 10;\nreturn sum + sizeof(struct s);\n}\n");
+    ck_assert_str_eq(RUN("PROF_CC=clang prof_cc.sh --prof-loops -O1 -Wall p.c -o app 2>&1"), "");
+    ck_assert_int_eq(shell("./app").status, 25);
+    struct table table = table_export("csv");
+    ck_assert_int_eq(table_sum(&table, "name=Loop: main, line 13", "calls"), 1);
 }
 END_TEST
 
@@ -222,5 +229,5 @@ void add_tests(void)
 #endif
     add_test(warnings_of_expansions_cost_no_second_compile, 2, no_gcc ? no_gcc : no_clang);
     ADD_TEST(mistaken_option_ends_with_status_2);
-    add_test(packing_by_macro_is_kept, 1, no_clang);
+    add_test(macros_in_pragmas_are_kept, 1, no_clang);
 }
