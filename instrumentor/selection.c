@@ -73,11 +73,12 @@ struct routine_choice selection_for_routine(const struct selection *selection,
     struct routine_choice choice = {.kind = SITE_ROUTINE, .is_excluded = verdict < VERDICT_ALLOWED};
     if (choice.is_excluded)
         return choice;
-    struct commands commands = {located.file, .loop_depth = selection->options->loops};
+    struct commands commands = {.file = located.file};
     visit_rules_for(&selection->file, &located, take_command, &commands);
     const struct rule *timer = commands.timer;
     choice.is_forced = selection->options->all || verdict == VERDICT_NAMED || timer;
-    choice.loop_depth = commands.loop_depth;
+    choice.names_loops = commands.loop_depth;
+    choice.loop_depth = commands.loop_depth ?: selection->options->loops;
     choice.is_dynamic = timer && timer->is_dynamic;
     if (timer && (timer->kind == RULE_PHASE || timer->is_dynamic))
         choice.kind = range_kind(timer);

@@ -23,6 +23,7 @@ struct routine_choice {
     bool is_forced;      /* a probe even if it is trivial */
     char kind;           /* of its probe: SITE_ROUTINE, SITE_TIMER or SITE_PHASE */
     bool is_dynamic;     /* enter with __prof_enter_dynamic */
+    bool names_loops;    /* a rule asks for them, so they are timed even if it is trivial */
     unsigned loop_depth; /* time the loops nested this deep or less: 0 none, 1 the outer ones */
 };
 

@@ -5,3 +5,8 @@
 enum {
     MOST_TRIVIAL_OPERATIONS = 64
 };
+
+/* Of a loop that a compiler is taken to unroll whole. */
+enum {
+    MOST_UNROLLED_TRIPS = 8
+};

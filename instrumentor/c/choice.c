@@ -63,7 +63,7 @@ static bool cannot_hold_a_probe(const struct unit *unit, const struct routine *r
 /* May a selection file have asked for loops or lines in it? */
 static bool is_selected_within(const struct unit *unit, const struct routine *routine)
 {
-    return routine->choice.loop_depth > unit->options.loops ||
+    return routine->choice.names_loops ||
            selection_ranges(&unit->selection, file_of(unit, routine)).count;
 }
 

@@ -123,8 +123,7 @@ static void probe_loop(struct unit *unit, const struct routine *routine,
 void probe_loops(struct unit *unit, const struct routine *routine, const statement_list *statements)
 {
     /* A trivial routine's loops are unrolled into its caller's, unless a selection names them. */
-    if (unit->options.loops && routine->choice.loop_depth == 1 && !routine->is_probed &&
-        !routine->timer_effect)
+    if (!routine->choice.names_loops && !routine->is_probed && !routine->timer_effect)
         return;
     /* For each statement, how many more levels of loops within it are timed. */
     unsigned *levels = must(calloc(statements->count, sizeof *levels));

@@ -2,10 +2,7 @@
 #pragma once
 
 #include "instrumentor/c/unit.h"
-
-enum {
-    MOST_UNROLLED_TRIPS = 8
-};
+#include "instrumentor/trivial.h"
 
 /* Both are empty for any other loop. */
 struct short_loop {

@@ -92,8 +92,7 @@ struct scope *look_up_body(struct scope *scope, struct word name)
     return external && external->kind == NAME_PROCEDURE ? external->scope : NULL;
 }
 
-/* A literal or a named constant, below MANY_ELEMENTS; else 0. */
-static unsigned small_value(struct scope *scope, const char *at, const char *end)
+unsigned small_value(struct scope *scope, const char *at, const char *end)
 {
     if (at < end && skip_name(at) == end)
         return look_up(scope, name_at(at)).value;

@@ -42,6 +42,9 @@ void use_module(struct source *source, struct scope *scope, struct word name);
 
 struct meaning look_up(struct scope *scope, struct word name);
 
+/* Of a literal or a named constant, if that is below MANY_ELEMENTS; else 0. */
+unsigned small_value(struct scope *scope, const char *at, const char *end);
+
 /* Components are known by name alone, whatever their type. */
 struct meaning look_up_component(const struct source *source, struct word name);
 

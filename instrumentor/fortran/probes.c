@@ -140,11 +140,13 @@ void place_probes(struct source *source, const struct selection *selection, cons
         plan.labels = find_labels(routine);
         mark_shared_statements(routine);
         plan_ranges(&plan, placed_ranges);
-        plan_loops(&plan, choice.loop_depth);
+        bool is_spared = !choice.is_forced && is_trivial(source, routine);
+        if (!is_spared || choice.names_loops)
+            plan_loops(&plan, choice.loop_depth);
         bracket_regions(&plan);
         bracket_calls(&plan);
         close_regions_at_jumps(&plan);
-        if (!choice.is_forced && is_trivial(source, routine))
+        if (is_spared)
             list_unprobed(&plan, preface);
         else if (routine->kind == SCOPE_PROGRAM ||
                  balances_timers(routine->body_starts, routine->body_ends))

@@ -73,7 +73,9 @@ static bool read_procedure_heading(struct reader *reader)
         return false;
     if (host->kind == SCOPE_MODULE && !host->open_interfaces)
         name = after(text, "moduleprocedure");
+    bool is_like_function = false;
     for (; !name; at = rest) {
+        is_like_function |= after_any(at, "pure elemental function") != NULL;
         if ((rest = after_any(at, "attributes( launch_bounds( simple"))) {
             forbids_calls = true;
             rest = rest[-1] == '(' ? skip_group(rest - 1) : rest;
@@ -93,6 +95,7 @@ static bool read_procedure_heading(struct reader *reader)
     struct scope *scope = open_scope(
         reader, host->open_interfaces ? SCOPE_INTERFACE_BODY : SCOPE_PROCEDURE, name_at(name));
     scope->forbids_calls = forbids_calls;
+    scope->is_like_function = is_like_function;
     declare_procedure(scope, name_at(name));
     return true;
 }

@@ -31,6 +31,7 @@ struct scope {
     bool saves_locals;
     bool forbids_calls; /* it is also compiled for a device, or is SIMPLE */
     bool has_implicit_none;
+    bool is_like_function; /* it is one, or is PURE or ELEMENTAL */
 
     /* See names.h. */
     void *names;

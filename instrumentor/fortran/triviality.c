@@ -4,6 +4,7 @@
 
 #include "instrumentor/fortran/intrinsics.h"
 #include "instrumentor/fortran/jumps.h"
+#include "instrumentor/fortran/loop_forms.h"
 #include "instrumentor/fortran/names.h"
 #include "instrumentor/trivial.h"
 
@@ -100,6 +101,31 @@ static void weigh_expression(struct weighing *weighing, const char *at, const ch
     }
 }
 
+static bool is_subscript_in(const struct statement *loop, struct word index)
+{
+    for (const struct statement *at = loop->next; at != loop->closing; at = at->next) {
+        const char *text = at->action, *end = strchr(text, '\0');
+        for (struct word name; (name = next_name(text, end)).length; text = word_end(name))
+            if (name.length == index.length && !memcmp(name.start, index.start, name.length) &&
+                name.start > at->action && strchr("(,", name.start[-1]) &&
+                assignment_sign(at->action))
+                return true;
+    }
+    return false;
+}
+
+/* The trips of DO i = 1, N over a few parts of arrays, in a function or a pure subroutine; else 0.
+ */
+static unsigned unrolled_trips(const struct statement *loop)
+{
+    struct loop_index index = {0};
+    if (!loop->scope->is_like_function || !next_loop_index(loop, &index) || index.step ||
+        *index.end || small_value(loop->scope, index.first, index.last - 1) != 1)
+        return 0;
+    unsigned trips = small_value(loop->scope, index.last, index.end);
+    return trips && trips <= MOST_UNROLLED_TRIPS && is_subscript_in(loop, index.name) ? trips : 0;
+}
+
 static void weigh_action(struct weighing *weighing, const struct statement *statement)
 {
     const char *text = statement->action, *end = text + strlen(text), *rest;
@@ -116,7 +142,9 @@ static void weigh_action(struct weighing *weighing, const struct statement *stat
     } else if ((rest = after_any(text, "if( elseif( selectcase( associate( case( goto("))) {
         weighing->operations += *text == 'c';
         weigh_expression(weighing, rest, skip_group(rest - 1), *text == 'a' ? PASSED : COMPUTED);
-    } else if (statement->is_loop || after(text, "endfile") ||
+    } else if (statement->is_loop) {
+        weighing->operations += unrolled_trips(statement) ? 1 : NOT_TRIVIAL;
+    } else if (after(text, "endfile") ||
                !after_any(text, "return continue goto exit stop errorstop nullify( else end case "
                                 "block selecttype selectrank typeis class rank")) {
         weighing->operations += NOT_TRIVIAL;
@@ -133,6 +161,9 @@ static unsigned weigh_statement(const struct source *source, const struct statem
         weigh_expression(&weighing, after(statement->body, "if"), statement->action, COMPUTED);
     if (is_executable(statement) || assignment_sign(statement->text))
         weigh_action(&weighing, statement);
+    for (const struct statement *at = statement->outer;
+         at && weighing.operations && weighing.operations < NOT_TRIVIAL; at = at->outer)
+        weighing.operations *= at->is_loop ? unrolled_trips(at) : 1;
     return weighing.operations < NOT_TRIVIAL ? weighing.operations * weighing.elements
                                              : NOT_TRIVIAL;
 }

@@ -372,12 +372,31 @@ START_TEST(flang_does_not_copy_a_site_to_the_stack)
 }
 END_TEST
 
+START_TEST(loops_over_a_few_parts_are_trivial)
+{
+    save_file(
+        "a.f90",
+        "module m\ninteger, parameter :: dim = 3\ncontains\n"
+        "real function dot(a, b)\nreal a(dim), b(dim)\ndot = 0\ndo i = 1, dim\ndot = dot + a(i) * "
+        "b(i)\nend do\nend\n"
+        "real function long(a)\nreal a(9)\nlong = 0\ndo i = 1, 9\nlong = long + a(i)\nend do\nend\n"
+        "subroutine fill(a)\nreal a(9)\ndo i = 1, 3\na(i) = i\nend do\nend\nend\n"
+        "use m\nreal :: x(9) = 0\ncall fill(x)\nprint *, dot(x, x) + long(x)\nend\n");
+    RUN("prof_f90.sh --prof-loops -O1 a.f90 -o app && ./app");
+    struct table table = table_export("csv");
+    ck_assert_uint_eq(table_count(&table, "name=*m::dot*"), 0);
+    ck_assert_uint_eq(table_count(&table, "name=*m::long*"), 2);
+    ck_assert_uint_eq(table_count(&table, "name=*m::fill*"), 2);
+}
+END_TEST
+
 void add_tests(void)
 {
     const char *skip = have_command("gfortran") ? NULL : "needs gfortran";
     add_test(old_habits_keep_their_meaning, 3, skip);
     add_test(strict_flags_and_module_files_are_kept, LENGTH(strict_flags), skip);
     add_test(trivial_routines_are_listed_and_not_probed, 2, skip);
+    add_test(loops_over_a_few_parts_are_trivial, 1, skip);
     add_test(hot_calls_are_counted_exactly, 7, skip);
     add_test(module_files_tell_arrays_from_functions, 2, skip);
     add_test(probes_do_not_show_in_module_files, 2, skip);
