@@ -5,16 +5,18 @@
 
 #include "instrumentor/c/lexer.h"
 
-/* 1 or 0 if the condition is a __builtin_expect of true or false; else -1. */
+/* 1 or 0 if the condition is true or false, as in a debugging macro that is turned off, or is a
+   __builtin_expect of that; else -1. */
 static int expectation_of(const struct unit *unit, CXCursor condition)
 {
     struct span token = next_token(unit, span_of(condition).start);
     enum CXCursorKind kind = clang_getCursorKind(condition);
     if (kind == CXCursor_ParenExpr || kind == CXCursor_UnexposedExpr)
         return expectation_of(unit, first_child(condition));
-    if (kind != CXCursor_CallExpr || !token_is(unit, token, "__builtin_expect"))
+    bool is_literal = kind == CXCursor_IntegerLiteral || kind == CXCursor_CXXBoolLiteralExpr;
+    if (!is_literal && (kind != CXCursor_CallExpr || !token_is(unit, token, "__builtin_expect")))
         return -1;
-    struct span value = span_of(clang_Cursor_getArgument(condition, 1));
+    struct span value = span_of(is_literal ? condition : clang_Cursor_getArgument(condition, 1));
     return span_has_token(unit, value, "0 0L false")  ? 0
            : span_has_token(unit, value, "1 1L true") ? 1
                                                       : -1;

@@ -1,5 +1,5 @@
-/* Code that does not always run, and that which the source marks as rarely run: by
-   __builtin_expect, by [[unlikely]], or by ending in a call that does not return. */
+/* Code that does not always run, and that which the source marks as rarely run: by a literal
+ * condition, by __builtin_expect, by [[unlikely]], or by ending in a call that does not return. */
 #pragma once
 
 #include "instrumentor/c/unit.h"

@@ -42,6 +42,14 @@ static void heavy_release(int *count)
     std::printf("%d\n", *count);
 }
 
+static int quiet(int n)
+{
+    if (0)
+        heavy_release(&n);
+    true ? (void)0 : heavy_release(&n);
+    return n;
+}
+
 static inline void release(int *count)
 {
     if (--*count > 0)
@@ -58,7 +66,7 @@ int main()
     a.part[1] = 2;
     b += a;
     heavy_assign(a, plus(plus(a, b), b), 3);
-    int count = 1;
+    int count = quiet(1);
     release(&count);
     std::printf("%g %d\n", a.at(1) + (Triple{{1, 2, 3}} * 2).total() + cells[offset(1, 2, 3)], heavy_recursion(3));
 }
