@@ -42,15 +42,16 @@ static bool is_in_module(const struct scope *scope)
 }
 
 /* gfortran notes in a module file that a procedure calls an external one, unless the call is in a
-   BLOCK. Straight after an OpenMP directive, a BLOCK would be taken for the whole construct. */
+   BLOCK. That must not come first: after an OpenMP directive it would be taken for the whole
+   construct, and gfortran's front end neither checks nor optimises a procedure that starts with
+   one. */
 static char *call(struct plan *plan, enum procedure procedure, char *arguments)
 {
     const struct dialect *dialect = &plan->source->dialect;
     bool hides = dialect->is_gnu && is_in_module(plan->routine) && dialect_allows(dialect, 2008);
     plan->procedures_used |= 1U << procedure;
-    char *lines = format_text(
-        "%s%scall %s(%s)\n%s", hides && dialect->has_openmp ? "continue\n" : "",
-        hides ? "block\n" : "", procedures[procedure].name, arguments, hides ? "end block\n" : "");
+    char *lines = format_text("%scall %s(%s)\n%s", hides ? "continue\nblock\n" : "",
+                              procedures[procedure].name, arguments, hides ? "end block\n" : "");
     free(arguments);
     return lines;
 }

@@ -372,6 +372,20 @@ START_TEST(flang_does_not_copy_a_site_to_the_stack)
 }
 END_TEST
 
+/* The same passes give overlapping strings their temporaries, and inline MATMUL. */
+START_TEST(module_procedures_keep_the_front_ends_passes)
+{
+    save_file("a.f90",
+              "module m\ncontains\nsubroutine s(a, n)\nreal a(3, 3), x\ndo i = 1, n\n"
+              "a = matmul(a, a)\ncall outside(a)\ncall outside(x)\nend do\nend subroutine\nend\n");
+    const char *command =
+        "-O1 -fallow-argument-mismatch -c a.f90 2>&1 && nm a.o | sed -n '/matmul/p'";
+    const char *plain = RUN("gfortran %s", command);
+    ASSERT_CONTAINS(plain, "Rank mismatch");
+    ck_assert_str_eq(RUN("prof_f90.sh %s", command), plain);
+}
+END_TEST
+
 START_TEST(loops_over_a_few_parts_are_trivial)
 {
     save_file(
@@ -396,6 +410,7 @@ void add_tests(void)
     add_test(old_habits_keep_their_meaning, 3, skip);
     add_test(strict_flags_and_module_files_are_kept, LENGTH(strict_flags), skip);
     add_test(trivial_routines_are_listed_and_not_probed, 2, skip);
+    add_test(module_procedures_keep_the_front_ends_passes, 1, skip);
     add_test(loops_over_a_few_parts_are_trivial, 1, skip);
     add_test(hot_calls_are_counted_exactly, 7, skip);
     add_test(module_files_tell_arrays_from_functions, 2, skip);
