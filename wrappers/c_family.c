@@ -76,9 +76,10 @@ static word_list instrument_words(const struct command *command, const struct ar
     if (probes_call_out(command))
         words_add(&words, "--calls-out");
     const struct argument *standard = command_flag_starting(command, "-std=");
-    if (standard)
+    const struct argument *ansi = command_flag(command, "-ansi");
+    if (standard && (!ansi || ansi < standard))
         words_add(&words, standard->word);
-    else if (command_flag(command, "-ansi"))
+    else if (ansi)
         words_add(&words, source->language == LANGUAGE_CXX ? "-std=c++98" : "-std=c89");
     words_add_all(&words, &command->probe_words);
     return words;

@@ -9,7 +9,7 @@
 
 #define NOT_C_NAMES                                                   \
     "if for while switch __attribute__ __attribute _Alignas alignas " \
-    "typeof __typeof __typeof__ _Atomic sizeof return else do"
+    "typeof __typeof __typeof__ _Atomic sizeof return else do __extension__"
 #define NOT_CXX_NAMES "catch constexpr decltype __decltype noexcept throw requires new operator"
 
 /* A requires-expression within the clause has braces of its own. */
