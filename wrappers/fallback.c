@@ -98,8 +98,8 @@ static bool build_cautiously(struct command *command, const char *failure)
     command->traits |= WANTS_CALLS_OUT;
     if (!build_again(command))
         return false;
-    fprintf(stderr, "prof: %s: %s; it has probes only in whole routines that are not constexpr\n",
-            file, failure);
+    fprintf(stderr, "prof: %s: %s; it has probes only in whole routines%s\n", file, failure,
+            command_has(command, LANGUAGE_FORTRAN) ? "" : " that are not constexpr");
     return true;
 }
 
@@ -123,8 +123,7 @@ int build_silently(struct command *command, const char *failure)
 {
     if (!failure) {
         failure = run_silently(command);
-        if (failure && command->source_count == 1 && !command_has(command, LANGUAGE_FORTRAN) &&
-            build_cautiously(command, failure))
+        if (failure && command->source_count == 1 && build_cautiously(command, failure))
             return 0;
     }
     if (!failure)

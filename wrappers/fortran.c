@@ -134,6 +134,10 @@ static word_list instrument_words(const struct job *job)
     /* With several sources, a module file may be about to change. */
     if (job->compiler.family == FORTRAN_GNU && job->command->source_count == 1)
         words_add(&words, "--read-modules");
+    if (job->command->is_portable)
+        words_add(&words, "--portable");
+    if (job->command->is_cautious)
+        words_add(&words, "--cautious");
     if (job->preface)
         words_add(&words, format_text("--preface=%s", job->preface));
     if (job->preface && inlines_probes(job))

@@ -91,9 +91,9 @@ static const struct place *reaching(const struct place *place, const char *file,
 
 static place_list place_loops(const noted_loops *loops)
 {
-    place_list places = {0};
-    FOR_EACH (loop, *loops)
-        APPEND(places, (struct place){.loop = loop});
+    place_list places = {must(calloc(loops->count, sizeof(struct place))), .count = loops->count};
+    for (size_t i = 0; i < loops->count; i++)
+        places.items[i].loop = &loops->items[i];
     qsort(places.items, places.count, sizeof *places.items, by_place);
     for (struct place *at = places.items + 1; at < places.items + places.count; at++)
         at->longer = reaching(at - 1, at->loop->file, at->loop->last_line + 1);

@@ -32,6 +32,8 @@ static const struct {
     {FIELD(is_gnu), "--gnu", ""},
     {FIELD(is_flang), "--flang", ""},
     {FIELD(reads_modules), "--read-modules", ""},
+    {FIELD(is_portable), "--portable", ""},
+    {FIELD(is_cautious), "--cautious", ""},
 };
 
 struct line_lengths {

@@ -57,7 +57,7 @@ static code close_assignment(struct plan *plan, const struct statement *assignme
     const char *target = assignment->body, *end = end_of_array_target(assignment);
     const char *subscripts =
         end && end[-1] == ')' ? memchr(target, '(', (size_t)(end - target)) : end;
-    if (!end || !dialect_allows(&plan->source->dialect, 2008) ||
+    if (!end || !allows_blocks(&plan->source->dialect) ||
         !calls_nothing(assignment->scope, subscripts, end) ||
         memmem(target, (size_t)(end - target), "size", strlen("size")))
         return close_loop_code(plan, key, UNKNOWN_TRIPS);
@@ -99,7 +99,7 @@ static const char *declare_counter(struct plan *plan, struct region *region)
 {
     if (!region->first->is_shared)
         return new_variable(plan, "integer(8)");
-    if (!dialect_allows(&plan->source->dialect, 2008) || !plan->routine->has_implicit_none)
+    if (!allows_blocks(&plan->source->dialect) || !plan->routine->has_implicit_none)
         return NULL;
     const char *counter = format_text("prof0trips%zu", plan->regions.count);
     append_code(&region->opening, "block\ninteger(8) :: %s\n", counter);

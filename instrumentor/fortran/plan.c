@@ -48,7 +48,7 @@ static bool is_in_module(const struct scope *scope)
 static char *call(struct plan *plan, enum procedure procedure, char *arguments)
 {
     const struct dialect *dialect = &plan->source->dialect;
-    bool hides = dialect->is_gnu && is_in_module(plan->routine) && dialect_allows(dialect, 2008);
+    bool hides = dialect->is_gnu && is_in_module(plan->routine) && allows_blocks(dialect);
     plan->procedures_used |= 1U << procedure;
     char *lines = format_text("%scall %s(%s)\n%s", hides ? "continue\nblock\n" : "",
                               procedures[procedure].name, arguments, hides ? "end block\n" : "");
@@ -131,7 +131,7 @@ char *new_variable(struct plan *plan, const char *type)
    earlier in the source. */
 static bool alters_modules(const struct plan *plan)
 {
-    bool shows = !dialect_allows(&plan->source->dialect, 2008);
+    bool shows = !allows_blocks(&plan->source->dialect);
     FOR_EACH (region, plan->regions)
         shows |= region->ending != NULL;
     return (shows && is_in_module(plan->routine)) ||

@@ -124,6 +124,16 @@ static void list_unprobed(const struct plan *plan, FILE *preface)
     free(descriptor);
 }
 
+static void probe_within(struct plan *plan, unsigned loop_depth, bool *placed_ranges)
+{
+    mark_shared_statements(plan->routine);
+    plan_ranges(plan, placed_ranges);
+    plan_loops(plan, loop_depth);
+    bracket_regions(plan);
+    bracket_calls(plan);
+    close_regions_at_jumps(plan);
+}
+
 void place_probes(struct source *source, const struct selection *selection, const char *compiler,
                   FILE *preface)
 {
@@ -138,14 +148,10 @@ void place_probes(struct source *source, const struct selection *selection, cons
         if (choice.is_excluded || routine->forbids_calls)
             continue;
         plan.labels = find_labels(routine);
-        mark_shared_statements(routine);
-        plan_ranges(&plan, placed_ranges);
         bool is_spared = !choice.is_forced && is_trivial(source, routine);
-        if (!is_spared || choice.names_loops)
-            plan_loops(&plan, choice.loop_depth);
-        bracket_regions(&plan);
-        bracket_calls(&plan);
-        close_regions_at_jumps(&plan);
+        if (!source->dialect.is_cautious)
+            probe_within(&plan, !is_spared || choice.names_loops ? choice.loop_depth : 0,
+                         placed_ranges);
         if (is_spared)
             list_unprobed(&plan, preface);
         else if (routine->kind == SCOPE_PROGRAM ||

@@ -15,6 +15,8 @@ struct dialect {
     bool saves_locals; /* local variables are static */
     bool is_gnu, is_flang;
     bool reads_modules; /* gfortran's module files are there to be read, and are up to date */
+    bool is_portable;   /* it has rejected the probes, perhaps for their BLOCK constructs */
+    bool is_cautious;   /* and those without any; only whole procedures get one */
     unsigned standard;  /* the year of the standard that is enforced, or 0 */
     LIST_OF(const char *) include_directories;
 };
@@ -33,7 +35,7 @@ typedef LIST_OF(struct line) line_list;
    stays, for the compiler, which may know of more directories. */
 line_list read_lines(char *text, size_t size, const char *name, const struct dialect *dialect);
 
-static inline bool dialect_allows(const struct dialect *dialect, unsigned standard)
+static inline bool allows_blocks(const struct dialect *dialect)
 {
-    return !dialect->standard || dialect->standard >= standard;
+    return !dialect->is_portable && (!dialect->standard || dialect->standard >= 2008);
 }

@@ -386,6 +386,22 @@ START_TEST(module_procedures_keep_the_front_ends_passes)
 }
 END_TEST
 
+/* gfortran crashes on a BLOCK in some procedures that finalise. */
+START_TEST(a_compiler_that_rejects_blocks_gets_probes_without_them)
+{
+    save_file("a.f90", "module m\ncontains\nsubroutine s(n)\ndo i = 1, n\nprint *, i\nend do\n"
+                       "end subroutine\nend\nuse m\ncall s(2)\nend\n");
+    save_file("fussy", "#!/bin/sh\nfor word; do case $word in /*.f90) grep -q '^ *block' $word && "
+                       "exit 1;; esac; done\n"
+                       "exec gfortran \"$@\"\n");
+    ck_assert_str_eq(RUN("chmod +x fussy && PROF_FC=./fussy prof_f90.sh --prof-loops a.f90 -o app "
+                         "2>&1 && ./app >out && ls *.mod"),
+                     "m.mod\n");
+    struct table table = table_export("csv");
+    ck_assert_uint_eq(table_count(&table, "name=*m::s*"), 2);
+}
+END_TEST
+
 START_TEST(loops_over_a_few_parts_are_trivial)
 {
     save_file(
@@ -411,6 +427,7 @@ void add_tests(void)
     add_test(strict_flags_and_module_files_are_kept, LENGTH(strict_flags), skip);
     add_test(trivial_routines_are_listed_and_not_probed, 2, skip);
     add_test(module_procedures_keep_the_front_ends_passes, 1, skip);
+    add_test(a_compiler_that_rejects_blocks_gets_probes_without_them, 1, skip);
     add_test(loops_over_a_few_parts_are_trivial, 1, skip);
     add_test(hot_calls_are_counted_exactly, 7, skip);
     add_test(module_files_tell_arrays_from_functions, 2, skip);
