@@ -46,12 +46,15 @@ static char **read_options(int argc, char **argv)
     return argv + optind;
 }
 
-static void prepare_command(void)
+static void finish_settings(void)
 {
     putenv(assignment);
     anchor_setting("PROF_SELECT_FILE", NULL);
-    if (is_nested)
-        return;
+}
+
+static void prepare_command(void)
+{
+    finish_settings();
     setenv("PROF_RUN", meeting.run_name, 1);
     preload_runtime();
 }
@@ -84,7 +87,7 @@ int main(int argc, char **argv)
     char **command = read_options(argc, argv);
     const char *directory = anchor_setting("PROF_DIR", "prof-runs");
     if (is_nested) { /* an outer `prof run` has the run, and will report */
-        prepare_command();
+        finish_settings();
         become(command);
     }
     meeting_join(&meeting, directory);
