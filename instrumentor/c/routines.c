@@ -66,15 +66,22 @@ static void add_routine(struct unit *unit, CXCursor cursor, size_t name_offset)
     APPEND(unit->routines, routine);
 }
 
+/* What gcc_traits.hpp declares has the offsets of another text. */
+static bool is_stand_in(CXCursor cursor, CXCursor parent)
+{
+    return clang_getCursorKind(parent) == CXCursor_TranslationUnit &&
+           clang_getCursorKind(cursor) == CXCursor_Namespace &&
+           clang_Location_isInSystemHeader(clang_getCursorLocation(cursor));
+}
+
 static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientData data)
 {
-    (void)parent;
     struct unit *unit = data;
     enum CXCursorKind kind = clang_getCursorKind(cursor);
     if (!clang_isDeclaration(kind) && kind != CXCursor_LambdaExpr)
         return CXChildVisit_Recurse;
     size_t offset = offset_of(clang_getCursorLocation(cursor));
-    if (unit_is_system(unit, offset))
+    if (unit_is_system(unit, offset) || is_stand_in(cursor, parent))
         return CXChildVisit_Continue;
     if (is_function(kind) || kind == CXCursor_LambdaExpr)
         add_routine(unit, cursor, offset);
