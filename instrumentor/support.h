@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "runtime/probe/search.h"
+#include "runtime/probe/site.h"
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 

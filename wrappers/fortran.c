@@ -61,13 +61,13 @@ static bool uses_preprocessor(const struct job *job)
     return job->compiler.family == FORTRAN_FLANG && has_directives(job->source->word);
 }
 
-/* A descriptor for the text to rewrite, or -1. */
-static int open_text(struct job *job)
+/* `own_headers` may be NULL. */
+static int preprocess(struct job *job, const char *own_headers)
 {
-    if (!job->uses_preprocessor)
-        return open(job->source->word, O_RDONLY | O_CLOEXEC);
     word_list words = command_flags_without(job->command, FOR_LINKER | FOR_OUTPUT | NOT_FOR_CPP |
                                                               FOR_DEPENDENCIES);
+    if (own_headers)
+        WORDS_ADD(&words, "-fintrinsic-modules-path", own_headers);
     words_add(&words, "-E");
     words_add_input(&words, job->source);
     int text = capture_new(), messages = capture_new();
@@ -78,6 +78,22 @@ static int open_text(struct job *job)
         return -1;
     lseek(text, 0, SEEK_SET);
     return text;
+}
+
+/* A descriptor for the text to rewrite, or -1. */
+static int open_text(struct job *job)
+{
+    if (!job->uses_preprocessor)
+        return open(job->source->word, O_RDONLY | O_CLOEXEC);
+    int text = preprocess(job, NULL);
+    if (text >= 0 || job->compiler.family != FORTRAN_GNU)
+        return text;
+    /* With -E, gfortran leaves out the directory of its own headers, such as omp_lib.h. */
+    word_list question = {0};
+    words_add_all(&question, &job->command->compiler);
+    words_add(&question, "-print-file-name=finclude");
+    char *answer = child_output(&question, NULL);
+    return preprocess(job, strsep(&answer, "\n"));
 }
 
 static char *directory_flag(const char *path)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/sampling/hot_code.h"
+#include "runtime/format/search.h"
 
 enum {
     LEAST_SAMPLES = 10
@@ -53,15 +54,9 @@ static placed_lines place_lines(const struct hot_code *code)
 
 static double seconds_before(const placed_lines *lines, uint64_t file, uint64_t line)
 {
-    size_t low = 0;
-    for (size_t high = lines->count - 1; low < high;) {
-        size_t middle = (low + high) / 2;
-        if (by_place(&lines->items[middle], &(struct placed_line){file, line, 0, 0}) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return lines->items[low].before;
+    const struct placed_line wanted = {file, line, 0, 0};
+    size_t at = COUNT_WHILE(i, lines->count - 1, by_place(&lines->items[i], &wanted) < 0);
+    return lines->items[at].before;
 }
 
 static double sampled_seconds(const placed_lines *lines, const struct source_loop *loop)

@@ -11,6 +11,7 @@
 #include "analysis/symbols/debug_info.h"
 #include "analysis/symbols/demangle.h"
 #include "analysis/symbols/ranges.h"
+#include "runtime/format/search.h"
 
 struct binary {
     char *path, *build_id;
@@ -178,6 +179,13 @@ static void index_binary(struct binary *binary)
     binary->debug_info = dwarf ? debug_info_new(dwarf) : NULL;
 }
 
+static uint64_t distance_of_entry(const struct cursor *table, size_t entry)
+{
+    int32_t distance;
+    memcpy(&distance, table->next + 12 + 8 * entry, sizeof distance);
+    return (uint64_t)(int64_t)distance;
+}
+
 /* A stripped file still lists where its routines start, for the unwinder: after 12 bytes of header,
    sorted pairs of 32-bit distances. */
 static uint64_t start_of_unnamed_routine(struct binary *binary, uint64_t offset)
@@ -186,20 +194,9 @@ static uint64_t start_of_unnamed_routine(struct binary *binary, uint64_t offset)
     struct cursor table = content_of(find_section(binary, ".eh_frame_hdr", 0, &header));
     if (cursor_left(&table) < 12 || memcmp(table.next, "\x01\x1b\x03\x3b", 4) != 0)
         return offset;
-    uint64_t best = offset;
-    for (size_t low = 0, high = (cursor_left(&table) - 12) / 8; low < high;) {
-        size_t middle = (low + high) / 2;
-        int32_t distance;
-        memcpy(&distance, table.next + 12 + 8 * middle, sizeof distance);
-        uint64_t start = header.sh_addr + (uint64_t)(int64_t)distance;
-        if (start <= offset) {
-            best = start;
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return best;
+    size_t count = COUNT_WHILE(i, (cursor_left(&table) - 12) / 8,
+                               header.sh_addr + distance_of_entry(&table, i) <= offset);
+    return count ? header.sh_addr + distance_of_entry(&table, count - 1) : offset;
 }
 
 static bool is_in_linkage_table(struct binary *binary, uint64_t offset)

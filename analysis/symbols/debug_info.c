@@ -7,6 +7,7 @@
 #include "analysis/support/text.h"
 #include "analysis/symbols/demangle.h"
 #include "analysis/symbols/ranges.h"
+#include "runtime/format/search.h"
 
 enum {
     DEEPEST_SCOPE = 200
@@ -201,17 +202,12 @@ static void declare_by_entry(struct debug_info *info, struct unit *unit, uint64_
                              struct code_frame *frame)
 {
     Dwarf_Lines *lines;
-    size_t count, low = 0;
+    size_t count;
     if (dwarf_getsrclines(&unit->die, &lines, &count))
         return;
     Dwarf_Addr address;
-    for (size_t high = count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (!dwarf_lineaddr(dwarf_onesrcline(lines, middle), &address) && address < entry)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low = COUNT_WHILE(
+        i, count, !dwarf_lineaddr(dwarf_onesrcline(lines, i), &address) && address < entry);
     for (; low < count && !frame->routine_line; low++) {
         Dwarf_Line *line = dwarf_onesrcline(lines, low);
         bool is_end;

@@ -1,5 +1,7 @@
 #include "analysis/symbols/ranges.h"
 
+#include "runtime/format/search.h"
+
 static int by_start(const void *left, const void *right)
 {
     const struct range *a = left, *b = right;
@@ -13,13 +15,6 @@ void ranges_sort(range_list *ranges)
 
 const struct range *ranges_find(const range_list *sorted, uint64_t address)
 {
-    size_t low = 0, high = sorted->count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (sorted->items[middle].start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low = COUNT_WHILE(i, sorted->count, sorted->items[i].start <= address);
     return low && address < sorted->items[low - 1].end ? &sorted->items[low - 1] : NULL;
 }

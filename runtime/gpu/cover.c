@@ -3,6 +3,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "runtime/format/search.h"
+
 static void forget_older_half(struct cover *cover)
 {
     size_t half = COVER_CAPACITY / 2;
@@ -16,15 +18,7 @@ static void forget_older_half(struct cover *cover)
 
 static size_t first_reaching(const struct cover *cover, uint64_t time)
 {
-    size_t low = 0, high = cover->count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (cover->recent[middle].end < time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return COUNT_WHILE(i, cover->count, cover->recent[i].end < time);
 }
 
 void cover_add(struct cover *cover, uint64_t start, uint64_t end)

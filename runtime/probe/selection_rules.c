@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/probe/search.h"
+#include "runtime/format/search.h"
 
 /* For rules whose patterns have no key; that of a routine's pattern is then 0. */
 enum {

@@ -9,6 +9,7 @@
 
 #include "runtime/format/hash.h"
 #include "runtime/format/loop_notes.h"
+#include "runtime/format/search.h"
 #include "runtime/format/site_text.h"
 
 static inline uint64_t site_key(const char *descriptor)

@@ -402,6 +402,13 @@ START_TEST(a_compiler_that_rejects_blocks_gets_probes_without_them)
 }
 END_TEST
 
+START_TEST(the_compilers_own_headers_are_found)
+{
+    save_file("a.F", "      program p\n#include \"omp_lib.h\"\n      end\n");
+    ck_assert_str_eq(RUN("prof_f77.sh -fopenmp a.F 2>&1"), "");
+}
+END_TEST
+
 START_TEST(loops_over_a_few_parts_are_trivial)
 {
     save_file(
@@ -428,6 +435,7 @@ void add_tests(void)
     add_test(trivial_routines_are_listed_and_not_probed, 2, skip);
     add_test(module_procedures_keep_the_front_ends_passes, 1, skip);
     add_test(a_compiler_that_rejects_blocks_gets_probes_without_them, 1, skip);
+    add_test(the_compilers_own_headers_are_found, 1, skip);
     add_test(loops_over_a_few_parts_are_trivial, 1, skip);
     add_test(hot_calls_are_counted_exactly, 7, skip);
     add_test(module_files_tell_arrays_from_functions, 2, skip);
