@@ -17,6 +17,12 @@ static struct span extent_of(const struct routine *routine)
                          routine->try_block.end ? routine->try_block.end : routine->body.end};
 }
 
+/* A count must not pass for that of all the instances. */
+static const char *name_for(const struct routine *routine, const char *instances)
+{
+    return routine->spares_small ? format_text("%s%s", routine->name, instances) : routine->name;
+}
+
 /* Wraps the calls that may return from another call path. Returns whether there are any. */
 static bool wrap_resumptions(struct unit *unit, const struct routine *routine, unsigned number)
 {
@@ -65,8 +71,8 @@ static void probe_return_value(struct unit *unit, const struct routine *routine,
 
 static void insert_probe(struct unit *unit, const struct routine *routine, const char *compiler)
 {
-    struct site site =
-        make_site(unit, routine->choice.kind, routine->name, extent_of(routine), compiler);
+    struct site site = make_site(unit, routine->choice.kind, name_for(routine, SITE_OF_LARGE),
+                                 extent_of(routine), compiler);
     if (routine->is_constexpr && is_before_cxx14(unit)) {
         probe_return_value(unit, routine, &site);
         return;
@@ -142,8 +148,8 @@ static char *list_unprobed(const struct unit *unit)
         if (!count++)
             fputs("__asm__(\".pushsection " SITE_UNPROBED_SECTION ",\\\"MS\\\",%progbits,1\\n",
                   out);
-        char *descriptor = escape_for_c(escape_for_c(
-            describe_span(unit, SITE_ROUTINE, routine->name, extent_of(routine), NULL)));
+        char *descriptor = escape_for_c(escape_for_c(describe_span(
+            unit, SITE_ROUTINE, name_for(routine, SITE_OF_SMALL), extent_of(routine), NULL)));
         fprintf(out, ".string \\\"%s\\\"\\n", descriptor);
         free(descriptor);
     }

@@ -8,5 +8,9 @@
 #define SITE_LOOP_PREFIX "Loop: "
 #define SITE_TRIPS_PREFIX "Loop trips: "
 
+/* These follow the name of a template that has a probe only in some of its instances. */
+#define SITE_OF_LARGE " [large instances]"
+#define SITE_OF_SMALL " [small instances]"
+
 /* The ELF section that lists, as descriptors, the trivial routines that got no probe. */
 #define SITE_UNPROBED_SECTION ".prof_unprobed"

@@ -138,8 +138,8 @@ bool routine_pattern_make(struct routine_pattern *pattern, const char *text)
         return false;
     char *result = whole + room, *name = result + room;
     memcpy(whole, text, room);
-    /* Names pasted from a TAU profile end in their place or their state. */
-    char *extra = strstr(whole, " [{") ? strstr(whole, " [{") : strstr(whole, " [THROTTLED]");
+    /* Names pasted from a profile may end in their place or their state. */
+    char *extra = strstr(whole, " [{") ?: strstr(whole, " [THROTTLED]") ?: strstr(whole, SITE_OF_LARGE);
     if (extra)
         *extra = '\0';
     size_t length = strlen(normalise(whole));

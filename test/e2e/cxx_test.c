@@ -63,13 +63,13 @@ START_TEST(expression_templates_and_small_vectors_are_trivial)
         build_both_ways(compilers[_i], "-O1 -Wall -Wextra", "--prof-loops", "cxx/generic.cpp");
     check_only_heavy_are_probed(&table);
     ck_assert_uint_eq(table_count(&table, "kind=routine;name=heavy*"), 5);
-    ck_assert_int_eq(table_sum(&table, "name=heavy_when_large*", "calls"), 1);
+    ck_assert_int_eq(table_sum(&table, "name=heavy_when_large*) ?large instances?", "calls"), 1);
     ck_assert_int_eq(table_sum(&table, "name=heavy_recursion*", "calls"), 5);
     ck_assert_int_eq(table_sum(&table, "kind=loop", "calls"), 2);
 
     RUN("rm -r prof-runs");
     table = build_both_ways(compilers[_i], "-O1", "--prof-all", "cxx/generic.cpp");
-    ck_assert_int_eq(table_sum(&table, "name=heavy_when_large*", "calls"), 2);
+    ck_assert_int_eq(table_sum(&table, "name=heavy_when_large*)", "calls"), 2);
 }
 END_TEST
 
