@@ -24,12 +24,14 @@ $(BUILD)/test/%: $(OBJ)/test/%.o $(SUPPORT_A)
 	$Q$(LINK) $(TEST_LIBS) -Wl,--as-needed $(ANALYSIS_LIBS) $(CHECK_LIBS)
 
 .PHONY: check check-sanitized bench lint format $(TESTS:=.run)
-# One at a time, whatever -j says: many check times, and others load every core.
+# Many tests check times, so they run alone, whatever -j says. These only build and count.
+SHARING_TESTS := $(filter $(patsubst %,$(BUILD)/test/e2e/%_test,build_systems cases_c cases_cxx \
+	cases_fortran cxx driver fortran sanitizers),$(TESTS))
 $(TESTS:=.run): %.run: % all $(TESTS)
-	$Qrm -f $<.result; flock -o $(BUILD)/test $< $<.result >$<.log 2>&1; cat $<.log; test -s $<.result || echo 0 1 0 >$<.result
+	$Qrm -f $<.result; flock $(if $(filter $<,$(SHARING_TESTS)),-s) -o $(BUILD)/test $< $<.result >$<.log 2>&1; cat $<.log; test -s $<.result || echo 0 1 0 >$<.result
 
 ifdef HAVE_CHECK
-check: $(TESTS:=.run)
+check: $(SHARING_TESTS:=.run) $(TESTS:=.run)
 	$Qawk '{ p += $$1; f += $$2; s += $$3 } \
 	  END { printf "%d passed, %d failed, %d skipped\n", p, f, s; exit f || !p }' $(TESTS:=.result) /dev/null
 else
