@@ -124,11 +124,3 @@ const struct source_line *line_map_find(const struct line_map *map, size_t offse
     const struct source_line *lines = map->lines.items;
     return &lines[COUNT_WHILE(i, map->lines.count, lines[i].offset <= offset) - 1];
 }
-
-void line_map_free(struct line_map *map)
-{
-    FOR_EACH (file, map->files)
-        free(*file);
-    free(map->files.items);
-    free(map->lines.items);
-}

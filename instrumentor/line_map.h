@@ -19,4 +19,3 @@ struct line_map {
 
 struct line_map line_map_read(const char *text, size_t size);
 const struct source_line *line_map_find(const struct line_map *map, size_t offset);
-void line_map_free(struct line_map *map);

@@ -21,7 +21,6 @@
    is meant to merge into its caller's loop, which a probe would spoil, so it may be much larger. */
 enum {
     MOST_INLINE_OPERATIONS = 2048,
-
     DEEPEST_CALL = MOST_TRIVIAL_OPERATIONS,
     HEAVY = MOST_INLINE_OPERATIONS + 2
 };
@@ -252,7 +251,6 @@ static enum CXChildVisitResult add_weight(CXCursor cursor, CXCursor parent, CXCl
     case CXCursor_CXXDeleteExpr:
         weighing->weight += weighing->is_cold || is_placement(weighing->unit, cursor) ? 0 : HEAVY;
         break;
-
     case CXCursor_DoStmt:
         weighing->weight += runs_once(weighing->unit, span_of(cursor)) ? 0 : HEAVY;
         break;

@@ -52,7 +52,6 @@ START_TEST(every_offset_of_any_text_has_its_line)
                 ck_abort_msg("offset %zu of: %s", offset, text);
             start = text[offset] == '\n' ? offset + 1 : start;
         }
-        line_map_free(&map);
     }
 }
 END_TEST

@@ -1,5 +1,4 @@
 /* Starting, cancelling and completing requests. */
-
 #include <string.h>
 
 #include "runtime/mpi/part/job.h"
