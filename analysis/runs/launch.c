@@ -39,7 +39,7 @@ static void name_place_in_job(void)
         return;
     APPEND(words, format_text("--rank=%d", rank));
     APPEND(words, format_text("--ranks=%d", ranks));
-    uint64_t job = format_launched_rank().job;
+    uint64_t job = ranks > 1 ? format_launched_rank().job : 0;
     if (job)
         APPEND(words, format_text("--job=%016" PRIx64, job));
 }

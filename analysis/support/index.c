@@ -63,3 +63,9 @@ void index_free(struct index *index)
     free(index->slots);
     *index = (struct index){0};
 }
+
+bool index_takes_new_text(struct index *seen, const char *text)
+{
+    size_t count = seen->count;
+    return *text && index_add(seen, hash_text(1, text), count) == count;
+}

@@ -1,6 +1,7 @@
 /* A hash table from 64-bit keys to positions in a list. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -26,3 +27,6 @@ void index_free(struct index *index);
 /* Keys for what does not fit in 64 bits. Chain them, starting from any constant. */
 uint64_t hash_number(uint64_t hash, uint64_t number);
 uint64_t hash_text(uint64_t hash, const char *text);
+
+/* For an index that is used as a set of texts: adds one, and says if it was new. "" never is. */
+bool index_takes_new_text(struct index *seen, const char *text);

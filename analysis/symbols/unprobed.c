@@ -10,12 +10,6 @@ struct search {
     struct index seen; /* descriptors */
 };
 
-static bool is_new(struct search *search, const char *text)
-{
-    size_t count = search->seen.count;
-    return *text && index_add(&search->seen, hash_text(1, text), count) == count;
-}
-
 static void add_descriptor(struct search *search, const char *descriptor)
 {
     char *rest = run_own(search->run, copy_text(descriptor + 1));
@@ -38,7 +32,7 @@ static void search_binary(struct search *search, const char *path)
     }
     for (struct cursor in = binary_section(binary, SITE_UNPROBED_SECTION); cursor_left(&in);) {
         const char *descriptor = cursor_text(&in);
-        if (is_new(search, descriptor))
+        if (index_takes_new_text(&search->seen, descriptor))
             add_descriptor(search, descriptor);
     }
 }
