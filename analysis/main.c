@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "analysis/commands/command.h"
-#include "analysis/support/files.h"
+#include "instrumentor/support/files.h"
 
 static void print_usage(FILE *out)
 {

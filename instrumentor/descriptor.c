@@ -2,7 +2,9 @@
 
 #include <stdlib.h>
 
-#include "instrumentor/support.h"
+#include "instrumentor/support/errors.h"
+#include "instrumentor/support/memory.h"
+#include "instrumentor/support/strings.h"
 
 static char *without_separators(char *text)
 {

@@ -3,7 +3,9 @@
 
 #include <stdio.h>
 
-#include "instrumentor/support.h"
+#include "instrumentor/support/errors.h"
+#include "instrumentor/support/memory.h"
+#include "instrumentor/support/strings.h"
 
 struct edit {
     size_t offset, order;

@@ -63,7 +63,7 @@ static bool read_marker(struct reading *reading, const char *at, const char *end
         return true;
     char *file = read_file_name(&at, end);
     if (strcmp(file, reading->next.file) != 0)
-        reading->next.file = APPEND(reading->map.files, file);
+        reading->next.file = *APPEND(reading->map.files, file);
     else
         free(file);
 

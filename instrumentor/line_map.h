@@ -1,7 +1,10 @@
 /* Where each part of a preprocessed text came from, as its line markers tell. */
 #pragma once
 
-#include "instrumentor/support.h"
+#include "instrumentor/support/errors.h"
+#include "instrumentor/support/memory.h"
+#include "instrumentor/support/strings.h"
+#include "runtime/probe/site.h"
 
 struct source_line {
     size_t offset; /* of its start in the preprocessed text */

@@ -3,7 +3,9 @@
 #include <stddef.h>
 #include <string.h>
 
-#include "instrumentor/support.h"
+#include "instrumentor/support/errors.h"
+#include "instrumentor/support/memory.h"
+#include "instrumentor/support/strings.h"
 
 #define FIELD(name) offsetof(struct probe_options, name)
 

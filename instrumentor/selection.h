@@ -2,7 +2,9 @@
 #pragma once
 
 #include "instrumentor/options.h"
-#include "instrumentor/support.h"
+#include "instrumentor/support/errors.h"
+#include "instrumentor/support/memory.h"
+#include "instrumentor/support/strings.h"
 #include "runtime/probe/selection_rules.h"
 
 struct selection {

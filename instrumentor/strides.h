@@ -5,7 +5,9 @@
    that leads to a row elsewhere, as a pointer does, is followed by an arrow: rows[i]->[j]. */
 #pragma once
 
-#include "instrumentor/support.h"
+#include "instrumentor/support/errors.h"
+#include "instrumentor/support/memory.h"
+#include "instrumentor/support/strings.h"
 #include "runtime/probe/site.h"
 
 struct loop_action {

@@ -13,7 +13,7 @@ $(SUPPORT_A): $(call objects,$(filter-out %_main.c,$(wildcard test/support/*.c))
 $(TESTS): $(call objects,test/support/test_main.c)
 $(BENCHES): $(call objects,test/support/bench_main.c)
 
-# A unit test's name says which side it tests, since the sides' helpers share names.
+# A unit test's name says which objects it is linked with.
 $(filter $(BUILD)/test/unit/analysis_%,$(TESTS)): $(ANALYSIS_OBJECTS)
 $(filter $(BUILD)/test/unit/wrappers_%,$(TESTS)): $(DRIVER_A) $(INSTRUMENTOR_A)
 $(filter $(BUILD)/test/unit/instrumentor_%,$(TESTS)): $(INSTRUMENTOR_A)

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "instrumentor/files.h"
+#include "instrumentor/support/files.h"
 #include "wrappers/child.h"
 #include "wrappers/fortran_compiler.h"
 #include "wrappers/installation.h"

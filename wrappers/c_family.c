@@ -8,7 +8,7 @@
 
 #include "config.h"
 #include "instrumentor/c/protocol.h"
-#include "instrumentor/files.h"
+#include "instrumentor/support/files.h"
 #include "wrappers/child.h"
 #include "wrappers/installation.h"
 #include "wrappers/nvcc.h"

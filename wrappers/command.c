@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "instrumentor/files.h"
+#include "instrumentor/support/files.h"
 
 #define INTERFACE_SUFFIXES ".cppm .ccm .cxxm .c++m .ixx"
 #define INTERFACE_NAME "c++-module"

@@ -6,8 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "instrumentor/files.h"
 #include "instrumentor/fortran/arguments.h"
+#include "instrumentor/support/files.h"
 #include "wrappers/child.h"
 #include "wrappers/fortran_compiler.h"
 #include "wrappers/installation.h"

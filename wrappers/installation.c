@@ -1,24 +1,11 @@
 #include "wrappers/installation.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "config.h"
-#include "instrumentor/files.h"
-
-char *installed_path(const char *relative)
-{
-    static char *root;
-    if (!root) {
-        if (!(root = realpath("/proc/self/exe", NULL)))
-            fail("cannot find where prof is installed: %s", strerror(errno));
-        for (int level = 0; level < 3; level++) /* libexec/prof/PROGRAM */
-            *strrchr(root, '/') = '\0';
-    }
-    return format_text("%s/%s", root, relative);
-}
+#include "instrumentor/support/files.h"
 
 char *resolve_program(const char *name)
 {

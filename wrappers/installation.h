@@ -1,13 +1,11 @@
 /* Where the toolkit and the real compiler are. */
 #pragma once
 
+#include "instrumentor/support/files.h"
 #include "wrappers/command.h"
 
 /* Counts the wrappers above this one: the real compiler may be a script that calls CC again. */
 #define NESTING_VARIABLE "PROF_INTERNAL_WRAPPED"
-
-/* The path of something in the tree that this program runs from, such as "lib". */
-char *installed_path(const char *relative);
 
 /* PROF_CC, PROF_CXX or PROF_FC, or else what configure found. */
 word_list real_compiler(enum wrapper wrapper);

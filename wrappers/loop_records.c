@@ -9,8 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "instrumentor/files.h"
 #include "instrumentor/notes_file.h"
+#include "instrumentor/support/files.h"
 #include "wrappers/build.h"
 #include "wrappers/child.h"
 #include "wrappers/installation.h"

@@ -1,7 +1,9 @@
 /* What gcc's and LLVM's vectorisers report of each loop. */
 #pragma once
 
-#include "instrumentor/support.h"
+#include "instrumentor/support/errors.h"
+#include "instrumentor/support/memory.h"
+#include "instrumentor/support/strings.h"
 
 struct remark {
     const char *file; /* its base name, since each compiler shortens paths in its own way */

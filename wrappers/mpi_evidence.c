@@ -7,7 +7,7 @@
 #include <strings.h>
 #include <unistd.h>
 
-#include "instrumentor/files.h"
+#include "instrumentor/support/files.h"
 
 enum {
     /* Every compile reads them all. Larger projects choose their own optimisation. */

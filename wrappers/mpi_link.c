@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "config.h"
-#include "instrumentor/files.h"
+#include "instrumentor/support/files.h"
 #include "mpi_commands.h"
 #include "wrappers/installation.h"
 #include "wrappers/link.h"

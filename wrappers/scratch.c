@@ -8,7 +8,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "instrumentor/files.h"
+#include "instrumentor/support/files.h"
 #include "wrappers/child.h"
 
 static const int stop_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM};

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "instrumentor/files.h"
+#include "instrumentor/support/files.h"
 
 enum {
     DEEPEST_RESPONSE_FILE = 64,
@@ -14,7 +14,8 @@ enum {
 
 void words_add(word_list *words, const char *word)
 {
-    APPEND(*words, word);
+    RESERVE(*words, words->count + 2);
+    words->items[words->count++] = word;
     words->items[words->count] = NULL;
 }
 

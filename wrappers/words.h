@@ -1,7 +1,9 @@
 /* Lists of command-line words. They borrow their strings. */
 #pragma once
 
-#include "instrumentor/support.h"
+#include "instrumentor/support/errors.h"
+#include "instrumentor/support/memory.h"
+#include "instrumentor/support/strings.h"
 
 typedef LIST_OF(const char *) word_list;
 

@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-#include "analysis/support/memory.h"
+#include "instrumentor/support/memory.h"
 
 struct point_set {
     const double *values; /* point by point */

@@ -5,8 +5,8 @@
 
 #include "analysis/analyses/activity.h"
 #include "analysis/analyses/mpi_waiting.h"
-#include "analysis/support/errors.h"
 #include "analysis/support/text.h"
+#include "instrumentor/support/errors.h"
 
 enum {
     NOT_MPI = NONE - 1

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "analysis/support/memory.h"
+#include "instrumentor/support/memory.h"
 
 /* Timings are no better than this, so a closer fit is no reason for another term. */
 #define TIMING_NOISE 0.015

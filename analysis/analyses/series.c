@@ -5,8 +5,8 @@
 
 #include "analysis/analyses/activity.h"
 #include "analysis/model/path_text.h"
-#include "analysis/support/errors.h"
 #include "analysis/support/text.h"
+#include "instrumentor/support/errors.h"
 
 static char *keep_text(struct series *series, const char *text)
 {

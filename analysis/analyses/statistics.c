@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "analysis/support/memory.h"
+#include "instrumentor/support/memory.h"
 
 struct sample sample_of(const double *values, size_t count, size_t stride)
 {

@@ -8,9 +8,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "analysis/support/files.h"
 #include "analysis/support/text.h"
 #include "config.h"
+#include "instrumentor/support/files.h"
 
 /* getopt's code for an option: its letter, or one past all letters. */
 enum {

@@ -4,9 +4,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "analysis/support/errors.h"
-#include "analysis/support/memory.h"
 #include "analysis/support/registry.h"
+#include "instrumentor/support/errors.h"
+#include "instrumentor/support/memory.h"
 
 struct command {
     const char *name;

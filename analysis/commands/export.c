@@ -3,7 +3,7 @@
 #include "analysis/commands/command.h"
 #include "analysis/exporters/exporter.h"
 #include "analysis/readers/open.h"
-#include "analysis/support/files.h"
+#include "instrumentor/support/files.h"
 
 /* The names of the formats, with or without what each holds. */
 static char *list_formats(const char *heading, bool with_summaries)

@@ -13,9 +13,9 @@
 #include <unistd.h>
 
 #include "analysis/commands/command.h"
-#include "analysis/support/files.h"
 #include "analysis/support/index.h"
 #include "analysis/support/text.h"
+#include "instrumentor/support/files.h"
 #include "runtime/format/settings_table.h"
 
 #define STAND_INS "/prof-compilers-"

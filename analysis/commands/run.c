@@ -6,8 +6,8 @@
 #include "analysis/commands/command.h"
 #include "analysis/runs/launch.h"
 #include "analysis/runs/verdict.h"
-#include "analysis/support/files.h"
 #include "analysis/support/text.h"
+#include "instrumentor/support/files.h"
 #include "runtime/format/launch.h"
 
 static LIST_OF(struct command_option) options;
@@ -80,7 +80,7 @@ static const struct preset *load_preset(const char *name)
     static char *text;
     const char *chosen = getenv("PROF_CONF"), *path = chosen && *chosen ? chosen : "prof.conf";
     size_t size;
-    if (!(text = read_whole_file(path, &size)))
+    if (!(text = read_regular_file(path, &size)))
         fail_usage("--preset needs %s: %s", path, strerror(errno));
     const char *problem = presets_parse(&presets, text, size);
     if (problem)

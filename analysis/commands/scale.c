@@ -5,8 +5,8 @@
 #include "analysis/analyses/scaling.h"
 #include "analysis/commands/comparing.h"
 #include "analysis/json/comparisons.h"
-#include "analysis/support/files.h"
 #include "analysis/views/view.h"
+#include "instrumentor/support/files.h"
 
 enum {
     MOST_CORES = 1000000000
@@ -113,7 +113,7 @@ static char *read_standard_input(size_t *size)
 static timing_list read_table(const char *path, const char *decimal)
 {
     size_t size;
-    char *bytes = strcmp(path, "-") ? read_whole_file(path, &size) : read_standard_input(&size);
+    char *bytes = strcmp(path, "-") ? read_regular_file(path, &size) : read_standard_input(&size);
     if (!bytes)
         fail("cannot read %s: %s", path,
              errno == EINVAL ? "it is not a plain file; - stands for the standard input"

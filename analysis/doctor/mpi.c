@@ -4,9 +4,9 @@
 #include <unistd.h>
 
 #include "analysis/doctor/checkup.h"
-#include "analysis/support/files.h"
-#include "analysis/support/memory.h"
 #include "config.h"
+#include "instrumentor/support/files.h"
+#include "instrumentor/support/memory.h"
 
 #if HAVE_MPI
 static const struct {

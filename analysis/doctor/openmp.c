@@ -3,9 +3,9 @@
 #include <unistd.h>
 
 #include "analysis/doctor/checkup.h"
-#include "analysis/support/files.h"
-#include "analysis/support/memory.h"
 #include "config.h"
+#include "instrumentor/support/files.h"
+#include "instrumentor/support/memory.h"
 
 static const char *state_of(const char *library, const char *needed_symbol)
 {

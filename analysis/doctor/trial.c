@@ -1,17 +1,10 @@
 #include "analysis/doctor/trial.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <stdio.h>
 
 #include "analysis/readers/locate.h"
-#include "analysis/support/files.h"
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
-{
-    (void)status, (void)type, (void)place;
-    return remove(path);
-}
+#include "instrumentor/support/files.h"
 
 static struct run *read_newest(const char *directory)
 {
@@ -39,7 +32,7 @@ struct trial run_trial(const char *script)
         continue;
     struct trial trial = {.succeeded = !pclose(output), .run = read_newest(directory)};
     trial.first_message = length > 0 ? must(strndup(line, strcspn(line, "\n"))) : copy_text("");
-    nftw(directory, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    remove_tree(directory);
     free(line);
     free(whole);
     free(tree);

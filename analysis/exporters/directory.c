@@ -4,8 +4,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "analysis/support/errors.h"
-#include "analysis/support/memory.h"
+#include "instrumentor/support/errors.h"
+#include "instrumentor/support/memory.h"
 
 void make_directory(const char *path)
 {

@@ -3,8 +3,8 @@
 #include "analysis/exporters/directory.h"
 #include "analysis/readers/locate.h"
 #include "analysis/readers/tau.h"
-#include "analysis/support/errors.h"
-#include "analysis/support/files.h"
+#include "instrumentor/support/errors.h"
+#include "instrumentor/support/files.h"
 
 static void put_block(FILE *out, enum block_type type, struct cursor payload)
 {

@@ -9,7 +9,7 @@
 #include "analysis/exporters/protobuf.h"
 #include "analysis/exporters/stacks.h"
 #include "analysis/json/values.h"
-#include "analysis/support/errors.h"
+#include "instrumentor/support/errors.h"
 
 enum {
     /* Google's pprof holds every sample in memory. */

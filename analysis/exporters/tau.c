@@ -4,9 +4,9 @@
 #include "analysis/exporters/directory.h"
 #include "analysis/exporters/exporter.h"
 #include "analysis/readers/tau.h"
-#include "analysis/support/errors.h"
-#include "analysis/support/files.h"
 #include "analysis/support/text.h"
+#include "instrumentor/support/errors.h"
+#include "instrumentor/support/files.h"
 
 enum {
     /* TAU's pprof reads lines into 64 kB. */

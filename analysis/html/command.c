@@ -3,7 +3,7 @@
 #include "analysis/commands/comparing.h"
 #include "analysis/html/document.h"
 #include "analysis/html/page.h"
-#include "analysis/support/files.h"
+#include "instrumentor/support/files.h"
 
 #define USUAL_OUTPUT "report.html"
 

@@ -6,8 +6,8 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "analysis/support/errors.h"
 #include "config.h"
+#include "instrumentor/support/errors.h"
 
 enum {
     DIGITS = 6, /* of a fraction; whole numbers are exact */

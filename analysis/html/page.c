@@ -8,8 +8,8 @@
 #include "analysis/analyses/sleepers.h"
 #include "analysis/html/regions.h"
 #include "analysis/readers/open.h"
-#include "analysis/support/errors.h"
 #include "analysis/support/text.h"
+#include "instrumentor/support/errors.h"
 
 enum {
     DETAIL_FIGURES = 1000000, /* in all the detailed threads together */

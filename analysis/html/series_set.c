@@ -3,8 +3,8 @@
 #include "analysis/analyses/sleepers.h"
 #include "analysis/commands/comparing.h"
 #include "analysis/readers/open.h"
-#include "analysis/support/errors.h"
 #include "analysis/support/text.h"
+#include "instrumentor/support/errors.h"
 
 static struct page_series new_series(const struct page *page, size_t scope, size_t metric)
 {

@@ -6,8 +6,8 @@
 #include "analysis/analyses/crash.h"
 #include "analysis/html/page.h"
 #include "analysis/sampling/hot_code.h"
-#include "analysis/support/files.h"
 #include "analysis/support/text.h"
+#include "instrumentor/support/files.h"
 
 enum {
     SOURCE_BYTES = 8000000, /* in all; they deflate to about a quarter */
@@ -59,7 +59,7 @@ static int by_weight(const void *left, const void *right)
 static json_t *text_json(const char *path)
 {
     size_t size;
-    char *text = read_whole_file(path, &size);
+    char *text = read_regular_file(path, &size);
     json_t *json = text && strlen(text) == size ? json_text(text) : NULL;
     free(text);
     return json;

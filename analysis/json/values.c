@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "analysis/support/files.h"
+#include "instrumentor/support/files.h"
 
 enum {
     DIGITS = 15 /* all that survive a round trip, so 0.1 stays 0.1 */

@@ -4,7 +4,7 @@
 #include <jansson.h>
 #include <stdio.h>
 
-#include "analysis/support/memory.h"
+#include "instrumentor/support/memory.h"
 
 /* A byte that is not UTF-8 becomes the four characters \xNN. NULL gives null. */
 json_t *json_text(const char *text);

@@ -9,8 +9,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "analysis/support/errors.h"
-#include "analysis/support/memory.h"
+#include "instrumentor/support/errors.h"
+#include "instrumentor/support/memory.h"
 #include "runtime/format/caches.h"
 
 enum {

@@ -7,7 +7,7 @@
 
 #include "analysis/loops/figures.h"
 #include "analysis/readers/locate.h"
-#include "analysis/support/files.h"
+#include "instrumentor/support/files.h"
 
 enum {
     MOST_RUNS_TRIED = 100

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <strings.h>
 
-#include "analysis/support/errors.h"
+#include "instrumentor/support/errors.h"
 
 struct run *run_new(const char *path)
 {

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 
 #include "analysis/support/index.h"
-#include "analysis/support/memory.h"
+#include "instrumentor/support/memory.h"
 #include "runtime/format/cursor.h"
 #include "runtime/format/format.h"
 

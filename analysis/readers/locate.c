@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "analysis/runs/listing.h"
-#include "analysis/support/errors.h"
+#include "instrumentor/support/errors.h"
 
 const char *runs_directory(void)
 {

@@ -4,8 +4,8 @@
 #include <sys/stat.h>
 
 #include "analysis/readers/native.h"
-#include "analysis/support/files.h"
 #include "analysis/support/text.h"
+#include "instrumentor/support/files.h"
 
 /* A job's file is mapped, so that its padding costs nothing. Small ones may be too many to map. */
 enum {
@@ -62,7 +62,7 @@ static const char *check_file_header(struct run *run, struct cursor *in)
 static bool has_changed(const char *path, const unsigned char *bytes, size_t size)
 {
     size_t size_now;
-    void *now = read_whole_file(path, &size_now);
+    void *now = read_regular_file(path, &size_now);
     bool differs = now && (size_now != size || memcmp(now, bytes, size) != 0);
     free(now);
     return differs;
@@ -120,14 +120,14 @@ static bool may_change(const char *bytes)
     return first.type == BLOCK_GROWING;
 }
 
-static void read_file(struct run *run, const char *path)
+static void read_process_file(struct run *run, const char *path)
 {
     size_t size;
     bool is_mapped = !is_small(path);
     void *bytes =
-        is_mapped ? map_whole_file(path, &size) : run_own(run, read_whole_file(path, &size));
+        is_mapped ? map_whole_file(path, &size) : run_own(run, read_regular_file(path, &size));
     if (bytes && is_mapped && may_change(bytes))
-        bytes = run_own(run, read_whole_file(path, &size));
+        bytes = run_own(run, read_regular_file(path, &size));
     if (bytes)
         native_read_bytes(run, path, bytes, size);
     else if (errno != ENOENT) /* a running job has just replaced it */
@@ -157,10 +157,10 @@ static void read_run(struct run *run)
     struct dirent **entries;
     int count = scandir(run->path, &entries, is_profile, alphasort);
     if (count < 0)
-        read_file(run, run->path);
+        read_process_file(run, run->path);
     for (int i = 0; i < count; free(entries[i++])) {
         char *path = format_text("%s/%s", run->path, entries[i]->d_name);
-        read_file(run, path);
+        read_process_file(run, path);
         free(path);
     }
     if (count >= 0)

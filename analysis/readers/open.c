@@ -1,7 +1,7 @@
 #include "analysis/readers/open.h"
 
 #include "analysis/readers/locate.h"
-#include "analysis/support/errors.h"
+#include "instrumentor/support/errors.h"
 
 enum {
     MOST_WARNINGS = 5

@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-#include "analysis/support/memory.h"
+#include "instrumentor/support/memory.h"
 
 struct sheet_row {
     size_t line, first_cell, cell_count;

@@ -8,9 +8,9 @@
 #include <sys/stat.h>
 
 #include "analysis/readers/tau.h"
-#include "analysis/support/errors.h"
-#include "analysis/support/files.h"
 #include "analysis/support/text.h"
+#include "instrumentor/support/errors.h"
+#include "instrumentor/support/files.h"
 
 #define STEM "profile"
 #define LONGEST_CLOCK_SKEW 5.0 /* seconds */
@@ -185,10 +185,10 @@ static void add_record(struct reading *reading, const struct found_file *found,
         process->wall = fmax(process->wall, file->longest / MICROSECONDS);
 }
 
-static void read_file(struct reading *reading, const struct found_file *found)
+static void read_profile_file(struct reading *reading, const struct found_file *found)
 {
     size_t size;
-    char *text = read_whole_file(found->path, &size);
+    char *text = read_regular_file(found->path, &size);
     if (!text) {
         APPEND(reading->run->damage,
                format_text("%s cannot be read: %s.", found->path, strerror(errno)));
@@ -239,7 +239,7 @@ static void read_run(struct run *run)
     file_list files = list_files(run->path, SIZE_MAX);
     struct reading reading = {run, run_own(run, NEW_ARRAY(struct tau_labels, 1)), .record = {0}};
     FOR_EACH (file, files)
-        read_file(&reading, file);
+        read_profile_file(&reading, file);
     tau_resolve_labels(run, reading.labels);
     run->load = tau_load_thread;
     finish(run, files.count ? files.items[files.count - 1].node : 0);
@@ -258,7 +258,7 @@ void tau_copy_processes(const struct run *run, const struct index *identities,
         if (index_find(identities, identity_of(file)) == NONE)
             continue;
         size_t size;
-        char *text = read_whole_file(file->path, &size);
+        char *text = read_regular_file(file->path, &size);
         if (!text)
             fail("cannot read %s: %s", file->path, strerror(errno));
         char *path = format_text("%s/%s", directory, file->path + file->relative);

@@ -1,7 +1,7 @@
 /* A table of cores and seconds, as people type it or save it from a spreadsheet. */
 #pragma once
 
-#include "analysis/support/memory.h"
+#include "instrumentor/support/memory.h"
 
 enum {
     LARGEST_TABLE = 16 << 20 /* bytes */

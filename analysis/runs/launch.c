@@ -6,9 +6,9 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "analysis/support/errors.h"
-#include "analysis/support/files.h"
-#include "analysis/support/memory.h"
+#include "instrumentor/support/errors.h"
+#include "instrumentor/support/files.h"
+#include "instrumentor/support/memory.h"
 #include "runtime/format/hash.h"
 #include "runtime/format/launch.h"
 #include "runtime/format/launched_rank.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/runs/settings.h"
-#include "analysis/support/memory.h"
+#include "instrumentor/support/memory.h"
 
 struct assignment {
     const struct setting *setting;

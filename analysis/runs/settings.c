@@ -5,7 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "analysis/support/memory.h"
+#include "instrumentor/support/memory.h"
 #include "runtime/format/rank_list.h"
 #include "runtime/format/settings_table.h"
 

@@ -6,9 +6,9 @@
 #include "analysis/readers/locate.h"
 #include "analysis/sampling/samples.h"
 #include "analysis/summary/text.h"
-#include "analysis/support/errors.h"
-#include "analysis/support/files.h"
 #include "analysis/support/text.h"
+#include "instrumentor/support/errors.h"
+#include "instrumentor/support/files.h"
 #include "runtime/format/launch.h"
 
 enum {

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "analysis/support/memory.h"
+#include "instrumentor/support/memory.h"
 
 uint64_t hash_number(uint64_t hash, uint64_t number)
 {

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "analysis/support/memory.h"
+#include "instrumentor/support/memory.h"
 
 enum {
     PAGE_WIDTH = 100
@@ -76,16 +76,6 @@ struct figure as_local_time(time_t moment)
     return figure;
 }
 
-void print_name(FILE *out, const char *name)
-{
-    for (const unsigned char *at = (const unsigned char *)name; *at; at++) {
-        if (*at < ' ' || *at == 0x7F)
-            fprintf(out, "\\x%02x", *at);
-        else
-            putc_unlocked(*at, out);
-    }
-}
-
 void print_paragraph(FILE *out, const char *lead, const char *text)
 {
     size_t indent = strlen(lead), column = indent;
@@ -100,17 +90,6 @@ void print_paragraph(FILE *out, const char *lead, const char *text)
     }
     fputc('\n', out);
     free(words);
-}
-
-bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
-bool ends_with(const char *text, const char *suffix)
-{
-    const char *end = strchr(text, '\0');
-    return (size_t)(end - text) >= strlen(suffix) && strcmp(end - strlen(suffix), suffix) == 0;
 }
 
 const char *plural(double count)

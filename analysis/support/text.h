@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <time.h>
 
+#include "instrumentor/support/strings.h"
+
 /* Returned by value, so that printf(..., with_commas(n).text) needs no buffer. */
 struct figure {
     char text[40];
@@ -24,14 +26,9 @@ static inline double share_of(double part, double whole)
     return whole > 0 ? part / whole : 0;
 }
 
-/* Prints a user's text with control characters made visible, so it cannot drive the terminal. */
-void print_name(FILE *out, const char *name);
-
-/* The same after `lead`, as lines that are wrapped at spaces and indented to match. */
+/* Prints as print_name does, after `lead`, as lines that are wrapped at spaces and indented to
+ * match. */
 void print_paragraph(FILE *out, const char *lead, const char *text);
-
-bool starts_with(const char *text, const char *prefix);
-bool ends_with(const char *text, const char *suffix);
 
 /* "" for one, else "s". */
 const char *plural(double count);

@@ -6,11 +6,11 @@
 #include <gelf.h>
 #include <sys/stat.h>
 
-#include "analysis/support/files.h"
 #include "analysis/support/text.h"
 #include "analysis/symbols/debug_info.h"
 #include "analysis/symbols/demangle.h"
 #include "analysis/symbols/ranges.h"
+#include "instrumentor/support/files.h"
 #include "runtime/format/search.h"
 
 struct binary {

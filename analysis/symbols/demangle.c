@@ -4,8 +4,8 @@
 #include <dlfcn.h>
 #include <string.h>
 
-#include "analysis/support/memory.h"
 #include "analysis/support/text.h"
+#include "instrumentor/support/memory.h"
 
 typedef char *cxx_demangler(const char *symbol, char *buffer, size_t *size, int *status);
 

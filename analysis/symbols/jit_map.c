@@ -2,9 +2,9 @@
 
 #include <sys/stat.h>
 
-#include "analysis/support/files.h"
 #include "analysis/support/text.h"
 #include "analysis/symbols/ranges.h"
+#include "instrumentor/support/files.h"
 #include "runtime/format/sample_sections.h"
 
 enum {
@@ -89,7 +89,7 @@ static const struct jit_map *open_map(const struct run *run, const char *path)
             return map;
     size_t size;
     struct jit_map *map = APPEND(maps, (struct jit_map){.path = copy_text(path)});
-    if (!was_written_during(run, path) || !(map->bytes = read_whole_file(path, &size)))
+    if (!was_written_during(run, path) || !(map->bytes = read_regular_file(path, &size)))
         return map;
     if (ends_with(path, JIT_DUMP_SUFFIX))
         read_dump(map, cursor_over(map->bytes, size));

@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include "analysis/support/memory.h"
+#include "instrumentor/support/memory.h"
 
 struct range {
     uint64_t start, end, value;

@@ -5,10 +5,10 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "analysis/support/files.h"
 #include "analysis/support/text.h"
 #include "analysis/symbols/binary.h"
 #include "analysis/symbols/jit_map.h"
+#include "instrumentor/support/files.h"
 #include "runtime/format/writer.h"
 
 #define NAMES_FILE "code-names"
@@ -76,7 +76,7 @@ static void load_saved_names(const struct run *run)
     size_t known = loaded_runs.count, size;
     if (index_add(&loaded_runs, key_of(run), known) != known)
         return;
-    char *path = format_text("%s/" NAMES_FILE, run->path), *bytes = read_whole_file(path, &size);
+    char *path = format_text("%s/" NAMES_FILE, run->path), *bytes = read_regular_file(path, &size);
     free(path);
     if (!bytes)
         return;

@@ -1,9 +1,9 @@
 #include "analysis/trace/left_out.h"
 
 #include "analysis/model/profile.h"
-#include "analysis/support/errors.h"
 #include "analysis/support/progress.h"
 #include "analysis/support/text.h"
+#include "instrumentor/support/errors.h"
 
 enum {
     NAMED_IN_A_WARNING = 5

@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "analysis/support/errors.h"
-#include "analysis/support/files.h"
+#include "instrumentor/support/errors.h"
+#include "instrumentor/support/files.h"
 
 #define BATCH_BYTES (MATCHES_IN_BATCH * sizeof(struct trace_match))
 

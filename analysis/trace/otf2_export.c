@@ -7,10 +7,10 @@
 
 #include "analysis/exporters/directory.h"
 #include "analysis/exporters/exporter.h"
-#include "analysis/support/errors.h"
 #include "analysis/support/text.h"
 #include "analysis/trace/left_out.h"
 #include "config.h"
+#include "instrumentor/support/errors.h"
 
 #define ANCHOR_SUFFIX ".otf2"
 

@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "analysis/support/memory.h"
+#include "instrumentor/support/memory.h"
 
 /* A stretch of computing that took longer than it usually does. Times are in nanoseconds. */
 struct delay {

@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include "analysis/support/memory.h"
+#include "instrumentor/support/memory.h"
 
 struct queued {
     int64_t time;

@@ -1,11 +1,11 @@
 #include "analysis/trace/trace.h"
 
-#include "analysis/support/errors.h"
 #include "analysis/support/progress.h"
 #include "analysis/trace/clocks.h"
 #include "analysis/trace/pairing.h"
 #include "analysis/trace/scan.h"
 #include "config.h"
+#include "instrumentor/support/errors.h"
 
 enum {
     MOST_NOTES = 8

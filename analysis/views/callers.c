@@ -2,8 +2,8 @@
 #include "analysis/analyses/call_graph.h"
 #include "analysis/analyses/merge.h"
 #include "analysis/analyses/naming.h"
-#include "analysis/support/errors.h"
 #include "analysis/views/view.h"
+#include "instrumentor/support/errors.h"
 
 /* The edges of each region, chained in their order. */
 struct chains {

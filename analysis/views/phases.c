@@ -5,8 +5,8 @@
 #include <math.h>
 
 #include "analysis/model/path_text.h"
-#include "analysis/support/errors.h"
 #include "analysis/views/view.h"
+#include "instrumentor/support/errors.h"
 
 enum {
     BAR_WIDTH = 40,

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "analysis/support/files.h"
 #include "analysis/support/text.h"
+#include "instrumentor/support/files.h"
 
 enum {
     WIDEST_SOURCE = 160
@@ -13,7 +13,7 @@ source_lines read_source(const char *file)
 {
     source_lines lines = {0};
     size_t size;
-    for (char *rest = read_whole_file(file, &size), *line; (line = strsep(&rest, "\n"));) {
+    for (char *rest = read_regular_file(file, &size), *line; (line = strsep(&rest, "\n"));) {
         line[strcspn(line, "\r")] = '\0';
         if (*line || rest || !lines.count)
             APPEND(lines, line);

@@ -1,7 +1,7 @@
 /* The lines of a source file, as the text views show them. */
 #pragma once
 
-#include "analysis/support/memory.h"
+#include "instrumentor/support/memory.h"
 
 typedef LIST_OF(char *) source_lines;
 

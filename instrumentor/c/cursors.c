@@ -2,7 +2,9 @@
 
 #include <string.h>
 
-#include "instrumentor/support.h"
+#include "instrumentor/support/errors.h"
+#include "instrumentor/support/memory.h"
+#include "instrumentor/support/strings.h"
 
 size_t offset_of(CXSourceLocation location)
 {

@@ -18,7 +18,7 @@
 #include "instrumentor/c/ranges.h"
 #include "instrumentor/c/routines.h"
 #include "instrumentor/c/sites.h"
-#include "instrumentor/files.h"
+#include "instrumentor/support/files.h"
 
 static bool checks_layout, has_macros;
 static const char *input_name;
@@ -106,6 +106,6 @@ int main(int argc, char **argv)
     insert_prelude(&unit);
     restore_fallthrough_comments(&unit);
     edits_apply(&unit.edits, unit.text, unit.size, stdout);
-    finish_output();
+    output_close(stdout, NULL);
     _exit(is_in_doubt ? STATUS_LAYOUT_IN_DOUBT : 0); /* LLVM's destructors take milliseconds */
 }

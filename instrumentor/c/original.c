@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "instrumentor/files.h"
+#include "instrumentor/support/files.h"
 
 static struct {
     char *path, *text;

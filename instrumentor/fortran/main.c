@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "instrumentor/files.h"
 #include "instrumentor/fortran/arguments.h"
 #include "instrumentor/fortran/assembly.h"
 #include "instrumentor/fortran/devices.h"
@@ -11,6 +10,7 @@
 #include "instrumentor/fortran/scanner.h"
 #include "instrumentor/fortran/writer.h"
 #include "instrumentor/line_map.h"
+#include "instrumentor/support/files.h"
 
 static const char *name_in_first_marker(const char *text, const char *otherwise)
 {
@@ -51,7 +51,7 @@ int main(int argc, char **argv)
     if (size && arguments.preface && !has_device_code(&source))
         save(arguments.preface, preface);
     bool is_faithful = write_source(&source, name, stdout);
-    finish_output();
+    output_close(stdout, NULL);
     int notes = (is_faithful ? 0 : STATUS_HIDES_MESSAGES) |
                 (source.alters_modules ? STATUS_ALTERS_MODULES : 0);
     _Exit(notes ? STATUS_NOTES | notes : 0); /* nothing is freed */

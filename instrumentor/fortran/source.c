@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "instrumentor/files.h"
 #include "instrumentor/fortran/columns.h"
 #include "instrumentor/line_map.h"
+#include "instrumentor/support/files.h"
 
 enum {
     MOST_NESTED_INCLUDES = 100,

@@ -1,7 +1,9 @@
 /* The physical lines of a source, with its INCLUDE files in place. */
 #pragma once
 
-#include "instrumentor/support.h"
+#include "instrumentor/support/errors.h"
+#include "instrumentor/support/memory.h"
+#include "instrumentor/support/strings.h"
 
 /* How the real compiler reads the source. */
 struct dialect {

@@ -2,7 +2,9 @@
    only in a statement that is not an assignment. */
 #pragma once
 
-#include "instrumentor/support.h"
+#include "instrumentor/support/errors.h"
+#include "instrumentor/support/memory.h"
+#include "instrumentor/support/strings.h"
 
 struct word {
     const char *start;

@@ -8,7 +8,7 @@
 #include "analysis/analyses/tree_outline.h"
 #include "analysis/model/timeline.h"
 #include "analysis/readers/native.h"
-#include "analysis/support/files.h"
+#include "instrumentor/support/files.h"
 #include "runtime/format/run_name.h"
 #include "runtime/format/writer.h"
 #include "test/support/large_profile.h"
@@ -64,7 +64,7 @@ END_TEST
 static unsigned char *sample(size_t *size)
 {
     generate_large_profile("job", 4, 12);
-    return (unsigned char *)read_whole_file(RUN("printf %%s job/*.prof"), size);
+    return (unsigned char *)read_regular_file(RUN("printf %%s job/*.prof"), size);
 }
 
 /* Reads and analyses the bytes. Returns the threads that were found. */

@@ -15,8 +15,10 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "instrumentor/files.h"
-#include "instrumentor/support.h"
+#include "instrumentor/support/errors.h"
+#include "instrumentor/support/files.h"
+#include "instrumentor/support/memory.h"
+#include "instrumentor/support/strings.h"
 
 enum {
     LATEST_ARRIVAL = 600,        /* seconds; after that, the key has come round to another job */

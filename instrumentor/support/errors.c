@@ -1,10 +1,10 @@
-#include "analysis/support/errors.h"
+#include "instrumentor/support/errors.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "analysis/support/text.h"
+#include "instrumentor/support/strings.h"
 
 __attribute__((format(printf, 1, 0))) static void say(const char *format, va_list values)
 {

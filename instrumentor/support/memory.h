@@ -1,4 +1,4 @@
-/* Allocation for the prof command, which ends with a message when memory runs out. */
+/* Allocation for the commands, which end with a message when memory runs out. */
 #pragma once
 
 #include <stddef.h>

@@ -1,12 +1,27 @@
+/* Files and paths. */
 #pragma once
 
-#include <stddef.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
-/* The whole file, with a terminator after it; NULL, with errno set, if it cannot be read. Anything
-   but a regular file is refused, so that a pipe cannot hang a reader. */
-char *read_whole_file(const char *path, size_t *size);
+/* The whole file ("-" is stdin), terminated; NULL, with errno set, if it cannot be read.
+   `size` may be NULL. */
+char *read_file(const char *path, size_t *size);
+
+bool is_regular_file(const char *path);
+
+/* With its final slash; empty if the path has none. */
+char *directory_part(const char *path);
+
+/* Does its base name match a pattern of the shell's? */
+bool is_named(const char *path, const char *pattern);
+
+void remove_tree(const char *path);
+
+/* Like read_file, but anything other than a regular file is refused: reading a pipe could hang, or
+   take what was meant for another program. */
+char *read_regular_file(const char *path, size_t *size);
 
 /* Maps a file for the rest of the program; NULL, with errno set, if it cannot. */
 void *map_whole_file(const char *path, size_t *size);

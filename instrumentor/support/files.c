@@ -1,18 +1,73 @@
-#include "analysis/support/files.h"
+#include "instrumentor/support/files.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
-#include <stdbool.h>
+#include <fnmatch.h>
+#include <ftw.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "analysis/support/errors.h"
-#include "analysis/support/memory.h"
+#include "instrumentor/support/errors.h"
+#include "instrumentor/support/memory.h"
+#include "instrumentor/support/strings.h"
 
-char *read_whole_file(const char *path, size_t *size)
+char *read_file(const char *path, size_t *size)
+{
+    FILE *file = strcmp(path, "-") ? fopen(path, "re") : stdin;
+    if (!file)
+        return NULL;
+    char *text = NULL;
+    size_t length = 0, got;
+    do {
+        size_t more = length + 65536;
+        text = must(realloc(text, length + more + 1));
+        length += got = fread(text + length, 1, more, file);
+    } while (got && !feof(file));
+    int error = ferror(file) ? errno : 0;
+    fclose(file);
+    if (error) {
+        free(text);
+        errno = error;
+        return NULL;
+    }
+    text = must(realloc(text, length + 1));
+    text[length] = '\0';
+    if (size)
+        *size = length;
+    return text;
+}
+
+bool is_regular_file(const char *path)
+{
+    struct stat status;
+    return strcmp(path, "-") != 0 && !stat(path, &status) && S_ISREG(status.st_mode);
+}
+
+char *directory_part(const char *path)
+{
+    return must(strndup(path, (size_t)(basename(path) - path)));
+}
+
+bool is_named(const char *path, const char *pattern)
+{
+    return !fnmatch(pattern, basename(path), 0);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+    (void)status, (void)type, (void)place;
+    remove(path);
+    return 0;
+}
+
+void remove_tree(const char *path)
+{
+    nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+}
+
+char *read_regular_file(const char *path, size_t *size)
 {
     int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (file < 0)
@@ -25,9 +80,9 @@ char *read_whole_file(const char *path, size_t *size)
                                           : EINVAL;
     if (!error && !(bytes = malloc((size_t)status.st_size + 1)))
         error = ENOMEM;
-    *size = 0;
-    for (ssize_t got = 1; !error && got; *size += (size_t)got)
-        if ((got = read(file, bytes + *size, (size_t)status.st_size - *size)) < 0)
+    size_t length = 0;
+    for (ssize_t got = 1; !error && got; length += (size_t)got)
+        if ((got = read(file, bytes + length, (size_t)status.st_size - length)) < 0)
             error = errno;
     close(file);
     if (error || !bytes) {
@@ -35,7 +90,9 @@ char *read_whole_file(const char *path, size_t *size)
         errno = error;
         return NULL;
     }
-    bytes[*size] = '\0';
+    bytes[length] = '\0';
+    if (size)
+        *size = length;
     return bytes;
 }
 
@@ -55,7 +112,10 @@ char *installed_path(const char *relative)
     char *program = realpath("/proc/self/exe", NULL);
     if (!program)
         fail("cannot find where prof is installed: %s", strerror(errno));
-    char *path = format_text("%s/%s", dirname(dirname(program)), relative);
+    *strrchr(program, '/') = '\0';
+    for (int levels = ends_with(program, "/libexec/prof") ? 2 : 1; levels; levels--)
+        *(strrchr(program, '/') ?: program) = '\0';
+    char *path = format_text("%s/%s", program, relative);
     free(program);
     return path;
 }

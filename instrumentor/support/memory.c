@@ -1,10 +1,10 @@
-#include "analysis/support/memory.h"
+#include "instrumentor/support/memory.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "analysis/support/errors.h"
+#include "instrumentor/support/errors.h"
 
 void *must(void *allocation)
 {

@@ -1,57 +1,6 @@
-#include "instrumentor/support.h"
+#include "instrumentor/support/strings.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-
-__attribute__((format(printf, 2, 0))) static _Noreturn void end(int status, const char *format,
-                                                                va_list values)
-{
-    fputs("prof: ", stderr);
-    vfprintf(stderr, format, values);
-    fputc('\n', stderr);
-    exit(status);
-}
-
-void fail(const char *format, ...)
-{
-    va_list values;
-    va_start(values, format);
-    end(1, format, values);
-}
-
-void fail_usage(const char *format, ...)
-{
-    va_list values;
-    va_start(values, format);
-    end(2, format, values);
-}
-
-void *must(void *allocation)
-{
-    if (!allocation)
-        fail("out of memory");
-    return allocation;
-}
-
-void *make_room(void *items, size_t count, size_t *capacity, size_t item_size)
-{
-    if (count + 1 < *capacity)
-        return items;
-    *capacity = 2 * count + 16;
-    return must(reallocarray(items, *capacity, item_size));
-}
-
-char *format_text(const char *format, ...)
-{
-    char *text;
-    va_list values;
-    va_start(values, format);
-    int length = vasprintf(&text, format, values);
-    va_end(values);
-    return must(length < 0 ? NULL : text);
-}
 
 bool starts_with(const char *text, const char *prefix)
 {
@@ -112,4 +61,14 @@ char *without_blanks(char *text)
             *out++ = *at;
     *out = '\0';
     return text;
+}
+
+void print_name(FILE *out, const char *name)
+{
+    for (const unsigned char *at = (const unsigned char *)name; *at; at++) {
+        if (*at < ' ' || *at == 0x7F)
+            fprintf(out, "\\x%02x", *at);
+        else
+            putc_unlocked(*at, out);
+    }
 }
