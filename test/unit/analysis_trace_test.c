@@ -20,7 +20,7 @@ static void close_trace(struct trace *trace)
     run_free(run);
 }
 
-static bool is_named(const struct trace *trace, uint32_t region, const char *name)
+static bool region_is_named(const struct trace *trace, uint32_t region, const char *name)
 {
     return region != NONE && !strcmp(trace->run->regions.items[region].name, name);
 }
@@ -42,7 +42,7 @@ static struct census census_of(struct trace *trace, const char *name, enum trace
             depth += (event.type == TRACE_ENTER) - (event.type == TRACE_LEAVE);
             is_ordered &= event.time >= time && depth >= 0;
             if (event.type == TRACE_ENTER && event.call.entry == entry &&
-                is_named(trace, event.call.region, name)) {
+                region_is_named(trace, event.call.region, name)) {
                 census.calls++;
                 census.deepest = event.depth > census.deepest ? event.depth : census.deepest;
             }
@@ -205,7 +205,7 @@ START_TEST(messages_pair_despite_order_gaps_and_clocks)
                 sends[event.message.bytes] = event;
             if (event.type != TRACE_RECEIVE)
                 continue;
-            ck_assert(is_named(trace, event.call.region, "MPI_Wait"));
+            ck_assert(region_is_named(trace, event.call.region, "MPI_Wait"));
             if (event.message.sender == NONE) {
                 ck_assert_uint_lt(event.message.bytes, 10);
                 unpaired++;
