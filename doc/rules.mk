@@ -1,7 +1,7 @@
 # The manual, man pages and site files as they are installed; the demo; install and dist.
 MAN_PAGES := $(patsubst doc/man/%,$(BUILD)/share/man/man1/%,$(wildcard doc/man/*.1))
 MAN_ALIASES := $(patsubst %,$(BUILD)/share/man/man1/prof_%.sh.1,cxx f90 f77)
-MANUAL := $(patsubst doc/%,$(BUILD)/share/doc/prof/%,$(wildcard doc/*.md doc/*.png doc/format/*.md doc/examples/*))
+MANUAL := $(patsubst doc/%,$(BUILD)/share/doc/prof/%,$(wildcard doc/*.md doc/*.png doc/format/*.md doc/internals/*.md doc/examples/*))
 COMPLETIONS := $(addprefix $(BUILD)/share/bash-completion/completions/,prof pprof)
 MODULE_FILE := $(BUILD)/share/modulefiles/prof/$(VERSION)
 PRODUCTS += $(MAN_PAGES) $(MAN_ALIASES) $(MANUAL) $(COMPLETIONS) $(MODULE_FILE)

@@ -1,17 +1,15 @@
 /* compile cc|cxx|f90|f77 ARGUMENTS...: the driver behind the prof_*.sh wrappers. */
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "wrappers/api_flags.h"
-#include "wrappers/build.h"
-#include "wrappers/child.h"
-#include "wrappers/installation.h"
-#include "wrappers/loop_records.h"
-#include "wrappers/mpi_flags.h"
-#include "wrappers/mpi_link.h"
-#include "wrappers/nvcc.h"
-#include "wrappers/openmp.h"
+#include "wrappers/command/compiler.h"
+#include "wrappers/compile/api_flags.h"
+#include "wrappers/compile/build.h"
+#include "wrappers/compile/nvcc.h"
+#include "wrappers/loops/records.h"
+#include "wrappers/mpi/flags.h"
+#include "wrappers/mpi/link.h"
+#include "wrappers/process/child.h"
 
 static bool is_nested(void)
 {
@@ -39,29 +37,32 @@ static word_list options_from_environment(void)
     return words;
 }
 
+static void print_help(const char *wrapper, const struct command *command)
+{
+    printf("usage: prof_%s.sh [OPTION...] COMPILER-ARGUMENTS...\n"
+           "Compiles and links as %s does, with probes. Options may also be in PROF_OPTIONS.\n\n",
+           wrapper, words_quoted(&command->compiler));
+    probe_options_print_help(stdout);
+}
+
 int main(int argc, char **argv)
 {
     if (argc < 2)
         fail_usage("run this through prof_cc.sh, prof_cxx.sh, prof_f90.sh or prof_f77.sh");
-    signal(SIGCHLD, SIG_DFL);
-    static struct command command;
-    command.wrapper = !strcmp(argv[1], "cc")    ? WRAPPER_C
-                      : !strcmp(argv[1], "cxx") ? WRAPPER_CXX
-                                                : WRAPPER_FORTRAN;
+    clean_up_on_signals();
+    enum wrapper wrapper = !strcmp(argv[1], "cc")    ? WRAPPER_C
+                           : !strcmp(argv[1], "cxx") ? WRAPPER_CXX
+                                                     : WRAPPER_FORTRAN;
     bool nested = is_nested();
-    command.compiler = real_compiler(command.wrapper);
-    word_list words = nested ? command.compiler : options_from_environment();
+    word_list compiler = real_compiler(wrapper);
+    word_list words = nested ? compiler : options_from_environment();
     words_add_array(&words, (const char *const *)argv + 2, (size_t)argc - 2);
     if (nested)
         child_become(&words);
 
-    command_parse(&command, &words);
+    struct command command = command_parse(wrapper, &compiler, &words);
     if (command.options.help) {
-        printf(
-            "usage: prof_%s.sh [OPTION...] COMPILER-ARGUMENTS...\n"
-            "Compiles and links as %s does, with probes. Options may also be in PROF_OPTIONS.\n\n",
-            argv[1], words_quoted(&command.compiler));
-        probe_options_print_help(stdout);
+        print_help(argv[1], &command);
         return 0;
     }
     show_commands = command.options.verbose;
@@ -69,7 +70,6 @@ int main(int argc, char **argv)
         return build_with_nvcc(&command);
     add_mpi_flags(&command);
     interpose_before_mpi(&command);
-    add_openmp_flags(&command);
     add_api_flags(&command);
     return command.options.loops ? build_with_loop_records(&command) : build(&command);
 }

@@ -54,6 +54,7 @@ static const struct {
     {true, "$CC -Wall warns.c work.c src/main.c -o app"},
     {true, "$CC -c work.c && $CC -Wall -O2 late.c work.o src/main.c -Wl,--defsym,g=work -o app"},
     {true, "$CC -Wall warns.c work.c src/main.c -lm -Wl,-y,work -o app 2>&1 | sed 's/.*[.]o://'"},
+    {false, "$CC -Wall -O2 -c warns.c late.c"},
     /* Links. */
     {true, "$CC -fPIC -shared work.c -o libw.so && $CC src/main.c ./libw.so -o app"},
     {true, "$CC -static -O2 work.c src/main.c -o app"},

@@ -193,7 +193,9 @@ START_TEST(warnings_and_side_files_cost_no_second_compile)
     RUN("cd plain && for f in *; do case $f in *.o|app) nm ../$f | grep -q prof0enter;; "
         "*) cmp $f ../$f;; esac || exit; done");
     ck_assert_str_eq(RUN("grep -vcE -e '-fsyntax-only|-###| -E ' runs"), "1\n");
-    ck_assert_str_eq(RUN("grep -c -e -fsyntax-only runs"), "1\n");
+    /* The front end reads the original, and also the copy if a warning quotes a rewritten line. */
+    ck_assert_str_eq(RUN("grep -e -fsyntax-only runs | grep -vc -e -fpreprocessed"), "1\n");
+    ck_assert_int_le(strtol(RUN("grep -c -e -fsyntax-only runs"), NULL, 10), 2);
 }
 END_TEST
 

@@ -90,52 +90,42 @@ START_TEST(a_programs_own_stubs_stay_in_use)
                       " -Istubs main.c ./libstubs.so -o app && " PRELOAD " ./app");
 }
 
-START_TEST(mpif90s_flags_are_kept)
-{
-    save_file("loose.f90", "subroutine loose\ncall pass(1)\ncall pass(2.0)\nend\n");
-    struct outcome plain = shell(CONFIGURED_MPIFC " -c loose.f90");
-    struct outcome wrapped = shell("prof_f90.sh -c loose.f90");
-    ck_assert_int_eq(wrapped.status, plain.status);
-    ck_assert_str_eq(wrapped.errors, plain.errors);
+#define BUILD_KERNEL "make -s FC=%s FLAGS=%s 2>&1; grep -ac 'optimised!' kernel.o; rm kernel.o"
+#define MISMATCH "call pass(1)\ncall pass(2.0)\nend\n"
 
-    /* They are not for C, which gfortran compiles too. */
-    save_file("serial.c", "int serial;\n");
-    ck_assert_str_eq(RUN("prof_f90.sh -c serial.c 2>&1"), "");
-}
-
-#define USER "subroutine talk\nuse mpi\nend\n"
-#define OPTIONAL_USER "subroutine talk\n#ifdef PARALLEL\nuse mpi\n#endif\nend\n"
-#define COMPILE "prof_f90.sh -c kernel.F90"
-
+/* Whether the file, with these lines at its top, is compiled as mpif90 or as gfortran would. */
 static const struct {
-    const char *neighbour, *command;
+    const char *lines, *flags;
     bool is_for_mpi;
-} projects[] = {
-    {USER, COMPILE, true},
-    {USER, "mkdir objects && cd objects && prof_f90.sh -c ../kernel.F90 -o ../kernel.o", true},
-    {"! use mpi, one day\n", COMPILE, false},
-    {OPTIONAL_USER, COMPILE, false},
-    {OPTIONAL_USER, COMPILE " -DPARALLEL", true},
-    {"program other\nuse mpi\nend\n", COMPILE, false},
-    {USER, "prof_f90.sh main.f90 kernel.F90 -o kernel.o", false},
-    {"", "echo 'FC = mpif90' >Makefile && make FC=prof_f90.sh kernel.o -f Makefile -f rule", true},
-    {"", "echo 'FC = gfortran' >Makefile && make FC=prof_f90.sh kernel.o -f Makefile -f rule",
-     false},
-    {"", "make FC='$(MPIFC)' MPIFC=prof_f90.sh kernel.o -f rule", true},
+} files[] = {
+    {"use mpi\n", "", true},
+    {"include 'mpif.h'\n", "", true},
+    {"call MPI_Finalize(i)\n", "", true},
+    {"", "", false},
+    {"! use mpi, one day\n", "", false},
+    {"#ifdef PARALLEL\nuse mpi\n#endif\n", "", false},
+    {"#ifdef PARALLEL\nuse mpi\n#endif\n", "-DPARALLEL", true},
+    {"#define RANKS 2\n#if RANKS > 1\nuse mpi\n#endif\n", "", true},
 };
 
-START_TEST(all_files_of_an_mpi_program_are_optimised_as_by_mpif90)
+START_TEST(only_a_files_own_text_decides_on_mpif90s_flags)
 {
-    save_file("kernel.F90", "subroutine kernel\n#ifdef __OPTIMIZE__\nprint *, 'optimised!'\n"
-                            "#endif\nend\n");
-    save_file("main.f90", "program main\ncall kernel\nend\n");
-    save_file("neighbour.F90", projects[_i].neighbour);
-    save_file("rule", "kernel.o: ; $(FC) -c kernel.F90\n");
-    const char *count = "grep -ac 'optimised!' kernel.o; rm kernel.o";
-    const char *expected = RUN("%s -c kernel.F90; %s",
-                               projects[_i].is_for_mpi ? CONFIGURED_MPIFC : CONFIGURED_FC, count);
-    RUN("%s", projects[_i].command);
-    ck_assert_str_eq(RUN("%s", count), expected);
+    save_file("main.f90", "program main\nuse mpi\nend\n");
+    save_file("Makefile", "FC = mpif90\nall: ; -$(FC) $(FLAGS) -c kernel.F90\n");
+    const char *bodies[] = {MISMATCH, "#ifdef __OPTIMIZE__\nprint *, 'optimised!'\n#endif\nend\n"};
+    for (size_t i = 0; i < LENGTH(bodies); i++) {
+        save_file("kernel.F90", text_of("subroutine kernel\n%s%s", files[_i].lines, bodies[i]));
+        const char *plain = files[_i].is_for_mpi ? CONFIGURED_MPIFC : CONFIGURED_FC;
+        ck_assert_str_eq(shell(BUILD_KERNEL, "prof_f90.sh", files[_i].flags).output,
+                         shell(BUILD_KERNEL, plain, files[_i].flags).output);
+    }
+}
+
+/* gfortran compiles C too, and would warn of Fortran's flags. */
+START_TEST(mpif90s_flags_are_not_for_c)
+{
+    save_file("ranks.c", "#include <mpi.h>\nint ranks;\n");
+    ck_assert_str_eq(RUN("prof_f90.sh -c ranks.c 2>&1"), "");
 }
 
 static void check_preloading(struct test_mpi mpi)
@@ -190,8 +180,8 @@ void add_tests(void)
     const char *no_fortran = *CONFIGURED_MPIFC ? NULL : "MPI has no Fortran compiler";
     add_test(gold_links_each_fortran_binding, 2,
              have_command("ld.gold") ? no_fortran : "no ld.gold");
-    add_test(mpif90s_flags_are_kept, 1, no_fortran);
-    add_test(all_files_of_an_mpi_program_are_optimised_as_by_mpif90, LENGTH(projects), no_fortran);
+    add_test(mpif90s_flags_are_not_for_c, 1, no_fortran);
+    add_test(only_a_files_own_text_decides_on_mpif90s_flags, LENGTH(files), no_fortran);
     add_test(preloading_measures_a_plain_program, 1, no_mpi);
     add_test(preloading_measures_under_open_mpi, 1, test_mpi(OPEN_MPI).absence);
     add_test(other_mpi_tools_still_see_calls, 1, no_mpi);

@@ -1,11 +1,10 @@
-/* The parsing of compilers' command lines and messages. */
+/* The parsing of compilers' command lines. */
 #include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "test/support/short_lived.h"
-#include "wrappers/command.h"
-#include "wrappers/warnings.h"
+#include "wrappers/command/command.h"
 
 /* Last, since Check makes `fail` a macro. */
 #include "test/support/testing.h"
@@ -16,9 +15,7 @@ static struct command parse(const char *line)
     save_file("b.C", "");
     word_list words = {0};
     words_split(&words, text_of("%s", line));
-    struct command command = {0};
-    command_parse(&command, &words);
-    return command;
+    return command_parse(WRAPPER_C, &(word_list){0}, &words);
 }
 
 START_TEST(flag_table_is_sorted)
@@ -64,8 +61,7 @@ START_TEST(any_words_survive_parsing)
             words_add(&words, next_random(&seed, 2)
                                   ? flag_table[next_random(&seed, flag_table_size)].name
                                   : others[next_random(&seed, LENGTH(others))]);
-        struct command command = {0};
-        command_parse(&command, &words);
+        struct command command = command_parse(WRAPPER_C, &(word_list){0}, &words);
         FOR_EACH (argument, command.arguments)
             words_add_argument(&again, argument);
         words_split(&unquoted, words_quoted(&again));
@@ -78,13 +74,13 @@ START_TEST(any_words_survive_parsing)
 }
 END_TEST
 
-START_TEST(messages_are_compared_without_columns)
+START_TEST(an_unknown_flag_keeps_its_value)
 {
-    const char *original = "a.c: In function 'f':\na.c:3:9: warning: unused 'x'\n    3 | int x;\n";
-    ck_assert(messages_cover(original, "a.c:3:200: warning: unused 'x'\na.c:1:1: note: here\n"));
-    ck_assert(!messages_cover(original, "a.c:4:9: warning: unused 'x'\n"));
-    ck_assert(!messages_cover(original, "a.c:3:9: warning: unused 'x'\na.s:7: Warning: odd\n"));
-    ck_assert(!messages_cover(original, "a.c:3:9: Warnung: unbenutzt\n"));
+    RUN("touch fast && mkdir modules");
+    struct command command = parse("-fp-model fast -diag-disable 10441 -mdir modules -O2 a.c -c");
+    ck_assert_str_eq(words_quoted(&(word_list[]){preprocessor_words(&command, false)}[0]),
+                     "-fp-model fast -diag-disable 10441 -mdir modules -O2");
+    ck_assert_uint_eq(command.source_count, 1);
 }
 END_TEST
 
@@ -94,5 +90,5 @@ void add_tests(void)
     ADD_TEST(values_are_not_sources);
     ADD_TEST(response_files_that_name_each_other_end);
     ADD_TEST(any_words_survive_parsing);
-    ADD_TEST(messages_are_compared_without_columns);
+    ADD_TEST(an_unknown_flag_keeps_its_value);
 }

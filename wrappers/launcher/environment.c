@@ -4,7 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "wrappers/installation.h"
+#include "instrumentor/support/files.h"
+#include "instrumentor/support/memory.h"
 
 const char *anchor_setting(const char *variable, const char *fallback)
 {

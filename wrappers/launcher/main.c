@@ -9,11 +9,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "wrappers/child.h"
-#include "wrappers/installation.h"
+#include "instrumentor/support/files.h"
 #include "wrappers/launcher/environment.h"
 #include "wrappers/launcher/meeting.h"
 #include "wrappers/launcher/supervise.h"
+#include "wrappers/process/child.h"
 
 static struct meeting meeting = {.ranks = 1};
 static const char *hook_before, *hook_after; /* shell commands */

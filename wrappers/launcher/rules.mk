@@ -1,7 +1,6 @@
 PRODUCTS += $(LIBEXEC)/launch $(LIBEXEC)/as_compiler.sh
 
-$(LIBEXEC)/launch: $(call objects,$(wildcard wrappers/launcher/*.c) wrappers/installation.c \
-	wrappers/words.c) $(SUPPORT_OBJECTS)
+$(LIBEXEC)/launch: $(call objects,$(wildcard wrappers/launcher/*.c)) $(SUPPORT_OBJECTS)
 	$(call say,LINK)
 	$Q$(LINK)
 

@@ -14,7 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "wrappers/child.h"
+#include "wrappers/process/child.h"
 
 enum {
     /* Nanoseconds. A batch system signals a job's processes one after another. */
