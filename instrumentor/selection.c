@@ -27,11 +27,8 @@ void selection_report_ignored(const struct selection *selection)
     for (const struct rule *rule = file->rules; rule && rule < file->rules + file->rule_count;
          rule++)
         if (rule->kind == RULE_IGNORED)
-            fprintf(stderr, "prof: %s:%u: this line is ignored: %s\n",
-                    selection->options->select_file, rule->line,
-                    !strcmp(rule->command, "io")       ? "run with PROF_TRACK_IO=1 instead"
-                    : !strcmp(rule->command, "memory") ? "run with PROF_TRACK_MEMORY=1 instead"
-                                                       : "prof does not insert code");
+            warn("%s:%u: this line is ignored: %s", selection->options->select_file, rule->line,
+                 rule->why_ignored);
 }
 
 void selection_report_misplaced(const struct selection *selection, const struct rule *range,
@@ -111,10 +108,9 @@ rule_list selection_ranges(const struct selection *selection, const char *path)
     asked = must(strdup(path));
     rules = selection->file.rules;
     ranges = (rule_list){0};
-    const struct rule *range;
-    for (size_t i = 0; (range = range_rule(&selection->file, i)); i++)
-        if (file_pattern_matches(range->file, absolute_path(path)) &&
+    for (const struct rule **range = selection->file.ranges; range && *range; range++)
+        if (file_pattern_matches((*range)->file, absolute_path(path)) &&
             selection_file_judge_path(&selection->file, absolute_path(path)) == VERDICT_ALLOWED)
-            APPEND(ranges, range);
+            APPEND(ranges, *range);
     return ranges;
 }

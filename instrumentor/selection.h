@@ -5,7 +5,7 @@
 #include "instrumentor/support/errors.h"
 #include "instrumentor/support/memory.h"
 #include "instrumentor/support/strings.h"
-#include "runtime/probe/selection_rules.h"
+#include "runtime/select/verdict.h"
 
 struct selection {
     const struct probe_options *options;

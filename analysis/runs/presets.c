@@ -1,8 +1,10 @@
 #include "analysis/runs/presets.h"
 
+#include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
+#include "analysis/support/index.h"
 #include "analysis/support/text.h"
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
@@ -45,7 +47,16 @@ const struct preset *find_preset(const preset_list *presets, const char *name)
     return NULL;
 }
 
-static char *parse_heading(preset_list *presets, char *line)
+/* Of the name in lower case. */
+static uint64_t key_of(const char *name)
+{
+    uint64_t key = 1;
+    for (; *name; name++)
+        key = hash_number(key, (uint64_t)tolower((unsigned char)*name));
+    return key;
+}
+
+static char *parse_heading(preset_list *presets, struct index *names, char *line)
 {
     char *end = strchr(line, ']');
     if (!end || !strchr("#;", *trim(end + 1)))
@@ -54,7 +65,7 @@ static char *parse_heading(preset_list *presets, char *line)
     const char *name = trim(line + 1);
     if (!*name)
         return copy_text("the preset has no name");
-    if (find_preset(presets, name))
+    if (index_add(names, key_of(name), presets->count) != presets->count)
         return format_text("there is already a preset [%s]", name);
     APPEND(*presets, (struct preset){.name = name});
     return NULL;
@@ -83,12 +94,12 @@ static char *parse_assignment(struct preset *preset, const char *name, char *tex
     return NULL;
 }
 
-static char *parse_line(preset_list *presets, char *line)
+static char *parse_line(preset_list *presets, struct index *names, char *line)
 {
     if (strchr("#;", *line))
         return NULL;
     if (*line == '[')
-        return parse_heading(presets, line);
+        return parse_heading(presets, names, line);
     char *separator = strpbrk(line, "=:");
     if (!separator)
         return format_text("expected [name] or 'setting = value', not '%s'", line);
@@ -103,16 +114,16 @@ char *presets_parse(preset_list *presets, char *text, size_t size)
     if (strlen(text) < size)
         return copy_text("1: this is not plain text; if it is UTF-16, save it as UTF-8");
     text += starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
-    for (size_t number = 1; *text; number++) {
+    struct index names = {0};
+    char *placed = NULL;
+    for (size_t number = 1; *text && !placed; number++) {
         char *line = text, *end = text + strcspn(text, "\r\n");
         text = end + (starts_with(end, "\r\n") ? 2 : !!*end);
         *end = '\0';
-        char *problem = parse_line(presets, trim(line));
-        if (problem) {
-            char *placed = format_text("%zu: %s", number, problem);
-            free(problem);
-            return placed;
-        }
+        char *problem = parse_line(presets, &names, trim(line));
+        placed = problem ? format_text("%zu: %s", number, problem) : NULL;
+        free(problem);
     }
-    return NULL;
+    index_free(&names);
+    return placed;
 }

@@ -5,15 +5,45 @@
 #include "runtime/core/part.h"
 #include "runtime/core/settings.h"
 #include "runtime/core/text.h"
-#include "runtime/probe/selection_rules.h"
+#include "runtime/select/verdict.h"
 
 static struct selection_file selection;
+
+/* NULL if the rule can have its effect. */
+static const char *why_ineffective(const struct rule *rule)
+{
+    if (rule->kind == RULE_LOOPS || rule->kind == RULE_TIMER || rule->kind == RULE_PHASE)
+        return "loops, timers and phases are placed by a build with --prof-select";
+    if (rule->routine.whole && routine_pattern_needs_types(&rule->routine))
+        return "a routine's result type is known only to a build with --prof-select";
+    return rule->why_ignored;
+}
+
+static void report_ineffective(const char *path)
+{
+    enum {
+        MOST_NAMED = 5
+    };
+    size_t count = 0;
+    for (size_t i = 0; i < selection.rule_count; i++) {
+        const char *why = why_ineffective(&selection.rules[i]);
+        if (why && ++count <= MOST_NAMED)
+            profrt_warn_once_per_job("PROF_SELECT_FILE: %s:%u has no effect at run time: %s", path,
+                                     selection.rules[i].line, why);
+    }
+    if (count > MOST_NAMED)
+        profrt_warn_once_per_job(
+            "PROF_SELECT_FILE: %zu more lines of %s have no effect at run time", count - MOST_NAMED,
+            path);
+}
 
 static bool start(void)
 {
     const char *path = profrt_settings.select_file;
-    if (selection_file_read(&selection, path))
+    if (selection_file_read(&selection, path)) {
+        report_ineffective(path);
         return true;
+    }
     char place[16] = "";
     if (selection.error_line)
         profrt_format(place, sizeof place, ":%u", selection.error_line);

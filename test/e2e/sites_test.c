@@ -174,6 +174,13 @@ START_TEST(exclusions_apply_at_run_time)
     ck_assert_uint_eq(table_count(&table, "kind=routine"), 2);
     ck_assert_uint_eq(table_count(&table, "kind=loop"), 2);
 
+    save_file("run.tau", "BEGIN_INSTRUMENT_SECTION\nloops routine=\"#\"\nEND_INSTRUMENT_SECTION\n"
+                         "BEGIN_EXCLUDE_LIST\nint #(int)\nEND_EXCLUDE_LIST\n");
+    const char *said = RUN("PROF_SELECT_FILE=run.tau ./app 2>&1");
+    ASSERT_CONTAINS(said, "run.tau:2 has no effect at run time");
+    ASSERT_CONTAINS(said, "run.tau:5 has no effect at run time");
+    ASSERT_CONTAINS(RUN("pprof 2>&1"), "run.tau:2 has no effect at run time");
+
     save_file("run.tau", "\nBEGIN_EXCLUDE_LIST\n");
     ASSERT_CONTAINS(RUN("PROF_SELECT_FILE=run.tau ./app 2>&1"),
                     "run.tau:2: BEGIN_EXCLUDE_LIST has no");

@@ -159,7 +159,13 @@ static const char *any_of(uint64_t *seed, const char *const *texts, size_t count
 #define ANY_NAME "f", "F", "m::f", "v<int>::f", "f<int>", "operator()", "m::operator<", "a f"
 #define ANY_PARAMETERS "", "()", "(int)", "(void (*)(int))"
 
-START_TEST(keys_hide_no_pattern_that_matches)
+static void note_visit(const void *owner, void *was_visited)
+{
+    (void)owner;
+    *(bool *)was_visited = true;
+}
+
+START_TEST(literals_hide_no_pattern_that_matches)
 {
     uint64_t seed = 1;
     int matched = 0;
@@ -173,14 +179,71 @@ START_TEST(keys_hide_no_pattern_that_matches)
         routine.is_fortran = !routine.result && !routine.parameters && round % 2;
         struct routine_pattern pattern;
         ck_assert(routine_pattern_make(&pattern, text));
-        uint64_t key = routine_pattern_key(&pattern), keys[2];
-        routine_keys(&routine, keys);
-        if (key && routine_pattern_matches(&pattern, &routine) && ++matched && key != keys[0] &&
-            key != keys[1])
+        struct literal literal = routine_pattern_literal(&pattern);
+        char signature[LONGEST_SIGNATURE];
+        bool is_tried = false;
+        literals_find(&(struct literal_list){&literal, 1}, write_signature(signature, &routine),
+                      note_visit, &is_tried);
+        if (routine_pattern_matches(&pattern, &routine) && ++matched && !is_tried)
             ck_abort_msg("'%s' would not be tried on %s", text, routine.name);
         free(pattern.whole);
     }
     ck_assert_int_gt(matched, 1000);
+}
+END_TEST
+
+START_TEST(parts_that_only_tau_knows_are_skipped)
+{
+    static const char text[] = "BEGIN_LOOPS_LIST\na.c:2\nEND_LOOPS_LIST\n"
+                               "BEGIN_EXCLUDE_LIST\nEND_STEP\ndot\nEND_EXCLUDE_LIST\n" COMMAND(
+                                   "barrier routine=\"#\"\nfile=\"a\" line=1 code=\"x\" new=1");
+    struct selection_file file;
+    ck_assert(selection_file_parse(&file, text, strlen(text)));
+    ck_assert_uint_eq(file.rule_count, 5);
+    ASSERT_CONTAINS(file.rules[0].why_ignored, "list of loops");
+    ASSERT_CONTAINS(file.rules[3].why_ignored, "UPC");
+    ck_assert_int_eq(selection_file_judge(&file, &in_c), VERDICT_EXCLUDED);
+    ck_assert_int_eq(selection_file_judge(&file, &in_cxx), VERDICT_ALLOWED);
+    selection_file_free(&file);
+}
+END_TEST
+
+static char *random_text(uint64_t *seed, const char *letters, size_t length)
+{
+    char *text = text_of("%*s", (int)length, "");
+    for (size_t i = 0; i < length; i++)
+        text[i] = letters[next_random(seed, strlen(letters))];
+    return text;
+}
+
+START_TEST(long_lists_match_as_their_patterns_do)
+{
+    uint64_t seed = 1;
+    const char *routines = "", *files = "";
+    for (int i = 0; i < 200; i++) {
+        routines = text_of("%s\"%s\"\n", routines, random_text(&seed, "abcdABCD#?", 6));
+        files = text_of("%s%s\n", files, random_text(&seed, "abcdABC/*?", 7));
+    }
+    const char *text = text_of("BEGIN_EXCLUDE_LIST\n%sEND_EXCLUDE_LIST\n"
+                               "BEGIN_FILE_EXCLUDE_LIST\n%sEND_FILE_EXCLUDE_LIST",
+                               routines, files);
+    struct selection_file file;
+    ck_assert(selection_file_parse(&file, text, strlen(text)));
+    int excluded = 0;
+    for (int round = 0; round < 2000; round++) {
+        struct routine_identity routine = {.name = random_text(&seed, "abcdABCD", 6),
+                                           .file = random_text(&seed, "abcdABC/", 8),
+                                           .is_fortran = round % 4 == 0};
+        bool matches = false;
+        for (const struct rule *rule = file.rules; rule < file.rules + file.rule_count; rule++)
+            matches |= rule->file ? file_pattern_matches(rule->file, routine.file)
+                                  : routine_pattern_matches(&rule->routine, &routine);
+        if (matches != (selection_file_judge(&file, &routine) == VERDICT_EXCLUDED))
+            ck_abort_msg("%s in %s is misjudged", routine.name, routine.file);
+        excluded += matches;
+    }
+    ck_assert(excluded > 100 && excluded < 1900);
+    selection_file_free(&file);
 }
 END_TEST
 
@@ -213,7 +276,9 @@ void add_tests(void)
     ADD_LOOP_TEST(file_reads_alike_however_it_was_saved, 4);
     ADD_LOOP_TEST(bad_line_is_named, LENGTH(bad_second_lines));
     ADD_TEST(damaged_files_are_read_or_refused);
-    ADD_TEST(keys_hide_no_pattern_that_matches);
+    ADD_TEST(parts_that_only_tau_knows_are_skipped);
+    ADD_TEST(long_lists_match_as_their_patterns_do);
+    ADD_TEST(literals_hide_no_pattern_that_matches);
     ADD_TEST(too_many_ranges_are_refused);
     ADD_TEST(call_patterns_are_globs);
 }

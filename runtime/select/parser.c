@@ -1,4 +1,4 @@
-#include "runtime/probe/selection_file.h"
+#include "runtime/select/parser.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -6,8 +6,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include "runtime/probe/selection_rules.h"
 
 #define BLANKS " \t\f\v"
 
@@ -17,25 +15,55 @@ enum {
     MOST_RANGES = 1000 /* each is sought through the whole of its source */
 };
 
-static const struct section {
+#define COMMAND_SECTION "INSTRUMENT_SECTION"
+#define NO_CODE "prof does not insert code"
+#define NO_UPC "prof does not measure UPC's statements"
+
+static const struct list {
     const char *name;
     enum rule_kind kind;
-} sections[] = {
-    {"EXCLUDE_LIST", RULE_EXCLUDE},           {"INCLUDE_LIST", RULE_INCLUDE},
-    {"FILE_EXCLUDE_LIST", RULE_EXCLUDE_FILE}, {"FILE_INCLUDE_LIST", RULE_INCLUDE_FILE},
-    {"INSTRUMENT_SECTION", RULE_IGNORED},     {NULL, RULE_IGNORED},
+} lists[] = {
+    {"EXCLUDE_LIST", RULE_EXCLUDE},
+    {"INCLUDE_LIST", RULE_INCLUDE},
+    {"FILE_EXCLUDE_LIST", RULE_EXCLUDE_FILE},
+    {"FILE_INCLUDE_LIST", RULE_INCLUDE_FILE},
+    {NULL, RULE_IGNORED},
+};
+
+static const struct command {
+    const char *name;
+    enum rule_kind kind;
+    const char *why_ignored;
+} commands[] = {
+    {"timer", RULE_TIMER, NULL},
+    {"phase", RULE_PHASE, NULL},
+    {"loops", RULE_LOOPS, NULL},
+    {"io", RULE_IGNORED, "run with PROF_TRACK_IO=1 instead"},
+    {"memory", RULE_IGNORED, "run with PROF_TRACK_MEMORY=1 instead"},
+    {"file", RULE_IGNORED, NO_CODE},
+    {"entry", RULE_IGNORED, NO_CODE},
+    {"exit", RULE_IGNORED, NO_CODE},
+    {"abort", RULE_IGNORED, NO_CODE},
+    {"decl", RULE_IGNORED, NO_CODE},
+    {"init", RULE_IGNORED, NO_CODE},
+    {"forall", RULE_IGNORED, NO_UPC},
+    {"barrier", RULE_IGNORED, NO_UPC},
+    {"fence", RULE_IGNORED, NO_UPC},
+    {"notify", RULE_IGNORED, NO_UPC},
+    {NULL, RULE_IGNORED, NULL},
 };
 
 struct parser {
     struct selection_file *file;
     size_t capacity;
     unsigned line, section_line, ranges;
-    const struct section *section;
+    const char *section;     /* the name of the one that is open, or NULL */
+    const struct list *list; /* that section, or the table's last row */
 };
 
 /* The values of a command's keys, NULL where it has none. */
 struct values {
-    const char *file, *routine, *name, *level, *line, *last_line, *code, *lang;
+    const char *file, *routine, *name, *level, *line, *last_line;
 };
 
 __attribute__((format(printf, 2, 3))) static bool reject(struct parser *parser, const char *format,
@@ -111,8 +139,6 @@ static const char **take_key(char **at, struct values *values)
            : take_word(at, "name")    ? &values->name
            : take_word(at, "level")   ? &values->level
            : take_word(at, "line")    ? &values->line
-           : take_word(at, "code")    ? &values->code
-           : take_word(at, "lang")    ? &values->lang
                                       : NULL;
 }
 
@@ -147,7 +173,7 @@ static bool parse_number(struct parser *parser, const char *text, unsigned *numb
 
 static bool parse_loops(struct parser *parser, struct rule *rule, const struct values *values)
 {
-    if (!values->routine || values->name || values->line || values->last_line || values->code)
+    if (!values->routine || values->name || values->line || values->last_line)
         return reject(parser, "expected: loops [file=\"F\"] routine=\"R\" [level=N]");
     rule->level = 1;
     return !values->level || parse_number(parser, values->level, &rule->level);
@@ -156,7 +182,7 @@ static bool parse_loops(struct parser *parser, struct rule *rule, const struct v
 static bool parse_timer(struct parser *parser, struct rule *rule, const struct values *values)
 {
     bool has_lines = values->name && values->file && values->line && values->last_line;
-    if (values->level || values->code ||
+    if (values->level ||
         (values->routine ? values->name || values->line || values->last_line : !has_lines))
         return reject(parser,
                       "expected: %s routine=\"R\", or: %s name=\"X\" file=\"F\" line=A to line=B",
@@ -172,34 +198,31 @@ static bool parse_timer(struct parser *parser, struct rule *rule, const struct v
             reject(parser, "line %u comes after line %u", rule->first_line, rule->last_line));
 }
 
-/* command := ["static" | "dynamic"] ("timer" | "phase") values | word values | "file" "=" ... */
+/* command := ["static" | "dynamic"] ("timer" | "phase") values | "loops" values | word ... */
 static bool parse_command(struct parser *parser, char *at)
 {
-    static const char *const commands[] = {"timer", "phase", "loops", "io",   "memory", "entry",
-                                           "exit",  "abort", "decl",  "init", NULL};
-    static const enum rule_kind kinds[] = {RULE_TIMER, RULE_PHASE, RULE_LOOPS};
     struct rule rule = {.is_dynamic = take_word(&at, "dynamic")};
     bool is_qualified = rule.is_dynamic || take_word(&at, "static");
-    size_t index = 0;
-    while (commands[index] && !take_word(&at, commands[index]))
-        index++;
-    rule.kind = index < sizeof kinds / sizeof *kinds ? kinds[index] : RULE_IGNORED;
-    rule.command = commands[index] ? commands[index] : "file";
+    const struct command *command = commands;
+    while (command->name && !take_word(&at, command->name))
+        command++;
+    rule.kind = command->kind;
+    rule.command = command->name;
+    rule.why_ignored = command->why_ignored;
     if (is_qualified && rule.kind != RULE_TIMER && rule.kind != RULE_PHASE)
         return reject(parser, "static and dynamic must be followed by timer or phase");
-    if (!commands[index] && !take_word(&(char *){at}, "file"))
+    if (!command->name)
         return reject(parser, "'%.40s' is not a command; expected loops, timer or phase",
                       take_bare(&at));
+    if (rule.kind == RULE_IGNORED)
+        return add_rule(parser, rule, NULL);
 
     struct values values = {0};
     if (!parse_values(parser, at, &values))
         return false;
     rule.file = values.file;
-    bool is_valid = rule.kind == RULE_LOOPS     ? parse_loops(parser, &rule, &values)
-                    : rule.kind != RULE_IGNORED ? parse_timer(parser, &rule, &values)
-                                                : values.code || values.routine ||
-                                                      reject(parser, "expected routine= or code=");
-    return is_valid && add_rule(parser, rule, values.routine);
+    return (rule.kind == RULE_LOOPS ? parse_loops : parse_timer)(parser, &rule, &values) &&
+           add_rule(parser, rule, values.routine);
 }
 
 static bool parse_list_entry(struct parser *parser, char *at)
@@ -208,23 +231,56 @@ static bool parse_list_entry(struct parser *parser, char *at)
     if (!pattern || !*pattern)
         return reject(parser,
                       pattern ? "the pattern is empty" : "the pattern has no closing quote");
-    struct rule rule = {.kind = parser->section->kind};
+    struct rule rule = {.kind = parser->list->kind};
     if (rule.kind == RULE_EXCLUDE || rule.kind == RULE_INCLUDE)
         return add_rule(parser, rule, pattern);
     rule.file = pattern;
     return add_rule(parser, rule, NULL);
 }
 
-static const struct section *find_section(char *line, const char *prefix)
+static bool is_word(const char *text, size_t length, const char *word)
+{
+    return !strncasecmp(text, word, length) && !word[length];
+}
+
+static const struct list *find_list(const char *name, size_t length)
+{
+    const struct list *list = lists;
+    while (list->name && !is_word(name, length, list->name))
+        list++;
+    return list;
+}
+
+/* Cuts NAME out of a line that is the prefix, NAME and perhaps a comment; else returns NULL. While
+   a section is open, NAME must look like a section's, since END_STEP may be a routine. */
+static const char *section_name(const struct parser *parser, char *line, const char *prefix)
 {
     if (strncasecmp(line, prefix, strlen(prefix)) != 0)
         return NULL;
-    for (const struct section *section = sections; section->name; section++) {
-        char *at = line + strlen(prefix);
-        if (take_word(&at, section->name) && (!*at || *at == '#'))
-            return section;
-    }
-    return NULL;
+    char *name = line + strlen(prefix), *end = name;
+    while (isalnum((unsigned char)*end) || *end == '_')
+        end++;
+    size_t length = (size_t)(end - name), blanks = strspn(end, BLANKS);
+    if (!length || (end[blanks] && end[blanks] != '#'))
+        return NULL;
+    bool is_known = !parser->section || is_word(name, length, parser->section) ||
+                    is_word(name, length, COMMAND_SECTION) || find_list(name, length)->name;
+    if (is_known)
+        *end = '\0';
+    return is_known ? name : NULL;
+}
+
+static bool begin_section(struct parser *parser, const char *name)
+{
+    parser->section = name;
+    parser->section_line = parser->line;
+    parser->list = find_list(name, strlen(name));
+    if (parser->list->name || !strcasecmp(name, COMMAND_SECTION))
+        return true;
+    const char *why = strcasecmp(name, "LOOPS_LIST")
+                          ? "prof knows no section of this name, and skips it"
+                          : "prof skips a list of loops; use the command loops routine=\"R\"";
+    return add_rule(parser, (struct rule){.kind = RULE_IGNORED, .why_ignored = why}, NULL);
 }
 
 static bool parse_line(struct parser *parser, char *line)
@@ -234,21 +290,49 @@ static bool parse_line(struct parser *parser, char *line)
         *--end = '\0';
     if (!*line || *line == '#')
         return true;
-    const struct section *begun = find_section(line, "BEGIN_"), *ended = find_section(line, "END_");
-    if (!parser->section) {
-        parser->section = begun;
-        parser->section_line = parser->line;
-        return begun || reject(parser, "'%.60s' is outside any section, and begins none", line);
-    }
-    if (ended == parser->section) {
+    const char *begun = section_name(parser, line, "BEGIN_");
+    if (!parser->section)
+        return begun ? begin_section(parser, begun)
+                     : reject(parser, "'%.60s' is outside any section, and begins none", line);
+    const char *ended = section_name(parser, line, "END_");
+    if (ended && !strcasecmp(ended, parser->section)) {
         parser->section = NULL;
         return true;
     }
     if (begun || ended)
-        return reject(parser, "expected END_%s, for the section begun on line %u",
-                      parser->section->name, parser->section_line);
-    return parser->section->kind == RULE_IGNORED ? parse_command(parser, line)
-                                                 : parse_list_entry(parser, line);
+        return reject(parser, "expected END_%.40s, for the section begun on line %u",
+                      parser->section, parser->section_line);
+    if (parser->list->name)
+        return parse_list_entry(parser, line);
+    return strcasecmp(parser->section, COMMAND_SECTION) != 0 || parse_command(parser, line);
+}
+
+static void add_literal(struct literal_list *list, struct literal literal, const struct rule *rule)
+{
+    literal.owner = rule;
+    list->items[list->count++] = literal;
+}
+
+/* False when memory has run out. */
+static bool index_rules(struct selection_file *file, unsigned range_count)
+{
+    file->routine_literals.items = calloc(file->rule_count + 1, sizeof(struct literal));
+    file->file_literals.items = calloc(file->rule_count + 1, sizeof(struct literal));
+    const struct rule **range = file->ranges = calloc(range_count + 1, sizeof(struct rule *));
+    if (!file->routine_literals.items || !file->file_literals.items || !range)
+        return false;
+    for (size_t i = 0; i < file->rule_count; i++) {
+        const struct rule *rule = &file->rules[i];
+        if (rule->routine.whole)
+            add_literal(&file->routine_literals, routine_pattern_literal(&rule->routine), rule);
+        else if (rule->name)
+            *range++ = rule;
+        else if (rule->file)
+            add_literal(&file->file_literals, file_pattern_literal(rule->file), rule);
+    }
+    literals_sort(&file->routine_literals);
+    literals_sort(&file->file_literals);
+    return true;
 }
 
 bool selection_file_parse(struct selection_file *file, const char *text, size_t size)
@@ -270,9 +354,8 @@ bool selection_file_parse(struct selection_file *file, const char *text, size_t 
     }
     parser.line = parser.section_line;
     if (parser.section)
-        return reject(&parser, "BEGIN_%s has no END_%s", parser.section->name,
-                      parser.section->name);
-    return index_rules(file) || reject(&parser, "out of memory");
+        return reject(&parser, "BEGIN_%.40s has no END_%.40s", parser.section, parser.section);
+    return index_rules(file, parser.ranges) || reject(&parser, "out of memory");
 }
 
 bool selection_file_read(struct selection_file *file, const char *path)
@@ -296,6 +379,8 @@ void selection_file_free(struct selection_file *file)
     for (size_t i = 0; i < file->rule_count; i++)
         free(file->rules[i].routine.whole);
     free(file->rules);
-    free(file->index);
+    free(file->routine_literals.items);
+    free(file->file_literals.items);
+    free((void *)file->ranges);
     free(file->text);
 }

@@ -4,7 +4,13 @@
 #pragma once
 
 #include <stdbool.h>
-#include <stdint.h>
+
+#include "runtime/select/literals.h"
+
+/* Matching runs where malloc may not, so longer signatures are cut. */
+enum {
+    LONGEST_SIGNATURE = 1024
+};
 
 struct routine_identity {
     const char *name;       /* as in the profile: solve, mesh::Grid::refine(int), heat::step */
@@ -27,12 +33,15 @@ bool routine_pattern_matches(const struct routine_pattern *pattern,
 /* With * and ?. A relative pattern is matched against the end of the path, from a slash on. */
 bool file_pattern_matches(const char *pattern, const char *path);
 
-/* Keys spare trying each of a long list of patterns. A pattern can match only what has its key,
-   unless that is 0. A routine has two, which may be equal. Other keys are above UINT32_MAX. */
-uint64_t routine_pattern_key(const struct routine_pattern *pattern);
-void routine_keys(const struct routine_identity *routine, uint64_t keys[2]);
-uint64_t file_pattern_key(const char *pattern);
-uint64_t path_key(const char *path);
+/* A part of the pattern that is in every signature, or every path, that it matches. */
+struct literal routine_pattern_literal(const struct routine_pattern *pattern);
+struct literal file_pattern_literal(const char *pattern);
+
+/* Returns `text`. */
+char *write_signature(char text[LONGEST_SIGNATURE], const struct routine_identity *routine);
+
+/* True of a pattern such as "int #(int)", which needs types to match anything. */
+bool routine_pattern_needs_types(const struct routine_pattern *pattern);
 
 /* `any_run` stands for any run of characters, and ? for one. */
 bool wildcard_matches(const char *pattern, const char *text, char any_run, bool any_case);

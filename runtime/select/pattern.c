@@ -1,4 +1,4 @@
-#include "runtime/probe/pattern.h"
+#include "runtime/select/pattern.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -6,11 +6,6 @@
 #include <string.h>
 
 #include "runtime/probe/site.h"
-
-/* Matching runs where malloc may not, so longer signatures are cut. */
-enum {
-    LONGEST_SIGNATURE = 1024
-};
 
 bool wildcard_matches(const char *pattern, const char *text, char any_run, bool any_case)
 {
@@ -43,27 +38,39 @@ static const char *past(const char *text, const char *separator)
     return found ? found + strlen(separator) : NULL;
 }
 
+/* The compiler may have been given the file by any route. */
+static const char *without_leading_dots(const char *pattern)
+{
+    while (!strncmp(pattern, "./", 2) || !strncmp(pattern, "../", 3))
+        pattern = strchr(pattern, '/') + 1;
+    return pattern;
+}
+
 bool file_pattern_matches(const char *pattern, const char *path)
 {
     if (!strchr(pattern, '/'))
         return wildcard_matches(pattern, basename(path), '*', false);
-    /* The compiler may have been given the file by any route. */
-    while (!strncmp(pattern, "./", 2) || !strncmp(pattern, "../", 3))
-        pattern = strchr(pattern, '/') + 1;
     for (const char *tail = path; tail; tail = past(tail, "/"))
-        if (wildcard_matches(pattern, tail, '*', false))
+        if (wildcard_matches(without_leading_dots(pattern), tail, '*', false))
             return true;
     return false;
 }
 
-uint64_t path_key(const char *path)
+static struct literal longest_part(const char *text, const char *separators)
 {
-    return text_key(basename(path));
+    struct literal longest = {.text = text};
+    while (*(text += strspn(text, separators))) {
+        size_t length = strcspn(text, separators);
+        if (length >= longest.length)
+            longest = (struct literal){.text = text, .length = length};
+        text += length;
+    }
+    return longest;
 }
 
-uint64_t file_pattern_key(const char *pattern)
+struct literal file_pattern_literal(const char *pattern)
 {
-    return strpbrk(basename(pattern), "*?") ? 0 : path_key(pattern);
+    return longest_part(without_leading_dots(pattern), "*?");
 }
 
 static bool is_word_like(char character)
@@ -173,41 +180,27 @@ static bool fortran_name_matches(const char *pattern, const char *name)
     return false;
 }
 
-static char *write_signature(char text[LONGEST_SIGNATURE], const struct routine_identity *routine)
+char *write_signature(char text[LONGEST_SIGNATURE], const struct routine_identity *routine)
 {
     snprintf(text, LONGEST_SIGNATURE, "%s %s%s", routine->result ?: "", routine->name,
              routine->parameters ?: "");
     return normalise(text);
 }
 
-/* Of the last word before the parameters, in lower case, since Fortran's names match in any. */
-static uint64_t signature_key(const char *text)
+struct literal routine_pattern_literal(const struct routine_pattern *pattern)
 {
-    const char *end = find_parameters(text), *start = end;
-    while (start > text && is_word_like(start[-1]))
-        start--;
-    uint64_t hash = SITE_HASH_START;
-    for (; start < end; start++)
-        hash = site_hash(hash, &(char){(char)tolower((unsigned char)*start)}, 1);
-    return site_finish_key(hash);
+    /* The name has lost its template arguments, which a signature may have before a colon. */
+    return longest_part(pattern->name, strstr(pattern->whole, ">::") ? "#?:" : "#?");
 }
 
-uint64_t routine_pattern_key(const struct routine_pattern *pattern)
+static bool names_any_routine(const struct routine_pattern *pattern)
 {
-    const char *whole = pattern->whole, *parameters = find_parameters(whole);
-    size_t length = (size_t)(parameters - whole);
-    /* A template's arguments are left out of its name. */
-    return strcspn(whole, "#?") < length || (length && parameters[-1] == '>')
-               ? 0
-               : signature_key(whole);
+    return !pattern->name[strspn(pattern->name, "#?")];
 }
 
-void routine_keys(const struct routine_identity *routine, uint64_t keys[2])
+bool routine_pattern_needs_types(const struct routine_pattern *pattern)
 {
-    char text[LONGEST_SIGNATURE];
-    keys[0] = signature_key(write_signature(text, routine));
-    keys[1] = signature_key(write_signature(
-        text, &(struct routine_identity){routine->name, .parameters = routine->parameters}));
+    return names_any_routine(pattern) && pattern->result[strspn(pattern->result, "#")];
 }
 
 bool routine_pattern_matches(const struct routine_pattern *pattern,
@@ -222,7 +215,7 @@ bool routine_pattern_matches(const struct routine_pattern *pattern,
         return true;
 
     bool all_known = routine->result && (*listed || *find_parameters(routine->name));
-    if (!pattern->name[strspn(pattern->name, "#?")] && !all_known)
+    if (names_any_routine(pattern) && !all_known)
         return false; /* it chooses by type alone */
     snprintf(text, sizeof text, "%s", routine->result ?: "");
     if (routine->result && *pattern->result && !matches(pattern->result, normalise(text)))

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "runtime/probe/pattern.h"
+#include "runtime/select/pattern.h"
 
 enum rule_kind {
     RULE_EXCLUDE,
@@ -15,7 +15,7 @@ enum rule_kind {
     RULE_LOOPS,
     RULE_TIMER,
     RULE_PHASE,
-    RULE_IGNORED /* valid for TAU, but it inserts code or asks for what a setting does here */
+    RULE_IGNORED /* a command or a section that only TAU knows */
 };
 
 struct rule {
@@ -25,6 +25,7 @@ struct rule {
     const char *file;               /* a pattern; NULL for any */
     struct routine_pattern routine; /* `whole` is NULL in a rule that names no routine */
     unsigned level;                 /* of loops */
+    const char *why_ignored;
     bool is_dynamic;
     const char *name; /* of a timer or phase on the lines first_line to last_line */
     unsigned first_line, last_line;
@@ -33,7 +34,9 @@ struct rule {
 struct selection_file {
     struct rule *rules;
     size_t rule_count;
-    struct keyed_rule *index; /* see selection_rules.c */
+    /* Their owners are the rules that name routines, and the entries of the lists of files. */
+    struct literal_list routine_literals, file_literals;
+    const struct rule **ranges; /* the timers and phases on lines, in order, and then NULL */
     bool has_includes, has_file_includes;
     char *text;
     unsigned error_line; /* 0 if the error is not in a line */
