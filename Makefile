@@ -25,7 +25,7 @@ else
 
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
-.SECONDARY:
+.PRECIOUS: $(BUILD)/obj/%.o
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 
 ifeq ($(filter clean distclean,$(MAKECMDGOALS)),)

@@ -10,6 +10,7 @@
 /* Events, under TAU's names. A collective or one-sided call's is EVENT_SIZE_FOR and its name. */
 #define EVENT_SIZE_SENT "Message size sent to all nodes"
 #define EVENT_SIZE_RECEIVED "Message size received from all nodes"
+#define EVENT_SIZE_AT_MOST "Buffer size of receives whose size MPI did not give"
 #define EVENT_SIZE_FOR "Message size for "
 #define EVENT_FILE_WRITTEN "MPI-IO Bytes Written"
 #define EVENT_FILE_READ "MPI-IO Bytes Read"

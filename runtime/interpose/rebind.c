@@ -218,3 +218,30 @@ void profrt_rebind(struct rebinding *list, size_t count)
     dl_iterate_phdr(rebind_definitions, &search);
     dl_iterate_phdr(rebind_references, &search);
 }
+
+static int rebind_chosen(struct dl_phdr_info *info, size_t size, void *choose)
+{
+    (void)size;
+    struct object object = read_object(info);
+    const struct relocations tables[] = {object.data, object.calls};
+    for (const struct relocations *table = tables; table < tables + 2; table++) {
+        for (size_t i = table->relative; table->items && i < table->bytes / sizeof *table->items;
+             i++) {
+            const ElfW(Sym) *symbol = &object.symbols[ELF64_R_SYM(table->items[i].r_info)];
+            uintptr_t *word = (uintptr_t *)(info->dlpi_addr + table->items[i].r_offset);
+            if (!symbol->st_name || symbol->st_shndx != SHN_UNDEF || (uintptr_t)word % sizeof *word)
+                continue;
+            void *target = ((void *(*)(const struct reference *))choose)(
+                &(struct reference){info->dlpi_name, object.strings + symbol->st_name,
+                                    ELF64_ST_BIND(symbol->st_info) == STB_WEAK, (void *)*word});
+            if ((uintptr_t)target != *word)
+                overwrite(&object, word, (uintptr_t)target);
+        }
+    }
+    return 0;
+}
+
+void profrt_rebind_each(void *(*choose)(const struct reference *reference))
+{
+    dl_iterate_phdr(rebind_chosen, (void *)choose);
+}

@@ -33,4 +33,14 @@ struct rebinding {
    its own functions directly, not through the dynamic linker, are not seen. */
 void profrt_rebind(struct rebinding *list, size_t count);
 
+/* One loaded object's reference to a function of another. */
+struct reference {
+    const char *object, *symbol;
+    bool is_weak;
+    void *target;
+};
+
+/* Points each reference that exists now at what `choose` returns for it. */
+void profrt_rebind_each(void *(*choose)(const struct reference *reference));
+
 #pragma GCC visibility pop

@@ -5,12 +5,14 @@
 #pragma once
 
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef intptr_t mpi_word;
 
 enum {
-    MOST_WORDS = 16
+    MOST_WORDS = 16,
+    CALLER_WORD = -1, /* before a call's arguments stands its return address */
 };
 
 enum mpi_binding {
@@ -64,8 +66,19 @@ mpi_word profrt_mpi_enter(struct mpi_entry *entry, mpi_word *words, int word_cou
 /* Fills in `next`, and returns the handler. There is one for shared links and one for static. */
 mpi_handler *profrt_mpi_resolve(struct mpi_entry *entry, const struct mpi_symbol *symbol);
 
-/* Exported by the library that measures: fills in `routine`, and returns the handler. */
+/* The address of one of the MPI library's symbols, or NULL. */
+typedef void *mpi_finder(const char *symbol);
+
+/* Is this address in the code of MPI itself, or of a tool that stands in for `routine`? */
+typedef bool mpi_owner_test(const void *address, const char *routine);
+
+/* Exported by the library that measures. The first comes before the second, which fills in
+   `routine` and returns the handler. `owns` is NULL where MPI's code cannot be told apart. */
+void profrt_mpi_attach(mpi_finder *find, mpi_owner_test *owns);
 mpi_handler *profrt_mpi_prepare(struct mpi_entry *entry, const struct mpi_symbol *symbol);
+
+/* In the shared library only. Makes weak references to the routines that MPI lacks null again. */
+void profrt_mpi_hide_missing(mpi_finder *find);
 
 union mpi_real {
     double real;

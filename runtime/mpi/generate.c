@@ -1,8 +1,7 @@
-/* generate [--static BINDING SYMBOL-LIST] HEADER...: prints MPI's symbols, as C.
+/* generate ROUTINES [BINDING SYMBOL-LIST]: prints MPI's symbols, as C.
 
-   The routines are those that any of the preprocessed mpi.h files declares under a PMPI_ name.
-   Each gets a symbol for each way in which a binding may spell it. A static library holds only
-   one binding's, and of those only the ones whose profiling name is in the list. */
+   Each routine gets a symbol for each way in which a binding may spell it. A static library holds
+   only one binding's, and of those only the ones whose profiling name is in the list. */
 #include <ctype.h>
 #include <err.h>
 #include <stdbool.h>
@@ -13,15 +12,10 @@
 #include "runtime/mpi/entry.h"
 
 enum {
-    MOST_ROUTINES = 4096,
-    LONGEST_SYMBOL = 127,
+    LONGEST_SYMBOL = 127
 };
 
-static struct routine {
-    const char *name;
-    char parameters[MOST_WORDS + 1];
-} routines[MOST_ROUTINES];
-static size_t routine_count, entry_count;
+static size_t entry_count;
 static const char *static_binding, *static_symbols;
 static FILE *static_entries;
 
@@ -46,70 +40,6 @@ static bool has_word(const char *text, const char *word)
         if ((at == text || !is_name_character(at[-1])) && !is_name_character(at[strlen(word)]))
             return true;
     return false;
-}
-
-static char letter_for(const char *parameter)
-{
-    static const struct {
-        const char *type;
-        char plain, pointer;
-    } letters[] = {
-        {"void", 0, TAKES_BUFFER},
-        {"MPI_Comm", TAKES_COMMUNICATOR, GIVES_COMMUNICATOR},
-        {"int", TAKES_INT, TAKES_INTS},
-        {"MPI_Count", TAKES_COUNT, TAKES_COUNTS},
-        {"MPI_Message", TAKES_OTHER, TAKES_MESSAGE},
-        {"MPI_Op", TAKES_OPERATION, TAKES_OTHER},
-        {"MPI_Request", TAKES_OTHER, TAKES_REQUESTS},
-        {"MPI_Status", TAKES_OTHER, TAKES_STATUSES},
-        {"MPI_Datatype", TAKES_TYPE, TAKES_TYPES},
-        {"MPI_Win", TAKES_WINDOW, TAKES_OTHER},
-        {"char", TAKES_OTHER, TAKES_TEXT},
-    };
-    for (size_t i = 0; i < sizeof letters / sizeof *letters; i++)
-        if (has_word(parameter, letters[i].type))
-            return (char)(strpbrk(parameter, "*[") ? letters[i].pointer : letters[i].plain);
-    return TAKES_OTHER;
-}
-
-/* Some MPIs make these macros, so counts of them would differ from one MPI to the next. */
-static bool may_be_macro(const char *name)
-{
-    return strchr(name, '2') || strstr(name, "MPI_Aint_");
-}
-
-static void add_routine(const char *name, char *parameters)
-{
-    for (size_t i = 0; i < routine_count; i++)
-        if (!strcmp(routines[i].name, name))
-            return;
-    if (routine_count == MOST_ROUTINES)
-        errx(EXIT_FAILURE, "mpi.h has more than %d routines", MOST_ROUTINES);
-    struct routine routine = {.name = name};
-    size_t count = 0;
-    for (char *parameter; (parameter = strsep(&parameters, ","));) {
-        if (count == MOST_WORDS)
-            errx(EXIT_FAILURE, "%s has too many parameters", name);
-        if (!strstr(parameter, "...") && letter_for(parameter))
-            routine.parameters[count++] = letter_for(parameter);
-    }
-    routines[routine_count++] = routine;
-}
-
-static void read_header(char *text)
-{
-    for (char *at = text; (at = strstr(at, "PMPI_"));) {
-        char *name = ++at;
-        while (is_name_character(*at))
-            at++;
-        char *open = at + strspn(at, " \t\n"), *close = strchr(open, ')');
-        if (*open != '(' || !close)
-            continue;
-        *at = *close = '\0';
-        if (!may_be_macro(name))
-            add_routine(name, open + 1);
-        at = close + 1;
-    }
 }
 
 /* Makes the symbol's profiling name the next of its entry; false if the library lacks it. MPICH's
@@ -147,23 +77,23 @@ static void print_symbol(const char *symbol, const char *name, enum mpi_binding 
     count = is_real ? 0 : count + !count;
     printf("EXPORT %s %s(%s", is_real ? "double" : "mpi_word", symbol, is_real ? "void" : "");
     print_words("mpi_word ", count);
-    printf(") { return (union mpi_real){.word = profrt_mpi_enter(entries + %zu, (mpi_word[]){%s",
+    printf(") { return (union mpi_real){.word = profrt_mpi_enter(entries + %zu, "
+           "(mpi_word[]){(mpi_word)__builtin_return_address(0), %s",
            entry_count++, is_real ? "0" : "");
     print_words("", count);
-    printf("}, %zu, \"%s\\0%s\\0%c%s\")}.%s; }\n", count, symbol, name, binding, parameters,
+    printf("} + 1, %zu, \"%s\\0%s\\0%c%s\")}.%s; }\n", count, symbol, name, binding, parameters,
            is_real ? "real" : "word");
     if (binding == BINDING_FORTRAN && !strstr(symbol, "_f08"))
         printf("EXPORT __typeof__(%s) %s_ __attribute__((alias(\"%s\")));\n", symbol, symbol,
                symbol);
 }
 
-static void print_routine(const struct routine *routine)
+static void print_routine(const char *in_c, const char *parameters)
 {
-    const char *parameters = routine->parameters;
-    print_symbol(routine->name, routine->name, BINDING_C, parameters);
-    if (strstr(routine->name, "MPI_T_"))
+    print_symbol(in_c, in_c, BINDING_C, parameters);
+    if (strstr(in_c, "MPI_T_"))
         return;
-    char *name = SYMBOL(routine->name, "", ""), *last_part = strrchr(name, '_');
+    char *name = SYMBOL(in_c, "", ""), *last_part = strrchr(name, '_');
     bool is_large = !strcmp(last_part, "_c");
     if (is_large)
         *last_part = '\0';
@@ -194,27 +124,35 @@ static char *read_text(const char *path)
     return text;
 }
 
+static void print_routines(char *table)
+{
+    for (char *line; (line = strsep(&table, "\n"));) {
+        for (char *word; line && *line != '#' && *(word = strsep(&line, " "));) {
+            const char *name = strsep(&word, ":");
+            if (!word)
+                errx(EXIT_FAILURE, "%s has no parameters", name);
+            print_routine(SYMBOL("MPI_", name, ""), word);
+        }
+    }
+}
+
 int main(int argc, char **argv)
 {
-    int first = argc > 3 && !strcmp(argv[1], "--static") ? 4 : 1;
-    if (first > 1) {
+    if (argc != 2 && argc != 4)
+        errx(EXIT_FAILURE, "usage: generate ROUTINES [BINDING SYMBOL-LIST]");
+    if (argc == 4) {
         static_binding = argv[2];
         static_symbols = read_text(argv[3]);
     }
-    for (int i = first; i < argc; i++)
-        read_header(read_text(argv[i]));
     char *entries;
     size_t size;
     if (!(static_entries = open_memstream(&entries, &size)))
         err(EXIT_FAILURE, NULL);
-    if (!routine_count)
-        errx(EXIT_FAILURE, "found no PMPI_ routine in mpi.h");
     printf("#include \"runtime/mpi/entry.h\"\n"
            "#define EXPORT __attribute__((weak, visibility(\"default\")))\n"
            "extern struct mpi_entry entries[] __asm__(\"profrt_mpi_%s_entries\");\n",
            static_binding ? static_binding : "all");
-    for (size_t i = 0; i < routine_count; i++)
-        print_routine(&routines[i]);
+    print_routines(read_text(argv[1]));
     /* An error may end the job with no call of MPI_Abort, no exit and no signal to catch. These are
        on the way there in MPICH and Open MPI. The error's code comes last. */
     print_symbol("MPIR_Err_return_comm", "MPI_error", BINDING_C, "--i");

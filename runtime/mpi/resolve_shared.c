@@ -1,104 +1,72 @@
-/* Finds which MPI the process has, and loads the library that was built for that one. Uses only
-   libc, and does nothing before the first MPI call, so it may be preloaded into any process. */
-#include <dlfcn.h>
+/* Finds the process's MPI, and loads the library that measures it. Uses only libc, and does nothing
+   before the first MPI call, so it may be preloaded into any process. */
 #include <limits.h>
-#include <link.h>
-#include <stdbool.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime/format/scan.h"
 #include "runtime/mpi/entry.h"
+#include "runtime/mpi/lookup.h"
 
-/* Unlike PMPI_Init, no tool defines it. */
+/* Unlike PMPI_Init, no tool defines it. Nor do the stubs that serial builds of MPI programs have.
+ */
 #define SIGN_OF_MPI "PMPI_Get_version"
 
-static const struct {
-    const char *part, *soname;
-} flavours[] = {
-#include "mpi_flavours.h"
-};
+static void *mpi_library;
+static __typeof__(profrt_mpi_prepare) *prepare;
 
-struct search {
-    size_t skipped;
-    const char *path;
-};
-
-static int take_path(struct dl_phdr_info *object, size_t size, void *context)
+/* A program has copies of the variables that it uses, and the library then uses those too. */
+static void *find_in_mpi(const char *symbol)
 {
-    (void)size;
-    struct search *search = context;
-    search->path = object->dlpi_name;
-    return !search->skipped--;
-}
-
-static void *find_in(const char *path, const char *symbol)
-{
-    void *library = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
-    void *address = library ? dlsym(library, symbol) : NULL;
-    if (library)
-        dlclose(library);
+    void *address = real_dlsym(mpi_library, symbol);
+    bool is_routine = scan_has_prefix(symbol, "PMPI_");
+    bool is_fortrans = strstr(symbol, "_F") || strstr(symbol, "f_") || strstr(symbol, "fortran");
+    if (!is_routine && (address || is_fortrans))
+        address = real_dlsym(RTLD_DEFAULT, symbol) ?: address ?: find_next(symbol);
+    dlerror();
     return address;
 }
 
-static Dl_info object_at(const void *address)
+static void *find_in_library(const char *symbol)
 {
-    Dl_info object = {0};
-    dladdr(address, &object);
-    return object;
+    return real_dlsym(mpi_library, symbol);
 }
 
-/* An interpreter loads MPI with RTLD_LOCAL, out of sight of RTLD_NEXT. */
-static void *find_next(const char *symbol)
+static bool is_in_mpi(const void *address, const char *routine)
 {
-    void *address = dlsym(RTLD_NEXT, symbol);
-    for (size_t i = 1; !address; i++) {
-        struct search search = {.skipped = i};
-        if (!dl_iterate_phdr(take_path, &search))
-            break;
-        address = find_in(search.path, symbol);
-        if (address && object_at(address).dli_fbase == object_at(flavours).dli_fbase)
-            address = NULL;
-    }
-    return address;
+    static const char *const libraries[] = {"libmpi", "libprof-mpi", "mca_"};
+    Dl_info object = object_at(address);
+    if (!object.dli_fname)
+        return false;
+    bool is_mpis = object.dli_fbase == object_at(prepare).dli_fbase ||
+                   object.dli_fbase == object_at(find_in(object.dli_fname, routine)).dli_fbase ||
+                   object.dli_fbase == object_at(find_next("pmpi_init_")).dli_fbase;
+    for (size_t i = 0; i < sizeof libraries / sizeof *libraries; i++)
+        is_mpis |= scan_has_prefix(basename(object.dli_fname), libraries[i]);
+    dlerror();
+    return is_mpis;
 }
 
-static void warn_unmeasured(const char *cause, const char *subject)
-{
-    void (*warn)(const char *, ...) = dlsym(RTLD_DEFAULT, "profrt_warn_once_per_job");
-    if (warn)
-        warn("MPI calls are not measured: %s%s", cause, subject);
-}
-
-static void *load_part(const char *part)
+static void attach(void)
 {
     char path[PATH_MAX + 64];
-    if (!realpath(object_at(flavours).dli_fname, path))
-        return NULL;
-    snprintf(strrchr(path, '/'), 64, "/prof/%s", part);
-    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    if (!library)
-        warn_unmeasured("", dlerror());
-    return library ? dlsym(library, "profrt_mpi_prepare") : NULL;
-}
-
-/* NULL for an unknown MPI, or for the stubs that serial builds of MPI programs have. */
-static __typeof__(profrt_mpi_prepare) *find_preparer(void)
-{
-    static void *_Atomic preparer;
-    static atomic_bool is_settled;
-    void *sign = is_settled ? NULL : find_next(SIGN_OF_MPI);
-    if (!sign)
-        return preparer;
-    size_t i = 0, count = sizeof flavours / sizeof *flavours;
-    while (i < count && find_in(flavours[i].soname, SIGN_OF_MPI) != sign)
-        i++;
-    if (i < count)
-        preparer = load_part(flavours[i].part);
-    else
-        warn_unmeasured("configure prof with the MPICC that links ", object_at(sign).dli_fname);
-    is_settled = true;
-    return preparer;
+    /* Never closed, since its addresses are kept. */
+    mpi_library = dlopen(object_at(find_next(SIGN_OF_MPI)).dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+    if (!mpi_library || !realpath(object_at(attach).dli_fname, path))
+        return;
+    snprintf(strrchr(path, '/'), 64, "/prof/mpi.so");
+    void *part = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    if (!part) {
+        fprintf(stderr, "prof: MPI calls are not measured: %s\n", dlerror());
+        return;
+    }
+    ((__typeof__(profrt_mpi_attach) *)real_dlsym(part, "profrt_mpi_attach"))(find_in_mpi,
+                                                                             is_in_mpi);
+    ((__typeof__(profrt_mpi_hide_missing) *)real_dlsym(part, "profrt_mpi_hide_missing"))(
+        find_in_library);
+    prepare = real_dlsym(part, "profrt_mpi_prepare");
 }
 
 /* A program may look for MPI through weak symbols, and find only these. */
@@ -117,8 +85,10 @@ static mpi_word fail_call(const struct mpi_entry *entry, mpi_word *words)
 
 mpi_handler *profrt_mpi_resolve(struct mpi_entry *entry, const struct mpi_symbol *symbol)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
     entry->next = (void (*)(void))find_next(symbol->symbol);
-    __typeof__(profrt_mpi_prepare) *prepare = entry->next ? find_preparer() : NULL;
+    if (entry->next && find_next(SIGN_OF_MPI))
+        pthread_once(&once, attach);
     dlerror();
     if (entry->next)
         return prepare ? prepare(entry, symbol) : mpi_forward;

@@ -155,6 +155,52 @@ START_TEST(preloading_measures_under_open_mpi)
     check_preloading(test_mpi(OPEN_MPI));
 }
 
+/* As Python's ctypes does, under a soname that prof cannot know. */
+START_TEST(routines_from_dlsym_are_measured)
+{
+    struct test_mpi mpi = test_mpi(_i);
+    save_file("handles.c", "#include <mpi.h>\nlong world(void) { return (long)MPI_COMM_WORLD; }\n"
+                           "int (*keep)(int *) = MPI_Initialized;\n");
+    save_file("host.c", "#include <dlfcn.h>\n#define F(name) ((long (*)())dlsym(mpi, #name))\n"
+                        "int main(void) { void *mpi = dlopen(\"./site.so\", RTLD_NOW);\n"
+                        "F(MPI_Init)(0L, 0L); F(MPI_Barrier)(F(world)()); F(MPI_Finalize)();\n"
+                        "return F(MPI_Absent) || !dlerror() || !dlsym(RTLD_NEXT, \"puts\"); }\n");
+    RUN("%s -shared -fPIC handles.c -o site.so && " CONFIGURED_CC
+        " -std=gnu11 -D_GNU_SOURCE host.c -ldl -o host",
+        mpi.cc);
+    check_measured(mpi.launcher, "env " PRELOAD " ./host");
+}
+
+START_TEST(weak_references_find_what_mpi_has)
+{
+    struct test_mpi mpi = test_mpi(_i);
+    save_file("weak.c", "#include <stdio.h>\nint MPI_Init(void *, void *), MPI_Finalize(void);\n"
+                        "__attribute__((weak)) int MPI_Abi_get_info(), MPI_Send_c(), MPI_Send();\n"
+                        "int main(void) { MPI_Init(0, 0); printf(\"%d %d %d\", !MPI_Abi_get_info, "
+                        "!MPI_Send_c, !MPI_Send); return MPI_Finalize(); }\n");
+    const char *plain = RUN("%s -fPIC weak.c -o app && %s -n 1 ./app", mpi.cc, mpi.launcher);
+    ck_assert_str_eq(RUN("prof run -q %s -n 1 ./app", mpi.launcher), plain);
+}
+
+START_TEST(every_routine_of_the_header_is_defined)
+{
+    ck_assert_str_eq(
+        RUN("nm -D " BUILD_DIR "/lib/libprof-mpi.so | grep -o 'MPI_.*' >defined; "
+            "echo '#include <mpi.h>' | %s -E -x c - | grep -o '\\<PMPI_[A-Za-z0-9_]*' | cut -c2- | "
+            "grep -v '2\\|Aint_\\|_fromint\\|_toint' | grep -vxFf defined; :",
+            test_mpi(_i).cc),
+        "");
+}
+
+START_TEST(coarray_programs_are_measured)
+{
+    save_file("main.f90", "sync all\nend\n");
+    RUN("PROF_FC=caf prof_f90.sh -L$(mpicc.openmpi --showme:libdirs) main.f90 -o app");
+    RUN("%s -n 2 ./app", test_mpi(OPEN_MPI).launcher);
+    struct table table = table_export("csv");
+    ck_assert_double_eq(table_sum(&table, "name=MPI_Finalize", "calls"), 2);
+}
+
 START_TEST(other_mpi_tools_still_see_calls)
 {
     save_sources();
@@ -184,5 +230,10 @@ void add_tests(void)
     add_test(only_a_files_own_text_decides_on_mpif90s_flags, LENGTH(files), no_fortran);
     add_test(preloading_measures_a_plain_program, 1, no_mpi);
     add_test(preloading_measures_under_open_mpi, 1, test_mpi(OPEN_MPI).absence);
+    int mpis = test_mpi(OPEN_MPI).absence ? 1 : 2;
+    add_test(routines_from_dlsym_are_measured, mpis, no_mpi);
+    add_test(weak_references_find_what_mpi_has, mpis, no_mpi);
+    add_test(every_routine_of_the_header_is_defined, mpis, no_mpi);
+    ADD_TEST_IF(have_command("caf.openmpi"), coarray_programs_are_measured, "no OpenCoarrays");
     add_test(other_mpi_tools_still_see_calls, 1, no_mpi);
 }

@@ -169,6 +169,23 @@ START_TEST(waiting_is_told_from_transfer)
     ASSERT_CONTAINS(row, " 8 1 MPI_Allreduce");
 }
 
+START_TEST(calls_from_callbacks_count)
+{
+    struct test_mpi mpi = test_mpi(_i);
+    RUN("%s -O2 " MPI_PROGRAMS "/callbacks.c -o app", mpi.cc);
+    RUN("prof run -q --no-sampling %s -n 1 ./app", mpi.launcher);
+    struct table table = table_export("csv"), events = table_export("events-csv");
+    ck_assert_double_eq(table_sum(&table, "name=MPI_Comm_size", "calls"), 3);
+    ck_assert_double_eq(table_sum(&table, "name=MPI_Comm_free", "calls"), 2);
+    ck_assert_double_eq(table_sum(&table, "name=MPI_Barrier", "calls"), 1);
+    ck_assert_double_eq(table_sum(&table, "kind=mpi", "child_calls"), 5);
+
+    /* MPI_Isendrecv has its true size, or else a name that says that it has not. */
+    double exact = table_sum(&events, "name=Message size received*;context=", "sum");
+    double bound = table_sum(&events, "name=Buffer size*;context=", "sum");
+    ck_assert_double_eq(exact / 3 + bound / 100, table_sum(&table, "name=MPI_Isendrecv", "calls"));
+}
+
 void add_tests(void)
 {
     const char *no_mpi = test_mpi(CONFIGURED_MPI).absence,
@@ -178,6 +195,7 @@ void add_tests(void)
     add_test(c_sizes_are_exact_under_open_mpi, 1, no_open_mpi);
     add_test(fortran_sizes_are_exact, 3, no_fortran);
     add_test(fortran_sizes_are_exact_under_open_mpi, 3, no_open_mpi ? no_open_mpi : no_fortran);
+    add_test(calls_from_callbacks_count, no_open_mpi ? 1 : 2, no_mpi);
     add_test(threads_may_call_at_once, 1, no_mpi);
     add_test(waiting_is_told_from_transfer, 2, no_mpi);
 }

@@ -1,9 +1,9 @@
 #include "test/support/mpi.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "config.h"
+#include "test/support/shell.h"
 
 struct test_mpi test_mpi(int which)
 {
@@ -16,7 +16,7 @@ struct test_mpi test_mpi(int which)
                                  HAVE_MPI ? NULL : "prof was built without MPI"};
     return (struct test_mpi){"PROF_CC=mpicc.openmpi PROF_FC=mpif90.openmpi", "mpiexec.openmpi",
                              "mpicc.openmpi", "mpif90.openmpi",
-                             access(BUILD_DIR "/lib/prof/mpi-openmpi.so", F_OK)
-                                 ? "Open MPI is not installed beside the configured MPI"
-                                 : NULL};
+                             have_command("mpicc.openmpi") && have_command("mpiexec.openmpi")
+                                 ? NULL
+                                 : "Open MPI is not installed"};
 }

@@ -1,5 +1,6 @@
 #include "wrappers/mpi/installation.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "config.h"
@@ -37,6 +38,9 @@ word_list shown_words(enum wrapper wrapper, bool statically)
 
 const char *mpi_compiler(const struct command *command)
 {
-    const char *word = compiler_named(command, "mpi*");
-    return word ? word : compiler_named(command, "h5p?*");
+    const char *word = compiler_named(command, "mpi*") ?: compiler_named(command, "h5p?*") ?: compiler_named(command, "caf*");
+    /* Cray's drivers link MPI unasked. */
+    if (!word && getenv("CRAYPE_VERSION"))
+        word = compiler_named(command, "[cC][cC]") ?: compiler_named(command, "ftn");
+    return word;
 }

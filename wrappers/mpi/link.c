@@ -59,8 +59,8 @@ static word_list interposer(const struct command *command, bool only_if_needed)
 void interpose_before_mpi(struct command *command)
 {
     const struct argument *library = own_library(command);
-    if (!HAVE_MPI || !library || command->stop_flag ||
-        (command->traits & (MAKES_NO_CODE | FORBIDS_PROBES)) || command_flag(command, "-r"))
+    if (!library || command->stop_flag || (command->traits & (MAKES_NO_CODE | FORBIDS_PROBES)) ||
+        command_flag(command, "-r"))
         return;
     bool follows_code = false;
     for (const struct argument *earlier = command->arguments.items; earlier < library; earlier++)
@@ -130,9 +130,10 @@ static void add_configured_libraries(word_list *words, const struct command *com
 
 void add_mpi_libraries(word_list *words, const struct command *command)
 {
-    if (!HAVE_MPI)
+    if (!HAVE_MPI && !mpi_compiler(command))
         return;
-    word_list ours = interposer(command, true);
+    /* caf adds the library that calls MPI_Init after these words. */
+    word_list ours = interposer(command, !compiler_named(command, "caf*"));
     FOR_EACH (word, ours)
         add_linker_word(words, *word);
     if (!mpi_compiler(command))

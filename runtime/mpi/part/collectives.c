@@ -17,7 +17,7 @@ struct side {
 
 static uint64_t block(const struct mpi_call *call, struct side side, int index)
 {
-    MPI_Count count = count_at(call, side.count, index);
+    int64_t count = count_at(call, side.count, index);
     return count > 0 ? bytes_of(call, count, type_at(call, side.type, index)) : 0;
 }
 
@@ -37,10 +37,10 @@ static void measure_rooted(const struct mpi_call *call, struct mpi_group *group,
 {
     enum shape shape = call->routine->shape;
     int root = int_at(call, call->routine->communicator - 1);
-    bool is_root = group->is_inter ? root == MPI_ROOT : root == group->rank;
+    bool is_root = group->is_inter ? root == mpi.root : root == group->rank;
     bool is_outward = shape == SHAPE_BROADCAST || shape == SHAPE_SCATTER;
     struct side of_root = is_outward ? send : receive, of_others = is_outward ? receive : send;
-    volume->takes_part = !group->is_inter || root != MPI_PROC_NULL;
+    volume->takes_part = !group->is_inter || root != mpi.no_process;
     volume->has_share = !group->is_inter || root >= 0;
     if (volume->has_share)
         volume->share = is_root ? block(call, of_root, root) : block(call, of_others, 0);
@@ -110,7 +110,7 @@ void profrt_mpi_collective(struct mpi_call *call)
     const struct mpi_routine *routine = call->routine;
     int64_t in_barrier = 0;
     if (UNLIKELY(profrt_mpi_job.adds_barriers) && routine->request == ABSENT) {
-        PMPI_Barrier(communicator_of(call));
+        mpi.Barrier(communicator_of(call));
         in_barrier = profrt_ticks() - call->start;
     }
     struct mpi_group *group = call_succeeds(call) ? group_of(call) : NULL;

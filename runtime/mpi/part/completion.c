@@ -1,6 +1,4 @@
 /* Starting, cancelling and completing requests. */
-#include <string.h>
-
 #include "runtime/mpi/part/job.h"
 #include "runtime/mpi/part/measurers.h"
 #include "runtime/mpi/part/untracked.h"
@@ -43,6 +41,13 @@ void profrt_mpi_drop(struct mpi_call *call)
     end_call(call);
 }
 
+/* Some releases of MPICH leave the status of MPI_Isendrecv empty. */
+static bool describes(const struct mpi_status *status, const struct pending *receive)
+{
+    return source_in(status) >= 0 && bytes_in(status) <= receive->bytes &&
+           (bytes_in(status) || !receive->bytes);
+}
+
 static void record_completion(const struct mpi_call *call, const struct pending *pending,
                               int status_index)
 {
@@ -51,16 +56,12 @@ static void record_completion(const struct mpi_call *call, const struct pending 
     const struct mpi_routine *maker = pending->maker;
     if (!maker->is_persistent)
         profrt_mpi_forget(pending->key, pending->serial);
-    MPI_Status copy;
-    const MPI_Status *status = status_in(call, status_index, &copy);
-    int is_cancelled = 0;
-    if (maker->shape == SHAPE_RECEIVE && any_cancelled)
-        PMPI_Test_cancelled(status, &is_cancelled);
+    const struct mpi_status *status = status_in(call, status_index);
     if (maker->shape == SHAPE_READ || maker->shape == SHAPE_WRITE)
         profrt_mpi_record_file(call, maker->shape, status);
     else if (maker->shape == SHAPE_EXCHANGE)
-        profrt_mpi_record_receive(call, pending, NULL);
-    else if (maker->shape == SHAPE_RECEIVE && !is_cancelled)
+        profrt_mpi_record_receive(call, pending, describes(status, pending) ? status : NULL);
+    else if (maker->shape == SHAPE_RECEIVE && !(any_cancelled && profrt_mpi_was_cancelled(status)))
         profrt_mpi_record_receive(call, pending, status);
 }
 
@@ -72,10 +73,10 @@ static int indices_at(const struct mpi_call *call)
 /* Fortran counts from 1, but mpi_f08 in some releases of MPICH counts from 0. */
 static int try_first_index(const struct mpi_call *call)
 {
-    MPI_Request request;
-    PMPI_Irecv(NULL, 0, MPI_BYTE, MPI_PROC_NULL, 0, MPI_COMM_SELF, &request);
-    _Alignas(MPI_Status)
-        MPI_Fint values[MOST_WORDS][sizeof(MPI_Status)] = {{1}, {PMPI_Request_c2f(request)}};
+    mpi_handle request = 0;
+    mpi.Irecv(NULL, 0, mpi.byte, mpi.no_process, 0, mpi.self, &request);
+    int in_fortran = mpi.abi == ABI_MPICH ? (int)request : mpi.Request_c2f(request);
+    _Alignas(void *) int values[MOST_WORDS][sizeof(struct mpi_status)] = {{1}, {in_fortran}};
     mpi_word words[MOST_WORDS];
     for (int i = 0; i < MOST_WORDS; i++)
         words[i] = (mpi_word)values[i];
@@ -89,7 +90,7 @@ struct awaited {
     bool is_recalled;
     union {
         struct pending *pendings;
-        MPI_Request *handles; /* which take less room */
+        mpi_handle *handles; /* which take less room */
     };
 };
 
@@ -98,7 +99,7 @@ static struct pending awaited_at(const struct awaited *awaited, int index)
     if (awaited->is_recalled)
         return awaited->pendings[index];
     struct pending pending;
-    profrt_mpi_recall(handle_key((uintptr_t)awaited->handles[index]), &pending);
+    profrt_mpi_recall(handle_key(awaited->handles[index]), &pending);
     return pending;
 }
 
@@ -119,17 +120,8 @@ static void record_completions(const struct mpi_call *call, const struct awaited
     }
 }
 
-/* Open MPI cannot turn a Fortran handle into a C one once it has completed. */
-static void copy_handles(const struct mpi_call *call, MPI_Request *handles, int count)
-{
-    if (!is_fortran(call))
-        memcpy(handles, pointer_at(call, call->routine->request),
-               (size_t)count * sizeof(MPI_Request));
-    for (int i = 0; is_fortran(call) && i < count; i++)
-        handles[i] = request_at(call, i);
-}
-
-static void complete(struct mpi_call *call, int count, struct pending *pendings, MPI_Status *spare)
+static void complete(struct mpi_call *call, int count, struct pending *pendings,
+                     struct mpi_status *spare)
 {
     /* A poll of many requests completes few. But another thread could be given a handle again
        before it is looked up, and a mixture of classes is seen only by looking at each. */
@@ -142,12 +134,13 @@ static void complete(struct mpi_call *call, int count, struct pending *pendings,
         any_known |= profrt_mpi_recall(request_key(call, i), &pendings[i]);
         all_alike &= class_of(&pendings[i]) == class_of(pendings);
     }
-    if (!awaited.is_recalled)
-        copy_handles(call, awaited.handles, count);
+    /* Open MPI cannot turn a Fortran handle into a C one once it has completed. */
+    for (int i = 0; !awaited.is_recalled && i < count; i++)
+        awaited.handles[i] = request_at(call, i);
     if (routine->shape != SHAPE_COMPLETE_ALL && UNLIKELY(*routine->first_index == ABSENT))
         *routine->first_index = try_first_index(call);
     if (any_known)
-        profrt_mpi_keep_statuses(call, spare);
+        keep_statuses(call, spare);
 
     bool succeeded = call_succeeds(call);
     int64_t ticks = end_call(call);
@@ -162,7 +155,7 @@ static void complete(struct mpi_call *call, int count, struct pending *pendings,
 void profrt_mpi_complete(struct mpi_call *call)
 {
     struct pending pendings[FEW_REQUESTS];
-    MPI_Status statuses[FEW_REQUESTS];
+    struct mpi_status statuses[FEW_REQUESTS];
     int count = profrt_mpi_any_pending() && pointer_at(call, call->routine->request)
                     ? request_count(call)
                     : 0;
@@ -170,7 +163,7 @@ void profrt_mpi_complete(struct mpi_call *call)
                                ? untracked_malloc((size_t)count * (sizeof *many + sizeof *statuses))
                                : NULL;
     if (many) {
-        complete(call, count, many, (MPI_Status *)(many + count));
+        complete(call, count, many, (struct mpi_status *)(many + count));
         untracked_free(many);
     } else if (count > 0 && count <= FEW_REQUESTS) {
         complete(call, count, pendings, statuses);

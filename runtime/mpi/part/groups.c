@@ -11,36 +11,26 @@
 struct mpi_group profrt_mpi_world;
 _Atomic uint64_t profrt_mpi_group_generation;
 
-static int communicator_key = MPI_KEYVAL_INVALID, window_key = MPI_KEYVAL_INVALID;
+static int communicator_key, window_key;
 static pthread_mutex_t making = PTHREAD_MUTEX_INITIALIZER;
 
-static int forget(struct mpi_group *group)
+static int forget(mpi_handle owner, int key, void *value, void *extra)
 {
+    (void)owner, (void)key, (void)extra;
+    struct mpi_group *group = value;
     profrt_mpi_group_generation++;
-    PMPI_Group_free(&group->peers);
+    mpi.Group_free(&group->peers);
     /* A traced receive may outlive its communicator. */
     if (!group->identity)
         untracked_free(group);
     return MPI_SUCCESS;
 }
 
-static int forget_communicator(MPI_Comm communicator, int key, void *group, void *extra)
+static void translate(mpi_handle group, int count, const int *ranks, int *world_ranks)
 {
-    (void)communicator, (void)key, (void)extra;
-    return forget(group);
-}
-
-static int forget_window(MPI_Win window, int key, void *group, void *extra)
-{
-    (void)window, (void)key, (void)extra;
-    return forget(group);
-}
-
-static void translate(MPI_Group group, int count, const int *ranks, int *world_ranks)
-{
-    MPI_Group world = profrt_mpi_world_group();
-    PMPI_Group_translate_ranks(group, count, ranks, world, world_ranks);
-    PMPI_Group_free(&world);
+    mpi_handle world = profrt_mpi_world_group();
+    mpi.Group_translate_ranks(group, count, ranks, world, world_ranks);
+    mpi.Group_free(&world);
     for (int i = 0; i < count; i++)
         world_ranks[i] = world_ranks[i] == MPI_UNDEFINED ? -1 : world_ranks[i];
 }
@@ -63,7 +53,7 @@ static uint64_t identify(const int *members, int count)
     return profrt_pair_key(key, earlier ? ++*earlier : 0);
 }
 
-static void tell_tracer(struct mpi_group *group, MPI_Comm communicator)
+static void tell_tracer(struct mpi_group *group, mpi_handle communicator)
 {
     int locals = group->is_inter ? group->size : 0, count = group->peer_count + locals;
     int *ranks = untracked_malloc(3 * (size_t)count * sizeof *ranks);
@@ -78,10 +68,10 @@ static void tell_tracer(struct mpi_group *group, MPI_Comm communicator)
         group->world_ranks[i] = members[i] + 2;
     if (group->is_inter) {
         /* Both sides must list the two groups in the same order. */
-        MPI_Group local;
-        PMPI_Comm_group(communicator, &local);
+        mpi_handle local = 0;
+        mpi.Comm_group(communicator, &local);
         translate(local, locals, ranks, members + group->peer_count);
-        PMPI_Group_free(&local);
+        mpi.Group_free(&local);
         memcpy(members + count, members, (size_t)group->peer_count * sizeof *members);
         members += members[group->peer_count] < members[0] ? group->peer_count : 0;
     }
@@ -95,20 +85,20 @@ void profrt_mpi_start_groups(void)
     struct mpi_group *world = &profrt_mpi_world;
     world->rank = profrt_process.rank;
     world->peer_count = world->size = profrt_process.ranks;
-    PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget_communicator, &communicator_key, NULL);
-    PMPI_Win_create_keyval(MPI_WIN_NULL_COPY_FN, forget_window, &window_key, NULL);
+    mpi.Comm_create_keyval(profrt_mpi_copy_nothing, forget, &communicator_key, NULL);
+    mpi.Win_create_keyval(profrt_mpi_copy_nothing, forget, &window_key, NULL);
     if (profrt_tracer)
-        tell_tracer(world, MPI_COMM_WORLD);
+        tell_tracer(world, mpi.world);
 }
 
 /* Takes over `peers`. */
-static struct mpi_group *new_group(MPI_Group peers)
+static struct mpi_group *new_group(mpi_handle peers)
 {
     int count = 0;
-    PMPI_Group_size(peers, &count);
+    mpi.Group_size(peers, &count);
     struct mpi_group *group = untracked_malloc(sizeof *group + (size_t)count * sizeof(int));
     if (!group) {
-        PMPI_Group_free(&peers);
+        mpi.Group_free(&peers);
         return NULL;
     }
     *group = (struct mpi_group){.size = count,
@@ -118,87 +108,87 @@ static struct mpi_group *new_group(MPI_Group peers)
     return group;
 }
 
-static struct mpi_group *find_for_communicator(MPI_Comm communicator)
+static struct mpi_group *find_for_communicator(mpi_handle communicator)
 {
     struct mpi_group *group = NULL;
     int found = 0, is_inter = 0;
-    if (PMPI_Comm_get_attr(communicator, communicator_key, &group, &found) != MPI_SUCCESS || found)
+    if (mpi.Comm_get_attr(communicator, communicator_key, &group, &found) != MPI_SUCCESS || found)
         return group;
-    MPI_Group peers;
-    PMPI_Comm_test_inter(communicator, &is_inter);
-    (is_inter ? PMPI_Comm_remote_group : PMPI_Comm_group)(communicator, &peers);
+    mpi_handle peers = 0;
+    mpi.Comm_test_inter(communicator, &is_inter);
+    (is_inter ? mpi.Comm_remote_group : mpi.Comm_group)(communicator, &peers);
     if (!(group = new_group(peers)))
         return NULL;
     group->is_inter = is_inter;
-    PMPI_Comm_rank(communicator, &group->rank);
-    PMPI_Comm_size(communicator, &group->size);
+    mpi.Comm_rank(communicator, &group->rank);
+    mpi.Comm_size(communicator, &group->size);
     if (profrt_tracer)
         tell_tracer(group, communicator);
-    PMPI_Comm_set_attr(communicator, communicator_key, group);
+    mpi.Comm_set_attr(communicator, communicator_key, group);
     return group;
 }
 
-static struct mpi_group *find_for_window(MPI_Win window)
+static struct mpi_group *find_for_window(mpi_handle window)
 {
     struct mpi_group *group = NULL;
     int found = 0;
-    if (PMPI_Win_get_attr(window, window_key, &group, &found) != MPI_SUCCESS || found)
+    if (mpi.Win_get_attr(window, window_key, &group, &found) != MPI_SUCCESS || found)
         return group;
-    MPI_Group peers;
-    PMPI_Win_get_group(window, &peers);
+    mpi_handle peers = 0;
+    mpi.Win_get_group(window, &peers);
     if ((group = new_group(peers)))
-        PMPI_Win_set_attr(window, window_key, group);
+        mpi.Win_set_attr(window, window_key, group);
     return group;
 }
 
-static struct mpi_group *keep(const struct mpi_call *call, uintptr_t handle, uint64_t generation,
+static struct mpi_group *keep(const struct mpi_call *call, mpi_handle handle, uint64_t generation,
                               struct mpi_group *group)
 {
     call->tallies->groups[cache_slot(handle)] = (struct cached_group){handle, generation, group};
     return group;
 }
 
-struct mpi_group *profrt_mpi_find_group(const struct mpi_call *call, MPI_Comm communicator)
+struct mpi_group *profrt_mpi_find_group(const struct mpi_call *call, mpi_handle communicator)
 {
     uint64_t generation = profrt_mpi_group_generation;
     pthread_mutex_lock(&making);
     struct mpi_group *group = find_for_communicator(communicator);
     pthread_mutex_unlock(&making);
-    return keep(call, (uintptr_t)communicator, generation, group);
+    return keep(call, communicator, generation, group);
 }
 
 struct mpi_group *profrt_mpi_window_group(const struct mpi_call *call)
 {
-    MPI_Win window = window_of(call);
+    mpi_handle window = handle_at(call, call->routine->window, HANDLE_WINDOW);
     uint64_t generation = profrt_mpi_group_generation;
-    struct mpi_group *group = cached_group(call, (uintptr_t)window);
+    struct mpi_group *group = cached_group(call, window);
     if (LIKELY(group))
         return group;
     pthread_mutex_lock(&making);
     group = find_for_window(window);
     pthread_mutex_unlock(&making);
-    return keep(call, (uintptr_t)window, generation, group);
+    return keep(call, window, generation, group);
 }
 
-void profrt_mpi_find_neighbours(struct mpi_group *group, MPI_Comm communicator)
+void profrt_mpi_find_neighbours(struct mpi_group *group, mpi_handle communicator)
 {
     int topology = MPI_UNDEFINED, dimensions = 0, is_weighted;
-    PMPI_Topo_test(communicator, &topology);
-    if (topology == MPI_DIST_GRAPH) {
-        PMPI_Dist_graph_neighbors_count(communicator, &group->sources, &group->destinations,
-                                        &is_weighted);
-    } else if (topology == MPI_GRAPH) {
-        PMPI_Graph_neighbors_count(communicator, group->rank, &group->sources);
+    mpi.Topo_test(communicator, &topology);
+    if (topology == mpi.distributed_graph) {
+        mpi.Dist_graph_neighbors_count(communicator, &group->sources, &group->destinations,
+                                       &is_weighted);
+    } else if (topology == mpi.graph) {
+        mpi.Graph_neighbors_count(communicator, group->rank, &group->sources);
         group->destinations = group->sources;
-    } else if (topology == MPI_CART) {
-        PMPI_Cartdim_get(communicator, &dimensions);
+    } else if (topology == mpi.cartesian) {
+        mpi.Cartdim_get(communicator, &dimensions);
         group->sources = group->destinations = 2 * dimensions;
     }
     for (int dimension = 0; dimension < dimensions && dimension < 32; dimension++) {
         int sides[2];
-        PMPI_Cart_shift(communicator, dimension, 1, sides, sides + 1);
+        mpi.Cart_shift(communicator, dimension, 1, sides, sides + 1);
         for (int side = 0; side < 2; side++)
-            group->missing_neighbours |= (uint64_t)(sides[side] == MPI_PROC_NULL)
+            group->missing_neighbours |= (uint64_t)(sides[side] == mpi.no_process)
                                          << (2 * dimension + side);
     }
     group->knows_neighbours = true;

@@ -9,7 +9,7 @@ struct mpi_group {
     int peer_count; /* the remote group's size, or else `size` */
     bool is_inter;
     uint64_t identity; /* the same on all members; 0 unless tracing */
-    MPI_Group peers;
+    mpi_handle peers;
     int *world_ranks; /* of the peers, each + 2, or 0 until it is needed; NULL for the world */
 
     /* Of a topology; filled at its first neighbourhood collective. */
@@ -25,7 +25,7 @@ void profrt_mpi_start_groups(void);
 /* Counts up as groups die, which empties the threads' caches. */
 extern _Atomic uint64_t profrt_mpi_group_generation;
 
-static inline struct mpi_group *cached_group(const struct mpi_call *call, uintptr_t handle)
+static inline struct mpi_group *cached_group(const struct mpi_call *call, mpi_handle handle)
 {
     const struct cached_group *cached = &call->tallies->groups[cache_slot(handle)];
     return cached->handle == handle && cached->generation == profrt_mpi_group_generation
@@ -34,15 +34,15 @@ static inline struct mpi_group *cached_group(const struct mpi_call *call, uintpt
 }
 
 /* These three give NULL when memory has run out. */
-struct mpi_group *profrt_mpi_find_group(const struct mpi_call *call, MPI_Comm communicator);
+struct mpi_group *profrt_mpi_find_group(const struct mpi_call *call, mpi_handle communicator);
 struct mpi_group *profrt_mpi_window_group(const struct mpi_call *call);
 
 static inline struct mpi_group *group_of(const struct mpi_call *call)
 {
-    MPI_Comm communicator = communicator_of(call);
-    if (communicator == MPI_COMM_WORLD)
+    mpi_handle communicator = communicator_of(call);
+    if (communicator == mpi.world)
         return &profrt_mpi_world;
-    struct mpi_group *group = cached_group(call, (uintptr_t)communicator);
+    struct mpi_group *group = cached_group(call, communicator);
     return LIKELY(group) ? group : profrt_mpi_find_group(call, communicator);
 }
 
@@ -60,4 +60,4 @@ static inline int world_rank(struct mpi_group *group, int peer)
     return group->world_ranks[peer] - 2;
 }
 
-void profrt_mpi_find_neighbours(struct mpi_group *group, MPI_Comm communicator);
+void profrt_mpi_find_neighbours(struct mpi_group *group, mpi_handle communicator);

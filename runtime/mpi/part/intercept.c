@@ -1,28 +1,35 @@
 /* Times each call, and hands it to the measurer for its shape. */
-#include <pthread.h>
-
 #include "runtime/core/storage.h"
+#include "runtime/core/text.h"
 #include "runtime/core/tracer.h"
+#include "runtime/mpi/part/callbacks.h"
 #include "runtime/mpi/part/job.h"
 #include "runtime/mpi/part/measurers.h"
 #include "runtime/mpi/part/sessions.h"
 
-/* MPI calls itself: one binding calls another, and files use messages. Asking the tree, rather than
-   a flag, still counts the calls of a callback that has probes, and survives a longjmp. */
 static inline bool is_inside_mpi(void)
 {
     const struct prof_region *region = profrt_current_node()->region;
     return region && region->kind == KIND_MPI;
 }
 
-static inline prof_frame enter_unless_inside(const struct mpi_entry *entry)
+/* MPI calls itself: one binding calls another, and files use messages. Asking the tree, rather than
+   a flag, survives a longjmp. */
+static inline bool is_by_program(const struct mpi_entry *entry, const mpi_word *words)
 {
-    return profrt_enter(is_inside_mpi() ? NULL : entry->routine->region);
+    return LIKELY(!is_inside_mpi()) ||
+           profrt_mpi_is_from_callback((uintptr_t)words[CALLER_WORD], profrt_current_node()->region,
+                                       entry->routine->region);
+}
+
+static inline prof_frame enter_if_by_program(const struct mpi_entry *entry, const mpi_word *words)
+{
+    return profrt_enter(is_by_program(entry, words) ? entry->routine->region : NULL);
 }
 
 static mpi_word time_only(const struct mpi_entry *entry, mpi_word *words)
 {
-    prof_frame frame = enter_unless_inside(entry);
+    prof_frame frame = enter_if_by_program(entry, words);
     mpi_word result = mpi_forward(entry, words);
     profrt_exit(frame);
     return result;
@@ -30,7 +37,7 @@ static mpi_word time_only(const struct mpi_entry *entry, mpi_word *words)
 
 static mpi_word initialise(const struct mpi_entry *entry, mpi_word *words)
 {
-    prof_frame frame = enter_unless_inside(entry);
+    prof_frame frame = enter_if_by_program(entry, words);
     profrt_mpi_announce_rank();
     mpi_word result = mpi_forward(entry, words);
     profrt_mpi_follow_start(true);
@@ -40,7 +47,7 @@ static mpi_word initialise(const struct mpi_entry *entry, mpi_word *words)
 
 static mpi_word finalise(const struct mpi_entry *entry, mpi_word *words)
 {
-    prof_frame frame = enter_unless_inside(entry);
+    prof_frame frame = enter_if_by_program(entry, words);
     mpi_word result = mpi_forward(entry, words);
     profrt_mpi_job.has_world = false;
     profrt_mpi_follow_end();
@@ -52,7 +59,7 @@ static mpi_word open_session(const struct mpi_entry *entry, mpi_word *words)
 {
     struct mpi_call call = {.entry = entry, .routine = entry->routine, .words = words};
     bool is_outermost = !is_inside_mpi();
-    prof_frame frame = enter_unless_inside(entry);
+    prof_frame frame = enter_if_by_program(entry, words);
     profrt_mpi_announce_rank();
     if (call_succeeds(&call) && is_outermost) {
         profrt_mpi_add_session(&call);
@@ -67,7 +74,7 @@ static mpi_word open_session(const struct mpi_entry *entry, mpi_word *words)
 
 static mpi_word close_session(const struct mpi_entry *entry, mpi_word *words)
 {
-    prof_frame frame = enter_unless_inside(entry);
+    prof_frame frame = enter_if_by_program(entry, words);
     profrt_mpi_drop_session(&(struct mpi_call){.routine = entry->routine, .words = words});
     mpi_word result = mpi_forward(entry, words);
     profrt_mpi_follow_end();
@@ -77,7 +84,7 @@ static mpi_word close_session(const struct mpi_entry *entry, mpi_word *words)
 
 static mpi_word abort_job(const struct mpi_entry *entry, mpi_word *words)
 {
-    prof_frame frame = enter_unless_inside(entry);
+    prof_frame frame = enter_if_by_program(entry, words);
     profrt_mpi_abort_job(int_at(&(struct mpi_call){.routine = entry->routine, .words = words}, 1),
                          NULL);
     mpi_word result = mpi_forward(entry, words);
@@ -111,8 +118,8 @@ static void meet_communicator(struct mpi_call *call)
     const char *parameters = call->routine->parameters;
     int at = (int)(strchr(parameters, GIVES_COMMUNICATOR) - parameters);
     if (call_succeeds(call) && profrt_tracer) {
-        MPI_Comm made = HANDLE_IN(call, at, 0, MPI_Comm, PMPI_Comm_f2c);
-        if (made != MPI_COMM_NULL)
+        mpi_handle made = handle_in(call, at, 0, HANDLE_COMMUNICATOR);
+        if (made != mpi.no_communicator)
             profrt_mpi_find_group(call, made);
     }
     end_call(call);
@@ -140,7 +147,7 @@ static void (*const measurers[])(struct mpi_call *) = {
 static mpi_word measure(const struct mpi_entry *entry, mpi_word *words)
 {
     struct mpi_call call = {.entry = entry, .routine = entry->routine, .words = words};
-    call.frame = enter_unless_inside(entry);
+    call.frame = enter_if_by_program(entry, words);
     if (LIKELY((call.frame & FRAME_TIMED) && profrt_mpi_job.is_running)) {
         call.thread = profrt_this_thread;
         call.tallies = call.thread->part_data[profrt_mpi_part.slot];
@@ -159,16 +166,23 @@ static mpi_word measure(const struct mpi_entry *entry, mpi_word *words)
     return call.result;
 }
 
-static void add_part(void)
+#define EXPORTED __attribute__((visibility("default")))
+
+EXPORTED void profrt_mpi_attach(mpi_finder *find, mpi_owner_test *owns)
 {
     profrt_add_part(&profrt_mpi_part);
+    profrt_mpi_owns = owns;
+    profrt_mpi_recognise(find);
+    if (mpi.abi == ABI_UNKNOWN)
+        profrt_warn_once_per_job("this MPI has neither MPICH's ABI, Open MPI's nor the standard "
+                                 "one, so its calls are timed, but have no sizes");
 }
 
-__attribute__((visibility("default"))) mpi_handler *
-profrt_mpi_prepare(struct mpi_entry *entry, const struct mpi_symbol *symbol)
+EXPORTED mpi_handler *profrt_mpi_prepare(struct mpi_entry *entry, const struct mpi_symbol *symbol)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, add_part);
+    /* Fortran bindings over the standard ABI call the C ones, where they can be read. */
+    if (mpi.abi == ABI_STANDARD && symbol->binding != BINDING_C)
+        return mpi_forward;
     const struct mpi_routine *routine = profrt_mpi_describe(symbol);
     if (!routine)
         return mpi_forward;

@@ -70,7 +70,7 @@ static void join_by_verdict(const struct roll_verdict *verdict)
     share_files();
 }
 
-static int gather_at_finalize(MPI_Comm self, int key, void *value, void *extra)
+static int gather_at_finalize(mpi_handle self, int key, void *value, void *extra)
 {
     (void)self, (void)key, (void)value, (void)extra;
     if (!profrt_mpi_job.is_joined)
@@ -96,9 +96,9 @@ static int gather_at_finalize(MPI_Comm self, int key, void *value, void *extra)
 static void arrange_gathering(void)
 {
     int key;
-    PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, gather_at_finalize, &key, NULL);
-    PMPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
-    PMPI_Comm_free_keyval(&key);
+    mpi.Comm_create_keyval(profrt_mpi_copy_nothing, gather_at_finalize, &key, NULL);
+    mpi.Comm_set_attr(mpi.self, key, NULL);
+    mpi.Comm_free_keyval(&key);
 }
 
 static void join_first_rank(void)
@@ -139,7 +139,7 @@ static void describe_library(void)
 {
     char version[MPI_MAX_LIBRARY_VERSION_STRING] = "";
     int length;
-    PMPI_Get_library_version(version, &length);
+    mpi.Get_library_version(version, &length);
     version[strcspn(version, ",\n")] = '\0';
     for (char *tab = version; (tab = strchr(tab, '\t'));)
         *tab = ' ';
@@ -160,18 +160,18 @@ void profrt_mpi_announce_rank(void)
 
 static void describe_job(void)
 {
-    MPI_Group world = profrt_mpi_world_group();
-    PMPI_Group_rank(world, &profrt_process.rank);
-    PMPI_Group_size(world, &profrt_process.ranks);
-    PMPI_Group_free(&world);
+    mpi_handle world = profrt_mpi_world_group();
+    mpi.Group_rank(world, &profrt_process.rank);
+    mpi.Group_size(world, &profrt_process.ranks);
+    mpi.Group_free(&world);
     describe_library();
 }
 
 static void begin_world(const struct roll_verdict *verdict)
 {
-    int threads = MPI_THREAD_SINGLE;
-    PMPI_Query_thread(&threads);
-    profrt_mpi_job.has_concurrent_calls |= threads == MPI_THREAD_MULTIPLE;
+    int threads = 0;
+    mpi.Query_thread(&threads);
+    profrt_mpi_job.has_concurrent_calls |= threads == mpi.thread_multiple;
     if (verdict->has_all || profrt_mpi_call_roll_again()) {
         join_first_rank();
         return;
@@ -184,8 +184,8 @@ static void begin_world(const struct roll_verdict *verdict)
 static bool world_has_just_begun(void)
 {
     int is_initialised = 0, is_finalised = 0;
-    PMPI_Initialized(&is_initialised);
-    PMPI_Finalized(&is_finalised);
+    mpi.Initialized(&is_initialised);
+    mpi.Finalized(&is_finalised);
     return is_initialised && !is_finalised && !profrt_mpi_job.has_world;
 }
 

@@ -13,9 +13,10 @@ void profrt_mpi_one_sided(struct mpi_call *call);
 void profrt_mpi_file(struct mpi_call *call);
 void profrt_mpi_collective(struct mpi_call *call);
 
-/* For when a request starts or completes. A receive is recorded after its call has ended. */
+/* For when a request starts or completes. A receive is recorded after its call has ended; with no
+   status, by the size of its buffer. */
 void profrt_mpi_record_send(const struct mpi_call *call, const struct pending *send);
 void profrt_mpi_record_receive(const struct mpi_call *call, const struct pending *receive,
-                               const MPI_Status *status);
+                               const struct mpi_status *status);
 uint64_t profrt_mpi_record_file(const struct mpi_call *call, enum shape shape,
-                                const MPI_Status *status);
+                                const struct mpi_status *status);

@@ -13,20 +13,21 @@ void profrt_mpi_record_send(const struct mpi_call *call, const struct pending *s
 }
 
 void profrt_mpi_record_receive(const struct mpi_call *call, const struct pending *receive,
-                               const MPI_Status *status)
+                               const struct mpi_status *status)
 {
     /* A negative source is MPI_PROC_NULL, or the empty status of a request that was not active. */
-    if (status && status->MPI_SOURCE < 0)
+    if (status && source_in(status) < 0)
         return;
     uint64_t bytes = status ? bytes_in(status) : receive->bytes;
-    tally_event(call, EVENT_NAMED(EVENT_SIZE_RECEIVED), (double)bytes);
+    tally_event(call, status ? EVENT_NAMED(EVENT_SIZE_RECEIVED) : EVENT_NAMED(EVENT_SIZE_AT_MOST),
+                (double)bytes);
     if (LIKELY(!profrt_tracer))
         return;
     struct prof_message message = {
         .communicator = receive->identity,
         .bytes = bytes,
-        .peer = status ? world_rank(receive->group, status->MPI_SOURCE) : receive->peer,
-        .tag = status ? status->MPI_TAG : receive->tag,
+        .peer = status ? world_rank(receive->group, source_in(status)) : receive->peer,
+        .tag = status ? tag_in(status) : receive->tag,
         .order = receive->serial,
     };
     if (message.peer >= 0)
@@ -39,13 +40,13 @@ static inline bool read_message(const struct mpi_call *call, int type, int peer_
                                 struct pending *message)
 {
     int peer = int_at(call, peer_at);
-    if (peer == MPI_PROC_NULL)
+    if (peer == mpi.no_process)
         return false;
     message->group = group_of(call);
     message->identity = message->group ? message->group->identity : 0;
     message->peer = world_rank(message->group, peer);
     message->tag = int_at(call, peer_at + 1);
-    MPI_Count partitions = call->routine->is_partitioned ? int_at(call, 1) : 1;
+    int64_t partitions = call->routine->is_partitioned ? int_at(call, 1) : 1;
     message->bytes =
         bytes_of(call, partitions * count_at(call, type - 1, 0), type_at(call, type, 0));
     return true;
@@ -75,8 +76,7 @@ __attribute__((flatten)) void profrt_mpi_send(struct mpi_call *call)
 
 static uint64_t message_key(const struct mpi_call *call)
 {
-    return handle_key(
-        ~(uintptr_t)HANDLE_IN(call, call->routine->message, 0, MPI_Message, PMPI_Message_f2c));
+    return handle_key(~handle_in(call, call->routine->message, 0, HANDLE_MESSAGE));
 }
 
 /* A trace needs a receive's communicator, and its place among the receives. */
@@ -88,24 +88,18 @@ static void place_receive(const struct mpi_call *call, struct pending *receive)
     receive->group = group_of(call);
     receive->identity = receive->group ? receive->group->identity : 0;
     if (routine->request == ABSENT) {
-        receive->key = handle_key(~(uintptr_t)0);
+        receive->key = handle_key(~(mpi_handle)0);
         receive->serial = profrt_mpi_remember(receive);
     }
-}
-
-/* No status gives the size of what these receive, so it is taken to fill the buffer. */
-static bool fills_buffer(const struct mpi_routine *routine)
-{
-    return routine->is_partitioned || routine->shape == SHAPE_EXCHANGE;
 }
 
 static void post_receive(const struct mpi_call *call, struct pending *receive)
 {
     const struct mpi_routine *routine = call->routine;
     int source_at = routine->communicator - 2;
-    bool is_real = fills_buffer(routine)
+    bool is_real = routine->is_partitioned || routine->shape == SHAPE_EXCHANGE
                        ? read_message(call, routine->last_type, source_at, receive)
-                       : routine->message != ABSENT || int_at(call, source_at) != MPI_PROC_NULL;
+                       : routine->message != ABSENT || int_at(call, source_at) != mpi.no_process;
     if (is_real)
         remember_request(call, *receive);
     else
@@ -116,9 +110,9 @@ __attribute__((flatten)) void profrt_mpi_receive(struct mpi_call *call)
 {
     const struct mpi_routine *routine = call->routine;
     struct pending send = {0}, receive = {0};
-    MPI_Status status;
+    struct mpi_status status;
     if (routine->status != ABSENT)
-        profrt_mpi_keep_statuses(call, &status);
+        keep_statuses(call, &status);
     if (UNLIKELY(profrt_tracer) && routine->message != ABSENT &&
         pointer_at(call, routine->message) && profrt_mpi_recall(message_key(call), &receive))
         profrt_mpi_forget(receive.key, 0);
@@ -135,7 +129,7 @@ __attribute__((flatten)) void profrt_mpi_receive(struct mpi_call *call)
         post_receive(call, &receive);
     end_call(call);
     if (routine->status != ABSENT)
-        profrt_mpi_record_receive(call, &receive, status_in(call, 0, &status));
+        profrt_mpi_record_receive(call, &receive, status_in(call, 0));
 }
 
 void profrt_mpi_match(struct mpi_call *call)
@@ -154,12 +148,13 @@ static void record_access(const struct mpi_call *call)
     const struct mpi_routine *routine = call->routine;
     bool is_atomic = routine->type == routine->last_type;
     int target = int_at(call, is_atomic ? routine->type + 1 : routine->last_type - 3);
-    if (target == MPI_PROC_NULL)
+    if (target == mpi.no_process)
         return;
     uint64_t bytes = bytes_of(call, is_atomic ? 1 : count_at(call, routine->last_type - 1, 0),
                               type_at(call, routine->last_type, 0));
     bool is_fetched = routine->shape == SHAPE_GET ||
-                      (routine->operation != ABSENT && operation_of(call) == MPI_NO_OP);
+                      (routine->operation != ABSENT &&
+                       handle_at(call, routine->operation, HANDLE_OPERATION) == mpi.no_operation);
     tally_event(call, routine->size_name, (double)bytes);
     tally_peer(call, world_rank(profrt_mpi_window_group(call), target), is_fetched, bytes);
 }
@@ -175,7 +170,7 @@ void profrt_mpi_one_sided(struct mpi_call *call)
 }
 
 uint64_t profrt_mpi_record_file(const struct mpi_call *call, enum shape shape,
-                                const MPI_Status *status)
+                                const struct mpi_status *status)
 {
     uint64_t bytes = bytes_in(status);
     tally_event(
@@ -187,16 +182,16 @@ uint64_t profrt_mpi_record_file(const struct mpi_call *call, enum shape shape,
 void profrt_mpi_file(struct mpi_call *call)
 {
     const struct mpi_routine *routine = call->routine;
-    MPI_Status status = {0};
+    struct mpi_status status = {0};
     if (routine->status != ABSENT)
-        profrt_mpi_keep_statuses(call, &status);
+        keep_statuses(call, &status);
     bool succeeded = call_succeeds(call);
     if (succeeded && routine->request != ABSENT)
         remember_request(call, (struct pending){0});
     int64_t ticks = end_call(call);
     if (!succeeded || routine->status == ABSENT)
         return;
-    uint64_t bytes = profrt_mpi_record_file(call, routine->shape, status_in(call, 0, &status));
+    uint64_t bytes = profrt_mpi_record_file(call, routine->shape, status_in(call, 0));
     if (bytes && ticks > 0 && !routine->is_split)
         tally_event(call,
                     routine->shape == SHAPE_READ ? EVENT_NAMED(EVENT_FILE_READ_BANDWIDTH)

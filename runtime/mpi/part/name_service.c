@@ -3,13 +3,13 @@
    either it learns that a verdict will come, or rank 0 can never count it. */
 #include "runtime/mpi/part/name_service.h"
 
-#include <mpi.h>
 #include <string.h>
 
 #include "runtime/core/clock.h"
 #include "runtime/core/process.h"
 #include "runtime/core/system.h"
 #include "runtime/core/text.h"
+#include "runtime/mpi/part/library.h"
 
 enum {
     MOST_RANKS = 2048, /* one process of the launcher's answers them all, from a list */
@@ -36,7 +36,7 @@ static struct name name_of(uint64_t job, int rank)
 
 static bool publish(struct name name, const char *value)
 {
-    return PMPI_Publish_name(name.text, MPI_INFO_NULL, value) == MPI_SUCCESS;
+    return mpi.Publish_name(name.text, mpi.no_info, value) == MPI_SUCCESS;
 }
 
 static int64_t in_seconds(int seconds)
@@ -48,7 +48,7 @@ static int64_t in_seconds(int seconds)
 static bool is_affirmed(struct name name, int64_t deadline)
 {
     char value[MPI_MAX_PORT_NAME] = "";
-    for (long pause = FIRST_PAUSE; PMPI_Lookup_name(name.text, MPI_INFO_NULL, value) != MPI_SUCCESS;
+    for (long pause = FIRST_PAUSE; mpi.Lookup_name(name.text, mpi.no_info, value) != MPI_SUCCESS;
          pause += pause < LONGEST_PAUSE ? pause : 0) {
         if (in_seconds(0) >= deadline)
             return false;
@@ -69,7 +69,7 @@ static bool decide(uint64_t job)
 static bool learn(uint64_t job)
 {
     if (!is_affirmed(name_of(job, 0), in_seconds(PATIENCE))) {
-        PMPI_Unpublish_name(name_of(job, profrt_process.rank).text, MPI_INFO_NULL, YES);
+        mpi.Unpublish_name(name_of(job, profrt_process.rank).text, mpi.no_info, YES);
         if (!is_affirmed(name_of(job, 0), 0))
             return false;
     }
@@ -81,17 +81,17 @@ bool profrt_mpi_all_publish_names(uint64_t job)
     if (profrt_process.ranks > MOST_RANKS)
         return false;
     /* A name that is missing is an error, which MPI 3 raises on the one and MPI 4 on the other. */
-    MPI_Comm raisers[] = {MPI_COMM_WORLD, MPI_COMM_SELF};
-    MPI_Errhandler handlers[2];
+    mpi_handle raisers[] = {mpi.world, mpi.self};
+    mpi_handle handlers[2] = {0};
     for (int i = 0; i < 2; i++) {
-        PMPI_Comm_get_errhandler(raisers[i], handlers + i);
-        PMPI_Comm_set_errhandler(raisers[i], MPI_ERRORS_RETURN);
+        mpi.Comm_get_errhandler(raisers[i], handlers + i);
+        mpi.Comm_set_errhandler(raisers[i], mpi.errors_return);
     }
     bool has_all = publish(name_of(job, profrt_process.rank), YES) &&
                    (profrt_process.rank ? learn(job) : decide(job));
     for (int i = 0; i < 2; i++) {
-        PMPI_Comm_set_errhandler(raisers[i], handlers[i]);
-        PMPI_Errhandler_free(handlers + i);
+        mpi.Comm_set_errhandler(raisers[i], handlers[i]);
+        mpi.Errhandler_free(handlers + i);
     }
     return has_all;
 }

@@ -23,19 +23,19 @@ static inline enum mpi_class class_of(const struct pending *pending)
                                   : MPI_CLASS_POINT_TO_POINT;
 }
 
-static inline uint64_t handle_key(uintptr_t handle)
+static inline uint64_t handle_key(mpi_handle handle)
 {
     return site_finish_key(handle);
 }
 
-static inline MPI_Request request_at(const struct mpi_call *call, int index)
+static inline mpi_handle request_at(const struct mpi_call *call, int index)
 {
-    return HANDLE_IN(call, call->routine->request, index, MPI_Request, PMPI_Request_f2c);
+    return handle_in(call, call->routine->request, index, HANDLE_REQUEST);
 }
 
 static inline uint64_t request_key(const struct mpi_call *call, int index)
 {
-    return handle_key((uintptr_t)request_at(call, index));
+    return handle_key(request_at(call, index));
 }
 
 /* Replaces what the key had, and returns the serial that it gave. */

@@ -5,16 +5,6 @@
 #include "runtime/core/text.h"
 #include "runtime/format/scan.h"
 
-/* Where Fortran's MPI_IN_PLACE and MPI_STATUS_IGNORE are: the standard gives no portable way. */
-extern void *MPIR_F_MPI_IN_PLACE __attribute__((weak));
-extern char mpich_f08_in_place[] __asm__("MPIR_F08_MPI_IN_PLACE") __attribute__((weak));
-extern char mpich_f08_no_status[] __asm__("MPIR_F08_MPI_STATUS_IGNORE_OBJ") __attribute__((weak));
-extern char mpich_f08_no_statuses[] __asm__("MPIR_F08_MPI_STATUSES_IGNORE_OBJ")
-    __attribute__((weak));
-extern char open_mpi_in_place[] __asm__("mpi_fortran_in_place_") __attribute__((weak));
-/* MPICH sets its pointers to them at the first Fortran call, which is too late for that call. */
-extern void mpirinitf_(void) __attribute__((weak));
-
 /* Patterns for the name in lower case, without MPI_, the I of a non-blocking call, _init and _c. */
 static const struct {
     const char *pattern;
@@ -133,13 +123,13 @@ struct mpi_routine *profrt_mpi_describe(const struct mpi_symbol *symbol)
     routine->is_split = matches("*_end", stem);
     find_positions(routine, stem);
     find_shape(routine, stem);
+    if (mpi.abi == ABI_UNKNOWN)
+        routine->shape = SHAPE_PLAIN;
     if (routine->binding == BINDING_C)
         return routine;
     *routine->first_index = strstr(symbol->symbol, "_f08") ? ABSENT : 1;
-    if (sizeof(MPI_Fint) != sizeof(int) && routine->shape > SHAPE_ABORT)
+    if (routine->shape > SHAPE_ABORT && !profrt_mpi_can_read_fortran())
         routine->shape = SHAPE_PLAIN;
-    if (mpirinitf_ && &MPIR_F_MPI_IN_PLACE && !MPIR_F_MPI_IN_PLACE && routine->shape > SHAPE_ABORT)
-        mpirinitf_();
     return routine;
 }
 
@@ -147,20 +137,8 @@ bool profrt_mpi_sends_in_place(const struct mpi_call *call)
 {
     const void *buffer = pointer_at(call, 0);
     if (!is_fortran(call))
-        return buffer == MPI_IN_PLACE; // NOLINT(performance-no-int-to-ptr)
+        return (uintptr_t)buffer == mpi.in_place;
     if (call->routine->binding == BINDING_DESCRIPTORS)
         buffer = *(void *const *)buffer;
-    return buffer && (buffer == mpich_f08_in_place || buffer == open_mpi_in_place ||
-                      (&MPIR_F_MPI_IN_PLACE && buffer == MPIR_F_MPI_IN_PLACE));
-}
-
-void profrt_mpi_keep_statuses(struct mpi_call *call, MPI_Status *spare)
-{
-    const void *given = pointer_at(call, call->routine->status);
-    // NOLINTBEGIN(performance-no-int-to-ptr,misc-redundant-expression)
-    if (is_fortran(call) ? given == MPI_F_STATUS_IGNORE || given == MPI_F_STATUSES_IGNORE ||
-                               given == mpich_f08_no_status || given == mpich_f08_no_statuses
-                         : given == MPI_STATUS_IGNORE || given == MPI_STATUSES_IGNORE)
-        call->words[call->routine->status] = (mpi_word)spare;
-    // NOLINTEND(performance-no-int-to-ptr,misc-redundant-expression)
+    return profrt_mpi_is_fortran_constant(buffer, FORTRAN_IN_PLACE);
 }

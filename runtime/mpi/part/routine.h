@@ -1,11 +1,11 @@
 /* What is known of an MPI routine in one binding, and how to read the arguments of a call of it. */
 #pragma once
 
-#include <mpi.h>
+#include <string.h>
 
 #include "runtime/core/measure.h"
 #include "runtime/format/mpi_sections.h"
-#include "runtime/mpi/entry.h"
+#include "runtime/mpi/part/library.h"
 
 /* How a routine's arguments say what it moves. */
 enum shape {
@@ -79,7 +79,7 @@ struct mpi_call {
     prof_frame frame;
     int64_t start;
     mpi_word result;
-    MPI_Fint error;
+    int error;
 };
 
 static inline bool is_fortran(const struct mpi_call *call)
@@ -100,8 +100,7 @@ static inline bool call_succeeds(struct mpi_call *call)
     if (is_fortran(call) && !call->words[error])
         call->words[error] = (mpi_word)&call->error;
     call->result = mpi_forward(call->entry, call->words);
-    return (is_fortran(call) ? *(MPI_Fint *)pointer_at(call, error) : (int)call->result) ==
-           MPI_SUCCESS;
+    return !(is_fortran(call) ? *(int *)pointer_at(call, error) : (int)call->result);
 }
 
 /* Stops the call's timer, and returns the ticks that it took. */
@@ -117,47 +116,50 @@ static inline int int_at(const struct mpi_call *call, int at)
 }
 
 /* A count of either width; if the parameter is an array, its element `index`. */
-static inline MPI_Count count_at(const struct mpi_call *call, int at, int index)
+static inline int64_t count_at(const struct mpi_call *call, int at, int index)
 {
     char parameter = call->routine->parameters[at];
     if (LIKELY(parameter == TAKES_INT))
         return int_at(call, at);
     if (parameter == TAKES_COUNT)
-        return is_fortran(call) ? *(MPI_Count *)pointer_at(call, at) : call->words[at];
+        return is_fortran(call) ? *(int64_t *)pointer_at(call, at) : call->words[at];
     return parameter == TAKES_INTS ? ((int *)pointer_at(call, at))[index]
-                                   : ((MPI_Count *)pointer_at(call, at))[index];
+                                   : ((int64_t *)pointer_at(call, at))[index];
 }
 
-/* A handle in an array, and one passed by value. In Fortran both are integers. */
-#define HANDLE_IN(call, at, index, Type, from_fortran)                          \
-    (is_fortran(call) ? from_fortran(((MPI_Fint *)pointer_at(call, at))[index]) \
-                      : ((Type *)pointer_at(call, at))[index])
-#define HANDLE_AT(call, at, Type, from_fortran) \
-    (is_fortran(call) ? from_fortran(int_at(call, at)) : (Type)(call)->words[at])
+static inline mpi_handle from_fortran(enum handle_kind kind, int handle)
+{
+    return mpi.from_fortran[kind] ? mpi.from_fortran[kind](handle) : (uint32_t)handle;
+}
 
-// NOLINTBEGIN(performance-no-int-to-ptr)
-static inline MPI_Datatype type_at(const struct mpi_call *call, int at, int index)
+/* A handle that is passed by value. In Fortran, handles are integers. */
+static inline mpi_handle handle_at(const struct mpi_call *call, int at, enum handle_kind kind)
+{
+    return is_fortran(call) ? from_fortran(kind, int_at(call, at))
+                            : (mpi_handle)call->words[at] & mpi.handle_mask;
+}
+
+/* One in an array. */
+static inline mpi_handle handle_in(const struct mpi_call *call, int at, int index,
+                                   enum handle_kind kind)
+{
+    const void *array = pointer_at(call, at);
+    return is_fortran(call)                ? from_fortran(kind, ((const int *)array)[index])
+           : mpi.handle_mask == UINT32_MAX ? ((const uint32_t *)array)[index]
+                                           : ((const mpi_handle *)array)[index];
+}
+
+static inline mpi_handle type_at(const struct mpi_call *call, int at, int index)
 {
     return UNLIKELY(call->routine->parameters[at] == TAKES_TYPES)
-               ? HANDLE_IN(call, at, index, MPI_Datatype, PMPI_Type_f2c)
-               : HANDLE_AT(call, at, MPI_Datatype, PMPI_Type_f2c);
+               ? handle_in(call, at, index, HANDLE_TYPE)
+               : handle_at(call, at, HANDLE_TYPE);
 }
 
-static inline MPI_Comm communicator_of(const struct mpi_call *call)
+static inline mpi_handle communicator_of(const struct mpi_call *call)
 {
-    return HANDLE_AT(call, call->routine->communicator, MPI_Comm, PMPI_Comm_f2c);
+    return handle_at(call, call->routine->communicator, HANDLE_COMMUNICATOR);
 }
-
-static inline MPI_Win window_of(const struct mpi_call *call)
-{
-    return HANDLE_AT(call, call->routine->window, MPI_Win, PMPI_Win_f2c);
-}
-
-static inline MPI_Op operation_of(const struct mpi_call *call)
-{
-    return HANDLE_AT(call, call->routine->operation, MPI_Op, PMPI_Op_f2c);
-}
-// NOLINTEND(performance-no-int-to-ptr)
 
 static inline bool found_anything(const struct mpi_call *call)
 {
@@ -167,28 +169,17 @@ static inline bool found_anything(const struct mpi_call *call)
 bool profrt_mpi_sends_in_place(const struct mpi_call *call);
 
 /* Before the real call: if the program ignores the statuses, has them written to `spare`. */
-void profrt_mpi_keep_statuses(struct mpi_call *call, MPI_Status *spare);
-
-/* In MPICH and Open MPI a Fortran status has a C one's bytes, but not its alignment. */
-static inline const MPI_Status *status_in(const struct mpi_call *call, int index, MPI_Status *copy)
+static inline void keep_statuses(struct mpi_call *call, struct mpi_status *spare)
 {
-    const void *status =
-        (char *)pointer_at(call, call->routine->status) + (size_t)index * sizeof *copy;
-    return (uintptr_t)status % _Alignof(MPI_Status) ? memcpy(copy, status, sizeof *copy) : status;
+    const void *given = pointer_at(call, call->routine->status);
+    if (is_fortran(call) ? profrt_mpi_is_fortran_constant(given, FORTRAN_NO_STATUS)
+                         : (uintptr_t)given == mpi.no_status)
+        call->words[call->routine->status] = (mpi_word)spare;
 }
 
-static inline uint64_t bytes_in(const MPI_Status *status)
+/* In MPICH and Open MPI a Fortran status has a C one's bytes. */
+static inline const struct mpi_status *status_in(const struct mpi_call *call, int index)
 {
-#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION >= 30100000 && MPICH_NUMVERSION < 50000000
-    /* Part of MPICH's ABI, and much quicker than asking. */
-    return (uint32_t)status->count_lo | (uint64_t)((uint32_t)status->count_hi_and_cancelled >> 1)
-                                            << 32;
-#else
-    int few = 0;
-    PMPI_Get_count(status, MPI_BYTE, &few);
-    MPI_Count bytes = few;
-    if (UNLIKELY(few == MPI_UNDEFINED))
-        PMPI_Get_elements_x(status, MPI_BYTE, &bytes);
-    return bytes > 0 ? (uint64_t)bytes : 0;
-#endif
+    return (const void *)((char *)pointer_at(call, call->routine->status) +
+                          (size_t)index * mpi.status_size);
 }

@@ -10,4 +10,4 @@ void profrt_mpi_drop_session(const struct mpi_call *call);
 bool profrt_mpi_has_sessions(void);
 
 /* The job's processes, whether or not MPI_COMM_WORLD exists. The caller frees the group. */
-MPI_Group profrt_mpi_world_group(void);
+mpi_handle profrt_mpi_world_group(void);

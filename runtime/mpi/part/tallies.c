@@ -8,23 +8,22 @@ struct mpi_tallies *profrt_mpi_new_tallies(struct prof_thread *thread)
     return thread->part_data[profrt_mpi_part.slot] = profrt_allocate(sizeof(struct mpi_tallies));
 }
 
-MPI_Count profrt_mpi_type_size(struct cached_type *cached, MPI_Datatype type)
+int64_t profrt_mpi_type_size(struct cached_type *cached, mpi_handle type)
 {
-    MPI_Count size = 0;
-    if (type == MPI_DATATYPE_NULL || PMPI_Type_size_x(type, &size) != MPI_SUCCESS || size < 0)
+    int64_t size = 0;
+    if (type == mpi.no_type || mpi.Type_size_x(type, &size) != MPI_SUCCESS || size < 0)
         return 0;
     if (cached->handle == type)
         return size;
     int combiner = MPI_UNDEFINED;
-#if MPI_VERSION >= 4
     /* The older routine raises an error for a type that was made with large counts. */
-    MPI_Count lengths[4];
-    PMPI_Type_get_envelope_c(type, lengths, lengths + 1, lengths + 2, lengths + 3, &combiner);
-#else
-    int lengths[3];
-    PMPI_Type_get_envelope(type, lengths, lengths + 1, lengths + 2, &combiner);
-#endif
-    *cached = (struct cached_type){type, combiner == MPI_COMBINER_NAMED ? size : -1};
+    int64_t large[4];
+    int small[3];
+    if (mpi.Type_get_envelope_c)
+        mpi.Type_get_envelope_c(type, large, large + 1, large + 2, large + 3, &combiner);
+    else
+        mpi.Type_get_envelope(type, small, small + 1, small + 2, &combiner);
+    *cached = (struct cached_type){type, combiner == mpi.named_combiner ? size : -1};
     return size;
 }
 

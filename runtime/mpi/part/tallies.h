@@ -32,11 +32,11 @@ struct mpi_tallies {
     int64_t completions[MPI_CLASS_COUNT]; /* ticks in waits and tests, by what they were for */
 
     struct cached_type {
-        MPI_Datatype handle;
-        MPI_Count size; /* -1 for a derived type, whose handle may come to mean another */
+        mpi_handle handle;
+        int64_t size; /* -1 for a derived type, whose handle may come to mean another */
     } types[CACHED_HANDLES];
     struct cached_group {
-        uintptr_t handle;
+        mpi_handle handle;
         uint64_t generation;
         struct mpi_group *group;
     } groups[CACHED_HANDLES];
@@ -46,18 +46,18 @@ extern struct prof_part profrt_mpi_part;
 
 struct mpi_tallies *profrt_mpi_new_tallies(struct prof_thread *thread);
 
-static inline size_t cache_slot(uintptr_t handle)
+static inline size_t cache_slot(mpi_handle handle)
 {
     return (handle * 0x9E3779B97F4A7C15U >> 40) % CACHED_HANDLES;
 }
 
-MPI_Count profrt_mpi_type_size(struct cached_type *cached, MPI_Datatype type);
+int64_t profrt_mpi_type_size(struct cached_type *cached, mpi_handle type);
 
-static inline uint64_t bytes_of(const struct mpi_call *call, MPI_Count count, MPI_Datatype type)
+static inline uint64_t bytes_of(const struct mpi_call *call, int64_t count, mpi_handle type)
 {
     if (count <= 0)
         return 0;
-    struct cached_type *cached = &call->tallies->types[cache_slot((uintptr_t)type)];
+    struct cached_type *cached = &call->tallies->types[cache_slot(type)];
     return (uint64_t)count * (uint64_t)(LIKELY(cached->handle == type && cached->size > 0)
                                             ? cached->size
                                             : profrt_mpi_type_size(cached, type));

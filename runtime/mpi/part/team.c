@@ -1,6 +1,5 @@
 #include "runtime/mpi/part/team.h"
 
-#include <mpi.h>
 #include <sched.h>
 
 #include "runtime/core/clock.h"
@@ -8,6 +7,7 @@
 #include "runtime/core/text.h"
 #include "runtime/core/tracer.h"
 #include "runtime/format/small_file.h"
+#include "runtime/mpi/part/library.h"
 
 enum {
     POLLS_BEFORE_YIELD = 500, /* on a busy machine, a yield costs a whole time slice */
@@ -15,14 +15,14 @@ enum {
     CLOCK_ROUNDS = 16,
 };
 
-static MPI_Comm team;
+static mpi_handle team;
 
 /* With more ranks than cores, spinning would starve the rank that is being waited for. */
-static MPI_Status finish(MPI_Request *request)
+static struct mpi_status finish(mpi_handle *request)
 {
-    MPI_Status status = {0};
+    struct mpi_status status = {0};
     int is_done = 0;
-    for (uint64_t polls = 0; PMPI_Test(request, &is_done, &status) == MPI_SUCCESS && !is_done;
+    for (uint64_t polls = 0; mpi.Test(request, &is_done, &status) == MPI_SUCCESS && !is_done;
          polls++) {
         if (polls >= POLLS_BEFORE_SLEEP)
             profrt_sleep(50000);
@@ -33,52 +33,50 @@ static MPI_Status finish(MPI_Request *request)
 }
 
 /* Runs a non-blocking routine, less its last argument, to its end. */
-#define COMPLETE(routine, ...)                  \
-    ({                                          \
-        MPI_Request request = MPI_REQUEST_NULL; \
-        routine(__VA_ARGS__, &request);         \
-        finish(&request);                       \
+#define COMPLETE(routine, ...)          \
+    ({                                  \
+        mpi_handle request = 0;         \
+        routine(__VA_ARGS__, &request); \
+        finish(&request);               \
     })
 
 void profrt_mpi_form_team(void)
 {
-    COMPLETE(PMPI_Comm_idup, MPI_COMM_WORLD, &team);
-    PMPI_Comm_set_errhandler(team, MPI_ERRORS_RETURN);
+    COMPLETE(mpi.Comm_idup, mpi.world, &team);
+    mpi.Comm_set_errhandler(team, mpi.errors_return);
 }
 
 void profrt_mpi_leave_team(void)
 {
-    PMPI_Comm_free(&team);
+    mpi.Comm_free(&team);
 }
 
 void profrt_mpi_barrier(void)
 {
-    COMPLETE(PMPI_Ibarrier, team);
+    COMPLETE(mpi.Ibarrier, team);
 }
 
 void profrt_mpi_broadcast(void *bytes, size_t size)
 {
-    COMPLETE(PMPI_Ibcast, bytes, (int)size, MPI_BYTE, 0, team);
+    COMPLETE(mpi.Ibcast, bytes, (int)size, mpi.byte, 0, team);
 }
 
 uint64_t profrt_mpi_sum_before(uint64_t own)
 {
     uint64_t sum = 0;
-    COMPLETE(PMPI_Iscan, &own, &sum, 1, MPI_UINT64_T, MPI_SUM, team);
+    COMPLETE(mpi.Iscan, &own, &sum, 1, mpi.uint64, mpi.sum, team);
     return sum - own;
 }
 
 void profrt_mpi_send_to(int rank, const void *bytes, size_t size)
 {
-    COMPLETE(PMPI_Issend, bytes, (int)size, MPI_BYTE, rank, 0, team);
+    COMPLETE(mpi.Issend, bytes, (int)size, mpi.byte, rank, 0, team);
 }
 
 size_t profrt_mpi_receive_from(int rank, void *bytes, size_t capacity)
 {
-    MPI_Status status = COMPLETE(PMPI_Irecv, bytes, (int)capacity, MPI_BYTE, rank, 0, team);
-    int size = 0;
-    PMPI_Get_count(&status, MPI_BYTE, &size);
-    return size > 0 ? (size_t)size : 0;
+    struct mpi_status status = COMPLETE(mpi.Irecv, bytes, (int)capacity, mpi.byte, rank, 0, team);
+    return bytes_in(&status);
 }
 
 struct reading {
