@@ -51,7 +51,7 @@ static bool is_launch_stub(const struct unit *unit, const struct routine *routin
 static bool opens_device_region(const char *pragma)
 {
     return starts_with(pragma, "omp")
-               ? pragma_has(pragma, "target teams") && !pragma_has(pragma, "data update declare")
+               ? pragma_has(pragma, "target") && !pragma_has(pragma, "data update declare")
                : starts_with(pragma, "acc") && pragma_has(pragma, "parallel kernels serial");
 }
 

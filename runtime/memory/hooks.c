@@ -37,7 +37,7 @@ HOOK_INLINE struct block take_block(void *address)
     return block;
 }
 
-/* Up to three words go through, which covers every form of new and delete. */
+/* Up to three words go through, which covers every form in the lists below. */
 #define ALLOCATOR(name, size)                              \
     static void *(*real_##name)(size_t, size_t, size_t);   \
     static void *hook_##name(size_t a, size_t b, size_t c) \
@@ -68,13 +68,25 @@ HOOK_INLINE struct block take_block(void *address)
 #define FORMS_OF_DELETE(X, stem)                                               \
     X(stem##Pv) X(stem##Pvm) X(stem##PvRKSt9nothrow_t) X(stem##PvSt11align_val_t) \
     X(stem##PvmSt11align_val_t) X(stem##PvSt11align_val_tRKSt9nothrow_t)
-#define CXX_ALLOCATORS(X) FORMS_OF_NEW(X, _Znw) FORMS_OF_NEW(X, _Zna)
-#define CXX_DEALLOCATORS(X) FORMS_OF_DELETE(X, _Zdl) FORMS_OF_DELETE(X, _Zda)
+
+/* Those, and the calls that jemalloc, mimalloc and tcmalloc add. A program may mix them with malloc
+   and free. Their other names are aliases, which need no hook. */
+#define FURTHER_ALLOCATORS(X) \
+    FORMS_OF_NEW(X, _Znw) FORMS_OF_NEW(X, _Zna) X(mallocx, a) \
+    X(strdup, strlen(allocated) + 1) X(strndup, strlen(allocated) + 1) \
+    X(mi_malloc, a) X(mi_zalloc, a) X(mi_calloc, a * b) X(mi_mallocn, a * b) \
+    X(mi_malloc_small, a) X(mi_zalloc_small, a) X(mi_malloc_aligned, a) X(mi_zalloc_aligned, a) \
+    X(mi_calloc_aligned, a * b) X(mi_new, a) X(mi_new_aligned, a) X(mi_new_n, a * b) \
+    X(tc_malloc_skip_new_handler, a)
+#define FURTHER_DEALLOCATORS(X) \
+    FORMS_OF_DELETE(X, _Zdl) FORMS_OF_DELETE(X, _Zda) X(dallocx) X(sdallocx) X(mi_free) \
+    X(mi_cfree) X(mi_free_size) X(mi_free_aligned) X(mi_free_size_aligned) X(tc_free_sized)
+#define FURTHER_RESIZERS(X) X(rallocx) X(mi_realloc) X(mi_realloc_aligned) X(mi_rezalloc)
 
 C_ALLOCATORS(ALLOCATOR)
 C_DEALLOCATORS(DEALLOCATOR)
-CXX_ALLOCATORS(ALLOCATOR)
-CXX_DEALLOCATORS(DEALLOCATOR)
+FURTHER_ALLOCATORS(ALLOCATOR)
+FURTHER_DEALLOCATORS(DEALLOCATOR)
 /* clang-format on */
 
 static int (*real_posix_memalign)(void **, size_t, size_t);
@@ -95,11 +107,26 @@ HOOK_INLINE void *finish_resize(void *old, struct block block, void *moved, size
     return moved;
 }
 
-static void *(*real_realloc)(void *, size_t);
-static void *hook_realloc(void *old, size_t size)
+#define RESIZER(name)                                                                      \
+    static void *(*real_##name)(void *, size_t, size_t);                                   \
+    static void *hook_##name(void *old, size_t size, size_t c)                             \
+    {                                                                                      \
+        struct block block = take_block(old);                                              \
+        return RECORDED(finish_resize(old, block, real_##name(old, size, c), size), size); \
+    }
+RESIZER(realloc)
+FURTHER_RESIZERS(RESIZER)
+
+/* jemalloc's resize in place. It returns the usable size, which is too small if it has failed. */
+static size_t (*real_xallocx)(void *, size_t, size_t, int);
+static size_t hook_xallocx(void *address, size_t size, size_t extra, int flags)
 {
-    struct block block = take_block(old);
-    return RECORDED(finish_resize(old, block, real_realloc(old, size), size), size);
+    size_t usable = real_xallocx(address, size, extra, flags);
+    if (usable >= size) {
+        size_t wanted = extra < usable - size ? size + extra : usable;
+        RECORDED(finish_resize(address, take_block(address), address, wanted), wanted);
+    }
+    return usable;
 }
 
 static void *(*real_reallocarray)(void *, size_t, size_t);
@@ -117,7 +144,8 @@ static void *hook_reallocarray(void *old, size_t count, size_t size)
 /* clang-format off */
 static struct rebinding rebindings[] = {
     C_ALLOCATORS(PLAIN) C_DEALLOCATORS(PLAIN) PLAIN(posix_memalign) PLAIN(realloc)
-    PLAIN(reallocarray) CXX_ALLOCATORS(WITH_MALLOC) CXX_DEALLOCATORS(WITH_MALLOC)
+    PLAIN(reallocarray) FURTHER_ALLOCATORS(WITH_MALLOC) FURTHER_DEALLOCATORS(WITH_MALLOC)
+    FURTHER_RESIZERS(WITH_MALLOC) WITH_MALLOC(xallocx)
 };
 /* clang-format on */
 

@@ -2,9 +2,12 @@
    each is exported as NAME@VERSION, a symbol that only the loader will bind to: a link still
    resolves against libgomp, keeps it under --as-needed, and fails as it would have. */
 #include "runtime/openmp/gomp_bodies.h"
+#include "runtime/openmp/gomp_tasks.h"
 
 enum {
-    TASKLOOP_NOGROUP = 1 << 11
+    TASKLOOP_NOGROUP = 1 << 11,
+    TASKLOOP_REDUCES = 1 << 12,
+    TASK_DETACHES = 1 << 13
 };
 
 static struct gomp_region begin_region(struct omp_thread *self, const struct gomp *gomp,
@@ -112,17 +115,23 @@ static inline bool take_word_lock(atomic_int *lock)
     call;                              \
     profomp_leave(self, construct)
 
-#define TASK(construct, call)          \
-    body = profgomp_task_runner(body); \
+#define WRAP_TASK(head)                                                                  \
+    struct gomp_task task = {body, data, copy, size, alignment};                         \
+    task = profgomp_wrap_task(&task, head, __builtin_alloca(profgomp_task_room(&task))); \
+    body = task.body, data = task.data, copy = task.copy;                                \
+    size = task.size, alignment = task.alignment
+
+#define TASK(construct, call)                                   \
+    WRAP_TASK(flags &TASK_DETACHES ? HEAD_EVENT : HEAD_UNUSED); \
     call
 
-#define TASKLOOP(construct, call)      \
-    site = SITE_CALL;                  \
-    body = profgomp_task_runner(body); \
-    if (flags & TASKLOOP_NOGROUP) {    \
-        call;                          \
-        return;                        \
-    }                                  \
+#define TASKLOOP(construct, call)                                                \
+    site = SITE_CALL;                                                            \
+    WRAP_TASK(flags &TASKLOOP_REDUCES ? HEAD_RANGE_AND_REDUCTIONS : HEAD_RANGE); \
+    if (flags & TASKLOOP_NOGROUP) {                                              \
+        call;                                                                    \
+        return;                                                                  \
+    }                                                                            \
     WAIT(construct, call)
 
 #define LOCK(test, call)           \

@@ -16,8 +16,8 @@ struct gomp_region {
 /* Takes a struct gomp_region. */
 gomp_body profgomp_run_region;
 
-/* A routine that runs `body` as a task, on the same data; `body` itself if there are too many. */
-gomp_body *profgomp_task_runner(gomp_body *body);
+/* Calls a body so that profgomp_call_site knows of it. */
+void profgomp_call_body(gomp_body *body, void *data);
 
 extern const char __start_profrt_gomp_call[] __attribute__((visibility("hidden")));
 extern const char __stop_profrt_gomp_call[] __attribute__((visibility("hidden")));

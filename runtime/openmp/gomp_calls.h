@@ -6,6 +6,7 @@
 #include "runtime/core/lock.h"
 
 typedef void gomp_body(void *data);
+typedef void gomp_copier(void *to, void *from);
 typedef unsigned long long gomp_ull;
 
 /* Each shape is a result, parameters and arguments. The names are ours; the types are the ABI's. */
@@ -13,7 +14,7 @@ typedef unsigned long long gomp_ull;
 #define GOMP_RANGE(T) T start, T end, T step
 #define GOMP_CHUNK(T) T *first, T *last
 #define GOMP_EXTRAS void *reductions, void **memory
-#define GOMP_TASK gomp_body *body, void *data, void *copy, long size, long alignment
+#define GOMP_TASK gomp_body *body, void *data, gomp_copier *copy, long size, long alignment
 
 /* clang-format off */
 #define SHAPE_PLAIN void, (void), ()
@@ -50,6 +51,11 @@ typedef unsigned long long gomp_ull;
 #define SHAPE_ACROSS_GENERAL(T) bool, \
     (unsigned depth, T *counts, long schedule, T chunk, GOMP_CHUNK(T), GOMP_EXTRAS), \
     (depth, counts, schedule, chunk, first, last, reductions, memory)
+/* These are variadic, with an index for each loop of the nest. Both processors' ABIs pass such
+   integers as they do named ones, so handing on more than were given does no harm. */
+#define GOMP_FOUR(T, n) T n##0, T n##1, T n##2, T n##3
+#define GOMP_SIXTEEN(T) GOMP_FOUR(T, a), GOMP_FOUR(T, b), GOMP_FOUR(T, c), GOMP_FOUR(T, d)
+#define SHAPE_INDEXES(T) void, (GOMP_SIXTEEN(T)), (GOMP_SIXTEEN())
 #define SHAPE_SECTIONS unsigned, (unsigned count), (count)
 #define SHAPE_SECTIONS2 unsigned, (unsigned count, GOMP_EXTRAS), (count, reductions, memory)
 #define SHAPE_TASK void, \
@@ -118,6 +124,8 @@ typedef unsigned long long gomp_ull;
     X(GOMP_critical_name_end, GOMP_1_0, EXCLUSIVE_END, OMP_CRITICAL, POINTER) \
     X(GOMP_ordered_start, GOMP_1_0, EXCLUSIVE, OMP_ORDERED, PLAIN) \
     X(GOMP_ordered_end, GOMP_1_0, EXCLUSIVE_END, OMP_ORDERED, PLAIN) \
+    X(GOMP_doacross_wait, GOMP_4_5, WAIT, OMP_ORDERED_WAIT, INDEXES(long)) \
+    X(GOMP_doacross_ull_wait, GOMP_4_5, WAIT, OMP_ORDERED_WAIT, INDEXES(gomp_ull)) \
     X(GOMP_atomic_start, GOMP_1_0, WAIT, OMP_ATOMIC_WAIT, PLAIN) \
     X(GOMP_taskwait, GOMP_2_0, WAIT, OMP_TASKWAIT, PLAIN) \
     X(GOMP_taskwait_depend, GOMP_5_0, WAIT, OMP_TASKWAIT, POINTER) \

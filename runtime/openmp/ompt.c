@@ -5,13 +5,14 @@
 
 #include "runtime/core/process.h"
 #include "runtime/core/settings.h"
+#include "runtime/core/text.h"
 #include "runtime/core/tracer.h"
-#include "runtime/openmp/ompt_interface.h"
-#include "runtime/openmp/teams.h"
+#include "runtime/openmp/ompt_tasks.h"
 
-/* A task's data is the node at which it was suspended or, with this bit, its construct's address.
- */
-#define NOT_STARTED ((uint64_t)1 << 63)
+/* For a region's data. Each team of a league starts one that the program does not have. */
+enum {
+    HIDDEN_REGION = 1
+};
 
 /* libomp's own code, which is no place to report. */
 static const struct prof_module *runtime_module;
@@ -27,32 +28,42 @@ static const void *site_of(const struct omp_thread *self, const char *return_add
 static void on_parallel_begin(union ompt_data *task, const void *frame, union ompt_data *parallel,
                               unsigned requested, int flags, const void *code)
 {
-    (void)task, (void)frame, (void)requested, (void)flags;
+    (void)task, (void)frame, (void)requested;
     struct omp_thread *self = profomp_self();
+    if (self && self->member->is_league && !code) {
+        parallel->value = HIDDEN_REGION;
+        return;
+    }
     parallel->pointer = self ? profomp_fork(self, site_of(self, code)) : NULL;
-    if (parallel->pointer)
+    if (parallel->pointer) {
         self->member->reported_code = code;
+        self->member->is_league = flags & PARALLEL_LEAGUE;
+    }
 }
 
 static void on_parallel_end(union ompt_data *parallel, union ompt_data *task, int flags,
                             const void *code)
 {
-    (void)parallel, (void)task, (void)flags, (void)code;
-    if (profomp_this_thread)
+    (void)task, (void)flags, (void)code;
+    if (profomp_this_thread && parallel->value != HIDDEN_REGION)
         profomp_join(profomp_this_thread);
 }
 
 static void on_implicit_task(int scope, union ompt_data *parallel, union ompt_data *task,
                              unsigned size, unsigned number, int flags)
 {
-    (void)number, (void)flags;
-    /* A league of teams counts as a region; the program's initial task belongs to none. */
-    if (scope != SCOPE_BEGIN || !parallel || !parallel->pointer)
+    (void)task, (void)number;
+    if (scope != SCOPE_BEGIN || (parallel && parallel->value == HIDDEN_REGION))
         return;
-    struct omp_thread *self = profomp_self();
-    task->value = 0;
-    if (self)
-        profomp_begin_work(self, parallel->pointer, size);
+    const struct omp_team *team = parallel ? parallel->pointer : NULL;
+    /* A league of one team comes without its data. The program's own initial task has no region. */
+    if (!team && profomp_this_thread && profomp_this_thread->member->is_league)
+        team = &profomp_this_thread->member->team;
+    struct omp_thread *self = team ? profomp_self() : NULL;
+    if (!self)
+        return;
+    profomp_begin_work(self, team, size);
+    self->member->is_league = flags & TASK_INITIAL;
 }
 
 static void on_work(int kind, int scope, union ompt_data *parallel, union ompt_data *task,
@@ -111,12 +122,13 @@ static bool is_closing_barrier(const struct omp_member *member, int kind, const 
 static void on_wait(int kind, int scope, union ompt_data *parallel, union ompt_data *task,
                     const void *code)
 {
-    (void)parallel, (void)task;
+    (void)parallel;
     /* A worker hears of a closing barrier's end late, perhaps as it exits. */
     struct omp_thread *self = scope == SCOPE_BEGIN ? profomp_self() : profomp_this_thread;
     if (!self)
         return;
     enum construct construct = construct_of_wait(kind);
+    profomp_task_is_running(self, task);
     if (scope != SCOPE_BEGIN) {
         struct prof_node *node = profomp_current(self);
         if (profomp_node_is(node, construct))
@@ -137,20 +149,7 @@ static void on_task_create(union ompt_data *creator, const void *frame, union om
     (void)creator, (void)frame, (void)has_dependences;
     struct omp_thread *self = profomp_self();
     if (self && (flags & TASK_EXPLICIT))
-        task->value = NOT_STARTED | (uintptr_t)site_of(self, code);
-}
-
-static void on_task_schedule(union ompt_data *prior, int status, union ompt_data *next)
-{
-    struct omp_thread *self = profomp_self();
-    if (!self || !next || (status > TASK_DETACH && status != TASK_SWITCH))
-        return;
-    if (prior && (status == TASK_SWITCH || status == TASK_YIELD))
-        prior->pointer = profomp_current(self);
-    if (next->value & NOT_STARTED)
-        profomp_begin_task(self, (const void *)(uintptr_t)(next->value & ~NOT_STARTED));
-    else if (next->pointer)
-        profomp_resume(self, next->pointer);
+        profomp_task_created(task, site_of(self, code));
 }
 
 static enum construct wait_for_mutex(int kind)
@@ -236,7 +235,7 @@ static int initialize(ompt_lookup *lookup, int device, union ompt_data *data)
     set(ON_MASKED, (ompt_function *)on_masked);
     set(ON_SYNC_REGION_WAIT, (ompt_function *)on_wait);
     set(ON_TASK_CREATE, (ompt_function *)on_task_create);
-    set(ON_TASK_SCHEDULE, (ompt_function *)on_task_schedule);
+    set(ON_TASK_SCHEDULE, (ompt_function *)profomp_task_scheduled);
     set(ON_MUTEX_ACQUIRE, (ompt_function *)on_mutex_acquire);
     set(ON_MUTEX_ACQUIRED, (ompt_function *)on_mutex_acquired);
     set(ON_NEST_LOCK, (ompt_function *)on_nest_lock);
@@ -260,7 +259,11 @@ struct ompt_tool *ompt_start_tool(unsigned version, const char *runtime)
     dlerror();
     struct ompt_tool *other = next ? next(version, runtime) : NULL;
     const char *libraries = getenv("OMP_TOOL_LIBRARIES");
-    if (other || (libraries && *libraries) || __tsan_init)
+    if (__tsan_init || !profrt_start() || !profrt_settings.openmp)
         return other;
-    return profrt_start() && profrt_settings.openmp ? &tool : NULL;
+    if (!other && !(libraries && *libraries))
+        return &tool;
+    profrt_warn_once_per_job("OpenMP's constructs are left out, so its waiting counts as work: "
+                             "another tool uses the OpenMP runtime's tool interface");
+    return other;
 }

@@ -38,7 +38,9 @@ enum ompt_event {
 
 enum {
     SCOPE_BEGIN = 1,
-    TASK_EXPLICIT = 4
+    TASK_INITIAL = 1,
+    TASK_EXPLICIT = 4,
+    PARALLEL_LEAGUE = 0x40000000
 };
 
 enum ompt_task_status {

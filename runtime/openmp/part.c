@@ -18,6 +18,7 @@ static void thread_ends(struct prof_thread *thread)
     if (self) {
         profomp_end_rest(self);
         self->member = &self->outermost;
+        self->task = &self->no_task;
         self->outermost.share = NULL;
     }
     profomp_this_thread = NULL;
@@ -89,6 +90,7 @@ struct omp_thread *profomp_attach(void)
             return NULL;
         self->thread = thread;
         self->member = &self->outermost;
+        self->task = &self->no_task;
         thread->part_data[part.slot] = self;
     }
     return profomp_this_thread = self;

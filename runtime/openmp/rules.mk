@@ -1,16 +1,16 @@
 # Threads' waits are part of libprof.so, and OpenMP is openmp.so. A static link takes each as one
 # object, with a response file of the --wrap flags that lead to it.
-OPENMP_COMMON := $(addprefix runtime/openmp/,part.c sites.c teams.c gomp_bodies.c)
+OPENMP_COMMON := $(addprefix runtime/openmp/,part.c sites.c teams.c gomp_bodies.c gomp_tasks.c)
 OPENMP_OBJ := $(OBJ)/runtime/openmp
 RUNTIME_SHARED_SOURCES += runtime/openmp/waits.c
 GENERATED_HEADERS += $(GENERATED)/wait_versions.h
 PRODUCTS += $(PARTS)/openmp.so $(foreach name,openmp waits,$(PARTS)/$(name).o $(PARTS)/$(name).wrap)
 
-$(call objects,$(OPENMP_COMMON) $(addprefix runtime/openmp/,gomp.c gomp_shared.c ompt.c)): \
+$(call objects,$(OPENMP_COMMON) $(addprefix runtime/openmp/,gomp.c gomp_shared.c ompt.c ompt_tasks.c)): \
 	private EXTRA_FLAGS = -fvisibility=hidden
 $(PARTS)/openmp.so: private PART_LIBS = -Wl,--version-script=runtime/openmp/openmp.map,--as-needed -pthread -ldl
 $(PARTS)/openmp.so: runtime/openmp/openmp.map \
-	$(call objects,$(OPENMP_COMMON) $(addprefix runtime/openmp/,gomp.c gomp_shared.c ompt.c))
+	$(call objects,$(OPENMP_COMMON) $(addprefix runtime/openmp/,gomp.c gomp_shared.c ompt.c ompt_tasks.c))
 
 $(GENERATED)/wait_versions.h $(GENERATED)/wait_versions.map: runtime/openmp/wait_versions.awk runtime/openmp/waits.c
 	$(call say,GEN)

@@ -14,6 +14,7 @@ static struct omp_member *push_member(struct omp_thread *self)
     }
     outer->inner->share = NULL;
     outer->inner->end = NULL;
+    outer->inner->is_league = false;
     return self->member = outer->inner;
 }
 
@@ -98,6 +99,7 @@ void profomp_begin_work(struct omp_thread *self, const struct omp_team *team, un
     bool is_master = team->master == self;
     if (!is_master) {
         self->member = &self->outermost;
+        self->task = &self->no_task;
         if (!push_member(self))
             return;
         self->member->is_master = false;

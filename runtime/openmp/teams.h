@@ -30,6 +30,7 @@ struct omp_member {
     struct omp_member *outer, *inner;
     unsigned depth;
     bool is_master;
+    bool is_league;           /* of teams, which counts as a region */
     struct prof_node *region; /* NULL at level 0 */
     struct prof_node *caller; /* where the master goes on afterwards */
     const void *address;
@@ -53,9 +54,17 @@ struct omp_rest {
     int64_t since, paused_ticks;
 };
 
+/* A task on a thread's stack of them; see ompt_tasks.c. The bottom entry holds none. */
+struct omp_running_task {
+    struct omp_running_task *outer, *inner;
+    const void *task, *interrupted;
+    struct prof_node *return_to;
+};
+
 struct omp_thread {
     struct prof_thread *thread;
     struct omp_member *member; /* the innermost */
+    struct omp_running_task *task, no_task;
     struct omp_rest rest;
     unsigned unrecorded; /* regions begun after memory ran out */
     struct {

@@ -19,7 +19,7 @@ FNR == NR {
 
 END {
     if (script)
-        print "PROF_INTERNAL { local: __wrap_pthread_*; __wrap_sem_*; };"
+        print "PROF_INTERNAL { local: __wrap_pthread_*; __wrap_sem_*; __wrap_mtx_*; __wrap_cnd_*; __wrap_thrd_*; };"
     for (i = 1; i <= count; i++) {
         name = names[i]
         if (addresses[i] != current[name] || versions[i] !~ /^GLIBC/ || done[name, versions[i]]++)

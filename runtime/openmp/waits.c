@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <semaphore.h>
+#include <threads.h>
 
 #include "runtime/core/measure.h"
 #include "runtime/format/constructs.h"
@@ -11,32 +12,70 @@
 #define DEADLINE const struct timespec *deadline
 #define CLOCKED clockid_t clock, DEADLINE
 #define CONDITION pthread_cond_t *condition, pthread_mutex_t *mutex
+#define RWLOCK pthread_rwlock_t *lock
+#define JOINED pthread_t other, void **result
+
+/* A bad clock or deadline is an error even if the lock is free, so the real call must see it. */
+#define IF_VALID(clock, attempt)                                              \
+    (((clock) == CLOCK_MONOTONIC || (clock) == CLOCK_REALTIME) && deadline && \
+             (unsigned long)deadline->tv_nsec < 1000000000                    \
+         ? (attempt)                                                          \
+         : EBUSY)
 
 /* X(name, construct, parameters, arguments, what succeeds at once or else gives EBUSY) */
 /* clang-format off */
-#define WAITS(X) \
-    X(pthread_mutex_lock, THREAD_MUTEX, (pthread_mutex_t *lock), (lock), \
-      pthread_mutex_trylock(lock)) \
+#define WAITS(X) POSIX_WAITS(X) CLOCKED_WAITS(X) C11_WAITS(X)
+#define POSIX_WAITS(X) \
+    X(pthread_mutex_lock, THREAD_MUTEX, (pthread_mutex_t *lock), (lock), try_mutex(lock)) \
     X(pthread_mutex_timedlock, THREAD_MUTEX, (pthread_mutex_t *lock, DEADLINE), (lock, deadline), \
-      pthread_mutex_trylock(lock)) \
-    X(pthread_mutex_clocklock, THREAD_MUTEX, (pthread_mutex_t *lock, CLOCKED), \
-      (lock, clock, deadline), \
-      clock == CLOCK_MONOTONIC || clock == CLOCK_REALTIME ? pthread_mutex_trylock(lock) : EBUSY) \
-    X(pthread_rwlock_rdlock, THREAD_RWLOCK, (pthread_rwlock_t *lock), (lock), \
-      pthread_rwlock_tryrdlock(lock)) \
-    X(pthread_rwlock_wrlock, THREAD_RWLOCK, (pthread_rwlock_t *lock), (lock), \
-      pthread_rwlock_trywrlock(lock)) \
+      try_mutex(lock)) \
+    X(pthread_rwlock_rdlock, THREAD_RWLOCK, (RWLOCK), (lock), pthread_rwlock_tryrdlock(lock)) \
+    X(pthread_rwlock_wrlock, THREAD_RWLOCK, (RWLOCK), (lock), pthread_rwlock_trywrlock(lock)) \
+    X(pthread_rwlock_timedrdlock, THREAD_RWLOCK, (RWLOCK, DEADLINE), (lock, deadline), \
+      IF_VALID(CLOCK_REALTIME, pthread_rwlock_tryrdlock(lock))) \
+    X(pthread_rwlock_timedwrlock, THREAD_RWLOCK, (RWLOCK, DEADLINE), (lock, deadline), \
+      IF_VALID(CLOCK_REALTIME, pthread_rwlock_trywrlock(lock))) \
     X(pthread_spin_lock, THREAD_SPINLOCK, (pthread_spinlock_t *lock), (lock), \
       pthread_spin_trylock(lock)) \
     X(pthread_cond_wait, THREAD_CONDITION, (CONDITION), (condition, mutex), EBUSY) \
     X(pthread_cond_timedwait, THREAD_CONDITION, (CONDITION, DEADLINE), \
       (condition, mutex, deadline), EBUSY) \
-    X(pthread_cond_clockwait, THREAD_CONDITION, (CONDITION, CLOCKED), \
-      (condition, mutex, clock, deadline), EBUSY) \
     X(pthread_barrier_wait, THREAD_BARRIER, (pthread_barrier_t *barrier), (barrier), EBUSY) \
-    X(pthread_join, THREAD_JOIN, (pthread_t other, void **result), (other, result), EBUSY) \
+    X(pthread_join, THREAD_JOIN, (JOINED), (other, result), EBUSY) \
+    X(pthread_timedjoin_np, THREAD_JOIN, (JOINED, DEADLINE), (other, result, deadline), EBUSY) \
     X(sem_wait, THREAD_SEMAPHORE, (sem_t *semaphore), (semaphore), EBUSY) \
     X(sem_timedwait, THREAD_SEMAPHORE, (sem_t *semaphore, DEADLINE), (semaphore, deadline), EBUSY)
+
+#if __GLIBC_PREREQ(2, 31)
+#define CLOCKED_WAITS(X) \
+    X(pthread_mutex_clocklock, THREAD_MUTEX, (pthread_mutex_t *lock, CLOCKED), \
+      (lock, clock, deadline), IF_VALID(clock, try_mutex(lock))) \
+    X(pthread_rwlock_clockrdlock, THREAD_RWLOCK, (RWLOCK, CLOCKED), (lock, clock, deadline), \
+      IF_VALID(clock, pthread_rwlock_tryrdlock(lock))) \
+    X(pthread_rwlock_clockwrlock, THREAD_RWLOCK, (RWLOCK, CLOCKED), (lock, clock, deadline), \
+      IF_VALID(clock, pthread_rwlock_trywrlock(lock))) \
+    X(pthread_cond_clockwait, THREAD_CONDITION, (CONDITION, CLOCKED), \
+      (condition, mutex, clock, deadline), EBUSY) \
+    X(pthread_clockjoin_np, THREAD_JOIN, (JOINED, CLOCKED), (other, result, clock, deadline), \
+      EBUSY) \
+    X(sem_clockwait, THREAD_SEMAPHORE, (sem_t *semaphore, CLOCKED), (semaphore, clock, deadline), \
+      EBUSY)
+#else
+#define CLOCKED_WAITS(X)
+#endif
+
+/* A static link could not tell these from the stand-ins that many programs bring for them. */
+#ifdef FOR_STATIC_LINK
+#define C11_WAITS(X)
+#else
+#define C11_WAITS(X) \
+    X(mtx_lock, THREAD_MUTEX, (mtx_t *lock), (lock), TRY_C11_MUTEX(lock)) \
+    X(mtx_timedlock, THREAD_MUTEX, (mtx_t *lock, DEADLINE), (lock, deadline), TRY_C11_MUTEX(lock)) \
+    X(cnd_wait, THREAD_CONDITION, (cnd_t *condition, mtx_t *mutex), (condition, mutex), EBUSY) \
+    X(cnd_timedwait, THREAD_CONDITION, (cnd_t *condition, mtx_t *mutex, DEADLINE), \
+      (condition, mutex, deadline), EBUSY) \
+    X(thrd_join, THREAD_JOIN, (thrd_t other, int *result), (other, result), EBUSY)
+#endif
 /* clang-format on */
 
 #ifdef FOR_STATIC_LINK
@@ -70,6 +109,24 @@ __attribute__((constructor, noinline)) static void find_real(void)
 }
 
 #endif
+
+/* glibc's trylock of a robust mutex that cannot be recovered fails, yet leaves it locked. A
+   deadline in the past is right for those, but costs a system call, so it does not serve for all.
+ */
+static inline int try_mutex(pthread_mutex_t *lock)
+{
+    enum {
+        ROBUST_KIND = 16 /* fixed, since processes with different C libraries may share a mutex */
+    };
+    if (LIKELY(!(lock->__data.__kind & ROBUST_KIND)))
+        return pthread_mutex_trylock(lock);
+    int status = REAL(pthread_mutex_timedlock)(lock, &(struct timespec){0});
+    return status == ETIMEDOUT ? EBUSY : status;
+}
+
+/* An mtx_t is a POSIX mutex, and a program in an older C may have an mtx_trylock of its own. */
+#define TRY_C11_MUTEX(lock) \
+    (pthread_mutex_trylock((pthread_mutex_t *)(lock)) ? EBUSY : thrd_success)
 
 /* It watches these calls itself, and would take a try for one of the program's. */
 extern void __tsan_init(void) __attribute__((weak));

@@ -112,6 +112,18 @@ START_TEST(new_is_counted_once_with_any_allocator)
 }
 END_TEST
 
+static const char *const allocators[] = {"jemalloc", "mimalloc"};
+
+START_TEST(an_allocators_own_calls_mix_with_malloc_and_free)
+{
+    RUN("prof_cc.sh --prof-all -D%s " PROGRAMS "own_calls.c -l%s", allocators[_i], allocators[_i]);
+    struct table events = run_tracked("./a.out");
+    check(&events, "allocate", "main => mix", 5, 1000 + 2000 + 3000 + 3010 + 6);
+    check(&events, "free", "main => mix", 5, 1000 + 2000 + 3000 + 3010 + 6);
+    check(&events, "leak", "main => *", 1, 700);
+}
+END_TEST
+
 START_TEST(an_allocator_in_the_executable_is_left_alone)
 {
     RUN("prof_cxx.sh -std=c++17 " PROGRAMS "objects.cpp " PROGRAMS "allocator.cpp");
@@ -153,6 +165,11 @@ void add_tests(void)
     add_test(a_child_and_a_plugin_have_their_own_leaks, 1, no_c);
     add_test(blocks_pass_between_threads, 1, no_c);
     add_test(new_is_counted_once_with_any_allocator, 2, no_c);
+    bool has_allocators =
+        !shell("echo 'int main() {}' | " CONFIGURED_CC " -x c - -ljemalloc -lmimalloc -o /dev/null")
+             .status;
+    add_test(an_allocators_own_calls_mix_with_malloc_and_free, LENGTH(allocators),
+             has_allocators ? no_c : "needs jemalloc and mimalloc");
     add_test(an_allocator_in_the_executable_is_left_alone, 1, no_c);
     ADD_TEST_IF(*CONFIGURED_FC, fortran_arrays_are_counted, "needs a Fortran compiler");
     ADD_TEST(a_program_that_was_not_rebuilt_is_tracked);

@@ -230,6 +230,83 @@ START_TEST(memory_is_bounded_when_threads_come_and_go)
     ck_assert_uint_le(table_count(&table, "kind=root"), 600);
 }
 
+/* The call paths that end in a routine, one to a line, without lines and numbers. */
+static char *paths_to(const char *routine)
+{
+    return RUN("prof export --format folded | sed -n 's/ @ [^;]*//g; s/;%s [0-9]*$//p' | sort -u",
+               routine);
+}
+
+static void check_teams(const char *compiler, int teams, const char *league)
+{
+    RUN("PROF_CC=%s prof_cc.sh -O2 -fopenmp " PROGRAMS "teams.c", compiler);
+    long leaves = atol(run_program(text_of("KMP_TEAMS_THREAD_LIMIT=4 ./a.out %d", teams)));
+    ck_assert_int_ge(leaves, 18);
+    ASSERT_CALLS("name=leaf", leaves);
+    ck_assert_str_eq(paths_to("leaf"), text_of("%s\n%s;omp parallel;omp task\n", league, league));
+    ck_assert_str_eq(paths_to("afterwards"), "main\n");
+}
+
+START_TEST(libgomp_measures_teams_on_the_host)
+{
+    check_teams("gcc", _i + 1, "main;league");
+}
+
+START_TEST(libomp_measures_teams_on_the_host)
+{
+    check_teams("clang", _i + 1, "main;league;omp parallel");
+}
+
+static void check_tasks(const char *compiler, int threads)
+{
+    RUN("PROF_CC=%s prof_cc.sh -O2 -fopenmp " PROGRAMS "tasks.c", compiler);
+    ck_assert_str_eq(run_program(text_of("OMP_NUM_THREADS=%d ./a.out", threads)), "524\n");
+    ASSERT_CALLS("name=in_untied", 1600);
+    static const char *const in_tasks[] = {"in_untied", "in_tied", "in_child"};
+    for (size_t i = 0; i < LENGTH(in_tasks); i++)
+        ck_assert_str_eq(paths_to(in_tasks[i]), "main;omp parallel;omp task\n");
+    ck_assert_str_eq(paths_to("in_creator"), "main;omp parallel;omp single;create\n");
+    ck_assert_str_eq(paths_to("in_region"), "main;omp parallel\n");
+}
+
+START_TEST(libgomp_tasks_keep_their_data_and_place)
+{
+    check_tasks("gcc", _i + 1);
+    ASSERT_CALLS("name=in_detached", _i);
+}
+
+START_TEST(libomp_tasks_keep_their_place_when_resumed)
+{
+    check_tasks("clang", _i + 1);
+}
+
+START_TEST(any_number_of_task_constructs_is_measured)
+{
+    RUN("{ echo 'volatile int n; int main(void) {'; yes '_Pragma(\"omp task\") n++;' | head -n "
+        "1100;"
+        "echo '}'; } >many.c && PROF_CC=gcc prof_cc.sh -fopenmp many.c");
+    run_program("./a.out");
+    ASSERT_CALLS("name=omp task @ *", 1100);
+}
+
+START_TEST(waits_for_earlier_iterations_are_not_work)
+{
+    RUN("PROF_CC=gcc prof_cc.sh -O2 -fopenmp " PROGRAMS "wavefront.c");
+    ck_assert_str_eq(run_program("./a.out"), "6\n");
+    ck_assert_double_gt(table_sum(&table, "name=omp ordered wait @ *", "exclusive"), 0.05);
+}
+
+START_TEST(every_kind_of_lock_answers_as_in_a_plain_build)
+{
+    const char *flags = _i ? "-static" : "";
+    RUN(CONFIGURED_CC " -pthread %s " PROGRAMS "locks.c -o plain", flags);
+    RUN("prof_cc.sh -pthread %s " PROGRAMS "locks.c", flags);
+    ck_assert_str_eq(run_program("./a.out"), RUN("./plain"));
+    ASSERT_CALLS("name=rwlock wait", 2);
+    ASSERT_CALLS("name=mutex wait", _i ? 0 : 1);
+    ASSERT_CALLS("name=condition wait", _i ? 0 : 1);
+}
+
 static bool builds(const char *compiler)
 {
     return !shell("%s -fopenmp " PROGRAMS "churn.c -o /dev/null", compiler).status;
@@ -253,5 +330,12 @@ void add_tests(void)
     add_test(fortran_constructs_are_measured, 1, *CONFIGURED_FC ? no_lines : "no Fortran compiler");
     add_test(waits_inside_the_cxx_library_are_measured, 1, no_gomp ?: no_lines);
     add_test(blocked_threads_are_waiting, 2, NULL);
+    add_test(libgomp_measures_teams_on_the_host, 2, no_gomp ?: no_lines);
+    add_test(libomp_measures_teams_on_the_host, 2, no_omp ?: no_lines);
+    add_test(libgomp_tasks_keep_their_data_and_place, 2, no_gomp ?: no_lines);
+    add_test(libomp_tasks_keep_their_place_when_resumed, 2, no_omp ?: no_lines);
+    add_test(any_number_of_task_constructs_is_measured, 1, no_gomp ?: no_lines);
+    add_test(waits_for_earlier_iterations_are_not_work, 1, no_gomp ?: no_lines);
+    add_test(every_kind_of_lock_answers_as_in_a_plain_build, 2, no_lines);
     add_test(memory_is_bounded_when_threads_come_and_go, 1, no_gomp);
 }
