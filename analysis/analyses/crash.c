@@ -128,6 +128,9 @@ struct crash find_crash(struct run *run)
     bool has_lines = add_machine_frames(run, &crash, &in);
     if ((!has_lines || crash.frames.count < 2) && crash.thread)
         use_probe_frames(run, &crash, has_lines);
+    struct code_module program = {process_fact(crash.process, "executable"), ""};
+    crash.why_no_lines = has_lines ? NULL : why_no_lines(run, program);
+    save_code_names(run);
     return crash;
 }
 

@@ -15,6 +15,7 @@ struct crash {
     const struct thread *thread;   /* NULL if the thread had no record */
     char *description;             /* a sentence: the signal, the rank, the thread and the fault */
     LIST_OF(struct crash_frame) frames; /* innermost first */
+    const char *why_no_lines; /* a phrase about the program, if none of its frames has a line */
 };
 
 /* Of several processes, a fault is chosen before the requests to stop that it led to. */

@@ -88,7 +88,7 @@ static json_t *file_json(const struct page *page, const char *name, size_t *room
     free(path);
     return JSON_OF({"name", json_text(relative_to_run(run, name))}, {"text", text},
                    {"absence", json_text(absence)},
-                   {"changed", json_boolean(text && start > 0 && (double)status.st_mtime > start)});
+                   {"changed", json_boolean(text && start > 0 && modified_time(&status) > start)});
 }
 
 static json_t *gather_files(struct page *page)

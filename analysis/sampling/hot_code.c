@@ -122,11 +122,11 @@ void hot_code_free(struct hot_code *code)
     free(code->routines.items);
 }
 
-const char *module_without_lines(const struct hot_code *code)
+struct code_module module_without_lines(const struct hot_code *code)
 {
     struct index by_path = {0};
     double *seconds = NEW_ARRAY(double, code->instructions.count), most = 0;
-    const char *path = "";
+    struct code_module module = {"", ""};
     FOR_EACH (instruction, code->instructions) {
         const struct site *site = instruction->site;
         if (site->place.frame_count && site->place.frames[site->place.frame_count - 1].line)
@@ -134,10 +134,10 @@ const char *module_without_lines(const struct hot_code *code)
         double *sum = &seconds[index_add(&by_path, hash_text(1, site->module.path), by_path.count)];
         if ((*sum += instruction->running) > most) {
             most = *sum;
-            path = site->module.path;
+            module = site->module;
         }
     }
     free(seconds);
     index_free(&by_path);
-    return *path ? path : "unknown code";
+    return module;
 }

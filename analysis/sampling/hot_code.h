@@ -45,4 +45,4 @@ static inline double sampled_time(const struct hot_code *code)
 }
 
 /* The binary with the most time in code that has no lines. */
-const char *module_without_lines(const struct hot_code *code);
+struct code_module module_without_lines(const struct hot_code *code);

@@ -10,6 +10,7 @@
 #include "analysis/symbols/debug_info.h"
 #include "analysis/symbols/demangle.h"
 #include "analysis/symbols/ranges.h"
+#include "analysis/symbols/sections.h"
 #include "instrumentor/support/files.h"
 #include "runtime/format/search.h"
 
@@ -91,38 +92,25 @@ struct binary *binary_of_run(const struct run *run, struct code_module module, c
     return NULL;
 }
 
-static struct cursor content_of(Elf_Scn *section)
-{
-    Elf_Data *data = section ? elf_getdata(section, NULL) : NULL;
-    return data && data->d_buf ? cursor_over(data->d_buf, data->d_size) : (struct cursor){0};
-}
-
-/* By name, or with NULL the one that holds the offset. */
-static Elf_Scn *find_section(struct binary *binary, const char *name, uint64_t offset,
-                             GElf_Shdr *header)
-{
-    size_t names = 0;
-    elf_getshdrstrndx(binary->elf, &names);
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(binary->elf, section));) {
-        const char *found =
-            gelf_getshdr(section, header) ? elf_strptr(binary->elf, names, header->sh_name) : NULL;
-        if (found && (name ? !strcmp(found, name)
-                           : header->sh_flags & SHF_ALLOC && header->sh_type != SHT_NOBITS &&
-                                 offset - header->sh_addr < header->sh_size))
-            return section;
-    }
-    return NULL;
-}
-
 struct cursor binary_section(struct binary *binary, const char *name)
 {
-    return content_of(find_section(binary, name, 0, &(GElf_Shdr){0}));
+    return section_content(binary->elf, section_named(binary->elf, name));
+}
+
+static bool section_holds(Elf_Scn *section, uint64_t offset, GElf_Shdr *header)
+{
+    return gelf_getshdr(section, header) && header->sh_flags & SHF_ALLOC &&
+           header->sh_type != SHT_NOBITS && offset - header->sh_addr < header->sh_size;
 }
 
 struct cursor binary_bytes_at(struct binary *binary, uint64_t offset)
 {
     GElf_Shdr header = {0};
-    struct cursor bytes = content_of(find_section(binary, NULL, offset, &header));
+    Elf_Scn *section = NULL;
+    while ((section = elf_nextscn(binary->elf, section)) &&
+           !section_holds(section, offset, &header))
+        continue;
+    struct cursor bytes = section_content(binary->elf, section);
     if (offset - header.sh_addr >= cursor_left(&bytes))
         return (struct cursor){0};
     bytes.next += offset - header.sh_addr;
@@ -153,6 +141,15 @@ static bool is_of_c_library(const char *path)
                     FNM_EXTMATCH);
 }
 
+static Dwarf *find_dwarf(struct binary *binary)
+{
+    Dwarf *dwarf = dwfl_module_getdwarf(binary->module, &binary->debug_bias);
+    const char *separate = NULL;
+    dwfl_module_info(binary->module, NULL, NULL, NULL, NULL, NULL, NULL, &separate);
+    Elf *elf = dwarf ? dwarf_getelf(dwarf) : separate ? open_elf(separate) : binary->elf;
+    return (elf ? dwarf_unpacked(elf) : NULL) ?: dwarf;
+}
+
 static void index_binary(struct binary *binary)
 {
     if (binary->is_indexed)
@@ -173,10 +170,8 @@ static void index_binary(struct binary *binary)
                                   preference_for(name, &symbol) << 32 | (uint32_t)i});
     }
     ranges_sort(&binary->symbols);
-    Dwarf *dwarf = is_of_c_library(binary->path)
-                       ? NULL
-                       : dwfl_module_getdwarf(binary->module, &binary->debug_bias);
-    binary->debug_info = dwarf ? debug_info_new(dwarf) : NULL;
+    Dwarf *dwarf = is_of_c_library(binary->path) ? NULL : find_dwarf(binary);
+    binary->debug_info = dwarf ? debug_info_new(dwarf, binary->path) : NULL;
 }
 
 static uint64_t distance_of_entry(const struct cursor *table, size_t entry)
@@ -191,7 +186,8 @@ static uint64_t distance_of_entry(const struct cursor *table, size_t entry)
 static uint64_t start_of_unnamed_routine(struct binary *binary, uint64_t offset)
 {
     GElf_Shdr header = {0};
-    struct cursor table = content_of(find_section(binary, ".eh_frame_hdr", 0, &header));
+    struct cursor table = binary_section(binary, ".eh_frame_hdr");
+    gelf_getshdr(section_named(binary->elf, ".eh_frame_hdr"), &header);
     if (cursor_left(&table) < 12 || memcmp(table.next, "\x01\x1b\x03\x3b", 4) != 0)
         return offset;
     size_t count = COUNT_WHILE(i, (cursor_left(&table) - 12) / 8,
@@ -204,7 +200,7 @@ static bool is_in_linkage_table(struct binary *binary, uint64_t offset)
     static const char *const tables[] = {".plt", ".plt.sec", ".plt.got"};
     GElf_Shdr header;
     for (size_t i = 0; i < COUNT_OF(tables); i++)
-        if (find_section(binary, tables[i], 0, &header) && offset - header.sh_addr < header.sh_size)
+        if (section_holds(section_named(binary->elf, tables[i]), offset, &header))
             return true;
     return false;
 }
@@ -231,12 +227,27 @@ bool binary_frames(struct binary *binary, uint64_t offset, frame_list *frames)
     if (binary->debug_info)
         debug_info_frames(binary->debug_info, offset - binary->debug_bias,
                           symbol ? symbol_name(binary, symbol->value) : NULL, frames);
-    if (frames->count > before)
+    if (frames->count == before)
+        APPEND(*frames, (struct code_frame){.routine_file = "", .file = ""});
+    struct code_frame *outermost = &frames->items[before];
+    if (outermost->routine)
         return true;
-    APPEND(*frames, (struct code_frame){.routine = name_without_debug_info(binary, offset, symbol),
-                                        .routine_file = "",
-                                        .file = ""});
+    outermost->routine = name_without_debug_info(binary, offset, symbol);
     return symbol;
+}
+
+const char *binary_why_no_lines(struct binary *binary)
+{
+    index_binary(binary);
+    if (is_of_c_library(binary->path))
+        return "is the C library, whose lines are not looked up";
+    if (binary->debug_info)
+        return "has lines, but not for all of its code";
+    if (section_named(binary->elf, ".debug_info") || section_named(binary->elf, ".zdebug_info"))
+        return "has debugging information that cannot be read";
+    return section_named(binary->elf, ".gnu_debuglink")
+               ? "has its debugging information in a separate file, which was not found"
+               : "has no debugging information; compile it with -g";
 }
 
 uint64_t binary_find_routine(struct binary *binary, const char *symbol)

@@ -14,6 +14,9 @@ struct binary *binary_of_run(const struct run *run, struct code_module module, c
 /* Appends the frames at an offset, outermost first. False if the code has no name. */
 bool binary_frames(struct binary *binary, uint64_t offset, frame_list *frames);
 
+/* A phrase such as "has no debugging information; compile it with -g". */
+const char *binary_why_no_lines(struct binary *binary);
+
 /* The offset of the routine with this linker name; 0 if there is none, or more than one. */
 uint64_t binary_find_routine(struct binary *binary, const char *symbol);
 

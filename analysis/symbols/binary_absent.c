@@ -15,6 +15,12 @@ bool binary_frames(struct binary *binary, uint64_t offset, frame_list *frames)
     return false;
 }
 
+const char *binary_why_no_lines(struct binary *binary)
+{
+    (void)binary;
+    return "";
+}
+
 uint64_t binary_find_routine(struct binary *binary, const char *symbol)
 {
     (void)binary, (void)symbol;

@@ -6,6 +6,7 @@
 
 #include "analysis/support/text.h"
 #include "analysis/symbols/demangle.h"
+#include "analysis/symbols/package.h"
 #include "analysis/symbols/ranges.h"
 #include "runtime/format/search.h"
 
@@ -15,12 +16,17 @@ enum {
 
 struct unit {
     Dwarf_Die die;
+    Dwarf_Die
+        skeleton;    /* the part in the binary, which has the lines; without -gsplit-dwarf, all */
+    Dwarf_Addr base; /* to add to ranges for which libdw knows none */
+    bool lacks_split_part; /* libdw has not found it */
     bool is_indexed, is_fortran;
     range_list routine_ranges; /* values index `routines` */
     LIST_OF(Dwarf_Die) routines;
 };
 
 struct debug_info {
+    struct package *package;
     range_list unit_ranges; /* values index `units` */
     LIST_OF(struct unit) units;
     struct index scope_of_routine; /* from a DIE's place in memory to one of `scopes` */
@@ -40,25 +46,52 @@ static const char *keep(struct debug_info *info, char *text)
     return info->texts.items[at];
 }
 
-static bool add_ranges(range_list *ranges, Dwarf_Die *die, uint64_t value)
+/* Like dwarf_ranges. `unit` is NULL for a unit's own ranges. */
+static ptrdiff_t next_range(const struct unit *unit, Dwarf_Die *die, ptrdiff_t at, Dwarf_Addr *base,
+                            struct range *range)
+{
+    at = dwarf_ranges(die, at, base, &range->start, &range->end);
+    if (at > 0 && unit && unit->base && dwarf_hasattr(die, DW_AT_ranges) && !*base) {
+        range->start += unit->base;
+        range->end += unit->base;
+    }
+    return at;
+}
+
+static bool add_ranges(range_list *ranges, const struct unit *unit, Dwarf_Die *die, uint64_t value)
 {
     size_t before = ranges->count;
-    Dwarf_Addr base, start, end;
-    for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;)
-        if (start && start < end) /* the linker moves what it discards to 0 */
-            APPEND(*ranges, (struct range){start, end, value});
+    Dwarf_Addr base = 0;
+    struct range range = {.value = value};
+    for (ptrdiff_t at = 0; (at = next_range(unit, die, at, &base, &range)) > 0;)
+        if (range.start && range.start < range.end) /* the linker moves what it discards to 0 */
+            APPEND(*ranges, range);
     return ranges->count > before;
 }
 
-struct debug_info *debug_info_new(Dwarf *dwarf)
+static bool holds_address(const struct unit *unit, Dwarf_Die *die, uint64_t address)
+{
+    Dwarf_Addr base = 0;
+    struct range range;
+    for (ptrdiff_t at = 0; (at = next_range(unit, die, at, &base, &range)) > 0;)
+        if (range.start <= address && address < range.end)
+            return true;
+    return false;
+}
+
+struct debug_info *debug_info_new(Dwarf *dwarf, const char *binary_path)
 {
     struct debug_info *info = NEW_ARRAY(struct debug_info, 1);
+    info->package = package_open(binary_path);
     Dwarf_Die die, split;
     uint8_t type;
-    for (Dwarf_CU *at = NULL; !dwarf_get_units(dwarf, at, &at, NULL, &type, &die, &split);)
-        if (add_ranges(&info->unit_ranges, &die, info->units.count))
-            APPEND(info->units,
-                   (struct unit){.die = type == DW_UT_skeleton && split.addr ? split : die});
+    for (Dwarf_CU *at = NULL; !dwarf_get_units(dwarf, at, &at, NULL, &type, &die, &split);) {
+        bool is_split = type == DW_UT_skeleton;
+        if (add_ranges(&info->unit_ranges, NULL, &die, info->units.count))
+            APPEND(info->units, (struct unit){.die = is_split && split.addr ? split : die,
+                                              .skeleton = die,
+                                              .lacks_split_part = is_split && !split.addr});
+    }
     ranges_sort(&info->unit_ranges);
     return info;
 }
@@ -83,7 +116,7 @@ static void index_scope(struct debug_info *info, struct unit *unit, Dwarf_Die *s
         if (qualifies)
             index_add(&info->scope_of_routine, hash_number(1, (uintptr_t)die.addr), scope_number);
         if (tag == DW_TAG_subprogram &&
-            add_ranges(&unit->routine_ranges, &die, unit->routines.count))
+            add_ranges(&unit->routine_ranges, unit, &die, unit->routines.count))
             APPEND(unit->routines, die);
         index_scope(info, unit, &die, depth + 1);
     } while (!dwarf_siblingof(&die, &die));
@@ -91,6 +124,12 @@ static void index_scope(struct debug_info *info, struct unit *unit, Dwarf_Die *s
 
 static void index_unit(struct debug_info *info, struct unit *unit)
 {
+    Dwarf_Die packaged;
+    if (unit->lacks_split_part && info->package &&
+        package_find_unit(info->package, &unit->skeleton, &packaged)) {
+        unit->die = packaged;
+        dwarf_lowpc(&unit->skeleton, &unit->base);
+    }
     int language = dwarf_srclang(&unit->die);
     unit->is_fortran = language == DW_LANG_Fortran77 || language == DW_LANG_Fortran90 ||
                        language == DW_LANG_Fortran95 || language == DW_LANG_Fortran03 ||
@@ -116,7 +155,7 @@ static uint32_t number_attribute(Dwarf_Die *die, unsigned name)
 
 static const char *full_path(struct debug_info *info, struct unit *unit, const char *file)
 {
-    const char *directory = text_attribute(&unit->die, DW_AT_comp_dir);
+    const char *directory = text_attribute(&unit->skeleton, DW_AT_comp_dir);
     if (!file || *file == '/' || !directory)
         return file ? file : "";
     return keep(info, format_text("%s/%s", directory, file + 2 * starts_with(file, "./")));
@@ -132,7 +171,7 @@ static const char *file_attribute(struct debug_info *info, struct unit *unit, Dw
     Dwarf_Files *files;
     if (dwarf_formudata(dwarf_attr_integrate(die, name, &attribute), &number) ||
         !dwarf_cu_die(attribute.cu, &owner, NULL, NULL, NULL, NULL, NULL, NULL) ||
-        dwarf_getsrcfiles(&owner, &files, NULL))
+        dwarf_getsrcfiles(attribute.cu == unit->die.cu ? &unit->skeleton : &owner, &files, NULL))
         return "";
     return full_path(info, unit, dwarf_filesrc(files, number, NULL, NULL));
 }
@@ -182,13 +221,13 @@ static void add_frame(struct debug_info *info, struct unit *unit, Dwarf_Die *die
 }
 
 /* Replaces a scope with the block or the inlined call within it that holds the address. */
-static bool descend(Dwarf_Die *scope, uint64_t address)
+static bool descend(const struct unit *unit, Dwarf_Die *scope, uint64_t address)
 {
     Dwarf_Die die;
     for (int ended = dwarf_child(scope, &die); !ended; ended = dwarf_siblingof(&die, &die)) {
         int tag = dwarf_tag(&die);
         if ((tag == DW_TAG_inlined_subroutine || tag == DW_TAG_lexical_block) &&
-            dwarf_haspc(&die, address) > 0) {
+            holds_address(unit, &die, address)) {
             *scope = die;
             return true;
         }
@@ -203,7 +242,7 @@ static void declare_by_entry(struct debug_info *info, struct unit *unit, uint64_
 {
     Dwarf_Lines *lines;
     size_t count;
-    if (dwarf_getsrclines(&unit->die, &lines, &count))
+    if (dwarf_getsrclines(&unit->skeleton, &lines, &count))
         return;
     Dwarf_Addr address;
     size_t low = COUNT_WHILE(
@@ -221,6 +260,21 @@ static void declare_by_entry(struct debug_info *info, struct unit *unit, uint64_
     }
 }
 
+/* Gives the innermost frame its line. `first` is where this address's frames begin. */
+static void add_line(struct debug_info *info, struct unit *unit, uint64_t address,
+                     frame_list *frames, size_t first)
+{
+    Dwarf_Line *line = dwarf_getsrc_die(&unit->skeleton, address);
+    int number;
+    if (!line || dwarf_lineno(line, &number))
+        return;
+    if (frames->count == first)
+        APPEND(*frames, (struct code_frame){.routine_file = ""});
+    struct code_frame *innermost = &frames->items[frames->count - 1];
+    innermost->file = full_path(info, unit, dwarf_linesrc(line, NULL, NULL));
+    innermost->line = (uint32_t)number;
+}
+
 void debug_info_frames(struct debug_info *info, uint64_t address, const char *symbol,
                        frame_list *frames)
 {
@@ -230,13 +284,16 @@ void debug_info_frames(struct debug_info *info, uint64_t address, const char *sy
     struct unit *unit = &info->units.items[range->value];
     if (!unit->is_indexed)
         index_unit(info, unit);
-    if (!(range = ranges_find(&unit->routine_ranges, address)))
+    size_t first = frames->count;
+    if (!(range = ranges_find(&unit->routine_ranges, address))) {
+        add_line(info, unit, address, frames, first);
         return;
+    }
     Dwarf_Die scope = unit->routines.items[range->value];
     add_frame(info, unit, &scope, symbol, frames);
     if (address == range->start && !frames->items[frames->count - 1].routine_line)
         declare_by_entry(info, unit, address, &frames->items[frames->count - 1]);
-    for (int depth = 0; depth < DEEPEST_SCOPE && descend(&scope, address); depth++) {
+    for (int depth = 0; depth < DEEPEST_SCOPE && descend(unit, &scope, address); depth++) {
         if (dwarf_tag(&scope) != DW_TAG_inlined_subroutine)
             continue;
         struct code_frame *caller = &frames->items[frames->count - 1];
@@ -244,11 +301,5 @@ void debug_info_frames(struct debug_info *info, uint64_t address, const char *sy
         caller->line = number_attribute(&scope, DW_AT_call_line);
         add_frame(info, unit, &scope, NULL, frames);
     }
-    Dwarf_Line *line = dwarf_getsrc_die(&unit->die, address);
-    int number;
-    if (line && !dwarf_lineno(line, &number)) {
-        struct code_frame *innermost = &frames->items[frames->count - 1];
-        innermost->file = full_path(info, unit, dwarf_linesrc(line, NULL, NULL));
-        innermost->line = (uint32_t)number;
-    }
+    add_line(info, unit, address, frames, first);
 }

@@ -209,6 +209,13 @@ void save_code_names(const struct run *run)
     format_writer_free(&content);
 }
 
+const char *why_no_lines(struct run *run, struct code_module module)
+{
+    const char *reason = "is generated code";
+    struct binary *binary = is_jit_map(module.path) ? NULL : binary_of_run(run, module, &reason);
+    return binary ? binary_why_no_lines(binary) : reason;
+}
+
 bool is_module_of_prof(const char *path)
 {
     const char *name = basename(path);

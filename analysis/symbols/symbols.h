@@ -32,6 +32,10 @@ struct code_place {
    run's `damage`. */
 struct code_place find_code(struct run *run, struct code_module module, uint64_t offset);
 
+/* Why some of a module's code has no lines, as a phrase that follows its name. It advises -g only
+   where that would help. */
+const char *why_no_lines(struct run *run, struct code_module module);
+
 /* Is it the runtime, or one of its parts? */
 bool is_module_of_prof(const char *path);
 

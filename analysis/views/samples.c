@@ -35,12 +35,6 @@ static bool find_samples(const struct report *report, struct hot_code *code)
     return true;
 }
 
-static bool is_changed(const struct run *run, const char *file)
-{
-    struct stat status;
-    return !stat(file, &status) && (double)status.st_mtime > run->processes.items->start;
-}
-
 static void print_share(double time, double total)
 {
     if (time > 0)
@@ -59,7 +53,7 @@ static void print_file(const struct report *report, const struct hot_code *code,
     const char *problem = source.count ? NULL : strerror(errno);
     putchar('\n');
     print_location(report->run, file, 0);
-    if (problem || is_changed(report->run, file))
+    if (problem || is_source_changed(report->run, file))
         printf("  (%s)", problem ? problem : "changed since the run, so lines may have moved");
     printf("\n%7s%7s%7s\n", "Self", "Total", "Line");
     uint64_t printed = 0;
@@ -130,8 +124,11 @@ static void print_lines(const struct report *report, const char *value)
     if (code.running_without_line > LEAST_SHARE * code.running) {
         printf("\n%.1f%% of the user time is in code with no lines, above all in ",
                100 * code.running_without_line / code.running);
-        print_name(stdout, basename(module_without_lines(&code)));
-        puts(".\nCode that is compiled with -g has them; --samples names the routines.");
+        struct code_module module = module_without_lines(&code);
+        print_name(stdout, *module.path ? basename(module.path) : "unknown code");
+        if (*module.path)
+            printf(",\nwhich %s", why_no_lines(report->run, module));
+        puts(". --samples names the routines.");
     }
     index_free(&printed);
     free(is_chosen);

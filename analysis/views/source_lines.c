@@ -27,6 +27,12 @@ void source_lines_free(source_lines *lines)
     free(lines->items);
 }
 
+bool is_source_changed(const struct run *run, const char *file)
+{
+    struct stat status;
+    return !stat(file, &status) && modified_time(&status) > run->processes.items->start;
+}
+
 void print_source_line(const char *text)
 {
     char expanded[WIDEST_SOURCE + 8];

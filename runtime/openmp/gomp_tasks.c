@@ -64,11 +64,11 @@ struct gomp_task profgomp_wrap_task(const struct gomp_task *task, enum gomp_task
                               .source = task->data,
                               .offset = (unsigned)offset,
                               .head = !task->data ? HEAD_UNUSED : head};
-    if (header->head == HEAD_RANGE_AND_REDUCTIONS) {
+    if (task->data && head == HEAD_RANGE_AND_REDUCTIONS) {
         memcpy(header->words, task->data, sizeof header->words);
         header->head = HEAD_RANGE;
     }
-    if (!task->copy && task->size)
+    if (task->data && !task->copy)
         memcpy((char *)header + offset, task->data, (size_t)task->size);
     return (struct gomp_task){run_task, header, task->copy ? copy_task : NULL,
                               (long)offset + task->size, (long)alignment};

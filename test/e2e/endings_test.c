@@ -96,7 +96,7 @@ START_TEST(a_crash_without_debug_information_shows_the_probed_path)
     shell("./app segfault");
     const char *report = RUN("pprof");
     ASSERT_CONTAINS(report, "static void segfault(void)");
-    ASSERT_CONTAINS(report, "Compile with -g");
+    ASSERT_CONTAINS(report, "compile it with -g");
 }
 END_TEST
 

@@ -52,6 +52,19 @@ START_TEST(name_reads_as_in_the_source)
 }
 END_TEST
 
+START_TEST(a_long_symbol_is_demangled)
+{
+    const char *symbol = "_ZN", *expected = "";
+    for (int i = 1000; i < 1600; i++) {
+        symbol = text_of("%s5n%d", symbol, i);
+        expected = text_of("%sn%d::", expected, i);
+    }
+    char *name = demangle(text_of("%s5solveESs.cold", symbol), false);
+    ck_assert(!strcmp(name, text_of("%ssolve(std::string)", expected)));
+    free(name);
+}
+END_TEST
+
 START_TEST(any_symbol_gives_a_name)
 {
     static const char alphabet[] = "_ZNQMPODmp.@14abIE";
@@ -86,6 +99,7 @@ END_TEST
 void add_tests(void)
 {
     ADD_LOOP_TEST(name_reads_as_in_the_source, LENGTH(names));
+    ADD_TEST(a_long_symbol_is_demangled);
     ADD_TEST(any_symbol_gives_a_name);
     ADD_TEST(unreadable_binary_is_reported_once);
 }
