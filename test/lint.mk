@@ -14,13 +14,19 @@ MAY_USE_analysis := runtime/format/ instrumentor/support/
 MAY_USE_stubs := runtime/include/
 LAYERS := $(filter-out doc test,$(FOLDERS))
 
-.PHONY: lint-tidy lint-layout
+# A module is a C file with its header. tsort fails on a circle among them, and lists its members.
+ACYCLIC_FOLDERS := analysis
+lint-circles:
+	$Qgrep -rE --include='*.[ch]' '^#include "[a-z]+/' $(ACYCLIC_FOLDERS) | \
+	sed -E 's/\.[ch]:#include "([^"]*)\.h".*/ \1/' | tsort >/dev/null
+
+.PHONY: lint-tidy lint-layout lint-circles
 lint-layout:
 	$Q! { $(foreach folder,$(LAYERS),grep -rnE '#include "($(subst $() ,|,$(FOLDERS)))/' $(folder) | \
 	  grep -v $(patsubst %,-e '#include "%',$(folder)/ $(MAY_USE_$(folder)));) } | \
 	  sed 's/$$/ is outside what this folder may use/' | grep .
 
-lint: lint-layout all $(TESTS) $(BENCHES) $(LINT_TARGETS)
+lint: lint-layout lint-circles all $(TESTS) $(BENCHES) $(LINT_TARGETS)
 	clang-format --dry-run --Werror $(C_FILES)
 	shellcheck $(SHELL_FILES)
 	$Q$(MAKE) lint-tidy

@@ -4,6 +4,7 @@
 #include <signal.h>
 
 #include "analysis/analyses/naming.h"
+#include "analysis/model/ending.h"
 #include "analysis/support/number_ranges.h"
 #include "analysis/support/text.h"
 
@@ -38,6 +39,9 @@ static char *ending_of(const struct process *process)
 {
     char *signal = signal_name(process->state_detail), *text;
     switch (process->state) {
+    case STATE_FINISHED:
+        text = format_text("exited with status %d", process->state_detail);
+        break;
     case STATE_SIGNALLED:
         text = format_text("ended by %s", signal);
         break;
@@ -74,7 +78,8 @@ static void note_ending(sentence_list *sentences, const struct run *run,
                                : process_name(run, first);
     char *ending = ending_of(first);
     APPEND(*sentences,
-           format_text("Partial: %s: %s, at %s.", name, ending, as_duration(first->wall).text));
+           format_text("%s: %s: %s, at %s.", first->state == STATE_FINISHED ? "Failed" : "Partial",
+                       name, ending, as_duration(first->wall).text));
     free(name);
     free(ending);
 }
@@ -83,8 +88,9 @@ static void note_endings(sentence_list *sentences, const struct run *run)
 {
     LIST_OF(const struct process *) told = {0};
     FOR_EACH (process, run->processes) {
-        bool is_new = process->state != STATE_FINISHED && process->state != STATE_REPLACED &&
-                      told.count < MOST_ENDINGS;
+        bool is_new =
+            (process_ending(run, process) != RUN_FINISHED || process->state == STATE_FINALIZED) &&
+            told.count < MOST_ENDINGS;
         FOR_EACH (other, told)
             is_new &= !ended_alike(*other, process);
         if (is_new)

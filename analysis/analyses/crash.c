@@ -5,21 +5,16 @@
 
 #include "analysis/analyses/condition.h"
 #include "analysis/analyses/naming.h"
+#include "analysis/model/ending.h"
 #include "analysis/model/profile.h"
 #include "analysis/symbols/symbols.h"
 #include "runtime/format/crash.h"
-
-static bool is_fault(int signal)
-{
-    return signal == SIGSEGV || signal == SIGBUS || signal == SIGFPE || signal == SIGILL ||
-           signal == SIGABRT;
-}
 
 static const struct process *first_to_die(const struct run *run)
 {
     const struct process *first = NULL;
     FOR_EACH (process, run->processes) {
-        if (process->state != STATE_SIGNALLED)
+        if (process_ending(run, process) != RUN_SIGNALLED)
             continue;
         int worse = first ? is_fault(process->state_detail) - is_fault(first->state_detail) : 1;
         if (worse > 0 ||

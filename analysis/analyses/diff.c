@@ -42,21 +42,24 @@ static struct change change_of(const struct diff *diff, const double *values, si
         .chance = NAN};
 }
 
-static void judge(struct change *change, double total, double largest_chance)
+static void judge(const struct diff *diff, struct change *change, double total,
+                  double largest_chance)
 {
-    change->verdict =
-        size_of(change) <= LEAST_OF_TOTAL * total || fabs(relative_change(change)) < LEAST_OF_ITSELF
-            ? CHANGE_SLIGHT
-        : change->chance > largest_chance          ? CHANGE_NOISE
-        : change->after.mean > change->before.mean ? CHANGE_SLOWER
-                                                   : CHANGE_FASTER;
+    bool is_same = fabs(relative_change(change)) < LEAST_OF_ITSELF,
+         is_slight = size_of(change) <= LEAST_OF_TOTAL * total;
+    change->verdict = diff->broken && !(total > 0 && is_slight)  ? CHANGE_UNKNOWN
+                      : is_same                                  ? CHANGE_SAME
+                      : is_slight                                ? CHANGE_SLIGHT
+                      : change->chance > largest_chance          ? CHANGE_NOISE
+                      : change->after.mean > change->before.mean ? CHANGE_SLOWER
+                                                                 : CHANGE_FASTER;
 }
 
 static struct change tested_change(const struct diff *diff, const double *values)
 {
     struct change change = change_of(diff, values, 1);
     change.chance = chance_of_difference(change.before, change.after);
-    judge(&change, 0, SIGNIFICANCE);
+    judge(diff, &change, 0, SIGNIFICANCE);
     return change;
 }
 
@@ -90,8 +93,8 @@ static change_list changes_in(const struct diff *diff, const struct series_table
     double limit = discovery_limit(chances.items, chances.count, SIGNIFICANCE);
     size_t kept = 0;
     FOR_EACH (change, changes) {
-        judge(change, total, limit);
-        if (keeps_slight || change->verdict != CHANGE_SLIGHT)
+        judge(diff, change, total, limit);
+        if (keeps_slight || change->verdict > CHANGE_SLIGHT)
             changes.items[kept++] = *change;
     }
     changes.count = kept;
@@ -174,8 +177,11 @@ struct diff diff_of(const struct series *series, size_t before_count)
 {
     struct diff diff = {.series = series, .before_count = before_count};
     double *totals = NEW_ARRAY(double, series->runs.count);
-    for (size_t run = 0; run < series->runs.count; run++)
+    for (size_t run = 0; run < series->runs.count; run++) {
         totals[run] = series->runs.items[run].total;
+        if (!diff.broken && !series->runs.items[run].is_whole)
+            diff.broken = &series->runs.items[run];
+    }
     diff.total = tested_change(&diff, totals);
     free(totals);
     diff.routines = changes_in(&diff, &series->routines, true);
@@ -215,5 +221,5 @@ void diff_free(struct diff *diff)
 
 const char *change_verdict_name(enum change_verdict verdict)
 {
-    return (const char *[]){"same", "noise", "slower", "faster"}[verdict];
+    return (const char *[]){"same", "slight", "noise", "slower", "faster", "unknown"}[verdict];
 }

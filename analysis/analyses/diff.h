@@ -5,10 +5,12 @@
 #include "analysis/analyses/statistics.h"
 
 enum change_verdict {
-    CHANGE_SLIGHT, /* too small to matter */
+    CHANGE_SAME,
+    CHANGE_SLIGHT, /* it changed, but by too little of the total to matter */
     CHANGE_NOISE,  /* the repeats vary as much */
     CHANGE_SLOWER,
-    CHANGE_FASTER
+    CHANGE_FASTER,
+    CHANGE_UNKNOWN /* a run did not get to its end, so it did less work */
 };
 
 struct change {
@@ -27,7 +29,8 @@ struct fact_change {
 
 struct diff {
     const struct series *series;
-    size_t before_count; /* the series' first runs; the rest came after */
+    size_t before_count;             /* the series' first runs; the rest came after */
+    const struct series_run *broken; /* the first that is not whole, or NULL */
     struct change total;
     /* Of exclusive amounts, the largest change first. Paths are many, so slight ones are left out.
      */

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "analysis/analyses/merge.h"
-#include "analysis/model/path_text.h"
 #include "analysis/support/text.h"
 #include "runtime/format/tracked_events.h"
 
@@ -38,7 +36,7 @@ static const struct io_event *io_event_named(const char *name)
     return NULL;
 }
 
-static bool has_io_events(const struct run *run)
+bool has_io_events(const struct run *run)
 {
     FOR_EACH (region, run->regions)
         if (region->kind == KIND_EVENT && io_event_named(region->name))
@@ -92,14 +90,14 @@ static int by_seconds(const void *left, const void *right)
     return a->seconds != b->seconds ? COMPARE(b->seconds, a->seconds) : strcmp(a->file, b->file);
 }
 
-struct io_use io_use_of(struct run *run, const thread_list *threads)
+struct io_use io_use_of(const struct run *run, const struct profile *merged)
 {
     struct io_use use = {.is_tracked = has_io_events(run)};
     if (!use.is_tracked)
         return use;
-    struct profile tree = merge_threads(run, threads);
+
     struct index files = {0}, paths = {0};
-    FOR_EACH (event, tree.events) {
+    FOR_EACH (event, merged->events) {
         const char *name = run->regions.items[event->region].name;
         const struct io_event *type = io_event_named(name);
         if (!type)
@@ -108,10 +106,10 @@ struct io_use io_use_of(struct run *run, const thread_list *threads)
         char *file = must(strndup(name, strlen(name) - 1));
         uint32_t of_file = index_add(&files, hash_text(0, file), use.files.count);
         if (of_file >= use.files.count)
-            APPEND(use.files, (struct io_entry){.file = copy_text(file)});
+            APPEND(use.files, (struct io_entry){.file = copy_text(file), .node = NONE});
         struct io_figures figures = figures_of(type, event);
         if (type->measure == TRANSFERS) {
-            figures.seconds = share_of_timer(run, &tree, event);
+            figures.seconds = share_of_timer(run, merged, event);
             use.has_estimated_times = true;
         }
         add_figures(&use.total[type->operation], figures);
@@ -120,8 +118,8 @@ struct io_use io_use_of(struct run *run, const thread_list *threads)
             uint32_t of_path =
                 index_add(&paths, (uint64_t)of_file << 32 | event->context, use.paths.count);
             if (of_path >= use.paths.count)
-                APPEND(use.paths, (struct io_entry){.file = copy_text(file),
-                                                    .path = path_text(run, &tree, event->context)});
+                APPEND(use.paths,
+                       (struct io_entry){.file = copy_text(file), .node = event->context});
             add_to_entry(&use.paths.items[of_path], type->operation, figures);
         }
         free(file);
@@ -130,7 +128,7 @@ struct io_use io_use_of(struct run *run, const thread_list *threads)
     SORT(use.paths, by_seconds);
     index_free(&files);
     index_free(&paths);
-    profile_free(&tree);
+
     return use;
 }
 
@@ -138,10 +136,8 @@ void io_use_free(struct io_use *use)
 {
     FOR_EACH (entry, use->files)
         free(entry->file);
-    FOR_EACH (entry, use->paths) {
+    FOR_EACH (entry, use->paths)
         free(entry->file);
-        free(entry->path);
-    }
     free(use->files.items);
     free(use->paths.items);
     *use = (struct io_use){0};

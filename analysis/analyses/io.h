@@ -2,7 +2,6 @@
 #pragma once
 
 #include "analysis/model/profile.h"
-#include "analysis/model/selection.h"
 
 enum io_operation {
     IO_READ,
@@ -20,7 +19,7 @@ struct io_figures {
 
 struct io_entry {
     char *file;
-    char *path; /* "main => save => write"; NULL in a file's total */
+    uint32_t node; /* of the merged profile; NONE in a file's total */
     struct io_figures operations[IO_OPERATION_COUNT];
     double seconds; /* of all the operations */
 };
@@ -37,7 +36,8 @@ struct io_use {
     LIST_OF(struct io_entry) paths; /* one for each file and call path */
 };
 
-struct io_use io_use_of(struct run *run, const thread_list *threads);
+bool has_io_events(const struct run *run);
+struct io_use io_use_of(const struct run *run, const struct profile *merged);
 void io_use_free(struct io_use *use);
 
 /* In bytes a second; 0 without any time. */

@@ -15,7 +15,7 @@ struct heap_figures {
 /* A call path, with sums over threads and processes. Frees are those made on the path; leaks and
    what was held belong to the path that allocated them. */
 struct heap_path {
-    char *path;      /* "main => solve" */
+    uint32_t node;   /* of the merged profile */
     uint32_t region; /* the last on the path */
     struct heap_figures figures;
 };
@@ -32,18 +32,13 @@ struct memory_use {
     bool tracks_leaks;           /* and some process reached its end, where they are found */
     struct memory_peak high_water;
     struct heap_figures total;
+    double process_count;
     LIST_OF(struct heap_path) paths; /* from the most bytes allocated down */
 };
 
-struct memory_use memory_use_of(struct run *run, const thread_list *threads);
+/* For a shared pass. The threads' merged profile is needed only if `tracks_heap` is set. */
+struct memory_use memory_use_begin(const struct run *run, const thread_list *threads);
+void memory_use_add(struct memory_use *use, const struct run *run, const struct thread *thread,
+                    const struct profile *profile);
+void memory_use_finish(struct memory_use *use, const struct run *run, const struct profile *merged);
 void memory_use_free(struct memory_use *use);
-
-enum heap_order {
-    HEAP_BY_BYTES,
-    HEAP_BY_CALLS,
-    HEAP_BY_PEAK,
-    HEAP_BY_LEAKS
-};
-
-/* Sorts the paths, largest first, and returns how many have any of that figure. */
-size_t memory_sort_paths(struct memory_use *use, enum heap_order order);

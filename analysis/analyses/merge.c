@@ -1,11 +1,5 @@
 #include "analysis/analyses/merge.h"
 
-struct merging {
-    struct profile sum;
-    struct index paths, events;
-    LIST_OF(uint32_t) places; /* of the thread's nodes, in the sum */
-};
-
 static bool is_same_step(const struct node *a, const struct node *b)
 {
     return a->parent == b->parent && a->region == b->region && a->caller == b->caller &&
@@ -71,26 +65,47 @@ static void add_events(struct merging *merging, const struct profile *profile)
     }
 }
 
+void merging_add(void *state, const struct thread *thread, const struct profile *profile)
+{
+    (void)thread;
+    struct merging *merging = state;
+    struct profile *sum = &merging->sum;
+    sum->metric_count = profile->metric_count;
+    add_tree(merging, profile);
+    add_events(merging, profile);
+    merging->roots_differ |=
+        profile->nodes.count && profile->nodes.items->region != sum->nodes.items->region;
+    FOR_EACH (row, profile->rows) {
+        struct row *total = profile_row(sum, row->region);
+        total->flags |= row->flags;
+        total->calls += row->calls;
+        total->child_calls += row->child_calls;
+        add_amounts(row_amounts(sum, total), row_amounts(profile, row), sum->metric_count);
+    }
+}
+
+struct profile merging_finish(struct merging *merging)
+{
+    struct profile *sum = &merging->sum;
+    sum->metric_count = merging->run->metrics.count;
+    sum->current = NONE;
+    profile_sum_events(sum);
+    if (merging->roots_differ) {
+        uint32_t first = sum->nodes.items->region;
+        sum->nodes.items->region =
+            run_add_region(merging->run, (struct region){KIND_ROOT, "(all threads)", "", 0, 0});
+        FOR_EACH (node, sum->nodes)
+            node->caller = node->caller == first ? sum->nodes.items->region : node->caller;
+    }
+    index_free(&merging->paths);
+    index_free(&merging->events);
+    free(merging->places.items);
+    return *sum;
+}
+
 struct profile merge_threads(struct run *run, const thread_list *threads)
 {
-    struct merging merging = {.sum = {.metric_count = run->metrics.count, .current = NONE}};
-    struct profile profile = {0}, *sum = &merging.sum;
-    FOR_EACH (thread, *threads) {
-        profile_load(&profile, run, *thread);
-        add_tree(&merging, &profile);
-        add_events(&merging, &profile);
-        FOR_EACH (row, profile.rows) {
-            struct row *total = profile_row(sum, row->region);
-            total->flags |= row->flags;
-            total->calls += row->calls;
-            total->child_calls += row->child_calls;
-            add_amounts(row_amounts(sum, total), row_amounts(&profile, row), sum->metric_count);
-        }
-    }
-    profile_sum_events(sum);
-    profile_free(&profile);
-    index_free(&merging.paths);
-    index_free(&merging.events);
-    free(merging.places.items);
-    return merging.sum;
+    struct merging merging = {.run = run};
+    visit_threads(run, threads, &(struct visitor){merging_add, &merging}, 1);
+    return merging_finish(&merging);
 }

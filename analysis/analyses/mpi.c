@@ -4,7 +4,6 @@
 #include <regex.h>
 
 #include "analysis/analyses/activity.h"
-#include "analysis/analyses/mpi_waiting.h"
 #include "analysis/support/text.h"
 #include "instrumentor/support/errors.h"
 
@@ -77,7 +76,7 @@ static struct mpi_usage *usage_for(struct mpi_summary *summary, const struct pro
 {
     size_t count = summary->ranks.count;
     if (!count || summary->ranks.items[count - 1].process != process)
-        APPEND(summary->ranks, (struct mpi_rank){process, {.wall = process->wall}});
+        APPEND(summary->ranks, (struct mpi_rank){.process = process});
     return &summary->ranks.items[summary->ranks.count - 1].usage;
 }
 
@@ -135,6 +134,7 @@ void mpi_summary_add(struct mpi_summary *summary, const struct run *run,
         const struct region *region = &run->regions.items[row->region];
         if (routine->class == MPI_CLASS_OTHER && (starts_mpi(region) || ends_mpi(region)))
             usage->start_and_end += time;
+        usage->start += starts_mpi(region) ? time : 0;
         routine->time += time;
         routine->calls += (double)row->calls;
     }
@@ -167,11 +167,17 @@ static int by_falling_time(const void *left, const void *right)
     return a->time != b->time ? COMPARE(b->time, a->time) : COMPARE(a->region, b->region);
 }
 
-void mpi_summary_finish(struct mpi_summary *summary, struct run *run)
+void mpi_summary_finish(struct mpi_summary *summary)
 {
-    FOR_EACH (rank, summary->ranks)
+    FOR_EACH (rank, summary->ranks) {
         move_completions(rank);
-    mpi_find_waiting(summary, run);
+        for (struct cursor in = process_content(rank->process, SECTION_MPI_SIZES);
+             cursor_left(&in);) {
+            size_t bin = cursor_index(&in, SIZE_BIN_COUNT);
+            summary->messages_by_size[bin] += (double)cursor_number(&in);
+        }
+    }
+
     struct mpi_usage *total = &summary->total;
     FOR_EACH (rank, summary->ranks) {
         struct mpi_usage *usage = &rank->usage;
@@ -180,28 +186,15 @@ void mpi_summary_finish(struct mpi_summary *summary, struct run *run)
             add_amounts(&total->classes[class], &usage->classes[class]);
         }
         add_amounts(&total->all, &usage->all);
-        total->wall += usage->wall;
+
         total->start_and_end += usage->start_and_end;
-        total->waiting += usage->waiting;
+
         total->messages += usage->messages;
         total->bytes_received += usage->bytes_received;
     }
     SORT(summary->routines, by_falling_time);
     for (uint32_t i = 0; i < summary->routines.count; i++)
         summary->routine_of_region.items[summary->routines.items[i].region] = i;
-}
-
-struct mpi_summary mpi_summary_of(struct run *run, const thread_list *threads)
-{
-    struct mpi_summary summary = {0};
-    struct profile profile = {0};
-    FOR_EACH (thread, *threads) {
-        profile_load(&profile, run, *thread);
-        mpi_summary_add(&summary, run, *thread, &profile);
-    }
-    profile_free(&profile);
-    mpi_summary_finish(&summary, run);
-    return summary;
 }
 
 void mpi_summary_free(struct mpi_summary *summary)

@@ -11,8 +11,9 @@ struct mpi_amounts {
 };
 
 struct mpi_usage {
-    double wall; /* of the rank; in a total, the sum over ranks */
+
     struct mpi_amounts all, classes[MPI_CLASS_COUNT];
+    double start;         /* the time in MPI_Init */
     double start_and_end; /* the time in MPI_Init and MPI_Finalize, a part of MPI_CLASS_OTHER's */
     /* The part of MPI_CLASS_COLLECTIVE's time spent waiting for other ranks; the rest is transfer.
      */
@@ -36,26 +37,24 @@ struct mpi_routine {
 struct mpi_wait {
     uint32_t region, caller;
     double calls, time, waiting;
-    const struct process *latest; /* the rank that waited least, so the others waited for it */
+    const struct process *latest; /* the rank that the others waited for; NULL if it is not clear */
 };
 
 struct mpi_summary {
     struct mpi_usage total;
-    LIST_OF(struct mpi_rank) ranks;       /* that called MPI, in order; empty if none did */
-    LIST_OF(struct mpi_routine) routines; /* by falling time */
-    LIST_OF(struct mpi_wait) waits;       /* by falling waiting */
-    bool knows_waiting;                   /* false for a foreign profile, or with no collective */
-    bool waiting_is_measured;             /* by barriers, not estimated from the fastest calls */
+    LIST_OF(struct mpi_rank) ranks;          /* that called MPI, in order; empty if none did */
+    LIST_OF(struct mpi_routine) routines;    /* by falling time */
+    LIST_OF(struct mpi_wait) waits;          /* by falling waiting */
+    double messages_by_size[SIZE_BIN_COUNT]; /* point-to-point and one-sided, by size_bin_of */
+    bool knows_waiting;       /* false for a foreign profile, or with no collective */
+    bool waiting_is_measured; /* by barriers, not estimated from the fastest calls */
     LIST_OF(uint32_t) routine_of_region;
 };
 
-struct mpi_summary mpi_summary_of(struct run *run, const thread_list *threads);
-
-/* The steps of mpi_summary_of, for a caller that loads the profiles itself. Start zeroed, and add
-   a process's threads one after another. */
+/* For a shared pass. Start zeroed, and add a process's threads one after another. */
 void mpi_summary_add(struct mpi_summary *summary, const struct run *run,
                      const struct thread *thread, const struct profile *profile);
-void mpi_summary_finish(struct mpi_summary *summary, struct run *run);
+void mpi_summary_finish(struct mpi_summary *summary);
 void mpi_summary_free(struct mpi_summary *summary);
 
 /* NULL if the region is no MPI routine that was called. */

@@ -90,17 +90,42 @@ static const struct fastest_calls *find_fastest_calls(struct run *run)
 
 /* Follows one of the summary's waits from rank to rank. */
 struct tally {
-    const struct process *process;
-    double waiting, least;
+    bool is_rooted;
+    const struct mpi_rank *rank;
+    double waiting, most, latests_waiting;
+    double least, second_least; /* of the ranks' leads */
 };
 
+/* In these, only some ranks have to wait for a late one. */
+static bool is_rooted(const char *routine)
+{
+    return !strcasestr(routine, "_all") && !strcasestr(routine, "barrier") &&
+           !strcasestr(routine, "reduce_scatter");
+}
+
+/* The latest rank waits least. In a rooted collective others pass straight through too, but they
+   then wait in some later call, so there a rank's lead is all its time in MPI. */
 static void close_tally(struct tally *tally, struct mpi_wait *wait)
 {
-    if (tally->process && (!wait->latest || tally->waiting < tally->least)) {
-        wait->latest = tally->process;
-        tally->least = tally->waiting;
+    if (!tally->rank)
+        return;
+    double lead =
+        tally->is_rooted ? tally->rank->usage.all.time - tally->rank->usage.start : tally->waiting;
+    tally->most = fmax(tally->most, tally->waiting);
+    tally->second_least = fmin(tally->second_least, fmax(lead, tally->least));
+    if (lead < tally->least) {
+        wait->latest = tally->rank->process;
+        tally->least = lead;
+        tally->latests_waiting = tally->waiting;
     }
     tally->waiting = 0;
+}
+
+/* Ranks that are late in turn wait about as long as each other. */
+static bool is_latest_clear(const struct tally *tally)
+{
+    return isfinite(tally->second_least) && 2 * tally->latests_waiting < tally->most &&
+           (!tally->is_rooted || 2 * (tally->second_least - tally->least) > tally->most);
 }
 
 static int by_falling_waiting(const void *left, const void *right)
@@ -119,28 +144,32 @@ void mpi_find_waiting(struct mpi_summary *summary, struct run *run)
     FOR_EACH (rank, summary->ranks) {
         const struct process *process = rank->process;
         for (struct cursor in = collectives_of(process); read_calls(&in, process, &calls);) {
-            double waiting = calls.is_measured
+            double waiting = calls.members < 2 ? 0
+                             : calls.is_measured
                                  ? fmin(calls.time, calls.measured_waiting)
                                  : fmax(0, calls.time - transfer_time(fastest, &calls));
-            summary->knows_waiting = true;
+            summary->knows_waiting = run->ranks > 1;
             summary->waiting_is_measured |= calls.is_measured;
             rank->usage.waiting += waiting;
             struct mpi_routine *routine = mpi_find_routine(summary, calls.region);
             if (routine)
                 routine->waiting += waiting;
+            if (calls.members < 2)
+                continue;
 
             uint32_t site = index_add(
                 &by_site, hash_number(hash_number(1, calls.region), calls.caller), tallies.count);
             if (site == tallies.count) {
-                APPEND(tallies, (struct tally){0});
+                APPEND(tallies, (struct tally){is_rooted(run->regions.items[calls.region].name),
+                                               .least = INFINITY, .second_least = INFINITY});
                 APPEND(summary->waits,
                        (struct mpi_wait){.region = calls.region, .caller = calls.caller});
             }
             struct mpi_wait *wait = &summary->waits.items[site];
             struct tally *tally = &tallies.items[site];
-            if (tally->process != process)
+            if (tally->rank != rank)
                 close_tally(tally, wait);
-            tally->process = process;
+            tally->rank = rank;
             tally->waiting += waiting;
             wait->calls += calls.count;
             wait->time += calls.time;
@@ -148,9 +177,13 @@ void mpi_find_waiting(struct mpi_summary *summary, struct run *run)
         }
         rank->usage.waiting =
             fmin(rank->usage.waiting, rank->usage.classes[MPI_CLASS_COLLECTIVE].time);
+        summary->total.waiting += rank->usage.waiting;
     }
-    for (size_t site = 0; site < tallies.count; site++)
+    for (size_t site = 0; site < tallies.count; site++) {
         close_tally(&tallies.items[site], &summary->waits.items[site]);
+        if (!is_latest_clear(&tallies.items[site]))
+            summary->waits.items[site].latest = NULL;
+    }
     SORT(summary->waits, by_falling_waiting);
 
     index_free(&by_site);

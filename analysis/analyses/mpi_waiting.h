@@ -1,7 +1,7 @@
-/* The part of mpi_summary_finish that parts waiting from transfer. */
+/* Parts the time in collectives into waiting and transfer. */
 #pragma once
 
 #include "analysis/analyses/mpi.h"
 
-/* Fills `waits`, and the `waiting` of each rank and routine. */
+/* Fills `waits` of a finished summary, and the `waiting` of its total, ranks and routines. */
 void mpi_find_waiting(struct mpi_summary *summary, struct run *run);

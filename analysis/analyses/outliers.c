@@ -2,9 +2,7 @@
 
 #include <math.h>
 
-#include "analysis/analyses/activity.h"
 #include "analysis/analyses/clusters.h"
-#include "analysis/analyses/totals.h"
 
 /* A cluster with fewer of the threads than this, or with one, is no class but outliers. */
 #define LEAST_CLASS_SHARE 0.005
@@ -16,9 +14,12 @@ enum {
 };
 
 struct measuring {
+    const struct survey *survey;
     struct yardstick yardstick;
     thread_list threads;       /* one for each point */
     LIST_OF(uint32_t) regions; /* one for each dimension */
+    LIST_OF(double) values;
+    size_t visited;
     struct point_set points;
     double longest;
 };
@@ -35,33 +36,14 @@ static int widest_first(const void *left, const void *right)
     return COMPARE(b->max - b->min, a->max - a->min) ?: COMPARE(b->max, a->max);
 }
 
-/* Returns their totals. A launcher's processes and a library's sleeping threads are left out. */
-static struct totals choose_threads(struct run *run, size_t metric, thread_list *threads)
-{
-    struct totals totals = {0};
-    struct profile profile = {0};
-    FOR_EACH (thread, run->threads) {
-        if (is_outside_job(run, thread->process) || !(thread->metric_mask >> metric & 1))
-            continue;
-        profile_load(&profile, run, thread);
-        struct thread_activity activity = thread->number
-                                              ? activity_of(run, thread, &profile)
-                                              : (struct thread_activity){.thread = thread};
-        if (profile.rows.count && !is_dormant(&activity))
-            totals_add(&totals, *APPEND(*threads, thread), &profile);
-    }
-    profile_free(&profile);
-    totals_finish(&totals, run);
-    return totals;
-}
-
 /* Those that vary most. MPI's start varies for reasons that are not the program's. */
-static void choose_regions(struct measuring *measuring, struct run *run, thread_list *threads)
+static void choose_regions(struct measuring *measuring)
 {
+    const struct run *run = measuring->survey->run;
     struct yardstick yardstick = measuring->yardstick;
-    struct totals totals = choose_threads(run, yardstick.metric, threads);
+
     LIST_OF(struct candidate) candidates = {0};
-    FOR_EACH (total, totals.regions) {
+    FOR_EACH (total, measuring->survey->totals.regions) {
         const struct metric_total *both = &total->metrics[yardstick.metric];
         if (!starts_mpi(&run->regions.items[total->region]))
             APPEND(candidates,
@@ -79,37 +61,41 @@ static void choose_regions(struct measuring *measuring, struct run *run, thread_
     if (largest)
         APPEND(measuring->regions, largest->region);
     free(candidates.items);
-    totals_free(&totals);
 }
 
-static struct measuring measure_threads(struct run *run, struct yardstick yardstick)
+/* A launcher's processes and a library's sleeping threads are left out. */
+static void measure_thread(void *state, const struct thread *thread, const struct profile *profile)
 {
-    struct measuring measuring = {.yardstick = yardstick};
-    thread_list threads = {0};
-    choose_regions(&measuring, run, &threads);
-
-    double *values = NEW_ARRAY(double, threads.count *measuring.regions.count), *next = values;
-    struct profile profile = {0};
-    FOR_EACH (thread, threads) {
-        profile_load(&profile, run, *thread);
-        APPEND(measuring.threads, *thread);
-        FOR_EACH (region, measuring.regions) {
-            const struct row *row = profile_find_row(&profile, *region);
-            struct amount amount =
-                row ? row_amounts(&profile, row)[yardstick.metric] : (struct amount){0};
-            *next++ = yardstick.is_inclusive ? amount.inclusive : amount.exclusive;
-        }
-        double whole = 0;
-        FOR_EACH (row, profile.rows)
-            whole += starts_mpi(&run->regions.items[row->region])
-                         ? 0
-                         : row_amounts(&profile, row)[yardstick.metric].exclusive;
-        measuring.longest = fmax(measuring.longest, whole);
+    struct measuring *measuring = state;
+    const struct run *run = measuring->survey->run;
+    const struct thread_activity *activity =
+        &measuring->survey->activities.items[measuring->visited++];
+    size_t metric = measuring->yardstick.metric;
+    if (is_outside_job(run, thread->process) || !(thread->metric_mask >> metric & 1) ||
+        !profile->rows.count || is_dormant(activity))
+        return;
+    APPEND(measuring->threads, thread);
+    FOR_EACH (region, measuring->regions) {
+        const struct row *row = profile_find_row(profile, *region);
+        struct amount amount = row ? row_amounts(profile, row)[metric] : (struct amount){0};
+        APPEND(measuring->values,
+               measuring->yardstick.is_inclusive ? amount.inclusive : amount.exclusive);
     }
-    profile_free(&profile);
-    free(threads.items);
-    measuring.points = (struct point_set){values, measuring.threads.count, measuring.regions.count};
-    return measuring;
+    double whole = metric ? 0 : activity->total - activity->mpi_start;
+    for (size_t i = 0; (metric || !activity->total) && i < profile->rows.count; i++)
+        whole += starts_mpi(&run->regions.items[profile->rows.items[i].region])
+                     ? 0
+                     : row_amounts(profile, &profile->rows.items[i])[metric].exclusive;
+    measuring->longest = fmax(measuring->longest, whole);
+}
+
+struct visitor outliers_begin(const struct survey *survey, struct yardstick yardstick)
+{
+    struct measuring *measuring = NEW_ARRAY(struct measuring, 1);
+    *measuring = (struct measuring){survey, .yardstick = yardstick};
+    choose_regions(measuring);
+    RESERVE(measuring->values, 1);
+    return (struct visitor){measure_thread, measuring};
 }
 
 static double size_of(const struct trait *trait)
@@ -176,13 +162,23 @@ static size_t count_classes(const cluster_list *clusters, size_t thread_count)
 
 struct outliers outliers_of(struct run *run, double tolerance)
 {
-    return outliers_by(run, tolerance, (struct yardstick){0});
+    thread_list threads = all_threads(run);
+    struct survey survey = survey_of(run, threads, SURVEY_TOTALS);
+    struct visitor visitor = outliers_begin(&survey, (struct yardstick){0});
+    visit_threads(run, &threads, &visitor, 1);
+    struct outliers outliers = outliers_finish(visitor, tolerance);
+    survey_free(&survey);
+    free(threads.items);
+    return outliers;
 }
 
-struct outliers outliers_by(struct run *run, double tolerance, struct yardstick yardstick)
+struct outliers outliers_finish(struct visitor visitor, double tolerance)
 {
-    struct measuring measuring = measure_threads(run, yardstick);
-    struct outliers result = {yardstick, .thread_count = measuring.threads.count};
+    struct measuring measuring = *(struct measuring *)visitor.state;
+    free(visitor.state);
+    measuring.points = (struct point_set){measuring.values.items, measuring.threads.count,
+                                          measuring.regions.count};
+    struct outliers result = {measuring.yardstick, .thread_count = measuring.threads.count};
     tolerance *= measuring.longest;
     cluster_list clusters =
         measuring.threads.items ? find_clusters(&measuring.points, tolerance) : (cluster_list){0};
@@ -210,7 +206,7 @@ struct outliers outliers_by(struct run *run, double tolerance, struct yardstick 
     }
     SORT(result.outliers, farthest_first);
     cluster_list_free(&clusters);
-    free((void *)measuring.points.values);
+    free(measuring.values.items);
     free(measuring.threads.items);
     free(measuring.regions.items);
     return result;

@@ -4,8 +4,7 @@
    fraction of the longest thread's time. */
 #pragma once
 
-#include "analysis/model/profile.h"
-#include "analysis/model/selection.h"
+#include "analysis/analyses/survey.h"
 
 #define USUAL_TOLERANCE 0.03
 
@@ -52,7 +51,8 @@ struct outliers {
 /* Threads closer than the tolerance are never told apart. */
 struct outliers outliers_of(struct run *run, double tolerance);
 
-/* The same by other amounts than the first metric's exclusive ones. Inclusive amounts overlap, so a
-   difference then counts once for each routine that it lies under. */
-struct outliers outliers_by(struct run *run, double tolerance, struct yardstick yardstick);
+/* The same for a shared pass over the threads of a survey that has totals, and by any amounts.
+   Inclusive ones overlap, so a difference then counts once for each routine that it lies under. */
+struct visitor outliers_begin(const struct survey *survey, struct yardstick yardstick);
+struct outliers outliers_finish(struct visitor visitor, double tolerance);
 void outliers_free(struct outliers *outliers);

@@ -54,24 +54,24 @@ static struct instance parse_instance(const char *name)
 }
 
 /* A bare number makes a series only in company: "level 1" and "level 2" are two phases. */
-static void find_instances(struct building *building)
+static struct instance *find_instances(const struct run *run)
 {
     enum {
         FEWEST_IN_SERIES = 3
     };
-    const struct run *run = building->run;
+    struct instance *instances = NEW_ARRAY(struct instance, run->regions.count);
     struct index stems = {0};
     uint32_t *first_with_stem = NEW_ARRAY(uint32_t, run->regions.count);
     size_t *members = NEW_ARRAY(size_t, run->regions.count);
     for (size_t i = 0; i < run->regions.count; i++) {
-        struct instance *instance = &building->instances[i];
+        struct instance *instance = &instances[i];
         if (run->regions.items[i].kind == KIND_PHASE)
             *instance = parse_instance(run->regions.items[i].name);
         if (instance->stem)
             members[first_with_stem[i] = index_add(&stems, hash_text(0, instance->stem), i)]++;
     }
     for (size_t i = 0; i < run->regions.count; i++) {
-        struct instance *instance = &building->instances[i];
+        struct instance *instance = &instances[i];
         if (!instance->is_bracketed && members[first_with_stem[i]] < FEWEST_IN_SERIES) {
             free(instance->stem);
             instance->stem = NULL;
@@ -80,6 +80,40 @@ static void find_instances(struct building *building)
     index_free(&stems);
     free(first_with_stem);
     free(members);
+    return instances;
+}
+
+static void renumber(const struct glossary *glossary, const uint32_t *joined, size_t count)
+{
+    FOR_EACH (region, glossary->regions)
+        *region = *region < count ? joined[*region] : *region;
+}
+
+void join_phase_instances(struct run *run)
+{
+    size_t count = run->regions.count;
+    struct instance *instances = find_instances(run);
+    uint32_t *joined = NEW_ARRAY(uint32_t, count);
+    bool has_any = false;
+    for (uint32_t i = 0; i < count; i++) {
+        joined[i] = i;
+        if (!instances[i].stem)
+            continue;
+        struct region all = run->regions.items[i];
+        all.name = run_own(run, format_text("%s[*]", instances[i].stem));
+        joined[i] = run_add_region(run, all);
+        has_any = true;
+        free(instances[i].stem);
+    }
+    const struct glossary *shared = NULL;
+    for (size_t i = 0; has_any && i < run->processes.count; i++) {
+        const struct process *process = &run->processes.items[i];
+        renumber(&process->own, joined, count);
+        if (process->shared && process->shared != shared)
+            renumber(shared = process->shared, joined, count);
+    }
+    free(instances);
+    free(joined);
 }
 
 static uint32_t find_phase(struct building *building, uint32_t parent, const char *name)
@@ -222,12 +256,20 @@ struct phases phases_of(struct run *run, const thread_list *threads, size_t metr
                         bool keeps_instances)
 {
     struct profile tree = merge_threads(run, threads);
+    struct phases phases = phases_in(run, &tree, metric, keeps_instances);
+    profile_free(&tree);
+    return phases;
+}
+
+struct phases phases_in(struct run *run, const struct profile *tree, size_t metric,
+                        bool keeps_instances)
+{
     size_t region_count = run->regions.count;
-    struct building building = {run, &tree, metric,
-                                .instances = NEW_ARRAY(struct instance, region_count)};
-    if (!keeps_instances)
-        find_instances(&building);
-    if (tree.nodes.count)
+    struct building building = {run, tree, metric,
+                                .instances = keeps_instances
+                                                 ? NEW_ARRAY(struct instance, region_count)
+                                                 : find_instances(run)};
+    if (tree->nodes.count)
         assign_nodes(&building, run);
     for (size_t i = 0; i < region_count; i++)
         free(building.instances[i].stem);
@@ -235,7 +277,6 @@ struct phases phases_of(struct run *run, const thread_list *threads, size_t metr
     index_free(&building.by_name);
     index_free(&building.iterations);
     index_free(&building.rows);
-    profile_free(&tree);
     return in_nested_order(building.phases);
 }
 

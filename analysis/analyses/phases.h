@@ -42,3 +42,11 @@ double phase_drift(const struct phase *phase);
 /* The iterations, with neighbours joined into at most `most` spans of like width. The caller frees
  `items`. */
 iteration_list phase_spans(const struct phase *phase, size_t most);
+
+/* From now on, a native run's threads load with one region, "step[*]", for all of a dynamic phase.
+ */
+void join_phase_instances(struct run *run);
+
+/* As phases_of, from threads that are merged already. */
+struct phases phases_in(struct run *run, const struct profile *tree, size_t metric,
+                        bool keeps_instances);

@@ -1,6 +1,7 @@
 #include "analysis/analyses/scaling.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "analysis/analyses/activity.h"
 #include "analysis/analyses/statistics.h"
@@ -67,38 +68,16 @@ static int longest_first(const void *left, const void *right)
     return COMPARE(b->last, a->last) ?: COMPARE(a->region, b->region);
 }
 
-static bool may_be_waiting(const struct region *region)
+static void choose_limiter(struct scaling *scaling)
 {
-    return region->kind == KIND_MPI || region->kind == KIND_WAIT;
-}
-
-/* Serial or uneven work shows twice: as itself, and as the others' waiting for it. Returns the part
-   of a run's time in MPI and in waits that is left when that is taken away. */
-static double unexplained_waiting(const struct series *series, size_t run)
-{
-    double waiting = 0, uneven = 0;
-    for (size_t entry = 0; entry < series->regions.count; entry++) {
-        const struct series_figures *figures = &series_row(series, &series->routines, entry)[run];
-        if (may_be_waiting(&series->regions.items[entry]))
-            waiting += figures->exclusive;
-        else
-            uneven += figures->exclusive - figures->mean;
-    }
-    return waiting > uneven ? 1 - uneven / waiting : 0;
-}
-
-static void choose_limiter(struct scaling *scaling, const timing_list *timings,
-                           const struct series *series)
-{
-    size_t widest = 0;
-    for (size_t run = 0; run < timings->count; run++)
-        widest = timings->items[run].cores > timings->items[widest].cores ? run : widest;
-    double unexplained = unexplained_waiting(series, widest);
-    double most = LEAST_EXCESS * scaling->points.items[scaling->points.count - 1].seconds;
+    const struct scaling_point *end = &scaling->points.items[scaling->points.count - 1];
+    double most = LEAST_EXCESS * end->seconds;
     FOR_EACH (routine, scaling->routines) {
-        double blame = routine->excess * (may_be_waiting(routine->region) ? unexplained : 1);
-        if (blame > most && !starts_mpi(routine->region)) {
-            most = blame;
+        routine->predicted =
+            end->repeats ? routine->last : model_value(&routine->model, end->cores);
+        routine->excess = routine->predicted - ideal(scaling, routine->seconds[0], end->cores);
+        if (routine->excess > most) {
+            most = routine->excess;
             scaling->limiter = routine;
         }
     }
@@ -108,14 +87,18 @@ static void add_routines(struct scaling *scaling, const timing_list *timings,
                          const struct series *series, const double *cores, const double *totals)
 {
     size_t count = scaling->measured_count;
-    const struct scaling_point *end = &scaling->points.items[scaling->points.count - 1];
+    struct series_weights *weights = NEW_ARRAY(struct series_weights, timings->count);
+    for (size_t run = 0; run < timings->count; run++)
+        weights[run] = series_weights(series, run);
     for (size_t entry = 0; entry < series->regions.count; entry++) {
+        if (starts_mpi(&series->regions.items[entry]) || ends_mpi(&series->regions.items[entry]))
+            continue;
         struct routine_scaling routine = {.region = &series->regions.items[entry],
                                           .seconds = NEW_ARRAY(double, count)};
         double sum = 0;
         for (size_t run = 0; run < timings->count; run++) {
             const struct scaling_point *point = point_at(scaling, timings->items[run].cores);
-            double seconds = series_row(series, &series->routines, entry)[run].exclusive;
+            double seconds = weighted_amount(series, entry, run, weights[run]);
             routine.seconds[point - scaling->points.items] += seconds / (double)point->repeats;
             sum += seconds;
         }
@@ -126,12 +109,30 @@ static void add_routines(struct scaling *scaling, const timing_list *timings,
         routine.last = routine.seconds[count - 1];
         routine.correlation = correlation(routine.seconds, totals, count);
         routine.model = fit_scaling_model(cores, routine.seconds, count);
-        routine.predicted = end->repeats ? routine.last : model_value(&routine.model, end->cores);
-        routine.excess = routine.predicted - ideal(scaling, routine.seconds[0], end->cores);
+
         APPEND(scaling->routines, routine);
     }
     SORT(scaling->routines, longest_first);
-    choose_limiter(scaling, timings, series);
+    free(weights);
+}
+
+/* The routines' own models see a small term that grows, which is lost in the total. So the total's
+   model is their sum, with one for the time that is in no routine. */
+static void add_up_models(struct scaling *scaling, const double *cores, const double *totals)
+{
+    size_t count = scaling->measured_count;
+    double *rest = memcpy(NEW_ARRAY(double, count), totals, count * sizeof *totals);
+    struct scaling_model sum = {0};
+    FOR_EACH (routine, scaling->routines) {
+        add_model(&sum, &routine->model);
+        for (size_t i = 0; i < count; i++)
+            rest[i] = fmax(0, rest[i] - routine->seconds[i]);
+    }
+    struct scaling_model of_rest = fit_scaling_model(cores, rest, count);
+    add_model(&sum, &of_rest);
+    finish_sum_of_models(&sum, cores, totals, count);
+    scaling->model = sum.term_count ? sum : scaling->model;
+    free(rest);
 }
 
 struct scaling scaling_of(const timing_list *timings, const struct series *series,
@@ -146,9 +147,12 @@ struct scaling scaling_of(const timing_list *timings, const struct series *serie
         totals[i] = scaling.points.items[i].seconds;
     }
     scaling.model = fit_scaling_model(cores, totals, count);
-    extrapolate(&scaling, request.reach);
     if (series)
         add_routines(&scaling, timings, series, cores, totals);
+    if (series && !series->is_inclusive && scaling.model.term_count)
+        add_up_models(&scaling, cores, totals);
+    extrapolate(&scaling, request.reach);
+    choose_limiter(&scaling);
     free(cores);
     free(totals);
     return scaling;

@@ -10,6 +10,9 @@
 /* What a model's error is multiplied by for each term, and for a shape that is seldom seen. */
 #define COST_OF_TERM 2.0
 #define COST_OF_RARITY 1.5
+/* A term of a sum is dropped if it stays below this part of it, up to this many times the cores. */
+#define LEAST_TERM 0.005
+#define FARTHEST_REACH 16
 
 struct term_shape {
     double power;
@@ -146,6 +149,34 @@ struct scaling_model fit_scaling_model(const double *cores, const double *second
     }
     free(points);
     return best;
+}
+
+void add_model(struct scaling_model *sum, const struct scaling_model *more)
+{
+    _Static_assert((int)SHAPE_COUNT == (int)MODEL_TERMS, "a sum has a place for each shape");
+    for (sum->term_count = 0; sum->term_count < SHAPE_COUNT; sum->term_count++)
+        sum->terms[sum->term_count].shape = &shapes[sum->term_count];
+    for (size_t t = 0; t < more->term_count; t++)
+        sum->terms[more->terms[t].shape - shapes].coefficient += more->terms[t].coefficient;
+}
+
+void finish_sum_of_models(struct scaling_model *sum, const double *cores, const double *seconds,
+                          size_t count)
+{
+    const double sizes[] = {cores[0], cores[count - 1], FARTHEST_REACH * cores[count - 1]};
+    struct scaling_model kept = {0};
+    for (const struct model_term *term = sum->terms; term < sum->terms + sum->term_count; term++) {
+        bool matters = false;
+        for (size_t i = 0; i < COUNT_OF(sizes); i++)
+            matters |= term->coefficient * shape_value(term->shape, sizes[i]) >
+                       LEAST_TERM * model_value(sum, sizes[i]);
+        if (matters)
+            kept.terms[kept.term_count++] = *term;
+    }
+    for (size_t i = 0; i < count; i++)
+        kept.error = hypot(kept.error,
+                           (model_value(&kept, cores[i]) / seconds[i] - 1) / sqrt((double)count));
+    *sum = kept;
 }
 
 char *model_text(const struct scaling_model *model)

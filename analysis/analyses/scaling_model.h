@@ -6,7 +6,7 @@
 #include <stddef.h>
 
 enum {
-    MODEL_TERMS = 3,
+    MODEL_TERMS = 11, /* a sum of models may have a term of every shape */
     LEAST_POINTS_FOR_MODEL = 3
 };
 
@@ -20,6 +20,12 @@ struct scaling_model {
 };
 
 struct scaling_model fit_scaling_model(const double *cores, const double *seconds, size_t count);
+
+/* Adds a model's terms to a sum, which starts zeroed. Finishing drops the terms that never matter,
+   and finds the sum's error against the measured times. */
+void add_model(struct scaling_model *sum, const struct scaling_model *more);
+void finish_sum_of_models(struct scaling_model *sum, const double *cores, const double *seconds,
+                          size_t count);
 
 /* NAN without a model. */
 double model_value(const struct scaling_model *model, double cores);

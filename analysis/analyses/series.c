@@ -4,9 +4,11 @@
 #include <stdio.h>
 
 #include "analysis/analyses/activity.h"
+#include "analysis/model/ending.h"
 #include "analysis/model/path_text.h"
 #include "analysis/support/text.h"
 #include "instrumentor/support/errors.h"
+#include "runtime/format/counted.h"
 
 static char *keep_text(struct series *series, const char *text)
 {
@@ -40,6 +42,9 @@ static uint64_t family_of(const struct region *region)
                            ? strstr(region->name, CONSTRUCT_PLACE_MARK)
                            : NULL;
     const char *line = mark ? strrchr(mark, ':') : NULL;
+    for (const char *at = region->name; region->kind == KIND_LOOP && (at = strstr(at, ", line "));
+         at++)
+        line = at;
     char *stem =
         must(strndup(region->name, line ? (size_t)(line - region->name) : strlen(region->name)));
     uint64_t family = hash_text(hash_text(is_routine(region) ? KIND_ROUTINE : region->kind, stem),
@@ -132,11 +137,18 @@ struct adding {
     struct series *series;
     struct run *run;
     size_t metric, position;
+    enum {
+        OF_METRIC,
+        OF_CALLS,
+        OF_MEMORY,
+        OF_OPERATIONS
+    } source;
     double ranks;   /* that are present; 1 outside a job */
     double sharers; /* of a plain mean; 1 for a sum */
     region_map routine_of_region;
     struct tallies routines, paths;
     LIST_OF(uint32_t) path_of_node;
+    activity_list activities;
 };
 
 /* The run's figure grows by what the thread adds to the most of any thread. */
@@ -165,13 +177,13 @@ static inline void add_figures(struct adding *adding, struct tallies *tallies, u
     tallies->table->entries.items[entry].flags |= flags;
     if (series->scope.kind != SERIES_SLOWEST) {
         sum->calls += (double)calls / adding->sharers;
-        sum->mean = sum->exclusive += amount.exclusive / adding->sharers;
+        sum->exclusive += amount.exclusive / adding->sharers;
         sum->inclusive += amount.inclusive / adding->sharers;
         return;
     }
     sum->calls += (double)calls / adding->ranks;
     double threads = (double)thread->process->thread_count;
-    sum->mean += amount.exclusive / (threads * adding->ranks);
+
     if (!series->is_time || kind == KIND_MPI || kind == KIND_WAIT) {
         double sharers = series->is_time && kind == KIND_WAIT ? threads : 1;
         sum->exclusive += amount.exclusive / (sharers * adding->ranks);
@@ -187,6 +199,22 @@ static inline void add_figures(struct adding *adding, struct tallies *tallies, u
         tally->of_thread = (struct amount){0};
     tally->thread = thread;
     add_work(tally, sum, amount);
+}
+
+static struct amount amount_of(const struct adding *adding, const struct amount *amounts,
+                               uint64_t calls)
+{
+    if (adding->source == OF_METRIC)
+        return amounts[adding->metric];
+    struct amount sum = {0};
+    if (adding->source == OF_CALLS)
+        sum.exclusive = sum.inclusive = (double)calls;
+    /* A counting run has its operations of each width one after another. */
+    for (size_t width = 0; adding->source == OF_OPERATIONS && width <= COUNTED_512; width++) {
+        sum.exclusive += amounts[adding->metric + width].exclusive;
+        sum.inclusive += amounts[adding->metric + width].inclusive;
+    }
+    return sum;
 }
 
 static uint32_t routine_of(const struct adding *adding, uint32_t region)
@@ -214,7 +242,7 @@ static void add_paths(struct adding *adding, const struct thread *thread,
             add_entry(series, &series->paths, step);
         adding->path_of_node.items[i] = path;
         add_figures(adding, &adding->paths, path, thread, node->calls, figure_flags_of(node->flags),
-                    node_amounts(profile, i)[adding->metric]);
+                    amount_of(adding, node_amounts(profile, i), node->calls));
     }
 }
 
@@ -229,6 +257,13 @@ static bool is_in_scope(const struct adding *adding, const struct thread *thread
 static double total_of(const struct adding *adding, double sum)
 {
     const struct series *series = adding->series;
+    if (adding->source == OF_MEMORY) {
+        FOR_EACH (process, adding->run->processes)
+            sum = fmax(sum, process->peak_memory);
+        if (sum == 0)
+            fail("%s does not record its memory", adding->run->path);
+        return sum;
+    }
     if (series->scope.kind == SERIES_SUM || series->scope.kind == SERIES_THREAD)
         return sum;
     if (!adding->metric && series->is_time)
@@ -236,24 +271,23 @@ static double total_of(const struct adding *adding, double sum)
     return sum / (series->scope.kind == SERIES_MEAN ? adding->sharers : adding->ranks);
 }
 
-/* Returns the cores that it kept busy. */
-static int add_process(struct adding *adding, const struct process *process,
-                       struct profile *profile)
+static void add_process(struct adding *adding, const struct process *process,
+                        struct profile *profile)
 {
-    int workers = 0, team = 0;
+
     for (size_t t = 0; t < process->thread_count; t++) {
         const struct thread *thread = &adding->run->threads.items[process->first_thread + t];
         if (!is_in_scope(adding, thread))
             continue;
         profile_load(profile, adding->run, thread);
         match_regions(adding->series, adding->run, &adding->routine_of_region);
-        struct thread_activity activity = activity_of(adding->run, thread, profile);
-        if (is_dormant(&activity))
+        if (is_dormant(APPEND(adding->activities, activity_of(adding->run, thread, profile))))
             continue;
-        workers += is_worker(&activity);
-        team += activity.is_in_team;
         FOR_EACH (row, profile->rows) {
-            struct amount amount = row_amounts(profile, row)[adding->metric];
+            /* How often a thread has to wait is a matter of chance. */
+            bool is_wait = adding->run->regions.items[row->region].kind == KIND_WAIT;
+            struct amount amount =
+                amount_of(adding, row_amounts(profile, row), is_wait ? 0 : row->calls);
             adding->series->runs.items[adding->position].total += amount.exclusive;
             if (routine_of(adding, row->region) != NONE)
                 add_figures(adding, &adding->routines, routine_of(adding, row->region), thread,
@@ -262,13 +296,32 @@ static int add_process(struct adding *adding, const struct process *process,
         if (adding->series->has_paths)
             add_paths(adding, thread, profile);
     }
-    return team ? team : workers ? workers : 1;
 }
 
 static bool leads_rank(const struct run *run, const struct process *process)
 {
     return process->rank >= 0 &&
            (process == run->processes.items || process[-1].rank != process->rank);
+}
+
+/* The cores that the run kept busy: a process's team, or else its working threads. Only ranks are
+   known to run at the same time. */
+static int count_cores(const struct run *run, activity_list *activities)
+{
+    choose_workers(run, activities);
+    int cores = 0, workers = 0, team = 0;
+    FOR_EACH (activity, *activities) {
+        const struct process *process = activity->thread->process;
+        workers += activity->is_worker;
+        team += activity->is_in_team;
+        if (activity + 1 < activities->items + activities->count &&
+            activity[1].thread->process == process)
+            continue;
+        int own = team ?: workers ?: 1;
+        cores = leads_rank(run, process) ? cores + own : !run->ranks && own > cores ? own : cores;
+        workers = team = 0;
+    }
+    return cores;
 }
 
 static void keep_facts(struct series *series, struct series_run *kept,
@@ -281,25 +334,39 @@ static void keep_facts(struct series *series, struct series_run *kept,
     free(facts.items);
 }
 
-static size_t choose_metric(struct series *series, const struct run *run)
+static void choose_metric(struct adding *adding)
 {
+    struct series *series = adding->series;
+    const struct run *run = adding->run;
     if (!series->metric)
         series->metric = keep_text(series, run->metrics.items[0].name);
-    uint32_t metric = run_require_metric(run, series->metric);
-    series->is_time = run->metrics.items[metric].is_time;
-    return metric;
+    static const char *const names[] = {
+        [OF_CALLS] = SERIES_CALLS, SERIES_MEMORY, SERIES_OPERATIONS};
+    for (unsigned source = OF_CALLS; source < COUNT_OF(names); source++)
+        if (!strcasecmp(series->metric, names[source]) &&
+            run_find_metric(run, series->metric) == NONE)
+            adding->source = source;
+    if (adding->source == OF_METRIC)
+        adding->metric = run_require_metric(run, series->metric);
+    if (adding->source == OF_OPERATIONS &&
+        (adding->metric = run_find_metric(run, "FLOPS_SCALAR")) + COUNTED_512 >= run->metrics.count)
+        fail("%s did not count operations; build with --prof-loops, and run with PROF_COUNT=1",
+             run->path);
+    series->is_time = adding->source == OF_METRIC && run->metrics.items[adding->metric].is_time;
+    series->is_bytes = adding->source == OF_MEMORY;
 }
 
 void series_add(struct series *series, struct run *run)
 {
     struct adding adding = {.series = series,
                             .run = run,
-                            .metric = choose_metric(series, run),
+
                             .position = series->runs.count,
                             .routines = {.table = &series->routines},
                             .paths = {.table = &series->paths}};
-    struct series_run *kept = APPEND(
-        series->runs, (struct series_run){.path = keep_text(series, run->path), .is_whole = true});
+    choose_metric(&adding);
+    struct series_run *kept =
+        APPEND(series->runs, (struct series_run){.path = keep_text(series, run->path)});
     struct profile profile = {0};
     FOR_EACH (process, run->processes)
         kept->ranks += leads_rank(run, process);
@@ -311,16 +378,16 @@ void series_add(struct series *series, struct run *run)
     FOR_EACH (process, run->processes) {
         if (is_outside_job(run, process))
             continue;
-        int cores = add_process(&adding, process, &profile);
+        add_process(&adding, process, &profile);
         first = first ? first : process;
-        kept->cores = leads_rank(run, process)             ? kept->cores + cores
-                      : !run->ranks && cores > kept->cores ? cores
-                                                           : kept->cores;
-        kept->is_whole &= process->state != STATE_RUNNING && process->state != STATE_ABORTED &&
-                          (process->state != STATE_SIGNALLED || process->is_forked);
     }
-    kept->is_whole &= kept->ranks == run->ranks && !run->damage.count;
+    kept->cores = count_cores(run, &adding.activities);
+    kept->is_whole = run_state(run) == RUN_FINISHED;
     kept->total = total_of(&adding, kept->total);
+    FOR_EACH (activity, adding.activities)
+        kept->start_and_end += adding.metric || !series->is_time
+                                   ? 0
+                                   : (activity->mpi_start + activity->mpi_end) / adding.ranks;
     kept->starved = starved_share(run);
     kept->condition = run_condition(run, NULL);
     sentence_list shortfalls = run_shortfalls(run);
@@ -332,6 +399,54 @@ void series_add(struct series *series, struct run *run)
     free(adding.routines.by_entry.items);
     free(adding.paths.by_entry.items);
     free(adding.path_of_node.items);
+    free(adding.activities.items);
+}
+
+static bool may_be_waiting(const struct region *region)
+{
+    return (region->kind == KIND_MPI && !starts_mpi(region) && !ends_mpi(region)) ||
+           region_wait_cause(region) != NOT_WAITING;
+}
+
+static bool starts_or_ends_mpi(const struct region *region)
+{
+    return starts_mpi(region) || ends_mpi(region);
+}
+
+struct series_weights series_weights(const struct series *series, size_t run)
+{
+    double work = 0, waiting = 0, room = series->runs.items[run].total;
+    for (size_t entry = 0; entry < series->regions.count; entry++) {
+        const struct region *region = &series->regions.items[entry];
+        double amount = series_row(series, &series->routines, entry)[run].exclusive;
+        if (starts_or_ends_mpi(region))
+            room -= amount;
+        else
+            *(may_be_waiting(region) ? &waiting : &work) += amount;
+    }
+    if (series->is_inclusive || work + waiting <= room * (1 + 1e-9))
+        return (struct series_weights){1, 1};
+    return (struct series_weights){fmin(1, fmax(0, room) / work),
+                                   room > work ? (room - work) / waiting : 0};
+}
+
+double weighted_amount(const struct series *series, size_t entry, size_t run,
+                       struct series_weights weights)
+{
+    const struct region *region = &series->regions.items[entry];
+    return series_row(series, &series->routines, entry)[run].exclusive *
+           (starts_or_ends_mpi(region) ? 1
+            : may_be_waiting(region)   ? weights.waiting
+                                       : weights.work);
+}
+
+void series_make_inclusive(struct series *series)
+{
+    FOR_EACH (figures, series->routines.figures)
+        figures->exclusive = figures->inclusive;
+    FOR_EACH (figures, series->paths.figures)
+        figures->exclusive = figures->inclusive;
+    series->is_inclusive = true;
 }
 
 char *series_path_text(const struct series *series, uint32_t path)

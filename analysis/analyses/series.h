@@ -9,7 +9,6 @@
 
 struct series_figures {
     double exclusive, inclusive, calls;
-    double mean; /* of the exclusive amount, over all threads */
 };
 
 /* A routine, or a call path that ends in one. */
@@ -29,6 +28,7 @@ struct series_run {
     double total;   /* the wall time; for another metric, its mean per rank */
     size_t threads; /* in the scope; for a sum or one thread, `total` is what they add up to */
     double starved; /* the share of the time that it waited for a CPU */
+    double start_and_end; /* the part of `total` that is MPI's */
     int ranks, cores;
     bool is_whole;         /* every rank is there and ran to its end */
     const char *shortfall; /* the first of run_shortfalls, or NULL */
@@ -54,14 +54,20 @@ struct series {
     const char *metric; /* NULL for the first run's first */
     bool has_paths;     /* cleared if a run has none */
     struct series_scope scope;
-    bool is_time;
+    bool is_time, is_bytes;
     LIST_OF(struct series_run) runs;
     LIST_OF(struct region) regions; /* as the latest run to have each names it */
+    bool is_inclusive;
     struct series_table routines, paths;
 
     struct index by_order, by_line, by_step;
     text_list texts;
 };
+
+/* Beside a run's own metrics, a series can be of these, which do not suffer from noise. */
+#define SERIES_CALLS "calls"
+#define SERIES_MEMORY "memory"         /* the peak of the largest process */
+#define SERIES_OPERATIONS "operations" /* of a counting run */
 
 /* Exits if the run lacks the metric. */
 void series_add(struct series *series, struct run *run);
@@ -73,6 +79,21 @@ static inline struct series_figures *series_row(const struct series *series,
 {
     return table->figures.items + entry * series->capacity;
 }
+
+/* Uneven or serial work shows twice in a run: as itself, and as the others' waiting for it. And
+   different routines may be slowest on different ranks. These are what the exclusive amounts of
+   work and of waiting must be multiplied by, so that they add up to no more than the run's total.
+ */
+struct series_weights {
+    double work, waiting;
+};
+
+struct series_weights series_weights(const struct series *series, size_t run);
+double weighted_amount(const struct series *series, size_t entry, size_t run,
+                       struct series_weights weights);
+
+/* The analyses of a series read its exclusive amounts; this puts the inclusive ones there. */
+void series_make_inclusive(struct series *series);
 
 /* "main => solve". The caller frees it. */
 char *series_path_text(const struct series *series, uint32_t path);

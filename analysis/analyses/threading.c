@@ -25,27 +25,8 @@ struct gathering {
     LIST_OF(size_t) last_waiter; /* by wait site: the last thread counted there, from 1 */
     LIST_OF(struct surroundings) surroundings;
     size_t processes_with_regions;
+    const struct process *process; /* at hand */
 };
-
-enum construct construct_of(const struct region *region)
-{
-    if (region->kind != KIND_OPENMP && region->kind != KIND_WAIT)
-        return NO_CONSTRUCT;
-    const char *mark = strstr(region->name, CONSTRUCT_PLACE_MARK);
-    size_t length = mark ? (size_t)(mark - region->name) : strlen(region->name);
-    for (enum construct each = 0; each < CONSTRUCT_COUNT; each++)
-        if (!strncmp(construct_label(each), region->name, length) && !construct_label(each)[length])
-            return each;
-    return NO_CONSTRUCT;
-}
-
-const char *wait_cause_name(enum wait_cause cause)
-{
-#define X(constant, words) words,
-    static const char *const names[] = {WAIT_CAUSES(X)};
-#undef X
-    return names[cause];
-}
 
 static enum construct construct_at(struct gathering *gathering, uint32_t region)
 {
@@ -95,9 +76,11 @@ static void add_node(struct gathering *gathering, const struct profile *profile,
         within.parallel == NONE ? NULL : &result->regions.items[within.parallel];
     double time = node_amounts(profile, index)[gathering->metric].exclusive;
     enum construct construct = construct_at(gathering, node->region);
-    enum wait_cause cause = construct_cause(construct);
+    enum wait_cause cause = construct != NO_CONSTRUCT
+                                ? construct_cause(construct)
+                                : region_wait_cause(&gathering->run->regions.items[node->region]);
     if (cause == NOT_WAITING) {
-        result->work += time;
+
         if (region) {
             region->work += time;
             gathering->tallies.items[within.parallel].of_thread += time;
@@ -105,8 +88,7 @@ static void add_node(struct gathering *gathering, const struct profile *profile,
         }
         return;
     }
-    result->waiting += time;
-    result->waiting_by_cause[cause] += time;
+
     if (cause != WAIT_IDLE && (node->calls || time > 0))
         add_wait(gathering, (struct wait_site){.region = node->region,
                                                .routine = within.routine,
@@ -116,7 +98,7 @@ static void add_node(struct gathering *gathering, const struct profile *profile,
     if (!region)
         return;
     region->waiting += time;
-    region->waiting_by_cause[cause] += time;
+
     /* Only the thread that starts a team forks. */
     if (construct == OMP_FORK) {
         region->instances += node->calls;
@@ -209,32 +191,44 @@ static void conclude(struct gathering *gathering)
     SORT(result->waits, longest_wait_first);
 }
 
-struct threading threading_of(struct run *run, const thread_list *threads)
+static void visit(void *state, const struct thread *thread, const struct profile *profile)
 {
-    return run->metrics.count && run->metrics.items[0].is_time ? threading_in(run, threads, 0)
-                                                               : (struct threading){0};
+    struct gathering *gathering = state;
+    if (gathering->process && gathering->process != thread->process)
+        end_process(gathering);
+    gathering->process = thread->process;
+    add_thread(gathering, thread, profile);
 }
 
-struct threading threading_in(struct run *run, const thread_list *threads, size_t metric)
+struct visitor threading_begin(const struct run *run, size_t metric)
 {
-    struct gathering gathering = {.run = run, .metric = metric};
-    struct profile profile = {0};
-    for (size_t i = 0; i < threads->count; i++) {
-        const struct thread *thread = threads->items[i];
-        profile_load(&profile, run, thread);
-        add_thread(&gathering, thread, &profile);
-        if (i + 1 == threads->count || threads->items[i + 1]->process != thread->process)
-            end_process(&gathering);
-    }
-    conclude(&gathering);
-    profile_free(&profile);
-    index_free(&gathering.region_index);
-    index_free(&gathering.wait_index);
-    free(gathering.constructs.items);
-    free(gathering.tallies.items);
-    free(gathering.last_waiter.items);
-    free(gathering.surroundings.items);
-    return gathering.result;
+    struct gathering *gathering = NEW_ARRAY(struct gathering, 1);
+    *gathering = (struct gathering){.run = run, .metric = metric};
+    return (struct visitor){visit, gathering};
+}
+
+struct threading threading_finish(struct visitor visitor)
+{
+    struct gathering *gathering = visitor.state;
+    end_process(gathering);
+    conclude(gathering);
+    struct threading result = gathering->result;
+    index_free(&gathering->region_index);
+    index_free(&gathering->wait_index);
+    free(gathering->constructs.items);
+    free(gathering->tallies.items);
+    free(gathering->last_waiter.items);
+    free(gathering->surroundings.items);
+    free(gathering);
+    return result;
+}
+
+bool has_threading(const struct run *run)
+{
+    FOR_EACH (region, run->regions)
+        if (region->kind == KIND_OPENMP || region_wait_cause(region) != NOT_WAITING)
+            return true;
+    return false;
 }
 
 void threading_free(struct threading *threading)

@@ -1,10 +1,9 @@
-/* How well threads were used: work beside waiting, the waits by cause and by place, the balance of
-   each parallel region, and serial time. Times are in seconds, summed over threads unless noted. */
+/* Where threads waited, the balance of each parallel region, and serial time. Times are in seconds,
+ * summed over threads unless noted. */
 #pragma once
 
-#include "analysis/model/profile.h"
-#include "analysis/model/selection.h"
-#include "runtime/format/constructs.h"
+#include "analysis/analyses/activity.h"
+#include "analysis/model/pass.h"
 
 /* One kind of wait in one routine. */
 struct wait_site {
@@ -24,7 +23,7 @@ struct parallel_region {
     uint32_t threads;   /* the most that took part in one process */
     double elapsed;     /* on the threads that started it, nested regions included */
     double work;
-    double waiting, waiting_by_cause[WAIT_CAUSE_COUNT];
+    double waiting;
     /* Of each process's threads, summed over the processes. */
     double mean_work, most_work;
     /* The part of the busiest thread's work that even sharing would save, from 0 to 1. */
@@ -34,8 +33,7 @@ struct parallel_region {
 struct threading {
     size_t thread_count, process_count;
     uint32_t widest_team; /* 0 without OpenMP */
-    double work;          /* all but these waits, so MPI and I/O too */
-    double waiting, waiting_by_cause[WAIT_CAUSE_COUNT];
+
     /* A first thread's time outside and inside parallel regions: means over the processes that have
        regions. */
     double serial, parallel;
@@ -43,14 +41,10 @@ struct threading {
     LIST_OF(struct wait_site) waits;         /* the longest first; idle time is not among them */
 };
 
-struct threading threading_of(struct run *run, const thread_list *threads);
-
-/* The same with another metric's amounts in place of the times. */
-struct threading threading_in(struct run *run, const thread_list *threads, size_t metric);
+/* For a shared pass. The amounts are those of one metric. Finishing frees the visitor's state. */
+struct visitor threading_begin(const struct run *run, size_t metric);
+struct threading threading_finish(struct visitor visitor);
 void threading_free(struct threading *threading);
 
-/* NO_CONSTRUCT for any other region. */
-enum construct construct_of(const struct region *region);
-
-/* Such as "locks and critical sections". */
-const char *wait_cause_name(enum wait_cause cause);
+/* Has the run OpenMP constructs, or waits between threads? */
+bool has_threading(const struct run *run);

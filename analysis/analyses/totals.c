@@ -49,8 +49,9 @@ static inline struct region_total *total_for(struct totals *totals, uint32_t reg
     return &totals->regions.items[*position];
 }
 
-void totals_add(struct totals *totals, const struct thread *thread, const struct profile *profile)
+void totals_add(void *state, const struct thread *thread, const struct profile *profile)
 {
+    struct totals *totals = state;
     if (!profile->rows.count)
         return;
     totals->thread_count++;
@@ -100,12 +101,7 @@ void totals_finish(struct totals *totals, const struct run *run)
 struct totals totals_of(struct run *run, const thread_list *threads)
 {
     struct totals totals = {0};
-    struct profile profile = {0};
-    FOR_EACH (thread, *threads) {
-        profile_load(&profile, run, *thread);
-        totals_add(&totals, *thread, &profile);
-    }
-    profile_free(&profile);
+    visit_threads(run, threads, &(struct visitor){totals_add, &totals}, 1);
     totals_finish(&totals, run);
     return totals;
 }

@@ -39,8 +39,8 @@ struct totals totals_of(struct run *run, const thread_list *threads);
    A process's threads must be next to each other in the list. */
 struct totals totals_by_process(struct run *run, const thread_list *threads);
 
-/* The steps of totals_of, for a caller that loads the profiles itself. Start zeroed. */
-void totals_add(struct totals *totals, const struct thread *thread, const struct profile *profile);
+/* The steps of totals_of, for a shared pass. Start with zeroed totals. */
+void totals_add(void *state, const struct thread *thread, const struct profile *profile);
 void totals_finish(struct totals *totals, const struct run *run);
 
 /* NULL if no thread was in the region. */

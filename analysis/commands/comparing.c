@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/readers/open.h"
 #include "analysis/support/text.h"
 
 void add_run_paths(path_list *paths, const char *argument, bool takes_all)

@@ -8,7 +8,9 @@
 
 static struct figure amount_text(const struct diff *diff, double amount)
 {
-    return diff->series->is_time ? as_duration(amount) : with_commas(amount);
+    return diff->series->is_time    ? as_duration(amount)
+           : diff->series->is_bytes ? as_bytes(amount)
+                                    : with_commas(amount);
 }
 
 static struct figure step_text(const struct diff *diff, const struct change *change)
@@ -51,13 +53,23 @@ static void print_total(const struct diff *diff)
     print_side(diff, "After", diff->series->runs.items + diff->before_count, total->after);
     print_name(stdout, diff->series->metric);
     printf(" changed by %s (%s): ", step_text(diff, total).text, ratio_text(total).text);
-    fputs(total->verdict == CHANGE_SLIGHT   ? "about the same"
+    if (diff->broken) {
+        fputs("no verdict, since ", stdout);
+        print_name(stdout, diff->broken->path);
+        puts(" is not a whole run.");
+        if (diff->broken->shortfall)
+            print_paragraph(stdout, "", diff->broken->shortfall);
+        return;
+    }
+    fputs(total->verdict <= CHANGE_SLIGHT   ? "about the same"
           : total->verdict == CHANGE_NOISE  ? "within the noise"
           : diff->series->is_time           ? change_verdict_name(total->verdict)
           : total->verdict == CHANGE_SLOWER ? "more"
                                             : "less",
           stdout);
-    if (isnan(total->chance))
+    if (isnan(total->chance) && !diff->series->is_time)
+        puts(".");
+    else if (isnan(total->chance))
         puts(".\nWith one run a side, change cannot be told from noise. Give repeats, as in\n"
              "prof diff A1 A2 A3 " DIVIDER " B1 B2 B3, or prof diff --all DIRECTORY DIRECTORY.");
     else
@@ -106,8 +118,9 @@ static void print_changes(const struct diff *diff, const char *what,
         if (change->verdict < CHANGE_SLOWER)
             continue;
         if (!count)
-            printf("\nCHANGES BY %s, exclusive:\n%12s %9s %12s %12s  Name\n", what, "Change", "",
-                   "Before", "After");
+            printf("\nCHANGES BY %s, %s:\n%12s %9s %12s %12s  Name\n", what,
+                   diff->series->is_inclusive ? "inclusive" : "exclusive", "Change", "", "Before",
+                   "After");
         if (count++ < limit)
             print_change(diff, table, change, limit);
     }
@@ -135,8 +148,10 @@ static void print_diff(const struct diff *diff, size_t limit)
 {
     print_caution(diff->series);
     print_total(diff);
-    print_changes(diff, "ROUTINE", &diff->series->routines, &diff->routines, limit);
-    if (diff->series->has_paths)
+    shorten_names(limit != SIZE_MAX);
+    if (!diff->series->is_bytes)
+        print_changes(diff, "ROUTINE", &diff->series->routines, &diff->routines, limit);
+    if (diff->series->has_paths && !diff->series->is_bytes)
         print_changes(diff, "CALL PATH", &diff->series->paths, &diff->paths, limit);
     print_facts(diff);
 }
@@ -149,12 +164,11 @@ struct gate {
 static struct gate apply_gate(const struct diff *diff, double fraction, const char *routine)
 {
     struct change change = diff->total;
-    if (routine && !diff_of_routine(diff, routine, &change))
+    if (routine && !diff->broken && !diff_of_routine(diff, routine, &change))
         fail("--routine: %s did not run on both sides; 'pprof -l' lists the names", routine);
     /* A run that crashed early would look fast. */
-    FOR_EACH (run, diff->series->runs)
-        if (!run->is_whole)
-            return (struct gate){false, format_text("%s is not a whole run", run->path)};
+    if (diff->broken)
+        return (struct gate){false, format_text("%s is not a whole run", diff->broken->path)};
     bool fails = change_exceeds(&change, fraction);
     return (struct gate){
         !fails, format_text("%s changed by %s, %s the limit of %g%%",
@@ -201,7 +215,7 @@ static size_t choose_runs(const operand_list *operands, bool takes_all, path_lis
 
 static int diff_main(const struct command *command, int argc, char **argv)
 {
-    bool as_json = false, takes_all = false;
+    bool as_json = false, takes_all = false, is_inclusive = false;
     const char *metric = NULL, *rows = NULL, *most = NULL, *routine = NULL;
     const struct command_option options[] = {
         ALL_RUNS_OPTION(takes_all),
@@ -209,7 +223,12 @@ static int diff_main(const struct command *command, int argc, char **argv)
          .text = &most},
         {0, "routine", "NAME", "apply --fail-over to this routine and its callees",
          .text = &routine},
-        {0, "metric", "NAME", "compare this, not the time", .text = &metric},
+        {0, "metric", "NAME",
+         "compare a counter, " SERIES_CALLS ", " SERIES_MEMORY " or " SERIES_OPERATIONS
+         ", not the time",
+         .text = &metric},
+        {0, "inclusive", NULL, "count each routine with all that it calls",
+         .is_set = &is_inclusive},
         ROWS_OPTION(rows),
         JSON_OPTION(as_json),
     };
@@ -221,6 +240,10 @@ static int diff_main(const struct command *command, int argc, char **argv)
     path_list paths = {0};
     size_t before_count = choose_runs(&operands, takes_all, &paths);
     struct series series = read_series(&paths, metric, true);
+    if (routine && series.is_bytes)
+        fail_usage("the peak of memory belongs to the whole run, so --routine cannot go with it");
+    if (is_inclusive)
+        series_make_inclusive(&series);
     struct diff diff = diff_of(&series, before_count);
     struct gate gate = most ? apply_gate(&diff, fraction, routine) : (struct gate){true, NULL};
     if (as_json)

@@ -3,9 +3,14 @@
 #include <limits.h>
 #include <unistd.h>
 
+#include "analysis/analyses/phases.h"
 #include "analysis/analyses/sleepers.h"
 #include "analysis/commands/command.h"
+#include "analysis/json/model.h"
 #include "analysis/readers/open.h"
+#include "analysis/tables/analysis.h"
+#include "analysis/tables/json.h"
+#include "analysis/tables/print.h"
 #include "analysis/views/tables.h"
 
 enum {
@@ -14,14 +19,15 @@ enum {
 };
 
 struct chosen_view {
-    const struct view *view;
-    const char *value;
+    const struct view *view; /* one of these two is set */
+    const struct analysis *analysis;
+    const char *flag, *value;
 };
 
 static struct {
     struct report report;
     struct table_choice tables;
-    bool is_sorted, lists_names, dumps;
+    bool is_sorted, lists_names, dumps, as_json;
     const char *rows, *metric, *run, *prefix;
     LIST_OF(const char *) formulas;
     LIST_OF(struct chosen_view) views;
@@ -49,7 +55,12 @@ static void take_rank(const struct command_option *option, const char *value)
 
 static void take_view(const struct command_option *option, const char *value)
 {
-    APPEND(request.views, (struct chosen_view){option->data, value});
+    APPEND(request.views, (struct chosen_view){option->data, NULL, option->name, value});
+}
+
+static void take_analysis(const struct command_option *option, const char *value)
+{
+    APPEND(request.views, (struct chosen_view){NULL, option->data, option->name, value});
 }
 
 static const struct command_option own_options[] = {
@@ -81,6 +92,8 @@ static const struct command_option own_options[] = {
     {0, "metrics", NULL, "all metrics side by side", .is_set = &request.tables.metrics_only},
     {0, "derive", "[NAME=]FORMULA", "add a metric such as IPC=PAPI_TOT_INS/PAPI_TOT_CYC",
      .take = take_formula},
+    {0, "json", NULL, "print --by, --events, --io, --memory, --mpi and --openmp as JSON",
+     .is_set = &request.as_json},
 };
 
 static void read_arguments(const struct command *command, int argc, char **argv)
@@ -91,6 +104,9 @@ static void read_arguments(const struct command *command, int argc, char **argv)
     FOR_EACH_REGISTERED (view, view)
         APPEND(options, (struct command_option){0, view->flag, view->value, view->help,
                                                 .take = take_view, .data = (void *)view});
+    FOR_EACH_REGISTERED (analysis, analysis)
+        APPEND(options, (struct command_option){0, analysis->name, analysis->value, analysis->help,
+                                                .take = take_analysis, .data = (void *)analysis});
     operand_list operands = parse_options(command, argc, argv, options.items, options.count);
     FOR_EACH (operand, operands) {
         if (**operand && !(*operand)[strspn(*operand, "0123456789")])
@@ -146,6 +162,62 @@ static void choose_metrics(struct report *report)
     }
 }
 
+static void refuse_what_is_ignored(const struct report *report)
+{
+    FOR_EACH (chosen, request.views) {
+        if (request.tables.metrics_only)
+            fail_usage("--%s cannot show a formula, or several metrics at once", chosen->flag);
+        if (report->metric &&
+            !(chosen->view ? chosen->view->follows_metric : chosen->analysis->follows_metric))
+            fail_usage("--%s has figures of its own, so it cannot show --metric %s", chosen->flag,
+                       request.metric);
+        if (request.as_json && chosen->view)
+            fail_usage("--%s has no JSON form; see 'prof export --help'", chosen->flag);
+    }
+    if (request.as_json && !request.views.count)
+        fail_usage("--json needs a view such as --by routine; 'prof export --format json' has the "
+                   "whole profile");
+}
+
+static void print_views(const struct report *report)
+{
+    unsigned needs = 0;
+    FOR_EACH (chosen, request.views)
+        needs |= chosen->analysis ? SURVEY_ACTIVITIES | chosen->analysis->needs : 0;
+    struct survey survey =
+        survey_of(report->run, needs ? report->threads : (thread_list){0}, needs);
+    json_t *json = request.as_json ? JSON_OF({"run", run_json(report->run)}) : NULL;
+    FOR_EACH (chosen, request.views) {
+        fputs(json ? "" : "\n", stdout);
+        if (chosen->view) {
+            chosen->view->print(report, chosen->value);
+            continue;
+        }
+        struct result result = {0};
+        chosen->analysis->answer(&(struct question){&survey, report->metric, chosen->value},
+                                 &result);
+        if (json)
+            JSON_ADD(json, {chosen->flag,
+                            result_json(&result, &survey,
+                                        (struct json_style){.row_limit = report->row_limit})});
+        else
+            print_result(&result, &survey,
+                         (struct text_style){report->row_limit, report->shows_locations});
+        result_free(&result);
+    }
+    if (json)
+        json_print(stdout, json);
+    survey_free(&survey);
+}
+
+static bool asks_for_phases(void)
+{
+    FOR_EACH (chosen, request.views)
+        if (starts_with(chosen->flag, "phase"))
+            return true;
+    return false;
+}
+
 static void choose_length(struct report *report)
 {
     request.tables.each_thread |= request.nodes.count;
@@ -153,9 +225,10 @@ static void choose_length(struct report *report)
     report->is_brief =
         !(request.is_sorted || report->is_reversed || tables->summaries_only || tables->extremes ||
           tables->each_thread || report->shows_locations || report->plain_milliseconds);
-    report->row_limit = row_limit(request.rows, request.views.count ? VIEW_ROWS
-                                                : report->is_brief  ? TABLE_ROWS
-                                                                    : SIZE_MAX);
+    report->row_limit = row_limit(request.rows, request.as_json       ? SIZE_MAX
+                                                : request.views.count ? VIEW_ROWS
+                                                : report->is_brief    ? TABLE_ROWS
+                                                                      : SIZE_MAX);
     report->is_limit_asked = request.rows;
     report->is_brief &= report->row_limit != SIZE_MAX;
 }
@@ -166,6 +239,9 @@ static int report_main(const struct command *command, int argc, char **argv)
     read_arguments(command, argc, argv);
     choose_length(report);
     report->run = run_open(request.run);
+    if (!request.dumps && !request.lists_names && !asks_for_phases())
+        join_phase_instances(report->run);
+    shorten_names(report->row_limit != SIZE_MAX && !request.dumps && !request.lists_names);
     if (!request.tables.each_thread && !request.dumps) {
         struct index sleepers = remove_sleepers(report->run);
         report->sleepers = sleepers.count;
@@ -173,18 +249,16 @@ static int report_main(const struct command *command, int argc, char **argv)
     }
     report->threads = chosen_threads(report->run);
     choose_metrics(report);
+    refuse_what_is_ignored(report);
     if (request.lists_names)
         print_names(report);
     else if (request.dumps)
         print_dump(report);
-    else if (request.views.count)
-        print_header(report, NULL);
-    else
+    else if (!request.views.count)
         print_tables(report, &request.tables);
-    FOR_EACH (chosen, request.views) {
-        putchar('\n');
-        chosen->view->print(report, chosen->value);
-    }
+    else if (!request.as_json)
+        print_header(report, NULL);
+    print_views(report);
     run_close(report->run);
     return 0;
 }

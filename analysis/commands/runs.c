@@ -68,8 +68,15 @@ static struct figure local_time(const char *utc)
                                                        : (struct figure){""};
 }
 
-static void print_table(const json_t *runs)
+static void print_table(json_t *runs)
 {
+    size_t position;
+    json_t *each;
+    json_array_foreach (runs, position, each) {
+        double status = json_number_value(json_object_get(each, "exit_status"));
+        if (status != 0 && !strcmp(listed_text(each, "state"), "finished"))
+            JSON_ADD(each, {"state", json_text_taken(format_text("exit %.0f", status))});
+    }
     struct {
         const char *member, *heading;
         int width;

@@ -132,7 +132,7 @@ static timing_list timings_of(const struct series *series, const char *cores)
         fail("%s did not measure time", series->runs.items[0].path);
     timing_list timings = {0};
     FOR_EACH (run, series->runs)
-        APPEND(timings, (struct timing){run->cores, run->total});
+        APPEND(timings, (struct timing){run->cores, run->total - run->start_and_end});
     if (!cores)
         return timings;
     char *list = copy_text(cores), *rest = list;
@@ -198,10 +198,16 @@ static int scale_main(const struct command *command, int argc, char **argv)
         put_scaling(&document, &scaling, limit);
         json_end(&document);
     } else {
+        shorten_names(limit != SIZE_MAX);
         print_caution(&series);
         print_points(&scaling);
         if (has_runs) {
             print_routines(&scaling, limit);
+            putchar('\n');
+            print_paragraph(
+                stdout, "",
+                "A routine's time is that of its slowest thread. MPI and waits are means, less "
+                "what uneven work explains. MPI's start and end are left out.");
             print_limiter(&scaling);
         }
     }

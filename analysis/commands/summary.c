@@ -11,16 +11,10 @@ static int summary_main(const struct command *command, int argc, char **argv)
     };
     struct run *run =
         run_open(parse_options_and_run(command, argc, argv, options, COUNT_OF(options)));
-    if (is_brief && !as_json) {
-        print_brief_summary(stdout, run);
-    } else {
-        struct summary summary = summary_of(run);
-        if (as_json)
-            json_print(stdout, summary_json(&summary));
-        else
-            print_summary(stdout, &summary);
-        summary_free(&summary);
-    }
+    print_summary(stdout, run,
+                  as_json    ? SUMMARY_AS_JSON
+                  : is_brief ? SUMMARY_IN_BRIEF
+                             : SUMMARY_AS_PAGE);
     run_close(run);
     return 0;
 }

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "analysis/readers/locate.h"
+#include "analysis/readers/open.h"
 #include "instrumentor/support/files.h"
 
 static struct run *read_newest(const char *directory)

@@ -20,7 +20,7 @@ static json_t *use_json(const struct run *run, const struct gpu_use *use, size_t
 
 static json_t *scope_json(struct page *page, const struct page_scope *scope)
 {
-    struct gpu_use use = gpu_use_of(page->run, &scope->threads);
+    struct gpu_use use = gpu_use_of(page->run, &scope->survey.threads);
     size_t most = scope->most_rows < MOST_ROWS ? scope->most_rows : MOST_ROWS;
     json_t *json = use.process_count ? use_json(page->run, &use, most) : NULL;
     gpu_use_free(&use);
@@ -32,5 +32,5 @@ static json_t *gather(struct page *page)
     return page_by_process(page, scope_json);
 }
 
-static const struct page_section gpu_section = {"gpu", gather};
+static const struct page_section gpu_section = {"gpu", .gather = gather};
 REGISTER(page_section, gpu_section);

@@ -36,23 +36,23 @@ static void describe_work(const struct survey *survey, const struct gpu_use *use
         wall += device->process->wall;
         peak = fmax(peak, device->peak_memory);
     }
-    add_figure(section, "busy", "device busy", UNIT_FRACTION, busy / wall,
+    add_figure(&section->result, "busy", "device busy", UNIT_FRACTION, busy / wall,
                copy_text(use->devices.count > 1 ? "of the run, on average" : "of the run"));
     const struct gpu_figures *kernels = &use->totals[GPU_KERNEL], *copies = &use->totals[GPU_COPY];
     const struct gpu_work *top = heaviest(use, GPU_KERNEL);
     if (top)
-        add_figure(section, "kernels", "kernels", UNIT_SECONDS, kernels->seconds,
+        add_figure(&section->result, "kernels", "kernels", UNIT_SECONDS, kernels->seconds,
                    format_text("in %s launch%s; most in %s",
                                with_commas((double)kernels->count).text,
                                kernels->count > 1 ? "es" : "", name_of(survey, top->region)));
     if (copies->count)
-        add_figure(section, "copies", "copies", UNIT_SECONDS, copies->seconds,
+        add_figure(&section->result, "copies", "copies", UNIT_SECONDS, copies->seconds,
                    format_text("%s at %s", as_bytes(copies->bytes).text,
                                figure_text(UNIT_BYTES_PER_SECOND, gpu_bandwidth(copies)).text));
-    add_figure(section, "host", "host in CUDA calls", UNIT_SECONDS, use->in_calls,
+    add_figure(&section->result, "host", "host in CUDA calls", UNIT_SECONDS, use->in_calls,
                format_text("%s launching, %s synchronising", as_duration(use->launching).text,
                            as_duration(use->synchronising).text));
-    add_figure(section, "memory", "peak device memory", UNIT_BYTES, peak, NULL);
+    add_figure(&section->result, "memory", "peak device memory", UNIT_BYTES, peak, NULL);
 }
 
 static void describe(const struct survey *survey, struct summary_section *section)
@@ -61,8 +61,9 @@ static void describe(const struct survey *survey, struct summary_section *sectio
     if (use.devices.count)
         describe_work(survey, &use, section);
     FOR_EACH (caution, use.cautions) {
-        char *earlier = section->note;
-        section->note = format_text("%s%s%s", earlier ? earlier : "", earlier ? " " : "", *caution);
+        char *earlier = section->result.note;
+        section->result.note =
+            format_text("%s%s%s", earlier ? earlier : "", earlier ? " " : "", *caution);
         free(earlier);
     }
     gpu_use_free(&use);
@@ -170,7 +171,7 @@ static void find_idle(const struct survey *survey, const struct gpu_use *use,
                            as_duration(idle).text, 100 * idle / busiest->span),
                "Move the host's work to the device, or overlap the two: launch first, and "
                "synchronise as late as possible.",
-               "gpu"});
+               .view = "gpu"});
 }
 
 static void find(const struct survey *survey, finding_list *findings)

@@ -213,6 +213,7 @@ static void print_gpu(const struct report *report, const char *value)
     gpu_use_free(&use);
 }
 
-static const struct view gpu = {
-    "gpu", NULL, "kernels, copies and CUDA calls, by stream and call path", print_gpu};
+static const struct view gpu = {"gpu", NULL,
+                                "kernels, copies and CUDA calls, by stream and call path",
+                                print_gpu, .follows_metric = false};
 REGISTER(view, gpu);

@@ -32,10 +32,21 @@ static json_t *membership_json(const struct run *run, const struct outliers *fou
     return places;
 }
 
-static json_t *found_json(const struct run *run, const struct outliers *found)
+static void name_traits(struct page *page, const struct traits *traits)
 {
+    for (size_t i = 0; i < traits->count; i++)
+        page_name_region(page, traits->items[i].region);
+}
+
+static json_t *found_json(struct page *page, const struct outliers *found)
+{
+    const struct run *run = page->run;
     struct outliers listed = *found;
     listed.outliers = FIRST_OF(found->outliers, MOST_OUTLIERS / (2 * run->metrics.count));
+    FOR_EACH (each, listed.classes)
+        name_traits(page, &each->traits);
+    FOR_EACH (each, listed.outliers)
+        name_traits(page, &each->traits);
     json_t *json = outliers_json(run, &listed), *class;
     size_t i;
     json_array_foreach (json_object_get(json, "classes"), i, class)
@@ -47,24 +58,14 @@ static json_t *found_json(const struct run *run, const struct outliers *found)
         {"left_out", json_figure((double)(found->outliers.count - listed.outliers.count))});
 }
 
-static json_t *measured_json(struct page *page, struct yardstick yardstick)
-{
-    if (!yardstick.metric && !yardstick.is_inclusive)
-        return found_json(page->run, &page->outliers);
-    struct outliers found = outliers_by(page->run, USUAL_TOLERANCE, yardstick);
-    json_t *json = found_json(page->run, &found);
-    outliers_free(&found);
-    return json;
-}
-
 static json_t *gather_classes(struct page *page)
 {
-    if (!page->outliers.classes.count)
+    if (!page->outliers || !page->outliers->classes.count)
         return NULL;
     return JSON_BY_METRIC(m, page->run,
-                          JSON_OF({"exclusive", measured_json(page, (struct yardstick){m, false})},
-                                  {"inclusive", measured_json(page, (struct yardstick){m, true})}));
+                          JSON_OF({"exclusive", found_json(page, &page->outliers[2 * m])},
+                                  {"inclusive", found_json(page, &page->outliers[2 * m + 1])}));
 }
 
-static const struct page_section classes_section = {"classes", gather_classes};
+static const struct page_section classes_section = {"classes", .gather = gather_classes};
 REGISTER(page_section, classes_section);

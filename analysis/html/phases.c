@@ -18,14 +18,14 @@ static int by_exclusive(const void *left, const void *right)
     return COMPARE(b->amount.exclusive, a->amount.exclusive);
 }
 
-static json_t *routines_json(const struct profile *flat, size_t metric)
+static json_t *routines_json(struct page *page, const struct profile *flat, size_t metric)
 {
     LIST_OF(struct phase_row) rows = {0};
     FOR_EACH (row, flat->rows)
         APPEND(rows, (struct phase_row){row, row_amounts(flat, row)[metric]});
     SORT(rows, by_exclusive);
     json_t *json = JSON_EACH(each, FIRST_OF(rows, ROUTINES_IN_PHASE),
-                             JSON_OF({"region", json_integer(each->row->region)},
+                             JSON_OF({"region", page_region(page, each->row->region)},
                                      {"flags", json_integer(each->row->flags)},
                                      {"calls", json_figure((double)each->row->calls)},
                                      {"exclusive", json_figure(each->amount.exclusive)},
@@ -45,22 +45,23 @@ static json_t *iterations_json(const struct phase *phase, size_t most)
     return json;
 }
 
-static json_t *phase_json(const struct phase *phase, size_t metric, size_t most_iterations)
+static json_t *phase_json(struct page *page, const struct phase *phase, size_t metric,
+                          size_t most_iterations)
 {
     return JSON_OF(
         {"name", json_text(phase->name)}, {"depth", json_integer(phase->depth)},
         {"calls", json_figure((double)phase->calls)}, {"inclusive", json_figure(phase->inclusive)},
         {"exclusive", json_figure(phase->own)}, {"drift", json_figure(phase_drift(phase))},
-        {"rows", routines_json(&phase->flat, metric)},
+        {"rows", routines_json(page, &phase->flat, metric)},
         {"iterations", iterations_json(phase, most_iterations)});
 }
 
 static json_t *metric_json(struct page *page, const struct page_scope *scope, size_t metric)
 {
-    struct phases phases = phases_of(page->run, &scope->threads, metric, false);
+    struct phases phases = phases_in(page->run, &scope->survey.merged, metric, false);
     size_t most = 1 + scope->most_rows / 5;
     json_t *json = JSON_TABLE(phase, phases.list, phases.list.count, most,
-                              phase_json(phase, metric, scope->most_rows));
+                              phase_json(page, phase, metric, scope->most_rows));
     phases_free(&phases);
     return json;
 }
@@ -72,11 +73,11 @@ static json_t *scope_json(struct page *page, const struct page_scope *scope)
 
 static json_t *gather_phases(struct page *page)
 {
-    FOR_EACH (node, page->merged.nodes)
+    FOR_EACH (node, page->all.survey.merged.nodes)
         if (page->run->regions.items[node->region].kind == KIND_PHASE)
             return page_by_scope(page, scope_json);
     return NULL;
 }
 
-static const struct page_section phases_section = {"phases", gather_phases};
+static const struct page_section phases_section = {"phases", .gather = gather_phases};
 REGISTER(page_section, phases_section);

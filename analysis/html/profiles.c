@@ -7,18 +7,25 @@
 #include "analysis/html/routine_choice.h"
 #include "analysis/support/text.h"
 
-size_t profile_figure_count(const struct profile *profile)
+/* Of the working threads' whole. */
+static json_t *shares_json(const struct survey *survey, const struct routine_choice *choice,
+                           size_t metric)
 {
-    size_t most = most_profile_rows(profile->metric_count);
-    return FIRST_OF(profile->rows, most).count * (3 + 2 * profile->metric_count) +
-           FIRST_OF(profile->nodes, most).count * (4 + 9 * profile->metric_count);
+    double whole = whole_amount(survey, metric);
+    return JSON_OF({"exclusive",
+                    JSON_COLUMN(row, choice->kept,
+                                working_amount(survey, (*row)->region, metric).exclusive / whole)},
+                   {"inclusive",
+                    JSON_COLUMN(row, choice->kept,
+                                working_amount(survey, (*row)->region, metric).inclusive / whole)});
 }
 
-static json_t *rows_json(const struct run *run, const struct profile *profile,
+static json_t *rows_json(struct page *page, const struct profile *profile,
                          const struct routine_choice *choice)
 {
+    const struct run *run = page->run;
     return JSON_OF(
-        {"region", JSON_COLUMN(row, choice->kept, (*row)->region)},
+        {"region", JSON_REGIONS(page, row, choice->kept, (*row)->region)},
         {"flags", JSON_COLUMN(row, choice->kept, (*row)->flags)},
         {"calls", JSON_COLUMN(row, choice->kept, (*row)->calls)},
         {"exclusive",
@@ -115,8 +122,9 @@ static path_choice widest_paths(const struct profile *profile, const double *wid
     return paths;
 }
 
-static json_t *tree_json(const struct run *run, const struct profile *profile)
+static json_t *tree_json(struct page *page, const struct profile *profile)
 {
+    const struct run *run = page->run;
     const struct node *nodes = profile->nodes.items;
     double *widths = widths_of(profile);
     path_choice paths = widest_paths(profile, widths);
@@ -127,7 +135,7 @@ static json_t *tree_json(const struct run *run, const struct profile *profile)
         {"parent",
          JSON_EACH(path, paths,
                    path->node ? json_integer(places[nodes[path->node].parent]) : json_null())},
-        {"region", JSON_COLUMN(path, paths, nodes[path->node].region)},
+        {"region", JSON_REGIONS(page, path, paths, nodes[path->node].region)},
         {"flags", JSON_COLUMN(path, paths, figure_flags_of(nodes[path->node].flags))},
         {"calls", JSON_COLUMN(path, paths, nodes[path->node].calls)},
         {"exclusive",
@@ -145,12 +153,12 @@ static json_t *tree_json(const struct run *run, const struct profile *profile)
     return tree;
 }
 
-static json_t *edges_json(const struct profile *profile, size_t metric)
+static json_t *edges_json(struct page *page, const struct profile *profile, size_t metric)
 {
     edge_list all = call_graph(profile, metric);
     edge_list edges = FIRST_OF(all, most_profile_rows(profile->metric_count));
-    json_t *columns = JSON_OF({"caller", JSON_COLUMN(edge, edges, edge->caller)},
-                              {"region", JSON_COLUMN(edge, edges, edge->callee)},
+    json_t *columns = JSON_OF({"caller", JSON_REGIONS(page, edge, edges, edge->caller)},
+                              {"region", JSON_REGIONS(page, edge, edges, edge->callee)},
                               {"flags", JSON_COLUMN(edge, edges, edge->flags)},
                               {"calls", JSON_COLUMN(edge, edges, edge->calls)},
                               {"exclusive", JSON_COLUMN(edge, edges, edge->amount.exclusive)},
@@ -163,21 +171,21 @@ static json_t *edges_json(const struct profile *profile, size_t metric)
 static json_t *scope_json(struct page *page, const struct page_scope *scope)
 {
     struct run *run = page->run;
-    struct profile own = {0};
-    const struct profile *profile = scope->is_all ? &page->merged : &own;
+    const struct profile *profile = &scope->survey.merged;
     uint32_t measured = 0;
-    FOR_EACH (thread, scope->threads)
+    FOR_EACH (thread, scope->survey.threads)
         measured |= (*thread)->metric_mask;
-    if (!scope->is_all)
-        profile_load(&own, run, scope->threads.items[0]);
+
     struct routine_choice choice = choose_routines(profile);
-    json_t *figures =
-        JSON_OF({"measured", JSON_BY_METRIC(m, run, json_boolean(measured >> m & 1))},
-                {"rows", rows_json(run, profile, &choice)},
-                {"rest", rest_json(run, profile, &choice)}, {"tree", tree_json(run, profile)},
-                {"edges", JSON_BY_METRIC(m, run, edges_json(profile, m))});
+    json_t *figures = JSON_OF(
+        {"measured", JSON_BY_METRIC(m, run, json_boolean(measured >> m & 1))},
+        {"rows", rows_json(page, profile, &choice)},
+        {"shares",
+         scope->is_all ? JSON_BY_METRIC(m, run, shares_json(&scope->survey, &choice, m)) : NULL},
+        {"rest", rest_json(run, profile, &choice)}, {"tree", tree_json(page, profile)},
+        {"edges", JSON_BY_METRIC(m, run, edges_json(page, profile, m))});
     routine_choice_free(&choice);
-    profile_free(&own);
+
     return figures;
 }
 
@@ -197,12 +205,13 @@ static json_t *gather_profiles(struct page *page)
     static const char *const of_paths[] = {"flame", "tree", "graph"}, *const of_rows[] = {
                                                                           "routines", "source"};
     for (size_t i = 0; i < COUNT_OF(of_paths); i++)
-        note_cut(page, of_paths[i], page->merged.nodes.count, "call paths",
+        note_cut(page, of_paths[i], page->all.survey.merged.nodes.count, "call paths",
                  "their callers' inclusive figures");
     for (size_t i = 0; i < COUNT_OF(of_rows); i++)
-        note_cut(page, of_rows[i], page->merged.rows.count, "routines", "shares and sums");
+        note_cut(page, of_rows[i], page->all.survey.merged.rows.count, "routines",
+                 "shares and sums");
     return page_by_scope(page, scope_json);
 }
 
-static const struct page_section profiles = {"profiles", gather_profiles};
+static const struct page_section profiles = {"profiles", .gather = gather_profiles};
 REGISTER(page_section, profiles);

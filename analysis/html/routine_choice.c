@@ -61,3 +61,10 @@ void routine_choice_free(struct routine_choice *choice)
     free(choice->kept.items);
     free(choice->left_out.items);
 }
+
+size_t profile_figure_count(const struct profile *profile)
+{
+    size_t most = most_profile_rows(profile->metric_count);
+    return FIRST_OF(profile->rows, most).count * (3 + 2 * profile->metric_count) +
+           FIRST_OF(profile->nodes, most).count * (4 + 9 * profile->metric_count);
+}

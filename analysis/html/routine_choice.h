@@ -18,3 +18,6 @@ struct routine_choice {
    its share is largest. Both lists are in the profile's order. */
 struct routine_choice choose_routines(const struct profile *profile);
 void routine_choice_free(struct routine_choice *choice);
+
+/* The figures that one profile adds to the page. */
+size_t profile_figure_count(const struct profile *profile);

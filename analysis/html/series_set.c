@@ -92,12 +92,3 @@ void series_set_free(struct series_set *set)
     }
     free(set->items);
 }
-
-void make_inclusive(struct page_series *series)
-{
-    struct series_table *tables[] = {&series->all.routines, &series->all.paths,
-                                     &series->ends.routines, &series->ends.paths};
-    for (size_t i = 0; i < COUNT_OF(tables); i++)
-        FOR_EACH (figures, tables[i]->figures)
-            figures->exclusive = figures->inclusive;
-}

@@ -30,6 +30,3 @@ static inline struct series *diffed_series(struct page_series *series)
 {
     return series->ends.capacity ? &series->ends : &series->all;
 }
-
-/* The analyses of a series read its exclusive amounts; this puts the inclusive ones there. */
-void make_inclusive(struct page_series *series);

@@ -6,7 +6,6 @@
 #include "analysis/analyses/scaling.h"
 #include "analysis/html/series_set.h"
 #include "analysis/json/comparisons.h"
-#include "analysis/summary/summary.h"
 
 enum {
     MOST_ROWS = 2000,
@@ -107,7 +106,7 @@ static json_t *scaling_if_any(struct writing *writing, const struct series *seri
     timing_list timings = {0};
     bool differ = false, are_positive = true;
     FOR_EACH (run, series->runs) {
-        APPEND(timings, (struct timing){run->cores, run->total});
+        APPEND(timings, (struct timing){run->cores, run->total - run->start_and_end});
         differ |= run->cores != series->runs.items[0].cores;
         are_positive &= run->total > 0;
     }
@@ -142,12 +141,13 @@ static int by_largest(const void *left, const void *right)
     return COMPARE(((const struct part *)right)->largest, ((const struct part *)left)->largest);
 }
 
-static json_t *part_json(struct writing *writing, const struct series *series, size_t entry)
+static json_t *part_json(struct writing *writing, const struct series *series, size_t entry,
+                         const struct series_weights *weights)
 {
     size_t count = series->runs.count;
     double *amounts = NEW_ARRAY(double, 2 * count), *totals = amounts + count;
     for (size_t run = 0; run < count; run++) {
-        amounts[run] = series_row(series, &series->routines, entry)[run].exclusive;
+        amounts[run] = weighted_amount(series, entry, run, weights[run]);
         totals[run] = series->runs.items[run].total;
     }
     json_t *json = JSON_OF({"routine", entry_json(writing, series, &series->routines, entry)},
@@ -161,24 +161,22 @@ static json_t *part_json(struct writing *writing, const struct series *series, s
 static json_t *parts_json(struct writing *writing, const struct series *series)
 {
     LIST_OF(struct part) parts = {0};
-    double *sums = NEW_ARRAY(double, series->runs.count);
+    struct series_weights *weights = NEW_ARRAY(struct series_weights, series->runs.count);
+    for (size_t run = 0; run < series->runs.count; run++)
+        weights[run] = series_weights(series, run);
     for (size_t entry = 0; entry < series->routines.entries.count; entry++) {
         double largest = 0;
-        for (size_t run = 0; run < series->runs.count; run++) {
-            double amount = series_row(series, &series->routines, entry)[run].exclusive;
-            largest = fmax(largest, amount);
-            sums[run] += amount;
-        }
+        for (size_t run = 0; run < series->runs.count; run++)
+            largest = fmax(largest, weighted_amount(series, entry, run, weights[run]));
         if (largest > 0)
             APPEND(parts, (struct part){entry, largest});
     }
     SORT(parts, by_largest);
     json_t *json = JSON_ADD(JSON_TABLE(part, parts, parts.count, writing->most_rows,
-                                       part_json(writing, series, part->entry)),
-                            {"sums", json_figures(sums, series->runs.count)},
+                                       part_json(writing, series, part->entry, weights)),
                             {"totals", JSON_COLUMN(run, series->runs, run->total)});
     free(parts.items);
-    free(sums);
+    free(weights);
     return json;
 }
 
@@ -194,7 +192,8 @@ static json_t *measures_json(struct writing *writing, struct page_series *series
     if (series->is_lacking)
         return json_null();
     json_t *exclusive = measure_json(writing, series);
-    make_inclusive(series);
+    series_make_inclusive(&series->all);
+    series_make_inclusive(&series->ends);
     return JSON_OF({"exclusive", exclusive}, {"inclusive", measure_json(writing, series)});
 }
 
@@ -255,5 +254,5 @@ static json_t *gather_series(struct page *page)
     return json;
 }
 
-static const struct page_section series_section = {"series", gather_series};
+static const struct page_section series_section = {"series", .gather = gather_series};
 REGISTER(page_section, series_section);

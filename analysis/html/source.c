@@ -95,12 +95,12 @@ static json_t *gather_files(struct page *page)
 {
     struct source_files files = {0};
     struct crash crash = find_crash(page->run);
-    struct hot_code code = find_hot_code(page->run, &page->threads);
+    struct hot_code code = find_hot_code(page->run, &page->all.survey.threads);
     FOR_EACH (frame, crash.frames)
         weigh(&files, frame->file, INFINITY);
     FOR_EACH (line, code.lines)
         weigh(&files, line->file, line->running);
-    FOR_EACH (total, page->totals.regions)
+    FOR_EACH (total, page->all.survey.totals.regions)
         weigh(&files, page->run->regions.items[total->region].file,
               total->metrics[0].exclusive.total);
     SORT(files.list, by_weight);
@@ -116,7 +116,7 @@ static json_t *gather_files(struct page *page)
 
 static json_t *lines_json(struct page *page, const struct page_scope *scope)
 {
-    struct hot_code code = find_hot_code(page->run, &scope->threads);
+    struct hot_code code = find_hot_code(page->run, &scope->survey.threads);
     /* A line is a small row, and a program has many. */
     __typeof__(code.lines) lines = FIRST_OF(code.lines, 10 * scope->most_rows);
     json_t *json =
@@ -158,9 +158,9 @@ static json_t *gather_crash(struct page *page)
     return json;
 }
 
-static const struct page_section files_section = {"files", gather_files};
-static const struct page_section lines_section = {"lines", gather_lines};
-static const struct page_section crash_section = {"crash", gather_crash};
+static const struct page_section files_section = {"files", .gather = gather_files};
+static const struct page_section lines_section = {"lines", .gather = gather_lines};
+static const struct page_section crash_section = {"crash", .gather = gather_crash};
 REGISTER(page_section, files_section);
 REGISTER(page_section, lines_section);
 REGISTER(page_section, crash_section);

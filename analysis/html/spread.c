@@ -39,14 +39,14 @@ static json_t *extremes_json(const struct page *page, total_list totals, size_t 
 
 static json_t *gather_spread(struct page *page)
 {
-    if (page->threads.count < 2)
+    if (page->all.survey.threads.count < 2)
         return NULL;
-    struct routine_choice choice = choose_routines(&page->merged);
+    struct routine_choice choice = choose_routines(&page->all.survey.merged);
     total_list totals = {0};
     FOR_EACH (row, choice.kept)
-        APPEND(totals, *totals_find(&page->totals, (*row)->region));
+        APPEND(totals, *totals_find(&page->all.survey.totals, (*row)->region));
     json_t *json =
-        JSON_OF({"region", JSON_COLUMN(total, totals, total->region)},
+        JSON_OF({"region", JSON_REGIONS(page, total, totals, total->region)},
                 {"exclusive", JSON_BY_METRIC(m, page->run, extremes_json(page, totals, m, false))},
                 {"inclusive", JSON_BY_METRIC(m, page->run, extremes_json(page, totals, m, true))});
     routine_choice_free(&choice);
@@ -59,9 +59,17 @@ struct strip {
     uint32_t region;
     double weight;
     size_t group, columns;
-    struct amount *sums; /* by column, then by metric */
+    size_t column, filled; /* the one being added to, and the threads that it has */
+    struct amount *sums;   /* by column, then by metric */
 };
 typedef LIST_OF(struct strip) strip_list;
+
+struct filling {
+    strip_list strips;
+    LIST_OF(uint32_t) masks; /* by thread: the metrics that it measured */
+};
+
+static const char filling_key;
 
 static int by_weight(const void *left, const void *right)
 {
@@ -73,7 +81,7 @@ static int by_weight(const void *left, const void *right)
    Inclusive amounts count a little, for the drivers that do nothing themselves. */
 static strip_list hottest_first(const struct page *page)
 {
-    const struct totals *totals = &page->totals;
+    const struct totals *totals = &page->all.survey.totals;
     strip_list strips = {0};
     FOR_EACH (total, totals->regions) {
         double weight = 0;
@@ -90,7 +98,7 @@ static strip_list hottest_first(const struct page *page)
 
 static void size_strips(struct page *page, strip_list *strips)
 {
-    size_t threads = page->threads.count, metrics = page->run->metrics.count;
+    size_t threads = page->all.survey.threads.count, metrics = page->run->metrics.count;
     size_t fine_group = group_size(threads, MOST_COLUMNS);
     size_t fine = FEWEST_FINE + FINE_FIGURES * fine_group / (2 * metrics * threads);
     fine = fine < strips->count ? fine : strips->count;
@@ -111,69 +119,86 @@ static void size_strips(struct page *page, strip_list *strips)
                   format_text("The %zu hottest routines are shown in full. For the others, each "
                               "figure is the mean of %zu neighbouring %s.",
                               fine, coarse_group, page_noun(page)));
-    if (strips->count < page->totals.regions.count)
+    if (strips->count < page->all.survey.totals.regions.count)
         page_note(
             page, "ranks",
-            format_text("The coldest %s routines are left out.",
-                        with_commas((double)(page->totals.regions.count - strips->count)).text));
+            format_text(
+                "The coldest %s routines are left out.",
+                with_commas((double)(page->all.survey.totals.regions.count - strips->count)).text));
 }
 
-/* `masks` has the metrics that each thread measured. A mean of none is null. */
+/* {unit, values}: whole multiples of a power of ten, which are quicker to write than fractions,
+   with six digits in the largest. A mean of no thread is null. */
 static json_t *means_json(const struct page *page, const struct strip *strip, const uint32_t *masks,
                           size_t metric, bool is_inclusive)
 {
+    const struct survey *survey = &page->all.survey;
+    double most = spread_in(totals_find(&survey->totals, strip->region), metric, is_inclusive)->max;
+    double unit = most > 0 && isfinite(most) ? pow(10, floor(log10(most)) - 5) : 1;
     json_t *means = must(json_array());
     for (size_t column = 0, thread = 0; column < strip->columns; column++) {
         double count = 0;
-        for (; thread < (column + 1) * strip->group && thread < page->threads.count; thread++)
+        for (; thread < (column + 1) * strip->group && thread < survey->threads.count; thread++)
             count += masks[thread] >> metric & 1;
         const struct amount *sum = &strip->sums[column * page->run->metrics.count + metric];
         json_array_append_new(
             means,
-            json_figure(count ? (is_inclusive ? sum->inclusive : sum->exclusive) / count : NAN));
+            json_figure(round((is_inclusive ? sum->inclusive : sum->exclusive) / count / unit)));
     }
-    return means;
+    return JSON_OF({"unit", json_figure(unit)}, {"values", means});
 }
 
-static json_t *strip_json(const struct page *page, const struct strip *strip, const uint32_t *masks)
+static json_t *strip_json(struct page *page, const struct strip *strip, const uint32_t *masks)
 {
     return JSON_OF(
-        {"region", json_integer(strip->region)}, {"group", json_figure((double)strip->group)},
+        {"region", page_region(page, strip->region)}, {"group", json_figure((double)strip->group)},
         {"exclusive", JSON_BY_METRIC(m, page->run, means_json(page, strip, masks, m, false))},
         {"inclusive", JSON_BY_METRIC(m, page->run, means_json(page, strip, masks, m, true))});
 }
 
-static json_t *gather_strips(struct page *page)
+static void add_to_strips(void *state, const struct thread *thread, const struct profile *profile)
 {
-    if (page->threads.count < 2 || !page->totals.regions.count)
-        return NULL;
-    strip_list strips = hottest_first(page);
-    size_strips(page, &strips);
-    size_t metrics = page->run->metrics.count;
-    uint32_t *masks = NEW_ARRAY(uint32_t, page->threads.count);
-    struct profile profile = {0};
-    for (size_t thread = 0; thread < page->threads.count; thread++) {
-        profile_load(&profile, page->run, page->threads.items[thread]);
-        masks[thread] = profile.rows.count ? page->threads.items[thread]->metric_mask : 0;
-        FOR_EACH (strip, strips) {
-            const struct row *row = profile_find_row(&profile, strip->region);
-            struct amount *sums = strip->sums + thread / strip->group * metrics;
-            for (size_t m = 0; row && m < metrics; m++) {
-                sums[m].exclusive += row_amounts(&profile, row)[m].exclusive;
-                sums[m].inclusive += row_amounts(&profile, row)[m].inclusive;
-            }
+    struct filling *filling = state;
+    APPEND(filling->masks, profile->rows.count ? thread->metric_mask : 0);
+    FOR_EACH (strip, filling->strips) {
+        const struct row *row = profile_find_row(profile, strip->region);
+        struct amount *sums = strip->sums + strip->column * profile->metric_count;
+        for (size_t m = 0; row && m < profile->metric_count; m++) {
+            sums[m].exclusive += row_amounts(profile, row)[m].exclusive;
+            sums[m].inclusive += row_amounts(profile, row)[m].inclusive;
+        }
+        if (++strip->filled == strip->group) {
+            strip->filled = 0;
+            strip->column++;
         }
     }
-    json_t *array = JSON_EACH(strip, strips, strip_json(page, strip, masks));
-    profile_free(&profile);
-    FOR_EACH (strip, strips)
+}
+
+static struct visitor prepare_strips(struct page *page)
+{
+    struct filling *filling = run_own(page->run, NEW_ARRAY(struct filling, 1));
+    filling->strips = hottest_first(page);
+    size_strips(page, &filling->strips);
+    run_attach(page->run, &filling_key, filling);
+    return (struct visitor){add_to_strips, filling};
+}
+
+static json_t *gather_strips(struct page *page)
+{
+    const struct filling *filling = run_attachment(page->run, &filling_key);
+    if (!filling)
+        return NULL;
+    json_t *array = filling->strips.count ? JSON_EACH(strip, filling->strips,
+                                                      strip_json(page, strip, filling->masks.items))
+                                          : NULL;
+    FOR_EACH (strip, filling->strips)
         free(strip->sums);
-    free(strips.items);
-    free(masks);
+    free(filling->strips.items);
+    free(filling->masks.items);
     return array;
 }
 
-static const struct page_section spread_section = {"spread", gather_spread};
-static const struct page_section strips_section = {"strips", gather_strips};
+static const struct page_section spread_section = {"spread", .gather = gather_spread};
+static const struct page_section strips_section = {"strips", gather_strips, prepare_strips};
 REGISTER(page_section, spread_section);
 REGISTER(page_section, strips_section);

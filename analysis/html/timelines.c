@@ -43,7 +43,7 @@ static json_t *rows_json(struct page *page, const struct binned_timeline *binned
 static json_t *binned_json(struct page *page, const struct page_scope *scope)
 {
     struct binned_timeline binned =
-        binned_timeline_of(scope->threads, TIMELINE_BINS, MOST_BINNED_ROWS);
+        binned_timeline_of(scope->survey.threads, TIMELINE_BINS, MOST_BINNED_ROWS);
     json_t *json = NULL;
     /* A run that only computed would be one flat colour. */
     if (binned.rows.count &&
@@ -72,8 +72,7 @@ static const struct thread *thread_of(const struct run *run, const struct trace_
     return NULL;
 }
 
-static json_t *lane_json(const struct page *page, const struct outline *outline,
-                         const struct lane *lane)
+static json_t *lane_json(struct page *page, const struct outline *outline, const struct lane *lane)
 {
     const struct run *run = page->run;
     uint64_t key = thread_key(run, lane->stream->owner->process, lane->stream->number);
@@ -86,7 +85,7 @@ static json_t *lane_json(const struct page *page, const struct outline *outline,
                    {"length", JSON_COLUMN(span, lane->spans, span->end - span->start)},
                    {"idle", JSON_COLUMN(span, lane->spans, span->end - span->start - span->busy)},
                    {"calls", JSON_COLUMN(span, lane->spans, span->calls)},
-                   {"region", JSON_COLUMN(span, lane->spans, span->region)},
+                   {"region", JSON_REGIONS(page, span, lane->spans, span->region)},
                    {"depth", JSON_COLUMN(span, lane->spans, span->depth)});
 }
 
@@ -138,6 +137,12 @@ static json_t *gather_trace(struct page *page)
         return NULL;
     struct outline outline = outline_of(findings->trace, limits);
     note_gaps(page, findings->trace, &outline);
+    FOR_EACH (site, findings->late_senders.sites) {
+        page_name_region(page, site->call);
+        page_name_region(page, site->caller);
+    }
+    FOR_EACH (source, findings->noise.sources)
+        page_name_region(page, source->every_turns ? source->region : NONE);
     json_t *json =
         outline.end <= outline.start
             ? NULL
@@ -150,7 +155,7 @@ static json_t *gather_trace(struct page *page)
     return json;
 }
 
-static const struct page_section binned_section = {"binned", gather_binned};
-static const struct page_section trace_section = {"trace", gather_trace};
+static const struct page_section binned_section = {"binned", .gather = gather_binned};
+static const struct page_section trace_section = {"trace", .gather = gather_trace};
 REGISTER(page_section, binned_section);
 REGISTER(page_section, trace_section);

@@ -44,7 +44,10 @@ void put_diff(struct json_document *to, const struct diff *diff, size_t most)
 {
     const struct series *series = diff->series;
     JSON_PUT(to, {"metric", json_text(series->metric)},
-             {"unit", json_text(series->is_time ? "seconds" : "count")},
+             {"unit", json_text(series->is_time    ? "seconds"
+                                : series->is_bytes ? "bytes"
+                                                   : "count")},
+             {"measure", json_text(series->is_inclusive ? "inclusive" : "exclusive")},
              {"before", side_json(series->runs.items, diff->before_count)},
              {"after", side_json(series->runs.items + diff->before_count,
                                  series->runs.count - diff->before_count)},

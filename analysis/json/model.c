@@ -1,5 +1,7 @@
 #include "analysis/json/model.h"
 
+#include "analysis/model/ending.h"
+
 json_t *region_json(const struct region *region)
 {
     return JSON_OF({"name", json_text(region->name)},
@@ -27,7 +29,9 @@ json_t *run_json(const struct run *run)
                    {"ranks", json_figure(run->ranks)},
                    {"processes", json_figure((double)run->processes.count)},
                    {"threads", json_figure((double)run->threads.count)},
-                   {"wall_seconds", json_figure(run_wall_time(run))});
+                   {"wall_seconds", json_figure(run_wall_time(run))},
+                   {"state", json_text(run_state_name(run_state(run)))},
+                   {"exit_status", json_figure(run_exit_status(run))});
 }
 
 json_t *facts_json(const struct process *process)

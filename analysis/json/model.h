@@ -13,7 +13,7 @@ json_t *run_region_json(const struct run *run, uint32_t region);
 /* {rank, pid, thread}; rank is 0 outside an MPI job, as in the CSV export. */
 json_t *thread_json(const struct thread *thread);
 
-/* {path, command, ranks, processes, threads, wall_seconds} */
+/* {path, command, ranks, processes, threads, wall_seconds, state, exit_status} */
 json_t *run_json(const struct run *run);
 
 /* A process's facts, its job's included, by name. */

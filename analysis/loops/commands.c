@@ -5,6 +5,7 @@
 #include "analysis/loops/partner.h"
 #include "analysis/loops/present.h"
 #include "analysis/loops/saved_ceilings.h"
+#include "analysis/readers/open.h"
 #include "analysis/views/view.h"
 
 #define HOW_TO_TIME "build with PROF_OPTIONS=--prof-loops, and run again"
@@ -144,5 +145,5 @@ static void print_view(const struct report *request, const char *value)
 }
 
 static const struct view loops_view = {"loops", NULL, "the hot loops, as prof loops shows them",
-                                       print_view};
+                                       print_view, .follows_metric = false};
 REGISTER(view, loops_view);

@@ -44,6 +44,8 @@ static json_t *gather(struct page *page)
         struct json_document document = json_begin(NULL);
         put_loop_report(&document, &report, has_ceilings ? &ceilings : NULL, MOST_LOOPS);
         data = json_end(&document);
+        FOR_EACH (loop, FIRST_OF(report.loops, MOST_LOOPS))
+            page_name_region(page, report.run == page->run ? loop->figures.region : NONE);
         if (is_placeable && !has_ceilings)
             page_note(page, "loops",
                       copy_text("For the roofline, run 'prof roofline' on a compute node first."));
@@ -58,5 +60,5 @@ static json_t *gather(struct page *page)
     return data;
 }
 
-static const struct page_section loops_section = {"loops", gather};
+static const struct page_section loops_section = {"loops", .gather = gather};
 REGISTER(page_section, loops_section);

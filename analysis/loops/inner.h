@@ -1,7 +1,7 @@
 /* The inner loops of a timed loop's nest, which have no probes of their own. */
 #pragma once
 
-#include "analysis/loops/loops.h"
+#include "analysis/loops/report.h"
 
 /* Does this loop of a nest decide how the nest is vectorised? It is an innermost one, or one that
    the compiler dealt with as such. */

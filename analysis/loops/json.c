@@ -18,7 +18,8 @@ static json_t *source_loop_json(const struct hot_loop *loop, size_t position)
                                        : inner->verdict == VERDICT_SCALAR ? VECTORISATION_SCALAR
                                                                           : VECTORISATION_UNKNOWN;
     return JSON_OF(
-        {"line", json_figure(inner->line)}, {"depth", json_figure(inner->depth)},
+        {"file", json_text(inner->file)}, {"line", json_figure(inner->line)},
+        {"depth", json_figure(inner->depth)},
         {"inner", json_boolean(is_inner_loop(loop, position))},
         {"vectorisation", json_text(vectorisation_name(vectorisation))},
         {"vector_bits", known(inner->bits)}, {"vector_lanes", known(inner->lanes)},
@@ -38,19 +39,23 @@ static json_t *trips_json(const struct event *trips)
                          {"max", json_figure(trips->max)});
 }
 
-static json_t *placement_json(struct placement placement)
+static json_t *placement_json(const struct hot_loop *loop, struct placement placement)
 {
-    return !placement.roof
-               ? json_null()
-               : JSON_OF({"roof", json_text(placement.roof)},
-                         {"use_of_ceiling", json_figure(placement.use)},
-                         {"outrun", json_text(placement.outrun)},
-                         {"roof_flops_per_second", json_figure(placement.roof_rate)},
-                         {"top_flops_per_second", json_figure(placement.top_rate)},
-                         {"fraction_of_peak", json_figure(placement.fraction_of_peak)},
-                         {"gain_to_roof", json_figure(placement.gain)},
-                         {"gain_with_widest_vectors", json_figure(placement.gain_with_vectors)},
-                         {"gain_to_top", json_figure(placement.gain_to_top)});
+    if (!placement.roof)
+        return json_null();
+    text_list warnings = placement_warnings(loop, &placement);
+    json_t *json =
+        JSON_OF({"roof", json_text(placement.roof)}, {"use_of_ceiling", json_figure(placement.use)},
+                {"outrun", json_text(placement.outrun)},
+                {"roof_flops_per_second", json_figure(placement.roof_rate)},
+                {"top_flops_per_second", json_figure(placement.top_rate)},
+                {"fraction_of_peak", json_figure(placement.fraction_of_peak)},
+                {"gain_to_roof", json_figure(placement.gain)},
+                {"gain_with_widest_vectors", json_figure(placement.gain_with_vectors)},
+                {"gain_to_top", json_figure(placement.gain_to_top)},
+                {"warnings", JSON_EACH(warning, warnings, json_text(*warning))});
+    text_list_free(&warnings);
+    return json;
 }
 
 static json_t *traffic_json(const struct hot_loop *loop)
@@ -87,7 +92,7 @@ static json_t *loop_json(const struct run *run, const struct hot_loop *loop,
         {"flops_per_second", json_figure(loop->flop_rate)},
         {"bytes_per_second", json_figure(loop->byte_rate)},
         {"intensity", json_figure(loop->intensity)}, {"nest", nest},
-        {"roofline", ceilings ? placement_json(place_loop(loop, ceilings)) : NULL});
+        {"roofline", ceilings ? placement_json(loop, place_loop(loop, ceilings)) : NULL});
 }
 
 void put_loop_report(struct json_document *to, const struct loop_report *report,

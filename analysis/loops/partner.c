@@ -7,6 +7,7 @@
 
 #include "analysis/loops/figures.h"
 #include "analysis/readers/locate.h"
+#include "analysis/readers/open.h"
 #include "instrumentor/support/files.h"
 
 enum {

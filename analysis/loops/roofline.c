@@ -112,3 +112,15 @@ char *ceilings_mismatch(const struct loop_report *report, const struct ceilings 
                        "roofline --threads %u' measures their share.",
                        busy, plural(busy), ceilings->threads, busy);
 }
+
+text_list placement_warnings(const struct hot_loop *loop, const struct placement *placement)
+{
+    text_list warnings = {0};
+    if (placement->use > 1)
+        APPEND(warnings, format_text("%.0f%% of the measured ceiling", 100 * placement->use));
+    if (placement->outrun)
+        APPEND(warnings, format_text("faster than %s would allow", placement->outrun));
+    if (placement->roof && isnan(loop->traffic[LEVEL_MEMORY]))
+        APPEND(warnings, copy_text("traffic beyond L1 not known"));
+    return warnings;
+}

@@ -24,6 +24,9 @@ struct placement {
 /* A loop with no operations is placed by its bytes alone, and its rates are 0. */
 struct placement place_loop(const struct hot_loop *loop, const struct ceilings *ceilings);
 
+/* Phrases on why a placement may mislead. */
+text_list placement_warnings(const struct hot_loop *loop, const struct placement *placement);
+
 /* A sentence if the ceilings are not those of the run's host or of as many busy cores, else NULL.
    The caller frees it. */
 char *ceilings_mismatch(const struct loop_report *report, const struct ceilings *ceilings);

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/analyses/builds.h"
 #include "analysis/loops/inner.h"
 #include "analysis/loops/mix.h"
 #include "analysis/loops/partner.h"
@@ -36,13 +37,12 @@ static void describe(const struct survey *survey, struct summary_section *sectio
     if (mix.samples >= LEAST_SAMPLES && mix.all.total > 0) {
         for (enum instruction_kind kind = 0; kind < INSTRUCTION_KINDS; kind++)
             if (kind != INSTRUCTION_UNREAD || mix.all.seconds[kind] > 0)
-                add_figure(section, names[kind][0], names[kind][1], UNIT_FRACTION,
+                add_figure(&section->result, names[kind][0], names[kind][1], UNIT_FRACTION,
                            mix.all.seconds[kind] / mix.all.total,
                            kind == INSTRUCTION_UNREAD ? copy_text("a binary has changed or gone")
                                                       : NULL);
     } else if (!sampled_run_of(survey->run) && *run_fact(survey->run, "executable")) {
-        section->note =
-            copy_text("Arithmetic and memory access were not measured: set PROF_SAMPLING=1.");
+        section->unmeasured = (struct unmeasured){"kinds of instruction", "PROF_SAMPLING=1"};
     }
     free(mix.routines.items);
 }
@@ -121,8 +121,60 @@ static bool is_busy_in_calls(const struct hot_loop *loop)
                LONGEST_ACCESS * loop->figures.trips.sum * (double)loop->nest->accesses.count;
 }
 
+/* An array that one loop uses with two subscripts, as in p(i) and p(i-1); NULL if there is none. */
+static const struct access *reused_array(const struct hot_loop *loop, const struct access **other)
+{
+    for (size_t i = 0; i < loop->nest_count; i++) {
+        const struct source_loop *inner = &loop->nest[i];
+        for (size_t a = 0; is_inner_loop(loop, i) && a < inner->accesses.count; a++) {
+            const struct access *first = &inner->accesses.items[a];
+            for (*other = first + 1; *other < inner->accesses.items + inner->accesses.count;
+                 ++*other)
+                if (!strncasecmp(first->text, (*other)->text, strcspn(first->text, "([") + 1) &&
+                    strcasecmp(first->text, (*other)->text) != 0)
+                    return first;
+        }
+    }
+    return NULL;
+}
+
+/* The profile cannot prove that trips are independent, and to assert it of a loop where they are
+   not changes the answer. So this advises only what the compiler checks for itself. */
+static struct finding scalar_loop(struct run *run, const struct hot_loop *loop, double saving)
+{
+    const struct access *other, *reused = reused_array(loop, &other);
+    struct build build = build_of(run, loop->nest->file);
+    int level = optimisation_level(build);
+    if (level == 0) /* which is a finding of its own */
+        return (struct finding){0};
+    char *dependence = reused ? format_text(" It uses both %s and %s. If a trip needs what the "
+                                            "previous trip stored, that is a recurrence, "
+                                            "which cannot be vectorised as it stands.",
+                                            reused->text, other->text)
+                              : copy_text("");
+    struct finding finding = {"scalar-loop", "Loop not vectorised", saving,
+                              .evidence =
+                                  format_text("It is scalar%s%s.%s", *loop->reason ? ": " : "",
+                                              loop->reason, dependence)};
+    free(dependence);
+    finding.advice = run_own(
+        run,
+        format_text(
+            "%s%s%s", level > 0 && level < 3 ? "Build with -O3, which vectorises more loops. " : "",
+            build.flags && !has_flag(build, "-march=") && !has_flag(build, "-mavx") &&
+                    !has_flag(build, "-mcpu=")
+                ? "Name the processor with -march, and add -ffp-contract=off to keep the rounding "
+                  "as it is. "
+                : "",
+            reused ? "For a recurrence, solve several independent ones in the innermost loop."
+                   : "Move calls, branches and exits out of the loop, and let it use plain arrays "
+                     "with consecutive subscripts."));
+    return finding;
+}
+
 /* Its `saving` is the part of the loop's time, and its kind is NULL if nothing is wrong. */
-static struct finding diagnose(const struct hot_loop *loop, const struct placement *placement)
+static struct finding diagnose(struct run *run, const struct hot_loop *loop,
+                               const struct placement *placement)
 {
     double halving =
         1 - 1 / fmin(MODEST_GAIN, placement->roof ? placement->gain_to_top : MODEST_GAIN);
@@ -140,8 +192,8 @@ static struct finding diagnose(const struct hot_loop *loop, const struct placeme
                 scattered->pattern == ACCESS_INDIRECT
                     ? "Sort or renumber the data, so that neighbouring trips use neighbouring "
                       "elements."
-                    : "Interchange the loops, or change the layout, so that the innermost one "
-                      "walks through memory in order."};
+                    : "Change the layout so that the innermost loop walks through memory in order, "
+                      "or interchange the loops if their trips are independent."};
     if (placement->is_memory_bound)
         return (struct finding){
             "bandwidth", "Loop near the memory's bandwidth", halving,
@@ -150,14 +202,9 @@ static struct finding diagnose(const struct hot_loop *loop, const struct placeme
                 loop->traffic[LEVEL_MEMORY] / loop->figures.seconds / 1e9, 100 * placement->use),
             .advice =
                 "Its data exceeds the caches, so vectors will not help. Move fewer bytes: fuse "
-                "it with its neighbours, work in blocks, or use a narrower type."};
+                "it with its neighbours, or work in blocks that fit a cache."};
     if (is_scalar && loop->pattern != ACCESS_PATTERNS && loop->nest && loop->flops != 0)
-        return (struct finding){
-            "scalar-loop", "Loop not vectorised", halving,
-            .evidence = format_text("It is scalar%s%s.", *loop->reason ? ": " : "", loop->reason),
-            .advice =
-                "Remove the obstacle, or assert that there is none with restrict or an OpenMP "
-                "simd directive. Build with -O3 and the processor's -march."};
+        return scalar_loop(run, loop, halving);
     return (struct finding){0};
 }
 
@@ -190,7 +237,7 @@ static void find_in_loop(const struct evidence *known, const struct hot_loop *lo
     const struct survey *survey = known->survey;
     struct placement placement =
         known->has_ceilings ? place_loop(loop, &known->ceilings) : (struct placement){0};
-    struct finding finding = diagnose(loop, &placement);
+    struct finding finding = diagnose(survey->run, loop, &placement);
     finding.saving *= loop->figures.seconds / fmax(loop->figures.threads, 1);
     if (!finding.kind || !is_notable(survey, finding.saving, LEAST_SHARE / MODEST_GAIN, false)) {
         free(finding.evidence);

@@ -107,7 +107,10 @@ static void print_accesses(const struct source_loop *inner, int indent)
 
 static void print_inner_loop(const struct hot_loop *loop, const struct source_loop *inner)
 {
-    printf("   %sloop at line %u", inner->depth ? "inner " : "", inner->line);
+    bool is_included = strcmp(inner->file, loop->nest->file) != 0;
+    printf("   %sloop at ", inner->depth ? "inner " : "");
+    print_name(stdout, is_included ? basename(inner->file) : "line");
+    printf("%c%u", is_included ? ':' : ' ', inner->line);
     if (inner->depth && !isnan(inner->sampled_share))
         printf(", %.0f%% of the samples", 100 * inner->sampled_share);
     printf(": %s%s",
@@ -217,12 +220,10 @@ static void print_placement(const struct loop_report *report, const struct hot_l
            decimal(placement.gain, "x").text, decimal(placement.gain_with_vectors, "x").text,
            decimal(placement.gain_to_top, "x").text);
     print_loop_name(report, loop);
-    if (placement.use > 1)
-        printf(" [%.0f%% of the measured ceiling]", 100 * placement.use);
-    if (placement.outrun)
-        printf(" [faster than %s would allow]", placement.outrun);
-    if (placement.roof && isnan(loop->traffic[LEVEL_MEMORY]))
-        fputs(" [traffic beyond L1 not known]", stdout);
+    text_list warnings = placement_warnings(loop, &placement);
+    FOR_EACH (warning, warnings)
+        printf(" [%s]", *warning);
+    text_list_free(&warnings);
     putchar('\n');
 }
 

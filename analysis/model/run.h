@@ -52,7 +52,7 @@ void glossary_free(struct glossary *glossary);
 
 struct process {
     int rank; /* -1 outside an MPI job */
-    int id;
+    int id, parent_id;
     bool is_forked;
     enum process_state state;
     int state_detail;

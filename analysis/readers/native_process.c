@@ -54,7 +54,7 @@ static uint64_t read_identity(struct cursor *in, struct process *process, int *r
     process->rank = (int)cursor_index(in, INT_MAX) - 1;
     *ranks = (int)cursor_index(in, INT_MAX);
     process->id = (int)cursor_number(in);
-    cursor_number(in); /* its parent's id */
+    process->parent_id = (int)cursor_number(in);
     process->is_forked = cursor_number(in);
     process->state = (enum process_state)cursor_index(in, STATE_COUNT);
     process->state_detail = (int)cursor_number(in);

@@ -2,16 +2,8 @@
 #pragma once
 
 #include "analysis/model/profile.h"
+#include "analysis/readers/reader.h"
 #include "analysis/support/registry.h"
-
-/* A kind of profile. */
-struct reader {
-    /* Is the file or directory one run of this kind? */
-    bool (*recognises)(const char *path);
-    /* Fills a new run, and notes in its `damage` what could not be read. */
-    void (*read)(struct run *run);
-};
-DECLARE_REGISTRY(reader);
 
 /* Completes the model with what an optional part of the runtime recorded. Either may be NULL. */
 struct model_extension {

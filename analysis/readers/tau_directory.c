@@ -23,7 +23,7 @@ struct found_file {
     uint32_t node, context, thread;
     char *path;
     size_t relative; /* where its part below the run's directory begins */
-    bool is_wall_time;
+    size_t metric_order;
 };
 typedef LIST_OF(struct found_file) file_list;
 
@@ -44,19 +44,22 @@ static bool parse_file_name(const char *name, struct found_file *file)
     return !*at;
 }
 
-static bool is_wall_time(const char *metric)
+/* The clocks of wall time, by which of them leads a profile that has several. */
+static const char *const wall_clocks[] = {"TIME", "GET_TIME_OF_DAY", "P_WALL_CLOCK_TIME",
+                                          "LINUX_TIMERS", "CLOCK_GET_TIME"};
+
+/* Any other clock comes after those, and counters come last. */
+static size_t metric_order(const char *metric)
 {
-    static const char *const names[] = {"TIME", "GET_TIME_OF_DAY", "P_WALL_CLOCK_TIME",
-                                        "LINUX_TIMERS", "CLOCK_GET_TIME"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (!strcasecmp(metric, names[i]))
-            return true;
-    return false;
+    size_t order = 0;
+    while (order < COUNT_OF(wall_clocks) && strcasecmp(metric, wall_clocks[order]) != 0)
+        order++;
+    return order + (order == COUNT_OF(wall_clocks) && !ends_with(metric, "_TIME"));
 }
 
 static bool is_time(const char *metric)
 {
-    return is_wall_time(metric) || ends_with(metric, "_TIME");
+    return metric_order(metric) <= COUNT_OF(wall_clocks);
 }
 
 /* Looks in the metrics' directories only if `metric` is NULL and there is no file beside them. */
@@ -66,7 +69,8 @@ static void find_files(file_list *files, const char *path, size_t relative, cons
     DIR *directory = opendir(path);
     if (!directory)
         return;
-    struct found_file file = {.relative = relative, .is_wall_time = metric && is_wall_time(metric)};
+    struct found_file file = {.relative = relative,
+                              .metric_order = metric ? metric_order(metric) : 0};
     const struct dirent *entry;
     while (files->count < most && (entry = readdir(directory))) {
         if (parse_file_name(entry->d_name, &file)) {
@@ -92,7 +96,7 @@ static int by_thread_then_metric(const void *left, const void *right)
     return a->node != b->node                   ? COMPARE(a->node, b->node)
            : a->context != b->context           ? COMPARE(a->context, b->context)
            : a->thread != b->thread             ? COMPARE(a->thread, b->thread)
-           : a->is_wall_time != b->is_wall_time ? COMPARE(b->is_wall_time, a->is_wall_time)
+           : a->metric_order != b->metric_order ? COMPARE(a->metric_order, b->metric_order)
                                                 : strcmp(a->path, b->path);
 }
 

@@ -22,11 +22,17 @@ static bool has_group(const char *groups, const char *group)
     return false;
 }
 
-static bool is_waiting(const char *name)
+static bool is_waiting(const char *name, const char *groups)
 {
+    /* OPARI's timers, such as "for (barrier enter/exit) [OpenMP location: ...]". */
+    if (has_group(groups, "OpenMP") &&
+        (strstr(name, "(barrier enter/exit)") || strstr(name, "(critical enter/exit)") ||
+         starts_with(name, "taskwait") || after_any(name, "omp_set_lock omp_set_nest_lock")))
+        return true;
     static const char *const prefixes[] = {
-        "OpenMP_Sync_Region", "OpenMP_Mutex_Acquire", "OpenMP_WAIT",         "OpenMP_IDLE",
-        "OpenMP_BARRIER",     "pthread_join",         "pthread_barrier_wait"};
+        "OpenMP_Sync_Region",   "OpenMP_Mutex_Acquire", "OpenMP_WAIT",
+        "OpenMP_IDLE",          "OpenMP_BARRIER",       "pthread_join",
+        "pthread_barrier_wait", "pthread_cond_wait",    "pthread_cond_timedwait"};
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)
         if (starts_with(name, prefixes[i]))
             return true;
@@ -50,7 +56,7 @@ static enum region_kind kind_of(const char *name, const char *groups)
            : starts_with(name, "Loop: ")                                 ? KIND_LOOP
            : !is_located && starts_with(name, "MPI_")                    ? KIND_MPI
            : has_group(groups, "MPI")                                    ? KIND_MPI
-           : is_waiting(name)                                            ? KIND_WAIT
+           : is_waiting(name, groups)                                    ? KIND_WAIT
            : starts_with(name, "OpenMP_") || has_group(groups, "OpenMP") ? KIND_OPENMP
            : is_located                                                  ? KIND_ROUTINE
            : has_group(groups, "TAU_IO") && strstr(name, "()")           ? KIND_IO

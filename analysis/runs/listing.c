@@ -8,7 +8,8 @@
 
 #include "analysis/json/values.h"
 #include "analysis/loops/figures.h"
-#include "analysis/readers/locate.h"
+#include "analysis/model/ending.h"
+#include "analysis/readers/reader.h"
 #include "analysis/runs/settings.h"
 #include "analysis/support/progress.h"
 #include "analysis/support/text.h"
@@ -16,6 +17,7 @@
 #include "runtime/format/sample_sections.h"
 
 #define MEMORY_FILE ".listing"
+#define MEMORY_LAYOUT 2 /* goes up when facts_of changes */
 
 /* Reading fewer bytes than this is as quick as remembering. Each file counts for some too. */
 enum {
@@ -27,24 +29,6 @@ const char *listed_text(const json_t *run, const char *member)
 {
     const char *text = json_string_value(json_object_get(run, member));
     return text ? text : "";
-}
-
-static const char *state_of(const struct run *run)
-{
-    bool seen[STATE_COUNT] = {0};
-    int ranks = 0, last_rank = -1;
-    FOR_EACH (process, run->processes) {
-        seen[process->state] = true;
-        ranks += process->rank > last_rank;
-        last_rank = process->rank;
-    }
-    return !run->threads.count     ? "unreadable"
-           : seen[STATE_ABORTED]   ? "aborted"
-           : seen[STATE_SIGNALLED] ? "signalled"
-           : seen[STATE_RUNNING]   ? "unfinished"
-           : run->damage.count     ? "damaged"
-           : ranks < run->ranks    ? "incomplete"
-                                   : "finished";
 }
 
 /* The metrics, and each switch that was not at its default. */
@@ -87,17 +71,19 @@ static json_t *facts_of(const struct run *run)
     if (start > 0 && start < 1e11 && gmtime_r(&(time_t){(time_t)start}, &parts))
         strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%SZ", &parts);
     double wall = run_wall_time(run);
-    return JSON_OF(
-        {"label", json_text(run_fact(run, "PROF_LABEL"))},
-        {"command", json_text(run_fact(run, "command"))},
-        {"ranks", json_figure(run->ranks ? (double)run->ranks : NAN)},
-        {"processes", json_figure((double)run->processes.count)},
-        {"threads", json_figure((double)run->threads.count)},
-        {"host", json_text(run_fact(run, "host"))}, {"system", json_text(run_fact(run, "system"))},
-        {"started", json_text(date)}, {"wall_seconds", json_figure(wall > 0 ? wall : NAN)},
-        {"cpu_seconds", json_figure(cpu > 0 ? cpu : NAN)},
-        {"peak_memory_bytes", json_figure(memory > 0 ? memory : NAN)},
-        {"measured", json_text_taken(measurements_of(run))}, {"state", json_text(state_of(run))});
+    return JSON_OF({"label", json_text(run_fact(run, "PROF_LABEL"))},
+                   {"command", json_text(run_fact(run, "command"))},
+                   {"ranks", json_figure(run->ranks ? (double)run->ranks : NAN)},
+                   {"processes", json_figure((double)run->processes.count)},
+                   {"threads", json_figure((double)run->threads.count)},
+                   {"host", json_text(run_fact(run, "host"))},
+                   {"system", json_text(run_fact(run, "system"))}, {"started", json_text(date)},
+                   {"wall_seconds", json_figure(wall > 0 ? wall : NAN)},
+                   {"cpu_seconds", json_figure(cpu > 0 ? cpu : NAN)},
+                   {"peak_memory_bytes", json_figure(memory > 0 ? memory : NAN)},
+                   {"measured", json_text_taken(measurements_of(run))},
+                   {"state", json_text(run_state_name(run_state(run)))},
+                   {"exit_status", json_figure(run_exit_status(run))});
 }
 
 /* Without the model's extensions, which would open binaries for names that are not needed. */
@@ -123,7 +109,7 @@ static uint64_t hash_file(const char *name, const struct stat *status)
 static char *version_of(const char *path, double *cost)
 {
     struct stat status;
-    uint64_t sum = hash_text(hash_text(1, PROF_VERSION), basename(path));
+    uint64_t sum = hash_text(hash_text(MEMORY_LAYOUT, PROF_VERSION), basename(path));
     DIR *directory = opendir(path);
     if (!directory && !stat(path, &status))
         sum += hash_file("", &status);

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "analysis/readers/locate.h"
+#include "analysis/readers/open.h"
 #include "analysis/sampling/samples.h"
 #include "analysis/summary/text.h"
 #include "analysis/support/text.h"
@@ -98,7 +99,7 @@ void conclude_run(const char *path, bool is_quiet, int status)
         if (count > 1)
             warn("each of the %u MPI jobs has a run of its own (see 'prof runs'); this is the last",
                  count);
-        print_brief_summary(stderr, run);
+        print_summary(stderr, run, SUMMARY_IN_BRIEF);
         print_next_steps(run);
     }
     run_free(run);

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "analysis/analyses/naming.h"
-#include "analysis/analyses/outliers.h"
 #include "analysis/summary/balance.h"
 
 #define LEAST_IMBALANCE 0.05
@@ -24,14 +23,14 @@ static void describe(const struct survey *survey, struct summary_section *sectio
         mean += useful_time(lane) / (double)lanes->count;
         most = fmax(most, useful_time(lane));
     }
-    if (lanes->count < 2 || !(most > 0))
+    if (lanes->count < 2 || !(most > 0) || survey->misses_mpi || survey->misses_waits)
         return;
     double span = fmax(most, survey->span);
-    add_figure(section, "parallel", "overall", UNIT_FRACTION, mean / span,
+    add_figure(&section->result, "parallel", "overall", UNIT_FRACTION, mean / span,
                copy_text("mean useful time / run time"));
-    add_figure(section, "load_balance", "load balance", UNIT_FRACTION, mean / most,
+    add_figure(&section->result, "load_balance", "load balance", UNIT_FRACTION, mean / most,
                copy_text("mean / greatest useful time"));
-    add_figure(section, "communication", "communication", UNIT_FRACTION, most / span,
+    add_figure(&section->result, "communication", "communication", UNIT_FRACTION, most / span,
                copy_text("greatest useful time / run time"));
 }
 
@@ -111,13 +110,15 @@ static struct finding finding_for(const struct survey *survey, struct excess exc
     struct finding finding = {.saving = excess.sum,
                               .routine = routine_using(survey, excess.thread, excess.region),
                               .region = excess.region,
-                              .view = "ranks"};
+                              .view = "ranks",
+                              .is_wait = true};
     if (is_serial) {
         finding.kind = SERIAL_KIND;
         finding.title = SERIAL_TITLE;
         finding.evidence = format_text("Only %s works in %s, for %s, while the other %s wait.%s",
                                        who, name, as_duration(excess.own).text, peers, rest);
-        finding.advice = "Share this work out, or overlap it with the others' work.";
+        finding.advice = "Share this work out, or overlap it with the others' work where they do "
+                         "not need its result.";
     } else {
         finding.kind = IMBALANCE_KIND;
         finding.title = IMBALANCE_TITLE;
@@ -172,7 +173,8 @@ static void find_serial_thread(const struct survey *survey, const struct totals 
 
 double find_imbalance(const struct survey *survey, finding_list *findings)
 {
-    if (survey->peers.count < 2 || (!has_ranks(survey) && survey->threading.widest_team))
+    if (survey->peers.count < 2 || survey->misses_mpi ||
+        (!has_ranks(survey) && (survey->threading->widest_team || survey->misses_waits)))
         return 0;
     bool are_all = survey->peers.count == survey->threads.count;
     struct totals own = are_all ? (struct totals){0} : totals_of_peers(survey);

@@ -37,25 +37,24 @@ static void describe(const struct survey *survey, struct summary_section *sectio
     double instructions = mean_of(survey, INSTRUCTIONS);
     double per_cycle = instructions / mean_of(survey, CYCLES);
     if (isfinite(per_cycle))
-        add_figure(section, "ipc", "instructions per cycle", UNIT_RATIO, per_cycle, NULL);
+        add_figure(&section->result, "ipc", "instructions per cycle", UNIT_RATIO, per_cycle, NULL);
     for (const struct miss *miss = misses; miss < misses + COUNT_OF(misses); miss++) {
         double count = mean_of(survey, miss->misses),
                rate = count / mean_of(survey, miss->accesses);
         if (isfinite(rate))
-            add_figure(section, miss->key, miss->label, UNIT_FRACTION, rate,
+            add_figure(&section->result, miss->key, miss->label, UNIT_FRACTION, rate,
                        format_text("of %s", miss->accesses));
         else if (isfinite(count / instructions))
-            add_figure(section, miss->key, miss->label, UNIT_RATIO, 1000 * count / instructions,
-                       copy_text("for each 1,000 instructions"));
+            add_figure(&section->result, miss->key, miss->label, UNIT_RATIO,
+                       1000 * count / instructions, copy_text("for each 1,000 instructions"));
         else if (isfinite(count))
-            add_figure(section, miss->key, miss->label, UNIT_COUNT, count / survey->span,
+            add_figure(&section->result, miss->key, miss->label, UNIT_COUNT, count / survey->span,
                        copy_text("for each second of a thread"));
     }
     if (!isfinite(per_cycle))
-        section->note =
-            format_text("%s not measured: set PROF_METRICS=TIME:" INSTRUCTIONS ":" CYCLES "%s.",
-                        section->figures.count ? "IPC was" : "IPC and miss rates were",
-                        section->figures.count ? "" : ":PAPI_L2_DCM");
+        section->unmeasured = (struct unmeasured){
+            section->result.figures.count ? "instructions per cycle" : "hardware counters",
+            "PROF_METRICS"};
 }
 
 static const struct summary_part counters_part = {"counters", "Hardware counters", 60, describe};
@@ -70,8 +69,8 @@ static void find(const struct survey *survey, finding_list *findings)
     FOR_EACH (total, survey->totals.regions) {
         const struct metric_total *metrics = total->metrics;
         double per_cycle = metrics[instructions].exclusive.mean / metrics[cycles].exclusive.mean;
-        double saving =
-            metrics->exclusive.total / (double)survey->workers.count * (1 - per_cycle / FAIR_IPC);
+        double saving = working_amount(survey, total->region, 0).exclusive /
+                        (double)survey->workers.count * (1 - per_cycle / FAIR_IPC);
         if (!(per_cycle < LOW_IPC) || total->flags & EXCLUSIVE_ESTIMATED ||
             !is_own_work(&survey->run->regions.items[total->region]) ||
             !is_notable(survey, saving, LEAST_STALL_SHARE, false))
@@ -84,10 +83,10 @@ static void find(const struct survey *survey, finding_list *findings)
                 format_text("It completes %.2f instructions a cycle. The saving is what %.0f a "
                             "cycle would give.",
                             per_cycle, FAIR_IPC),
-                "Add cache misses to PROF_METRICS. If they are high, walk the data in the order "
+                "If it misses the caches often, as PAPI_L2_DCM shows, walk the data in the order "
                 "that it is stored, in blocks that fit the cache; if not, look for divisions and "
                 "long chains of dependent operations.",
-                "metrics"});
+                .view = "metrics"});
     }
 }
 

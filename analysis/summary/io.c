@@ -7,6 +7,7 @@
 
 #define SMALL_TRANSFER 4096 /* less than a page */
 #define MANY_TRANSFERS 200
+#define SHOWN_BYTES 10e6
 #define LEAST_SMALL_SHARE 0.1
 #define LEAST_IO_SHARE 0.2
 
@@ -29,26 +30,26 @@ static void describe(const struct survey *survey, struct summary_section *sectio
     struct io_figures counted[IO_OPERATION_COUNT] = {0};
     count_system_calls(survey, counted);
     bool is_tracked = survey->io.is_tracked;
-    for (int i = IO_READ; i <= IO_WRITE && (is_tracked || counted[IO_READ].calls); i++) {
+    /* Starting a program, or MPI, reads a few megabytes. */
+    bool is_shown = is_tracked || survey->is_io_estimated ||
+                    counted[IO_READ].bytes + counted[IO_WRITE].bytes >
+                        SHOWN_BYTES * (double)survey->process_count;
+    for (int i = IO_READ; i <= IO_WRITE && is_shown; i++) {
         const struct io_figures *figures = is_tracked ? &survey->io.total[i] : &counted[i];
-        add_figure(section, keys[i][0], keys[i][0], UNIT_BYTES, figures->bytes,
+        add_figure(&section->result, keys[i][0], keys[i][0], UNIT_BYTES, figures->bytes,
                    format_text("in %s %scall%s%s%s", with_commas((double)figures->calls).text,
                                is_tracked ? "" : "system ", plural((double)figures->calls),
                                is_tracked ? ", " : "",
                                is_tracked ? as_duration(figures->seconds).text : ""));
         if (figures->seconds > 0)
-            add_figure(section, keys[i][1], "  rate within its calls", UNIT_BYTES_PER_SECOND,
-                       io_mean_bandwidth(figures), NULL);
+            add_figure(&section->result, keys[i][1], "  rate within its calls",
+                       UNIT_BYTES_PER_SECOND, io_mean_bandwidth(figures), NULL);
     }
     if (!is_tracked)
-        section->note = format_text(
-            "%sTimes, rates and files were not measured: set PROF_TRACK_IO=1.",
-            section->figures.count
-                ? "These are the kernel's counts, which include what libraries such as MPI do. "
-                : "");
+        section->unmeasured = (struct unmeasured){"I/O times", "PROF_TRACK_IO=1"};
 }
 
-static const struct summary_part io_part = {"io", "I/O, in all", 40, describe};
+static const struct summary_part io_part = {"io", "I/O, summed over processes", 40, describe};
 REGISTER(summary_part, io_part);
 
 static struct finding small_transfers(bool are_reads, double saving)

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/analyses/naming.h"
+#include "analysis/model/path_text.h"
 #include "analysis/summary/summary.h"
 
 /* About what glibc takes for a small block's malloc and free. */
@@ -52,31 +53,30 @@ static void describe(const struct survey *survey, struct summary_section *sectio
 {
     const struct memory_use *memory = &survey->memory;
     if (!memory->resident.holder && !memory->tracks_heap) {
-        section->note = copy_text("Not measured: this kind of profile does not record it.");
+        section->unmeasured.what = "memory";
         return;
     }
     bool has_several = survey->run->processes.count > 1 && memory->resident.holder;
-    add_figure(section, "peak", "peak resident", UNIT_BYTES, memory->resident.max,
+    add_figure(&section->result, "peak", "peak resident", UNIT_BYTES, memory->resident.max,
                has_several ? process_name(survey->run, memory->resident.holder) : NULL);
     if (has_several)
-        add_figure(section, "mean_peak", "mean of processes' peaks", UNIT_BYTES,
+        add_figure(&section->result, "mean_peak", "mean of processes' peaks", UNIT_BYTES,
                    memory->resident.mean, NULL);
     double node_memory = 0, fullest = fullest_node(survey->run, &node_memory);
-    add_figure(section, "node_share", "of the node's memory", UNIT_FRACTION, fullest,
-               node_memory > 0 ? format_text("of %s%s", as_bytes(node_memory).text,
-                                             fullest > NEARLY_FULL ? ", which is nearly full" : "")
-                               : NULL);
+    if (node_memory > 0)
+        add_figure(&section->result, "node_share", "of the node's memory", UNIT_FRACTION, fullest,
+                   format_text("of %s%s", as_bytes(node_memory).text,
+                               fullest > NEARLY_FULL ? ", which is nearly full" : ""));
     if (!memory->tracks_heap) {
-        section->note =
-            copy_text("Allocations and their churn were not measured: set PROF_TRACK_MEMORY=1.");
+        section->unmeasured = (struct unmeasured){"allocations", "PROF_TRACK_MEMORY=1"};
         return;
     }
-    add_figure(section, "heap_peak", "heap high-water mark", UNIT_BYTES, memory->high_water.max,
-               NULL);
-    add_figure(section, "allocated", "allocated", UNIT_BYTES, memory->total.allocated,
+    add_figure(&section->result, "heap_peak", "heap high-water mark", UNIT_BYTES,
+               memory->high_water.max, NULL);
+    add_figure(&section->result, "allocated", "allocated", UNIT_BYTES, memory->total.allocated,
                in_blocks(memory->total.allocations));
     if (memory->tracks_leaks)
-        add_figure(section, "leaked", "never freed", UNIT_BYTES, memory->total.leaked,
+        add_figure(&section->result, "leaked", "never freed", UNIT_BYTES, memory->total.leaked,
                    in_blocks(memory->total.leaked_blocks));
 }
 
@@ -126,6 +126,7 @@ static void find_in_heap(const struct survey *survey, finding_list *findings)
                      REFAULTS * memory->high_water.mean * fmax(1, (double)survey->mpi.ranks.count);
     if (!total || !is_reused || !is_notable(survey, by_calls + by_faults, LEAST_CHURN_SHARE, false))
         return;
+    char *path = path_text(survey->run, &survey->merged, most->node);
     APPEND(
         *findings,
         (struct finding){
@@ -134,12 +135,13 @@ static void find_in_heap(const struct survey *survey, finding_list *findings)
             format_text(
                 "%s makes %s allocations of %s on average, %s in all, though the heap "
                 "never holds more than %s. The saving is estimated from %s.",
-                most->path, with_commas((double)most->figures.allocations).text,
+                path, with_commas((double)most->figures.allocations).text,
                 figure_text(UNIT_BYTES, most->figures.allocated / (double)most->figures.allocations)
                     .text,
                 as_bytes(most->figures.allocated).text, as_bytes(memory->high_water.max).text,
                 by_calls > by_faults ? "their number" : "the kernel's time"),
-            REUSE, "memory"});
+            REUSE, .view = "memory"});
+    free(path);
 }
 
 static bool find_in_samples(const struct survey *survey, finding_list *findings)
@@ -162,7 +164,7 @@ static bool find_in_samples(const struct survey *survey, finding_list *findings)
                routine_using(survey, longest->metrics->inclusive.holder, longest->region), NONE,
                format_text("Samples put %s of a thread's time in the allocator.",
                            as_duration(seconds).text),
-               REUSE " PROF_TRACK_MEMORY=1 gives the counts and sizes.", "tree"});
+               REUSE " PROF_TRACK_MEMORY=1 gives the counts and sizes.", .view = "tree"});
     return true;
 }
 
@@ -183,7 +185,7 @@ static void find_in_faults(const struct survey *survey, finding_list *findings)
                         "the one with the most time.",
                         with_commas(faults).text, as_bytes(faults * PAGE_SIZE).text,
                         as_bytes(thread->process->peak_memory).text),
-            REUSE " PROF_TRACK_MEMORY=1 gives the call paths.", "flat"});
+            REUSE " PROF_TRACK_MEMORY=1 gives the call paths.", .view = "flat"});
 }
 
 static void find(const struct survey *survey, finding_list *findings)

@@ -3,6 +3,7 @@
 
 #include "analysis/summary/balance.h"
 #include "analysis/summary/traffic.h"
+#include "runtime/format/trace_format.h"
 
 /* Below this a message's cost is its latency, not its bytes. */
 #define TINY_MESSAGE 1024
@@ -18,26 +19,30 @@ static void add_class(struct summary_section *section, const struct mpi_summary 
 {
     const struct mpi_amounts *amounts = &mpi->total.classes[class];
     double ranks = (double)mpi->ranks.count;
-    if (amounts->calls == 0 && class > MPI_CLASS_COLLECTIVE)
+    if (amounts->calls == 0)
         return;
-    add_figure(section, key, mpi_class_name(class), UNIT_SECONDS, amounts->time / ranks,
-               format_text("%s calls, %s", with_commas(amounts->calls / ranks).text,
-                           figure_text(UNIT_BYTES, amounts->bytes / ranks).text));
+    add_figure(&section->result, key, mpi_class_name(class), UNIT_SECONDS, amounts->time / ranks,
+               format_text("%s calls%s%s", with_commas(amounts->calls / ranks).text,
+                           amounts->bytes > 0 ? ", " : "",
+                           amounts->bytes > 0 ? figure_text(UNIT_BYTES, amounts->bytes / ranks).text
+                                              : ""));
     if (amounts->bytes > 0)
-        add_figure(section, rate_key, "  rate within its calls", UNIT_BYTES_PER_SECOND,
+        add_figure(&section->result, rate_key, "  rate within its calls", UNIT_BYTES_PER_SECOND,
                    amounts->bytes / amounts->time, NULL);
 }
 
 static void describe(const struct survey *survey, struct summary_section *section)
 {
     const struct mpi_summary *mpi = &survey->mpi;
+    if (survey->misses_mpi)
+        section->unmeasured.what = "MPI";
     if (!mpi->ranks.count)
         return;
     add_class(section, mpi, MPI_CLASS_POINT_TO_POINT, "point_to_point", "point_to_point_rate");
     add_class(section, mpi, MPI_CLASS_COLLECTIVE, "collective", "collective_rate");
     if (mpi->knows_waiting)
-        add_figure(section, "collective_waiting", "  waiting for other ranks", UNIT_SECONDS,
-                   mpi->total.waiting / (double)mpi->ranks.count,
+        add_figure(&section->result, "collective_waiting", "  waiting for other ranks",
+                   UNIT_SECONDS, mpi->total.waiting / (double)mpi->ranks.count,
                    mpi->waiting_is_measured ? NULL : copy_text("estimated"));
     add_class(section, mpi, MPI_CLASS_ONE_SIDED, "one_sided", "one_sided_rate");
     add_class(section, mpi, MPI_CLASS_IO, "io", "io_rate");
@@ -74,7 +79,7 @@ static double find_tiny(const struct survey *survey, const traffic_list *traffic
             is_collective ? "Combine the values into one call, or make the call less often."
                           : "Gather the values for each peer in a buffer or a datatype, and send "
                             "them as one message.",
-            "mpi"});
+            .view = "mpi"});
     return tiny.seconds;
 }
 
@@ -82,37 +87,48 @@ static void find_other_cost(const struct survey *survey, const traffic_list *tra
                             enum channel channel, double explained, finding_list *findings)
 {
     struct traffic all = traffic_total(traffic, channel, INFINITY);
-    explained += survey->starved * survey->span; /* waiting for a rank that had no CPU */
     if (all.call == NONE || !is_notable(survey, all.seconds - explained, LEAST_MPI_SHARE, true))
         return;
+    char *sizes = all.transfers > 0 ? format_text(" They move %s, at %s.", as_bytes(all.bytes).text,
+                                                  as_rate(all.bytes / all.seconds).text)
+                                    : copy_text("");
     struct finding *finding = APPEND(
         *findings,
         (struct finding){
             "communication", "Costly communication", all.seconds - explained, all.routine, all.call,
             format_text("Even rank %d, which computes longest, spends %s in %s %s calls, most of "
-                        "it in %s. They move %s, at %s.",
+                        "it in %s.%s",
                         process_node(survey->slowest->thread->process),
                         as_duration(all.seconds).text, with_commas(all.calls).text,
                         channel == CHANNEL_COLLECTIVES ? "collective" : "point-to-point",
-                        survey->run->regions.items[all.call].name, as_bytes(all.bytes).text,
-                        figure_text(UNIT_BYTES_PER_SECOND, all.bytes / all.seconds).text),
+                        survey->run->regions.items[all.call].name, sizes),
             "Move less data or move it less often, or overlap it with work by non-blocking calls.",
-            "mpi"});
+            "mpi", .is_wait = true});
+    free(sizes);
     if (2 * (all.calls * LONGEST_LATENCY + all.bytes / SLOWEST_NETWORK) >
         all.seconds * (1 - survey->starved))
         return;
+    bool knows_sizes = false;
+    FOR_EACH (entry, *traffic)
+        knows_sizes |= entry->transfers > 0;
     finding->kind = "ranks-in-turn";
     finding->title = "Ranks waiting in turn";
-    finding->advice =
-        "That is too slow to be transfer: either the load is uneven within each step, or "
-        "one rank cannot start until another ends. Run with PROF_TRACE=1, and prof "
-        "outliers will name the late senders.";
+    char *advice =
+        format_text("%s either the load is uneven within each step, or one rank cannot start until "
+                    "another ends. %s name the late senders.",
+                    knows_sizes || survey->run->processes.items->identity
+                        ? "That is too slow to be transfer:"
+                        : "The profile has no message sizes. Unless the messages are very large,",
+                    process_section(survey->slowest->thread->process, SECTION_TRACE, NULL)
+                        ? "prof outliers will"
+                        : "After a run with PROF_TRACE=1, prof outliers will");
+    finding->advice = run_own(survey->run, advice);
 }
 
 static void find(const struct survey *survey, finding_list *findings)
 {
     double uneven = find_imbalance(survey, findings), mean_useful = 0;
-    if (!survey->mpi.ranks.count)
+    if (survey->mpi.ranks.count < 2)
         return;
     FOR_EACH (peer, survey->peers)
         mean_useful += useful_time(peer) / (double)survey->peers.count;

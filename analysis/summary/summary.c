@@ -9,16 +9,10 @@
 #define LEAST_SHARE 0.05
 #define LEAST_HOT_SPOT 0.02
 
-void add_figure(struct summary_section *section, const char *key, const char *label, enum unit unit,
-                double value, char *detail)
-{
-    APPEND(section->figures, (struct summary_figure){key, label, unit, value, detail});
-}
-
 bool is_notable(const struct survey *survey, double seconds, double fraction, bool is_wait)
 {
     if (is_wait)
-        fraction += 2 * fraction * survey->starved + fmin(fraction, CHANCE_DELAY / survey->span);
+        fraction += fmin(fraction, CHANCE_DELAY / survey->span);
     return seconds >= LEAST_SAVING && seconds >= fraction * survey->span;
 }
 
@@ -35,100 +29,103 @@ static char *shape_of(const struct survey *survey)
     size_t hosts = run_host_count(run);
     size_t count = run->ranks ? (size_t)run->ranks : run->processes.count;
     const char *host = run_fact(run, "host");
+    double threads = 0;
+    FOR_EACH (activity, survey->activities)
+        threads += !is_dormant(activity) && !is_outside_job(run, activity->thread->process);
     char *where = hosts > 1 ? format_text(", on %s hosts", with_commas((double)hosts).text)
                             : format_text("%s%s", *host ? ", on " : "", host);
     char *shape = format_text("%s %s, %s thread%s%s", with_commas((double)count).text,
                               run->ranks  ? count > 1 ? "ranks" : "rank"
                               : count > 1 ? "processes"
                                           : "process",
-                              with_commas((double)survey->threads.count).text,
-                              plural((double)survey->threads.count), where);
+                              with_commas(threads).text, plural(threads), where);
     free(where);
     return shape;
 }
 
-/* Returns the time that the shares are of. */
-static double divide_time(struct summary *summary, const struct survey *survey)
+static enum bound largest_part(const struct survey *survey)
 {
-    double *shares = summary->shares, whole = 0;
-    FOR_EACH (worker, survey->workers) {
-        whole += worker->total;
-        double guessed_io = untracked_io_time(survey, worker);
-        double blocked = fmax(0, blocked_time(worker) - guessed_io);
-        summary->is_io_estimated |= guessed_io > 0;
-        shares[BOUND_COMPUTE] +=
-            fmax(0, useful_time(worker) - worker->io - worker->gpu - guessed_io - blocked);
-        shares[BOUND_GPU] += worker->gpu;
-        shares[BOUND_MPI] += worker->mpi;
-        shares[BOUND_IO] += worker->io + guessed_io;
-        shares[BOUND_THREADS] += worker->waiting;
-        shares[BOUND_BLOCKED] += blocked;
-        shares[BOUND_MPI_START] += worker->mpi_start + worker->mpi_end;
-    }
-    double in_files = fmin(shares[BOUND_MPI], survey->mpi.total.classes[MPI_CLASS_IO].time);
-    shares[BOUND_MPI] -= in_files;
-    shares[BOUND_IO] += in_files;
-    for (enum bound bound = 0; bound < BOUND_COUNT; bound++) {
-        if (bound != BOUND_MPI_START && shares[bound] > shares[summary->bound])
-            summary->bound = bound;
-    }
-    for (enum bound bound = 0; bound < BOUND_COUNT; bound++)
-        shares[bound] /= whole;
-    if (!survey->io.is_tracked && shares[BOUND_IO] == 0)
-        shares[BOUND_IO] = NAN;
-    return whole;
+    enum bound largest = BOUND_COMPUTE;
+    for (enum bound bound = 0; bound < BOUND_MPI_START; bound++)
+        largest = survey->shares[bound] > survey->shares[largest] ? bound : largest;
+    return isnan(survey->shares[BOUND_COMPUTE]) ? BOUND_COUNT : largest;
 }
 
-static char *verdict_of(const struct summary *summary)
+/* The call that takes most of MPI's time, and the routine that makes it most. */
+static char *chief_mpi_call(const struct survey *survey)
 {
-    if (isnan(summary->shares[BOUND_COMPUTE]))
+    const struct run *run = survey->run;
+    FOR_EACH (routine, survey->mpi.routines) {
+        const struct region *call = &run->regions.items[routine->region];
+        if (starts_mpi(call) || ends_mpi(call) || routine->class == MPI_CLASS_IO)
+            continue;
+        const char *name = call->name;
+        uint32_t user = routine_using(
+            survey, totals_find(&survey->totals, routine->region)->metrics->exclusive.holder,
+            routine->region);
+        if (user == NONE)
+            return format_text(", above all in %s", name);
+        const struct region *caller = &run->regions.items[user];
+        return caller->line
+                   ? format_text(", above all in %s, called from %s (%s:%u)", name, caller->name,
+                                 relative_to_run(run, caller->file), caller->line)
+                   : format_text(", above all in %s, called from %s", name, caller->name);
+    }
+    return copy_text("");
+}
+
+static char *verdict_of(const struct survey *survey, enum bound bound)
+{
+    if (!survey->workers.count)
         return copy_text("This run measured no time, so there is no verdict.");
-    double percent = 100 * summary->shares[summary->bound];
-    if (summary->bound == BOUND_BLOCKED)
-        return format_text(
-            "Mostly blocked (%.0f%% of the time): asleep, or waiting for %s.", percent,
-            isnan(summary->shares[BOUND_IO]) ? "I/O, which PROF_TRACK_IO=1 would show"
-                                             : "another process");
-    if (summary->bound == BOUND_IO && summary->is_io_estimated)
-        return format_text(
-            "Bound by I/O (about %.0f%% of the time, judging by the kernel's counts).", percent);
-    double start = summary->shares[BOUND_MPI_START];
+    if (bound == BOUND_COUNT)
+        return format_text("No verdict: %s not measured, so waiting cannot be told from computing.",
+                           survey->misses_mpi ? "the ranks' MPI calls were"
+                                              : "the threads' waits were");
+    double percent = 100 * survey->shares[bound], start = survey->shares[BOUND_MPI_START];
     if (start > 0.5)
         return format_text(
-            "Too short to judge: %.0f%% of the time is MPI's start and end. The rest "
-            "is mostly %s.",
-            100 * start, bound_label(summary->bound));
-    return format_text("Bound by %s (%.0f%% of the time).", bound_label(summary->bound), percent);
+            "Too short to judge: %.0f%% of the time is MPI's start and end. The rest is mostly %s.",
+            100 * start, bound_label(bound));
+    if (bound == BOUND_BLOCKED)
+        return format_text("Mostly blocked (%.0f%% of the time): asleep, or waiting for %s.",
+                           percent,
+                           isnan(survey->shares[BOUND_IO]) ? "I/O, which PROF_TRACK_IO=1 would show"
+                                                           : "another process");
+    if (bound == BOUND_IO && survey->is_io_estimated)
+        return format_text(
+            "Bound by I/O (about %.0f%% of the time, judging by the kernel's counts).", percent);
+    char *where = bound == BOUND_MPI ? chief_mpi_call(survey) : copy_text("");
+    char *verdict =
+        format_text("Bound by %s (%.0f%% of the time)%s.", bound_label(bound), percent, where);
+    free(where);
+    return verdict;
 }
 
-static int hottest_first(const void *left, const void *right)
+/* Where the program computes or, if it mostly sleeps, where it does that. */
+static void find_hot_spots(struct summary *summary, const struct survey *survey)
 {
-    return COMPARE(((const struct hot_spot *)right)->share, ((const struct hot_spot *)left)->share);
-}
-
-static void find_hot_spots(struct summary *summary, const struct survey *survey, double whole)
-{
-    FOR_EACH (total, survey->totals.regions) {
-        double share = fmin(1, total->metrics->exclusive.total / whole);
-        if (share >= LEAST_HOT_SPOT && is_own_work(&survey->run->regions.items[total->region]))
-            APPEND(summary->hot_spots, (struct hot_spot){total->region, total->flags, share, NONE});
-    }
-    SORT(summary->hot_spots, hottest_first);
-    if (summary->hot_spots.count > MOST_HOT_SPOTS)
-        summary->hot_spots.count = MOST_HOT_SPOTS;
-    FOR_EACH (spot, summary->hot_spots) {
-        if (survey->run->regions.items[spot->region].kind != KIND_SAMPLE)
+    hot_spot_list spots = hot_spots_of(survey, 0, LEAST_HOT_SPOT);
+    FOR_EACH (spot, spots) {
+        const struct region *region = &survey->run->regions.items[spot->region];
+        bool is_sleep = region->kind == KIND_WAIT && region_wait_cause(region) == NOT_WAITING;
+        if (summary->hot_spots.count == MOST_HOT_SPOTS ||
+            !(is_sleep ? summary->bound == BOUND_BLOCKED : is_own_work(region)))
             continue;
-        const struct region_total *total = totals_find(&survey->totals, spot->region);
-        uint32_t user = routine_using(survey, total->metrics->exclusive.holder, spot->region);
-        spot->user = user == spot->region ? NONE : user;
+        const struct thread *holder =
+            totals_find(&survey->totals, spot->region)->metrics->exclusive.holder;
+        uint32_t user = region->kind == KIND_SAMPLE || is_sleep
+                            ? routine_using(survey, holder, spot->region)
+                            : NONE;
+        APPEND(summary->hot_spots,
+               (struct summary_spot){*spot, user == spot->region ? NONE : user});
     }
+    free(spots.items);
 }
 
 static void add_cautions(struct summary *summary, const struct survey *survey)
 {
-    summary->was_starved = survey->starved >= WORRYING_SHARE;
-    if (summary->was_starved)
+    if (survey->starved >= WORRYING_SHARE)
         APPEND(summary->condition, format_text("Busy machine: the program had no CPU for %.0f%% of "
                                                "the time, which inflates every time below.",
                                                100 * survey->starved));
@@ -152,10 +149,18 @@ static void add_sections(struct summary *summary, const struct survey *survey)
     FOR_EACH_REGISTERED (summary_part, part) {
         struct summary_section section = {.part = part};
         part->describe(survey, &section);
-        if (section.figures.count || section.note)
+        if (section.result.figures.count || section.result.note || section.unmeasured.what)
             APPEND(summary->sections, section);
     }
     SORT(summary->sections, by_order);
+    size_t kept = 0;
+    FOR_EACH (section, summary->sections) {
+        if (section->unmeasured.what)
+            APPEND(summary->unmeasured, section->unmeasured);
+        if (section->result.figures.count || section->result.note)
+            summary->sections.items[kept++] = *section;
+    }
+    summary->sections.count = kept;
 }
 
 static int by_saving(const void *left, const void *right)
@@ -173,69 +178,50 @@ static void add_findings(struct summary *summary, const struct survey *survey)
            (findings->count > MOST_FINDINGS ||
             !is_notable(survey, findings->items[findings->count - 1].saving, LEAST_SHARE, false)))
         free(findings->items[--findings->count].evidence);
-    FOR_EACH (finding, *findings)
+    FOR_EACH (finding, *findings) {
         finding->saving = fmin(finding->saving, survey->span);
+        if (finding->is_wait && survey->starved >= WORRYING_SHARE)
+            finding->caveat = format_text(
+                "The machine was busy, and %s of this may be waiting for a thread that had no CPU. "
+                "Measure again with an idle core for each thread.",
+                finding->saving > 2 * survey->starved * survey->span ? "some" : "all");
+    }
 }
 
-struct summary summary_of(struct run *run)
+struct summary summary_of(const struct survey *survey)
 {
-    struct survey survey = survey_of(run);
-    struct summary summary = {
-        .run = run, .shape = shape_of(&survey), .condition = run_condition(run, &survey.totals)};
+    struct run *run = survey->run;
+    struct summary summary = {survey, run, shape_of(survey), run_condition(run, &survey->totals),
+                              .bound = largest_part(survey)};
     struct crash crash = find_crash(run);
     if (crash.process)
         APPEND(summary.condition, format_text("%s pprof shows where.", crash.description));
     crash_free(&crash);
-    double whole = divide_time(&summary, &survey);
-    summary.verdict = verdict_of(&summary);
-    if (survey.slowest) {
-        find_hot_spots(&summary, &survey, whole);
-        add_cautions(&summary, &survey);
-        add_sections(&summary, &survey);
-        add_findings(&summary, &survey);
+    summary.verdict = verdict_of(survey, summary.bound);
+    if (survey->slowest) {
+        find_hot_spots(&summary, survey);
+        add_cautions(&summary, survey);
+        add_sections(&summary, survey);
+        add_findings(&summary, survey);
     }
-    survey_free(&survey);
     return summary;
 }
 
 void summary_free(struct summary *summary)
 {
-    FOR_EACH (section, summary->sections) {
-        FOR_EACH (figure, section->figures)
-            free(figure->detail);
-        free(section->figures.items);
-        free(section->note);
-    }
-    FOR_EACH (finding, summary->findings)
+    FOR_EACH (section, summary->sections)
+        result_free(&section->result);
+    FOR_EACH (finding, summary->findings) {
         free(finding->evidence);
+        free(finding->caveat);
+    }
+    free(summary->unmeasured.items);
     text_list_free(&summary->condition);
     free(summary->shape);
     free(summary->verdict);
     free(summary->hot_spots.items);
     free(summary->sections.items);
     free(summary->findings.items);
-}
-
-struct figure figure_text(enum unit unit, double value)
-{
-    struct figure figure = {"not measured"};
-    if (!isfinite(value))
-        return figure;
-    switch (unit) {
-    case UNIT_SECONDS:
-        return as_duration(value);
-    case UNIT_BYTES:
-        return as_bytes(value < 1000 ? round(value) : value);
-    case UNIT_COUNT:
-        return with_commas(value);
-    case UNIT_BYTES_PER_SECOND:
-        return as_rate(value);
-    case UNIT_FRACTION:
-        return as_percentage(value);
-    case UNIT_RATIO:
-        snprintf(figure.text, sizeof figure.text, "%.2f", value);
-    }
-    return figure;
 }
 
 uint32_t finding_place(const struct run *run, const struct finding *finding)
@@ -251,8 +237,7 @@ uint32_t finding_place(const struct run *run, const struct finding *finding)
 
 char *finding_command(const struct finding *finding)
 {
-    return !strcmp(finding->view, "ranks") ? copy_text("prof outliers")
-           : !strcmp(finding->view, "flat") || !strcmp(finding->view, "metrics")
+    return is_listed(finding->view, "flat ranks metrics")
                ? copy_text("pprof")
                : format_text("pprof --%s", finding->view);
 }

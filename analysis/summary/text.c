@@ -2,8 +2,11 @@
 
 #include <math.h>
 
+#include "analysis/analyses/phases.h"
 #include "analysis/loops/figures.h"
 #include "analysis/sampling/samples.h"
+#include "analysis/summary/json.h"
+#include "analysis/tables/print.h"
 #include "analysis/views/view.h"
 
 enum {
@@ -33,32 +36,36 @@ static void print_heading(FILE *out, const struct summary *summary)
         print_paragraph(out, "", *sentence);
 }
 
-static void print_shares(FILE *out, const struct summary *summary)
+static void print_shares(FILE *out, const struct survey *survey)
 {
-    for (enum bound bound = 0; bound < BOUND_COUNT; bound++) {
-        double share = summary->shares[bound];
-        if (bound >= BOUND_BLOCKED && !(share >= 0.01))
+    for (enum bound bound = 0; bound < BOUND_COUNT && !isnan(survey->shares[BOUND_COMPUTE]);
+         bound++) {
+        double share = survey->shares[bound];
+        if (bound == BOUND_COMPUTE)
+            fprintf(out, "\nThe time of the working thread%s\n",
+                    plural((double)survey->workers.count));
+        else if (!(share >= (bound < BOUND_BLOCKED ? 0.0005 : 0.01)))
             continue;
-        fprintf(out, "  %-*s%12s", LABEL_WIDTH, bound_label(bound),
-                figure_text(UNIT_FRACTION, share).text);
-        for (int i = 0; i + 0.5 < fmin(1, share) * BAR_WIDTH && !isnan(share); i++)
+        fprintf(out, "  %-*s%12s", LABEL_WIDTH, bound_label(bound), as_percentage(share).text);
+        for (int i = 0; i + 0.5 < fmin(1, share) * BAR_WIDTH; i++)
             fputs(i ? "#" : "  #", out);
-        fputs(bound == BOUND_IO && summary->is_io_estimated ? "  estimated\n" : "\n", out);
+        fputs(bound == BOUND_IO && survey->is_io_estimated ? "  estimated\n" : "\n", out);
     }
 }
 
 static void print_hot_spots(FILE *out, const struct summary *summary)
 {
-    FOR_EACH (spot, summary->hot_spots) {
+    FOR_EACH (each, summary->hot_spots) {
+        const struct hot_spot *spot = &each->spot;
         const struct region *region = &summary->run->regions.items[spot->region];
         fprintf(out, "%8s  ", figure_text(UNIT_FRACTION, spot->share).text);
-        print_name(out, region->name);
+        print_short_name(out, region->name);
         if (region->kind == KIND_ROOT) {
             fputs(", outside every probe", out);
-        } else if (spot->user != NONE) {
+        } else if (each->user != NONE) {
             fputs(", most of all for ", out);
-            print_name(out, summary->run->regions.items[spot->user].name);
-            print_place(out, summary->run, spot->user);
+            print_short_name(out, summary->run->regions.items[each->user].name);
+            print_place(out, summary->run, each->user);
         } else if (!strstr(region->name, CONSTRUCT_PLACE_MARK)) {
             print_place(out, summary->run, spot->region);
         }
@@ -69,14 +76,20 @@ static void print_hot_spots(FILE *out, const struct summary *summary)
 static void print_section(FILE *out, const struct summary_section *section)
 {
     fprintf(out, "%s\n", section->part->title);
-    FOR_EACH (figure, section->figures) {
-        fprintf(out, "  %-*s%12s%s", LABEL_WIDTH, figure->label,
-                figure_text(figure->unit, figure->value).text, figure->detail ? "  " : "");
-        print_name(out, figure->detail ? figure->detail : "");
-        fputc('\n', out);
+    print_named_figures(out, &section->result);
+    if (section->result.note)
+        print_paragraph(out, "  ", section->result.note);
+}
+
+static void print_unmeasured(FILE *out, const struct summary *summary)
+{
+    FOR_EACH (each, summary->unmeasured) {
+        fprintf(out, "%s%s", each == summary->unmeasured.items ? "\nNot measured: " : ", ",
+                each->what);
+        if (each->how)
+            fprintf(out, " (%s)", each->how);
     }
-    if (section->note)
-        print_paragraph(out, "  ", section->note);
+    fputs(summary->unmeasured.count ? ".\n" : "", out);
 }
 
 static void print_headline(FILE *out, const struct summary *summary, const struct finding *finding)
@@ -85,21 +98,17 @@ static void print_headline(FILE *out, const struct summary *summary, const struc
     uint32_t named = finding->routine != NONE ? finding->routine : finding->region;
     fprintf(out, "%td. %s%s", finding - summary->findings.items + 1, finding->title,
             named == NONE ? "" : " in ");
-    print_name(out, named == NONE ? "" : run->regions.items[named].name);
+    print_short_name(out, named == NONE ? "" : run->regions.items[named].name);
     print_place(out, run, finding_place(run, finding));
-    fprintf(out, ": could save up to %s (%.0f%%)\n", as_duration(finding->saving).text,
-            100 * finding->saving / run_wall_time(run));
+    fprintf(out, ": could save up to %s (%.0f%%)%s\n", as_duration(finding->saving).text,
+            100 * finding->saving / run_wall_time(run),
+            finding->caveat ? ", on a busy machine" : "");
 }
 
 static void print_findings(FILE *out, const struct summary *summary)
 {
     if (summary->findings.count)
         fputs("\nFindings, by the time that a fix could save\n", out);
-    else if (summary->was_starved)
-        fputs("\nNo findings, but a busy machine hides them. Measure again with an idle core for "
-              "each "
-              "thread.\n",
-              out);
     else
         fputs("\nNo findings: nothing that was measured stands out.\n", out);
     if (!summary->findings.count && summary->bound == BOUND_COMPUTE && summary->hot_spots.count)
@@ -110,6 +119,8 @@ static void print_findings(FILE *out, const struct summary *summary)
     FOR_EACH (finding, summary->findings) {
         print_headline(out, summary, finding);
         print_paragraph(out, "   Evidence: ", finding->evidence);
+        if (finding->caveat)
+            print_paragraph(out, "   Caution:  ", finding->caveat);
         print_paragraph(out, "   Try:      ", finding->advice);
         char *command = finding_command(finding);
         fprintf(out, "   See:      %s%s\n", command,
@@ -120,27 +131,42 @@ static void print_findings(FILE *out, const struct summary *summary)
     }
 }
 
-void print_summary(FILE *out, const struct summary *summary)
+static void print_page(FILE *out, const struct summary *summary)
 {
     print_heading(out, summary);
-    fprintf(out, "\n%s\n", summary->verdict);
-    if (!summary->sections.count)
+    fputc('\n', out);
+    print_paragraph(out, "", summary->verdict);
+    if (!summary->survey->slowest)
         return;
-    print_shares(out, summary);
-    fputs(summary->hot_spots.count ? "\nHot spots, by exclusive time\n" : "\n", out);
+    print_findings(out, summary);
+    print_shares(out, summary->survey);
+    fputs(summary->hot_spots.count ? "Hot spots, by exclusive time\n" : "", out);
     print_hot_spots(out, summary);
     FOR_EACH (section, summary->sections)
         print_section(out, section);
-    print_findings(out, summary);
+    print_unmeasured(out, summary);
 }
 
-void print_brief_summary(FILE *out, struct run *run)
+static void print_briefly(FILE *out, const struct summary *summary)
 {
-    struct summary summary = summary_of(run);
-    print_heading(out, &summary);
-    fprintf(out, "%s\n", summary.verdict);
-    print_hot_spots(out, &summary);
-    FOR_EACH (finding, summary.findings)
-        print_headline(out, &summary, finding);
+    print_heading(out, summary);
+    print_paragraph(out, "", summary->verdict);
+    FOR_EACH (finding, summary->findings)
+        print_headline(out, summary, finding);
+    print_hot_spots(out, summary);
+}
+
+void print_summary(FILE *out, struct run *run, enum summary_form form)
+{
+    join_phase_instances(run);
+    thread_list threads = all_threads(run);
+    struct survey survey = survey_of(run, threads, SUMMARY_NEEDS);
+    struct summary summary = summary_of(&survey);
+    if (form == SUMMARY_AS_JSON)
+        json_print(out, summary_json(&summary));
+    else
+        (form == SUMMARY_IN_BRIEF ? print_briefly : print_page)(out, &summary);
     summary_free(&summary);
+    survey_free(&survey);
+    free(threads.items);
 }

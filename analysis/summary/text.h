@@ -1,9 +1,14 @@
-/* The summary as people read it. */
+/* The summary of a run, from its survey to its output. */
 #pragma once
 
-#include "analysis/summary/summary.h"
+#include <stdio.h>
 
-void print_summary(FILE *out, const struct summary *summary);
+#include "analysis/model/run.h"
 
-/* A few lines: what ran, the verdict, the hot spots and the findings' headlines. */
-void print_brief_summary(FILE *out, struct run *run);
+enum summary_form {
+    SUMMARY_AS_PAGE,
+    SUMMARY_IN_BRIEF, /* what ran, the verdict, the findings' headlines and the hot spots */
+    SUMMARY_AS_JSON
+};
+
+void print_summary(FILE *out, struct run *run, enum summary_form form);

@@ -16,40 +16,38 @@ static double lanes_of(const struct survey *survey)
 
 static void describe(const struct survey *survey, struct summary_section *section)
 {
-    const struct threading *threading = &survey->threading;
-    double whole = 0, waiting = 0, named = 0;
-    FOR_EACH (worker, survey->workers) {
-        whole += worker->total;
-        waiting += worker->waiting;
-    }
-    if (!threading->widest_team &&
-        (survey->threads.count == survey->run->processes.count || !waiting)) {
-        if (!strcmp(run_fact(survey->run, "PROF_OPENMP"), "0"))
-            section->note = copy_text("OpenMP was not measured, because PROF_OPENMP was 0.");
+    const struct thread_activity *whole = &survey->whole;
+    unsigned team = survey->threading->widest_team;
+    if (survey->misses_waits) {
+        section->unmeasured =
+            (struct unmeasured){"thread synchronisation",
+                                survey->run->processes.items->identity ? "PROF_OPENMP=1" : NULL};
         return;
     }
-    add_figure(section, "work", "working", UNIT_FRACTION, 1 - waiting / whole,
-               threading->widest_team
-                   ? format_text("OpenMP teams of up to %u", threading->widest_team)
-                   : NULL);
-    static const struct {
-        enum wait_cause cause;
+    if (!team && (survey->workers.count <= survey->process_count || waiting_time(whole) == 0))
+        return;
+    add_figure(&section->result, "work", "working", UNIT_FRACTION,
+               1 - waiting_time(whole) / whole->total,
+               team ? format_text("OpenMP teams of up to %u", team) : NULL);
+    const struct {
+        double seconds;
         const char *key, *label;
-    } waits[] = {{WAIT_BARRIER, "barriers", "waiting at barriers"},
-                 {WAIT_LOCK, "locks", "waiting for locks"},
-                 {WAIT_TASKS, "tasks", "waiting for tasks"},
-                 {WAIT_FORK, "fork", "starting teams"}};
-    for (size_t i = 0; i < COUNT_OF(waits) && threading->thread_count; i++) {
-        double time = threading->waiting_by_cause[waits[i].cause];
-        named += time;
-        if (time >= 0.001 * whole || i < 2)
-            add_figure(section, waits[i].key, waits[i].label, UNIT_FRACTION, time / whole, NULL);
-    }
-    add_figure(section, "idle", threading->widest_team ? "idle in serial code" : "other waiting",
-               UNIT_FRACTION, fmax(0, waiting - named) / whole, NULL);
+    } waits[] = {{whole->waits[WAIT_BARRIER], "barriers", "waiting at barriers"},
+                 {whole->waits[WAIT_LOCK], "locks", "waiting for locks"},
+                 {whole->waits[WAIT_TASKS], "tasks", "waiting for tasks"},
+                 {whole->waits[WAIT_FORK], "fork", "starting teams"},
+                 {whole->waits[WAIT_IDLE], "idle", "idle in serial code"},
+                 {whole->behind_mpi, "behind_mpi", "idle during MPI calls"},
+                 {whole->waits[WAIT_SIGNAL] + whole->waits[WAIT_JOIN] + whole->asleep, "other",
+                  "asleep, or other waiting"}};
+    for (size_t i = 0; i < COUNT_OF(waits); i++)
+        if (waits[i].seconds >= 0.001 * whole->total || i < 2)
+            add_figure(&section->result, waits[i].key, waits[i].label, UNIT_FRACTION,
+                       waits[i].seconds / whole->total, NULL);
 }
 
-static const struct summary_part threads_part = {"threads", "Threads", 30, describe};
+static const struct summary_part threads_part = {"threads", "Threads, as shares of their time", 30,
+                                                 describe};
 REGISTER(summary_part, threads_part);
 
 /* A first thread's work while its team cannot help. */
@@ -101,10 +99,10 @@ static double find_serial_code(const struct survey *survey, finding_list *findin
         work[OUTSIDE_TEAMS] = t ? outside : work[OUTSIDE_TEAMS];
     }
     profile_free(&profile);
-    double team = survey->threading.widest_team;
+    double team = survey->threading->widest_team;
     /* Beside a construct with no barrier, the others go on working. */
     double at_barriers = fmin(work[IN_SINGLE].seconds * (1 - 1 / team),
-                              survey->threading.waiting_by_cause[WAIT_BARRIER] / lanes_of(survey));
+                              survey->whole.waits[WAIT_BARRIER] / lanes_of(survey));
     double outside = work[OUTSIDE_TEAMS].seconds * (1 - 1 / team);
     const struct lone_work *worse = &work[outside >= at_barriers ? OUTSIDE_TEAMS : IN_SINGLE];
     if (!is_notable(survey, outside + at_barriers, LEAST_SERIAL, false))
@@ -119,9 +117,9 @@ static double find_serial_code(const struct survey *survey, finding_list *findin
                                          : "in single or masked constructs",
                            as_duration(worse->longest).text,
                            survey->run->regions.items[worse->region].name),
-               "Make this part parallel too, or shorten it: by Amdahl's law it limits what more "
-               "threads can gain.",
-               "openmp"});
+               "Shorten this part, or make it parallel where its steps are independent: by "
+               "Amdahl's law it limits what more threads can gain.",
+               .view = "openmp"});
     return at_barriers;
 }
 
@@ -130,8 +128,8 @@ static double find_uneven_regions(const struct survey *survey, double serial,
                                   finding_list *findings)
 {
     double explained = 0;
-    FOR_EACH (region, survey->threading.regions) {
-        double processes = (double)survey->threading.process_count;
+    FOR_EACH (region, survey->threading->regions) {
+        double processes = (double)survey->threading->process_count;
         double saving = (region->most_work - region->mean_work) / processes;
         double from_serial = fmin(serial, saving);
         serial -= from_serial;
@@ -147,15 +145,16 @@ static double find_uneven_regions(const struct survey *survey, double serial,
                        survey->run->regions.items[region->region].name, region->threads,
                        as_duration(region->most_work / processes).text,
                        as_duration(region->mean_work / processes).text),
-                   "Use schedule(dynamic) or schedule(guided), or divide the work by its cost.",
-                   "openmp"});
+                   "Divide the work by its cost. A loop with a static schedule can take a dynamic "
+                   "or guided one; a loop that has one needs smaller chunks.",
+                   .view = "openmp", .is_wait = true});
     }
     return explained;
 }
 
 static const struct wait_site *longest_wait(const struct survey *survey, enum wait_cause cause)
 {
-    FOR_EACH (wait, survey->threading.waits)
+    FOR_EACH (wait, survey->threading->waits)
         if (wait->cause == cause)
             return wait;
     return NULL;
@@ -165,7 +164,7 @@ static const struct wait_site *longest_wait(const struct survey *survey, enum wa
 static double find_contention(const struct survey *survey, finding_list *findings)
 {
     const struct wait_site *wait = longest_wait(survey, WAIT_LOCK);
-    double saving = survey->threading.waiting_by_cause[WAIT_LOCK] / lanes_of(survey);
+    double saving = survey->whole.waits[WAIT_LOCK] / lanes_of(survey);
     if (wait && is_notable(survey, saving, LEAST_LOCK_SHARE, true))
         APPEND(*findings,
                (struct finding){
@@ -176,18 +175,15 @@ static double find_contention(const struct survey *survey, finding_list *finding
                                with_commas((double)wait->calls).text, plural((double)wait->calls)),
                    "Hold the lock for less of the work, give each thread its own copy and combine "
                    "them at the end (a reduction), or split the data among several locks.",
-                   "openmp"});
+                   .view = "openmp", .is_wait = true});
     return saving;
 }
 
 static void find_barrier_cost(const struct survey *survey, double explained, finding_list *findings)
 {
-    const struct threading *threading = &survey->threading;
     const struct wait_site *wait = longest_wait(survey, WAIT_BARRIER);
-    explained += survey->starved * survey->span; /* waiting for a thread that had no CPU */
     double saving =
-        (threading->waiting_by_cause[WAIT_BARRIER] + threading->waiting_by_cause[WAIT_FORK]) /
-            lanes_of(survey) -
+        (survey->whole.waits[WAIT_BARRIER] + survey->whole.waits[WAIT_FORK]) / lanes_of(survey) -
         explained;
     if (!wait || !is_notable(survey, saving, LEAST_BARRIER_SHARE, true))
         return;
@@ -202,17 +198,20 @@ static void find_barrier_cost(const struct survey *survey, double explained, fin
                         "their total work is even.",
                         wait->threads, survey->run->regions.items[wait->region].name,
                         with_commas(rounds).text, as_duration(wait->time / wait->threads).text),
-            is_fine ? "Give each region more work: make an outer loop parallel, join regions, or "
-                      "add nowait where it is safe."
-                    : "A different thread is late each time. Use schedule(dynamic), and bind the "
-                      "threads with OMP_PROC_BIND=true.",
-            "openmp"});
+            is_fine
+                ? "Give each region more work: join neighbouring regions, or move the directive to "
+                  "an outer loop whose trips are independent."
+                : "A different thread is late each time. If the work differs from step to step, "
+                  "share it out dynamically; if not, check that each thread has a core of its own.",
+            .view = "openmp", .is_wait = true});
 }
 
 static void find(const struct survey *survey, finding_list *findings)
 {
+    if (survey->misses_waits)
+        return;
     double explained = find_contention(survey, findings);
-    if (survey->threading.widest_team < 2)
+    if (survey->threading->widest_team < 2)
         return;
     double serial = find_serial_code(survey, findings);
     explained += serial + find_uneven_regions(survey, serial, findings);

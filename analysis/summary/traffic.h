@@ -1,7 +1,7 @@
 /* One thread's messages and I/O, by the routine that asked for them. */
 #pragma once
 
-#include "analysis/summary/survey.h"
+#include "analysis/summary/evidence.h"
 
 enum channel {
     CHANNEL_MESSAGES, /* point-to-point and one-sided */

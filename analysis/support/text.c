@@ -6,7 +6,9 @@
 #include "instrumentor/support/memory.h"
 
 enum {
-    PAGE_WIDTH = 100
+    PAGE_WIDTH = 100,
+    NAME_START = 36,
+    NAME_END = 48
 };
 
 struct figure with_commas(double whole)
@@ -90,6 +92,25 @@ void print_paragraph(FILE *out, const char *lead, const char *text)
     }
     fputc('\n', out);
     free(words);
+}
+
+void print_short_name(FILE *out, const char *name)
+{
+    size_t length = strlen(name);
+    if (length <= NAME_START + NAME_END + strlen("...")) {
+        print_name(out, name);
+        return;
+    }
+    /* Neither cut may fall within a character of UTF-8. */
+    int start = NAME_START;
+    const char *end = name + length - NAME_END;
+    while (start && (name[start] & 0xC0) == 0x80)
+        start--;
+    while ((*end & 0xC0) == 0x80)
+        end++;
+    char *text = format_text("%.*s...%s", start, name, end);
+    print_name(out, text);
+    free(text);
 }
 
 const char *plural(double count)

@@ -30,5 +30,8 @@ static inline double share_of(double part, double whole)
  * match. */
 void print_paragraph(FILE *out, const char *lead, const char *text);
 
+/* As print_name, but a long name loses its middle: both of its ends tell it from its neighbours. */
+void print_short_name(FILE *out, const char *name);
+
 /* "" for one, else "s". */
 const char *plural(double count);

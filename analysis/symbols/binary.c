@@ -265,3 +265,9 @@ uint64_t binary_find_routine(struct binary *binary, const char *symbol)
                ? 0
                : binary->symbols.items[at].start;
 }
+
+const char *binary_producer(struct binary *binary, const char *file)
+{
+    index_binary(binary);
+    return binary->debug_info ? debug_info_producer(binary->debug_info, file) : NULL;
+}

@@ -1,11 +1,9 @@
 /* One ELF file, read with elfutils. Most callers want symbols.h. */
 #pragma once
 
-#include "analysis/symbols/symbols.h"
+#include "analysis/symbols/code.h"
 
 struct binary;
-
-typedef LIST_OF(struct code_frame) frame_list;
 
 /* The binary, if it is still the one that ran; else NULL, with the reason as a phrase such as "has
    been rebuilt since the run". It stays open until the program ends. */
@@ -23,3 +21,6 @@ uint64_t binary_find_routine(struct binary *binary, const char *symbol);
 /* The bytes of a section, or those from an offset to the end of its section. Empty if none. */
 struct cursor binary_section(struct binary *binary, const char *name);
 struct cursor binary_bytes_at(struct binary *binary, uint64_t offset);
+
+/* What DWARF says compiled a source file, such as "GNU C17 12.2.0 -g -O2"; NULL if it does not. */
+const char *binary_producer(struct binary *binary, const char *file);

@@ -38,3 +38,9 @@ struct cursor binary_bytes_at(struct binary *binary, uint64_t offset)
     (void)binary, (void)offset;
     return (struct cursor){0};
 }
+
+const char *binary_producer(struct binary *binary, const char *file)
+{
+    (void)binary, (void)file;
+    return NULL;
+}

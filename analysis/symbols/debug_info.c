@@ -303,3 +303,14 @@ void debug_info_frames(struct debug_info *info, uint64_t address, const char *sy
     }
     add_line(info, unit, address, frames, first);
 }
+
+const char *debug_info_producer(struct debug_info *info, const char *file)
+{
+    FOR_EACH (unit, info->units) {
+        Dwarf_Attribute attribute;
+        const char *name = dwarf_diename(&unit->die);
+        if (name && !strcmp(basename(name), basename(file)))
+            return dwarf_formstring(dwarf_attr(&unit->die, DW_AT_producer, &attribute));
+    }
+    return NULL;
+}

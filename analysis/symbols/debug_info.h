@@ -3,7 +3,7 @@
 
 #include <elfutils/libdw.h>
 
-#include "analysis/symbols/binary.h"
+#include "analysis/symbols/code.h"
 
 struct debug_info;
 
@@ -14,3 +14,6 @@ struct debug_info *debug_info_new(Dwarf *dwarf, const char *binary_path);
    has no routine. */
 void debug_info_frames(struct debug_info *info, uint64_t address, const char *symbol,
                        frame_list *frames);
+
+/* Of the unit whose source has the same last part as `file`; NULL if there is none. */
+const char *debug_info_producer(struct debug_info *info, const char *file);

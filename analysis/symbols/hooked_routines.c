@@ -3,6 +3,7 @@
 #include "analysis/readers/open.h"
 #include "analysis/symbols/binary.h"
 #include "analysis/symbols/demangle.h"
+#include "analysis/symbols/symbols.h"
 
 static void name_hooked_routine(struct run *run, struct region *region)
 {

@@ -73,6 +73,7 @@ static void print_timeline(const struct report *report, const char *value)
     binned_timeline_free(&binned);
 }
 
-static const struct view timeline_view = {
-    "timeline", NULL, "when each rank computed, was in MPI, did I/O and waited", print_timeline};
+static const struct view timeline_view = {"timeline", NULL,
+                                          "when each rank computed, was in MPI, did I/O and waited",
+                                          print_timeline, .follows_metric = false};
 REGISTER(view, timeline_view);

@@ -1,6 +1,7 @@
 #include "analysis/trace/findings.h"
 
 #include "analysis/support/progress.h"
+#include "analysis/trace/open.h"
 
 struct trace_findings *trace_findings_new(struct run *run)
 {

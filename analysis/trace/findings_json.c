@@ -25,7 +25,7 @@ static json_t *site_json(const struct run *run, const struct late_site *site)
         {"call", run_region_json(run, site->call)}, {"caller", run_region_json(run, site->caller)},
         {"waits", json_figure((double)site->waits)}, {"waited_seconds", json_figure(site->waited)},
         {"longest_seconds", json_figure(site->longest)},
-        {"worst_sender", json_integer(site->worst_sender)},
+        {"worst_sender", site->worst_sender < 0 ? json_null() : json_integer(site->worst_sender)},
         {"worst_sender_seconds", json_figure(site->worst_sender_caused)},
         {"worst_receiver", json_integer(site->worst_receiver)});
 }

@@ -63,8 +63,10 @@ static void print_late_senders(const struct late_senders *late, const struct run
     printf("%10s %9s %10s  %-20s %s\n", "Waited", "Waits", "Longest", "Mostly for", "In");
     for (size_t i = 0; i < late->sites.count && i < limit; i++) {
         const struct late_site *site = &late->sites.items[i];
-        char *sender = format_text("rank %d (%.0f%%)", site->worst_sender,
-                                   100 * site->worst_sender_caused / site->waited);
+        char *sender = site->worst_sender < 0
+                           ? copy_text("-")
+                           : format_text("rank %d (%.0f%%)", site->worst_sender,
+                                         100 * site->worst_sender_caused / site->waited);
         printf("%10s %9s %10s  %-20s ", as_duration(site->waited).text,
                with_commas((double)site->waits).text, as_duration(site->longest).text, sender);
         free(sender);

@@ -119,6 +119,9 @@ struct late_senders late_senders_find(struct trace *trace)
     FOR_EACH (stream, trace->streams)
         if (stream->has_messages)
             search_stream(&search, trace, stream);
+    FOR_EACH (site, search.late.sites)
+        site->worst_sender = trace->lacks_ranks ? -1 : site->worst_sender;
+    search.late.ranks.count = trace->lacks_ranks ? 0 : search.late.ranks.count;
     SORT(search.late.sites, by_waiting);
     SORT(search.late.ranks, by_blame);
     index_free(&search.sites);

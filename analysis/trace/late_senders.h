@@ -8,7 +8,9 @@ struct late_site {
     uint32_t call, caller; /* regions; the caller may be NONE */
     uint64_t waits;
     double waited, longest;
-    int worst_sender, worst_receiver; /* the ranks that caused and that suffered the most of it */
+    /* The ranks that caused and that suffered the most of it. The first is -1 in a trace that lacks
+     * ranks. */
+    int worst_sender, worst_receiver;
     double worst_sender_caused;
 };
 

@@ -9,6 +9,7 @@
 #include "analysis/exporters/exporter.h"
 #include "analysis/support/text.h"
 #include "analysis/trace/left_out.h"
+#include "analysis/trace/open.h"
 #include "config.h"
 #include "instrumentor/support/errors.h"
 

@@ -7,6 +7,7 @@
 #include "analysis/json/model.h"
 #include "analysis/trace/events.h"
 #include "analysis/trace/left_out.h"
+#include "analysis/trace/open.h"
 
 /* What a call sent or received, which is shown with it. */
 struct traffic {

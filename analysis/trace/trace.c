@@ -1,12 +1,5 @@
 #include "analysis/trace/trace.h"
 
-#include "analysis/support/progress.h"
-#include "analysis/trace/clocks.h"
-#include "analysis/trace/pairing.h"
-#include "analysis/trace/scan.h"
-#include "config.h"
-#include "instrumentor/support/errors.h"
-
 enum {
     MOST_NOTES = 8
 };
@@ -20,61 +13,6 @@ void trace_note(struct trace *trace, char *sentence)
     free(sentence);
     if (trace->notes.count == MOST_NOTES)
         APPEND(trace->notes, copy_text("More of the trace is incomplete than is listed here."));
-}
-
-static int by_owner_and_number(const void *left, const void *right)
-{
-    const struct trace_stream *a = left, *b = right;
-    return a->owner != b->owner           ? COMPARE(a->owner, b->owner)
-           : a->is_device != b->is_device ? COMPARE(a->is_device, b->is_device)
-           : a->device != b->device       ? COMPARE(a->device, b->device)
-                                          : COMPARE(a->number, b->number);
-}
-
-static bool was_traced(const struct run *run)
-{
-    FOR_EACH (process, run->processes)
-        if (process_section(process, SECTION_TRACE, NULL))
-            return true;
-    return false;
-}
-
-struct trace *trace_open(struct run *run)
-{
-    if (!HAVE_ZSTD || !was_traced(run))
-        return NULL;
-    struct trace *trace = NEW_ARRAY(struct trace, 1);
-    trace->run = run;
-    RESERVE(trace->processes, run->processes.count); /* streams point to them */
-    FOR_EACH (process, run->processes)
-        trace_scan_process(trace, process);
-    SORT(trace->streams, by_owner_and_number);
-    trace_align_clocks(trace);
-    trace_pair_messages(trace);
-    trace->chunks_read = 0;
-    progress_end();
-    return trace;
-}
-
-void trace_check_recorded(const struct run *run)
-{
-    if (!was_traced(run))
-        fail("%s has no trace; run the program with PROF_TRACE=1", run->path);
-    if (!HAVE_ZSTD)
-        fail("this prof was built without zstd, which traces need");
-}
-
-struct trace *trace_require(struct run *run)
-{
-    trace_check_recorded(run);
-    struct trace *trace = must(trace_open(run));
-    if (!trace->streams.count && trace->notes.count)
-        fail("nothing of the trace can be read. %s", trace->notes.items[0]);
-    if (!trace->streams.count)
-        fail("the trace of %s is empty: with PROF_TRACE_START=0, the program must call "
-             "prof_trace_begin",
-             run->path);
-    return trace;
 }
 
 void trace_free(struct trace *trace)

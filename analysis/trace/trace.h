@@ -1,6 +1,6 @@
-/* A run's event trace. Opening it finds the streams, puts them on one clock and pairs the messages;
-   events.h then reads a stream at a time. Memory does not grow with the number of events.
-   Times are nanoseconds since the first traced process began. */
+/* A run's event trace, which open.h opens, and of which events.h reads a stream at a time. Memory
+   does not grow with the number of events. Times are nanoseconds since the first traced process
+   began. */
 #pragma once
 
 #include <stdio.h>
@@ -62,21 +62,13 @@ struct trace {
     LIST_OF(struct trace_stream) streams;    /* by process; threads come before devices */
     LIST_OF(struct trace_communicator) communicators;
     int64_t start_unix;
+    bool lacks_ranks;
     text_list notes; /* what is missing and why, as sentences; reading may add more */
 
     struct index communicator_index; /* by identity */
     FILE *spill;
     size_t chunk_count, chunks_read; /* for showing progress */
 };
-
-/* NULL if the run has no trace. It may add regions to the run. */
-struct trace *trace_open(struct run *run);
-
-/* The same, but exits with the cause in place of returning NULL. */
-struct trace *trace_require(struct run *run);
-
-/* Exits with the cause if the run has no trace that this build could open. */
-void trace_check_recorded(const struct run *run);
 
 void trace_free(struct trace *trace);
 

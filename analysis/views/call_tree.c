@@ -53,5 +53,6 @@ static void print_tree(const struct report *report, const char *value)
     profile_free(&profile);
 }
 
-static const struct view tree_view = {"tree", NULL, "the call tree", print_tree};
+static const struct view tree_view = {"tree", NULL, "the call tree", print_tree,
+                                      .follows_metric = true};
 REGISTER(view, tree_view);

@@ -91,9 +91,10 @@ static void print_callees(const struct report *report, const char *name)
     print_neighbours(report, name, false);
 }
 
-static const struct view callers_view = {
-    "callers", "ROUTINE", "who calls a routine, and what those calls took", print_callers};
+static const struct view callers_view = {"callers", "ROUTINE",
+                                         "who calls a routine, and what those calls took",
+                                         print_callers, .follows_metric = true};
 static const struct view callees_view = {"callees", "ROUTINE", "what a routine calls",
-                                         print_callees};
+                                         print_callees, .follows_metric = true};
 REGISTER(view, callers_view);
 REGISTER(view, callees_view);

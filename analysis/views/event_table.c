@@ -14,31 +14,29 @@ static int by_name(const void *left, const void *right)
                   ((const struct named_event *)right)->name);
 }
 
-/* Every timed loop has an event. In a short table they come last, and the busiest first. */
-static int trips_last(const void *left, const void *right)
-{
-    const struct named_event *a = left, *b = right;
-    bool a_counts_trips = starts_with(a->name, SITE_TRIPS_PREFIX);
-    return COMPARE(a_counts_trips, starts_with(b->name, SITE_TRIPS_PREFIX))
-               ?: (a_counts_trips ? COMPARE(b->event->sum, a->event->sum) : 0) ?: by_name(a, b);
-}
-
 void print_event_table(const struct report *report, const struct profile *profile,
                        const struct event *events, size_t count)
 {
     LIST_OF(struct named_event) named = {0};
+    size_t trips = 0;
     for (const struct event *event = events; event < events + count; event++) {
         const char *name = report->run->regions.items[event->region].name;
+        if (starts_with(name, SITE_TRIPS_PREFIX)) {
+            trips++;
+            continue;
+        }
         char *path =
             event->context == NONE ? NULL : path_text(report->run, profile, event->context);
         APPEND(named, (struct named_event){
                           path ? format_text("%s : %s", name, path) : copy_text(name), event});
         free(path);
     }
-    SORT(named, report->is_brief ? trips_last : by_name);
-    print_rule();
-    puts("NumSamples   MaxValue   MinValue  MeanValue  Std. Dev.  Event Name");
-    print_rule();
+    SORT(named, by_name);
+    if (named.count) {
+        print_rule();
+        puts("NumSamples   MaxValue   MinValue  MeanValue  Std. Dev.  Event Name");
+        print_rule();
+    }
     FOR_EACH (each, named) {
         const struct event *event = each->event;
         if ((size_t)(each - named.items) < report->row_limit) {
@@ -49,6 +47,8 @@ void print_event_table(const struct report *report, const struct profile *profil
         }
         free(each->name);
     }
-    print_left_out(report->row_limit, count);
+    print_left_out(report->row_limit, named.count);
+    if (trips)
+        puts("Loops' trips are in prof loops, and in pprof --events.");
     free(named.items);
 }

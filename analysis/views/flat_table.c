@@ -85,9 +85,14 @@ static void print_line(const struct report *report, const struct line *line, dou
         print_count(line->exclusive, 12);
         print_count(line->inclusive, 12);
     }
-    print_count(line->calls, 11);
-    print_count(line->child_calls, 11);
-    printf(" %10.0f ", per_call(line->inclusive, line->calls) * (is_time ? 1e6 : 1));
+    /* Samples find time, but not calls. */
+    if (line->calls > 0 || line->inclusive == 0) {
+        print_count(line->calls, 11);
+        print_count(line->child_calls, 11);
+        printf(" %10.0f ", per_call(line->inclusive, line->calls) * (is_time ? 1e6 : 1));
+    } else {
+        printf(" %11s %11s %10s ", "", "", "");
+    }
     print_region(report->run, line->region, report->shows_locations);
     puts(figure_mark(line->flags));
 }

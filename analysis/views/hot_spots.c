@@ -6,23 +6,19 @@ enum {
 
 #define SMALLEST_HOT_SHARE 0.005
 
-void print_hot_spots(const struct report *report, const struct totals *totals)
+void print_hot_spots(const struct report *report, const struct survey *survey)
 {
     const struct run *run = report->run;
-    const struct region_total **order = totals_by_exclusive(totals, report->metric);
-    double whole = totals->whole[report->metric];
+    hot_spot_list spots = hot_spots_of(survey, report->metric, SMALLEST_HOT_SHARE);
     fputs("\nHOT SPOTS by exclusive ", stdout);
     print_name(stdout, run->metrics.items[report->metric].name);
-    puts(totals->thread_count > 1 ? ", over all threads:" : ":");
-    for (size_t i = 0; i < totals->regions.count && i < MOST_HOT_SPOTS && i < report->row_limit;
-         i++) {
-        double exclusive = order[i]->metrics[report->metric].exclusive.total;
-        if (!(exclusive > SMALLEST_HOT_SHARE * whole))
-            break;
-        printf("%5.1f%% %12s  ", 100 * exclusive / whole,
-               as_amount(run, report->metric, exclusive).text);
-        print_region(run, order[i]->region, true);
-        puts(exclusive_mark(order[i]->flags));
+    puts(survey->threads.count > 1 ? ", summed over the working threads:" : ":");
+    FOR_EACH (spot, FIRST_OF(spots, report->row_limit < MOST_HOT_SPOTS ? report->row_limit
+                                                                       : MOST_HOT_SPOTS)) {
+        printf("%6s %12s  ", as_percentage(spot->share).text,
+               as_amount(run, report->metric, spot->amount).text);
+        print_region(run, spot->region, true);
+        puts(exclusive_mark(spot->flags));
     }
-    free(order);
+    free(spots.items);
 }

@@ -28,6 +28,7 @@ static void print_metadata(const struct report *report, const char *value)
         printf("%-18s%s\n", "peak memory", as_bytes(process->peak_memory).text);
 }
 
-static const struct view metadata_view = {
-    "metadata", NULL, "the command, host, compiler and settings", print_metadata};
+static const struct view metadata_view = {"metadata", NULL,
+                                          "the command, host, compiler and settings",
+                                          print_metadata, .follows_metric = false};
 REGISTER(view, metadata_view);

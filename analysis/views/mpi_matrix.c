@@ -63,5 +63,5 @@ static void print_matrix(const struct report *report, const char *value)
 }
 
 static const struct view matrix_view = {"matrix", NULL, "messages and bytes between MPI ranks",
-                                        print_matrix};
+                                        print_matrix, .follows_metric = false};
 REGISTER(view, matrix_view);

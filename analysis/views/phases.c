@@ -127,8 +127,9 @@ static void print_one_phase(const struct report *report, const char *name)
 }
 
 static const struct view all_phases = {"phases", NULL, "a flat profile under each phase",
-                                       print_phases};
-static const struct view one_phase = {
-    "phase", "NAME", "one phase, or one iteration such as 'step[7]'", print_one_phase};
+                                       print_phases, .follows_metric = true};
+static const struct view one_phase = {"phase", "NAME",
+                                      "one phase, or one iteration such as 'step[7]'",
+                                      print_one_phase, .follows_metric = true};
 REGISTER(view, all_phases);
 REGISTER(view, one_phase);

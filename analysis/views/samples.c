@@ -158,8 +158,9 @@ static void print_routines(const struct report *report, const char *value)
 }
 
 static const struct view lines_view = {"lines", NULL, "the source, with the samples on each line",
-                                       print_lines};
+                                       print_lines, .follows_metric = false};
 static const struct view samples_view = {
-    "samples", NULL, "samples by compiled routine and library, as perf shows them", print_routines};
+    "samples", NULL, "samples by compiled routine and library, as perf shows them", print_routines,
+    .follows_metric = false};
 REGISTER(view, lines_view);
 REGISTER(view, samples_view);

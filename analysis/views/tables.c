@@ -55,8 +55,9 @@ static void print_legend(const struct totals *totals, bool has_counters)
 }
 
 static void print_body(const struct report *report, const struct table_choice *choice,
-                       const struct totals *totals)
+                       const struct survey *survey)
 {
+    const struct totals *totals = &survey->totals;
     bool several = report->threads.count > 1;
     bool shows_threads = !choice->summaries_only && (choice->each_thread || !several);
     if (shows_threads)
@@ -81,19 +82,19 @@ static void print_body(const struct report *report, const struct table_choice *c
     if (report->is_brief && report->run->metrics.count > 1)
         print_metrics(&shorter, totals, NULL, 0);
     if (report->is_brief)
-        print_hot_spots(report, totals);
+        print_hot_spots(report, survey);
 }
 
 void print_tables(const struct report *report, const struct table_choice *choice)
 {
-    struct totals totals = totals_of(report->run, &report->threads);
-    print_header(report, &totals);
+    struct survey survey = survey_of(report->run, report->threads, SURVEY_TOTALS);
+    print_header(report, &survey.totals);
     if (choice->metrics_only)
-        print_metrics(report, &totals, choice->formulas.items, choice->formulas.count);
+        print_metrics(report, &survey.totals, choice->formulas.items, choice->formulas.count);
     else
-        print_body(report, choice, &totals);
-    print_legend(&totals, report->run->metrics.count > 1);
-    totals_free(&totals);
+        print_body(report, choice, &survey);
+    print_legend(&survey.totals, report->run->metrics.count > 1);
+    survey_free(&survey);
 }
 
 void print_names(const struct report *report)

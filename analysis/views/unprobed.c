@@ -36,5 +36,6 @@ static void print_unprobed(const struct report *report, const char *value)
 }
 
 static const struct view unprobed_view = {"unprobed", NULL,
-                                          "the trivial routines that got no probe", print_unprobed};
+                                          "the trivial routines that got no probe", print_unprobed,
+                                          .follows_metric = false};
 REGISTER(view, unprobed_view);

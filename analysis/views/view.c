@@ -9,6 +9,13 @@ enum {
     LONGEST_WHOLE_PATH = 100
 };
 
+static bool shortens_names;
+
+void shorten_names(bool does)
+{
+    shortens_names = does;
+}
+
 static void print_place(const char *file, uint32_t line)
 {
     print_name(stdout, file);
@@ -23,7 +30,7 @@ void print_location(const struct run *run, const char *file, uint32_t line)
 
 void print_with_place(const struct region *region)
 {
-    print_name(stdout, region->name);
+    (shortens_names ? print_short_name : print_name)(stdout, region->name);
     if (*region->file && !strstr(region->name, CONSTRUCT_PLACE_MARK)) {
         fputs("  ", stdout);
         print_place(region->file, region->line);

@@ -1,5 +1,6 @@
-/* A text view that a flag of pprof asks for, in place of the default report. If the run holds
-   nothing for it, it says why on stdout and returns, so that the other views still print. */
+/* A text view that a flag of pprof asks for, and that is no plain table; see tables/analysis.h. If
+   the run holds nothing for it, it says why on stdout and returns, so that the other views still
+   print. */
 #pragma once
 
 #include "analysis/analyses/totals.h"
@@ -36,8 +37,12 @@ struct view {
     const char *value; /* its name in the help, or NULL if the flag takes none */
     const char *help;
     void (*print)(const struct report *report, const char *value);
+    bool follows_metric; /* otherwise pprof refuses --metric with it */
 };
 DECLARE_REGISTRY(view);
+
+/* Whether long names lose their middle from now on. They start out whole. */
+void shorten_names(bool does);
 
 /* Prints a region's name, with its file and line if asked for and known. */
 void print_region(const struct run *run, uint32_t region, bool with_location);

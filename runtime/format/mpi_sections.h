@@ -6,6 +6,7 @@
 #define SECTION_MPI_PEERS "mpi-peers"
 #define SECTION_MPI_COLLECTIVES "mpi-collectives"
 #define SECTION_MPI_COMPLETIONS "mpi-completions"
+#define SECTION_MPI_SIZES "mpi-sizes"
 
 /* Events, under TAU's names. A collective or one-sided call's is EVENT_SIZE_FOR and its name. */
 #define EVENT_SIZE_SENT "Message size sent to all nodes"
@@ -27,7 +28,8 @@ enum mpi_class {
 };
 
 enum {
-    SIZE_CLASS_COUNT = 256
+    SIZE_CLASS_COUNT = 256,
+    SIZE_BIN_COUNT = 65
 };
 
 /* Sizes in one class differ by less than a quarter. Larger sizes have larger classes. */
@@ -35,4 +37,10 @@ static inline unsigned size_class_of(uint64_t bytes)
 {
     unsigned shift = bytes < 8 ? 0 : 61 - (unsigned)__builtin_clzll(bytes);
     return 4 * shift + (unsigned)(bytes >> shift);
+}
+
+/* For the histogram of messages: the binary digits of the size. */
+static inline unsigned size_bin_of(uint64_t bytes)
+{
+    return bytes ? 64 - (unsigned)__builtin_clzll(bytes) : 0;
 }

@@ -41,7 +41,7 @@ async function figuresMatchTheExport(page, report) {
       const reductions = measured.filter((row) => row.name === 'MPI_Allreduce' && row.kind !== 'sample' && (isNaN(scope) || Number(row.rank) === RANKS - 1));
       await page.locator('nav').getByText('MPI', { exact: true }).click();
       for (const key of ['exclusive', 'calls'])
-        assertNear(named(await report.table('mpi'), 'MPI_Allreduce')[key], sum(reductions.map((row) => row[key])) / (scope === 'mean' ? RANKS : 1), `MPI's ${key}`);
+        assertNear(named(await report.table('calls'), 'MPI_Allreduce')[key], sum(reductions.map((row) => row[key])) / (scope === 'mean' ? RANKS : 1), `MPI's ${key}`);
       await page.goBack();
     }
   }
@@ -53,16 +53,16 @@ async function figuresMatchTheExport(page, report) {
   const heat = exported('events-csv').filter((row) => row.name === 'Total heat' && !row.context);
   assertNear(named(await report.table('events'), 'Total heat').sum, sum(heat.map((row) => row.sum)), 'event');
   await report.go('view=io&q=heat.out');
-  assert.equal((await report.table('files'))[0]['write-bytes'], 4096);
+  assert.equal((await report.table('files'))[0].written, 4096);
   await report.go('view=memory');
-  assert.equal(named(await report.table('leaks'), 'make_field').leaked_blocks, RANKS);
+  assert.equal((await report.table('leaks')).find(({ path }) => path.endsWith('make_field')).leaked_blocks, RANKS);
   await report.go('view=phases&scope=sum');
   assert.equal(named(await report.table('phases'), 'step').calls, RANKS * STEPS);
   assert.equal(await page.locator('.chart .dot').count(), STEPS);
   await report.go('view=mpi');
   assert.match(await report.tipAt('canvas', 0.5, 0.1), /From rank 0 to rank 1\n49\.2 kB in 12 messages/);
   assert.match(await report.tipAt('canvas', 0.1, 0.5), /From rank 1 to rank 0\nNo messages/);
-  assert.equal(named(await report.table('mpi'), 'MPI_Allreduce').mean, 8);
+  assert.equal(named(await report.table('calls'), 'MPI_Allreduce').mean, 8);
 }
 
 async function comparisonsMatchTheirCommands(page, report) {

@@ -16,7 +16,7 @@ module.exports = () =>
           .map((row) => row[key])) / (scope === 'mean' ? THREADS : 1);
         await report.go(`view=threads&metric=${m}&scope=${scope}`);
         const [team] = await report.table('teams');
-        assert.deepEqual([team.from, team.instances, team.threads], ['sweep', 5, THREADS]);
+        assert.deepEqual([team.caller, team.instances, team.threads], ['sweep', 5, THREADS]);
         assertNear(team.inclusive, total((row) => row.name === team.name, 'inclusive'), `${metric} of the region, ${scope}`);
         assertNear(team.work, total((row) => [team.name, 'work'].includes(row.name), 'exclusive'), `${metric} of work, ${scope}`);
         const waits = await report.table('sites');

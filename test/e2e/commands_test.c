@@ -228,7 +228,7 @@ START_TEST(taus_heap_and_io_events_reach_the_views)
     const char *views = RUN("pprof --memory --io . | tr -s ' '");
     ASSERT_CONTAINS(views, "in 3 calls (300 bytes)");
     ASSERT_CONTAINS(views, "in 1 block (100 bytes)");
-    ASSERT_CONTAINS(views, "high-water mark unknown");
+    ASSERT_CONTAINS(views, "high-water mark not measured");
     ASSERT_CONTAINS(views, "write 4 400 us 37 ");
     ASSERT_CONTAINS(views, "write 3 300 us 30 ");
     ASSERT_CONTAINS(views, "these times are estimates");

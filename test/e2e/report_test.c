@@ -72,7 +72,8 @@ START_TEST(timed_loops_do_not_crowd_the_report)
     ASSERT_CONTAINS(RUN("pprof --memory"), "main => mesh::refine => line 8 => grow");
     ASSERT_CONTAINS(RUN("pprof --memory -n 0"), "int), line 8 => grow");
     ck_assert_str_eq(RUN("./app && pprof | sed '/USER EVENTS/,/^$/!d' | grep -o 'zones\\|line .'"),
-                     "zones\nline 8\nline 7\n");
+                     "zones\n");
+    ASSERT_CONTAINS(RUN("pprof --events"), "Loop trips: ");
 }
 END_TEST
 

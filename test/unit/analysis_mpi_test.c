@@ -1,6 +1,6 @@
 /* The MPI analysis, on a generated profile whose figures are known. */
-#include "analysis/analyses/mpi.h"
 #include "analysis/analyses/mpi_matrix.h"
+#include "analysis/analyses/survey.h"
 #include "analysis/readers/open.h"
 #include "test/support/large_parts.h"
 #include "test/support/large_profile.h"
@@ -51,23 +51,24 @@ START_TEST(the_summary_adds_up)
 {
     struct run *run = generated_run();
     thread_list threads = all_threads(run);
-    struct mpi_summary mpi = mpi_summary_of(run, &threads);
-    ck_assert_uint_eq(mpi.ranks.count, RANKS);
-    ck_assert_double_eq(mpi.total.classes[MPI_CLASS_POINT_TO_POINT].bytes, RANKS * 200 * 8000);
-    ck_assert_double_eq(mpi.total.bytes_received, RANKS * 200 * 8000);
-    ck_assert_double_eq(mpi.total.classes[MPI_CLASS_COLLECTIVE].calls, RANKS * 100);
-    ASSERT_NEAR(mpi.total.start_and_end, RANKS * 0.11, 1e-6);
-    ASSERT_NEAR(mpi.total.waiting, (RANKS - 1) * 0.5, 1e-6);
-    ck_assert_double_lt(mpi.ranks.items[RANKS - 1].usage.waiting, 1e-9);
-    ck_assert_int_eq(mpi.waits.items[0].latest->rank, RANKS - 1);
-    ck_assert_str_eq(run->regions.items[mpi.routines.items[0].region].name, "MPI_Allreduce");
-    mpi_summary_free(&mpi);
+    struct survey survey = survey_of(run, threads, SURVEY_MPI);
+    ck_assert_uint_eq(survey.mpi.ranks.count, RANKS);
+    ck_assert_double_eq(survey.mpi.total.classes[MPI_CLASS_POINT_TO_POINT].bytes,
+                        RANKS * 200 * 8000);
+    ck_assert_double_eq(survey.mpi.total.bytes_received, RANKS * 200 * 8000);
+    ck_assert_double_eq(survey.mpi.total.classes[MPI_CLASS_COLLECTIVE].calls, RANKS * 100);
+    ASSERT_NEAR(survey.mpi.total.start_and_end, RANKS * 0.11, 1e-6);
+    ASSERT_NEAR(survey.mpi.total.waiting, (RANKS - 1) * 0.5, 1e-6);
+    ck_assert_double_lt(survey.mpi.ranks.items[RANKS - 1].usage.waiting, 1e-9);
+    ck_assert_int_eq(survey.mpi.waits.items[0].latest->rank, RANKS - 1);
+    ck_assert_str_eq(run->regions.items[survey.mpi.routines.items[0].region].name, "MPI_Allreduce");
+    survey_free(&survey);
 
     /* One rank's waiting is still judged by the others' calls. */
     threads.count = 1;
-    mpi = mpi_summary_of(run, &threads);
-    ASSERT_NEAR(mpi.total.waiting, 0.5, 1e-6);
-    mpi_summary_free(&mpi);
+    survey = survey_of(run, threads, SURVEY_MPI);
+    ASSERT_NEAR(survey.mpi.total.waiting, 0.5, 1e-6);
+    survey_free(&survey);
     free(threads.items);
     run_free(run);
 }
@@ -89,9 +90,10 @@ START_TEST(sections_of_any_bytes_are_survived)
                                  cursor_over(run_own(run, memcpy(NEW_ARRAY(char, sizeof bytes),
                                                                  bytes, sizeof bytes)),
                                              next_random(&seed, sizeof bytes))};
-        struct mpi_summary mpi = mpi_summary_of(run, &threads);
-        ck_assert(mpi.total.waiting >= 0 && mpi.total.waiting <= mpi.total.all.time);
-        mpi_summary_free(&mpi);
+        struct survey survey = survey_of(run, threads, SURVEY_MPI);
+        ck_assert(survey.mpi.total.waiting >= 0 &&
+                  survey.mpi.total.waiting <= survey.mpi.total.all.time);
+        survey_free(&survey);
         mpi_matrix matrix = mpi_traffic_of(run, &threads, 1 + (size_t)round).heaviest;
         FOR_EACH (cell, matrix)
             ck_assert(cell->from >= 0 && cell->from < RANKS && cell->to >= 0 && cell->to < RANKS);

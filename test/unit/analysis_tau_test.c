@@ -205,9 +205,13 @@ START_TEST(damaged_files_are_survived)
             ck_assert(profile.nodes.items[i].parent < i &&
                       profile.nodes.items[i].region < run->regions.count);
         if (run->threads.count) {
-            struct summary summary = summary_of(run);
+            thread_list all = all_threads(run);
+            struct survey survey = survey_of(run, all, SURVEY_ALL);
+            struct summary summary = summary_of(&survey);
             struct outliers outliers = outliers_of(run, USUAL_TOLERANCE);
             summary_free(&summary);
+            survey_free(&survey);
+            free(all.items);
             outliers_free(&outliers);
             readable++;
         }

@@ -2,6 +2,7 @@
 #include "analysis/readers/open.h"
 #include "analysis/trace/events.h"
 #include "analysis/trace/left_out.h"
+#include "analysis/trace/open.h"
 #include "analysis/trace/outline.h"
 #include "test/support/testing.h"
 #include "test/support/traces.h"

@@ -67,7 +67,9 @@ function selectionBar(views) {
       el('span', null, format.place(region))),
     row && el('span.figures', null, prof.describe(row).slice(2).filter(Boolean).join(', ')),
     el('div.links', null,
-      links.map((view) => el('a', { href: prof.href({ view: view.id }) }, view.title)),
+      links.map((view) => el('a', {
+        href: prof.href({ view: view.id, file: null, line: null, zoom: null }), 'data-follows': view.id,
+      }, view.title)),
       el('button.plain', { onclick: () => prof.set({ routine: null }) }, 'Clear')),
   ].filter(Boolean);
 }

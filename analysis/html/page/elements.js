@@ -35,6 +35,15 @@ const tiles = (entries) =>
     el('div.tile', null, el('span', null, label), el('strong', null, value),
       detail && el('span', null, detail))));
 
+// A name that gives way in its middle where it lacks room: first its scope, and never its end.
+function fittedName(name) {
+  const text = prof.format.short(name);
+  const scope = text.match(/^[^(]*::/)?.[0] ?? '';
+  const end = Math.max(scope.length, text.length - 12);
+  return el('span.fitted', null, scope && el('span.scope', null, scope),
+    end > scope.length && el('span.stem', null, text.slice(scope.length, end)), el('span', null, text.slice(end)));
+}
+
 const swatch = (color) => el('i.swatch', { style: { background: color } });
 
 const legend = (entries) =>
@@ -118,6 +127,6 @@ addEventListener('focusin', (event) => {
 });
 
 Object.assign(prof, {
-  el, svg, card, empty, tiles, swatch, legend, stack, choice,
+  el, svg, card, empty, tiles, fittedName, swatch, legend, stack, choice,
   sized, drawSized, canvas, themeColor, showTip,
 });

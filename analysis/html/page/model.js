@@ -18,7 +18,7 @@ const noun = () => prof.data.threads.noun.slice(0, -1);
 const togethers = () => prof.view().scopes ?? ['mean', 'sum'];
 
 // `slot` is its place in a section that page_by_scope made. Such a section holds sums, so a mean
-// is what `share` leaves of an amount, and `shareCalls` of a count.
+// is what `share` leaves of an amount, and `mean` of a count.
 function scope() {
   const { threads, metrics } = prof.data;
   const thread = prof.position('scope', threads.name.length);
@@ -31,7 +31,7 @@ function scope() {
     slot, isMean, together, over,
     thread: slot ? thread : null,
     share: (value, m = metric()) => (isMean ? value / metrics[m].threads : value),
-    shareCalls: (calls) => (isMean ? calls / threads.measured : calls),
+    mean: (sum) => (isMean ? sum / threads.measured : sum),
     text: slot ? threads.name[thread] : over(threads.measured, noun()),
   };
 }
@@ -44,7 +44,7 @@ function processScope(count) {
   return {
     ...own,
     rank: own.slot ? rank[own.thread] : null,
-    share: (value) => (own.isMean ? value / count : value),
+    mean: (sum) => (own.isMean ? sum / count : sum),
     text: own.slot ? name[own.thread].replace(/ ?thread \d+$/, '') || 'the whole process' : own.over(count, unit),
   };
 }
@@ -65,13 +65,13 @@ function profile() {
 
 // Objects from columns. An amount with a column for each metric gives the chosen one.
 function records(columns) {
-  const { share, shareCalls } = scope();
+  const { share, mean } = scope();
   const m = metric();
   const result = columns.region.map((_, index) => ({ index }));
   for (const [key, all] of Object.entries(columns)) {
     const isAmount = ['exclusive', 'inclusive', 'width'].includes(key);
     (Array.isArray(all[0]) ? all[m] : all).forEach((value, index) => {
-      result[index][key] = isAmount ? share(value, m) : key === 'calls' ? shareCalls(value) : value;
+      result[index][key] = isAmount ? share(value, m) : key === 'calls' ? mean(value) : value;
     });
   }
   return result;
@@ -164,9 +164,9 @@ function routine(id) {
   return el('button.routine', {
     'aria-pressed': String(id === selected()),
     'data-key': `routine-${id}`,
-    onclick: () => prof.set({ routine: id === selected() ? null : id, file: null, line: null }),
+    onclick: () => prof.set({ routine: id === selected() ? null : id }),
     tip: () => [region.name, format.place(region)],
-  }, prof.swatch(color(id)), el('span', null, format.short(region.name)));
+  }, prof.swatch(color(id)), prof.fittedName(region.name));
 }
 
 let byName;

@@ -7,6 +7,7 @@
 const { el, format } = prof;
 
 const GROUPS = ['Overview', 'Code', 'Parallel', 'Over time', 'Resources', 'Runs'];
+const FOLLOWING_KEYS = { r: 'routines', f: 'flame', t: 'tree', g: 'graph', s: 'source' };
 const PAPER_WIDTH = 700; // pixels between the margins of A4
 
 async function unpack() {
@@ -92,7 +93,15 @@ function onKey(event) {
   const step = (by) =>
     prof.set({ view: views.at((views.indexOf(prof.view()) + by) % views.length).id, q: null });
   const action = {
-    '/': () => prof.searchBox.focus(),
+    '/': () => {
+      if (prof.searchBox.hidden) prof.set({ view: 'routines' });
+      prof.searchBox.focus();
+    },
+    ...Object.fromEntries(Object.entries(FOLLOWING_KEYS).map(([key, id]) =>
+      [key, () => selection.querySelector(`[data-follows="${id}"]`)?.click()])),
+    // The bar of the selected routine is last in the document, but belongs right after its row.
+    Tab: !event.shiftKey && event.target.matches('.routine[aria-pressed="true"]') && selection.querySelector('a') &&
+      (() => selection.querySelector('a').focus()),
     '[': () => step(-1),
     ']': () => step(1),
     Escape: () => prof.selected() !== null && prof.set({ routine: null }),
@@ -116,7 +125,8 @@ loading.replaceWith(
     el('span.brand', null, 'prof'),
     el('code.command', null, data.run.command || format.baseName(data.run.path)),
     el('span.about', null,
-      [data.summary.run.shape, data.run.wall_seconds > 0 && format.seconds(data.run.wall_seconds), began]
+      [data.summary.run.shape, data.run.wall_seconds > 0 && format.seconds(data.run.wall_seconds),
+        data.run.exit_status > 0 && `exit status ${data.run.exit_status}`, began]
         .filter(Boolean).join(' · ')),
     caution, themeButton),
   navigation, main, selection);

@@ -2,8 +2,12 @@
 // edit a URL, so each value is checked where it is read.
 let state = new URLSearchParams(location.hash.slice(1));
 
-function changed(changes) {
-  const next = new URLSearchParams(state);
+function changed(changes, from = state) {
+  const next = new URLSearchParams(from);
+  // A search belongs to its view. A file, a line and a zoom belong to the routine that led to them.
+  const isNew = (key) => key in changes && String(changes[key]) !== String(state.get(key));
+  if (isNew('view')) next.delete('q');
+  if (isNew('routine') && changes.routine !== null) for (const key of ['file', 'line', 'zoom']) next.delete(key);
   for (const [key, value] of Object.entries(changes)) {
     if (value === null || value === undefined || value === '') next.delete(key);
     else next.set(key, value);
@@ -38,6 +42,7 @@ Object.assign(prof, {
   remember(changes) {
     clearTimeout(pending);
     state = changed(changes);
+    for (const link of document.querySelectorAll('a[href^="#"]')) link.hash = `#${changed(changes, link.hash.slice(1))}`;
     pending = setTimeout(() => history.replaceState(null, '', `#${state}`), 100);
   },
 });

@@ -6,6 +6,7 @@
 const { el, format } = prof;
 
 const PAGE = 100;
+const DENSE = 7; // with more columns, bars and padding give way to the names
 const shownRows = new Map();
 
 const valueOf = (column, row) => (column.value ? column.value(row) : row[column.key]);
@@ -67,20 +68,23 @@ function cell(column, row, most) {
     bar ? el('div.barred', null, el('span', null, text), bar) : text);
 }
 
+// A path's steps, each { id, name }. It may come as those, as ids, or as text, in which a name that
+// several regions have leads to none of them.
+function stepsOf({ path }) {
+  if (typeof path === 'string')
+    return path.split(' => ').map((name) => ({ name, id: prof.named(name).length === 1 ? prof.named(name)[0] : null }));
+  return (path ?? []).map((id) => (typeof id === 'number' ? { id, name: prof.data.regions[id].name } : id));
+}
+
 // Is the row about the selected routine, about a call from it, or about a path through it?
 function isSelected(row) {
   const id = prof.selected();
-  return id !== null &&
-    (row.region === id || row.from === id || Boolean(row.path?.split(' => ').includes(prof.data.regions[id].name)));
+  return id !== null && (row.region === id || row.from === id || stepsOf(row).some((each) => each.id === id));
 }
 
-function step(name, i, steps) {
-  const [id] = prof.named(name);
-  return [i > 0 && ' › ', id === undefined ? format.short(name, 40) : el('a.step', {
-    href: prof.href({ routine: id }), tabindex: i < steps.length - 1 && -1,
-    'aria-current': name === prof.data.regions[prof.selected()]?.name && 'true',
-  }, format.short(name, 40))];
-}
+const step = ({ id, name }, i, steps) => [i > 0 && ' › ', id === null ? format.short(name, 40) : el('a.step', {
+  href: prof.href({ routine: id }), tabindex: i < steps.length - 1 && -1, 'aria-current': id === prof.selected() && 'true',
+}, format.short(name, 40))];
 
 function moveFocus(event) {
   const row = event.target.closest('tr');
@@ -109,7 +113,7 @@ function table(spec) {
     prof.render();
   };
   return [
-    el('div.scroller', null, el('table', { 'data-table': id },
+    el('div.scroller', null, el(columns.length > DENSE ? 'table.dense' : 'table', { 'data-table': id },
       el('thead', null, el('tr', null, columns.map((column) => heading(spec, column, sort)))),
       el('tbody', { onkeydown: moveFocus }, visible.map((row) =>
         el(isSelected(row) || row.isCurrent ? 'tr.selected' : 'tr', null,
@@ -125,7 +129,7 @@ function table(spec) {
 // Samples do not count calls.
 const callsIn = (key, label) => ({
   key, label, format: format.count,
-  value: (row) => (!row[key] && (prof.data.regions[row.region] ?? row).kind === 'sample' ? null : row[key]),
+  value: (row) => (!row[key] && ['sample', 'wait'].includes((prof.data.regions[row.region] ?? row).kind) ? null : row[key]),
 });
 
 // An OpenMP construct has its place in its name.
@@ -145,7 +149,7 @@ prof.columns = {
   // Of a row with a name, file and line from any run, and `region` from findRegion.
   foreignRoutine: {
     key: 'name', label: 'Routine', class: 'name',
-    cell: (row) => (row.region === null ? el('span', { tip: () => [row.name] }, format.short(row.name)) : prof.routine(row.region)),
+    cell: (row) => (row.region === null ? el('span', { tip: () => [row.name] }, prof.fittedName(row.name)) : prof.routine(row.region)),
   },
   // The routine with its place after it, in all the room that the figures leave.
   placed: {
@@ -157,8 +161,9 @@ prof.columns = {
   // The end of a call path says the most, so its start is what gets cut.
   path: {
     key: 'path', label: 'Call path', class: 'trail',
-    cell: (row) => el('bdi', null, row.path.split(' => ').slice(-12).map(step)),
-    tip: (row) => row.path.split(' => ').slice(-30).map((name) => format.short(name, 120)),
+    value: (row) => stepsOf(row).map(({ name }) => name).join(' => '),
+    cell: (row) => el('bdi', null, stepsOf(row).slice(-12).map(step)),
+    tip: (row) => stepsOf(row).slice(-30).map(({ name }) => format.short(name, 120)),
   },
   amount: (key, bar = key === prof.measure()) => ({
     key, bar,

@@ -4,6 +4,7 @@ const { el, format } = prof;
 const KEYS = [
   ['[  ]', 'The view before or after'],
   ['/', 'Search'],
+  ['r  f  t  g  s', 'The selected routine in Routines, the Flame graph, the Call tree, the Call graph or Source'],
   ['Esc', 'Clear the selected routine'],
   ['Arrows, Enter', 'Move in a table, tree or map, and select'],
   ['+  −  0', 'Zoom the trace in, out and to the whole'],
@@ -25,7 +26,7 @@ prof.views.push({
       pairs('notes', ['View', 'Note'], notes.map(({ view, text }) =>
         [prof.views.find(({ id }) => id === view)?.title ?? view, text]), true)),
     prof.card('Metadata', run.processes > 1 && 'Of the first process.',
-      pairs('facts', ['Name', 'Value'], [['run', run.path], ...Object.entries(facts).map(withUnit)])),
+      pairs('facts', ['Name', 'Value'], [['run', run.path], ['exit status', run.exit_status ?? 'not recorded'], ...Object.entries(facts).map(withUnit)])),
     prof.card('Keys', null, pairs('keys', ['Key', 'Action'],
       KEYS.map(([key, action]) => [el('code', null, key), action]), true)),
   ],

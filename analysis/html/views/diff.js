@@ -3,7 +3,8 @@ const { el, format, columns } = prof;
 
 const VERDICTS = {
   slower: ['span.worse', '▲ slower', '▲ more'], faster: ['span.better', '▼ faster', '▼ fewer'],
-  noise: ['span', 'within noise'], same: ['span', 'the same'],
+  noise: ['span', 'within noise'], same: ['span', 'the same'], slight: ['span', 'too small to matter'],
+  unknown: ['span', 'not comparable'],
 };
 
 function verdict(row) {
@@ -13,7 +14,7 @@ function verdict(row) {
 
 function withPath(row) {
   const steps = row.steps.map((routine) => prof.withRoutine({ routine }));
-  return { ...row, path: steps.map(({ name }) => name).join(' => '), region: steps.at(-1).region };
+  return { ...row, path: steps.map(({ name, region: id }) => ({ name, id })), region: steps.at(-1).region };
 }
 
 function draw({ [prof.measure()]: diff }, scopeText) {
@@ -43,7 +44,7 @@ function draw({ [prof.measure()]: diff }, scopeText) {
       ['Before', amount(total.before), names(sides.before)],
       ['After', amount(total.after), names(sides.after)],
       ['Change', relative(total.relative_change), format.signed(amount)(total.change)],
-      ['Verdict', verdict(total), total.p_value === null
+      ['Verdict', verdict(total), total.verdict === 'unknown' ? 'a run did not get to its end' : total.p_value === null
         ? 'without repeats, noise is unknown' : `p = ${format.number(total.p_value)}`],
     ]),
     prof.card('Routines', `${caption} The largest change is first.`, prof.table({

@@ -12,7 +12,7 @@ const isKernel = (row) => row.type === 'kernel';
 const card = (id, title, caption, rows, sort, shown) =>
   rows.length > 0 && prof.card(title, caption, prof.table({ id, rows, sort, columns: shown, limit: 25 }));
 
-function inScope(use, { share: part }) {
+function inScope(use, { mean: part }) {
   const row = (each) => ({
     ...each, region: prof.named(each.name)[0] ?? null,
     ...Object.fromEntries(['seconds', 'count', 'calls', 'bytes'].filter((key) => each[key]).map((key) => [key, part(each[key])])),

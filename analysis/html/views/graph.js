@@ -60,7 +60,8 @@ function widestFork(edges) {
 
 function render() {
   if (!prof.profile()) return prof.unmeasured();
-  const rows = prof.rows();
+  // The root of several threads' paths has no row of its own.
+  const rows = [...prof.rows(), ...prof.records(prof.profile().tree).slice(0, 1)];
   const measure = prof.measure();
   const edges = prof.records(prof.profile().edges[prof.metric()]).sort((a, b) => b[measure] - a[measure]);
   const rowOf = (region) => rows.find((row) => row.region === region);

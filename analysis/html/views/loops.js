@@ -80,7 +80,7 @@ function roofline(loops, ceilings) {
         svg('text', { x: x(max), y: y(rate) - 5, 'text-anchor': 'end' }, `${name} ${short(rate)} GFLOP/s`),
       ]),
       loops.slice(0, MOST_LABELLED).map(stem),
-      loops.map(mark),
+      loops.map(mark).reverse(), // the hottest on top
       labelsFor(loops.map((loop) => ({ x: x(loop.intensity), y: y(loop.flops_per_second / 1e9), text: format.fitted(shortName(loop), 28) }))),
     ];
   });
@@ -100,7 +100,7 @@ function loopTable(loops, isPlaced) {
       { key: 'bytes_per_second', label: 'GB/s', format: giga },
       { key: 'intensity', label: 'FLOP/B', format: short },
       ...(isPlaced ? [placed('fraction_of_peak', 'Of peak', format.percent),
-        placed('roof', 'Roof', (name) => name ?? '–', 'The ceiling that its operations, or its bytes from one level of memory, would meet first.'),
+        placed('roof', 'Roof', undefined, 'The ceiling that its operations, or its bytes from one level of memory, would meet first.'),
         placed('gain_to_roof', 'Gain', times, 'How much faster it would be at its roof.')] : [])],
   });
 }
@@ -110,7 +110,7 @@ function nestCard(loop) {
   const references = (inner, pattern) =>
     inner.accesses.filter((access) => access.pattern === pattern).map((access) => access.reference);
   const describe = (inner) => el('li', null,
-    el('strong', null, `Line ${inner.line}: ${inner.vectorisation === 'unknown' && !inner.reason ? 'no report from the compiler' : vectorText(inner)}`),
+    el('strong', null, `${inner.file === loop.nest[0].file ? 'Line ' : `${format.baseName(inner.file)}:`}${inner.line}: ${inner.vectorisation === 'unknown' && !inner.reason ? 'no report from the compiler' : vectorText(inner)}`),
     inner.reason && ` (${inner.reason})`,
     inner.vectorisation === 'scalar' && loop.vectorisation === 'vectorised' && '; yet most of the arithmetic ran in vectors',
     inner.depth > 0 && inner.sampled_share !== null && `, ${format.percent(inner.sampled_share)} of the samples`,
@@ -119,6 +119,12 @@ function nestCard(loop) {
   return prof.card(shortName(loop),
     trips ? `Trips: mean ${format.number(trips.mean)}, min ${format.count(trips.min)}, max ${format.count(trips.max)}.` : 'Its trips were not counted.',
     el('ul', null, loop.nest.filter((inner) => inner.inner).sort((a, b) => b.sampled_share - a.sampled_share).map(describe)));
+}
+
+function warningsCard(loops) {
+  const doubtful = loops.slice(0, 15).filter((loop) => loop.roofline?.warnings.length);
+  return doubtful.length > 0 && el('div.warning', null, doubtful.map((loop) =>
+    el('p', null, `${format.short(shortName(loop))}: ${loop.roofline.warnings.join('; ')}.`)));
 }
 
 function render({ loops: report }) {
@@ -133,6 +139,7 @@ function render({ loops: report }) {
       + 'Very short loops, and those with almost no arithmetic, are only in the table.',
       roofline(plotted, report.ceilings),
       prof.legend(kinds.map((kind) => ({ color: `var(--${COLORS[kind]})`, label: LABELS[kind] })))),
+    warningsCard(loops),
     prof.card('Hot loops', 'With what they call, but without other timed loops, MPI, I/O or waiting. Times are summed over the threads.',
       loopTable(loops, Boolean(report.ceilings))),
     nestCard(chosen),

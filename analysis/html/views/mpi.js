@@ -34,7 +34,10 @@ function matrixCard({ group, from, to, ...figures }, ranks, chosen) {
     }));
 }
 
-function ranksCard({ matrix, ranks: { rank, time, waiting, bytes, messages }, knows_waiting: knowsWaiting }, mark, chosen) {
+function ranksCard({ tables, figures }, matrix, chosen) {
+  const [rank, time, waiting, bytes, messages] = ['rank', 'time', 'waiting', 'sent', 'messages'].map((key) => tables.ranks.rows.map((row) => row[key]));
+  const knowsWaiting = Boolean(figures.waiting);
+  const mark = figures.waiting?.detail ? '≈ ' : '';
   const step = Math.ceil(rank.length / MOST_BARS);
   const tops = [];
   rank.forEach((_, i) => {
@@ -42,7 +45,7 @@ function ranksCard({ matrix, ranks: { rank, time, waiting, bytes, messages }, kn
     if (top === undefined || rank[i] === chosen || (rank[top] !== chosen && time[i] > time[top])) tops[Math.floor(i / step)] = i;
   });
   return prof.card('MPI time by rank',
-    `Wall time, without MPI_Init and MPI_Finalize.${step > 1 ? ` Each bar is the largest of ${step}.` : ''}`,
+    `Wall time, without MPI_Init, MPI_Finalize and MPI-IO.${step > 1 ? ` Each bar is the largest of ${step}.` : ''}`,
     prof.chart({
       title: 'MPI time by rank', height: matrix ? 420 : 240,
       x: { min: rank[0] - 0.5, max: rank.at(-1) + 0.5, isWhole: true, format: String, label: 'Rank' },
@@ -65,68 +68,28 @@ function ranksCard({ matrix, ranks: { rank, time, waiting, bytes, messages }, kn
       { color: 'var(--mpi)', label: 'The rest of MPI' }]));
 }
 
-function sizeColumns(routines) {
-  const most = prof.largest(routines.map((routine) => routine.sizes?.max));
-  const at = (size) => (100 * Math.log1p(size)) / (Math.log1p(most) || 1);
-  const size = (key, label) => ({ key, label, value: (row) => row.sizes?.[key], format: format.bytes });
-  const range = ({ sizes }) => sizes && el('span.range', null,
-    el('i', { style: { left: `${at(sizes.min)}%`, width: `${at(sizes.max) - at(sizes.min)}%` } }),
-    el('b', { style: { left: `${at(sizes.mean)}%` } }));
-  return !most ? [] : [
-    size('sum', 'Bytes'), size('min', 'Min size'), size('mean', 'Mean size'), size('max', 'Max size'),
-    { ...size('mean', 'Sizes'), key: 'sizes', cell: range, help: 'From the least to the most, on a log scale.' },
-  ];
-}
-
-function tiles({ total, knows_waiting: knowsWaiting }, { share, text }, mark, hasTimes) {
-  const detail = (...parts) => parts.filter(Boolean).join(', ');
-  return prof.tiles([
-    hasTimes && ['Wall time in MPI', format.percent(total.time / total.wall), detail(format.seconds(share(total.time)), text)],
-    knowsWaiting && ['Waiting in collectives', mark + format.percent(total.waiting / total.wall),
-      detail(format.seconds(share(total.waiting)), text)],
-    ['Messages sent', format.count(share(total.messages)), 'point-to-point'],
-    ['Bytes sent', format.bytes(share(total.bytes)), total.messages > 0 && `${format.bytes(total.bytes / total.messages)} a message`],
-  ]);
-}
-
-function routinesCard({ routines }, { share, text }) {
-  const rows = routines.map((row) => ({
-    ...row, calls: share(row.calls),
-    [prof.measure()]: share(row[prof.measure()][prof.metric()]),
-    sizes: row.sizes && { ...row.sizes, sum: share(row.sizes.sum) },
-  }));
-  return prof.card('Routines and message sizes', prof.sentence(prof.metricName(), text), prof.table({
-    id: 'mpi', rows, sort: prof.measure(),
-    columns: [columns.routine(), { key: 'class', label: 'Class' }, columns.amount(prof.measure()), columns.calls,
-      ...sizeColumns(rows)],
+// The matrix shows a pattern; this names the pairs, however many ranks there are.
+function pairsCard({ pairs: { from, to, messages, bytes }, pair_count: count }, chosen) {
+  const rows = from.map((sender, i) => ({ sender, receiver: to[i], messages: messages[i], bytes: bytes[i], each: bytes[i] / messages[i] }))
+    .filter((row) => chosen === null || row.sender === chosen || row.receiver === chosen);
+  return rows.length > 0 && prof.card('Pairs of ranks', 'Point-to-point and one-sided traffic, summed over the run.', prof.table({
+    id: 'pairs', rows, sort: 'bytes', limit: 10, leftOut: count - from.length,
+    columns: [columns.figure('sender', 'From', String), columns.figure('receiver', 'To', String), columns.figure('bytes', 'Bytes', format.bytes, true),
+      columns.figure('messages', 'Messages', format.count), columns.figure('each', 'Mean size', format.bytes)],
   }));
 }
 
-function waitsCard({ waits }, { share, text, rank }, mark) {
-  const rows = waits.rows.map((row) =>
-    ({ ...row, from: row.caller, waiting: share(row.waiting), time: share(row.time), calls: share(row.calls) }));
-  return rows.length > 0 && prof.card('Waiting in collectives',
-    `${prof.sentence('Wall time', text)}${mark && ' ≈ Estimated from the fastest calls.'}`, prof.table({
-      id: 'waits', rows, sort: 'waiting', leftOut: waits.left_out,
-      columns: [columns.routine('region', 'Collective'), columns.routine('caller', 'Called from'),
-        { ...columns.figure('waiting', 'Waiting', format.seconds, true), mark: () => mark },
-        columns.figure('time', 'Time', format.seconds), columns.calls,
-        ...(rank === null
-          ? [{ key: 'latest', label: 'Waited for', value: (row) => (row.latest === null ? null : `rank ${row.latest}`) }] : [])],
-    }));
-}
-
-function render({ mpi, run, metrics }) {
-  const [all] = mpi;
-  const scope = prof.processScope(all.ranks.rank.length);
-  const own = mpi[scope.slot];
-  const mark = all.waiting_is_measured ? '' : '≈ ';
-  const hasTimes = metrics[0].is_time;
+function render({ matrix, run, metrics }) {
+  const all = prof.result('mpi', 0);
+  const scope = prof.processScope(all.tables.ranks.rows.length);
+  const own = prof.result('mpi');
+  const other = prof.measure() === 'exclusive' ? 'inclusive' : 'exclusive';
   return [
-    own ? tiles(own, scope, mark, hasTimes) : el('p.note', null, `There are no MPI calls on ${scope.text}.`),
-    el('div.pair', null, all.matrix && matrixCard(all.matrix, run.ranks, scope.rank),
-      hasTimes && ranksCard(all, mark, scope.rank)),
-    own && [routinesCard(own, scope), waitsCard(own, scope, mark)],
+    own ? prof.figureTiles(own, scope) : el('p.note', null, `There are no MPI calls on ${scope.text}.`),
+    el('div.pair', null, matrix && matrixCard(matrix, run.ranks, scope.rank), metrics[0].is_time && ranksCard(all, matrix, scope.rank)),
+    el('div.pair', null, matrix && pairsCard(matrix, scope.rank), own && prof.tableCard(own, 'sizes', { scope, lead: 'messages', isOrdered: true })),
+    own && [prof.tableCard(own, 'calls', { scope, hide: [other, 'class', 'rate'], lead: prof.measure() }),
+      prof.tableCard(own, 'waits', { scope, hide: scope.rank === null ? [] : ['latest'] })],
   ];
 }
 

@@ -27,7 +27,7 @@ function render(data) {
   const { rows, left_out: leftOut } = data.phases[scope.slot][prof.metric()];
   if (!prof.profile() || !rows.length) return prof.unmeasured();
   const inScope = (row, index) => ({
-    ...row, index, calls: scope.shareCalls(row.calls),
+    ...row, index, calls: scope.mean(row.calls),
     exclusive: scope.share(row.exclusive), inclusive: scope.share(row.inclusive),
   });
   const phases = rows.map(inScope);

@@ -7,7 +7,7 @@ const MOST_BARS = 256;
 let heatRows = HEAT_ROWS;
 
 // The threads to show: in a job with threads, the first of each rank unless all are asked for.
-function population({ rank }) {
+function population({ rank, name }) {
   const all = rank.map((_, thread) => thread);
   const leaders = all.filter((thread) => rank[thread] !== rank[thread - 1]);
   const options = { first: 'First thread of each rank', all: 'All threads' };
@@ -19,8 +19,8 @@ function population({ rank }) {
     // The place of the thread that the reader has switched to, or -1.
     chosen: members.indexOf(prof.scope().thread),
     noun: isByRank ? 'rank' : 'thread',
-    title: isByRank ? 'Rank' : 'Threads, in order',
-    label: (place) => String(isByRank ? (rank[members[place]] ?? '') : place),
+    title: isByRank ? 'Rank' : leaders.length > 1 ? 'Rank.thread' : 'Thread',
+    label: (place) => String(isByRank ? (rank[members[place]] ?? '') : (name[members[place]]?.replace(/^\D+/, '').replace(' thread ', '.') ?? '')),
     choice: isHybrid && prof.choice('threads', 'Threads', options),
   };
 }
@@ -28,7 +28,8 @@ function population({ rank }) {
 // Each routine's figure at each place in the population, in the chosen metric and measure.
 function readers(data, { members }) {
   return data.strips.map(({ region, group, [prof.measure()]: byMetric }) => {
-    const values = byMetric[prof.metric()];
+    const { unit, values: multiples } = byMetric[prof.metric()];
+    const values = multiples.map((multiple) => multiple && multiple * unit);
     const at = (place) => values[Math.floor(members[place] / group)];
     const shown = group > 1 ? values : members.map((thread) => values[thread]);
     const most = prof.largest(shown);

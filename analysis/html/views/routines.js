@@ -40,12 +40,16 @@ function render({ spread }) {
   const rest = prof.rest();
   const others = prof.sum([...rest.byFile.values()]);
   const whole = others + prof.sum(rows.map((row) => row.exclusive));
+  const shares = prof.profile().shares?.[prof.metric()][measure];
   return prof.card('Flat profile', prof.sentence(prof.metricName(), prof.scope().text),
     prof.table({
       id: 'routines', rows, sort: measure,
       columns: [
         columns.placed,
-        { key: 'share', label: 'Share', value: (row) => row[measure] / whole, format: format.percent },
+        {
+          key: 'share', label: 'Share', value: (row) => (shares ? shares[row.index] : row[measure] / whole), format: format.percent,
+          help: shares && 'Of the working threads’ whole, as in the summary. What other threads do is not in it.',
+        },
         columns.amount('exclusive'), columns.amount('inclusive'), columns.calls,
         {
           key: 'each', label: 'Per call', format: prof.amount,

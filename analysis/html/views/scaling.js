@@ -31,10 +31,11 @@ function curve({ points }, key, y, ideal) {
   ];
 }
 
-function drawScaling({ exclusive, [prof.measure()]: scaling }, scopeText) {
+function drawScaling({ [prof.measure()]: scaling }, scopeText) {
   const { points, model } = scaling;
-  // By inclusive amounts, the limit would always be the main program.
-  const limiter = exclusive.limiter && prof.withRoutine(exclusive.limiter);
+  // By inclusive amounts the limit would be the main program, and by means the others' waiting.
+  const found = prof.data.series.figures[prof.WHOLE_RUN.indexOf('slowest')][prof.metric()].exclusive.scaling?.limiter;
+  const limiter = found && prof.withRoutine(found);
   const modelLabel = `${prof.data.metrics[prof.metric()].is_time ? 'Seconds' : prof.metricName()} on p cores`;
   const ideal = (point) => point.cores / points[0].cores;
   const speedups = [...points.map((point) => point.speedup), ...points.map(ideal)];
@@ -80,7 +81,7 @@ function drawScaling({ exclusive, [prof.measure()]: scaling }, scopeText) {
 
 const runName = (run) => `${format.plural(run.cores, 'core')} · ${prof.runName(run.path)}`;
 
-function breakdown(runs, { rows, sums: totals }, scopeText) {
+function breakdown(runs, { rows, totals }, scopeText) {
   const { amount } = prof;
   const routines = rows.map(prof.withRoutine);
   const named = routines.filter((row, i) => i < COLORS.length - 1 || (row.region !== null && row.region === prof.selected()))
@@ -103,7 +104,7 @@ function breakdown(runs, { rows, sums: totals }, scopeText) {
     return el('span', null, name);
   };
   return prof.card('What each run is made of',
-    prof.sentence(`Exclusive ${prof.metricName()}`, scopeText) + (prof.measure() === 'inclusive' ? ' Inclusive amounts overlap, so they do not stack.' : ''),
+    `${prof.sentence(`Exclusive ${prof.metricName()}`, scopeText)} Waiting that uneven work explains counts as that work.` + (prof.measure() === 'inclusive' ? ' Inclusive amounts overlap, so they do not stack.' : ''),
     el('div.options', null, prof.choice('stacks', 'Bars', modes)),
     el('div.breakdown', null, runs.map(bar)),
     el('div.legend', null, named.map(key), el('span', null, prof.swatch('var(--other)'), 'All others')));

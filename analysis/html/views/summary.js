@@ -17,7 +17,7 @@ function verdict({ verdict: text, shares, share_labels: labels }) {
       color: `var(--${SHARE_COLORS[key] ?? 'other'})`,
       label: `${labels[i]} ${format.percent(value)}`,
     }))
-    .filter(({ value }) => value >= 0.0005);
+    .filter(({ value }) => value >= 0.0005 && shares.compute !== null);
   return el('section.card.verdict', null, el('h2', null, text),
     parts.length > 0 && [prof.stack(parts, 1), prof.legend(parts)]);
 }
@@ -37,6 +37,7 @@ function finding(found) {
     el('div', null,
       el('h3', null, found.title, found.routine && [' in ', el('code', null, format.short(found.routine, 90))]),
       el('p', null, [routine, region].reduce(shortened, found.evidence)),
+      found.caveat && el('p.warning', null, found.caveat),
       el('p.advice', null, found.advice),
       el('p.evidence', null,
         link(view, subject, `Evidence: ${titleOf(view)}`),
@@ -79,7 +80,9 @@ prof.views.push({
     summary.findings.length > 0 &&
       prof.card('Findings', 'By the most wall time that a fix could save.',
         el('ol.findings', null, summary.findings.map(finding))),
-    summary.hot_spots.length > 0 && prof.card('Hot spots', null, hotSpots(summary.hot_spots)),
+    summary.hot_spots.length > 0 && prof.card('Hot spots', 'Exclusive time, as a share of the working threads’.', hotSpots(summary.hot_spots)),
     el('div.sections', null, Object.entries(summary.sections).map(section)),
+    summary.not_measured.length > 0 && el('p.footnote', null,
+      `Not measured: ${summary.not_measured.map(({ what, how }) => (how ? `${what} (${how})` : what)).join(', ')}.`),
   ],
 });

@@ -68,9 +68,9 @@ function render({ binned, threads }) {
       `The share of each activity, in bins of ${format.seconds(own.bin_width)}${
         scope.slot ? ', from the start of its process' : rows.length > 1 ? '; the mean of the rows below' : ''}.`,
       plot('Activities', own, [{ label: '0 to 100%', shares: own.all }], 150),
-      prof.legend(ACTIVITIES.map((key, i) => ({ color: `var(--${key})`, label: `${prof.FAMILIES[key]} ${format.percent(own.overall[i])}` }))
+      prof.legend(ACTIVITIES.map((key, i) => ({ color: `var(--${key})`, label: `${key === 'mpi' ? 'MPI, with its start, end and I/O' : prof.FAMILIES[key]} ${format.percent(own.overall[i])}` }))
         .filter((_, i) => own.overall[i] > 0 || all.overall[i] > 0))),
-    rows.length > 1 && prof.card('Side by side', 'A gap is a process that had not begun, or had ended. Click a row to show it above.',
+    rows.length > 1 && prof.card('Side by side', 'A gap is a thread that had not begun, or had ended. Click a row to show it above.',
       plot('Side by side', all, rows, Math.max(5, Math.min(44, Math.floor(640 / rows.length))))),
   ];
 }

@@ -29,7 +29,7 @@ function inScope(trace) {
   return {
     ...trace,
     lanes: lanes.map((lane) => ({ ...trace.lanes[lane], isCurrent: lane === own })),
-    arrows: Object.fromEntries(Object.entries(trace.arrows).map(column)),
+    arrows: { ...Object.fromEntries(Object.entries(trace.arrows).map(column)), index: kept },
   };
 }
 
@@ -170,6 +170,12 @@ function timeline(trace, room, actions) {
   const style = styles();
   const isOneEach = new Set(trace.lanes.map((lane) => lane.process)).size === trace.lanes.length;
   const laneName = (lane) => (isOneEach ? lane.process : `${lane.process} ${lane.stream}`.replace(/^process \d+ /, ''));
+  const describeMessage = (i) => {
+    const { from: sender, to: receiver, bytes, tag, flight } = trace.arrows;
+    return [`From ${laneName(trace.lanes[sender[i]])} to ${laneName(trace.lanes[receiver[i]])}`,
+      `${format.bytes(bytes[i])}, tag ${tag[i]}`, `received after ${format.seconds(flight[i] / 1e9)}`];
+  };
+  const pinned = trace.arrows.index.indexOf(prof.position('message', Infinity));
   const labelWidth = Math.min(200, 14 + 6.5 * prof.largest(trace.lanes.map((lane) => laneName(lane).length)));
   const width = Math.floor(room - labelWidth - 16);
   const ruler = el('div.trace-ruler', { style: { 'padding-left': `${labelWidth}px` } });
@@ -184,12 +190,9 @@ function timeline(trace, room, actions) {
     const depth = layout.indent ? Math.floor((offsetY - lane.top) / layout.row) : depthAt(lane, timeAt(offsetX));
     return [lane, spanAt(lane, depth, timeAt(offsetX)) ?? spanAt(lane, depth, timeAt(offsetX), (to - from) / width)];
   };
+  const arrowUnder = (event) => (arrows.length <= 500 ? arrows.find((each) => isNear(each, event.offsetX, event.offsetY))?.[0] : undefined);
   function tip(event) {
-    const [arrow] = (arrows.length <= 500 && arrows.find((each) => isNear(each, event.offsetX, event.offsetY))) || [];
-    const { from: sender, to: receiver, bytes, tag, flight } = trace.arrows;
-    if (arrow !== undefined)
-      return [`From ${laneName(trace.lanes[sender[arrow]])} to ${laneName(trace.lanes[receiver[arrow]])}`,
-        `${format.bytes(bytes[arrow])}, tag ${tag[arrow]}`, `received after ${format.seconds(flight[arrow] / 1e9)}`];
+    if (arrowUnder(event) !== undefined) return [...describeMessage(arrowUnder(event)), 'Click to pin it.'];
     const [lane, i] = spanUnder(event);
     return i === null ? null : [prof.data.regions[lane.region[i]].name, laneName(lane),
       `${format.seconds(lane.length[i] / 1e9)}, from ${clockText(to - from)(lane.start[i])}`,
@@ -199,6 +202,12 @@ function timeline(trace, room, actions) {
     context.clearRect(0, 0, width, layout.height);
     paintSpans(context, layout, style, [from, to], width);
     arrows = prof.get('messages') === 'off' ? [] : paintArrows(context, layout, trace.arrows, style.ink, [from, to], width);
+    const [, x1, y1, x2, y2] = arrows.find(([i]) => i === pinned) ?? [];
+    if (x1 !== undefined) {
+      Object.assign(context, { strokeStyle: prof.themeColor('gpu'), globalAlpha: 1, lineWidth: 3 });
+      context.stroke(new Path2D(`M${x1} ${y1}L${x2} ${y2}`));
+      context.lineWidth = 1;
+    }
     ruler.replaceChildren(prof.ruler({ min: from, max: to }, width, clockText(to - from)));
     node.dataset.window = `${from} ${to}`;
   }
@@ -242,6 +251,7 @@ function timeline(trace, room, actions) {
       pressedAt = null;
       brush.hidden = true;
       if (right - left > 4) show(timeAt(left), timeAt(right) - timeAt(left));
+      else if (arrowUnder(event) !== undefined) prof.set({ message: trace.arrows.index[arrowUnder(event)] });
       else prof.set({ routine: i === null || lane.region[i] === prof.selected() ? null : lane.region[i] });
     },
   });
@@ -249,7 +259,9 @@ function timeline(trace, room, actions) {
   return [ruler, el('div.grid', null,
     el('div.labels', { style: { width: `${labelWidth}px` } },
       layout.lanes.map((lane) => el(lane.isCurrent ? 'div.current' : 'div', { style: { top: `${lane.top + Math.max(7, layout.row / 2)}px` } }, laneName(lane)))),
-    el('div.cells', null, node, brush))];
+    el('div.cells', null, node, brush)),
+  pinned >= 0 && el('p.note.pinned', null, `${describeMessage(pinned).join(', ')}. `,
+    el('button.link', { onclick: () => prof.set({ message: null }) }, 'Unpin'))];
 }
 
 function findingCards({ late_senders: late, noise }) {
@@ -262,7 +274,7 @@ function findingCards({ late_senders: late, noise }) {
         columns: [columns.routine('region', 'Call'), columns.routine('caller', 'Called from'),
           seconds('waited_seconds', 'Waited', true), { key: 'waits', label: 'Waits', format: format.count },
           seconds('longest_seconds', 'Longest'),
-          { key: 'sender', label: 'Mostly for', value: (site) => `rank ${site.worst_sender}` }],
+          { key: 'sender', label: 'Mostly for', value: (site) => (site.worst_sender === null ? null : `rank ${site.worst_sender}`) }],
       })),
     noise.length > 0 && prof.card('Noise', 'Delays of like length that come at a steady rate.', prof.table({
       id: 'noise', isOrdered: true,
@@ -284,7 +296,7 @@ function render(data) {
   const button = (key, text, label) => el('button.plain', { 'aria-label': label, onclick: () => actions[key]() }, text);
   return [
     isMissing && el('p.note', null, `The report has no trace of ${scope.text}, so this shows all that it has.`),
-    prof.card('Calls and messages', `${what} Drag across a stretch to zoom, or scroll with Ctrl; scroll with Shift to move. Click a call to select its routine.`,
+    prof.card('Calls and messages', `${what} Drag across a stretch to zoom, or scroll with Ctrl; scroll with Shift to move. Click a call to select its routine, or a message to pin it.`,
       el('div.options', null,
         el('div.buttons', null, button('+', '+', 'Zoom in'), button('-', '−', 'Zoom out'),
           button('ArrowLeft', '←', 'Earlier'), button('ArrowRight', '→', 'Later'), button(0, 'Whole run')),

@@ -4,7 +4,13 @@ const { el, format, columns } = prof;
 const OPEN_SHARE = 0.1;
 const toggled = new Map();
 
+let toggledFor;
+
 function visibleNodes(nodes) {
+  // What was closed by hand must not hide a new selection, or what a search finds.
+  const sought = `${prof.selected()} ${prof.query()}`;
+  if (sought !== toggledFor) for (const [key, isOpen] of toggled) if (!isOpen) toggled.delete(key);
+  toggledFor = sought;
   const isSought = (node) => (prof.query() ? prof.matches(node.region) : node.region === prof.selected());
   const leads = new Set();
   const found = new Set(nodes.filter(isSought));

@@ -97,6 +97,19 @@ static void encode_peers(struct writer *out)
     format_end_section(out, section);
 }
 
+static void encode_sizes(struct writer *out)
+{
+    size_t section = format_begin_section(out, SECTION_MPI_SIZES);
+    for (unsigned bin = 0; bin < SIZE_BIN_COUNT; bin++) {
+        uint64_t entry[] = {bin, 0};
+        FOR_EACH_TALLIES (tallies)
+            entry[1] += tallies->messages_by_size[bin];
+        if (entry[1])
+            format_put_numbers(out, entry, 2);
+    }
+    format_end_section(out, section);
+}
+
 static void encode_collective(struct prof_encoding *encoding, const struct collective_tally *tally)
 {
     const struct prof_node *node = tally->node;
@@ -118,6 +131,7 @@ static void encode(struct prof_encoding *encoding)
     struct writer *out = encoding->out;
     profrt_mpi_note_early_exit(encoding);
     encode_peers(out);
+    encode_sizes(out);
 
     int64_t completions[MPI_CLASS_COUNT] = {0};
     size_t section = format_begin_section(out, SECTION_MPI_COLLECTIVES);

@@ -30,6 +30,7 @@ struct mpi_tallies {
     struct peer_tally *recent_peers[CACHED_HANDLES];
     struct collective_tally *_Atomic collectives;
     int64_t completions[MPI_CLASS_COUNT]; /* ticks in waits and tests, by what they were for */
+    uint64_t messages_by_size[SIZE_BIN_COUNT];
 
     struct cached_type {
         mpi_handle handle;
@@ -95,6 +96,7 @@ static inline void tally_peer(const struct mpi_call *call, int peer, bool is_fet
 {
     if (peer < 0 || profrt_pauses.active)
         return;
+    call->tallies->messages_by_size[size_bin_of(bytes)]++;
     uint64_t peer_and_direction = (uint64_t)peer << 1 | is_fetched;
     struct peer_tally **recent = &call->tallies->recent_peers[(unsigned)peer % CACHED_HANDLES];
     if (UNLIKELY(!*recent || (*recent)->peer_and_direction != peer_and_direction) &&
