@@ -7,7 +7,7 @@
 #include "analysis/support/text.h"
 #include "analysis/symbols/binary.h"
 #include "config.h"
-#include "runtime/format/x86.h"
+#include "runtime/x86/decode.h"
 
 #if HAVE_CAPSTONE
 #include <capstone/capstone.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/counting/emit.h"
-#include "runtime/format/x86.h"
+#include "runtime/x86/decode.h"
 
 enum {
     REMEMBERED_ADDRESSES = 8

@@ -1,6 +1,7 @@
 /* Counters, through the kernel's page faults, which every machine has. */
 #include <string.h>
 
+#include "test/support/counters.h"
 #include "test/support/table.h"
 #include "test/support/testing.h"
 
@@ -110,7 +111,7 @@ END_TEST
 
 void add_tests(void)
 {
-    bool can_count = strstr(shell("prof doctor | grep 'software counters'").output, " yes ");
+    bool can_count = can_count_software_events();
     const char *reason = "needs PAPI, and a kernel that allows perf events";
     ADD_TEST_IF(can_count, a_native_event_is_counted_by_routine_thread_and_process, reason);
     ADD_TEST_IF(can_count, presets_are_counted_beside_native_events, reason);

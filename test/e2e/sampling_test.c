@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "test/support/counters.h"
 #include "test/support/table.h"
 #include "test/support/testing.h"
 
@@ -292,7 +293,7 @@ void add_tests(void)
     add_test(fortran_names_read_as_in_the_source, 2,
              have_command("gfortran") ? no_names : "needs gfortran");
     add_test(openmp_time_is_within_its_callers, 1, no_names);
-    bool can_count = strstr(shell("prof doctor | grep 'software counters'").output, " yes ");
+    bool can_count = can_count_software_events();
     add_test(counters_follow_the_samples, 1, can_count ? no_names : "needs PAPI's software events");
     add_test(reading_counters_is_not_blamed_on_the_program, 1,
              can_count ? no_names : "needs PAPI's software events");

@@ -4,7 +4,7 @@
 
 #include "analysis/loops/mix.h"
 #include "analysis/loops/notes.h"
-#include "runtime/format/x86.h"
+#include "runtime/x86/decode.h"
 #include "test/support/testing.h"
 
 static const struct example {

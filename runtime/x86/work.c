@@ -1,7 +1,7 @@
 /* The floating-point operations and the bytes of each opcode. */
 #include <string.h>
 
-#include "runtime/format/x86.h"
+#include "runtime/x86/decode.h"
 
 #define IS_AMONG(opcode, opcodes) (memchr(opcodes, opcode, sizeof(opcodes) - 1) != NULL)
 

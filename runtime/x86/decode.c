@@ -1,4 +1,4 @@
-#include "runtime/format/x86.h"
+#include "runtime/x86/decode.h"
 
 #include <string.h>
 

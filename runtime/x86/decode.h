@@ -1,5 +1,10 @@
 /* Decodes x86-64 instructions as far as copying and counting them needs. Lengths follow from the
-   encoding's rules, so every VEX and EVEX instruction decodes, however new. */
+   encoding's rules, so every VEX and EVEX instruction decodes, however new.
+
+   Capstone cannot serve here. It refuses an instruction that it does not know, and version 4 does
+   not know a quarter of the AVX-512 instructions in glibc's libmvec; a counting run would have to
+   give up at the first. A counting run also decodes inside the user's process, in signal handlers
+   too, where Capstone's calls of malloc are not safe. */
 #pragma once
 
 #include <stdbool.h>
