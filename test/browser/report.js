@@ -30,7 +30,7 @@ async function withReport(file, use) {
   });
   try {
     const url = pathToFileURL(file).href;
-    const page = await browser.newPage({ viewport: { width: 1300, height: 850 } });
+    const page = await browser.newPage({ viewport: { width: 1280, height: 850 } });
     const complaints = [];
     page.setDefaultTimeout(60000);
     page.on('console', (message) => complaints.push(`logged: ${message.text()}`));

@@ -5,6 +5,7 @@
 #include "test/support/gpu.h"
 #include "test/support/large_profile.h"
 #include "test/support/mpi.h"
+#include "test/support/tau_files.h"
 #include "test/support/testing.h"
 
 #define PROGRAMS SOURCE_DIR "/test/programs/html"
@@ -13,16 +14,6 @@
 #else
 #define CAN_COUNT 0
 #endif
-
-/* The page's JSON. gzip reads a zlib stream's body if given its own header, and then complains. */
-static char *data_of(const char *page)
-{
-    return shell("{ printf '\\37\\213\\10\\0\\0\\0\\0\\0\\0\\3'; "
-                 "sed -n 's|.*id=\"data\">\\(.*\\)</script>|\\1|p' %s | base64 -d | tail -c +3; "
-                 "} | gzip -d",
-                 page)
-        .output;
-}
 
 static void save_tau_profile(const char *metric, const char *solve)
 {
@@ -62,6 +53,47 @@ START_TEST(counted_loops_lie_on_a_roofline)
     RUN("prof_cc.sh -O2 --prof-loops " SOURCE_DIR "/test/programs/loops/kernels.c -o kernels");
     RUN("PROF_COUNT=1 ./kernels && PROF_LABEL=timed ./kernels && prof html timed");
     RUN(IN_BROWSER "loops");
+}
+END_TEST
+
+START_TEST(long_fortran_names_can_be_read_and_followed)
+{
+    RUN("prof_f90.sh -g -O2 -fopenmp --prof-all --prof-loops " PROGRAMS "/long_names.f90 -o app");
+    RUN("export OMP_WAIT_POLICY=passive && OMP_NUM_THREADS=1 PROF_LABEL=one ./app && export "
+        "OMP_NUM_THREADS=4 && "
+        "PROF_COUNT=1 ./app && PROF_LABEL=four ./app && prof html one four");
+    RUN(IN_BROWSER "names");
+}
+END_TEST
+
+START_TEST(namesakes_and_large_files_are_found)
+{
+    RUN("cp " PROGRAMS "/twins.c first.c && cp first.c second.c && prof_cc.sh -g --prof-all "
+        "-DSECOND -c second.c && "
+        "prof_cc.sh -g --prof-all first.c second.o -o app");
+    RUN("PROF_LABEL=failed ./app 3; PROF_TRACK_IO=1 PROF_LABEL=whole ./app && prof html whole && "
+        "prof html -o failed.html whole failed");
+    RUN(IN_BROWSER "twins");
+}
+END_TEST
+
+START_TEST(messages_have_sizes_pairs_and_pins)
+{
+    RUN("prof_cc.sh -g -O1 " PROGRAMS
+        "/messages.c -o app && PROF_TRACE=1 PROF_RANKS=0,1 %s -n 4 ./app && prof html",
+        test_mpi(CONFIGURED_MPI).launcher);
+    RUN(IN_BROWSER "messages");
+}
+END_TEST
+
+START_TEST(uneven_work_is_counted_once)
+{
+    WRITE_RANK("on1", 0, {"even", 8}, {"uneven", 3}, {"tiny", 0.001}, {"MPI_Wait()", 0});
+    for (int rank = 0; rank < 4; rank++)
+        WRITE_RANK("on4", rank, {"even", 2}, {"uneven", rank ? 0 : 3}, {"tiny", 0.008},
+                   {"MPI_Wait()", rank ? 3 : 0});
+    RUN("prof html on1 on4");
+    RUN(IN_BROWSER "uneven");
 }
 END_TEST
 
@@ -125,9 +157,10 @@ START_TEST(only_source_is_copied)
     RUN("cp solve.c secret.key && ln -s secret.key link.c");
     save_tau_profile("TIME", text_of("solve [{%s} {1,1}-{2,1}]", names[_i]));
     RUN("prof html tau && prof html --no-source -o - tau >shared.html");
-    ASSERT_CONTAINS(data_of("report.html"), _i ? "not named like source" : "the text of the file");
-    ASSERT_CONTAINS(data_of("shared.html"), "left out");
-    ASSERT_LACKS(data_of(_i ? "report.html" : "shared.html"), "the text of the file");
+    ASSERT_CONTAINS(data_of_page("report.html"),
+                    _i ? "not named like source" : "the text of the file");
+    ASSERT_CONTAINS(data_of_page("shared.html"), "left out");
+    ASSERT_LACKS(data_of_page(_i ? "report.html" : "shared.html"), "the text of the file");
 }
 END_TEST
 
@@ -152,7 +185,7 @@ START_TEST(repeats_stand_on_both_sides_of_a_diff)
 {
     generate_large_profile("small", 4, 10);
     RUN("prof html small small vs small small");
-    ASSERT_CONTAINS(data_of("report.html"), "\"before_stddev\":0,\"after_stddev\":0");
+    ASSERT_CONTAINS(data_of_page("report.html"), "\"before_stddev\":0,\"after_stddev\":0");
 }
 END_TEST
 
@@ -178,6 +211,16 @@ void add_tests(void)
     add_test(a_team_shows_its_threads, 1, absence);
     add_test(counted_loops_lie_on_a_roofline, 1,
              CAN_COUNT ? absence : "this build cannot count operations");
+    add_test(long_fortran_names_can_be_read_and_followed, 1,
+             !CAN_COUNT                     ? "this build cannot count operations"
+             : !have_command(CONFIGURED_FC) ? "there is no Fortran compiler"
+                                            : absence);
+    add_test(namesakes_and_large_files_are_found, 1, absence);
+    add_test(messages_have_sizes_pairs_and_pins, 1,
+             absence
+                 ?: !HAVE_ZSTD ? "traces need zstd"
+                               : test_mpi(CONFIGURED_MPI).absence);
+    add_test(uneven_work_is_counted_once, 1, absence);
     add_test(gpu_records_have_their_view, 1, absence);
     add_test(long_names_are_shortened_and_sleepers_left_out, 1,
              !HAVE_ELFUTILS         ? "samples need elfutils for their names"

@@ -6,3 +6,6 @@
 
 /* Why they cannot run here, or NULL. */
 const char *browser_absence(void);
+
+/* The JSON that a report holds. */
+char *data_of_page(const char *page);

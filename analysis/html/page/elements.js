@@ -39,7 +39,7 @@ const tiles = (entries) =>
 function fittedName(name) {
   const text = prof.format.short(name);
   const scope = text.match(/^[^(]*::/)?.[0] ?? '';
-  const end = Math.max(scope.length, text.length - 12);
+  const end = Math.max(scope.length, text.replace(/(, line |:)\d+$/, '').length - 12);
   return el('span.fitted', null, scope && el('span.scope', null, scope),
     end > scope.length && el('span.stem', null, text.slice(scope.length, end)), el('span', null, text.slice(end)));
 }
