@@ -72,6 +72,8 @@ STREAM_CALLS(DESCRIPTOR_HOOK)
 #define COPIES(X)                                                                              \
     X(sendfile, (int to, int from, off_t *at, size_t size), (to, from, at, size))              \
     X(copy_file_range, (int from, off_t *at, int to, off_t *to_at, size_t size, unsigned how), \
+      (from, at, to, to_at, size, how))                                                        \
+    X(splice, (int from, off_t *at, int to, off_t *to_at, size_t size, unsigned how),          \
       (from, at, to, to_at, size, how))
 
 #define COPY_HOOK(name, parameters, arguments)                                         \
@@ -180,11 +182,31 @@ CLOSING_HOOK(_IO_proc_close, FILE *)
     }
 REPLACEMENTS(REPLACEMENT_HOOK)
 
+/* The C library's own threads carry these out, by calls that cannot be hooked. */
+#define ASYNCHRONOUS_CALLS(X) X(aio_read) X(aio_write) X(lio_listio)
+
+static void mark_as_partial(void)
+{
+    static atomic_flag is_marked = ATOMIC_FLAG_INIT;
+    if (profrt_io_is_wanted() && !atomic_flag_test_and_set(&is_marked))
+        profrt_warn_once_per_job("the I/O figures are partial: they leave out asynchronous I/O");
+}
+
+#define ASYNCHRONOUS_HOOK(name)                                    \
+    static int (*real_##name)(size_t, size_t, size_t, size_t);     \
+    static int hook_##name(size_t a, size_t b, size_t c, size_t d) \
+    {                                                              \
+        mark_as_partial();                                         \
+        return real_##name(a, b, c, d);                            \
+    }
+ASYNCHRONOUS_CALLS(ASYNCHRONOUS_HOOK)
+
 #define PLAIN(name, ...) REBINDING(name, 0),
 #define IN_TABLES(name, ...) REBINDING(name, REBIND_IN_TABLES),
 /* clang-format off */
 static struct rebinding rebindings[] = {
     POSIX_CALLS(PLAIN) COPIES(PLAIN) OPENINGS(PLAIN) REPLACEMENTS(PLAIN) PLAIN(close)
+    ASYNCHRONOUS_CALLS(PLAIN)
     STREAM_CALLS(IN_TABLES) IN_TABLES(_IO_file_close) IN_TABLES(_IO_proc_close)
 };
 /* clang-format on */

@@ -88,11 +88,23 @@ START_TEST(cxx_streams_are_counted)
 }
 END_TEST
 
+START_TEST(asynchronous_io_marks_the_report)
+{
+    save_file("a.c",
+              "#include <aio.h>\nint main(void) {\n"
+              "static struct aiocb call = {.aio_fildes = 1, .aio_buf = \"x\", .aio_nbytes = 1};\n"
+              "return aio_write(&call) || aio_suspend(&(const struct aiocb *){&call}, 1, 0); }\n");
+    ck_assert_str_eq(RUN(CONFIGURED_CC " a.c -lrt && prof run -q --track-io -- ./a.out"), "x");
+    ASSERT_CONTAINS(RUN("pprof --io 2>&1"), "they leave out asynchronous I/O");
+}
+END_TEST
+
 void add_tests(void)
 {
     add_test(each_byte_is_counted_once, 2, HAVE_CLANG ? NULL : "needs libclang");
     ADD_TEST(nothing_is_tracked_by_default);
     ADD_TEST(a_program_that_was_not_rebuilt_is_tracked);
     ADD_TEST_IF(*CONFIGURED_FC, fortran_units_are_counted, "needs a Fortran compiler");
+    ADD_TEST(asynchronous_io_marks_the_report);
     ADD_TEST(cxx_streams_are_counted);
 }

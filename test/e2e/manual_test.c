@@ -7,18 +7,31 @@
 
 static const char *const pages[] = {"README.md", "doc/tutorial.md"};
 
-/* They are the lines that begin with "$ ". */
-START_TEST(the_commands_on_a_page_run)
+static const char *const pages_on_swarm[] = {"api", "io", "memory", "selecting", "threads"};
+
+/* They are the lines that begin with "$ ". Returns how many there are. */
+static int run_commands_on(const char *page)
 {
     RUN("cp " SOURCE_DIR "/doc/examples/* . && mkdir bin");
     save_file("bin/mpiexec", text_of("#!/bin/sh\nexec %s \"$@\"\n",
                                      RUN("printf %%s $(command -v " CONFIGURED_MPIEXEC ")")));
     RUN("chmod +x bin/mpiexec");
-    char *commands = RUN("sed -n 's/^\\$ //p' " SOURCE_DIR "/%s", pages[_i]);
+    char *commands = RUN("sed -n 's/^\\$ //p' " SOURCE_DIR "/%s", page);
     int count = 0;
     for (char *command; (command = strsep(&commands, "\n")) && *command; count++)
         RUN("PATH=$PWD/bin:$PATH; %s", command);
-    ck_assert_int_ge(count, 6);
+    return count;
+}
+
+START_TEST(the_examples_on_a_page_run)
+{
+    ck_assert_int_ge(run_commands_on(text_of("doc/%s.md", pages_on_swarm[_i])), 3);
+}
+END_TEST
+
+START_TEST(the_commands_on_a_page_run)
+{
+    ck_assert_int_ge(run_commands_on(pages[_i]), 6);
     RUN("test -s report.html");
 }
 END_TEST
@@ -26,7 +39,7 @@ END_TEST
 START_TEST(every_link_leads_somewhere)
 {
     ck_assert_str_eq(
-        RUN("cd " SOURCE_DIR " && for page in *.md doc/*.md doc/format/*.md; do "
+        RUN("cd " SOURCE_DIR " && for page in *.md doc/*.md doc/*/*.md; do "
             "grep -o '](\\([^)#:]*\\)[)#]' $page | sed 's/^](//; s/.$//' | while read -r link; do "
             "test -e \"$(dirname $page)/$link\" || echo $page: $link; done; done"),
         "");
@@ -83,6 +96,8 @@ END_TEST
 void add_tests(void)
 {
     add_test(the_commands_on_a_page_run, LENGTH(pages),
+             HAVE_CLANG && HAVE_MPI ? NULL : "needs libclang and MPI");
+    add_test(the_examples_on_a_page_run, LENGTH(pages_on_swarm),
              HAVE_CLANG && HAVE_MPI ? NULL : "needs libclang and MPI");
     ADD_TEST(every_link_leads_somewhere);
     ADD_TEST(the_reference_has_every_setting_and_command);
