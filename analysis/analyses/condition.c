@@ -77,9 +77,9 @@ static void note_ending(sentence_list *sentences, const struct run *run,
     char *name = who.count > 1 ? format_text("%s %s", are_ranks ? "ranks" : "processes", who.text)
                                : process_name(run, first);
     char *ending = ending_of(first);
-    APPEND(*sentences,
-           format_text("%s: %s: %s, at %s.", first->state == STATE_FINISHED ? "Failed" : "Partial",
-                       name, ending, as_duration(first->wall).text));
+    APPEND(*sentences, format_text(first->state == STATE_FINISHED ? "Failed: %s %s, at %s."
+                                                                  : "Partial: %s: %s, at %s.",
+                                   name, ending, as_duration(first->wall).text));
     free(name);
     free(ending);
 }

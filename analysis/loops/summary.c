@@ -21,6 +21,10 @@
 #define NOTABLE_PART 0.25
 /* Longer than a miss in every cache. A trip that takes this for each reference is busy in calls. */
 #define LONGEST_ACCESS 250e-9
+#define MEMORY_LATENCY 80e-9
+/* Of each reference, on average, in a loop whose indirect ones miss the first cache. */
+#define SHORTEST_MISS 0.7e-9
+#define CACHE_LINE 64
 
 enum {
     LEAST_SAMPLES = 30
@@ -102,15 +106,30 @@ static const struct access *scattered_reference(const struct hot_loop *loop)
     return worst;
 }
 
-/* Do the counts show that the order of its accesses costs little? A stride still keeps a scalar
-   loop from being vectorised. */
-static bool uses_caches_well(const struct hot_loop *loop, const struct placement *placement,
-                             const struct access *scattered)
+/* Does anything show that the order of its accesses costs much? Data that is only streamed brings
+   in no more bytes than are used. A stride also keeps a scalar loop from being vectorised. */
+static bool wastes_cache_lines(const struct hot_loop *loop, const struct placement *placement,
+                               const struct access *scattered)
 {
     if (placement->is_memory_bound)
-        return loop->traffic[LEVEL_MEMORY] <= loop->bytes;
-    return loop->traffic[LEVEL_L2] < NOTABLE_PART * loop->bytes &&
-           (scattered->pattern == ACCESS_INDIRECT || loop->vectorisation != VECTORISATION_SCALAR);
+        return loop->traffic[LEVEL_MEMORY] > loop->bytes;
+    if (scattered->pattern != ACCESS_INDIRECT)
+        return !(loop->traffic[LEVEL_L2] < NOTABLE_PART * loop->bytes) ||
+               loop->vectorisation == VECTORISATION_SCALAR;
+    if (!isnan(loop->traffic[LEVEL_L2]))
+        return loop->traffic[LEVEL_L2] > loop->bytes;
+    return loop->nest_count == 1 && loop->figures.trips.sum > 0 &&
+           loop->figures.seconds >
+               SHORTEST_MISS * loop->figures.trips.sum * (double)loop->nest->accesses.count;
+}
+
+/* Most of its time goes on lines from memory that come one at a time, as in a chase of pointers. */
+static bool waits_for_memory(const struct hot_loop *loop, const struct placement *placement)
+{
+    double lines = loop->traffic[LEVEL_MEMORY] / CACHE_LINE;
+    return !placement->is_memory_bound && lines * LONGEST_ACCESS > loop->figures.seconds &&
+           lines * MEMORY_LATENCY / 4 < loop->figures.seconds &&
+           loop->traffic[LEVEL_MEMORY] > NOTABLE_PART * loop->bytes;
 }
 
 /* As is one that prints an array. Neither vectors nor another layout would help it. */
@@ -180,9 +199,18 @@ static struct finding diagnose(struct run *run, const struct hot_loop *loop,
         1 - 1 / fmin(MODEST_GAIN, placement->roof ? placement->gain_to_top : MODEST_GAIN);
     bool is_scalar = loop->vectorisation == VECTORISATION_SCALAR;
     const struct access *scattered = scattered_reference(loop);
+    if (!scattered && waits_for_memory(loop, placement))
+        return (struct finding){
+            "latency", "Loop held back by the memory's latency", halving,
+            .evidence = format_text(
+                "It takes %s for each cache line that comes from memory, so they come one at a "
+                "time, as with scattered access.",
+                as_duration(loop->figures.seconds * CACHE_LINE / loop->traffic[LEVEL_MEMORY]).text),
+            .advice = "Store what is used together side by side, or follow several chains of "
+                      "addresses at once."};
     if (!placement->is_memory_bound && is_busy_in_calls(loop))
         return (struct finding){0};
-    if (scattered && !uses_caches_well(loop, placement, scattered))
+    if (scattered && wastes_cache_lines(loop, placement, scattered))
         return (struct finding){
             SCATTERED_KIND, "Scattered array access", halving,
             .evidence = format_text("%s is %s, so a trip may use little of each cache line.",
@@ -203,7 +231,8 @@ static struct finding diagnose(struct run *run, const struct hot_loop *loop,
             .advice =
                 "Its data exceeds the caches, so vectors will not help. Move fewer bytes: fuse "
                 "it with its neighbours, or work in blocks that fit a cache."};
-    if (is_scalar && loop->pattern != ACCESS_PATTERNS && loop->nest && loop->flops != 0)
+    /* Vectors seldom help a loop that gathers its operands. */
+    if (is_scalar && loop->pattern < ACCESS_INDIRECT && loop->nest && loop->flops != 0)
         return scalar_loop(run, loop, halving);
     return (struct finding){0};
 }

@@ -132,6 +132,13 @@ static struct finding finding_for(const struct survey *survey, struct excess exc
     return finding;
 }
 
+/* The part of a rank's useful time in which it had no CPU. */
+static double starved_time(const struct thread_activity *rank)
+{
+    const struct process *process = rank->thread->process;
+    return useful_time(rank) * fmin(1, share_of(process->cpu_wait, process->wall));
+}
+
 /* Ranks that are slow in turn balance out overall, yet wait for each other at every step. */
 static struct excess excess_of_ranks(const struct survey *survey, const struct totals *totals)
 {
@@ -145,7 +152,14 @@ static struct excess excess_of_ranks(const struct survey *survey, const struct t
                        fmin(survey->span, useful_time(survey->slowest) + survey->slowest->waiting) -
                            mean_useful);
     in_turn.sum = fmin(in_turn.sum, survey->span - mean_useful);
-    return in_turn.sum > 1.25 * overall.sum ? in_turn : overall;
+    struct excess excess = in_turn.sum > 1.25 * overall.sum ? in_turn : overall;
+    /* A rank that is late because another program took its CPU has no more work than the others. */
+    double unfair = 0;
+    FOR_EACH (peer, survey->peers)
+        unfair += ((peer->thread == excess.thread) - 1 / (double)survey->peers.count) *
+                  starved_time(peer);
+    excess.sum -= fmax(0, unfair);
+    return excess;
 }
 
 /* What the first thread does while no other can be working. */

@@ -114,7 +114,7 @@ static void find_hot_spots(struct summary *summary, const struct survey *survey)
             continue;
         const struct thread *holder =
             totals_find(&survey->totals, spot->region)->metrics->exclusive.holder;
-        uint32_t user = region->kind == KIND_SAMPLE || is_sleep
+        uint32_t user = region->kind == KIND_SAMPLE || region->kind == KIND_OPENMP || is_sleep
                             ? routine_using(survey, holder, spot->region)
                             : NONE;
         APPEND(summary->hot_spots,

@@ -14,6 +14,8 @@ enum {
     BAR_WIDTH = 40
 };
 
+#define MOSTLY_COMPUTING 0.85
+
 /* " (file.c:12)", or nothing. */
 static void print_place(FILE *out, const struct run *run, uint32_t number)
 {
@@ -62,6 +64,9 @@ static void print_hot_spots(FILE *out, const struct summary *summary)
         print_short_name(out, region->name);
         if (region->kind == KIND_ROOT) {
             fputs(", outside every probe", out);
+        } else if (each->user != NONE && region->kind == KIND_OPENMP) {
+            fputs(" in ", out);
+            print_short_name(out, summary->run->regions.items[each->user].name);
         } else if (each->user != NONE) {
             fputs(", most of all for ", out);
             print_short_name(out, summary->run->regions.items[each->user].name);
@@ -110,7 +115,11 @@ static void print_findings(FILE *out, const struct summary *summary)
     if (summary->findings.count)
         fputs("\nFindings, by the time that a fix could save\n", out);
     else
-        fputs("\nNo findings: nothing that was measured stands out.\n", out);
+        fprintf(out, "\nNo findings: %s.\n",
+                summary->survey->shares[BOUND_COMPUTE] + summary->survey->shares[BOUND_MPI_START] <
+                        MOSTLY_COMPUTING
+                    ? "the time outside computing has no one cause that is large enough to name"
+                    : "nothing that was measured stands out");
     if (!summary->findings.count && summary->bound == BOUND_COMPUTE && summary->hot_spots.count)
         fprintf(out, "To look inside the hot spots: pprof --lines%s; or\nprof loops%s.\n",
                 sampled_run_of(summary->run) ? "" : ", after a run with PROF_SAMPLING=1",

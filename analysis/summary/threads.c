@@ -24,7 +24,7 @@ static void describe(const struct survey *survey, struct summary_section *sectio
                                 survey->run->processes.items->identity ? "PROF_OPENMP=1" : NULL};
         return;
     }
-    if (!team && (survey->workers.count <= survey->process_count || waiting_time(whole) == 0))
+    if (team < 2 && (survey->workers.count <= survey->process_count || waiting_time(whole) == 0))
         return;
     add_figure(&section->result, "work", "working", UNIT_FRACTION,
                1 - waiting_time(whole) / whole->total,
