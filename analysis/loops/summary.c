@@ -123,11 +123,12 @@ static bool wastes_cache_lines(const struct hot_loop *loop, const struct placeme
                SHORTEST_MISS * loop->figures.trips.sum * (double)loop->nest->accesses.count;
 }
 
-/* Most of its time goes on lines from memory that come one at a time, as in a chase of pointers. */
+/* It uses little of each cache line, and those from memory come one at a time, as in a chase of
+ * pointers. */
 static bool waits_for_memory(const struct hot_loop *loop, const struct placement *placement)
 {
     double lines = loop->traffic[LEVEL_MEMORY] / CACHE_LINE;
-    return !placement->is_memory_bound && lines * LONGEST_ACCESS > loop->figures.seconds &&
+    return !placement->is_memory_bound && loop->traffic[LEVEL_L2] > loop->bytes &&
            lines * MEMORY_LATENCY / 4 < loop->figures.seconds &&
            loop->traffic[LEVEL_MEMORY] > NOTABLE_PART * loop->bytes;
 }

@@ -4,7 +4,7 @@
 
 #define LEAST_SPOT 0.01
 #define LEAST_UNOPTIMISED 0.1
-#define SAVED_PART 0.5 /* optimisation seldom gives less than twice the speed */
+#define SAVED_PART 0.8
 
 static void find(const struct survey *survey, finding_list *findings)
 {
@@ -35,7 +35,8 @@ static void find(const struct survey *survey, finding_list *findings)
                "unoptimised", "Unoptimised code", SAVED_PART * share * survey->span,
                routine_using(survey, holder, hottest), hottest,
                format_text("%.0f%% of the time is in %.0f file%s compiled with no -O flag, or with "
-                           "-O0. The saving is what twice the speed would give; it is often more.",
+                           "-O0. Optimised code is usually two to five times as fast, and the "
+                           "saving is for five.",
                            100 * share, count, plural(count)),
                "Build with -O2, and measure again before you change any code.", .view = "flat"});
 }
