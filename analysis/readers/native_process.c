@@ -124,6 +124,7 @@ bool native_read_process(struct run *run, struct cursor payload, const struct gl
         glossary_free(&process.own);
         return false;
     }
+    ranks = ranks > process.rank ? ranks : process.rank + 1; /* some launchers give no size */
     run->ranks = ranks > run->ranks ? ranks : run->ranks;
     APPEND(run->processes, process);
     return true;

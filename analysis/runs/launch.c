@@ -1,7 +1,6 @@
 #include "analysis/runs/launch.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
@@ -11,7 +10,6 @@
 #include "instrumentor/support/memory.h"
 #include "runtime/format/hash.h"
 #include "runtime/format/launch.h"
-#include "runtime/format/launched_rank.h"
 #include "runtime/format/run_name.h"
 
 enum {
@@ -30,18 +28,6 @@ static void name_new_run(void)
     format_run_name(name, now.tv_sec * 1000000000LL + now.tv_nsec,
                     site_finish_key(text_key(host) + (uint64_t)getpid()));
     APPEND(words, format_text("--new-run=%s", name));
-}
-
-static void name_place_in_job(void)
-{
-    int rank, ranks;
-    if (!format_place_in_job(&rank, &ranks))
-        return;
-    APPEND(words, format_text("--rank=%d", rank));
-    APPEND(words, format_text("--ranks=%d", ranks));
-    uint64_t job = ranks > 1 ? format_launched_rank().job : 0;
-    if (job)
-        APPEND(words, format_text("--job=%016" PRIx64, job));
 }
 
 static void name_words_of(char **command)
@@ -67,7 +53,6 @@ _Noreturn void launch(const struct preset *preset, bool is_quiet, char **command
     if (getenv(LAUNCHED_WORDS_VARIABLE))
         APPEND(words, "--nested");
     name_new_run();
-    name_place_in_job();
     name_words_of(command);
     APPEND(words, "--");
     do

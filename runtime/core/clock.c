@@ -4,23 +4,29 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "runtime/format/scan.h"
 #include "runtime/format/small_file.h"
 
 #if defined(__x86_64__)
 #include <cpuid.h>
 #endif
 
+#define CLOCK_SOURCES "/sys/devices/system/clocksource/clocksource0/"
+
 struct prof_clock profrt_clock;
 
 static bool cycle_counter_is_invariant(void)
 {
 #if defined(__x86_64__)
-    /* The kernel's choice comes first: cpuid is slow in a virtual machine. */
-    char source[32];
-    read_small_file("/sys/devices/system/clocksource/clocksource0/current_clocksource", source,
-                    sizeof source);
-    if (!strcmp(source, "tsc\n"))
+    /* The kernel drops the counter from this list when it finds it unstable, or out of step between
+       processors. Its choice comes before cpuid, which is slow in a virtual machine. */
+    char sources[256];
+    if (read_small_file(CLOCK_SOURCES "current_clocksource", sources, sizeof sources) &&
+        !strcmp(sources, "tsc\n"))
         return true;
+    if (read_small_file(CLOCK_SOURCES "available_clocksource", sources, sizeof sources) &&
+        !scan_has_prefix(sources, "tsc ") && !strstr(sources, " tsc "))
+        return false;
     unsigned eax, ebx, ecx, edx;
     return __get_cpuid(0x80000007, &eax, &ebx, &ecx, &edx) && (edx & 1U << 8);
 #elif defined(__aarch64__)

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "runtime/core/clock.h"
+#include "runtime/core/launch.h"
 #include "runtime/core/measure.h"
 #include "runtime/core/metadata.h"
 #include "runtime/core/metrics.h"
@@ -17,7 +18,6 @@
 #include "runtime/core/text.h"
 #include "runtime/core/throttle.h"
 #include "runtime/core/watcher.h"
-#include "runtime/format/launched_rank.h"
 
 struct prof_process profrt_process = {.rank = -1};
 
@@ -79,7 +79,7 @@ static void start_once(void)
     profrt_check_stderr();
     profrt_clock_choose();
     identify_process();
-    format_place_in_job(&profrt_process.rank, &profrt_process.ranks);
+    profrt_read_launch();
     profrt_describe_process();
     profrt_settings_read();
     profrt_choose_run();

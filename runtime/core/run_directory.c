@@ -10,16 +10,16 @@
 
 #include "runtime/core/arena.h"
 #include "runtime/core/clock.h"
+#include "runtime/core/launch.h"
 #include "runtime/core/process.h"
 #include "runtime/core/settings.h"
 #include "runtime/core/system.h"
 #include "runtime/core/text.h"
 #include "runtime/format/run_name.h"
 #include "runtime/format/scan.h"
-#include "runtime/format/small_file.h"
 
 static const char *_Atomic run_directory = "";
-static const char *fallback_directory;
+static const char *temporary_directory;
 
 const char *profrt_run_directory(void)
 {
@@ -32,23 +32,34 @@ char *profrt_beside_run(char path[PATH_MAX], const char *name)
     return profrt_format(path, PATH_MAX, "%.*s%s", (int)(basename(run) - run), run, name);
 }
 
-static bool make_directories(char *path)
+/* The program's umask may shut out even the owner. */
+static bool make_directory(const char *path, unsigned mode)
 {
-    if (!syscall(SYS_mkdirat, AT_FDCWD, path, 0777) || errno == EEXIST)
+    struct stat status;
+    if (syscall(SYS_mkdirat, AT_FDCWD, path, mode))
+        return errno == EEXIST;
+    if (!syscall(SYS_newfstatat, AT_FDCWD, path, &status, 0) && (status.st_mode & 0700) != 0700)
+        syscall(SYS_fchmodat, AT_FDCWD, path, (status.st_mode & 07777) | 0700);
+    return true;
+}
+
+bool profrt_make_directories(char *path)
+{
+    if (make_directory(path, 0777))
         return true;
     char *slash = strrchr(path, '/');
     if (errno != ENOENT || !slash || slash == path)
         return false;
     *slash = '\0';
-    bool made = make_directories(path);
+    bool made = profrt_make_directories(path);
     *slash = '/';
-    return made && (!syscall(SYS_mkdirat, AT_FDCWD, path, 0777) || errno == EEXIST);
+    return made && make_directory(path, 0777);
 }
 
 bool profrt_make_run_directory(void)
 {
     char path[PATH_MAX];
-    return make_directories(profrt_format(path, sizeof path, "%s", run_directory));
+    return profrt_make_directories(profrt_format(path, sizeof path, "%s", run_directory));
 }
 
 static bool can_write_in(char *directory)
@@ -57,7 +68,7 @@ static bool can_write_in(char *directory)
     char inside[PATH_MAX];
     profrt_format(inside, sizeof inside, "%s/.", directory);
     return !access(inside, W_OK | X_OK) ||
-           (errno == ENOENT && make_directories(directory) && !access(inside, W_OK | X_OK));
+           (errno == ENOENT && profrt_make_directories(directory) && !access(inside, W_OK | X_OK));
 }
 
 static void use_directory(const char *parent, const char *name)
@@ -70,9 +81,12 @@ static void use_directory(const char *parent, const char *name)
 bool profrt_fall_back(void)
 {
     struct stat status;
-    if (!fallback_directory || scan_has_prefix(run_directory, fallback_directory))
+    char fallback_directory[PATH_MAX];
+    profrt_format(fallback_directory, sizeof fallback_directory, "%s/prof-runs-%u",
+                  temporary_directory ?: "/tmp", geteuid());
+    if (scan_has_prefix(run_directory, fallback_directory))
         return false;
-    syscall(SYS_mkdirat, AT_FDCWD, fallback_directory, 0700);
+    make_directory(fallback_directory, 0700);
     if (lstat(fallback_directory, &status) || !S_ISDIR(status.st_mode) ||
         status.st_uid != geteuid())
         return false;
@@ -90,13 +104,7 @@ static char *note_path(char path[PATH_MAX])
 
 static char *start_of_process(char text[64])
 {
-    char status[1024];
-    read_small_file("/proc/self/stat", status, sizeof status);
-    const char *field = strrchr(status, ')');
-    for (int i = 2; field && i < 22; i++)
-        field = strchr(field + 1, ' ');
-    return profrt_format(text, 64, "%.*s/", field ? (int)strcspn(field + 1, " ") : 0,
-                         field ? field + 1 : "");
+    return profrt_format(text, 64, "%lu/", format_process_field(profrt_getpid(), FIELD_START));
 }
 
 void profrt_hand_run_over(bool leaving)
@@ -125,26 +133,27 @@ static void follow_note(const char *parent)
 
 void profrt_choose_run(void)
 {
-    char parent[PATH_MAX] = "", name[RUN_NAME_SIZE];
+    char parent[PATH_MAX] = "", name[NAME_MAX + 1];
     const char *temporary = secure_getenv("TMPDIR");
-    profrt_format(parent, sizeof parent, "%s/prof-runs-%u",
-                  temporary && *temporary == '/' ? temporary : "/tmp", geteuid());
-    fallback_directory = profrt_copy_text(parent, strlen(parent));
+    if (temporary && *temporary == '/')
+        temporary_directory = profrt_copy_text(temporary, strlen(temporary));
 
     /* Absolute, because the program may change directory. */
     const char *wanted = profrt_settings.dir;
     size_t length = *wanted != '/' && getcwd(parent, sizeof parent) ? strlen(parent) : 0;
     profrt_format(parent + length, sizeof parent - length, "%s%s", length ? "/" : "", wanted);
-    if (!*profrt_settings.run)
+    if (*profrt_settings.run)
+        profrt_format(name, sizeof name, "%s", profrt_settings.run);
+    else
         format_run_name(name, profrt_clock.start_unix, profrt_process.identity);
-    use_directory(parent, *profrt_settings.run ? profrt_settings.run : name);
 
-    if (can_write_in(parent)) {
-        follow_note(parent);
-        return;
-    }
+    bool can_write = can_write_in(parent);
     const char *cause = profrt_error_text(errno);
-    if (profrt_fall_back())
+    profrt_find_run_of_job(parent, name, *profrt_settings.run);
+    use_directory(parent, name);
+    if (can_write)
+        follow_note(parent);
+    else if (profrt_fall_back())
         profrt_warn_once_per_job("cannot write to %s: %s; the profile goes to %s", parent, cause,
                                  run_directory);
     else

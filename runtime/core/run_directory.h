@@ -25,5 +25,8 @@ const char *profrt_run_directory(void);
 /* The path of `name` in the directory that holds the run. Returns `path`. */
 char *profrt_beside_run(char path[PATH_MAX], const char *name);
 
+/* Makes a directory and those above it. False, with errno set, if it cannot. */
+bool profrt_make_directories(char *path);
+
 /* Creates the run's directory if need be. False, with errno set, if it cannot. */
 bool profrt_make_run_directory(void);

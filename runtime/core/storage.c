@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -21,10 +22,18 @@ enum {
 };
 
 bool (*_Atomic profrt_job_saver)(enum process_state state, int detail);
+bool profrt_leaves_no_record;
 
 static char own_file[PATH_MAX]; /* empty until it has been written */
 static struct prof_mutex saving;
 static bool final_record_saved;
+
+/* The process's own file, held open for when its path is out of reach. */
+static struct {
+    bool is_wanted, is_open;
+    int descriptor;
+    struct stat status;
+} kept_file;
 
 void profrt_storage_forked(void)
 {
@@ -32,6 +41,7 @@ void profrt_storage_forked(void)
     *own_file = '\0';
     saving = (struct prof_mutex){.holder = NULL};
     final_record_saved = false;
+    kept_file.is_wanted = kept_file.is_open = false;
 }
 
 /* Removes the run's directory too, if that leaves one that the process has moved out of. */
@@ -87,6 +97,22 @@ static bool replace_with(void *content)
     return replace_own_file(content, false, false);
 }
 
+static void keep_own_file(void)
+{
+    kept_file.descriptor = profrt_move_aside(profrt_open(own_file, O_WRONLY));
+    kept_file.is_open = !syscall(SYS_fstat, kept_file.descriptor, &kept_file.status);
+}
+
+/* The program may have closed it, and given its number to another file. */
+static bool overwrite_kept_file(const struct writer *content)
+{
+    struct stat status;
+    return kept_file.is_open && !syscall(SYS_fstat, kept_file.descriptor, &status) &&
+           status.st_ino == kept_file.status.st_ino && status.st_dev == kept_file.status.st_dev &&
+           profrt_write_at(kept_file.descriptor, 0, content->bytes, content->size) &&
+           !syscall(SYS_ftruncate, kept_file.descriptor, content->size);
+}
+
 static void save_own_file(enum process_state state, int detail)
 {
     struct writer out = {0};
@@ -95,7 +121,10 @@ static void save_own_file(enum process_state state, int detail)
     format_end_block(&out, format_begin_block(&out), BLOCK_END);
     errno = ENOMEM;
     /* A snapshot must reach the disk to outlive its node, and only the watcher waits for that. */
-    bool saved = !out.failed && replace_own_file(&out, state == STATE_RUNNING, false);
+    bool saved = !out.failed && (overwrite_kept_file(&out) ||
+                                 replace_own_file(&out, state == STATE_RUNNING, false));
+    if (saved && kept_file.is_wanted && !kept_file.is_open)
+        keep_own_file();
     if (!saved && errno == EMFILE)
         saved = profrt_with_free_descriptor(replace_with, &out);
     if (!saved && state != STATE_RUNNING) {
@@ -119,6 +148,16 @@ void profrt_storage_remove_own_file(void)
     profrt_end_work();
 }
 
+/* Ranks that share no file yet would each write one. They put that off, each by a different time.
+ */
+static bool is_too_soon_for_own_file(void)
+{
+    double age = (double)(profrt_nanoseconds(CLOCK_MONOTONIC) - profrt_clock.start_monotonic) / 1e9;
+    return profrt_process.ranks > LARGE_JOB &&
+           age <
+               profrt_settings.snapshot * (0.5 + 0.5 * profrt_process.rank / profrt_process.ranks);
+}
+
 struct ending {
     enum process_state state;
     int detail;
@@ -132,8 +171,9 @@ static void save(void *data)
         return;
     profrt_begin_racing();
     bool (*job_saver)(enum process_state, int) = profrt_job_saver;
-    if (!(final_record_saved && state == STATE_RUNNING) &&
-        !(job_saver && job_saver(state, ending->detail)))
+    bool is_unwanted = state == STATE_RUNNING &&
+                       (final_record_saved || (!job_saver && is_too_soon_for_own_file()));
+    if (!is_unwanted && (kept_file.is_wanted || !job_saver || !job_saver(state, ending->detail)))
         save_own_file(state, ending->detail);
     profrt_end_racing();
     final_record_saved |= state == STATE_FINISHED || state == STATE_ABORTED;
@@ -149,15 +189,19 @@ void profrt_save(enum process_state state, int detail)
     profrt_end_work();
 }
 
+void profrt_storage_keep_file(void)
+{
+    if (kept_file.is_wanted || !profrt_has_record() || profrt_leaves_no_record)
+        return;
+    kept_file.is_wanted = true;
+    profrt_save(STATE_RUNNING, 0);
+}
+
 int64_t profrt_next_snapshot(int64_t now)
 {
     double seconds = profrt_settings.snapshot > 0 ? profrt_settings.snapshot : 1e9;
     double age = (double)(now - profrt_clock.start_monotonic) / 1e9;
-    int ranks = profrt_process.ranks;
-    if (ranks > LARGE_JOB && age < seconds / 2)
-        seconds *=
-            0.5 + 0.5 * profrt_process.rank / ranks; /* so that they do not all write at once */
-    else if (ranks <= LARGE_JOB && profrt_settings.snapshot > 0 && age + 1 < seconds)
+    if (profrt_settings.snapshot > 0 && age + 1 < seconds)
         seconds = age < 1 ? 1 : age; /* a run that is killed young leaves something too */
     return now + (int64_t)(seconds * 1e9);
 }

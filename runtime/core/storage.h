@@ -16,5 +16,12 @@ void profrt_save(enum process_state state, int detail);
    this returns false. It is as restricted as a part's `encode`. A fork clears it. */
 extern bool (*_Atomic profrt_job_saver)(enum process_state state, int detail);
 
+/* Set in a shell, a launcher or a system tool, whose records the job saver is likely to decline. */
+extern bool profrt_leaves_no_record;
+
+/* Before the process gives up root or changes its root directory. Opens its file now, and saves
+   through that from then on. */
+void profrt_storage_keep_file(void);
+
 /* When the snapshot after one at `now` is due, in nanoseconds of CLOCK_MONOTONIC. */
 int64_t profrt_next_snapshot(int64_t now);

@@ -4,6 +4,9 @@
 #include <fcntl.h>
 #include <linux/futex.h>
 #include <signal.h>
+#include <sys/resource.h>
+#include <sys/select.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -12,12 +15,30 @@
 
 int profrt_open(const char *path, int flags)
 {
-    return (int)syscall(SYS_openat, AT_FDCWD, path, flags | O_CLOEXEC, 0666);
+    int descriptor = (int)syscall(SYS_openat, AT_FDCWD, path, flags | O_CLOEXEC, 0666);
+    struct stat status;
+    /* The program's umask may shut out even the owner. */
+    if (descriptor >= 0 && (flags & O_CREAT) && !syscall(SYS_fstat, descriptor, &status) &&
+        (status.st_mode & 0600) != 0600)
+        syscall(SYS_fchmod, descriptor, (status.st_mode & 0777) | 0600);
+    return descriptor;
 }
 
 void profrt_close(int descriptor)
 {
     syscall(SYS_close, descriptor);
+}
+
+int profrt_move_aside(int descriptor)
+{
+    struct rlimit limit = {0};
+    syscall(SYS_prlimit64, 0, RLIMIT_NOFILE, NULL, &limit);
+    long lowest = limit.rlim_cur / 2 < FD_SETSIZE ? (long)limit.rlim_cur / 2 : FD_SETSIZE;
+    int moved = descriptor < 0 ? -1 : (int)syscall(SYS_fcntl, descriptor, F_DUPFD_CLOEXEC, lowest);
+    if (moved < 0)
+        return descriptor;
+    profrt_close(descriptor);
+    return moved;
 }
 
 /* Takes back the signal that a failed write has just made pending. */

@@ -11,6 +11,10 @@
 int profrt_open(const char *path, int flags);
 void profrt_close(int descriptor);
 
+/* For a descriptor that is kept. Moves it, if there is room, above the numbers that a program gets,
+   and returns where it is. */
+int profrt_move_aside(int descriptor);
+
 /* False, with errno set, unless everything was written. A closed pipe or a file size limit raises
    no signal. */
 bool profrt_write_all(int descriptor, const void *bytes, size_t size);

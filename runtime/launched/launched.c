@@ -46,9 +46,9 @@ static bool is_go_between(const char *path)
     static const char *const shells[] = {"sh",   "bash", "dash", "zsh",  "ksh", "ksh93",
                                          "mksh", "csh",  "tcsh", "fish", NULL};
     static const char *const launchers[] = {
-        "mpiexec", "mpiexec.*", "mpirun", "mpirun.*", "hydra_*proxy", "orterun",
-        "orted",   "prterun",   "prte",   "prted",    "srun",         "salloc",
-        "aprun",   "jsrun",     "ssh",    "rsh",      "prof",         NULL};
+        "mpiexec", "mpiexec.*", "mpirun", "mpirun.*", "hydra_*proxy", "palsd", "orterun", "orted",
+        "prterun", "prte",      "prted",  "srun",     "salloc",       "aprun", "jsrun",   "ssh",
+        "rsh",     "prof",      NULL};
     static const char *const prefixes[] = {
         "env",    "time",    "timeout", "nice", "nohup",  "taskset", "numactl", "hwloc-bind",
         "stdbuf", "setarch", "setsid",  "chrt", "ionice", "xargs",   "flux",    NULL};
@@ -117,6 +117,7 @@ static bool start(void)
     if (role == GO_BETWEEN)
         stand_aside();
     profrt_job_saver = declines_record;
+    profrt_leaves_no_record = role != PROGRAM;
     return true;
 }
 

@@ -132,6 +132,42 @@ START_TEST(steps_of_a_batch_job_do_not_mix)
 }
 END_TEST
 
+/* What each launcher gives two ranks on different hosts, where the two differ. */
+static const char *const environments[][2] = {
+    {"OMPI_COMM_WORLD_RANK=0 $open_mpi",
+     "OMPI_COMM_WORLD_RANK=1 $open_mpi PMI_RANK=0 PMI_SIZE=1 SLURM_PROCID=0 SLURM_STEP_ID=0"},
+    {"PMI_RANK=0 PMI_SIZE=2 I_MPI_HYDRA_UUID=7", "PMI_RANK=1 PMI_SIZE=2 I_MPI_HYDRA_UUID=7"},
+    {"PALS_RANKID=0 PALS_APID=7", "PALS_RANKID=1 PALS_APID=7"},
+    {"SLURM_PROCID=0 SLURM_STEP_ID=0 SLURM_SRUN_COMM_PORT=1",
+     "SLURM_PROCID=1 SLURM_STEP_ID=0 SLURM_SRUN_COMM_PORT=2"},
+};
+
+/* The second job has the first one's name, as happens when a port or a number comes round again. */
+START_TEST(each_launchers_job_gives_one_run)
+{
+    build_app();
+    for (int job = 0; job < 2; job++)
+        RUN("open_mpi='OMPI_COMM_WORLD_SIZE=2 PMIX_NAMESPACE=7'; "
+            "env %s prof run -q ./app; env %s prof run -q ./app; :",
+            environments[_i][0], environments[_i][1]);
+    struct table runs = listed_runs();
+    ck_assert_uint_eq(table_count(&runs, "number=*"), 2);
+    ck_assert_uint_eq(table_count(&runs, "ranks=2;processes=2;state=finished"), 2);
+}
+END_TEST
+
+START_TEST(commands_in_a_shell_under_srun_are_no_ranks)
+{
+    build_app();
+    save_file("typed", "./probed </dev/null\n./probed </dev/null\nexit\n");
+    RUN("prof_cc.sh app.c -o probed; export SLURM_STEP_ID=0 SLURM_PROCID=0; "
+        "SLURM_STEP_NUM_TASKS=1 sh typed; "
+        "SLURM_STEP_NUM_TASKS=4 SLURM_PTY_PORT=1 script -qc 'sh -m typed' /dev/null");
+    struct table runs = listed_runs();
+    ck_assert_uint_eq(table_count(&runs, "processes=1;state=finished"), 4);
+}
+END_TEST
+
 START_TEST(flags_override_presets_and_hooks_run)
 {
     build_app();
@@ -212,6 +248,8 @@ void add_tests(void)
              test_mpi(CONFIGURED_MPI).absence);
     add_test(ranks_of_a_script_meet_for_each_run, 1, test_mpi(CONFIGURED_MPI).absence);
     ADD_TEST(steps_of_a_batch_job_do_not_mix);
+    ADD_LOOP_TEST(each_launchers_job_gives_one_run, LENGTH(environments));
+    ADD_TEST_IF(have_command("script"), commands_in_a_shell_under_srun_are_no_ranks, "no script");
     ADD_TEST(flags_override_presets_and_hooks_run);
     ADD_TEST(readers_take_labels_and_numbers);
     ADD_TEST(long_listing_is_remembered_and_kept_true);

@@ -161,12 +161,12 @@ static void write_chooser(struct test_mpi mpi)
     RUN("echo '[ ${PMI_RANK-$PMIX_RANK} = $1 ] && exec ./plain $2; exec ./app $2' >choose");
 }
 
-static void check_mixed_job(const char *command, const char *measured)
+static void check_mixed_job(const char *command, const char *measured, int nodes)
 {
     struct outcome job = shell("rm -rf prof-runs; timeout 60 %s", command);
     ck_assert_str_eq(job.errors, "");
     ck_assert_str_eq(job.output, "2 of 3\n");
-    check_one_file();
+    ck_assert_str_eq(RUN("find prof-runs -type f | wc -l"), text_of("%d\n", nodes));
     ck_assert_str_eq(RUN("ls -A prof-runs | wc -l"), "1\n");
     struct table table = table_export("csv");
     ck_assert_double_eq(table_sum(&table, "name=after_finalize", "calls"), 2);
@@ -179,8 +179,8 @@ START_TEST(a_plain_program_in_the_job_hangs_nobody)
     struct test_mpi mpi = test_mpi(_i);
     build_job(_i);
     write_chooser(mpi);
-    check_mixed_job(text_of("%s -n 1 ./app : -n 1 ./plain : -n 1 ./app", mpi.launcher), "[02]");
-    check_mixed_job(text_of("%s -n 3 sh choose 0", mpi.launcher), "[12]");
+    check_mixed_job(text_of("%s -n 1 ./app : -n 1 ./plain : -n 1 ./app", mpi.launcher), "[02]", 1);
+    check_mixed_job(text_of("%s -n 3 sh choose 0", mpi.launcher), "[12]", 1);
     ASSERT_CONTAINS(RUN("pprof"), "some are not measured");
 }
 
@@ -196,19 +196,11 @@ START_TEST(a_bad_end_saves_the_measured_ranks_of_a_mixed_job)
 /* MPICH's launcher can start its hosts' proxies here. */
 #define TWO_HOSTS CONFIGURED_MPIEXEC " -launcher fork -hosts one,two"
 
-static const char *lacks_hosts(void)
-{
-    char *path = realpath(CONFIGURED_MPIEXEC, NULL);
-    bool is_mpich = strstr(CONFIGURED_MPIEXEC, "mpich") || (path && strstr(path, "hydra"));
-    free(path);
-    return HAVE_MPI && is_mpich ? NULL : "the configured launcher is not MPICH's";
-}
-
 START_TEST(a_plain_program_on_several_hosts_hangs_nobody)
 {
     build_job(CONFIGURED_MPI);
     write_chooser(test_mpi(CONFIGURED_MPI));
-    check_mixed_job(text_of(TWO_HOSTS " -n 3 sh choose %d", 2 * _i), _i ? "[01]" : "[12]");
+    check_mixed_job(text_of(TWO_HOSTS " -n 3 sh choose %d", 2 * _i), _i ? "[01]" : "[12]", 2);
 }
 
 START_TEST(several_hosts_give_one_file)
@@ -223,6 +215,77 @@ START_TEST(several_hosts_give_one_file)
     check_one_file();
     check_whole_job(4);
     ck_assert_str_eq(RUN("ls -A unshared"), "");
+}
+
+/* MPICH's launcher leaves the other host waiting when a rank merely exits. */
+START_TEST(a_bad_end_saves_the_other_host)
+{
+    static const char *const ways[] = {"abort", "crash", "error"};
+    build_job(CONFIGURED_MPI);
+    ck_assert_int_ne(
+        shell("PROF_SNAPSHOT=0 timeout 60 " TWO_HOSTS " -n 4 ./app %s", ways[_i]).status, 0);
+    check_ranks(4);
+    ck_assert_str_eq(RUN("find prof-runs -type f | wc -l"), "2\n");
+}
+
+/* Stands between MPICH's launcher and each rank, so that nothing names the job, and each rank seems
+   to have a node to itself. */
+#define UNKNOWN_LAUNCHER "timeout 60 " CONFIGURED_MPIEXEC " -n 3 sh hide "
+
+static void write_unknown_launcher(void)
+{
+    save_file("hide", "exec env -u PMI_RANK -u MPI_LOCALNRANKS sh -c "
+                      "'PMI_RANK=$0 \"$@\"; exit' $PMI_RANK \"$@\"\n");
+}
+
+START_TEST(an_unknown_launcher_gives_one_run)
+{
+    static const char *const commands[] = {"./app", "prof run ./app"};
+    build_job(CONFIGURED_MPI);
+    write_unknown_launcher();
+    struct outcome job = shell(UNKNOWN_LAUNCHER "%s", commands[_i]);
+    ck_assert_str_eq(job.output, "2 of 3\n");
+    ASSERT_LACKS(job.errors, "nothing was recorded");
+    check_one_file();
+    check_whole_job(3);
+    ck_assert_str_eq(RUN("ls -A prof-runs | wc -l"), "1\n");
+}
+
+START_TEST(unnamed_jobs_at_one_time_do_not_mix)
+{
+    build_job(CONFIGURED_MPI);
+    write_unknown_launcher();
+    RUN("for job in 1 2; do " UNKNOWN_LAUNCHER "./app & done; wait");
+    for (int run = 1; run <= 2; run++)
+        ASSERT_LACKS(RUN("pprof --run %d", run), "Missing");
+    struct table runs = table_parse(RUN("prof runs --csv"));
+    ck_assert_uint_eq(table_count(&runs, "number=*"), 2);
+    ck_assert_uint_eq(table_count(&runs, "ranks=3;processes=3;state=finished"), 2);
+}
+
+START_TEST(a_plain_rank_under_an_unknown_launcher_hangs_nobody)
+{
+    build_job(CONFIGURED_MPI);
+    write_chooser(test_mpi(CONFIGURED_MPI));
+    write_unknown_launcher();
+    ck_assert_str_eq(RUN(UNKNOWN_LAUNCHER "sh choose 1"), "2 of 3\n");
+    ck_assert_str_eq(RUN("for run in prof-runs/*; do prof export --format csv $run; done | "
+                         "grep -c after_finalize"),
+                     "2\n");
+}
+
+/* A fork before MPI_Init, a program that a rank starts, and ranks that never start MPI. */
+START_TEST(all_processes_of_a_launch_share_its_run)
+{
+    static const struct {
+        const char *how;
+        double calls;
+    } jobs[] = {{"fork", 3}, {"helper", 1}, {"serial", 3}};
+    RUN("%s -n 3 ./app %s", build_job(CONFIGURED_MPI), jobs[_i].how);
+    ck_assert_str_eq(RUN("ls prof-runs | wc -l"), "1\n");
+    struct table table = table_export("csv");
+    ck_assert_double_eq(table_sum(&table, "name=without_mpi", "calls"), jobs[_i].calls);
+    ASSERT_LACKS(RUN("pprof"), "Missing");
 }
 
 /* Rank 0 sends from a callback of MPI_Finalize what the last rank awaits before its own. */
@@ -286,8 +349,13 @@ void add_tests(void)
     int mpis = test_mpi(OPEN_MPI).absence ? 1 : 2;
     add_test(a_plain_program_in_the_job_hangs_nobody, mpis, no_mpi);
     add_test(a_bad_end_saves_the_measured_ranks_of_a_mixed_job, 1, no_mpi);
-    add_test(a_plain_program_on_several_hosts_hangs_nobody, 2, lacks_hosts());
-    add_test(several_hosts_give_one_file, 1, lacks_hosts());
+    add_test(a_plain_program_on_several_hosts_hangs_nobody, 2, lacks_mpich());
+    add_test(several_hosts_give_one_file, 1, lacks_mpich());
+    add_test(a_bad_end_saves_the_other_host, 3, lacks_mpich());
+    add_test(an_unknown_launcher_gives_one_run, 2, lacks_mpich());
+    add_test(unnamed_jobs_at_one_time_do_not_mix, 1, lacks_mpich());
+    add_test(a_plain_rank_under_an_unknown_launcher_hangs_nobody, 1, lacks_mpich());
+    add_test(all_processes_of_a_launch_share_its_run, 3, no_mpi);
     add_test(clean_up_in_finalize_precedes_the_gathering, mpis, no_mpi);
     add_test(sessions_give_one_profile, 2, lacks_sessions());
     add_test(jobs_of_one_command_do_not_mix, 1, no_mpi);

@@ -176,8 +176,30 @@ START_TEST(the_record_has_the_command_but_not_the_environment)
 }
 END_TEST
 
+static const char *const confinements[] = {
+    "umask(0777) * 0",
+    "setgid(54321) || setuid(54321)",
+    "setresuid(54321, 54321, 54321)",
+    "mkdir(\"jail\", 0777) || chroot(\"jail\") || chdir(\"/\")",
+};
+
+START_TEST(a_program_that_confines_itself_keeps_its_profile)
+{
+    save_file("app.c", text_of("#define _GNU_SOURCE\n#include <sys/stat.h>\n#include <unistd.h>\n"
+                               "int work(void) { return 0; }\n"
+                               "int main(void) { return (%s) || work(); }\n",
+                               confinements[_i]));
+    ck_assert_str_eq(RUN("prof_cc.sh --prof-all app.c -o app && ./app 2>&1"), "");
+    ck_assert_double_eq(work_calls(""), 1);
+    ASSERT_CONTAINS(RUN("prof runs"), " finished");
+    ck_assert_str_eq(RUN("find prof-runs ! -perm -600 -o -type d ! -perm -700"), "");
+}
+END_TEST
+
 void add_tests(void)
 {
+    add_test(a_program_that_confines_itself_keeps_its_profile, geteuid() ? 1 : LENGTH(confinements),
+             NULL);
     const TTest *tests[] = {a_blocked_program_is_readable_before_and_after_sigkill,
                             no_snapshots_means_no_second_thread,
                             kills_at_random_moments_leave_no_unreadable_run,

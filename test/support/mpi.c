@@ -1,6 +1,7 @@
 #include "test/support/mpi.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "config.h"
 #include "test/support/shell.h"
@@ -19,4 +20,11 @@ struct test_mpi test_mpi(int which)
                              have_command("mpicc.openmpi") && have_command("mpiexec.openmpi")
                                  ? NULL
                                  : "Open MPI is not installed"};
+}
+
+const char *lacks_mpich(void)
+{
+    return HAVE_MPI && strstr(shell(CONFIGURED_MPIEXEC " --version").output, "HYDRA")
+               ? NULL
+               : "the configured launcher is not MPICH's";
 }

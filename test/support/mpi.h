@@ -18,3 +18,6 @@ enum {
 };
 
 struct test_mpi test_mpi(int which);
+
+/* Why tests that need MPICH's launcher are skipped, or NULL. */
+const char *lacks_mpich(void);

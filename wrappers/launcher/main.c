@@ -15,7 +15,7 @@
 #include "wrappers/launcher/supervise.h"
 #include "wrappers/process/child.h"
 
-static struct meeting meeting = {.ranks = 1};
+static struct meeting meeting;
 static const char *hook_before, *hook_after; /* shell commands */
 static char *assignment;                     /* NAME=VALUE, for the command alone */
 static int is_quiet, is_nested;
@@ -23,21 +23,18 @@ static int is_quiet, is_nested;
 /* Returns the command. */
 static char **read_options(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"before", required_argument, NULL, 'b'},  {"after", required_argument, NULL, 'a'},
-        {"new-run", required_argument, NULL, 'n'}, {"job", required_argument, NULL, 'j'},
-        {"rank", required_argument, NULL, 'r'},    {"ranks", required_argument, NULL, 'R'},
-        {"set", required_argument, NULL, 's'},     {"quiet", no_argument, &is_quiet, 1},
-        {"nested", no_argument, &is_nested, 1},    {0}};
+    static const struct option options[] = {{"before", required_argument, NULL, 'b'},
+                                            {"after", required_argument, NULL, 'a'},
+                                            {"new-run", required_argument, NULL, 'n'},
+                                            {"set", required_argument, NULL, 's'},
+                                            {"quiet", no_argument, &is_quiet, 1},
+                                            {"nested", no_argument, &is_nested, 1},
+                                            {0}};
     for (int letter; (letter = getopt_long(argc, argv, "+", options, NULL)) != -1;) {
         if (letter == 'b' || letter == 'a')
             *(letter == 'b' ? &hook_before : &hook_after) = optarg;
-        else if (letter == 'r' || letter == 'R')
-            *(letter == 'r' ? &meeting.rank : &meeting.ranks) = (int)strtol(optarg, NULL, 10);
         else if (letter == 'n')
             meeting.run_name = optarg;
-        else if (letter == 'j')
-            meeting.job = optarg;
         else if (letter == 's')
             assignment = optarg;
     }
@@ -112,7 +109,7 @@ int main(int argc, char **argv)
     } else if (status && !is_quiet && WIFSIGNALED(status) && WTERMSIG(status) != SIGTERM &&
                WTERMSIG(status) != SIGINT) {
         /* The job's launcher is about to kill the others, so there will be no last one. */
-        fprintf(stderr, "prof: rank %d crashed; see 'pprof %s'\n", meeting.rank, run);
+        fprintf(stderr, "prof: rank %d crashed; see 'pprof %s'\n", meeting.place.rank, run);
     }
     free(run);
     end_like(status);

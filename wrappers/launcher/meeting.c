@@ -1,139 +1,178 @@
-/* A meeting is a link, .jobs/KEY-N, whose target is the run's name; the first to make it chooses.
-   Beside it, KEY-N.d holds a file for each rank that has come. A rank that finds its own file
-   there, or no such directory, is on the job's next `prof run`, and tries N + 1. */
+/* The launchers of one node note their coming and going in a log in its memory, so that the shared
+   file system is written only for each node. When the last one present leaves, it adds an entry
+   with their number to the directory LINK.left. Whoever finds all the ranks there reports. */
 #include "wrappers/launcher/meeting.h"
 
 #include <dirent.h>
-#include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
-#include <limits.h>
+#include <glob.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
-#include "instrumentor/support/errors.h"
 #include "instrumentor/support/files.h"
 #include "instrumentor/support/memory.h"
-#include "instrumentor/support/strings.h"
+#include "runtime/format/scan.h"
 
-enum {
-    LATEST_ARRIVAL = 600,        /* seconds; after that, the key has come round to another job */
-    FORGOTTEN_AFTER = 7 * 86400, /* seconds, for what killed jobs leave */
+#define LOG_PREFIX "meeting-"
+
+struct log_entry {
+    int rank;
+    unsigned round;
+    bool has_left;
 };
 
-static bool make_file(const char *path)
+static void remove_logs_of_ended_jobs(void)
 {
-    int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    return file >= 0 && !close(file);
+    char pattern[PATH_MAX];
+    glob_t logs;
+    if (!format_node_path(pattern, LOG_PREFIX "*") || glob(pattern, GLOB_NOSORT, NULL, &logs))
+        return;
+    for (size_t i = 0; i < logs.gl_pathc; i++) {
+        const char *at = basename(logs.gl_pathv[i]) + strlen(LOG_PREFIX);
+        int id = (int)scan_field(&at, 10);
+        if (!process_is_alive((struct process_name){id, scan_digits(&at, 10)}))
+            unlink(logs.gl_pathv[i]);
+    }
+    globfree(&logs);
 }
 
-static void make_directories(char *path)
+/* Locked until it is closed; -1 if there can be none. */
+static int open_log(const struct launched_rank *place)
 {
+    char path[PATH_MAX], *name = format_text(LOG_PREFIX "%d-%" PRIu64 "-%016" PRIx64,
+                                             place->launcher.id, place->launcher.start, place->job);
+    int log = format_node_path(path, name)
+                  ? open(path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, S_IRUSR | S_IWUSR)
+                  : -1;
+    flock(log, LOCK_EX);
+    free(name);
+    return log;
+}
+
+static void add_to_log(int log, const struct meeting *meeting, bool has_left)
+{
+    struct log_entry entry = {meeting->place.rank, meeting->round, has_left};
+    (void)!write(log, &entry, sizeof entry);
+    lseek(log, 0, SEEK_SET);
+}
+
+static void make_directories(const char *directory)
+{
+    char *path = copy_text(directory);
     for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
         *slash = '\0';
         mkdir(path, 0777);
     }
     mkdir(path, 0777);
+    free(path);
 }
 
-/* Ages are told by the file server's clock, which the hosts' clocks need not agree with. */
-static bool is_recent(const char *link, const char *own_file)
+static void agree_on_run(struct meeting *meeting, const char *directory)
 {
-    struct stat made, now;
-    return !lstat(link, &made) && !stat(own_file, &now) &&
-           now.st_mtime - made.st_mtime < LATEST_ARRIVAL;
-}
-
-/* False with errno set: to EEXIST if this is an earlier run's meeting. */
-static bool attend(struct meeting *meeting, char *link)
-{
-    char name[NAME_MAX + 1] = "", *room = format_text("%s.d", link);
-    char *own_file = format_text("%s/%d", room, meeting->rank);
-    bool is_open = readlink(link, name, sizeof name - 1) > 0;
-    if (!is_open) {
-        make_directories(room);
-        is_open = (!symlink(meeting->run_name, link) || errno == EEXIST) &&
-                  readlink(link, name, sizeof name - 1) > 0;
-    }
-    bool has_joined = is_open && make_file(own_file) && is_recent(link, own_file);
-    int error = is_open ? EEXIST : errno;
-    if (has_joined) {
-        meeting->run_name = format_text("%s", name);
-        meeting->place = format_text("%s", link);
-    }
-    free(room);
-    free(own_file);
-    errno = error;
-    return has_joined;
+    static char name[RUN_NAME_SIZE];
+    int log = open_log(&meeting->place);
+    bool is_first = true;
+    meeting->round = 1;
+    for (struct log_entry entry; read(log, &entry, sizeof entry) == sizeof entry; is_first = false)
+        meeting->round += entry.rank == meeting->place.rank && !entry.has_left;
+    add_to_log(log, meeting, false);
+    if (is_first)
+        remove_logs_of_ended_jobs();
+    if (access(directory, F_OK))
+        make_directories(directory);
+    snprintf(name, sizeof name, "%s", meeting->run_name);
+    format_join_job(&meeting->link, directory, &meeting->place, meeting->round, name);
+    meeting->run_name = name;
+    close(log);
 }
 
 void meeting_join(struct meeting *meeting, const char *directory)
 {
-    bool is_seeking = meeting->job && meeting->ranks > 1;
-    for (unsigned round = 0; is_seeking; round++) {
-        char *link =
-            format_text("%s/.jobs/%s-%d-%u", directory, meeting->job, meeting->ranks, round);
-        is_seeking = !attend(meeting, link) && errno == EEXIST;
-        free(link);
-    }
+    meeting->place = format_launched_rank();
+    if (meeting->place.job && meeting->place.ranks != 1)
+        agree_on_run(meeting, directory);
     const char *chosen = getenv("PROF_RUN");
     if (chosen && *chosen)
         meeting->run_name = chosen;
 }
 
-static int remove_if_forgotten(const char *path, const struct stat *status, int type,
-                               struct FTW *walk)
+/* The number that have left since the node was last empty, if it is empty now; else 0. */
+static int leave_node(const struct meeting *meeting)
 {
-    bool is_old = type != FTW_NS && time(NULL) - status->st_mtime > FORGOTTEN_AFTER;
-    if (is_old || !walk->level)
-        remove(path);
-    return 0;
+    int log = open_log(&meeting->place), present = 0, left = 0;
+    add_to_log(log, meeting, true);
+    for (struct log_entry entry; read(log, &entry, sizeof entry) == sizeof entry;) {
+        if (entry.round != meeting->round)
+            continue;
+        left = (present ? left : 0) + entry.has_left;
+        present += entry.has_left ? -1 : 1;
+    }
+    close(log);
+    return log < 0 ? 1 : present > 0 ? 0 : left;
 }
 
-/* Only a script can go on to another `prof run` in the same job. */
-static bool is_whole_rank(void)
+/* An entry is RANK-COUNT. */
+static long count_left(const char *room)
 {
-    char *path = format_text("/proc/%d/comm", getppid()), *name = read_file(path, NULL);
-    bool is_daemon =
-        name && is_one_of(name, strcspn(name, ".\n"),
-                          "hydra_pmi_proxy slurmstepd orted orterun prted prterun mpirun mpiexec");
-    free(path);
-    free(name);
-    return is_daemon;
+    long count = 0;
+    DIR *entries = opendir(room);
+    for (struct dirent *entry; entries && (entry = readdir(entries));)
+        count += strtol(scan_past(entry->d_name, "-"), NULL, 10);
+    if (entries)
+        closedir(entries);
+    return count;
 }
 
-static void clear_away(const struct meeting *meeting, const char *room)
+/* The hosts' links and the directory of those who have left all begin with the link's name. */
+static void clear_away(struct job_link *link)
 {
-    remove_tree(room);
-    if (is_whole_rank())
-        unlink(meeting->place);
-    char *jobs = directory_part(room);
-    nftw(jobs, remove_if_forgotten, 4, FTW_DEPTH | FTW_PHYS);
+    char *jobs = directory_part(link->path), *prefix = format_text("%s.", basename(link->path));
+    DIR *entries = opendir(jobs);
+    for (struct dirent *entry; entries && (entry = readdir(entries));) {
+        char *path = format_text("%s%s", jobs, entry->d_name);
+        if (scan_has_prefix(entry->d_name, prefix))
+            remove_tree(path);
+        free(path);
+    }
+    if (entries)
+        closedir(entries);
+    format_remove_job_link(link);
     free(jobs);
+    free(prefix);
 }
 
-/* Each rank that leaves adds a link to one file, whose count of links then says how many have. */
-bool meeting_leave(const struct meeting *meeting)
+/* Under a launcher that names no job, MPI has brought this rank into the run of rank 0. */
+static bool has_moved(const struct meeting *meeting)
 {
-    if (!meeting->place)
-        return meeting->rank == 0;
-    char *room = format_text("%s.d", meeting->place), *tally = format_text("%s/left", room);
-    char *own = format_text("%s-%d", tally, meeting->rank), *last = format_text("%s/last", room);
-    struct stat status;
-    make_file(tally);
-    bool is_last = link(tally, own)
-                       ? meeting->rank == 0
-                       : !stat(own, &status) && status.st_nlink > (nlink_t)meeting->ranks &&
-                             !rename(tally, last);
+    char path[PATH_MAX], *name = format_text(MOVED_RANK_NOTE, meeting->run_name);
+    bool has_note = format_node_path(path, name) && !unlink(path);
+    free(name);
+    return has_note;
+}
+
+bool meeting_leave(struct meeting *meeting)
+{
+    if (!*meeting->link.path)
+        return !has_moved(meeting) && (meeting->place.rank <= 0 || !meeting->place.job);
+    if (!meeting->place.ranks)
+        return meeting->place.rank == 0;
+    int left = leave_node(meeting);
+    if (!left)
+        return false;
+    char *room = format_text("%s.left", meeting->link.path);
+    char *entry = format_text("%s/%d-%d", room, meeting->place.rank, left);
+    mkdir(room, 0777);
+    /* Of several that find them all, one removes the link. */
+    bool is_last = !symlink(".", entry) && count_left(room) >= meeting->place.ranks &&
+                   !unlink(meeting->link.path);
     if (is_last)
-        clear_away(meeting, room);
+        clear_away(&meeting->link);
     free(room);
-    free(tally);
-    free(own);
-    free(last);
+    free(entry);
     return is_last;
 }

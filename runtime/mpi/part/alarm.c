@@ -2,101 +2,122 @@
 
 #include <fcntl.h>
 #include <limits.h>
-#include <linux/futex.h>
 #include <pthread.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "runtime/core/clock.h"
 #include "runtime/core/process.h"
+#include "runtime/core/run_directory.h"
 #include "runtime/core/storage.h"
 #include "runtime/core/system.h"
 #include "runtime/core/text.h"
-#include "runtime/mpi/part/job.h"
+#include "runtime/mpi/part/entries.h"
+#include "runtime/mpi/part/node.h"
+#include "runtime/mpi/part/node_file.h"
 
-enum {
-    MOST_MEMBERS = 4000,
-    PATIENCE = 2000000000, /* nanoseconds */
-};
-
+/* In the run, once a rank has died. Each node that has saved since then has an entry in it. */
+#define ALARM_DIRECTORY ".alarm"
 #define NEVER_ANSWERS UINT_MAX
+#define PATIENCE (2 * SECOND)
 
-static struct board {
-    atomic_uint alarms, members;
-    atomic_uint answered[MOST_MEMBERS]; /* the last alarm that each has dealt with */
-} * _Atomic board;
+static unsigned node_count = 1;
+static atomic_bool is_listening;
 
-static char board_path[64];
-static atomic_bool is_hidden = true;
-static unsigned member;
-static atomic_bool has_sounded;
-static __thread bool is_listener;
+/* Why this thread is taking a snapshot. */
+static __thread enum {
+    ON_SCHEDULE,
+    FOR_NEIGHBOUR,
+    FOR_OTHER_NODE,
+    AT_ONCE
+} occasion;
 
-static void wake(struct board *shared, unsigned members)
+static int64_t now(void)
 {
-    syscall(SYS_futex, &shared->alarms, FUTEX_WAKE_BITSET, INT_MAX, NULL, NULL, members);
+    return profrt_nanoseconds(CLOCK_MONOTONIC);
 }
 
-static unsigned own_bit(void)
+/* All the nodes together look at most 1,000 times a second. */
+static int64_t between_looks(void)
 {
-    return 1U << member % 32;
+    return (node_count < 250 ? 250 : node_count) * MILLISECOND;
 }
 
-static void *listen_on(void *memory)
+/* Through the run's directory, since opening that makes NFS look again. -1 if there is no alarm. */
+static int open_alarm(void)
 {
-    struct board *shared = memory;
-    is_listener = true;
-    for (unsigned heard = 0; board;) {
-        /* The time limit ends a listener that missed being stopped. */
-        struct timespec until = {profrt_nanoseconds(CLOCK_MONOTONIC) / SECOND + 60, 0};
-        syscall(SYS_futex, &shared->alarms, FUTEX_WAIT_BITSET, heard, &until, NULL, own_bit());
-        unsigned before = heard;
-        heard = shared->alarms;
-        if (heard != before && board) {
-            profrt_save(STATE_RUNNING, 0);
-            atomic_compare_exchange_strong(&shared->answered[member], &before, heard);
-        }
+    int run = profrt_open(profrt_run_directory(), O_RDONLY | O_DIRECTORY);
+    if (run < 0)
+        return -1;
+    int alarm = (int)syscall(SYS_openat, run, ALARM_DIRECTORY, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    profrt_close(run);
+    return alarm;
+}
+
+static void answer_other_nodes(int alarm)
+{
+    char name[16];
+    profrt_mpi_add_entry(
+        alarm, profrt_format(name, sizeof name, "%d", profrt_mpi_node.board->leaders_rank), ".");
+}
+
+static void save_for(int reason)
+{
+    occasion = reason;
+    profrt_save(STATE_RUNNING, 0);
+    occasion = ON_SCHEDULE;
+}
+
+void profrt_mpi_save_now(void)
+{
+    save_for(AT_ONCE);
+}
+
+/* Returns whether there was an alarm. */
+static bool look_for_other_nodes(void)
+{
+    int alarm = open_alarm();
+    if (alarm < 0)
+        return false;
+    if (!profrt_mpi_node.board->has_told_others) {
+        save_for(FOR_OTHER_NODE);
+        answer_other_nodes(alarm);
     }
-    return NULL;
+    profrt_close(alarm);
+    return true;
 }
 
-static struct board *map_board(const char *path)
+static void *listen_for_alarms(void *unused)
 {
-    struct stat status;
-    void *memory = MAP_FAILED;
-    int file = open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
-    if (file < 0)
-        return NULL;
-    /* Another user may have planted it; and a page that cannot be had would raise SIGBUS. */
-    if (!fstat(file, &status) && status.st_uid == geteuid() &&
-        !fallocate(file, 0, 0, sizeof(struct board)))
-        memory = mmap(NULL, sizeof(struct board), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-    close(file);
-    return memory == MAP_FAILED ? NULL : memory;
+    struct node *node = &profrt_mpi_node;
+    bool looks = node->is_leader && node_count > 1;
+    profrt_begin_endless_work();
+    for (unsigned heard = 0; is_listening;) {
+        /* The time limit also ends a listener that missed being stopped. */
+        profrt_mpi_wait_on_node(&node->board->alarms, heard, looks ? between_looks() : 60 * SECOND);
+        unsigned before = heard;
+        heard = node->board->alarms;
+        if (heard != before && is_listening && node->self->answered < heard) {
+            save_for(FOR_NEIGHBOUR);
+            for (unsigned was = node->self->answered;
+                 was < heard && !atomic_compare_exchange_weak(&node->self->answered, &was, heard);)
+                continue;
+        }
+        looks = looks && is_listening && !look_for_other_nodes();
+    }
+    return unused;
 }
 
-void profrt_mpi_hide_alarm(void)
+void profrt_mpi_listen_for_alarm(unsigned nodes)
 {
-    if (!atomic_exchange(&is_hidden, true))
-        profrt_remove_file(board_path);
-}
-
-void profrt_mpi_listen_for_alarm(void)
-{
-    if (profrt_process.ranks == 1)
-        return;
-    profrt_format(board_path, sizeof board_path, "/dev/shm/prof-%016lx", profrt_mpi_job.identity);
-    struct board *shared = map_board(board_path);
-    is_hidden = !shared;
-    if (!shared || (member = shared->members++) >= MOST_MEMBERS)
-        return;
-    board = shared;
     pthread_t listener;
+    node_count = nodes ?: 1;
+    if (profrt_mpi_node.is_leader && node_count > 1)
+        profrt_make_run_directory(); /* NFS would remember its absence */
+    is_listening = true;
     uint64_t signals = profrt_block_signals();
-    if (pthread_create(&listener, NULL, listen_on, shared))
-        shared->answered[member] = NEVER_ANSWERS;
+    if (pthread_create(&listener, NULL, listen_for_alarms, NULL))
+        profrt_mpi_stop_listening();
     else
         pthread_detach(listener);
     profrt_restore_signals(signals);
@@ -104,38 +125,93 @@ void profrt_mpi_listen_for_alarm(void)
 
 void profrt_mpi_stop_listening(void)
 {
-    profrt_mpi_hide_alarm();
-    struct board *shared = atomic_exchange(&board, NULL);
-    if (shared) {
-        shared->answered[member] = NEVER_ANSWERS;
-        wake(shared, own_bit());
+    if (atomic_exchange(&is_listening, false)) {
+        profrt_mpi_node.self->answered = NEVER_ANSWERS;
+        profrt_mpi_wake_node(&profrt_mpi_node.board->alarms);
     }
 }
 
-unsigned profrt_mpi_sound_alarm(void)
+/* Has each of the others store its record, and writes them all. This rank's own listener cannot
+   answer meanwhile, so it answers for all alarms until then. */
+static bool save_whole_node(bool is_last)
 {
-    struct board *shared = board;
-    if (!shared || atomic_exchange(&has_sounded, true))
-        return 0;
-    profrt_mpi_hide_alarm();
-    unsigned alarm = ++shared->alarms;
-    wake(shared, FUTEX_BITSET_MATCH_ANY);
-    return alarm;
+    struct node *node = &profrt_mpi_node;
+    struct node_board *board = node->board;
+    unsigned answered = atomic_exchange(&node->self->answered, NEVER_ANSWERS);
+    unsigned alarm = ++board->alarms;
+    profrt_mpi_wake_node(&board->alarms);
+    int64_t deadline = now() + PATIENCE;
+    for (unsigned other = 0; other < member_count(board); other++)
+        while (board->members[other].answered < alarm && now() < deadline)
+            profrt_sleep(MILLISECOND);
+    if (!is_last && answered != NEVER_ANSWERS && is_listening)
+        node->self->answered = alarm;
+    return profrt_mpi_write_node_file();
 }
 
-void profrt_mpi_await_answers(unsigned alarm)
+static bool count_answer(const char *name, void *count)
 {
-    struct board *shared = board;
-    if (!shared || !alarm)
-        return;
-    shared->answered[member] = NEVER_ANSWERS;
-    int64_t deadline = profrt_nanoseconds(CLOCK_MONOTONIC) + PATIENCE;
-    for (unsigned other = 0; other < shared->members && other < MOST_MEMBERS; other++)
-        while (shared->answered[other] < alarm && profrt_nanoseconds(CLOCK_MONOTONIC) < deadline)
-            profrt_sleep(1000000);
+    (void)name;
+    ++*(unsigned *)count;
+    return true;
 }
 
-bool profrt_mpi_alarm_is_own(void)
+static bool have_all_answered(int alarm)
 {
-    return is_listener && has_sounded;
+    unsigned count = 0;
+    profrt_mpi_visit_entries(alarm, count_answer, &count);
+    return count >= node_count;
+}
+
+/* The first of a node's ranks to die speaks for it. The others wait too, since their end would
+   bring on the launcher's kill. */
+static bool save_whole_job(void)
+{
+    static char path[PATH_MAX];
+    struct node_board *board = profrt_mpi_node.board;
+    int64_t deadline = now() + PATIENCE + 2 * between_looks();
+    bool speaks = node_count > 1 && !atomic_exchange(&board->has_told_others, true);
+    if (speaks)
+        profrt_make_directories(
+            profrt_format(path, sizeof path, "%s/" ALARM_DIRECTORY, profrt_run_directory()));
+    bool is_saved = save_whole_node(true);
+    if (speaks) {
+        int alarm = open_alarm();
+        answer_other_nodes(alarm);
+        while (alarm >= 0 && !have_all_answered(alarm) && now() < deadline)
+            profrt_sleep(between_looks() / 8);
+        profrt_close(alarm);
+        board->have_others_answered = true;
+    }
+    while (node_count > 1 && !board->have_others_answered && now() < deadline)
+        profrt_sleep(MILLISECOND);
+    return is_saved;
+}
+
+/* The ranks' snapshots fall due at about the same time, and the first takes them all. */
+static bool claim_round(void)
+{
+    int64_t time = now(), last = profrt_mpi_node.board->last_round;
+    return time - last >= (profrt_next_snapshot(time) - time) / 4 &&
+           atomic_compare_exchange_strong(&profrt_mpi_node.board->last_round, &last, time);
+}
+
+bool profrt_mpi_save_with_node(enum process_state state, int detail)
+{
+    static bool is_dying;
+    bool is_ending = state != STATE_RUNNING && state != STATE_FINALIZED && state != STATE_REPLACED;
+    /* A neighbour's request must not hide how this rank ended. */
+    if (is_dying && state == STATE_RUNNING && occasion != ON_SCHEDULE)
+        return true;
+    if (!profrt_mpi_store_record(state, detail))
+        return false;
+    if (is_ending && is_listening && !is_dying) {
+        is_dying = true;
+        return save_whole_job();
+    }
+    if (state != STATE_RUNNING || occasion == AT_ONCE)
+        return profrt_mpi_add_to_node_file();
+    if (occasion == FOR_OTHER_NODE || (occasion == ON_SCHEDULE && claim_round()))
+        return save_whole_node(false);
+    return true;
 }

@@ -1,24 +1,19 @@
-/* When one rank dies, the launcher kills the others, often with no signal that they could catch. So
-   a dying rank first asks those on its node for a snapshot, through shared memory. */
+/* Snapshots of a whole node, and of the whole job when one rank dies: the launcher is then about to
+   kill the others, often with no signal that they could catch. A rank asks those of its node
+   through the board, and the other nodes through the run's directory. */
 #pragma once
 
 #include <stdbool.h>
 
+#include "runtime/format/format.h"
+
 /* Starts a thread that sleeps until there is an alarm. */
-void profrt_mpi_listen_for_alarm(void);
+void profrt_mpi_listen_for_alarm(unsigned nodes);
 void profrt_mpi_stop_listening(void);
 
-/* The rest is async-signal-safe. */
+/* Saves this rank's record in its node's file, and those of others where that is due. False if its
+   own could not be saved. Async-signal-safe, and for one thread at a time. */
+bool profrt_mpi_save_with_node(enum process_state state, int detail);
 
-/* Removes the shared memory's name, once all ranks listen. Stopping and sounding do so too. */
-void profrt_mpi_hide_alarm(void);
-
-/* Sounding returns what to await, which is 0 if nobody listens. */
-unsigned profrt_mpi_sound_alarm(void);
-
-/* For at most two seconds. */
-void profrt_mpi_await_answers(unsigned alarm);
-
-/* Is this the listener, in a rank that has sounded the alarm itself? Its snapshot would hide how
-   the rank ended. */
-bool profrt_mpi_alarm_is_own(void);
+/* Takes a snapshot that reaches the disk at once. */
+void profrt_mpi_save_now(void);

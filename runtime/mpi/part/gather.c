@@ -13,6 +13,7 @@
 #include "runtime/core/text.h"
 #include "runtime/mpi/part/job.h"
 #include "runtime/mpi/part/names.h"
+#include "runtime/mpi/part/node_file.h"
 #include "runtime/mpi/part/slots.h"
 #include "runtime/mpi/part/team.h"
 
@@ -137,5 +138,5 @@ void profrt_mpi_gather(enum process_state state)
     profrt_mpi_move_to_slots(&slots);
     profrt_storage_remove_own_file(); /* which also waits for a snapshot that is under way */
     profrt_mpi_barrier();
-    profrt_mpi_remove_snapshots();
+    profrt_mpi_remove_node_file();
 }

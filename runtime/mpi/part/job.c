@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "runtime/core/clock.h"
+#include "runtime/core/launch.h"
 #include "runtime/core/metadata.h"
 #include "runtime/core/process.h"
 #include "runtime/core/run_directory.h"
@@ -23,51 +24,57 @@
 #include "runtime/mpi/part/team.h"
 
 enum {
-    RUN_TIME_PER_SAVE_TIME = 200
+    RUN_TIME_PER_SAVE_TIME = 200,
+    LONGEST_START = 30, /* seconds */
 };
 
 struct mpi_job profrt_mpi_job;
 
 static atomic_bool is_aborted, has_exited, is_finalising;
 static atomic_int abort_code;
+static _Atomic int64_t announced;
 
 static bool save_in_job(enum process_state state, int detail)
 {
-    if (profrt_mpi_alarm_is_own())
-        return true;
     /* MPI_Abort goes on to exit, or to raise a signal. */
     if (is_aborted) {
         state = STATE_ABORTED;
         detail = abort_code;
     }
     has_exited |= state == STATE_FINISHED;
-    bool is_dying = state == STATE_SIGNALLED || state == STATE_ABORTED || state == STATE_FINISHED;
-    if (is_dying)
-        profrt_mpi_remove_roll(profrt_mpi_job.is_running);
-    unsigned alarm = is_dying ? profrt_mpi_sound_alarm() : 0;
-    bool is_saved = profrt_mpi_save_in_slot(state, detail);
-    profrt_mpi_await_answers(alarm);
-    return is_saved;
+    return profrt_mpi_save_in_slot(state, detail) || profrt_mpi_save_with_node(state, detail);
 }
 
-static void share_files(void)
+/* Inside MPI_Init the ranks share no file yet, and soon will. */
+static bool put_off_snapshot(enum process_state state, int detail)
 {
-    if (profrt_job_saver == save_in_job)
-        return;
+    (void)detail;
+    return state == STATE_RUNNING &&
+           profrt_nanoseconds(CLOCK_MONOTONIC) - announced < LONGEST_START * SECOND;
+}
+
+static void share_files(const struct roll_verdict *verdict)
+{
+    bool has_shared = profrt_job_saver == save_in_job;
+    profrt_settle_in_run(basename(profrt_run_directory()), profrt_mpi_node.is_leader);
     profrt_job_saver = save_in_job;
+    if (has_shared)
+        return;
     profrt_storage_remove_own_file();
-    profrt_mpi_listen_for_alarm();
+    if (profrt_process.ranks > 1)
+        profrt_mpi_listen_for_alarm(verdict->nodes);
 }
 
 /* For ranks that send no messages: those of a job that has plain ones, or that has no world. */
 static void join_by_verdict(const struct roll_verdict *verdict)
 {
-    if (!verdict->identity || profrt_mpi_job.identity)
+    if (profrt_mpi_job.identity)
         return;
-    profrt_mpi_job.identity = verdict->identity;
-    profrt_mpi_move_to_run(verdict->run);
-    profrt_mpi_claim_run(verdict->identity);
-    share_files();
+    profrt_mpi_job.identity = verdict->identity ?: profrt_process.identity;
+    if (profrt_mpi_node.board->has_one_job)
+        profrt_mpi_move_to_run(verdict->run);
+    profrt_mpi_claim_run(profrt_mpi_job.identity);
+    share_files(verdict);
 }
 
 static int gather_at_finalize(mpi_handle self, int key, void *value, void *extra)
@@ -101,7 +108,7 @@ static void arrange_gathering(void)
     mpi.Comm_free_keyval(&key);
 }
 
-static void join_first_rank(void)
+static void join_first_rank(const struct roll_verdict *verdict)
 {
     struct {
         struct mpi_job job;
@@ -110,6 +117,9 @@ static void join_first_rank(void)
     } first = {.job = {.adds_barriers = profrt_settings.mpi_sync,
                        .aligns_clocks = profrt_settings.trace,
                        .identity = profrt_mpi_job.identity ?: profrt_process.identity}};
+    /* Where the launcher is not this MPI's, each of its ranks is a job by itself. */
+    if (profrt_process.ranks == 1 && profrt_launch.ranks > 1)
+        profrt_mpi_move_to_new_run();
     if (!profrt_process.rank) {
         profrt_mpi_claim_run(first.job.identity);
         first.can_write = profrt_mpi_can_make_run();
@@ -123,13 +133,10 @@ static void join_first_rank(void)
     profrt_mpi_job.is_joined = true;
 
     if (first.can_write)
-        profrt_join_run(first.directory);
+        profrt_mpi_move_to_directory(first.directory);
     else
         profrt_mpi_move_to_run(basename(first.directory));
-    share_files();
-    profrt_mpi_barrier();
-    profrt_mpi_hide_alarm();
-    profrt_mpi_remove_roll(false);
+    share_files(verdict);
     arrange_gathering();
     if (profrt_mpi_job.aligns_clocks)
         profrt_mpi_align_clocks();
@@ -153,6 +160,8 @@ void profrt_mpi_announce_rank(void)
         return;
     int error = errno;
     profrt_busy++;
+    announced = profrt_nanoseconds(CLOCK_MONOTONIC);
+    profrt_job_saver = put_off_snapshot;
     profrt_mpi_sign_roll();
     profrt_busy--;
     errno = error;
@@ -164,6 +173,7 @@ static void describe_job(void)
     mpi.Group_rank(world, &profrt_process.rank);
     mpi.Group_size(world, &profrt_process.ranks);
     mpi.Group_free(&world);
+    profrt_process.forked = false; /* whoever started it, it is a rank now */
     describe_library();
 }
 
@@ -172,8 +182,8 @@ static void begin_world(const struct roll_verdict *verdict)
     int threads = 0;
     mpi.Query_thread(&threads);
     profrt_mpi_job.has_concurrent_calls |= threads == mpi.thread_multiple;
-    if (verdict->has_all || profrt_mpi_call_roll_again()) {
-        join_first_rank();
+    if (profrt_mpi_all_are_measured(verdict)) {
+        join_first_rank(verdict);
         return;
     }
     join_by_verdict(verdict);
@@ -254,7 +264,7 @@ void profrt_mpi_save_in_case(void)
     int64_t start = profrt_nanoseconds(CLOCK_MONOTONIC);
     if (start < next)
         return;
-    profrt_save(STATE_RUNNING, 0);
+    profrt_mpi_save_now();
     next = start + RUN_TIME_PER_SAVE_TIME * (profrt_nanoseconds(CLOCK_MONOTONIC) - start);
 }
 

@@ -7,12 +7,15 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "runtime/core/clock.h"
+#include "runtime/core/launch.h"
 #include "runtime/core/process.h"
 #include "runtime/core/run_directory.h"
 #include "runtime/core/settings.h"
 #include "runtime/core/system.h"
 #include "runtime/core/text.h"
 #include "runtime/format/launch.h"
+#include "runtime/format/scan.h"
 #include "runtime/format/small_file.h"
 
 /* Of the ranks that try at once, one makes the file, and all read the same text. It is no symbolic
@@ -52,9 +55,33 @@ bool profrt_mpi_can_make_run(void)
     return !access(profrt_beside_run(path, "."), W_OK | X_OK);
 }
 
+/* Where the launcher names no job, each rank's `prof run` has chosen a run of its own. */
+static bool has_own_prof_run(void)
+{
+    return *profrt_settings.run && getenv(LAUNCHED_WORDS_VARIABLE) && !profrt_launch.job;
+}
+
+void profrt_mpi_move_to_directory(const char *directory)
+{
+    char name[NAME_MAX], path[PATH_MAX];
+    profrt_format(name, sizeof name, MOVED_RANK_NOTE, profrt_settings.run);
+    if (has_own_prof_run() && !scan_has_prefix(basename(directory), profrt_settings.run) &&
+        format_node_path(path, name))
+        profrt_close(profrt_open(path, O_WRONLY | O_CREAT));
+    profrt_join_run(directory);
+}
+
 void profrt_mpi_move_to_run(const char *name)
 {
     char path[PATH_MAX];
-    if (!*profrt_settings.run && *name)
-        profrt_join_run(profrt_beside_run(path, name));
+    if (*name && (!*profrt_settings.run || has_own_prof_run()))
+        profrt_mpi_move_to_directory(profrt_beside_run(path, name));
+}
+
+void profrt_mpi_move_to_new_run(void)
+{
+    char name[RUN_NAME_SIZE];
+    format_run_name(name, profrt_clock.start_unix, profrt_process.identity);
+    if (!*profrt_settings.run)
+        profrt_mpi_move_to_run(name);
 }

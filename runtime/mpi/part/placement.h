@@ -9,5 +9,8 @@ void profrt_mpi_claim_run(uint64_t key);
 
 bool profrt_mpi_can_make_run(void);
 
-/* Moves to the run of that name in this rank's own PROF_DIR, unless the user has named one. */
+void profrt_mpi_move_to_directory(const char *directory);
+
+/* Move within this rank's own PROF_DIR, unless the user has named the run. */
 void profrt_mpi_move_to_run(const char *name);
+void profrt_mpi_move_to_new_run(void);

@@ -7,63 +7,21 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "runtime/core/clock.h"
 #include "runtime/core/encode.h"
-#include "runtime/core/process.h"
-#include "runtime/core/run_directory.h"
 #include "runtime/core/system.h"
-#include "runtime/core/text.h"
 #include "runtime/format/pages.h"
-#include "runtime/mpi/part/job.h"
 
 enum {
-    RANKS_PER_FILE = 1024, /* appends to one file queue up; more files burden the directory */
     PAGE = 4096,
-    TOKEN_BYTES = 96,
     LOCK_TRIES = 400,
 };
 
-static struct slot_pair snapshots;
 static struct slot_pair *_Atomic in_job_file;
-static atomic_bool made_snapshots;
-
-static char *snapshots_path(char path[PATH_MAX])
-{
-    return profrt_format(path, PATH_MAX, "%s/snapshots-%016lx-%d" FORMAT_SUFFIX,
-                         profrt_run_directory(), profrt_mpi_job.identity,
-                         profrt_process.rank / RANKS_PER_FILE);
-}
 
 static bool pad(int file, uint64_t offset, uint64_t size)
 {
     struct block_header header = format_block_header(BLOCK_PADDING, NULL, size - sizeof header);
     return profrt_write_at(file, offset, &header, sizeof header);
-}
-
-/* The file appears whole or not at all, whichever ranks try at once. */
-static void make_snapshots_file(const char *path)
-{
-    static char temporary[PATH_MAX];
-    profrt_format(temporary, sizeof temporary, "%s.%d.new", path, profrt_process.rank);
-    struct writer out = {0};
-    format_put_file_header(&out);
-    format_end_block(&out, format_begin_block(&out), BLOCK_GROWING);
-    size_t block = format_begin_block(&out);
-    format_put_number(&out, (uint64_t)profrt_ticks());
-    while (!out.failed && out.size < PAGE)
-        format_put_number(&out, 0);
-    format_end_block(&out, block, BLOCK_PADDING);
-    int file = profrt_make_run_directory() && !out.failed
-                   ? profrt_open(temporary, O_WRONLY | O_CREAT | O_EXCL)
-                   : -1;
-    if (file >= 0) {
-        bool is_written = profrt_write_all(file, out.bytes, out.size);
-        if (!syscall(SYS_close, file) && is_written &&
-            !syscall(SYS_linkat, AT_FDCWD, temporary, AT_FDCWD, path, 0))
-            made_snapshots = true;
-        profrt_remove_file(temporary);
-    }
-    format_writer_free(&out);
 }
 
 static bool is_on_nfs(const char *path)
@@ -127,21 +85,17 @@ static bool store(struct slot_pair *slots, const struct writer *record, bool is_
     int file = profrt_open(slots->path, O_RDWR | (on_nfs ? O_DSYNC : 0));
     if (file < 0)
         return false;
-    if (slots == &snapshots) {
-        char start[TOKEN_BYTES] = "";
-        syscall(SYS_read, file, start, sizeof start);
-        uint32_t token = format_checksum(start, sizeof start);
-        slots->capacity = token == slots->token ? slots->capacity : 0;
-        slots->token = token;
-    }
     bool is_stored = (record->size + sizeof(struct block_header) <= slots->capacity ||
                       claim(slots, file, record->size, on_nfs)) &&
                      fill(slots, file, record, is_final);
     return !syscall(SYS_close, file) && is_stored;
 }
 
-static bool save(struct slot_pair *slots, enum process_state state, int detail)
+bool profrt_mpi_save_in_slot(enum process_state state, int detail)
 {
+    struct slot_pair *slots = in_job_file;
+    if (!slots)
+        return false;
     struct writer record = {0};
     profrt_encode_process(&(struct prof_encoding){
         .out = &record, .state = state, .detail = detail, .shared_regions = slots->shared_regions});
@@ -150,24 +104,7 @@ static bool save(struct slot_pair *slots, enum process_state state, int detail)
     return is_saved;
 }
 
-bool profrt_mpi_save_in_slot(enum process_state state, int detail)
-{
-    struct slot_pair *in_job = in_job_file;
-    if (in_job && save(in_job, state, detail))
-        return true;
-    if (syscall(SYS_faccessat, AT_FDCWD, snapshots_path(snapshots.path), F_OK))
-        make_snapshots_file(snapshots.path);
-    return save(&snapshots, state, detail);
-}
-
 void profrt_mpi_move_to_slots(struct slot_pair *slots)
 {
     in_job_file = slots;
-}
-
-void profrt_mpi_remove_snapshots(void)
-{
-    char path[PATH_MAX];
-    if (made_snapshots)
-        profrt_remove_file(snapshots_path(path));
 }

@@ -13,6 +13,8 @@ enum {
     POLLS_BEFORE_YIELD = 500, /* on a busy machine, a yield costs a whole time slice */
     POLLS_BEFORE_SLEEP = 700,
     CLOCK_ROUNDS = 16,
+    ANSWER_PATIENCE = 10, /* seconds */
+    LAST_TAG = 32767,     /* that every MPI allows */
 };
 
 static mpi_handle team;
@@ -39,6 +41,48 @@ static struct mpi_status finish(mpi_handle *request)
         routine(__VA_ARGS__, &request); \
         finish(&request);               \
     })
+
+/* The messages are empty, so they need no buffer that outlasts the call. */
+static void tell(int rank)
+{
+    mpi_handle request = 0;
+    mpi.Isend(NULL, 0, mpi.byte, rank, LAST_TAG, mpi.world, &request);
+    mpi.Request_free(&request);
+}
+
+static bool hears_from(int rank, int64_t deadline)
+{
+    mpi_handle request = 0;
+    struct mpi_status status;
+    int is_done = 0;
+    mpi.Irecv(NULL, 0, mpi.byte, rank, LAST_TAG, mpi.world, &request);
+    while (mpi.Test(&request, &is_done, &status) == MPI_SUCCESS && !is_done) {
+        if (profrt_nanoseconds(CLOCK_MONOTONIC) > deadline) {
+            mpi.Cancel(&request);
+            finish(&request);
+            return false;
+        }
+        profrt_sleep(50000);
+    }
+    return is_done;
+}
+
+/* Word goes up the tree and down again. Silence means no. */
+bool profrt_mpi_all_answer(void)
+{
+    int64_t deadline = profrt_nanoseconds(CLOCK_MONOTONIC) + ANSWER_PATIENCE * SECOND;
+    FOR_EACH_CHILD (child)
+        if (!hears_from(child, deadline))
+            return false;
+    if (profrt_process.rank) {
+        tell(parent_rank());
+        if (!hears_from(parent_rank(), deadline + ANSWER_PATIENCE * SECOND))
+            return false;
+    }
+    FOR_EACH_CHILD (child)
+        tell(child);
+    return true;
+}
 
 void profrt_mpi_form_team(void)
 {

@@ -9,6 +9,10 @@
 
 #include "runtime/core/process.h"
 
+/* For a job in which a plain rank is unlikely but not ruled out. True on all ranks if
+   all answer within seconds; else false on those that call it. */
+bool profrt_mpi_all_answer(void);
+
 void profrt_mpi_form_team(void);
 void profrt_mpi_leave_team(void);
 

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum {
@@ -30,6 +31,11 @@ static void only_on_the_last_rank(void)
 static void after_finalize(void)
 {
     work();
+}
+
+static int without_mpi(void)
+{
+    return sink = 0;
 }
 
 static void uneven(void)
@@ -116,6 +122,9 @@ int main(int argc, char **argv)
 {
     const char *how = argc > 1 ? argv[1] : "";
     int provided, got;
+    if (!strcmp(how, "serial") || (!strcmp(how, "fork") && !fork()))
+        return without_mpi();
+    wait(NULL);
     MPI_Init_thread(&argc, &argv, strcmp(how, "threads") ? MPI_THREAD_SINGLE : MPI_THREAD_MULTIPLE,
                     &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
@@ -139,6 +148,8 @@ int main(int argc, char **argv)
     }
     MPI_Finalize();
     after_finalize();
+    if (!strcmp(how, "helper") && rank == 1 && system("./app serial")) // NOLINT(cert-env33-c)
+        return 1;
     if (!strcmp(how, "grow"))
         many_paths();
     if (!rank)
