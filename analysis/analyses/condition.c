@@ -107,8 +107,18 @@ static void note_metrics(sentence_list *sentences, const struct run *run)
                            run_find_metric(run, missing->name) == NONE ? "" : " everywhere",
                            missing->name, missing->cause));
     size_t lacking = 0, lagging = 0;
+    uint32_t node_wide = 0;
+    for (uint32_t metric = 0; metric < run->metrics.count; metric++) {
+        if (isnan(node_wide_scale(run, metric)))
+            continue;
+        node_wide |= 1U << metric;
+        APPEND(*sentences,
+               format_text("Whole node: %s counts all that runs on a node, and is shown "
+                           "once for each, on one of its threads.",
+                           run->metrics.items[metric].name));
+    }
     FOR_EACH (thread, run->threads) {
-        lacking += __builtin_popcount(thread->metric_mask) < (int)run->metrics.count;
+        lacking += __builtin_popcount(thread->metric_mask | node_wide) < (int)run->metrics.count;
         lagging += thread->flags & THREAD_COUNTERS_PARTIAL;
     }
     if (lacking)

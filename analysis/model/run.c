@@ -198,3 +198,11 @@ const char *region_kind_name(enum region_kind kind)
     };
     return names[kind];
 }
+
+double node_wide_scale(const struct run *run, uint32_t metric)
+{
+    char *name = format_text(NODE_WIDE_FACT "%s", run->metrics.items[metric].name);
+    const char *scale = run_fact(run, name);
+    free(name);
+    return *scale ? strtod(scale, NULL) : NAN;
+}

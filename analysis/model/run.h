@@ -139,6 +139,10 @@ size_t run_host_count(const struct run *run);
 const char *run_fact(const struct run *run, const char *name);
 const char *process_fact(const struct process *process, const char *name);
 
+/* NAN unless the metric counts a whole node, on one of its threads. Else its counts to a joule, or
+   0 if it does not count energy. */
+double node_wide_scale(const struct run *run, uint32_t metric);
+
 /* Each name once: the job's facts that the process does not override, then its own. The caller
    frees the items. */
 fact_list process_facts(const struct process *process);

@@ -92,7 +92,9 @@ void profrt_counters_start(struct prof_thread *thread)
         const char *cause = "";
         if (thread->counter_set)
             source->forked(thread->counter_set);
-        thread->counter_set = source->start(&cause);
+        uint32_t lacking = 0;
+        thread->counter_set = source->start(&cause, &lacking);
+        mask &= ~(lacking << profrt_metrics.first_counter);
         if (!thread->counter_set) {
             mask = (1U << profrt_metrics.first_counter) - 1;
             if (!atomic_flag_test_and_set(&warned))
@@ -141,7 +143,8 @@ void profrt_counters_charge(struct prof_thread *thread, struct prof_node *node)
             thread->metric_mask &= (1U << count) - 1;
     }
     for (unsigned m = 1; m < count; m++) {
-        if (node && counts[m] > thread->last_counts[m])
+        /* A preset that subtracts one event from another may step back. */
+        if (node)
             node->amounts[m].open += counts[m] - thread->last_counts[m];
         thread->last_counts[m] = counts[m];
     }

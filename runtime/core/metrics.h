@@ -23,8 +23,9 @@ extern struct prof_metrics profrt_metrics;
 struct prof_counter_source {
     /* Adds a counter to those that `start` opens. Returns NULL, or why it cannot be counted. */
     const char *(*choose)(const char *name);
-    /* Starts the chosen counters on the calling thread; NULL, with a cause, if it cannot. */
-    void *(*start)(const char **cause);
+    /* Starts the chosen counters on the calling thread; NULL, with a cause, if it cannot. Sets a
+       bit in `lacking` for each that another thread reads in its place. */
+    void *(*start)(const char **cause, uint32_t *lacking);
     bool (*read)(void *set, int64_t *counts);
     void (*stop)(void *set);
     /* In the child of a fork, where sets still count the parent. */

@@ -21,9 +21,10 @@ static const char *choose(const char *name)
     return cause || !scan_has_prefix(name, TRAFFIC_PREFIX) ? cause : traffic_cause;
 }
 
-static void *start(const char **cause)
+static void *start(const char **cause, uint32_t *lacking)
 {
     (void)cause;
+    *lacking = 0;
     traffic_thread_starts();
     counting_begin();
     return &counting_thread;

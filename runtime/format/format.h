@@ -54,6 +54,10 @@ struct block_header {
 #define SECTION_THREAD "thread"
 #define SECTION_TIMELINE "timeline"
 
+/* Metadata, followed by a metric's name: it counts a whole node, on one thread of that node. The
+   value is its counts to a joule, or 0 if it does not count energy. */
+#define NODE_WIDE_FACT "node-wide "
+
 /* Why a process's record was written. */
 enum process_state {
     STATE_FINISHED,

@@ -1,8 +1,6 @@
 /* The kernel's generic events, under PAPI's names for them. PAPI turns them off, with all else, on
    a processor that is newer than its tables, although the kernel can count them there. */
 #include <errno.h>
-#include <fcntl.h>
-#include <linux/perf_event.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/ioctl.h>
@@ -63,7 +61,7 @@ static const char *open_events(const struct group *group, struct open_group *ope
             .size = sizeof request,
             .type = events[group->codes[i]].type,
             .config = events[group->codes[i]].config,
-            .read_format = PERF_FORMAT_GROUP,
+            .read_format = PERF_FORMAT_GROUP | COUNTER_TIMES,
             .disabled = i == 0,
             .pinned =
                 i ==
@@ -71,29 +69,24 @@ static const char *open_events(const struct group *group, struct open_group *ope
             .exclude_kernel = 1,
             .exclude_hv = 1,
         };
-        int low = (int)syscall(SYS_perf_event_open, &request, 0, -1, i ? open->handles[0] : -1,
-                               PERF_FLAG_FD_CLOEXEC);
-        int error = errno, high = low < 0 ? -1 : fcntl(low, F_DUPFD_CLOEXEC, LOWEST_DESCRIPTOR);
-        open->handles[i] = high < 0 ? low : high;
-        if (high >= 0)
-            profrt_close(low);
-        if (low < 0) {
+        if ((open->handles[i] = open_counter(&request, 0, -1, i ? open->handles[0] : -1)) < 0) {
+            int error = errno;
             close_events(group, open, false);
             return kernel_refusal(error);
         }
     }
+    open->leader = open->handles[0];
     ioctl(open->handles[0], PERF_EVENT_IOC_ENABLE, PERF_IOC_FLAG_GROUP);
     return NULL;
 }
 
 static bool read_events(const struct group *group, struct open_group *open, long long *counts)
 {
-    long long count_and_values[1 + MAX_METRICS];
-    size_t size = (size_t)group->count * sizeof *counts;
-    if (syscall(SYS_read, open->handles[0], count_and_values, sizeof *counts + size) !=
-        (long)(sizeof *counts + size))
+    long long words[3 + MAX_METRICS]; /* their number and the two times come first */
+    size_t size = (size_t)group->count * sizeof *counts, whole = 3 * sizeof *words + size;
+    if (syscall(SYS_read, open->handles[0], words, whole) != (long)whole)
         return false;
-    memcpy(counts, count_and_values + 1, size);
+    memcpy(counts, words + 3, size);
     return true;
 }
 

@@ -1,16 +1,10 @@
 /* Presets and native events, through PAPI. */
 #include <dlfcn.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <papi.h>
 #include <pthread.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
-#include "runtime/core/mutex.h"
-#include "runtime/core/system.h"
 #include "runtime/core/text.h"
 #include "runtime/papi/group.h"
 
@@ -30,7 +24,9 @@ static void close_set(const struct group *group, struct open_group *open, bool i
     (void)group;
     if (!inherited) {
         long long unused[MAX_METRICS];
+        group_in_papi = open;
         PAPI_stop(open->handles[0], unused);
+        group_in_papi = NULL;
         PAPI_cleanup_eventset(open->handles[0]);
         PAPI_destroy_eventset(&open->handles[0]);
     }
@@ -44,12 +40,14 @@ static const char *open_set(const struct group *group, struct open_group *open)
     int *set = &open->handles[0];
     *set = PAPI_NULL;
     int status = open_sets++ ? PAPI_OK : PAPI_register_thread();
+    group_in_papi = open;
     if (status == PAPI_OK)
         status = PAPI_create_eventset(set);
     for (int i = 0; status == PAPI_OK && i < group->count; i++)
         status = PAPI_add_event(*set, group->codes[i]);
     if (status == PAPI_OK)
         status = PAPI_start(*set);
+    group_in_papi = NULL;
     if (status == PAPI_OK)
         return NULL;
     const char *cause = explain(status);
@@ -57,45 +55,16 @@ static const char *open_set(const struct group *group, struct open_group *open)
     return cause;
 }
 
-static struct prof_mutex filling;
-
-/* The child of a fork must not wait for a thread of its parent's. */
-static void forget_filler(void)
-{
-    filling = (struct prof_mutex){.holder = NULL};
-}
-
-/* PAPI takes the lowest free descriptors, and cannot be told to move them. A program that closed
-   them all would then have its own files read as counters. So the low ones are filled meanwhile. */
-static const char *open_set_out_of_the_way(const struct group *group, struct open_group *open)
-{
-    profrt_mutex_take(&filling);
-    struct rlimit limit = {0};
-    getrlimit(RLIMIT_NOFILE, &limit);
-    int lowest =
-        limit.rlim_cur / 2 < LOWEST_DESCRIPTOR ? (int)(limit.rlim_cur / 2) : LOWEST_DESCRIPTOR;
-    short fillers[LOWEST_DESCRIPTOR];
-    int count = 0, next = profrt_open("/", O_PATH);
-    while (next >= 0 && next < lowest && count < LOWEST_DESCRIPTOR) {
-        fillers[count++] = (short)next;
-        next = (int)syscall(SYS_fcntl, next, F_DUPFD_CLOEXEC, 0);
-    }
-    if (next >= 0)
-        profrt_close(next);
-    const char *cause = open_set(group, open);
-    while (count)
-        profrt_close(fillers[--count]);
-    profrt_mutex_release(&filling);
-    return cause;
-}
-
 static bool read_set(const struct group *group, struct open_group *open, long long *counts)
 {
     (void)group;
-    return PAPI_read(open->handles[0], counts) == PAPI_OK;
+    group_in_papi = open;
+    int status = PAPI_read(open->handles[0], counts);
+    group_in_papi = NULL;
+    return status == PAPI_OK;
 }
 
-static const struct group_methods methods = {open_set_out_of_the_way, read_set, close_set};
+static const struct group_methods methods = {open_set, read_set, close_set};
 
 /* Returns NULL, or why PAPI is of no use in this process. */
 static const char *start_papi(void)
@@ -103,7 +72,7 @@ static const char *start_papi(void)
     /* A thread can run one set for each component, so ours would make the program's own fail. */
     if (dlsym(dlopen(NULL, RTLD_LAZY), "PAPI_start"))
         return "the program uses PAPI itself, and keeps the counters";
-    pthread_atfork(NULL, NULL, forget_filler);
+    hook_papi();
     int status = PAPI_library_init(PAPI_VER_CURRENT);
     if (status > 0 && status != PAPI_VER_CURRENT)
         return "the PAPI library is not the version that prof was built with";
@@ -123,6 +92,16 @@ static const char *why_unknown(bool is_preset)
                      : "PAPI knows no such event; papi_avail and papi_native_avail list them";
 }
 
+/* The rapl component gives a unit, powercap has it in the name, and libpfm in the description. */
+static double joules_in(const PAPI_event_info_t *event)
+{
+    if (!strcmp(event->units, "nJ"))
+        return 1e-9;
+    if (strstr(event->symbol, "ENERGY_UJ"))
+        return 1e-6;
+    return strstr(event->long_descr, "2^-32 Joules") ? 0x1p-32 : 0;
+}
+
 const char *find_papi_event(const char *name, struct group *single)
 {
     static bool started;
@@ -140,10 +119,17 @@ const char *find_papi_event(const char *name, struct group *single)
         return is_preset || strchr(name, ':') || !PAPI_get_component_info(0)->disabled
                    ? why_unknown(is_preset)
                    : "it is not TIME, CPU_TIME or an event that PAPI knows here";
-    PAPI_event_info_t preset;
-    if (is_preset && (PAPI_get_event_info(single->codes[0], &preset) != PAPI_OK || !preset.count))
+    PAPI_event_info_t event = {0};
+    bool is_described = PAPI_get_event_info(single->codes[0], &event) == PAPI_OK;
+    if (is_preset && (!is_described || !event.count))
         return why_unknown(true);
+    if (event.data_type == PAPI_DATATYPE_FP64)
+        return "it is a reading, such as a power, and not a count that can be shared among "
+               "routines";
     single->methods = &methods;
     single->component = PAPI_get_event_component(single->codes[0]);
+    const PAPI_component_info_t *component = PAPI_get_component_info(single->component);
+    single->joules_per_count = joules_in(&event);
+    single->is_node_wide = component && component->default_granularity == PAPI_GRN_SYS;
     return NULL;
 }

@@ -1,15 +1,20 @@
 /* The counters of PROF_METRICS, as the core sees them. */
 #include <pthread.h>
 
+#include "runtime/core/clock.h"
 #include "runtime/core/metrics.h"
+#include "runtime/core/part.h"
 #include "runtime/papi/group.h"
 
 enum {
-    MOST_GROUPS = 4
+    MOST_GROUPS = 4,
+    TICKS_BETWEEN_CHECKS = 1 << 24, /* from milliseconds to a second, by the processor */
 };
 
 struct counter_set {
     struct open_group groups[MOST_GROUPS];
+    bool is_open, has_node; /* it reads the counters of the whole node */
+    int64_t next_check;
 };
 
 static struct group groups[MOST_GROUPS];
@@ -18,7 +23,7 @@ static int group_count, counter_count;
 /* Lists of available events are not to be trusted, so a counter is tried with its whole group. */
 static const char *try_group(const struct group *group)
 {
-    struct open_group open;
+    struct open_group open = {.leader = -1};
     long long counts[MAX_METRICS];
     const char *cause = group->methods->open(group, &open);
     if (cause)
@@ -38,6 +43,7 @@ static const char *choose(const char *name)
     if ((cause = try_group(&wanted)))
         return cause;
 
+    double joules_per_count = wanted.joules_per_count;
     struct group *group = groups;
     while (group < groups + group_count &&
            (group->methods != wanted.methods || group->component != wanted.component))
@@ -55,46 +61,87 @@ static const char *choose(const char *name)
     }
     wanted.places[wanted.count - 1] = counter_count++;
     *group = wanted;
+    if (group->is_node_wide)
+        describe_node_wide(name, joules_per_count);
     return NULL;
+}
+
+static __thread struct counter_set own_set __attribute__((tls_model("global-dynamic")));
+
+static bool has_group(const struct counter_set *set, int group)
+{
+    return set->has_node || !groups[group].is_node_wide;
 }
 
 static void close_groups(struct counter_set *set, int count, bool inherited)
 {
+    set->is_open = false;
     for (int g = 0; g < count; g++)
-        groups[g].methods->close(&groups[g], &set->groups[g], inherited);
+        if (has_group(set, g))
+            groups[g].methods->close(&groups[g], &set->groups[g], inherited);
 }
 
-static void *start(const char **cause)
+static void check_coverage(struct counter_set *set)
 {
-    static __thread struct counter_set set __attribute__((tls_model("global-dynamic")));
+    for (int g = 0; set->is_open && g < group_count; g++)
+        note_coverage(&set->groups[g]);
+}
+
+static void refresh(void)
+{
+    if (profrt_this_thread && profrt_this_thread->counter_set)
+        check_coverage(profrt_this_thread->counter_set);
+}
+
+static void *start(const char **cause, uint32_t *lacking)
+{
+    static struct prof_part part = {
+        .forked = forget_coverage, .refresh = refresh, .encode = encode_coverage};
+    static atomic_flag has_part = ATOMIC_FLAG_INIT;
+    if (!atomic_flag_test_and_set(&has_part))
+        profrt_add_part(&part);
+
+    struct counter_set *set = &own_set;
+    *set = (struct counter_set){0};
     for (int g = 0; g < group_count; g++) {
-        if ((*cause = groups[g].methods->open(&groups[g], &set.groups[g]))) {
-            close_groups(&set, g, false);
+        set->has_node |= groups[g].is_node_wide && claim_node();
+        set->groups[g].leader = -1;
+        for (int i = 0; !has_group(set, g) && i < groups[g].count; i++)
+            *lacking |= 1U << groups[g].places[i];
+        if (has_group(set, g) && (*cause = groups[g].methods->open(&groups[g], &set->groups[g]))) {
+            close_groups(set, g, false);
             return NULL;
         }
     }
-    return &set;
+    set->is_open = true;
+    return set;
 }
 
-static bool read_set(void *set, int64_t *counts)
+static bool read_set(void *counters, int64_t *counts)
 {
+    struct counter_set *set = counters;
     /* A read is a cancellation point, and a probe must not be one. */
     int cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     bool all_read = true;
     for (int g = 0; all_read && g < group_count; g++) {
-        long long values[MAX_METRICS];
+        long long values[MAX_METRICS] = {0};
         all_read =
-            groups[g].methods->read(&groups[g], &((struct counter_set *)set)->groups[g], values);
+            !has_group(set, g) || groups[g].methods->read(&groups[g], &set->groups[g], values);
         for (int i = 0; all_read && i < groups[g].count; i++)
             counts[groups[g].places[i]] = values[i];
     }
     pthread_setcancelstate(cancel_state, NULL);
+    if (profrt_ticks() >= set->next_check) {
+        check_coverage(set);
+        set->next_check = profrt_ticks() + TICKS_BETWEEN_CHECKS;
+    }
     return all_read;
 }
 
 static void stop(void *set)
 {
+    check_coverage(set);
     close_groups(set, group_count, false);
 }
 

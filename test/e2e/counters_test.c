@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "test/support/counters.h"
+#include "test/support/mpi.h"
 #include "test/support/table.h"
 #include "test/support/testing.h"
 
@@ -100,6 +101,70 @@ START_TEST(a_file_of_the_program_is_never_read_as_a_counter)
 }
 END_TEST
 
+START_TEST(counters_end_at_exec)
+{
+    RUN(CONFIGURED_CC " -pthread -o app " PROGRAMS "/descriptors.c");
+    const char *run =
+        text_of("%s prof run -q --no-sampling --metrics PAPI_L2_DCM", preset_settings());
+    const char *direct = RUN("%s ./app", run);
+    ck_assert_str_eq(RUN("%s sh -c 'exec env ./app'", run), direct);
+}
+END_TEST
+
+START_TEST(counters_leave_the_program_its_descriptors)
+{
+    RUN("prof_cc.sh --prof-all -pthread -o app " PROGRAMS "/descriptors.c");
+    const char *run = text_of("ulimit -Sn 64; %s PROF_SAMPLING=0", preset_settings());
+    ck_assert_str_eq(RUN("%s PROF_METRICS=PAPI_L2_DCM:perf::TASK-CLOCK ./app 100 2>&1", run),
+                     RUN("%s ./app 100", run));
+    ASSERT_LACKS(RUN("pprof --run 1"), "lacked");
+}
+END_TEST
+
+/* The two clocks keep step, but are read at slightly different times. */
+START_TEST(a_preset_that_subtracts_is_not_biased)
+{
+    const char *settings = preset_settings();
+    save_file("presets.csv",
+              "CPU,perf\nPRESET,PAPI_L2_DCM,DERIVED_SUB,perf::TASK-CLOCK,perf::CPU-CLOCK\n"
+              "PRESET,PAPI_TOT_CYC,NOT_DERIVED,perf::TASK-CLOCK\n");
+    save_file("app.c", "volatile int sink;\nvoid step(void) { sink++; }\n"
+                       "int main(void) { for (int i = 0; i < 50000; i++) step(); }\n");
+    RUN("prof_cc.sh --prof-all app.c -o app && %s PROF_THROTTLE=0 "
+        "PROF_METRICS=PAPI_L2_DCM:PAPI_TOT_CYC ./app",
+        settings);
+    struct table table = table_export("csv");
+    ck_assert_double_lt(table_sum(&table, "metric=PAPI_L2_DCM;name=step", "exclusive"),
+                        0.02 * table_sum(&table, "metric=PAPI_TOT_CYC;name=step", "exclusive"));
+}
+END_TEST
+
+/* An event that is tied to one processor stands for one of a single kind of core. */
+START_TEST(time_without_counting_is_reported)
+{
+    const char *settings = text_of("%s taskset -c %d env", preset_settings(), _i);
+    measure(settings, "TIME,perf::PAGE-FAULTS:cpu=0");
+    assert_holds(RUN("pprof"), "the counters ran for only 0%", _i, __FILE__, __LINE__);
+}
+END_TEST
+
+/* PAPI is made to describe page faults as the energy of a whole node. */
+START_TEST(a_nodes_counter_is_read_once)
+{
+    const char *settings = preset_settings();
+    RUN(CONFIGURED_CC " " PAPI_FLAGS " -shared -fPIC -o energy.so " PROGRAMS "/as_energy.c");
+    RUN("prof_cc.sh --prof-all -w -pthread -o app " MPI_PROGRAMS "/job.c");
+    RUN("%s:./energy.so PROF_METRICS=CPU_TIME:PAPI_L2_DCM %s -n 3 ./app helper", settings,
+        test_mpi(CONFIGURED_MPI).launcher);
+    struct table table = table_export("csv");
+    ck_assert_uint_eq(table_count(&table, "metric=PAPI_L2_DCM;name=main"), 1);
+    ck_assert_uint_eq(table_count(&table, "metric=CPU_TIME;name=main"), 4);
+    const char *summary = RUN("prof summary");
+    ASSERT_CONTAINS(summary, "joules, the sum over 1 node;");
+    ASSERT_LACKS(summary, "lacked");
+}
+END_TEST
+
 START_TEST(a_static_program_runs_without_its_counters)
 {
     RUN("prof_cc.sh -O2 -static -pthread -o app " PROGRAMS "/faults.c");
@@ -117,6 +182,15 @@ void add_tests(void)
     ADD_TEST_IF(can_count, presets_are_counted_beside_native_events, reason);
     ADD_TEST_IF(can_count, an_unavailable_counter_is_named_once_and_is_absent, reason);
     ADD_TEST_IF(can_count, a_file_of_the_program_is_never_read_as_a_counter, reason);
+    ADD_TEST_IF(can_count, counters_end_at_exec, reason);
+    ADD_TEST_IF(can_count, counters_leave_the_program_its_descriptors, reason);
+    ADD_TEST_IF(can_count, a_preset_that_subtracts_is_not_biased, reason);
+    add_test(time_without_counting_is_reported, 2,
+             !can_count                                       ? reason
+             : shell("taskset -c 0 taskset -c 1 true").status ? "needs processors 0 and 1"
+                                                              : NULL);
+    add_test(a_nodes_counter_is_read_once, 1,
+             can_count ? test_mpi(CONFIGURED_MPI).absence : reason);
     ADD_TEST_IF(HAVE_CLANG, counting_goes_on_after_a_jump_out_of_a_signal_handler,
                 "needs libclang");
     ADD_TEST_IF(HAVE_CLANG, a_static_program_runs_without_its_counters, "needs libclang");
