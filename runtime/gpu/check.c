@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "runtime/gpu/cupti_advice.h"
+#include "runtime/gpu/cupti_library.h"
 
 #define GIVE_UP(...) (printf(__VA_ARGS__), puts(""), exit(1))
 
@@ -25,9 +26,9 @@ static void expect(CUptiResult result, int driver_version)
     const char *name = "an unknown error";
     if (result == CUPTI_SUCCESS)
         return;
-    cuptiGetResultString(result, &name);
-    GIVE_UP("the CUPTI of CUDA %d gave %s with a driver for CUDA %d%s", CUDA_VERSION / 1000, name,
-            driver_version / 1000, cupti_advice(result));
+    CUPTI(cuptiGetResultString)(result, &name);
+    GIVE_UP("CUPTI gave %s with a driver for CUDA %d%s", name, driver_version / 1000,
+            cupti_advice(result));
 }
 
 static void CUPTIAPI ignore(void *data, CUpti_CallbackDomain domain, CUpti_CallbackId id,
@@ -55,9 +56,12 @@ int main(void)
                 "CUDA_VISIBLE_DEVICES",
                 error ? error : CUDA_ERROR_NO_DEVICE);
     get_version(&version);
+    const char *cause = cupti_load();
+    if (cause)
+        GIVE_UP("%s", cause);
     CUpti_SubscriberHandle subscriber;
-    expect(cuptiSubscribe(&subscriber, ignore, NULL), version);
-    expect(cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL), version);
+    expect(CUPTI(cuptiSubscribe)(&subscriber, ignore, NULL), version);
+    expect(CUPTI(cuptiActivityEnable)(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL), version);
     printf("%d GPU%s, with a driver for CUDA %d.%d\n", count, count > 1 ? "s" : "", version / 1000,
            version % 1000 / 10);
     return 0;

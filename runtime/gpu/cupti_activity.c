@@ -8,6 +8,11 @@ enum {
     BUFFER_SIZE = 1 << 20
 };
 
+static const CUpti_ActivityKind kinds[] = {
+    CUPTI_ACTIVITY_KIND_DEVICE, CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
+    CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2,
+    CUPTI_ACTIVITY_KIND_MEMSET, CUPTI_ACTIVITY_KIND_MEMORY2};
+
 static uint8_t *_Atomic spare_buffer;
 static atomic_bool knows_devices;
 
@@ -138,12 +143,12 @@ static void read_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, siz
 {
     size_t dropped = 0;
     uint64_t now = 0;
-    cuptiActivityGetNumDroppedRecords(context, stream, &dropped);
-    cuptiGetTimestamp(&now);
+    CUPTI(cuptiActivityGetNumDroppedRecords)(context, stream, &dropped);
+    CUPTI(cuptiGetTimestamp)(&now);
     gpu_batch_begin(now);
     gpu_add_dropped(dropped);
     CUpti_Activity *record = NULL;
-    while (filled && cuptiActivityGetNextRecord(buffer, filled, &record) == CUPTI_SUCCESS)
+    while (filled && CUPTI(cuptiActivityGetNextRecord)(buffer, filled, &record) == CUPTI_SUCCESS)
         add(record);
     gpu_batch_end();
 }
@@ -159,25 +164,27 @@ static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *bu
 
 void cupti_activity_start(void)
 {
-    static const CUpti_ActivityKind kinds[] = {
-        CUPTI_ACTIVITY_KIND_DEVICE, CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
-        CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2,
-        CUPTI_ACTIVITY_KIND_MEMSET, CUPTI_ACTIVITY_KIND_MEMORY2};
     if (!SUCCEEDS(gpu_note_failure, cuptiActivityRegisterCallbacks, lend_buffer, take_buffer))
         return;
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
         SUCCEEDS(gpu_note_failure, cuptiActivityEnable, kinds[i]);
 }
 
+void cupti_activity_stop(void)
+{
+    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
+        CUPTI(cuptiActivityDisable)(kinds[i]);
+}
+
 void cupti_activity_flush(bool is_final)
 {
     profrt_busy++;
     uint32_t flags = is_final ? CUPTI_ACTIVITY_FLAG_FLUSH_FORCED : 0;
-    cuptiActivityFlushAll(flags);
+    CUPTI(cuptiActivityFlushAll)(flags);
     /* Devices are announced as the driver starts, which may have been before we were listening. */
     if (!atomic_exchange(&knows_devices, true) &&
-        cuptiActivityEnableAndDump(CUPTI_ACTIVITY_KIND_DEVICE) == CUPTI_SUCCESS)
-        cuptiActivityFlushAll(flags);
+        CUPTI(cuptiActivityEnableAndDump)(CUPTI_ACTIVITY_KIND_DEVICE) == CUPTI_SUCCESS)
+        CUPTI(cuptiActivityFlushAll)(flags);
     if (is_final)
         read_buffer(NULL, 0, NULL, 0); /* for what was dropped after the last buffer */
     profrt_busy--;

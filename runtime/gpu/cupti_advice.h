@@ -14,7 +14,9 @@ static inline const char *cupti_advice(CUptiResult result)
     case CUPTI_ERROR_HARDWARE_BUSY:
         return "; another profiler, debugger or monitor is using the GPU's tool interface";
     case CUPTI_ERROR_NOT_INITIALIZED:
-        return "; the driver may be older than the CUDA that prof was built with";
+        return "; the driver may be older than this CUPTI";
+    case CUPTI_ERROR_API_NOT_IMPLEMENTED:
+        return "; this CUPTI is too old to have it";
     default:
         return "";
     }

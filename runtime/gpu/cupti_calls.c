@@ -10,6 +10,7 @@
 #include "runtime/core/process.h"
 #include "runtime/core/settings.h"
 #include "runtime/core/text.h"
+#include "runtime/gpu/collector.h"
 #include "runtime/gpu/cupti_adapter.h"
 #include "runtime/gpu/cupti_advice.h"
 
@@ -26,6 +27,8 @@ struct function {
 
 static struct function functions[2][MOST_FUNCTIONS];
 static pid_t measured_process;
+static CUpti_SubscriberHandle subscriber;
+static atomic_bool is_recording;
 
 /* The outermost call that the thread is in. */
 static __thread struct {
@@ -41,7 +44,7 @@ bool cupti_succeeded(failure_note *note, const char *function, CUptiResult resul
         return true;
     const char *name = "an unknown error";
     char cause[400];
-    cuptiGetResultString(result, &name);
+    CUPTI(cuptiGetResultString)(result, &name);
     note(profrt_format(cause, sizeof cause, "%s gave %s%s", function, name, cupti_advice(result)));
     return false;
 }
@@ -77,7 +80,9 @@ static void enter(const struct function *function, const CUpti_CallbackData *dat
     if (!call.function) {
         call.function = function;
         call.origin = NULL;
-        call.frame = profrt_enter(function->region);
+        /* What a CUDA-aware MPI asks of CUDA is part of the MPI call. */
+        const struct prof_region *caller = profrt_current_node()->region;
+        call.frame = profrt_enter(caller && caller->kind == KIND_MPI ? NULL : function->region);
     }
     if (function->resets)
         cupti_activity_flush(false);
@@ -106,7 +111,7 @@ static void end_replay(const CUpti_CallbackData *data)
         gpu_note_launch(data->correlationId, call.origin);
         return;
     }
-    cuptiGetDeviceId(data->context, &record.device);
+    CUPTI(cuptiGetDeviceId)(data->context, &record.device);
     gpu_batch_begin(0);
     gpu_add_record_from(&record, call.origin);
     gpu_batch_end();
@@ -145,11 +150,47 @@ static void CUPTIAPI on_call(void *unused, CUpti_CallbackDomain domain, CUpti_Ca
     errno = error;
 }
 
+static void collect(bool is_final)
+{
+    if (is_recording)
+        cupti_activity_flush(is_final);
+}
+
 /* An exit handler, since by the time of the destructors the driver may have shut down. */
 static void flush_at_exit(void)
 {
-    if (profrt_process.id == measured_process)
+    if (profrt_process.id == measured_process && atomic_exchange(&is_recording, false))
         cupti_activity_flush(true);
+}
+
+void cupti_stop(void)
+{
+    if (profrt_process.id != measured_process || !atomic_exchange(&is_recording, false))
+        return;
+    profrt_busy++;
+    CUPTI(cuptiUnsubscribe)(subscriber);
+    cupti_activity_stop();
+    cupti_activity_flush(true);
+    gpu_note_failure("the program began to use CUPTI itself, so its later GPU work is missing");
+    profrt_busy--;
+}
+
+static void start_recording(void)
+{
+    const char *cause = cupti_load();
+    if (cause || cupti_is_taken()) {
+        gpu_note_failure(cause ?: "the program uses CUPTI itself, and keeps it");
+        return;
+    }
+    if (!SUCCEEDS(gpu_note_failure, cuptiSubscribe, &subscriber, on_call, NULL))
+        return;
+    SUCCEEDS(gpu_note_failure, cuptiEnableDomain, 1, subscriber, CUPTI_CB_DOMAIN_RUNTIME_API);
+    SUCCEEDS(gpu_note_failure, cuptiEnableDomain, 1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API);
+    cupti_activity_start();
+    is_recording = true;
+    cupti_yield_when_asked();
+    gpu_start_collector(collect);
+    atexit(flush_at_exit);
 }
 
 /* The driver calls this from cuInit. It always reports success, so that CUDA starts regardless. */
@@ -162,13 +203,7 @@ int InitializeInjection(void)
     gpu_records_start();
     measured_process = profrt_process.id;
     profrt_busy++;
-    CUpti_SubscriberHandle subscriber;
-    if (SUCCEEDS(gpu_note_failure, cuptiSubscribe, &subscriber, on_call, NULL)) {
-        SUCCEEDS(gpu_note_failure, cuptiEnableDomain, 1, subscriber, CUPTI_CB_DOMAIN_RUNTIME_API);
-        SUCCEEDS(gpu_note_failure, cuptiEnableDomain, 1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API);
-        cupti_activity_start();
-        atexit(flush_at_exit);
-    }
+    start_recording();
     profrt_busy--;
     return 1;
 }

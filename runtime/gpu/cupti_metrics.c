@@ -152,11 +152,13 @@ static bool read_counters(const char *kernel, bool *has_run)
 static void end_session(void)
 {
     if (session.profiler)
-        cuptiRangeProfilerDisable(&(CUpti_RangeProfiler_Disable_Params){
-            CUpti_RangeProfiler_Disable_Params_STRUCT_SIZE, NULL, session.profiler});
+        CUPTI(cuptiRangeProfilerDisable)
+    (&(CUpti_RangeProfiler_Disable_Params){CUpti_RangeProfiler_Disable_Params_STRUCT_SIZE, NULL,
+                                           session.profiler});
     if (session.host)
-        cuptiProfilerHostDeinitialize(&(CUpti_Profiler_Host_Deinitialize_Params){
-            CUpti_Profiler_Host_Deinitialize_Params_STRUCT_SIZE, NULL, session.host});
+        CUPTI(cuptiProfilerHostDeinitialize)
+    (&(CUpti_Profiler_Host_Deinitialize_Params){CUpti_Profiler_Host_Deinitialize_Params_STRUCT_SIZE,
+                                                NULL, session.host});
     free(session.availability);
     free(session.configuration);
     free(session.counters);

@@ -9,6 +9,7 @@
 #include "runtime/core/part.h"
 #include "runtime/core/text.h"
 #include "runtime/core/tracer.h"
+#include "runtime/gpu/collector.h"
 #include "runtime/gpu/cover.h"
 
 enum {
@@ -275,7 +276,11 @@ static void encode(struct prof_encoding *encoding)
     if (sums.is_forked)
         return;
     struct writer *out = encoding->out;
+    bool has_all =
+        gpu_collect(encoding->state != STATE_RUNNING && encoding->state != STATE_FINALIZED);
     const char *failure = sums.failure, *metrics_failure = sums.metrics_failure;
+    if (!has_all && !failure)
+        failure = "CUPTI did not hand over its last records, so the latest GPU work is missing";
     size_t section = format_begin_section(out, SECTION_GPU);
     format_put_text(out, failure ? failure : "");
     format_put_text(out, metrics_failure ? metrics_failure : "");

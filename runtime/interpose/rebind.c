@@ -186,8 +186,8 @@ static int rebind_definitions(struct dl_phdr_info *info, size_t size, void *data
         rebind_symbols(search, &object);
     if (has_tables)
         rebind_tables(search, &object);
-    /* The C library hides whatever comes after it. */
-    return strstr(info->dlpi_name, "/libc.so") != NULL;
+    /* The C library hides whatever comes after it, where it has these names at all. */
+    return search->first_definer && strstr(info->dlpi_name, "/libc.so") != NULL;
 }
 
 static void rebind_relocations(const struct search *search, const struct object *object,

@@ -1,5 +1,7 @@
 /* GPU activity without a GPU: made-up records everywhere, and the real adapter against a mock of
    CUPTI where its headers are. test/gpu has the tests that need the hardware. */
+#include <stdlib.h>
+
 #include "test/support/mock_cuda.h"
 #include "test/support/mpi.h"
 #include "test/support/table.h"
@@ -192,6 +194,48 @@ START_TEST(what_is_missing_is_said)
 }
 END_TEST
 
+START_TEST(work_before_an_abrupt_exit_is_kept)
+{
+    build_mocked("prof_cc.sh");
+    ASSERT_FIGURE(gpu_of("./a.out quit"), "work.0.seconds", 100e-6);
+}
+END_TEST
+
+START_TEST(an_older_cupti_serves)
+{
+    setenv("CUDA_MAJOR", "12", 1);
+    build_mocked("prof_cc.sh");
+    check_solve(gpu_of("./a.out"), 1);
+    json_t *gpu = gpu_of("PROF_GPU_METRICS='*' ./a.out healthy");
+    ASSERT_CONTAINS(text_at(gpu, "cautions.0"), "too old");
+}
+END_TEST
+
+#define WITH_MOCK_LIBRARIES " -L. -Wl,--no-as-needed,-rpath,$PWD -l:libcuda.so.1 -lmock"
+
+START_TEST(a_program_that_uses_cupti_keeps_it)
+{
+    RUN(BUILD_MOCK_CUDA " && " CONFIGURED_CC " " CUDA_FLAGS " " GPU_PROGRAMS
+                        "own_profiler.c" WITH_MOCK_LIBRARIES);
+    const char *command = _i ? "./a.out later" : "./a.out";
+    ck_assert_str_eq(RUN("prof run -q %s", command), RUN("%s", command));
+    json_t *gpu = JSON_FROM("prof export --format gpu-json");
+    ASSERT_CONTAINS(text_at(gpu, "cautions.0"), "CUPTI itself");
+    ck_assert_uint_eq(length_at(gpu, "work"), (size_t)_i);
+}
+END_TEST
+
+START_TEST(cuda_calls_inside_mpi_are_mpis_time)
+{
+    struct test_mpi mpi = test_mpi(CONFIGURED_MPI);
+    RUN(BUILD_MOCK_CUDA " && %s " GPU_PROGRAMS "aware_mpi.c" WITH_MOCK_LIBRARIES, mpi.cc);
+    json_t *gpu = gpu_of(text_of("prof run -q --no-sampling %s -n 1 ./a.out", mpi.launcher));
+    ASSERT_FIGURE(row_where(gpu, "paths", "path", "*MPI_Reduce_local*"), "bytes", 100);
+    struct table table = table_export("csv");
+    ck_assert_uint_eq(table_count(&table, "name=cudaMemcpy"), 0);
+}
+END_TEST
+
 START_TEST(chosen_kernels_get_metrics)
 {
     build_mocked("prof_cc.sh");
@@ -250,6 +294,11 @@ void add_tests(void)
     add_test(ranks_add_up, 1, CAN_MOCK_CUDA ? test_mpi(CONFIGURED_MPI).absence : reason);
     ADD_TEST_IF(CAN_MOCK_CUDA, nvtx_ranges_are_timers, reason);
     ADD_TEST_IF(CAN_MOCK_CUDA, what_is_missing_is_said, reason);
+    ADD_TEST_IF(CAN_MOCK_CUDA, work_before_an_abrupt_exit_is_kept, reason);
+    ADD_TEST_IF(CAN_MOCK_CUDA, an_older_cupti_serves, reason);
+    add_test(a_program_that_uses_cupti_keeps_it, 2, CAN_MOCK_CUDA ? NULL : reason);
+    add_test(cuda_calls_inside_mpi_are_mpis_time, 1,
+             CAN_MOCK_CUDA ? test_mpi(CONFIGURED_MPI).absence : reason);
     ADD_TEST_IF(CAN_MOCK_CUDA, chosen_kernels_get_metrics, reason);
     ADD_TEST_IF(CAN_MOCK_CUDA, the_summary_finds_each_problem, reason);
 }

@@ -11,13 +11,14 @@
 #define CAN_MOCK_CUDA 0
 #endif
 
-/* It takes the real library's name and symbol version. */
-#define BUILD_MOCK_CUDA                                                                   \
-    "name=$(readelf -d " BUILD_DIR "/lib/prof/gpu.so | grep -o 'libcupti[.a-z0-9]*') && " \
-    "echo \"$name { global: *; };\" >map && touch string && " CONFIGURED_CC               \
-    " -O1 -w -shared -fPIC -I. " CUDA_FLAGS " " GPU_PROGRAMS "mock.c -o $name "           \
-    "-Wl,-soname,$name,--version-script=map -pthread -ldl && ln -s $name libmock.so "     \
-    "&& " CONFIGURED_CC                                                                   \
+/* It takes the name and symbol version of the real library, of CUDA 13 or of $CUDA_MAJOR. */
+#define BUILD_MOCK_CUDA                                                               \
+    "name=libcupti.so.${CUDA_MAJOR-13} && "                                           \
+    "echo \"$name { global: *; };\" >map && touch string && " CONFIGURED_CC           \
+    " -O1 -w -shared -fPIC -I. ${CUDA_MAJOR+-DWITHOUT_RANGE_PROFILER} " CUDA_FLAGS    \
+    " " GPU_PROGRAMS "mock.c -o $name "                                               \
+    "-Wl,-soname,$name,--version-script=map -pthread -ldl && ln -s $name libmock.so " \
+    "&& " CONFIGURED_CC                                                               \
     " -shared -xc /dev/null -o libcuda.so.1 -Wl,--no-as-needed,-rpath,$PWD -L. -lmock"
 
 /* To follow a compiler's name. */

@@ -252,8 +252,10 @@ CUresult cuDriverGetVersion(int *version)
 
 CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *handle, CUpti_CallbackFunc function, void *data)
 {
+    if (callback || refuses(__func__))
+        return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
     callback = function;
-    return refuses(__func__) ? CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED : CUPTI_SUCCESS;
+    return CUPTI_SUCCESS;
 }
 
 CUptiResult cuptiActivityGetNextRecord(uint8_t *records, size_t size, CUpti_Activity **record)
@@ -264,6 +266,8 @@ CUptiResult cuptiActivityGetNextRecord(uint8_t *records, size_t size, CUpti_Acti
 
 CUptiResult cuptiActivityFlushAll(uint32_t flag)
 {
+    if (!complete)
+        return CUPTI_ERROR_INVALID_OPERATION;
     pthread_mutex_lock(&mutex);
     if (flag == CUPTI_ACTIVITY_FLAG_FLUSH_FORCED || !has_unfinished)
         deliver(NULL);
@@ -282,6 +286,9 @@ CUptiResult cuptiGetTimestamp(uint64_t *timestamp)
 SUCCEEDS(cuptiEnableDomain,
          (uint32_t on, CUpti_SubscriberHandle handle, CUpti_CallbackDomain domain),
          domains[domain] = on)
+SUCCEEDS(cuptiUnsubscribe, (CUpti_SubscriberHandle handle), callback = NULL,
+         memset(domains, 0, sizeof domains))
+SUCCEEDS(cuptiActivityDisable, (CUpti_ActivityKind kind), kinds[kind] = false)
 SUCCEEDS(cuptiActivityEnableAndDump, (CUpti_ActivityKind kind), announce_device())
 SUCCEEDS(cuptiActivityEnable, (CUpti_ActivityKind kind), kinds[kind] = true)
 SUCCEEDS(cuptiActivityRegisterCallbacks,
@@ -292,6 +299,7 @@ SUCCEEDS(cuptiActivityGetNumDroppedRecords, (CUcontext context, uint32_t stream,
 SUCCEEDS(cuptiGetResultString, (CUptiResult result, const char **name), *name = "MOCK_ERROR")
 SUCCEEDS(cuptiGetDeviceId, (CUcontext context, uint32_t *device), *device = 0)
 
+#ifndef WITHOUT_RANGE_PROFILER
 /* A step of the range profiler, which checks that what it `needs` was passed along. */
 #define STEP(function, type, needs, ...)                                                 \
     CUptiResult function(CUpti_##type##_Params *p)                                       \
@@ -329,3 +337,4 @@ STEP(cuptiRangeProfilerGetCounterDataInfo, RangeProfiler_GetCounterDataInfo, p->
      p->numTotalRanges = has_range)
 STEP(cuptiProfilerHostEvaluateToGpuValues, Profiler_Host_EvaluateToGpuValues, has_range,
      memcpy(p->pMetricValues, (double[]){45, 12.5, 80}, 3 * sizeof(double)))
+#endif

@@ -128,6 +128,9 @@ static void misbehave(const char *how)
         step();
         mock_synchronise();
         raise(SIGTERM);
+    } else if (!strcmp(how, "quit")) {
+        step();
+        _exit(0);
     } else if (!strcmp(how, "graphs")) {
         mock_graph_launch("tiny", 400000, 1);
     } else if (!strcmp(how, "gpu-tiny-kernels")) {
