@@ -95,6 +95,9 @@ static inline mpi_word mpi_forward(const struct mpi_entry *entry, mpi_word *w)
     if (entry->word_count <= 8)
         return ((W(*)(W, W, W, W, W, W, W, W))entry->next)(w[0], WORD(1), WORD(2), WORD(3), WORD(4),
                                                            WORD(5), WORD(6), WORD(7));
+    if (entry->word_count == 12) /* MPI_Sendrecv */
+        return ((W(*)(W, W, W, W, W, W, W, W, W, W, W, W))entry->next)(
+            w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11]);
     return ((W(*)(W, W, W, W, W, W, W, W, W, W, W, W, W, W, W, W))entry->next)(
         w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], WORD(9), WORD(10), WORD(11), WORD(12),
         WORD(13), WORD(14), WORD(15));

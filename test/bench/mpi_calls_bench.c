@@ -23,7 +23,7 @@ void run_benchmarks(void)
     for (size_t i = 0; i < LENGTH(kinds); i++)
         report_in_units(
             text_of("added to %s", kinds[i][1]),
-            least_printed(3, text_of(CONFIGURED_MPIEXEC " -n 1 ./calls %s", kinds[i][0])), 2.5);
+            least_printed(3, text_of(CONFIGURED_MPIEXEC " -n 1 ./calls %s", kinds[i][0])), 2.3);
 
     must_run("prof_cc.sh -O2 -pthread " PROGRAMS "/job.c -o measured");
     must_run(CONFIGURED_MPICC " -O2 -pthread " PROGRAMS "/job.c -o plain");

@@ -37,13 +37,17 @@ static inline struct mpi_group *cached_group(const struct mpi_call *call, mpi_ha
 struct mpi_group *profrt_mpi_find_group(const struct mpi_call *call, mpi_handle communicator);
 struct mpi_group *profrt_mpi_window_group(const struct mpi_call *call);
 
-static inline struct mpi_group *group_of(const struct mpi_call *call)
+static inline struct mpi_group *group_with(const struct mpi_call *call, mpi_handle communicator)
 {
-    mpi_handle communicator = communicator_of(call);
     if (communicator == mpi.world)
         return &profrt_mpi_world;
     struct mpi_group *group = cached_group(call, communicator);
     return LIKELY(group) ? group : profrt_mpi_find_group(call, communicator);
+}
+
+static inline struct mpi_group *group_of(const struct mpi_call *call)
+{
+    return group_with(call, communicator_of(call));
 }
 
 void profrt_mpi_translate(struct mpi_group *group, int peer);

@@ -5,7 +5,7 @@
 
 void profrt_mpi_record_send(const struct mpi_call *call, const struct pending *send)
 {
-    tally_event(call, EVENT_NAMED(EVENT_SIZE_SENT), (double)send->bytes);
+    tally_size(call, false, send->bytes);
     tally_peer(call, send->peer, false, send->bytes);
     if (UNLIKELY(profrt_tracer) && send->peer >= 0)
         profrt_tracer->sent(call->thread, &(struct prof_message){send->identity, send->bytes,
@@ -19,8 +19,10 @@ void profrt_mpi_record_receive(const struct mpi_call *call, const struct pending
     if (status && source_in(status) < 0)
         return;
     uint64_t bytes = status ? bytes_in(status) : receive->bytes;
-    tally_event(call, status ? EVENT_NAMED(EVENT_SIZE_RECEIVED) : EVENT_NAMED(EVENT_SIZE_AT_MOST),
-                (double)bytes);
+    if (LIKELY(status))
+        tally_size(call, true, bytes);
+    else
+        tally_event(call, EVENT_NAMED(EVENT_SIZE_AT_MOST), (double)bytes);
     if (LIKELY(!profrt_tracer))
         return;
     struct prof_message message = {
@@ -106,9 +108,43 @@ static void post_receive(const struct mpi_call *call, struct pending *receive)
         forget_request(call);
 }
 
+/* MPI_Sendrecv from C with no trace, which is common enough to have a short way. */
+static void exchange_plainly(struct mpi_call *call)
+{
+    enum {
+        COUNT = 1,
+        TYPE,
+        PEER,
+        COMMUNICATOR = 10,
+        STATUS
+    };
+    mpi_word *words = call->words;
+    struct mpi_status spare;
+    if ((uintptr_t)words[STATUS] == mpi.no_status)
+        words[STATUS] = (mpi_word)&spare;
+    call->result = mpi_forward(call->entry, words);
+    end_call(call);
+    if ((int)call->result != MPI_SUCCESS)
+        return;
+    if ((int)words[PEER] != mpi.no_process) {
+        uint64_t bytes =
+            bytes_of(call, (int)words[COUNT], (mpi_handle)words[TYPE] & mpi.handle_mask);
+        tally_size(call, false, bytes);
+        struct mpi_group *group =
+            group_with(call, (mpi_handle)words[COMMUNICATOR] & mpi.handle_mask);
+        tally_peer(call, world_rank(group, (int)words[PEER]), false, bytes);
+    }
+    if (source_in(pointer_at(call, STATUS)) >= 0)
+        tally_size(call, true, bytes_in(pointer_at(call, STATUS)));
+}
+
 __attribute__((flatten)) void profrt_mpi_receive(struct mpi_call *call)
 {
     const struct mpi_routine *routine = call->routine;
+    if (routine->is_plain_exchange && !profrt_tracer) {
+        exchange_plainly(call);
+        return;
+    }
     struct pending send = {0}, receive = {0};
     struct mpi_status status;
     if (routine->status != ABSENT)

@@ -120,6 +120,7 @@ struct mpi_routine *profrt_mpi_describe(const struct mpi_symbol *symbol)
     routine->is_persistent = scan_cut_suffix(stem, "_init");
     routine->is_partitioned = matches("psend", stem) || matches("precv", stem);
     routine->is_among_neighbours = matches("*neighbor_*", stem);
+    routine->is_plain_exchange = !strcmp(symbol->symbol, "MPI_Sendrecv");
     routine->is_split = matches("*_end", stem);
     find_positions(routine, stem);
     find_shape(routine, stem);

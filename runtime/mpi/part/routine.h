@@ -57,7 +57,7 @@ struct mpi_routine {
     const char *parameters;
     enum shape shape;
     enum mpi_binding binding;
-    bool is_persistent, is_partitioned, is_among_neighbours;
+    bool is_persistent, is_partitioned, is_among_neighbours, is_plain_exchange;
     bool is_split; /* it ends a transfer that another call began */
     /* What it calls the first request of an array; ABSENT until that has been tried out. */
     atomic_int *first_index;

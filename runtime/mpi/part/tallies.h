@@ -32,6 +32,7 @@ struct mpi_tallies {
     int64_t completions[MPI_CLASS_COUNT]; /* ticks in waits and tests, by what they were for */
     uint64_t messages_by_size[SIZE_BIN_COUNT];
 
+    struct prof_event *recent_sizes[2]; /* of messages sent and received */
     struct cached_type {
         mpi_handle handle;
         int64_t size; /* -1 for a derived type, whose handle may come to mean another */
@@ -87,6 +88,27 @@ static inline struct prof_region *event_named(struct prof_region *_Atomic *kept,
         static struct prof_region *_Atomic kept; \
         event_named(&kept, name);                \
     })
+
+/* The same for a message's size, which in a loop has the same context and often the same value. */
+static inline void tally_size(const struct mpi_call *call, bool is_received, uint64_t bytes)
+{
+    struct prof_event **recent = &call->tallies->recent_sizes[is_received], *event = *recent;
+    if (UNLIKELY(profrt_pauses.active))
+        return;
+    if (UNLIKELY(!event || event->context != call->node)) {
+        const struct prof_region *name =
+            is_received ? EVENT_NAMED(EVENT_SIZE_RECEIVED) : EVENT_NAMED(EVENT_SIZE_SENT);
+        if (!name || !(event = *recent = profrt_event(call->thread, call->node, name)))
+            return;
+    }
+    double size = (double)(int64_t)bytes;
+    if (LIKELY(event->count && size == event->origin)) {
+        event->sum += size;
+        event->count++;
+    } else {
+        profrt_event_add(event, size);
+    }
+}
 
 struct peer_tally *profrt_mpi_find_peer(const struct mpi_call *call, uint64_t peer_and_direction);
 
