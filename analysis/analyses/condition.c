@@ -7,6 +7,7 @@
 #include "analysis/model/ending.h"
 #include "analysis/support/number_ranges.h"
 #include "analysis/support/text.h"
+#include "instrumentor/support/errors.h"
 
 /* For runs too short to have measured them: typical of current x86-64 processors. */
 #define TYPICAL_TIMED_CALL 25e-9
@@ -153,6 +154,14 @@ sentence_list run_shortfalls(const struct run *run)
     note_endings(&sentences, run);
     note_missing_ranks(&sentences, run);
     return sentences;
+}
+
+void warn_of_shortfall(const struct run *run)
+{
+    sentence_list sentences = run_shortfalls(run);
+    if (sentences.count)
+        warn("%s", sentences.items[0]);
+    text_list_free(&sentences);
 }
 
 sentence_list run_condition(const struct run *run, const struct totals *totals)

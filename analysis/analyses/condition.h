@@ -12,6 +12,9 @@ sentence_list run_condition(const struct run *run, const struct totals *totals);
 /* The first of those alone: processes that ended early, and ranks that left nothing. */
 sentence_list run_shortfalls(const struct run *run);
 
+/* Puts the first of those on stderr, for a command whose output has no place for it. */
+void warn_of_shortfall(const struct run *run);
+
 /* A share of the time, lost to other programs or to measuring, that a reader should be told of. */
 #define WORRYING_SHARE 0.1
 

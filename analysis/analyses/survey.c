@@ -5,6 +5,7 @@
 #include "analysis/analyses/condition.h"
 #include "analysis/analyses/merge.h"
 #include "analysis/analyses/mpi_waiting.h"
+#include "analysis/sampling/samples.h"
 #include "analysis/support/text.h"
 
 /* More than loading libraries and starting MPI take. */
@@ -104,6 +105,16 @@ double untracked_io_time(const struct survey *survey, const struct thread_activi
                 calls * LONGEST_SYSTEM_CALL + bytes / SLOWEST_DISK);
 }
 
+/* Processes that prof does not know as ranks may still be seen inside an MPI library. */
+static bool has_samples_in_mpi(const struct run *run)
+{
+    const struct sampled_run *sampled = sampled_run_of(run);
+    for (size_t i = 0; sampled && i < sampled->modules.count; i++)
+        if (after_any(basename(sampled->modules.items[i].path), "libmpi.so libmpich"))
+            return true;
+    return false;
+}
+
 static void note_what_is_missed(struct survey *survey)
 {
     const struct run *run = survey->run;
@@ -117,7 +128,8 @@ static void note_what_is_missed(struct survey *survey)
     bool is_foreign = !run->processes.items->identity;
     survey->misses_waits =
         has_threads && (is_foreign ? !has_waits : !strcmp(run_fact(run, "PROF_OPENMP"), "0"));
-    survey->misses_mpi = run->ranks > 1 && !survey->mpi.ranks.count;
+    survey->misses_mpi = !survey->mpi.ranks.count &&
+                         (run->ranks > 1 || (run->processes.count > 1 && has_samples_in_mpi(run)));
 }
 
 static void divide_time(struct survey *survey)

@@ -1,5 +1,6 @@
 #include "analysis/analyses/outliers.h"
 
+#include "analysis/analyses/condition.h"
 #include "analysis/analyses/naming.h"
 #include "analysis/commands/command.h"
 #include "analysis/exporters/excerpt.h"
@@ -86,6 +87,7 @@ static int outliers_main(const struct command *command, int argc, char **argv)
     size_t limit = row_limit(rows, usual_rows(as_json));
     double tolerance = least ? option_percentage("--tolerance", least) : USUAL_TOLERANCE;
     struct run *run = run_open(argument);
+    warn_of_shortfall(run);
     struct trace_findings *traced = trace_findings_new(run);
     struct outliers result = outliers_of(run, tolerance);
     if (as_json) {

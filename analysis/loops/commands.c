@@ -1,6 +1,7 @@
 /* prof loops, prof roofline and pprof --loops. */
 #include <sys/stat.h>
 
+#include "analysis/analyses/condition.h"
 #include "analysis/commands/comparing.h"
 #include "analysis/loops/partner.h"
 #include "analysis/loops/present.h"
@@ -26,6 +27,7 @@ static struct opened open_loops(const char *argument, const char *counts)
         fail_usage("%s is not a counting run; make one with PROF_COUNT=1", opened.counted->path);
     if (counts && count_source_of(opened.run) == COUNTS_FROM_TRANSLATION)
         fail_usage("%s is a counting run too; name the timed run last", opened.run->path);
+    warn_of_shortfall(opened.run);
     opened.report = loop_report_of(opened.run, opened.counted);
     return opened;
 }

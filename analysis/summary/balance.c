@@ -156,8 +156,8 @@ static struct excess excess_of_ranks(const struct survey *survey, const struct t
     /* A rank that is late because another program took its CPU has no more work than the others. */
     double unfair = 0;
     FOR_EACH (peer, survey->peers)
-        unfair += ((peer->thread == excess.thread) - 1 / (double)survey->peers.count) *
-                  starved_time(peer);
+        unfair += starved_time(peer) *
+                  ((peer->thread == excess.thread) - 1 / (double)survey->peers.count);
     excess.sum -= fmax(0, unfair);
     return excess;
 }

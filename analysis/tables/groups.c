@@ -99,12 +99,12 @@ static uint32_t group_of(struct grouping *grouping, uint32_t number)
     return grouping->of_region[number] - 1;
 }
 
-static void add_amount(struct grouping *grouping, uint32_t position, uint32_t region, size_t metric,
-                       double exclusive, uint32_t flags)
+static void add_amount(const struct grouping *grouping, struct group *group, uint32_t region,
+                       size_t metric, double exclusive, uint32_t flags)
 {
     const struct survey *survey = grouping->survey;
     const struct row *row = profile_find_row(&survey->merged, region);
-    struct group *group = &grouping->groups.items[position];
+
     group->exclusive += exclusive;
     group->flags |= flags;
     if (row)
@@ -125,12 +125,11 @@ static void add_tree(struct grouping *grouping, size_t metric)
         uint32_t above = node->parent;
         while (above != NONE && groups[above] != groups[i])
             above = tree->nodes.items[above].parent;
-        add_amount(grouping, groups[i], node->region, metric,
-                   node_amounts(tree, i)[metric].exclusive,
+        struct group *group = must(grouping->groups.items + groups[i]);
+        add_amount(grouping, group, node->region, metric, node_amounts(tree, i)[metric].exclusive,
                    figure_flags_of(node->flags) & EXCLUSIVE_ESTIMATED);
-        grouping->groups.items[groups[i]].inclusive +=
-            above == NONE ? node_amounts(tree, i)[metric].inclusive : 0;
-        grouping->groups.items[groups[i]].calls += is_part ? 0 : (double)node->calls;
+        group->inclusive += above == NONE ? node_amounts(tree, i)[metric].inclusive : 0;
+        group->calls += is_part ? 0 : (double)node->calls;
     }
     free(groups);
 }
@@ -139,11 +138,12 @@ static void add_rows(struct grouping *grouping, size_t metric)
 {
     const struct profile *flat = &grouping->survey->merged;
     FOR_EACH (row, flat->rows) {
-        uint32_t group = group_of(grouping, row->region);
+        uint32_t position = group_of(grouping, row->region);
+        struct group *group = must(grouping->groups.items + position);
         add_amount(grouping, group, row->region, metric, row_amounts(flat, row)[metric].exclusive,
                    row->flags);
-        grouping->groups.items[group].inclusive = NAN;
-        grouping->groups.items[group].calls += (double)row->calls;
+        group->inclusive = NAN;
+        group->calls += (double)row->calls;
     }
 }
 

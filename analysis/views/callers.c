@@ -31,8 +31,8 @@ static void print_edges(const struct report *report, const struct chains *chains
     const struct run *run = report->run;
     printf("%s OF ", callers ? "CALLERS" : "CALLEES");
     print_region(run, region, true);
-    printf("\n%12s %12s %15s  %s\n", "Inclusive", "Exclusive", "Calls",
-           callers ? "Called from" : "Callee");
+    printf("%s\n%12s %12s %15s  %s\n", report->threads.count > 1 ? ", summed over threads" : "",
+           "Inclusive", "Exclusive", "Calls", callers ? "Called from" : "Callee");
     size_t count = 0;
     bool has_uncounted = false;
     for (uint32_t at = chains->first[region]; at; at = chains->next[at - 1]) {

@@ -82,7 +82,8 @@ static void print_phase(const struct report *report, const struct phases *phases
 {
     fputs("\nPHASE ", stdout);
     print_path(phases, phase);
-    puts(phase->iterations.count ? ", all iterations:" : ":");
+    printf("%s%s:\n", phase->iterations.count ? ", all iterations" : "",
+           report->threads.count > 1 ? ", summed over threads" : "");
     print_flat_table(report, &phase->flat);
     if (phase->iterations.count) {
         putchar('\n');

@@ -31,7 +31,8 @@ static bool find_samples(const struct report *report, struct hot_code *code)
            plural((double)code->samples), as_duration(code->running + code->in_kernel).text);
     if (code->blocked > 0)
         printf(" and %s blocked", as_duration(code->blocked).text);
-    puts(". All figures are estimates.");
+    printf("%s. All figures are estimates.\n",
+           report->threads.count > 1 ? ", summed over threads" : "");
     return true;
 }
 

@@ -79,8 +79,8 @@ function render() {
       [...callers, ...callees].some((edge) => edge.recursive) &&
         el('p.footnote', null, 'The inclusive figure of a recursive call is approximate, and overlaps the outer call’s.')),
     el('div.pair', null,
-      prof.card('Callers', 'This routine’s figures, by who called it.', edgeTable('callers', callers)),
-      prof.card('Callees', 'Their figures when called from here.', edgeTable('callees', callees))),
+      prof.card('Callers', prof.sentence('This routine’s figures, by who called it', prof.scope().text), edgeTable('callers', callers)),
+      prof.card('Callees', prof.sentence('Their figures when called from here', prof.scope().text), edgeTable('callees', callees))),
   ];
 }
 

@@ -13,7 +13,7 @@ function matrixCard({ group, from, to, ...figures }, ranks, chosen) {
   const name = (block) =>
     group > 1 ? `ranks ${block * group}–${Math.min(ranks, (block + 1) * group) - 1}` : `rank ${block}`;
   const label = (block) => String(block * group);
-  return prof.card('Communication matrix', 'Point-to-point and one-sided traffic. Each row is a sender.',
+  return prof.card('Communication matrix', 'Point-to-point and one-sided traffic, summed over the run. Each row is a sender.',
     el('div.options', null, prof.choice('traffic', 'Traffic', kinds), prof.heatLegend(text(0), text(most))),
     prof.grid({
       title: 'Communication matrix', rows: side, columns: side, side: side > 64 ? 512 : 400,

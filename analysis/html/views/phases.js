@@ -53,7 +53,7 @@ function render(data) {
         }],
     })),
     repeats(chosen) && iterationsCard(chosen),
-    prof.card(`Largest routines in ${chosen.name}`, null, prof.table({
+    prof.card(`Largest routines in ${chosen.name}`, prof.sentence(prof.metricName(), scope.text), prof.table({
       id: 'phase', rows: chosen.rows.map(inScope), sort: prof.measure(),
       columns: [columns.placed, columns.amount('exclusive'), columns.amount('inclusive'), columns.calls],
     })),

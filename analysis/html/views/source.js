@@ -132,7 +132,7 @@ function fileCards(data) {
   const chosen = data.regions[prof.selected()];
   const leftOut = data.lines?.[scope.slot]?.left_out;
   return el('div.source', null,
-    prof.card('Files', `Exclusive ${prof.metricName()}.`, fileList(data, rows, index)),
+    prof.card('Files', prof.sentence(`Exclusive ${prof.metricName()}`, scope.text), fileList(data, rows, index)),
     prof.card(file.name,
       `${prof.sentence(`${prof.measure()} ${prof.metricName()}`, scope.text)} ${data.lines
         ? 'The margin has each line’s sampled time, without waits for a core.' : 'Run with PROF_SAMPLING=1 for the time on each line.'}`,
