@@ -18,8 +18,9 @@ hostname a
 
 export SLURM_CONF="$home/conf"
 printf '%s\n' ClusterName=test SlurmctldHost=a SlurmUser=root AuthType=auth/none CredType=cred/none \
-    ProctrackType=proctrack/linuxproc SelectType=select/cons_tres SlurmdParameters=config_overrides \
-    SchedulerParameters=batch_sched_delay=0,sched_min_interval=0 MailProg=/bin/true \
+    ProctrackType=proctrack/linuxproc SelectType=select/cons_tres SelectTypeParameters=CR_CPU \
+    SlurmdParameters=config_overrides \
+    SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,bf_interval=1 MailProg=/bin/true \
     "StateSaveLocation=$home/state" "SlurmctldPidFile=$home/pid" "SlurmctldLogFile=$home/log" \
     "SlurmdSpoolDir=$home/%n" "TmpFS=$home/%n" "SlurmdPidFile=$home/%n/pid" \
     "SlurmdLogFile=$home/%n/log" "NodeName=a Port=7001 CPUs=16" "NodeName=b Port=7002 CPUs=16" \
