@@ -8,14 +8,14 @@ SHELL_FILES = configure $(wildcard .ci/run) $(call project_files,*.sh *.bash)
 TIDY_FILES = $(wildcard $(patsubst $(OBJ)/%.o,%.c,$(shell find $(OBJ) -name '*.o')))
 
 # What each folder may include from outside itself; doc/architecture.md has the same table.
-MAY_USE_wrappers := instrumentor/
+MAY_USE_wrappers := instrumentor/ runtime/format/
 MAY_USE_instrumentor := runtime/probe/ runtime/select/
 MAY_USE_analysis := runtime/format/ runtime/x86/ instrumentor/support/
 MAY_USE_stubs := runtime/include/
 LAYERS := $(filter-out doc test,$(FOLDERS))
 
 # A module is a C file with its header. tsort fails on a circle among them, and lists its members.
-ACYCLIC_FOLDERS := analysis
+ACYCLIC_FOLDERS := analysis runtime/mpi runtime/papi runtime/gpu
 lint-circles:
 	$Qgrep -rE --include='*.[ch]' '^#include "[a-z]+/' $(ACYCLIC_FOLDERS) | \
 	sed -E 's/\.[ch]:#include "([^"]*)\.h".*/ \1/' | tsort >/dev/null

@@ -10,8 +10,10 @@ const char *cupti_load(void);
 /* For a function that this CUPTI lacks, gives one that fails. */
 void *cupti_find(const char *function);
 
-#define CUPTI(function)                                  \
-    ({                                                   \
-        static __typeof__(function) *_Atomic found;      \
-        found ? found : (found = cupti_find(#function)); \
+#define CUPTI(function)                        \
+    ({                                         \
+        static void *_Atomic found;            \
+        if (!found)                            \
+            found = cupti_find(#function);     \
+        (__typeof__(function) *)(void *)found; \
     })

@@ -6,15 +6,20 @@
 
 typedef void *symbol_finder(void *library, const char *symbol);
 
-/* This runs before the sanitizers have started, so it calls nothing that they replace. */
+#if defined(__x86_64__)
+#define VERSION_OF_DLSYM "GLIBC_2.2.5"
+#else
+#define VERSION_OF_DLSYM "GLIBC_2.17"
+#endif
+
+/* This runs before the sanitizers have started, so it calls nothing that they replace. Where only
+   a library needs this one, the C library comes before it. */
 static symbol_finder *hidden_dlsym(void)
 {
     static symbol_finder *_Atomic found;
-    static const char *const versions[] = {"GLIBC_2.34", "GLIBC_2.2.5", "GLIBC_2.17"};
-    /* Where only a library needs this one, the C library comes before it. */
-    void *const scopes[] = {RTLD_NEXT, RTLD_DEFAULT};
-    for (size_t i = 0; !found && i < 2 * sizeof versions / sizeof *versions; i++)
-        found = (symbol_finder *)dlvsym(scopes[i / 3], "dlsym", versions[i % 3]);
+    if (!found)
+        found = (symbol_finder *)(dlvsym(RTLD_NEXT, "dlsym", VERSION_OF_DLSYM)
+                                      ?: dlvsym(RTLD_DEFAULT, "dlsym", VERSION_OF_DLSYM));
     return found;
 }
 

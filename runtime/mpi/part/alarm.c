@@ -15,9 +15,10 @@
 #include "runtime/mpi/part/entries.h"
 #include "runtime/mpi/part/node.h"
 #include "runtime/mpi/part/node_file.h"
+#include "runtime/mpi/part/state.h"
 
 /* In the run, once a rank has died. Each node that has saved since then has an entry in it. */
-#define ALARM_DIRECTORY ".alarm"
+#define ALARM_DIRECTORY ".alarm-%016lx"
 #define NEVER_ANSWERS UINT_MAX
 #define PATIENCE (2 * SECOND)
 
@@ -49,7 +50,9 @@ static int open_alarm(void)
     int run = profrt_open(profrt_run_directory(), O_RDONLY | O_DIRECTORY);
     if (run < 0)
         return -1;
-    int alarm = (int)syscall(SYS_openat, run, ALARM_DIRECTORY, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    char name[32];
+    profrt_format(name, sizeof name, ALARM_DIRECTORY, profrt_mpi_job.identity);
+    int alarm = (int)syscall(SYS_openat, run, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     profrt_close(run);
     return alarm;
 }
@@ -172,8 +175,8 @@ static bool save_whole_job(void)
     int64_t deadline = now() + PATIENCE + 2 * between_looks();
     bool speaks = node_count > 1 && !atomic_exchange(&board->has_told_others, true);
     if (speaks)
-        profrt_make_directories(
-            profrt_format(path, sizeof path, "%s/" ALARM_DIRECTORY, profrt_run_directory()));
+        profrt_make_directories(profrt_format(path, sizeof path, "%s/" ALARM_DIRECTORY,
+                                              profrt_run_directory(), profrt_mpi_job.identity));
     bool is_saved = save_whole_node(true);
     if (speaks) {
         int alarm = open_alarm();

@@ -1,6 +1,6 @@
 /* Starting, cancelling and completing requests. */
-#include "runtime/mpi/part/job.h"
 #include "runtime/mpi/part/measurers.h"
+#include "runtime/mpi/part/state.h"
 #include "runtime/mpi/part/untracked.h"
 
 enum {

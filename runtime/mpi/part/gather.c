@@ -11,10 +11,10 @@
 #include "runtime/core/storage.h"
 #include "runtime/core/system.h"
 #include "runtime/core/text.h"
-#include "runtime/mpi/part/job.h"
 #include "runtime/mpi/part/names.h"
 #include "runtime/mpi/part/node_file.h"
 #include "runtime/mpi/part/slots.h"
+#include "runtime/mpi/part/state.h"
 #include "runtime/mpi/part/team.h"
 
 enum {

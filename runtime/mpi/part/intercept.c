@@ -170,6 +170,8 @@ static mpi_word measure(const struct mpi_entry *entry, mpi_word *words)
 
 EXPORTED void profrt_mpi_attach(mpi_finder *find, mpi_owner_test *owns)
 {
+    static struct prof_part job_part = {.encode = profrt_mpi_note_early_exit};
+    profrt_add_part(&job_part);
     profrt_add_part(&profrt_mpi_part);
     profrt_mpi_owns = owns;
     profrt_mpi_recognise(find);

@@ -28,8 +28,6 @@ enum {
     LONGEST_START = 30, /* seconds */
 };
 
-struct mpi_job profrt_mpi_job;
-
 static atomic_bool is_aborted, has_exited, is_finalising;
 static atomic_int abort_code;
 static _Atomic int64_t announced;
@@ -268,7 +266,7 @@ void profrt_mpi_save_in_case(void)
     next = start + RUN_TIME_PER_SAVE_TIME * (profrt_nanoseconds(CLOCK_MONOTONIC) - start);
 }
 
-void profrt_mpi_note_early_exit(const struct prof_encoding *encoding)
+void profrt_mpi_note_early_exit(struct prof_encoding *encoding)
 {
     if (encoding->state != STATE_FINISHED || !profrt_mpi_job.has_world || is_finalising)
         return;

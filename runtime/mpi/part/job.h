@@ -2,19 +2,7 @@
 #pragma once
 
 #include "runtime/core/encode.h"
-
-struct mpi_job {
-    bool is_running; /* it has a world or a session */
-    bool has_world;  /* between MPI_Init and MPI_Finalize */
-    bool is_joined;  /* all ranks are measured, and have yet to gather */
-    bool has_concurrent_calls;
-    _Atomic bool may_survive_errors; /* the program has set an error handler */
-    /* Rank 0's choices, since the ranks must agree on them. */
-    bool adds_barriers, aligns_clocks;
-    uint64_t identity;
-};
-
-extern struct mpi_job profrt_mpi_job;
+#include "runtime/mpi/part/state.h"
 
 /* Before a real MPI_Init or MPI_Session_init, after it, and after its end. Each acts once, however
    many bindings the call passes through. */
@@ -32,4 +20,4 @@ void profrt_mpi_save_in_case(void);
 
 /* Part of encoding: a fact that is true of this record only, since a library's destructor may yet
    call MPI_Finalize. */
-void profrt_mpi_note_early_exit(const struct prof_encoding *encoding);
+void profrt_mpi_note_early_exit(struct prof_encoding *encoding);

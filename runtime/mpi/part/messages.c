@@ -119,7 +119,7 @@ static void exchange_plainly(struct mpi_call *call)
         STATUS
     };
     mpi_word *words = call->words;
-    struct mpi_status spare;
+    struct mpi_status spare = {0};
     if ((uintptr_t)words[STATUS] == mpi.no_status)
         words[STATUS] = (mpi_word)&spare;
     call->result = mpi_forward(call->entry, words);
@@ -146,7 +146,7 @@ __attribute__((flatten)) void profrt_mpi_receive(struct mpi_call *call)
         return;
     }
     struct pending send = {0}, receive = {0};
-    struct mpi_status status;
+    struct mpi_status status = {0};
     if (routine->status != ABSENT)
         keep_statuses(call, &status);
     if (UNLIKELY(profrt_tracer) && routine->message != ABSENT &&

@@ -10,8 +10,8 @@
 #include "runtime/core/system.h"
 #include "runtime/core/text.h"
 #include "runtime/format/pages.h"
-#include "runtime/mpi/part/job.h"
 #include "runtime/mpi/part/node.h"
+#include "runtime/mpi/part/state.h"
 
 enum {
     ALIGNMENT = 1 << 16 /* the largest size of a page */

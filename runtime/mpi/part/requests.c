@@ -3,7 +3,7 @@
 #include <pthread.h>
 
 #include "runtime/format/pages.h"
-#include "runtime/mpi/part/job.h"
+#include "runtime/mpi/part/state.h"
 
 enum {
     FIRST_SLOTS = 64

@@ -171,7 +171,7 @@ static void close_room(void)
     uint64_t jobs = whole_jobs(&tally);
     profrt_mpi_add_entry(room, VERDICT,
                          profrt_format(text, sizeof text, "%d %x %016lx", jobs > 0,
-                                       tally.nodes / (unsigned)(jobs ?: 1),
+                                       (unsigned)(jobs ? tally.nodes / jobs : tally.nodes),
                                        profrt_process.identity));
 }
 

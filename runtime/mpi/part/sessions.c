@@ -2,7 +2,7 @@
 
 #include <pthread.h>
 
-#include "runtime/mpi/part/job.h"
+#include "runtime/mpi/part/state.h"
 
 enum {
     MOST_SESSIONS = 64, /* any one of them will do, so others need not be noted */

@@ -1,7 +1,7 @@
 #include "runtime/mpi/part/tallies.h"
 
 #include "runtime/core/encode.h"
-#include "runtime/mpi/part/job.h"
+#include "runtime/mpi/part/state.h"
 
 struct mpi_tallies *profrt_mpi_new_tallies(struct prof_thread *thread)
 {
@@ -129,7 +129,6 @@ static void encode_collective(struct prof_encoding *encoding, const struct colle
 static void encode(struct prof_encoding *encoding)
 {
     struct writer *out = encoding->out;
-    profrt_mpi_note_early_exit(encoding);
     encode_peers(out);
     encode_sizes(out);
 
