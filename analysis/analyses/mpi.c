@@ -136,6 +136,11 @@ void mpi_summary_add(struct mpi_summary *summary, const struct run *run,
             usage->start_and_end += time;
         usage->start += starts_mpi(region) ? time : 0;
         routine->time += time;
+        routine->flags |= row->flags;
+        for (size_t m = 0; m < profile->metric_count; m++) {
+            routine->amounts[m].exclusive += row_amounts(profile, row)[m].exclusive;
+            routine->amounts[m].inclusive += row_amounts(profile, row)[m].inclusive;
+        }
         routine->calls += (double)row->calls;
     }
     if (usage)

@@ -30,6 +30,8 @@ struct mpi_routine {
     uint32_t region;
     enum mpi_class class;
     double time, calls, waiting;
+    uint32_t flags; /* enum figure_flag */
+    struct amount amounts[MAX_RUN_METRICS];
     struct event sizes; /* of what it sent, received, read or wrote; `count` is 0 if nothing */
 };
 

@@ -7,7 +7,7 @@
 /* clang-format off */
 #define LISTING_COLUMNS(X) \
     X(number) X(label) X(command) X(ranks) X(processes) X(threads) X(host) X(system) X(started) \
-    X(wall_seconds) X(cpu_seconds) X(peak_memory_bytes) X(measured) X(state) X(path)
+    X(wall_seconds) X(cpu_seconds) X(peak_memory_bytes) X(measured) X(state) X(path) X(exit_status)
 /* clang-format on */
 
 /* An array with an object for each run, oldest first and numbered from 1. `started` is ISO 8601 in

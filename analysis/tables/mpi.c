@@ -108,17 +108,15 @@ static void add_routines(const struct question *question, struct result *result)
         {"rate", "Rate", UNIT_BYTES_PER_SECOND, 0}, {"region", "Name", UNIT_REGION, 0},
         {"class", "Class", UNIT_TEXT, NOT_IN_TEXT});
     FOR_EACH (routine, survey->mpi.routines) {
-        const struct region_total *total = totals_find(&survey->totals, routine->region);
-        const struct metric_total *amounts = &total->metrics[question->metric];
+        const struct amount *amount = &routine->amounts[question->metric];
         const struct event *sizes = &routine->sizes;
         double known = sizes->count ? 1 : NAN;
-        ADD_ROW(table, MARKED(amounts->exclusive.total, marks_of(total->flags, false)),
-                MARKED(amounts->inclusive.total, marks_of(total->flags, true)),
-                FIGURE(routine->calls), FIGURE(routine->waiting > 0 ? routine->waiting : NAN),
-                FIGURE(known * sizes->sum), FIGURE(known * sizes->min),
-                FIGURE(known * event_mean(sizes)), FIGURE(known * sizes->max),
-                FIGURE(rate_of(sizes->sum, routine->time)), FIGURE(routine->region),
-                TEXT(mpi_class_name(routine->class)));
+        ADD_ROW(table, MARKED(amount->exclusive, marks_of(routine->flags, false)),
+                MARKED(amount->inclusive, marks_of(routine->flags, true)), FIGURE(routine->calls),
+                FIGURE(routine->waiting > 0 ? routine->waiting : NAN), FIGURE(known * sizes->sum),
+                FIGURE(known * sizes->min), FIGURE(known * event_mean(sizes)),
+                FIGURE(known * sizes->max), FIGURE(rate_of(sizes->sum, routine->time)),
+                FIGURE(routine->region), TEXT(mpi_class_name(routine->class)));
     }
     sort_table(table);
 }
@@ -202,7 +200,7 @@ static void answer_mpi(const struct question *question, struct result *result)
 static const struct analysis mpi = {"mpi",
                                     "MPI time, message sizes, rates and waiting",
                                     answer_mpi,
-                                    SURVEY_MPI | SURVEY_TOTALS,
+                                    SURVEY_MPI,
                                     .follows_metric = true,
                                     .is_by_process = true};
 REGISTER(analysis, mpi);
