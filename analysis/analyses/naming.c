@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <fnmatch.h>
+#include <signal.h>
 
 #include "analysis/support/number_ranges.h"
 #include "analysis/support/text.h"
@@ -69,9 +70,18 @@ char *thread_list_text(const struct run *run, const thread_list *threads)
 
 char *signal_name(int signal)
 {
-    const char *abbreviation = sigabbrev_np(signal), *meaning = sigdescr_np(signal);
-    if (!abbreviation || !meaning)
+#define NAMED(name) [SIG##name] = #name
+    /* Only glibc 2.32 and later have a function for these. */
+    static const char *const names[NSIG] = {
+        NAMED(HUP),    NAMED(INT),  NAMED(QUIT), NAMED(ILL),    NAMED(TRAP), NAMED(ABRT),
+        NAMED(BUS),    NAMED(FPE),  NAMED(KILL), NAMED(USR1),   NAMED(SEGV), NAMED(USR2),
+        NAMED(PIPE),   NAMED(ALRM), NAMED(TERM), NAMED(STKFLT), NAMED(XCPU), NAMED(XFSZ),
+        NAMED(VTALRM), NAMED(PROF), NAMED(POLL), NAMED(PWR),    NAMED(SYS)};
+#undef NAMED
+    const char *abbreviation = signal > 0 && signal < NSIG ? names[signal] : NULL;
+    if (!abbreviation)
         return format_text("signal %d", signal);
+    const char *meaning = strsignal(signal);
     return format_text("SIG%s (%c%s)", abbreviation,
                        isupper(meaning[1]) ? *meaning : tolower(*meaning), meaning + 1);
 }

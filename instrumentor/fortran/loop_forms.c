@@ -102,7 +102,9 @@ bool next_loop_index(const struct statement *loop, struct loop_index *index)
                                      : NULL;
     if (at && header && !index->end && at > find_outside_groups(header, "="))
         at = header;
-    struct loop_index next = {.name = at ? name_at(at) : (struct word){0}};
+    struct loop_index next = {0};
+    if (at)
+        next.name = name_at(at);
     next.first = next.name.length ? after(word_end(next.name), "=") : NULL;
     next.last = next.first ? after(find_outside_groups(next.first, ",:"), separator) : NULL;
     if (!next.last)

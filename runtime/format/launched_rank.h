@@ -48,5 +48,8 @@ static inline bool process_is_alive(struct process_name process)
    False if there can be none. */
 bool format_node_path(char path[PATH_MAX], const char *name) LINKED_AS(format_node_path);
 
-/* Names a file there. The rank that a `prof run` started has joined another's run. */
-#define MOVED_RANK_NOTE "moved-%s"
+/* Empty files there, by which a rank tells the `prof run` that started it that it has joined
+   another's run, or that it is to report a job whose ranks will not all come. They are named by
+   PROF_RUN and the launcher's rank. */
+#define MOVED_RANK_NOTE "moved-%s-%d"
+#define REPORTING_RANK_NOTE "reports-%s-%d"

@@ -110,6 +110,17 @@ START_TEST(either_side_of_mpiexec_gives_one_run)
 }
 END_TEST
 
+START_TEST(one_rank_under_prof_run_gets_a_verdict)
+{
+    struct test_mpi mpi = test_mpi(CONFIGURED_MPI);
+    RUN("%s -w -O2 -o job " MPI_PROGRAMS "/job.c", mpi.cc);
+    ck_assert_str_eq(
+        RUN("%s -n 2 ./job : -n 1 prof run ./job 2>&1 | grep -c 'the run is'", mpi.launcher),
+        "1\n");
+    ck_assert_str_eq(RUN("ls -A prof-runs | wc -l"), "1\n");
+}
+END_TEST
+
 START_TEST(ranks_of_a_script_meet_for_each_run)
 {
     build_app();
@@ -246,6 +257,7 @@ void add_tests(void)
                 sanitized_program_still_runs, "needs AddressSanitizer");
     add_test(either_side_of_mpiexec_gives_one_run, test_mpi(OPEN_MPI).absence ? 1 : 2,
              test_mpi(CONFIGURED_MPI).absence);
+    add_test(one_rank_under_prof_run_gets_a_verdict, 1, test_mpi(CONFIGURED_MPI).absence);
     add_test(ranks_of_a_script_meet_for_each_run, 1, test_mpi(CONFIGURED_MPI).absence);
     ADD_TEST(steps_of_a_batch_job_do_not_mix);
     ADD_LOOP_TEST(each_launchers_job_gives_one_run, LENGTH(environments));

@@ -146,10 +146,10 @@ static void clear_away(struct job_link *link)
     free(prefix);
 }
 
-/* Under a launcher that names no job, MPI has brought this rank into the run of rank 0. */
-static bool has_moved(const struct meeting *meeting)
+/* Removes a note that the rank may have left, and frees its name. */
+static bool take_note(char *name)
 {
-    char path[PATH_MAX], *name = format_text(MOVED_RANK_NOTE, meeting->run_name);
+    char path[PATH_MAX];
     bool has_note = format_node_path(path, name) && !unlink(path);
     free(name);
     return has_note;
@@ -157,15 +157,21 @@ static bool has_moved(const struct meeting *meeting)
 
 bool meeting_leave(struct meeting *meeting)
 {
+    int rank = meeting->place.rank;
     if (!*meeting->link.path)
-        return !has_moved(meeting) && (meeting->place.rank <= 0 || !meeting->place.job);
+        return !take_note(format_text(MOVED_RANK_NOTE, meeting->run_name, rank)) &&
+               (rank <= 0 || !meeting->place.job);
+    if (take_note(format_text(REPORTING_RANK_NOTE, meeting->run_name, rank))) {
+        clear_away(&meeting->link);
+        return true;
+    }
     if (!meeting->place.ranks)
-        return meeting->place.rank == 0;
+        return rank == 0;
     int left = leave_node(meeting);
     if (!left)
         return false;
     char *room = format_text("%s.left", meeting->link.path);
-    char *entry = format_text("%s/%d-%d", room, meeting->place.rank, left);
+    char *entry = format_text("%s/%d-%d", room, rank, left);
     mkdir(room, 0777);
     /* Of several that find them all, one removes the link. */
     bool is_last = !symlink(".", entry) && count_left(room) >= meeting->place.ranks &&

@@ -144,9 +144,14 @@ static bool save_whole_node(bool is_last)
     unsigned alarm = ++board->alarms;
     profrt_mpi_wake_node(&board->alarms);
     int64_t deadline = now() + PATIENCE;
-    for (unsigned other = 0; other < member_count(board); other++)
-        while (board->members[other].answered < alarm && now() < deadline)
+    for (unsigned other = 0; other < member_count(board) && now() < deadline;) {
+        if (board->members[other].answered < alarm) {
             profrt_sleep(MILLISECOND);
+        } else {
+            other++;
+            deadline = now() + PATIENCE; /* a crowded node is given time while it makes progress */
+        }
+    }
     if (!is_last && answered != NEVER_ANSWERS && is_listening)
         node->self->answered = alarm;
     return profrt_mpi_write_node_file();
@@ -172,12 +177,12 @@ static bool save_whole_job(void)
 {
     static char path[PATH_MAX];
     struct node_board *board = profrt_mpi_node.board;
-    int64_t deadline = now() + PATIENCE + 2 * between_looks();
     bool speaks = node_count > 1 && !atomic_exchange(&board->has_told_others, true);
     if (speaks)
         profrt_make_directories(profrt_format(path, sizeof path, "%s/" ALARM_DIRECTORY,
                                               profrt_run_directory(), profrt_mpi_job.identity));
     bool is_saved = save_whole_node(true);
+    int64_t deadline = now() + 2 * PATIENCE + 2 * between_looks();
     if (speaks) {
         int alarm = open_alarm();
         answer_other_nodes(alarm);

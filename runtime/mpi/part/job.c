@@ -185,6 +185,8 @@ static void begin_world(const struct roll_verdict *verdict)
         return;
     }
     join_by_verdict(verdict);
+    if (verdict->identity == profrt_process.identity)
+        profrt_mpi_ask_for_report();
     profrt_metadata_add_warning("the ranks did not gather one file, because some are not measured "
                                 "or do not share PROF_DIR");
 }

@@ -61,14 +61,29 @@ static bool has_own_prof_run(void)
     return *profrt_settings.run && getenv(LAUNCHED_WORDS_VARIABLE) && !profrt_launch.job;
 }
 
+static void leave_note(const char *name)
+{
+    char path[PATH_MAX];
+    if (format_node_path(path, name))
+        profrt_close(profrt_open(path, O_WRONLY | O_CREAT));
+}
+
 void profrt_mpi_move_to_directory(const char *directory)
 {
-    char name[NAME_MAX], path[PATH_MAX];
-    profrt_format(name, sizeof name, MOVED_RANK_NOTE, profrt_settings.run);
-    if (has_own_prof_run() && !scan_has_prefix(basename(directory), profrt_settings.run) &&
-        format_node_path(path, name))
-        profrt_close(profrt_open(path, O_WRONLY | O_CREAT));
+    char name[NAME_MAX];
+    if (has_own_prof_run() && !scan_has_prefix(basename(directory), profrt_settings.run))
+        leave_note(profrt_format(name, sizeof name, MOVED_RANK_NOTE, profrt_settings.run,
+                                 profrt_launch.rank));
     profrt_join_run(directory);
+}
+
+void profrt_mpi_ask_for_report(void)
+{
+    char name[NAME_MAX];
+    /* With `prof run` before the launcher, nothing stands between that and the rank. */
+    if (getenv(LAUNCHED_WORDS_VARIABLE) && profrt_launch.job && profrt_launch.depth)
+        leave_note(profrt_format(name, sizeof name, REPORTING_RANK_NOTE, profrt_settings.run,
+                                 profrt_launch.rank));
 }
 
 void profrt_mpi_move_to_run(const char *name)

@@ -14,3 +14,6 @@ void profrt_mpi_move_to_directory(const char *directory);
 /* Move within this rank's own PROF_DIR, unless the user has named the run. */
 void profrt_mpi_move_to_run(const char *name);
 void profrt_mpi_move_to_new_run(void);
+
+/* Has this rank's own `prof run` print the verdict, since those of the others cannot all meet. */
+void profrt_mpi_ask_for_report(void);

@@ -168,10 +168,10 @@ static void close_room(void)
         !profrt_rename(room_path, path_when_closed(closed, profrt_process.identity)))
         return;
     struct tally tally = count_room();
-    uint64_t jobs = whole_jobs(&tally);
+    int jobs = (int)whole_jobs(&tally);
     profrt_mpi_add_entry(room, VERDICT,
                          profrt_format(text, sizeof text, "%d %x %016lx", jobs > 0,
-                                       (unsigned)(jobs ? tally.nodes / jobs : tally.nodes),
+                                       jobs > 0 ? tally.nodes / (unsigned)jobs : tally.nodes,
                                        profrt_process.identity));
 }
 
