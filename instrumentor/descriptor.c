@@ -60,6 +60,18 @@ char *site_descriptor(char kind, const char *name, const char *file, unsigned li
     return descriptor;
 }
 
+void write_listed_descriptor(FILE *out, const char *descriptor)
+{
+    fputs(".string \"", out);
+    for (const unsigned char *at = (const unsigned char *)descriptor; *at; at++) {
+        if (*at < ' ' || *at > '~' || *at == '"' || *at == '\\')
+            fprintf(out, "\\%03o", *at);
+        else
+            putc(*at, out);
+    }
+    fputs("\"\n", out);
+}
+
 char *loop_name(const char *routine, unsigned line)
 {
     return format_text(SITE_LOOP_PREFIX "%s, line %u", routine, line);

@@ -1,6 +1,8 @@
 /* Makes the descriptors of probe sites; see runtime/probe/site.h. */
 #pragma once
 
+#include <stdio.h>
+
 #include "runtime/probe/site.h"
 
 #define SITE_ROUTINE 'r'
@@ -16,6 +18,9 @@
    gives one site. `compiler` may be NULL. */
 char *site_descriptor(char kind, const char *name, const char *file, unsigned line,
                       unsigned last_line, const char *compiler);
+
+/* As a line of assembly. */
+void write_listed_descriptor(FILE *out, const char *descriptor);
 
 /* The name of a SITE_LOOP. A SITE_CALL has the callee's name, and the call's file and line. */
 char *loop_name(const char *routine, unsigned line);

@@ -11,7 +11,10 @@
 
 /* For runs too short to have measured them: typical of current x86-64 processors. */
 #define TYPICAL_TIMED_CALL 25e-9
-#define TYPICAL_COUNTED_CALL 1.5e-9
+#define TYPICAL_MUTED_CALL 0.5e-9
+#define TYPICAL_COUNTED_CALL 0.2e-9
+#define TYPICAL_INLINED_CALL 0.01e-9 /* most are added up outside their loops */
+#define TYPICAL_SAMPLE 8e-6
 
 enum {
     MOST_ENDINGS = 8,
@@ -202,7 +205,14 @@ double measurement_cost(const struct run *run, const struct totals *totals)
     double timed = 0;
     FOR_EACH (process, run->processes)
         timed = fmax(timed, process->timed_call_cost);
+    const struct probing *probing = &totals->probing;
+    uint64_t path_calls = totals->untimed_calls - probing->muted_calls - probing->counted_calls -
+                          probing->inlined_calls;
     return ((double)totals->timed_calls * (timed > 0 ? timed : TYPICAL_TIMED_CALL) +
-            (double)totals->untimed_calls * TYPICAL_COUNTED_CALL) /
+            (double)path_calls * PATH_CALL_NANOSECONDS / 1e9 +
+            (double)probing->muted_calls * TYPICAL_MUTED_CALL +
+            (double)probing->counted_calls * TYPICAL_COUNTED_CALL +
+            (double)probing->inlined_calls * TYPICAL_INLINED_CALL +
+            (double)probing->samples * TYPICAL_SAMPLE) /
            fmax(1, (double)totals->thread_count);
 }

@@ -34,7 +34,7 @@ static void add_tree(struct merging *merging, const struct profile *profile)
     uint32_t *places = merging->places.items;
     for (size_t i = 0; i < profile->nodes.count; i++) {
         const struct node *node = &profile->nodes.items[i];
-        struct node step = {node->region, NONE, NONE, node->flags & NODE_RECURSIVE, 0, 0, 0};
+        struct node step = {node->region, NONE, NONE, .flags = node->flags & NODE_RECURSIVE};
         if (i) {
             step.parent = places[node->parent];
             step.caller = step.flags ? node->caller : sum->nodes.items[step.parent].region;
@@ -47,6 +47,7 @@ static void add_tree(struct merging *merging, const struct profile *profile)
         total->calls += node->calls;
         total->stated_child_calls += node->stated_child_calls;
         total->untimed_calls += node->untimed_calls;
+        total->asleep += node->asleep;
         add_amounts(node_amounts(sum, places[i]), node_amounts(profile, i), sum->metric_count);
     }
 }

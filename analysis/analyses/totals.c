@@ -61,6 +61,10 @@ void totals_add(void *state, const struct thread *thread, const struct profile *
         totals->timed_calls += node->calls - node->untimed_calls;
         totals->untimed_calls += node->untimed_calls;
     }
+    totals->probing.muted_calls += profile->probing.muted_calls;
+    totals->probing.counted_calls += profile->probing.counted_calls;
+    totals->probing.inlined_calls += profile->probing.inlined_calls;
+    totals->probing.samples += profile->probing.samples;
     FOR_EACH (row, profile->rows) {
         struct region_total *total = total_for(totals, row->region, profile->metric_count);
         const struct amount *amounts = row_amounts(profile, row);

@@ -27,6 +27,7 @@ struct totals {
     size_t threads_with[MAX_RUN_METRICS];
     double whole[MAX_RUN_METRICS]; /* the sum of all exclusive amounts */
     uint64_t timed_calls, untimed_calls;
+    struct probing probing;
     LIST_OF(struct region_total) regions; /* in order of first appearance */
     LIST_OF(struct event) events;         /* one for each name */
     LIST_OF(uint32_t) position_of_region;

@@ -21,7 +21,8 @@ static void write_thread(const struct run *run, const struct thread *thread,
             csv_whole(out, row->child_calls);
             csv_amount(out, row_amounts(profile, row)[m].exclusive);
             csv_amount(out, row_amounts(profile, row)[m].inclusive);
-            csv_whole(out, !!(row->flags & (EXCLUSIVE_ESTIMATED | INCLUSIVE_ESTIMATED)));
+            csv_whole(out, !!(flags_for_metric(row->flags, (uint32_t)m) &
+                              (EXCLUSIVE_ESTIMATED | INCLUSIVE_ESTIMATED)));
             bool is_partial = (row->flags & INCLUSIVE_PARTIAL) ||
                               thread->process->state != STATE_FINISHED ||
                               (m && (thread->flags & THREAD_COUNTERS_PARTIAL));

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "analysis/sampling/probed_routines.h"
 #include "analysis/sampling/stack.h"
 #include "analysis/support/text.h"
 
@@ -16,11 +17,11 @@ static size_t count_users_callers(const struct run *run, const uint32_t *callers
         const struct region *caller = &regions[callers[kept]];
         if (strstr(caller->name, "__device_stub_") || starts_with(caller->name, "__cuda") ||
             starts_with(caller->name, "libcudart_static") ||
-            routine_key(caller) == routine_key(&regions[call]))
+            bare_name_key(caller->name) == bare_name_key(regions[call].name))
             break;
     }
-    return kept -
-           (kept > 1 && routine_key(&regions[callers[kept - 1]]) == routine_key(&regions[work]));
+    return kept - (kept > 1 && bare_name_key(regions[callers[kept - 1]].name) ==
+                                   bare_name_key(regions[work].name));
 }
 
 static bool is_named_by_user(const struct region *region)

@@ -21,6 +21,7 @@ static void clear(struct profile *profile)
     profile->nodes.count = profile->rows.count = 0;
     profile->events.count = profile->event_totals.count = 0;
     profile->current = NONE;
+    profile->probing = (struct probing){0};
 }
 
 void profile_load(struct profile *profile, struct run *run, const struct thread *thread)
@@ -105,7 +106,8 @@ void profile_sum_tree(struct profile *profile)
             find_or_add_row(profile, node->caller)->child_calls += node->calls;
         struct row *row = find_or_add_row(profile, node->region);
         row->calls += node->calls;
-        row->flags |= figure_flags_of(node->flags);
+        row->flags |= figure_flags_of(node->flags) & ~(uint32_t)CALLS_ESTIMATED;
+        row->asleep += node->asleep;
         has_folded |= node->flags & NODE_FOLDED;
         /* A recursive node lies within the outermost call, which has counted it already. */
         struct amount *totals = row_amounts(profile, row);

@@ -8,8 +8,25 @@ enum figure_flag {
     EXCLUSIVE_ESTIMATED = 1,
     INCLUSIVE_ESTIMATED = 2,
     INCLUSIVE_PARTIAL =
-        4, /* the tree was full: inclusive values and child calls are lower bounds */
+        4,               /* the tree was full: inclusive values and child calls are lower bounds */
+    CALLS_ESTIMATED = 8, /* of a path only: its routine's calls were shared among paths */
+    FIRST_METRIC_FLAG = 256
 };
+
+/* In a run with several metrics, these say of a node or a row which exclusive amounts are the
+   estimated ones. */
+static inline uint32_t metric_flag(uint32_t metric)
+{
+    return (uint32_t)FIRST_METRIC_FLAG << (metric < 23 ? metric : 23);
+}
+
+/* The figure flags as they stand for one metric. */
+static inline uint32_t flags_for_metric(uint32_t flags, uint32_t metric)
+{
+    return flags >= FIRST_METRIC_FLAG && !(flags & (metric_flag(metric) | INCLUSIVE_ESTIMATED))
+               ? flags & ~(uint32_t)EXCLUSIVE_ESTIMATED
+               : flags;
+}
 
 struct node {
     uint32_t region;
@@ -18,6 +35,7 @@ struct node {
     uint32_t flags;  /* enum node_flag */
     uint64_t calls;  /* 0 on a path that was only inherited, from a fork or a team's master */
     uint64_t untimed_calls;
+    double asleep; /* the seconds of its exclusive time that were off the CPU, by sampling */
     uint64_t stated_child_calls; /* by a foreign profile, whose paths may leave callers out; or 0 */
 };
 
@@ -25,6 +43,7 @@ struct row {
     uint32_t region;
     uint32_t flags; /* enum figure_flag */
     uint64_t calls, child_calls;
+    double asleep; /* as for a node */
 };
 
 struct amount {
@@ -39,6 +58,11 @@ struct event {
     double squares; /* of the distances from the mean */
 };
 
+/* What the probes did, apart from following paths. All the calls are among the untimed ones. */
+struct probing {
+    uint64_t muted_calls, counted_calls, inlined_calls, samples;
+};
+
 /* Starts zeroed, and is reused from thread to thread. */
 struct profile {
     size_t metric_count;        /* the run's: amounts come in groups of this many */
@@ -49,6 +73,7 @@ struct profile {
     LIST_OF(struct amount) row_amounts;
     LIST_OF(struct event) events;       /* as recorded, each in one context or in none */
     LIST_OF(struct event) event_totals; /* one for each name */
+    struct probing probing;
     LIST_OF(uint32_t) row_of_region;
 };
 
@@ -75,7 +100,9 @@ static inline uint32_t figure_flags_of(uint32_t node_flags)
 {
     return (node_flags & NODE_ESTIMATED ? EXCLUSIVE_ESTIMATED : 0U) |
            (node_flags & NODE_UNTIMED ? INCLUSIVE_ESTIMATED : 0U) |
-           (node_flags & NODE_FOLDED ? INCLUSIVE_PARTIAL : 0U);
+           (node_flags & NODE_FOLDED ? INCLUSIVE_PARTIAL : 0U) |
+           (node_flags & NODE_CALLS_ESTIMATED ? CALLS_ESTIMATED : 0U) |
+           (node_flags & -(uint32_t)FIRST_METRIC_FLAG);
 }
 
 /* For each node, the calls that it made. The caller frees the array. */

@@ -78,6 +78,8 @@ struct thread {
     uint32_t occupants;   /* more than 1 if short-lived threads were added together */
     uint32_t flags;       /* enum thread_flag */
     uint32_t metric_mask; /* the run's metrics that it measured; the others are absent, not zero */
+    /* Seconds from its process's start, and on a CPU. All three are 0 if they are unknown. */
+    double start, end, cpu_time;
     struct cursor timeline; /* see timeline.h; empty if it has none */
     struct cursor encoded;  /* for the reader's own use, as is the next */
     void *source;

@@ -49,12 +49,10 @@ static const char *check_file_header(struct run *run, struct cursor *in)
     cursor_bytes(in, &header, sizeof header);
     if (in->failed)
         return "is cut short";
-    if (header.version != expected.version)
-        return run_own(
-            run,
-            format_text(
-                "has format version %llu, and this prof reads version %d; it is newer, or damaged",
-                (unsigned long long)header.version, FORMAT_VERSION));
+    if (!header.version || header.version > expected.version)
+        return run_own(run, format_text("has format version %llu, and this prof reads up to "
+                                        "version %d; it is newer, or damaged",
+                                        (unsigned long long)header.version, FORMAT_VERSION));
     return NULL;
 }
 

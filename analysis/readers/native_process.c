@@ -160,20 +160,30 @@ static void keep_latest_records(struct run *run)
     index_free(&by_identity);
 }
 
-/* Moves each timeline from the process's sections to its thread. */
-static void hand_out_timelines(struct run *run, struct process *process)
+static void read_life(struct cursor *in, struct thread *thread)
+{
+    thread->start = read_seconds(in);
+    thread->end = read_seconds(in);
+    thread->cpu_time = read_seconds(in);
+}
+
+/* Moves each timeline and life from the process's sections to its thread. */
+static void hand_out_sections(struct run *run, struct process *process)
 {
     struct index by_number = {0};
     for (size_t i = process->first_thread; i < run->threads.count; i++)
         index_add(&by_number, run->threads.items[i].number, i);
     size_t kept = 0;
     FOR_EACH (section, process->own.sections) {
-        if (strcmp(section->tag, SECTION_TIMELINE) != 0) {
+        bool is_life = !strcmp(section->tag, SECTION_LIFE);
+        if (!is_life && strcmp(section->tag, SECTION_TIMELINE) != 0) {
             process->own.sections.items[kept++] = *section;
             continue;
         }
         uint32_t thread = index_find(&by_number, cursor_number(&section->content));
-        if (thread != NONE)
+        if (thread != NONE && is_life)
+            read_life(&section->content, &run->threads.items[thread]);
+        else if (thread != NONE)
             run->threads.items[thread].timeline = section->content;
     }
     process->own.sections.count = kept;
@@ -199,6 +209,6 @@ void native_finish(struct run *run)
         }
         process->own.sections.count = kept;
         process->thread_count = run->threads.count - process->first_thread;
-        hand_out_timelines(run, process);
+        hand_out_sections(run, process);
     }
 }

@@ -11,10 +11,10 @@
 #include "analysis/model/ending.h"
 #include "analysis/readers/reader.h"
 #include "analysis/runs/settings.h"
+#include "analysis/sampling/samples.h"
 #include "analysis/support/progress.h"
 #include "analysis/support/text.h"
 #include "config.h"
-#include "runtime/format/sample_sections.h"
 
 #define MEMORY_FILE ".listing"
 #define MEMORY_LAYOUT 2 /* goes up when facts_of changes */
@@ -43,7 +43,7 @@ static char *measurements_of(const struct run *run)
         fprintf(out, "%s%s", metric == run->metrics.items ? "" : " ", metric->name);
     bool is_sampled = false;
     FOR_EACH (process, run->processes)
-        is_sampled |= process_section(process, SECTION_SAMPLED_MODULES, NULL) != NULL;
+        is_sampled |= has_sampled_rows(process);
     fputs(is_sampled ? " sampling" : "", out);
     for (const struct setting *at = run_settings; at < run_settings + run_setting_count; at++) {
         const char *value = setting_value(at, run_fact(run, at->variable));

@@ -1,6 +1,7 @@
 #include "analysis/sampling/hot_code.h"
 
 #include "analysis/sampling/stack.h"
+#include "runtime/format/sample_sections.h"
 
 struct tally {
     struct hot_code code;
@@ -91,7 +92,9 @@ struct hot_code find_hot_code(const struct run *run, const thread_list *threads)
     struct thread_samples samples = {0};
     call_list calls = {0};
     FOR_EACH (thread, *threads) {
-        thread_samples_load(&samples, run, *thread);
+        if (!thread_samples_load(&samples, run, *thread) ||
+            samples.flags & SAMPLES_ONLY_FOR_ESTIMATES)
+            continue;
         FOR_EACH (frame, samples.frames) {
             if (!frame->count)
                 continue;
@@ -108,7 +111,7 @@ struct hot_code find_hot_code(const struct run *run, const thread_list *threads)
     SORT(tally.code.lines, lines_by_time);
     SORT(tally.code.routines, routines_by_time);
     free(calls.items);
-    free(samples.frames.items);
+    thread_samples_free(&samples);
     free(running_at_site);
     free(tally.last_stack_of_line.items);
     index_free(&tally.line_by_key);

@@ -1,5 +1,6 @@
 #include "analysis/sampling/samples.h"
 
+#include "analysis/sampling/probed_routines.h"
 #include "analysis/support/progress.h"
 #include "analysis/support/text.h"
 #include "runtime/format/sample_sections.h"
@@ -9,6 +10,13 @@ static const char attachment_key;
 struct stored_frame {
     uint64_t distance, type, address, count;
     double running, in_kernel, blocked;
+    uint64_t overflows[MAX_METRICS]; /* by the record's metrics */
+};
+
+struct head {
+    uint64_t thread;
+    uint32_t flags, metric_mask;
+    double earlier;
 };
 
 static uint64_t site_key(uint32_t module, uint64_t offset)
@@ -16,17 +24,19 @@ static uint64_t site_key(uint32_t module, uint64_t offset)
     return hash_number(hash_number(1, module), offset);
 }
 
-static uint64_t read_head(struct cursor *in, struct thread_samples *samples)
+static struct head read_head(struct cursor *in)
 {
-    uint64_t thread = cursor_number(in);
-    samples->flags = (uint32_t)cursor_number(in);
-    samples->earlier = (double)cursor_number(in) / 1e6;
-    return thread;
+    struct head head = {.thread = cursor_number(in)};
+    head.flags = (uint32_t)cursor_number(in);
+    head.earlier = (double)cursor_number(in) / 1e6;
+    if (head.flags & SAMPLES_OF_COUNTERS)
+        head.metric_mask = (uint32_t)cursor_index(in, 1U << MAX_METRICS);
+    return head;
 }
 
 /* `position` frames came before it. False at the end, and at damage. */
 static bool read_frame(struct cursor *in, size_t position, const uint32_t *modules,
-                       struct stored_frame *frame)
+                       uint32_t metric_mask, struct stored_frame *frame)
 {
     if (!cursor_left(in))
         return false;
@@ -37,6 +47,8 @@ static bool read_frame(struct cursor *in, size_t position, const uint32_t *modul
     frame->running = frame->count ? (double)cursor_number(in) / 1e6 : 0;
     frame->in_kernel = frame->count ? (double)cursor_number(in) / 1e6 : 0;
     frame->blocked = frame->count ? (double)cursor_number(in) / 1e6 : 0;
+    for (; metric_mask; metric_mask &= metric_mask - 1)
+        frame->overflows[__builtin_ctz(metric_mask)] = frame->count ? cursor_number(in) : 0;
     if (!frame->distance != (frame->type == STACK_PROBE))
         cursor_fail(in);
     return !in->failed;
@@ -122,48 +134,60 @@ static uint32_t region_of(struct run *run, struct sampled_run *sampled,
     return number;
 }
 
-static void add_site(struct run *run, struct sampled_run *sampled, struct code_module module,
+static void name_frames(struct run *run, struct sampled_run *sampled,
+                        const struct probed_routines *probed, struct site *site)
+{
+    const struct code_frame *frames = site->place.frames;
+    size_t most = site->place.frame_count, count = 0;
+    struct code_frame *kept = run_own(run, NEW_ARRAY(struct code_frame, most - 1));
+    uint32_t *regions = run_own(run, NEW_ARRAY(uint32_t, 2 * most)), *routines = regions + most;
+    for (size_t i = 0; i < most; i++) {
+        routines[count] = find_probed_routine(probed, &frames[i]);
+        if (i && routines[count] == NONE &&
+            (is_system_header(frames[i].routine_file) || starts_with(frames[i].routine, "__prof_")))
+            continue;
+        kept[count] = frames[i];
+        regions[count] =
+            sampled->has_detail ? region_of(run, sampled, &kept[count], site->module.path) : NONE;
+        site->has_routine |= routines[count++] != NONE;
+    }
+    site->place.frames = kept;
+    site->place.frame_count = count;
+    site->regions = regions;
+    site->routines = routines;
+}
+
+static void add_site(struct run *run, struct sampled_run *sampled,
+                     const struct probed_routines *probed, struct code_module module,
                      uint64_t offset)
 {
     struct site site = {.module = module, .offset = offset, .role = role_of(module.path)};
-    bool is_named = site.role != CODE_OF_PROF && site.role != CODE_OF_KERNEL &&
-                    !strstr(module.path, "/lib/prof/");
-    if (is_named)
+    bool is_counted = index_find(&sampled->counted_modules, hash_text(1, module.path)) != NONE;
+    if ((sampled->has_detail || is_counted) && site.role != CODE_OF_PROF &&
+        site.role != CODE_OF_KERNEL && !strstr(module.path, "/lib/prof/"))
         site.place = find_code(run, module, offset);
-    /* A Fortran program holds its own copy of two probes. */
-    if (is_named && starts_with(site.place.frames->routine, "prof0")) {
+    site.is_blind = is_counted && !site.place.is_named;
+    /* A static program holds the runtime. */
+    if (site.place.frame_count && after_any(site.place.frames->routine, "prof0 __prof_ profrt_"))
         site = (struct site){.module = module, .offset = offset, .role = CODE_OF_PROF};
-    } else if (is_named) {
-        const struct code_frame *frames = site.place.frames;
-        struct code_frame *kept = NEW_ARRAY(struct code_frame, site.place.frame_count - 1);
-        uint32_t *regions = NEW_ARRAY(uint32_t, site.place.frame_count - 1);
-        size_t count = 0;
-        for (size_t i = 0; i < site.place.frame_count; i++) {
-            if (i && (is_system_header(frames[i].routine_file) ||
-                      starts_with(frames[i].routine, "__prof_")))
-                continue;
-            kept[count] = frames[i];
-            regions[count] = region_of(run, sampled, &kept[count], module.path);
-            count++;
-        }
-        site.place.frames = run_own(run, kept);
-        site.place.frame_count = count;
-        site.regions = run_own(run, regions);
-    }
+    else if (site.place.frame_count)
+        name_frames(run, sampled, probed, &site);
     APPEND(sampled->sites, site);
 }
 
-static void read_sites(struct run *run, struct sampled_run *sampled, const struct process *process,
+static void read_sites(struct run *run, struct sampled_run *sampled,
+                       const struct probed_routines *probed, const struct process *process,
                        const uint32_t *modules)
 {
     for (const struct section *section = NULL;
          (section = process_section(process, SECTION_SAMPLES, section));) {
         struct cursor in = section->content;
-        uint64_t thread = read_head(&in, &(struct thread_samples){0});
-        index_add(&sampled->section_by_thread, thread_key(run, process, thread),
+        struct head head = read_head(&in);
+        index_add(&sampled->section_by_thread, thread_key(run, process, head.thread),
                   (size_t)(section - process->own.sections.items));
         struct stored_frame frame;
-        for (size_t position = 0; read_frame(&in, position, modules, &frame); position++) {
+        for (size_t position = 0; read_frame(&in, position, modules, head.metric_mask, &frame);
+             position++) {
             if (frame.type < STACK_FIRST_MODULE)
                 continue;
             if (position % 64 == 0)
@@ -174,37 +198,65 @@ static void read_sites(struct run *run, struct sampled_run *sampled, const struc
             uint32_t module = module_of(modules, &frame);
             size_t count = sampled->sites.count;
             if (index_add(&sampled->site_by_key, site_key(module, frame.address), count) == count)
-                add_site(run, sampled, sampled->modules.items[module], frame.address);
+                add_site(run, sampled, probed, sampled->modules.items[module], frame.address);
         }
         if (in.failed)
             APPEND(run->damage, format_text("Samples of process %d are damaged.", process->id));
     }
 }
 
-static struct sampled_run *read_run(struct run *run)
+bool has_sampled_rows(const struct process *process)
 {
-    struct sampled_run *sampled = NULL;
-    FOR_EACH (process, run->processes) {
-        const struct section *section = process_section(process, SECTION_SAMPLED_MODULES, NULL);
-        if (!section)
-            continue;
-        if (!sampled) {
-            sampled = run_own(run, NEW_ARRAY(struct sampled_run, 1));
-            sampled->modules_of_process = run_own(run, NEW_ARRAY(uint32_t *, run->processes.count));
+    struct cursor in = process_content(process, SECTION_SAMPLES);
+    return cursor_left(&in) && !(read_head(&in).flags & SAMPLES_ONLY_FOR_ESTIMATES);
+}
+
+/* Returns whether the process has anything to estimate from, or to estimate. */
+static bool survey_process(const struct run *run, struct sampled_run *sampled,
+                           const struct process *process)
+{
+    sampled->has_detail |= has_sampled_rows(process);
+    bool has_any = false;
+    FOR_EACH (section, process->own.sections) {
+        struct cursor in = section->content;
+        if (!strcmp(section->tag, SECTION_SAMPLES)) {
+            has_any = true;
+        } else if (!strcmp(section->tag, SECTION_UNTIMED)) {
+            index_add(&sampled->untimed_by_thread, thread_key(run, process, cursor_number(&in)),
+                      (size_t)(section - process->own.sections.items));
+            has_any = true;
+        } else if (!strcmp(section->tag, SECTION_COUNTED_MODULES)) {
+            for (; cursor_left(&in); cursor_text(&in))
+                index_add(&sampled->counted_modules, hash_text(1, cursor_text(&in)), 0);
         }
-        uint32_t *modules = run_own(run, read_modules(sampled, section->content));
-        sampled->modules_of_process[process - run->processes.items] = modules;
-        read_sites(run, sampled, process, modules);
     }
-    return sampled;
+    return has_any;
+}
+
+static void read_run(struct run *run, struct sampled_run *sampled)
+{
+    struct probed_routines probed = probed_routines_of(run);
+    sampled->modules_of_process = run_own(run, NEW_ARRAY(uint32_t *, run->processes.count));
+    FOR_EACH (process, run->processes) {
+        uint32_t *modules =
+            run_own(run, read_modules(sampled, process_content(process, SECTION_SAMPLED_MODULES)));
+        sampled->modules_of_process[process - run->processes.items] = modules;
+        read_sites(run, sampled, &probed, process, modules);
+    }
+    probed_routines_free(&probed);
+    progress_end();
 }
 
 void sampled_run_open(struct run *run)
 {
-    struct sampled_run *sampled = read_run(run);
-    progress_end();
-    if (!sampled)
+    struct sampled_run *sampled = run_own(run, NEW_ARRAY(struct sampled_run, 1));
+    bool has_any = false;
+    FOR_EACH (process, run->processes)
+        has_any |= survey_process(run, sampled, process);
+    run_own(run, sampled->counted_modules.slots);
+    if (!has_any)
         return;
+    read_run(run, sampled);
     run_attach(run, &attachment_key, sampled);
     sampled->measurement_region =
         run_add_region(run, (struct region){KIND_SAMPLE, "(measurement)", "", 0, 0});
@@ -214,46 +266,106 @@ void sampled_run_open(struct run *run)
         run_add_region(run, (struct region){KIND_SAMPLE, "(kernel)", "", 0, 0});
     sampled->blocked_region =
         run_add_region(run, (struct region){KIND_WAIT, "(blocked)", "", 0, 0});
-    void *lists[] = {sampled->sites.items,          sampled->modules.items,
-                     sampled->module_by_key.slots,  sampled->site_by_key.slots,
-                     sampled->region_by_stem.slots, sampled->section_by_thread.slots};
+    void *lists[] = {sampled->sites.items,
+                     sampled->modules.items,
+                     sampled->module_by_key.slots,
+                     sampled->site_by_key.slots,
+                     sampled->region_by_stem.slots,
+                     sampled->section_by_thread.slots,
+                     sampled->untimed_by_thread.slots};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         run_own(run, lists[i]);
     save_code_names(run);
 }
 
-const struct sampled_run *sampled_run_of(const struct run *run)
+const struct sampled_run *samples_of_run(const struct run *run)
 {
     return run_attachment(run, &attachment_key);
+}
+
+const struct sampled_run *sampled_run_of(const struct run *run)
+{
+    const struct sampled_run *sampled = samples_of_run(run);
+    return sampled && sampled->has_detail ? sampled : NULL;
+}
+
+static struct cursor section_of(const struct run *run, const struct index *sections,
+                                const struct thread *thread)
+{
+    uint32_t at = index_find(sections, thread_key(run, thread->process, thread->number));
+    return at == NONE ? (struct cursor){0} : thread->process->own.sections.items[at].content;
+}
+
+struct cursor untimed_section_of(const struct run *run, const struct thread *thread)
+{
+    struct cursor in = section_of(run, &samples_of_run(run)->untimed_by_thread, thread);
+    if (cursor_left(&in))
+        cursor_number(&in);
+    return in;
+}
+
+static void add_overflows(struct thread_samples *samples, const struct run *run,
+                          const struct process *process, uint32_t stored_mask,
+                          const struct stored_frame *stored)
+{
+    size_t first = samples->overflows.count;
+    for (size_t m = 0; m < run->metrics.count; m++)
+        APPEND(samples->overflows, 0.0);
+    for (; stored_mask; stored_mask &= stored_mask - 1) {
+        uint32_t metric = process->metrics[__builtin_ctz(stored_mask)];
+        if (metric == NONE)
+            continue;
+        samples->overflows.items[first + metric] =
+            (double)stored->overflows[__builtin_ctz(stored_mask)];
+        samples->metric_mask |= 1U << metric;
+    }
 }
 
 bool thread_samples_load(struct thread_samples *samples, const struct run *run,
                          const struct thread *thread)
 {
-    const struct sampled_run *sampled = sampled_run_of(run);
+    const struct sampled_run *sampled = samples_of_run(run);
     const struct process *process = thread->process;
-    uint32_t section =
-        sampled ? index_find(&sampled->section_by_thread, thread_key(run, process, thread->number))
-                : NONE;
-    samples->frames.count = 0;
-    if (section == NONE)
+    struct cursor in =
+        sampled ? section_of(run, &sampled->section_by_thread, thread) : (struct cursor){0};
+    samples->frames.count = samples->overflows.count = samples->metric_mask = 0;
+    if (!cursor_left(&in))
         return false;
     const uint32_t *modules = sampled->modules_of_process[process - run->processes.items];
-    struct cursor in = process->own.sections.items[section].content;
-    read_head(&in, samples);
+    struct head head = read_head(&in);
+    samples->flags = head.flags;
+    samples->earlier = head.earlier;
     struct stored_frame stored;
-    for (size_t position = 0; read_frame(&in, position, modules, &stored); position++) {
-        struct stack_frame frame = {NONE,          (uint32_t)stored.address, NONE,
-                                    stored.count,  stored.running,           stored.in_kernel,
-                                    stored.blocked};
+    for (size_t position = 0; read_frame(&in, position, modules, head.metric_mask, &stored);
+         position++) {
+        struct stack_frame frame = {
+            .parent = NONE, .probe = (uint32_t)stored.address, .site = NONE};
         if (stored.distance) {
+            frame = samples->frames.items[position - stored.distance];
             frame.parent = (uint32_t)(position - stored.distance);
-            frame.probe = samples->frames.items[frame.parent].probe;
+            frame.site = NONE;
         }
-        if (stored.type >= STACK_FIRST_MODULE)
+        if (stored.type >= STACK_FIRST_MODULE) {
             frame.site = index_find(&sampled->site_by_key,
                                     site_key(module_of(modules, &stored), stored.address));
+            const struct site *site = &sampled->sites.items[frame.site];
+            frame.has_routine |= site->has_routine;
+            frame.is_blind = !frame.has_routine && (frame.is_blind || site->is_blind);
+        }
+        frame.count = stored.count;
+        frame.running = stored.running;
+        frame.in_kernel = stored.in_kernel;
+        frame.blocked = stored.blocked;
+        frame.first_overflow = (uint32_t)samples->overflows.count;
+        if (head.metric_mask && stored.count)
+            add_overflows(samples, run, process, head.metric_mask, &stored);
         APPEND(samples->frames, frame);
     }
     return samples->frames.count;
+}
+
+void thread_samples_free(struct thread_samples *samples)
+{
+    free(samples->frames.items);
+    free(samples->overflows.items);
 }

@@ -19,16 +19,23 @@ struct site {
     /* Without the frames inlined from probes and the system's headers, whose time is their
      * caller's. */
     struct code_place place;
-    const uint32_t *regions; /* of KIND_SAMPLE, one for each frame */
+    /* One for each frame: its region of KIND_SAMPLE, and the probed routine that it is. Either may
+       be NONE. */
+    const uint32_t *regions, *routines;
+    bool has_routine;
+    bool is_blind; /* it has no name, yet its module has routines that only samples can time */
 };
 
 struct sampled_run {
     LIST_OF(struct site) sites;
     uint32_t gap_region, kernel_region, blocked_region, measurement_region;
 
+    bool has_detail; /* PROF_SAMPLING was on; else only the modules that estimates need are named */
+
     /* For thread_samples_load. */
     LIST_OF(struct code_module) modules;
-    struct index module_by_key, site_by_key, region_by_stem, section_by_thread;
+    struct index module_by_key, site_by_key, region_by_stem, section_by_thread, untimed_by_thread;
+    struct index counted_modules;
     uint32_t **modules_of_process; /* each list starts with its length */
 };
 
@@ -39,21 +46,44 @@ struct stack_frame {
     uint32_t site;   /* NONE for a root, and for callers that were not recorded */
     uint64_t count;
     double running, in_kernel, blocked; /* seconds: in its own code, in the kernel's, and asleep */
+    uint32_t first_overflow;            /* see frame_overflows */
+    bool has_routine, is_blind; /* on the stack up to here: any probed one; none but a blind site */
 };
 
-/* Starts zeroed, and is reused from thread to thread. The caller frees `frames.items`. */
+/* Starts zeroed, and is reused from thread to thread. */
 struct thread_samples {
     uint32_t flags; /* enum sampled_thread_flag */
     double earlier; /* seconds that were sampled before the thread's record began */
     LIST_OF(struct stack_frame) frames;
+    uint32_t metric_mask; /* the run's metrics that were sampled by their overflows */
+    LIST_OF(double) overflows;
 };
 
 /* Names the run's samples and adds their regions. Every opened run goes through this. */
 void sampled_run_open(struct run *run);
 
-/* NULL if the run was not sampled. */
+/* NULL if the run was not sampled with PROF_SAMPLING. */
 const struct sampled_run *sampled_run_of(const struct run *run);
+
+/* Was this process? The run need not have been opened. */
+bool has_sampled_rows(const struct process *process);
+
+/* As sampled_run_of, also where the samples are only for estimates. */
+const struct sampled_run *samples_of_run(const struct run *run);
+
+/* Past its thread's number; empty if the thread has none. See untimed.h. */
+struct cursor untimed_section_of(const struct run *run, const struct thread *thread);
 
 /* False if the thread has none. */
 bool thread_samples_load(struct thread_samples *samples, const struct run *run,
                          const struct thread *thread);
+void thread_samples_free(struct thread_samples *samples);
+
+/* How many of a metric's events the frame's samples stand for. */
+static inline double frame_overflows(const struct thread_samples *samples,
+                                     const struct stack_frame *frame, uint32_t metric)
+{
+    return samples->metric_mask >> metric & 1
+               ? samples->overflows.items[frame->first_overflow + metric]
+               : 0;
+}

@@ -2,15 +2,15 @@
 
 enum {
     DEEPEST_STACK = 1100, /* more than the runtime records */
-    MOST_PROBES_TRIED = 8,
 };
 
 static void add_calls(call_list *calls, const struct site *site)
 {
     if (!site->place.frame_count)
-        APPEND(*calls, (struct call){NONE, site->role, NULL});
+        APPEND(*calls, (struct call){NONE, NONE, false, site->role, NULL});
     for (size_t i = 0; i < site->place.frame_count; i++)
-        APPEND(*calls, (struct call){site->regions[i], site->role, &site->place.frames[i]});
+        APPEND(*calls, (struct call){site->regions[i], site->routines[i], i > 0, site->role,
+                                     &site->place.frames[i]});
 }
 
 static bool starts_threads(const struct site *site)
@@ -53,89 +53,18 @@ const struct site *stack_calls(call_list *calls, const struct sampled_run *sampl
         while (count > 1 && starts_threads(sites[count - 1]))
             count--;
     } else if (!count || !is_main(sites[count - 1])) {
-        APPEND(*calls, (struct call){sampled->gap_region, CODE_OF_PROGRAM, NULL});
+        APPEND(*calls, (struct call){sampled->gap_region, NONE, false, CODE_OF_PROGRAM, NULL});
     }
     const struct site *site = NULL;
     while (count) {
         add_calls(calls, site = sites[--count]);
         if (count && works_for_prof(site, sites[count - 1])) {
-            APPEND(*calls, (struct call){sampled->measurement_region, CODE_OF_PROF, NULL});
+            APPEND(*calls,
+                   (struct call){sampled->measurement_region, NONE, false, CODE_OF_PROF, NULL});
             break;
         }
     }
     return site;
-}
-
-/* The name without scope, template arguments or parameters, on which the instrumentors and the
-   compilers agree. */
-static size_t bare_name(const char **name)
-{
-    const char *start = *name, *at = start;
-    size_t length = 0;
-    for (int depth = 0; *at && (depth || *at != '(' || at == start); at++) {
-        if (!depth && at[0] == ':' && at[1] == ':') {
-            start = ++at + 1;
-            length = 0;
-            continue;
-        }
-        depth += (*at == '<' || *at == '(') - (depth && (*at == '>' || *at == ')'));
-        length += !depth && start + length == at;
-    }
-    *name = start;
-    return length;
-}
-
-uint64_t routine_key(const struct region *routine)
-{
-    const char *name = routine->name;
-    uint64_t key = 1;
-    for (size_t length = bare_name(&name); length--;)
-        key = hash_number(key, (unsigned char)name[length]);
-    return key;
-}
-
-bool is_same_routine(const struct region *probed, const struct region *sampled)
-{
-    if (!strcmp(probed->name, sampled->name))
-        return true;
-    if (probed->line && sampled->line &&
-        (sampled->line + 2 < probed->line || sampled->line > probed->last_line))
-        return false;
-    const char *a = probed->name, *b = sampled->name;
-    size_t length = bare_name(&a);
-    return length && length == bare_name(&b) && !memcmp(a, b, length);
-}
-
-/* One past the innermost call of the routine, or 0. */
-static size_t find_routine(const call_list *calls, const struct run *run, uint32_t routine)
-{
-    size_t end = calls->count;
-    while (end && (calls->items[end - 1].region == NONE ||
-                   !is_same_routine(&run->regions.items[routine],
-                                    &run->regions.items[calls->items[end - 1].region])))
-        end--;
-    return end;
-}
-
-size_t calls_within_probe(const call_list *calls, const struct run *run,
-                          const struct profile *profile, uint32_t probe)
-{
-    size_t first = 0, tried = 0;
-    bool is_in_construct = false;
-    for (uint32_t node = probe; node != NONE && !first && tried < MOST_PROBES_TRIED;
-         node = profile->nodes.items[node].parent) {
-        uint32_t region = profile->nodes.items[node].region;
-        enum region_kind kind = run->regions.items[region].kind;
-        is_in_construct |= kind == KIND_OPENMP;
-        if (kind == KIND_ROUTINE) {
-            first = find_routine(calls, run, region);
-            tried++;
-        }
-    }
-    for (size_t end = calls->count; is_in_construct && end > first; end--)
-        if (calls->items[end - 1].role == CODE_OF_OPENMP)
-            return end;
-    return first;
 }
 
 size_t calls_before_library(const call_list *calls, const struct sampled_run *sampled)

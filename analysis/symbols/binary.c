@@ -12,6 +12,8 @@
 #include "analysis/symbols/ranges.h"
 #include "analysis/symbols/sections.h"
 #include "instrumentor/support/files.h"
+#include "runtime/format/hash.h"
+#include "runtime/format/sample_sections.h"
 #include "runtime/format/search.h"
 
 struct binary {
@@ -74,7 +76,8 @@ static double last_start(const struct run *run)
     return start;
 }
 
-struct binary *binary_of_run(const struct run *run, struct code_module module, const char **reason)
+static struct binary *binary_in_place(const struct run *run, struct code_module module,
+                                      const char **reason)
 {
     struct stat status;
     if (stat(module.path, &status)) {
@@ -90,6 +93,21 @@ struct binary *binary_of_run(const struct run *run, struct code_module module, c
     else
         return binary;
     return NULL;
+}
+
+/* The original comes first, since its debugging files lie beside it. */
+struct binary *binary_of_run(const struct run *run, struct code_module module, const char **reason)
+{
+    struct binary *binary = binary_in_place(run, module, reason);
+    char *kept = format_text(KEPT_BINARY_FORMAT, run->path, text_key(module.path));
+    struct stat status;
+    if (!binary && !stat(kept, &status) && S_ISREG(status.st_mode)) {
+        binary = open_binary(kept, &status);
+        if (!binary->elf || (*module.build_id && strcmp(module.build_id, binary->build_id) != 0))
+            binary = NULL;
+    }
+    free(kept);
+    return binary;
 }
 
 struct cursor binary_section(struct binary *binary, const char *name)

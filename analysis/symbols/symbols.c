@@ -9,6 +9,8 @@
 #include "analysis/symbols/binary.h"
 #include "analysis/symbols/jit_map.h"
 #include "instrumentor/support/files.h"
+#include "runtime/format/hash.h"
+#include "runtime/format/sample_sections.h"
 #include "runtime/format/writer.h"
 
 #define NAMES_FILE "code-names"
@@ -183,16 +185,32 @@ static void encode_entries(struct writer *out, uint64_t run)
     index_free(&texts.numbers);
 }
 
-static void write_names(const char *path, const struct writer *content)
+static bool write_names(const char *path, const struct writer *content)
 {
     struct writer file = {0};
     uint32_t checksum = format_checksum(content->bytes, content->size);
     format_put_text(&file, NAMES_MAGIC);
     format_put_bytes(&file, &checksum, sizeof checksum);
     format_put_bytes(&file, content->bytes, content->size);
-    if (!file.failed)
-        replace_file(path, file.bytes, file.size);
+    bool is_written = !file.failed && replace_file(path, file.bytes, file.size);
     format_writer_free(&file);
+    return is_written;
+}
+
+/* A run that goes on will have more samples to name. */
+static void remove_kept_binaries(const struct run *run)
+{
+    FOR_EACH (process, run->processes)
+        if (process->state == STATE_RUNNING || process->state == STATE_FINALIZED)
+            return;
+    FOR_EACH (process, run->processes) {
+        struct cursor in = process_content(process, SECTION_COUNTED_MODULES);
+        for (; process->rank <= 0 && cursor_left(&in); cursor_text(&in)) {
+            char *path = format_text(KEPT_BINARY_FORMAT, run->path, text_key(cursor_text(&in)));
+            unlink(path);
+            free(path);
+        }
+    }
 }
 
 void save_code_names(const struct run *run)
@@ -203,8 +221,8 @@ void save_code_names(const struct run *run)
     struct writer content = {0};
     encode_entries(&content, key_of(run));
     char *path = format_text("%s/" NAMES_FILE, run->path);
-    if (content.size && !content.failed)
-        write_names(path, &content);
+    if (content.size && !content.failed && write_names(path, &content))
+        remove_kept_binaries(run);
     free(path);
     format_writer_free(&content);
 }

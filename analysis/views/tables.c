@@ -46,9 +46,8 @@ static void print_legend(const struct totals *totals, bool has_counters)
     FOR_EACH (total, totals->regions)
         flags |= total->flags;
     if (totals->untimed_calls)
-        printf("\n[estimated]: a hot, short routine. Its calls are exact; its time is a share of "
-               "its caller's,\n"
-               "found by sampling%s. PROF_THROTTLE=0 times every call.\n",
+        printf("\n[estimated]: a small or hot routine. Its calls are exact; its time is a share of "
+               "its\ncaller's, found by sampling%s.\n",
                has_counters ? ", and so are its counters" : "");
     else if (flags & (EXCLUSIVE_ESTIMATED | INCLUSIVE_ESTIMATED))
         puts("\n[estimated]: found by sampling.");

@@ -55,6 +55,8 @@ void print_call_path(const char *path, size_t row_limit)
 
 const char *figure_mark(uint32_t flags)
 {
+    if (flags & CALLS_ESTIMATED && !(flags & INCLUSIVE_PARTIAL))
+        return " [path estimated]";
     return flags & INCLUSIVE_PARTIAL
                ? flags & EXCLUSIVE_ESTIMATED ? " [estimated, folded]" : " [folded]"
            : flags & INCLUSIVE_ESTIMATED ? " [estimated]"

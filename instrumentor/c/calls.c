@@ -108,7 +108,7 @@ static void wrap_in_c(struct unit *unit, CXCursor call, CXCursor parent, const s
                 line_at(unit, span.start)->file, line_at(unit, span.start)->number);
     } else {
         char *frame =
-            frame_text(site, "__prof_cleanup", format_text("__prof_enter(%s)", site->arguments));
+            frame_text(site, "__prof_stop", format_text("__prof_enter(%s)", site->arguments));
         edit_wrap(&unit->edits, span.start, span.end, format_text("(__extension__({%s ", frame),
                   format_text(";}))"));
         free(frame);

@@ -6,9 +6,12 @@
 #include "instrumentor/c/device.h"
 #include "instrumentor/c/lexer.h"
 #include "instrumentor/c/manual_timers.h"
+#include "instrumentor/c/merging.h"
 #include "instrumentor/c/routines.h"
 #include "instrumentor/c/sites.h"
+#include "instrumentor/c/tail_calls.h"
 #include "instrumentor/c/triviality.h"
+#include "instrumentor/c/work.h"
 
 #define BARRING_ATTRIBUTES \
     "naked __naked__ no_instrument_function __no_instrument_function__ interrupt __interrupt__"
@@ -22,37 +25,32 @@ static void bar_resolvers(struct unit *unit)
         if (!token_is(unit, opening, "(") || unit->code[quoted.start] != '"' ||
             quoted.end < quoted.start + 3)
             continue;
-        struct routine_matches named =
-            routines_named(unit, (struct span){quoted.start + 1, quoted.end - 1});
-        FOR_EACH (routine, named)
-            (*routine)->is_barred = true;
+        bar_with_callees(unit, (struct span){quoted.start + 1, quoted.end - 1});
     }
 }
 
-static bool has_barring_attribute(const struct unit *unit, struct span head)
+/* Before version 9, gcc cannot say whether code runs while it is compiled. Its headers tell. */
+static bool can_probe_constexpr(const struct unit *unit)
 {
-    FOR_EACH_TOKEN (token, unit, head) {
-        struct span list = {token.end, token.end};
-        if (token_is(unit, token, "__attribute__ __attribute"))
-            list.end = skip_brackets(unit, token.end);
-        else if (starts_with(unit->code + token.start, "[["))
-            list.end = skip_brackets(unit, token.start);
-        if (span_has_token(unit, list, BARRING_ATTRIBUTES))
-            return true;
+    FOR_EACH (file, unit->map.files) {
+        const char *version = after(strstr(*file, "/include/c++/"), "/include/c++/");
+        if (version)
+            return !unit->is_cautious && (*version == 'v' || strtoul(version, NULL, 10) >= 9);
     }
-    return false;
+    return !unit->is_cautious;
 }
 
 static bool cannot_hold_a_probe(const struct unit *unit, const struct routine *routine)
 {
-    if (has_barring_attribute(unit, routine->head) ||
-        (!routine->is_lambda && !clang_Cursor_isNull(routine->cursor) &&
-         has_barring_attribute(unit, span_of(clang_getCanonicalCursor(routine->cursor)))))
-        return true;
-    if (unit->is_cxx && (span_has_token(unit, routine->head, "consteval") ||
-                         (unit->is_cautious && may_run_while_compiling(unit, routine))))
-        return true;
-    /* A coroutine is left and resumed with no entry or exit; a musttail call allows no exit. */
+    return has_attribute(unit, routine, BARRING_ATTRIBUTES) ||
+           (unit->is_cxx &&
+            (span_has_token(unit, routine->head, "consteval") ||
+             (may_run_while_compiling(unit, routine) && !can_probe_constexpr(unit))));
+}
+
+/* A coroutine is left and resumed with no entry or exit; a musttail call allows no exit. */
+static bool cannot_be_stopped(const struct unit *unit, const struct routine *routine)
+{
     FOR_EACH_OWN_TOKEN (token, unit, inside_of(routine))
         if (token_is(unit, token, "musttail __musttail__") ||
             (unit->is_cxx && token_is(unit, token, "co_await co_yield co_return")))
@@ -60,11 +58,34 @@ static bool cannot_hold_a_probe(const struct unit *unit, const struct routine *r
     return false;
 }
 
-/* May a selection file have asked for loops or lines in it? */
-static bool is_selected_within(const struct unit *unit, const struct routine *routine)
+/* A cleanup makes C++ end the program if a thread is cancelled where no exception was foreseen. */
+static bool cancels_at_any_moment(const struct unit *unit)
 {
-    return routine->choice.names_loops ||
-           selection_ranges(&unit->selection, file_of(unit, routine)).count;
+    if (!unit->is_cxx || !strstr(unit->code, "pthread_setcanceltype"))
+        return false;
+    FOR_EACH (routine, unit->routines)
+        if (span_has_token(unit, routine->body, "PTHREAD_CANCEL_ASYNCHRONOUS"))
+            return true;
+    return false;
+}
+
+static bool is_asked_for(const struct routine *routine)
+{
+    return routine->is_main || routine->choice.is_forced || routine->choice.names_loops ||
+           (routine->choice.loop_depth && routine->has_long_loop);
+}
+
+/* The rule, as doc/building.md states it. */
+static enum probe probe_for(const struct unit *unit, const struct routine *routine)
+{
+    if (is_asked_for(routine) || routine->is_never_inlined)
+        return PROBE_START_AND_STOP;
+    bool may_merge = may_merge_into_loop(unit, routine);
+    if ((may_merge || routine->work == WORK_NEVER) && is_trivial(unit, routine))
+        return PROBE_LISTED;
+    if (routine->work == WORK_NEVER || must_merge(unit, routine) || may_fuse_result(unit, routine))
+        return PROBE_COUNT;
+    return may_merge && routine->work == WORK_SOMETIMES ? PROBE_COUNT : PROBE_START_AND_STOP;
 }
 
 void choose_routines(struct unit *unit)
@@ -72,6 +93,11 @@ void choose_routines(struct unit *unit)
     bar_device_code(unit);
     bar_resolvers(unit);
     find_timer_effects(unit);
+    find_mentions(unit);
+    FOR_EACH (routine, unit->routines)
+        routine_work(unit, routine);
+    find_calls_in_loops(unit);
+    bool allows_cleanups = !cancels_at_any_moment(unit);
     FOR_EACH (routine, unit->routines) {
         struct routine_identity identity = {
             .name = routine->qualified_name,
@@ -84,16 +110,20 @@ void choose_routines(struct unit *unit)
         if (routine->is_barred || routine->choice.is_excluded ||
             (routine->timer_effect && !routine->is_main))
             continue;
-        bool is_spared =
-            !routine->is_main && !routine->choice.is_forced && is_trivial(unit, routine);
-        routine->is_probed = !is_spared || routine->small_when;
-        routine->spares_small =
-            is_spared && routine->small_when && !is_selected_within(unit, routine);
+        routine->allows_cleanups =
+            (allows_cleanups || routine->is_main) && !cannot_be_stopped(unit, routine);
+        routine->probe = probe_for(unit, routine);
+        if (routine->probe == PROBE_START_AND_STOP && !routine->allows_cleanups)
+            routine->probe = PROBE_COUNT;
+        if (routine->probe == PROBE_COUNT && unit->counts == COUNTS_NOWHERE)
+            routine->probe = PROBE_LISTED;
     }
+    find_tail_recursion(unit);
 }
 
 bool takes_inner_probes(const struct unit *unit, const struct routine *routine)
 {
     return !unit->is_cautious && !routine->is_barred && !routine->choice.is_excluded &&
+           (routine->allows_cleanups || routine->timer_effect) &&
            !(routine->is_constexpr && is_before_cxx14(unit));
 }

@@ -4,7 +4,7 @@
 
 #include "instrumentor/c/lexer.h"
 #include "instrumentor/c/routines.h"
-#include "instrumentor/c/triviality.h"
+#include "instrumentor/c/work.h"
 
 static enum CXCursorKind kind_of(const struct routine *routine)
 {
@@ -14,8 +14,8 @@ static enum CXCursorKind kind_of(const struct routine *routine)
 
 struct initialisers {
     struct unit *unit;
-    const struct routine *routine;
-    const struct site *site;
+    struct routine *routine;
+    const char *start, *restart;
     LIST_OF(char *) parameters;
     size_t next; /* where the next one may begin; 0 before the list has been found */
     bool is_counted;
@@ -71,7 +71,7 @@ static bool always_runs(const struct initialisers *list, struct span name, bool 
     return runs;
 }
 
-/* Even a trivial routine of the user's may throw. */
+/* Even a small routine of the user's may throw. */
 static bool does_work(const struct initialisers *list, CXCursor value, struct span brackets)
 {
     const struct unit *unit = list->unit;
@@ -79,8 +79,10 @@ static bool does_work(const struct initialisers *list, CXCursor value, struct sp
         if (routines_named(unit, token).count &&
             token_is(unit, next_token(unit, token.end), "( < {"))
             return true;
-    return routine_declared_by(unit, clang_getCursorReferenced(value)) ||
-           !is_trivial_expression(unit, list->routine, value);
+    CXCursor constructor = clang_getCursorReferenced(value);
+    return (clang_getCursorKind(constructor) == CXCursor_Constructor &&
+            !clang_isPODType(clang_getCursorType(value))) ||
+           expression_work(unit, list->routine, brackets) != WORK_NEVER;
 }
 
 /* initialiser := name ("(" ... ")" | "{" ... "}"), where `value` is what libclang made of it */
@@ -108,8 +110,7 @@ static void probe_initialiser(struct initialisers *list, CXCursor value, bool is
     bool counts = !list->is_counted && always_runs(list, name, is_member);
     list->is_counted |= counts;
     edit_wrap(&unit->edits, argument.start, argument.end,
-              format_text("((void)__prof_guard(%s(%s)), ",
-                          counts ? "__prof_enter" : "__prof_reenter", list->site->arguments),
+              format_text("((void)__prof_guard(%s), ", counts ? list->start : list->restart),
               format_text(")"));
 }
 
@@ -126,28 +127,14 @@ static enum CXChildVisitResult visit(CXCursor child, CXCursor parent, CXClientDa
     return CXChildVisit_Continue;
 }
 
-/* Just past the colon that begins the initialisers; 0 if there is none. */
-static size_t find_colon(const struct unit *unit, const struct routine *routine)
+bool probe_initialisers(struct unit *unit, struct routine *routine, const char *start,
+                        const char *restart)
 {
-    for (struct span token = next_token(unit, routine->name_offset);
-         token.start < routine->body.start; token = next_token(unit, token.end)) {
-        if (token_is(unit, token, "( ["))
-            token.end = skip_brackets(unit, token.start);
-        else if (starts_with(unit->code + token.start, "::"))
-            token.end++;
-        else if (token_is(unit, token, ":"))
-            return token.end;
-    }
-    return 0;
-}
-
-bool probe_initialisers(struct unit *unit, const struct routine *routine, const struct site *site)
-{
-    if (kind_of(routine) != CXCursor_Constructor || routine->is_constexpr ||
-        routine->spares_small || unit->is_cautious || routine->choice.kind != SITE_ROUTINE ||
-        unit_has_error_in(unit, routine->head))
+    if (kind_of(routine) != CXCursor_Constructor || routine->is_constexpr || unit->is_cautious ||
+        routine->choice.kind != SITE_ROUTINE || unit_has_error_in(unit, routine->head))
         return false;
-    struct initialisers list = {unit, routine, site, .next = find_colon(unit, routine)};
+    struct initialisers list = {unit, routine, start, restart,
+                                .next = start_of_initialisers(unit, routine)};
     if (list.next)
         clang_visitChildren(routine->cursor, visit, &list);
     FOR_EACH (name, list.parameters)
@@ -163,9 +150,9 @@ bool probe_handlers(struct unit *unit, const struct routine *routine, const stru
     for (size_t at = routine->body.end;
          at < routine->try_block.end && !routine->choice.is_dynamic;) {
         struct span brace = next_token(unit, skip_brackets(unit, next_token(unit, at).end));
-        edit_insert(&unit->edits, brace.end,
-                    frame_text(site, "__prof_cleanup_open",
-                               entry_text(unit, routine, "__prof_reenter", site)));
+        edit_insert(
+            &unit->edits, brace.end,
+            frame_text(site, "__prof_leave", entry_text(unit, routine, "__prof_reenter", site)));
         at = skip_brackets(unit, brace.start);
     }
     return true;

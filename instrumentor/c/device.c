@@ -85,6 +85,15 @@ static void read_directive(struct unit *unit, const struct source_line *line, co
         *declared_from = 0;
 }
 
+void bar_with_callees(const struct unit *unit, struct span names)
+{
+    span_list pending = {0};
+    APPEND(pending, names);
+    for (size_t i = 0; i < pending.count; i++)
+        bar_named(unit, pending.items[i], &pending);
+    free(pending.items);
+}
+
 void bar_device_code(struct unit *unit)
 {
     span_list pending = {0};

@@ -9,3 +9,6 @@
 void bar_device_code(struct unit *unit);
 
 bool is_in_device_region(const struct unit *unit, size_t offset);
+
+/* Bars the routines that are named in the span, and all that they may call. */
+void bar_with_callees(const struct unit *unit, struct span names);

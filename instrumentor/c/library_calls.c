@@ -31,7 +31,7 @@ enum {
     LARGEST_CHEAP_COPY = 64
 };
 
-static bool is_cheap_c_name(const char *name)
+bool is_cheap_c_name(const char *name)
 {
     if (starts_with(name, "__builtin_"))
         return !starts_with(name, "__builtin_mem") && !starts_with(name, "__builtin_str") &&

@@ -8,3 +8,6 @@
 bool is_cheap_name(const char *name);
 
 bool is_cheap_library_call(CXCursor call, CXCursor callee);
+
+/* The same for a function of C's. */
+bool is_cheap_c_name(const char *name);

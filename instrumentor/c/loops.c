@@ -122,8 +122,8 @@ static void probe_loop(struct unit *unit, const struct routine *routine,
 
 void probe_loops(struct unit *unit, const struct routine *routine, const statement_list *statements)
 {
-    /* A trivial routine's loops are unrolled into its caller's, unless a selection names them. */
-    if (!routine->choice.names_loops && !routine->is_probed && !routine->timer_effect)
+    /* The loops of a routine that is only counted are unrolled into its caller's. */
+    if (routine->probe != PROBE_START_AND_STOP && !routine->timer_effect)
         return;
     /* For each statement, how many more levels of loops within it are timed. */
     unsigned *levels = must(calloc(statements->count, sizeof *levels));

@@ -8,6 +8,7 @@
 
 #include "instrumentor/c/calls.h"
 #include "instrumentor/c/choice.h"
+#include "instrumentor/c/counts.h"
 #include "instrumentor/c/fallthrough.h"
 #include "instrumentor/c/layout.h"
 #include "instrumentor/c/loops.h"
@@ -27,8 +28,18 @@ static void read_argument(struct unit *unit, const char *word)
 {
     if (!strcmp(word, "--c++"))
         unit->is_cxx = true;
-    else if (!strcmp(word, "--calls-out"))
-        unit->calls_out = true;
+    else if (!strcmp(word, "--count-table"))
+        unit->counts = COUNTS_IN_TABLE;
+    else if (!strcmp(word, "--no-counts"))
+        unit->counts = COUNTS_NOWHERE;
+    else if (!strcmp(word, "--no-branches"))
+        unit->avoids_branches = true;
+    else if (!strcmp(word, "--optimised"))
+        unit->is_optimised = true;
+    else if (!strcmp(word, "--lto"))
+        unit->has_lto = true;
+    else if (!strcmp(word, "--fma"))
+        unit->has_fma = true;
     else if (!strcmp(word, "--portable"))
         unit->is_portable = true;
     else if (!strcmp(word, "--cautious"))
@@ -76,6 +87,8 @@ static bool look_into_bodies(struct unit *unit)
             probe_loops(unit, routine, &statements);
         if (takes_probes && unit->selection.call_patterns.count)
             probe_calls(unit, routine);
+        if (!has_loops)
+            steady_counts_in_loops(unit, routine);
         is_in_doubt |= needs_check && layout_is_in_doubt(unit, &statements);
         free(statements.items);
     }
@@ -97,6 +110,8 @@ int main(int argc, char **argv)
     else if (!input_name && pragmas_need_macros(&unit))
         _exit(STATUS_NEEDS_MACROS);
     unit_parse(&unit);
+    if (unit.is_cautious || unit.module.exists)
+        unit.counts = COUNTS_NOWHERE;
     find_routines(&unit);
     choose_routines(&unit);
     if (unit.options.select_file)

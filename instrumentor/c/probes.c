@@ -3,25 +3,15 @@
 #include <stdlib.h>
 
 #include "instrumentor/c/constructors.h"
+#include "instrumentor/c/counts.h"
 #include "instrumentor/c/lexer.h"
+#include "instrumentor/c/merging.h"
 #include "instrumentor/c/routines.h"
 #include "instrumentor/c/sites.h"
 #include "instrumentor/c/tail_calls.h"
 #include "prelude_text.h"
 
 #define RESUMING_CALLS "setjmp _setjmp sigsetjmp __sigsetjmp swapcontext getcontext vfork"
-
-static struct span extent_of(const struct routine *routine)
-{
-    return (struct span){routine->name_offset,
-                         routine->try_block.end ? routine->try_block.end : routine->body.end};
-}
-
-/* A count must not pass for that of all the instances. */
-static const char *name_for(const struct routine *routine, const char *instances)
-{
-    return routine->spares_small ? format_text("%s%s", routine->name, instances) : routine->name;
-}
 
 /* Wraps the calls that may return from another call path. Returns whether there are any. */
 static bool wrap_resumptions(struct unit *unit, const struct routine *routine, unsigned number)
@@ -43,6 +33,24 @@ static bool wrap_resumptions(struct unit *unit, const struct routine *routine, u
     return found;
 }
 
+/* An exception runs no exit in the C and Fortran routines that it passes through. */
+static void probe_catches(struct unit *unit, const struct routine *routine)
+{
+    struct span all = {routine->body.start + 1,
+                       routine->try_block.end ? routine->try_block.end : routine->body.end};
+    FOR_EACH_OWN_TOKEN (token, unit, all) {
+        if (!token_is(unit, token, "catch"))
+            continue;
+        struct span brace = next_token(unit, skip_brackets(unit, token.end));
+        if (token_is(unit, brace, "{"))
+            edit_insert(
+                &unit->edits, brace.end,
+                format_text("%s__prof_caught();", may_run_while_compiling(unit, routine)
+                                                      ? "if (!__builtin_is_constant_evaluated()) "
+                                                      : ""));
+    }
+}
+
 /* __label__ and the standard pragmas must come first in their block. */
 static bool needs_inner_block(const struct unit *unit, size_t after_brace)
 {
@@ -51,9 +59,18 @@ static bool needs_inner_block(const struct unit *unit, size_t after_brace)
            memmem(unit->text + after_brace, first.start - after_brace, "pragma", 6);
 }
 
+static void insert_at_start(struct unit *unit, const struct routine *routine, const char *text)
+{
+    size_t brace_length = unit->code[routine->body.start] == '{' ? 1 : 2; /* or the digraph */
+    size_t start = routine->body.start + brace_length;
+    bool nested = needs_inner_block(unit, start);
+    edit_insert(&unit->edits, start, format_text("%s%s", text, nested ? "{" : ""));
+    if (nested)
+        edit_insert(&unit->edits, routine->body.end - brace_length, format_text("}"));
+}
+
 /* In C++11 a constexpr routine is one return statement, so its probe is part of the expression. */
-static void probe_return_value(struct unit *unit, const struct routine *routine,
-                               const struct site *site)
+static void probe_return_value(struct unit *unit, const struct routine *routine, const char *probe)
 {
     FOR_EACH_OWN_TOKEN (token, unit, inside_of(routine)) {
         struct span value = next_token(unit, token.end);
@@ -64,63 +81,91 @@ static void probe_return_value(struct unit *unit, const struct routine *routine,
         if (token_is(unit, token, "return") && !token_is(unit, value, "{ ;") && !is_null)
             edit_insert(&unit->edits, token.end,
                         format_text(" (void)(__builtin_is_constant_evaluated() ? 0 : "
-                                    "((void)__prof_guard(__prof_enter(%s)), 0)),",
-                                    site->arguments));
+                                    "((void)%s, 0)),",
+                                    probe));
     }
 }
 
-static void insert_probe(struct unit *unit, const struct routine *routine, const char *compiler)
+/* Old C wants its declarations first, so there the probe is one. */
+static void insert_count(struct unit *unit, struct routine *routine)
 {
-    struct site site = make_site(unit, routine->choice.kind, name_for(routine, SITE_OF_LARGE),
-                                 extent_of(routine), compiler);
+    char *count = format_text("++%s", count_of(unit, routine));
+    char *text = !unit->is_cxx
+                     ? format_text("int __prof_counted%u __attribute__((__unused__)) = (%s, 0);",
+                                   unit->site_count++, count)
+                 : may_run_while_compiling(unit, routine)
+                     ? format_text("if (!__builtin_is_constant_evaluated()) {%s;}", count)
+                     : format_text("%s;", count);
+    if (routine->is_constexpr && is_before_cxx14(unit))
+        probe_return_value(unit, routine, count);
+    else
+        insert_at_start(unit, routine, text);
+    free(count);
+    free(text);
+}
+
+static char *start_text(struct unit *unit, struct routine *routine, const struct site *site,
+                        bool may_branch)
+{
+    if (routine->takes_over)
+        return format_text("__prof_take_over(%s%s, %s)", unit->counts == COUNTS_NOWHERE ? "0" : "&",
+                           unit->counts == COUNTS_NOWHERE ? "" : count_of(unit, routine),
+                           site->arguments);
+    if (routine->choice.is_dynamic || unit->counts == COUNTS_NOWHERE)
+        return format_text("__prof_enter%s(%s)", routine->choice.is_dynamic ? "_dynamic" : "",
+                           site->arguments);
+    const char *count = count_of(unit, routine);
+    return may_branch ? format_text("__builtin_expect(--%s < 0, 0) ? __prof_start(&%s, %s) : 0",
+                                    count, count, site->arguments)
+                      : format_text("__prof_count_and_start(&%s, %s)", count, site->arguments);
+}
+
+static void insert_start_and_stop(struct unit *unit, struct routine *routine, const char *compiler)
+{
+    struct site site = site_of_descriptor(unit, routine_descriptor(unit, routine, compiler));
+    bool may_branch = may_run_while_compiling(unit, routine) ||
+                      !(unit->avoids_branches || may_fuse_argument(unit, routine));
+    char *start = start_text(unit, routine, &site, may_branch);
     if (routine->is_constexpr && is_before_cxx14(unit)) {
-        probe_return_value(unit, routine, &site);
+        probe_return_value(unit, routine, format_text("__prof_guard(%s)", start));
         return;
     }
-    bool is_counted = probe_initialisers(unit, routine, &site);
-    const char *entry = is_counted                   ? "__prof_reenter"
-                        : routine->choice.is_dynamic ? "__prof_enter_dynamic"
-                        : routine->takes_over        ? "__prof_take_over"
-                        : unit->calls_out            ? "__prof_enter"
-                                                     : "__prof_enter_inline";
-    bool may_be_left =
-        routine->may_leave_early || routine->spares_small || may_run_while_compiling(unit, routine);
-    const char *variant = wrap_tail_calls(unit, routine, site.number) ? "_tail"
-                          : may_be_left                               ? "_open"
-                                                                      : "";
-    char *cleanup = format_text("__prof_cleanup%s%s", variant, unit->calls_out ? "" : "_inline");
-    char *frame = frame_text(&site, cleanup, entry_text(unit, routine, entry, &site));
-    char *node = wrap_resumptions(unit, routine, site.number)
-                     ? format_text("struct __prof_node *volatile __prof_node%u = __prof_current;",
+    char *restart = format_text("%s%s__prof_reenter(%s)", routine->count ?: "",
+                                routine->count ? " > 0 ? 0 : " : "", site.arguments);
+    const char *entry = probe_initialisers(unit, routine, start, restart) ? restart : start;
+    const char *cleanup = wrap_tail_calls(unit, routine, site.number) ? "__prof_leave_tail"
+                          : may_branch                                ? "__prof_leave"
+                                                                      : "__prof_stop";
+    char *frame = frame_text(&site, cleanup, entry_at_run_time(unit, routine, must(strdup(entry))));
+    char *text = wrap_resumptions(unit, routine, site.number)
+                     ? format_text("%svolatile unsigned long __prof_node%u = __prof_here();", frame,
                                    site.number)
-                     : format_text("%s", "");
-
-    if (routine->try_block.end && !probe_handlers(unit, routine, &site)) {
+                     : must(strdup(frame));
+    if (routine->try_block.end && !probe_handlers(unit, routine, &site))
         edit_wrap(&unit->edits, routine->try_block.start, routine->try_block.end,
-                  format_text("{%s%s", frame, node), format_text("}"));
-    } else {
-        size_t brace_length = unit->code[routine->body.start] == '{' ? 1 : 2; /* or the digraph */
-        size_t start = routine->body.start + brace_length;
-        bool nested = needs_inner_block(unit, start);
-        edit_insert(&unit->edits, start, format_text("%s%s%s", frame, node, nested ? "{" : ""));
-        if (nested)
-            edit_insert(&unit->edits, routine->body.end - brace_length, format_text("}"));
-    }
+                  format_text("{%s", text), format_text("}"));
+    else
+        insert_at_start(unit, routine, text);
     free(site.arguments);
-    free(cleanup);
+    free(start);
+    free(restart);
     free(frame);
-    free(node);
+    free(text);
 }
 
 void insert_probes(struct unit *unit)
 {
     bool compiler_named = false;
-    find_tail_recursion(unit);
     FOR_EACH (routine, unit->routines) {
-        if (routine->is_probed)
-            insert_probe(unit, routine,
-                         routine->is_main || !compiler_named ? unit->compiler : NULL);
-        compiler_named |= routine->is_probed;
+        if (unit->is_cxx && routine->probe != PROBE_NONE && !unit->is_cautious)
+            probe_catches(unit, routine);
+        if (routine->probe == PROBE_COUNT)
+            insert_count(unit, routine);
+        if (routine->probe != PROBE_START_AND_STOP)
+            continue;
+        insert_start_and_stop(unit, routine,
+                              routine->is_main || !compiler_named ? unit->compiler : NULL);
+        compiler_named = true;
     }
 }
 
@@ -133,29 +178,6 @@ static const struct source_line *line_after_opening(const struct unit *unit)
     if (line->is_marker && ends_with(line[1].file, "//"))
         line++;
     return line;
-}
-
-/* Assembly that lists the trivial routines, for the report. */
-static char *list_unprobed(const struct unit *unit)
-{
-    char *text;
-    size_t size, count = 0;
-    FILE *out = must(open_memstream(&text, &size));
-    FOR_EACH (routine, unit->routines) {
-        if ((routine->is_probed && !routine->spares_small) || routine->is_barred ||
-            routine->choice.is_excluded || routine->timer_effect)
-            continue;
-        if (!count++)
-            fputs("__asm__(\".pushsection " SITE_UNPROBED_SECTION ",\\\"MS\\\",%progbits,1\\n",
-                  out);
-        char *descriptor = escape_for_c(escape_for_c(describe_span(
-            unit, SITE_ROUTINE, name_for(routine, SITE_OF_SMALL), extent_of(routine), NULL)));
-        fprintf(out, ".string \\\"%s\\\"\\n", descriptor);
-        free(descriptor);
-    }
-    fputs(count ? ".popsection\");" : "", out);
-    fclose(out);
-    return text;
 }
 
 static const char *prelude_for(const struct unit *unit)
@@ -171,19 +193,23 @@ static const char *prelude_for(const struct unit *unit)
    module takes it in its global fragment, where only included text may stand. */
 void insert_prelude(struct unit *unit)
 {
-    char *unprobed = list_unprobed(unit);
+    char *counts;
+    size_t size;
+    FILE *out = must(open_memstream(&counts, &size));
+    write_counts(unit, out);
+    fclose(out);
     const struct source_line *fragment = unit->module.fragment;
     const struct source_line *position =
         fragment ? fragment : unit->map.lines.items + unit->map.lines.items->is_marker;
     char *file = escape_for_c(must(strdup(position->file)));
-    const char *prelude = unit->site_count ? prelude_for(unit) : "";
+    const char *prelude = unit->edits.count ? prelude_for(unit) : "";
     bool in_module = unit->module.exists;
-    if (*prelude || *unprobed)
+    if (*prelude || *counts)
         edit_insert(&unit->edits, (fragment ? fragment : line_after_opening(unit))->offset,
                     format_text("%s# 0 \"%s\"%s 3\n%s%s\n# %u \"%s\"%s\n",
                                 in_module && !fragment ? "module;\n" : "", file,
-                                in_module ? " 1" : "", prelude, unprobed, position->number, file,
+                                in_module ? " 1" : "", prelude, counts, position->number, file,
                                 in_module ? " 2" : ""));
-    free(unprobed);
+    free(counts);
     free(file);
 }

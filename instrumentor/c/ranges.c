@@ -53,11 +53,11 @@ static const char *wrap(struct unit *unit, const struct routine *routine, const 
         unit, site_descriptor(range_kind(range), range->name, line_at(unit, span.end - 1)->file,
                               range->first_line, range->last_line, NULL));
     char *frame =
-        frame_text(&site, "__prof_cleanup_open",
+        frame_text(&site, "__prof_leave",
                    entry_text(unit, routine,
                               range->is_dynamic ? "__prof_enter_dynamic" : "__prof_enter", &site));
     edit_wrap(&unit->edits, span.start, span.end, format_text("%c%s", is_open ? ';' : '{', frame),
-              is_open ? format_text("__prof_cleanup_open(&__prof_frame%u); __prof_frame%u = 0;",
+              is_open ? format_text("__prof_leave(&__prof_frame%u); __prof_frame%u = 0;",
                                     site.number, site.number)
                       : format_text("}"));
     free(site.arguments);

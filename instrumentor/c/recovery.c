@@ -118,35 +118,3 @@ void recover_routines(struct unit *unit)
         APPEND(unit->routines, *routine);
     free(found.items);
 }
-
-struct coverage {
-    const struct unit *unit;
-    size_t end;
-    bool has_gaps;
-};
-
-static void cover_to(struct coverage *coverage, size_t start, size_t end)
-{
-    for (struct span token = next_token(coverage->unit, coverage->end);
-         token.start < start && !coverage->has_gaps; token = next_token(coverage->unit, token.end))
-        coverage->has_gaps = token_is(coverage->unit, token, "( new delete");
-    coverage->end = end;
-}
-
-static enum CXChildVisitResult cover_statement(CXCursor statement, CXCursor block,
-                                               CXClientData data)
-{
-    (void)block;
-    struct span span = span_of(statement);
-    cover_to(data, span.start, span.end);
-    return CXChildVisit_Continue;
-}
-
-bool has_dropped_statement(const struct unit *unit, CXCursor block)
-{
-    struct span span = span_of(block);
-    struct coverage coverage = {unit, span.start + 1, false};
-    clang_visitChildren(block, cover_statement, &coverage);
-    cover_to(&coverage, span.end - 1, span.end);
-    return coverage.has_gaps;
-}

@@ -6,6 +6,3 @@
 
 /* Appends to the routines, which must be in order. */
 void recover_routines(struct unit *unit);
-
-/* libclang drops, with no message, a statement that uses what a system header failed to declare. */
-bool has_dropped_statement(const struct unit *unit, CXCursor block);

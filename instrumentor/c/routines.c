@@ -196,3 +196,41 @@ bool is_in_header(const struct unit *unit, const struct routine *routine)
 {
     return strcmp(file_of(unit, routine), line_at(unit, unit->size)->file) != 0;
 }
+
+static bool lists_attribute(const struct unit *unit, struct span head, const char *names)
+{
+    FOR_EACH_TOKEN (token, unit, head) {
+        struct span list = {token.end, token.end};
+        if (token_is(unit, token, "__attribute__ __attribute"))
+            list.end = skip_brackets(unit, token.end);
+        else if (starts_with(unit->code + token.start, "[["))
+            list.end = skip_brackets(unit, token.start);
+        if (span_has_token(unit, list, names))
+            return true;
+    }
+    return false;
+}
+
+bool has_attribute(const struct unit *unit, const struct routine *routine, const char *names)
+{
+    if (lists_attribute(unit, routine->head, names))
+        return true;
+    if (routine->is_lambda || clang_Cursor_isNull(routine->cursor))
+        return false;
+    struct span first = span_of(clang_getCanonicalCursor(routine->cursor));
+    return first.end <= routine->head.start && lists_attribute(unit, first, names);
+}
+
+size_t start_of_initialisers(const struct unit *unit, const struct routine *routine)
+{
+    for (struct span token = next_token(unit, routine->name_offset);
+         token.start < routine->body.start; token = next_token(unit, token.end)) {
+        if (token_is(unit, token, "( ["))
+            token.end = skip_brackets(unit, token.start);
+        else if (starts_with(unit->code + token.start, "::"))
+            token.end++;
+        else if (token_is(unit, token, ":"))
+            return token.end;
+    }
+    return 0;
+}

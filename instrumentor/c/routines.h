@@ -37,3 +37,9 @@ bool is_nested_routine(CXCursor cursor);
 
 const char *file_of(const struct unit *unit, const struct routine *routine);
 bool is_in_header(const struct unit *unit, const struct routine *routine);
+
+/* On its definition or its first declaration. `names` are parted by spaces. */
+bool has_attribute(const struct unit *unit, const struct routine *routine, const char *names);
+
+/* Just past the colon that begins a constructor's initialisers; 0 if there is none. */
+size_t start_of_initialisers(const struct unit *unit, const struct routine *routine);

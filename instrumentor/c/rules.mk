@@ -9,7 +9,7 @@ $(LIBEXEC)/instrument-c: $(call objects,$(wildcard instrumentor/c/*.c)) $(OBJ)/i
 	$(call say,LINK)
 	$Q$(LINK) $(CLANG_LIBS)
 
-$(GENERATED)/prelude_text.h: instrumentor/c/prelude.h runtime/probe/probe.h runtime/probe/entries.h
+$(GENERATED)/prelude_text.h: instrumentor/c/prelude.h runtime/probe/probe.h
 	$(call say,GEN)
 	$Qfor level in 0 98 14; do for portable in 0 1; do \
 	  $(CC) -E -P -I. -DPRELUDE_CXX=$$level -DPRELUDE_PORTABLE=$$portable -o $@.i $< || exit; \

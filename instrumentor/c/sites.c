@@ -17,13 +17,21 @@ char *escape_for_c(char *text)
     return escaped;
 }
 
-char *describe_span(const struct unit *unit, char kind, const char *name, struct span span,
-                    const char *compiler)
+static char *describe_span(const struct unit *unit, char kind, const char *name, struct span span,
+                           const char *compiler)
 {
     const struct source_line *first = line_at(unit, span.start),
                              *last = line_at(unit, span.end - 1);
     return site_descriptor(kind, name, first->file, first->number,
                            last->number > first->number ? last->number : first->number, compiler);
+}
+
+char *routine_descriptor(const struct unit *unit, const struct routine *routine,
+                         const char *compiler)
+{
+    struct span extent = {routine->name_offset,
+                          routine->try_block.end ? routine->try_block.end : routine->body.end};
+    return describe_span(unit, routine->choice.kind, routine->name, extent, compiler);
 }
 
 struct site site_of_descriptor(struct unit *unit, char *descriptor)
@@ -49,14 +57,19 @@ bool may_run_while_compiling(const struct unit *unit, const struct routine *rout
     return routine->is_constexpr || (routine->is_lambda && may_be_cxx17);
 }
 
+char *entry_at_run_time(const struct unit *unit, const struct routine *routine, char *entry)
+{
+    if (!may_run_while_compiling(unit, routine))
+        return entry;
+    char *text = format_text("__builtin_is_constant_evaluated() ? 0 : %s", entry);
+    free(entry);
+    return text;
+}
+
 char *entry_text(const struct unit *unit, const struct routine *routine, const char *entry,
                  const struct site *site)
 {
-    return format_text(
-        "%s%s%s%s(%s)", routine->spares_small ? routine->small_when : "",
-        routine->spares_small ? " ? 0 : " : "",
-        may_run_while_compiling(unit, routine) ? "__builtin_is_constant_evaluated() ? 0 : " : "",
-        entry, site->arguments);
+    return entry_at_run_time(unit, routine, format_text("%s(%s)", entry, site->arguments));
 }
 
 char *frame_text(const struct site *site, const char *cleanup, char *entry)

@@ -19,12 +19,15 @@ struct site make_site(struct unit *unit, char kind, const char *name, struct spa
 /* The same from a descriptor, which it takes over. */
 struct site site_of_descriptor(struct unit *unit, char *descriptor);
 
-char *describe_span(const struct unit *unit, char kind, const char *name, struct span span,
-                    const char *compiler);
+char *routine_descriptor(const struct unit *unit, const struct routine *routine,
+                         const char *compiler);
 
 /* A call of `entry` for the site, as it may be written within the routine. */
 char *entry_text(const struct unit *unit, const struct routine *routine, const char *entry,
                  const struct site *site);
+
+/* The same for any expression that gives a frame, which it takes over. */
+char *entry_at_run_time(const struct unit *unit, const struct routine *routine, char *entry);
 
 /* Declares __prof_frameN, which `cleanup` leaves. Takes over `entry`. */
 char *frame_text(const struct site *site, const char *cleanup, char *entry);

@@ -6,7 +6,7 @@
 #include "instrumentor/c/lexer.h"
 #include "instrumentor/c/routines.h"
 #include "instrumentor/c/sites.h"
-#include "instrumentor/c/triviality.h"
+#include "instrumentor/c/work.h"
 
 struct tail_call {
     struct routine *callee; /* NULL if it is in another file, or chosen at run time */
@@ -27,7 +27,7 @@ static struct vertex *vertices;
 
 struct search {
     const struct unit *unit;
-    const struct routine *routine;
+    struct routine *routine;
     struct vertex *vertex;
     bool has_objects; /* whose destructors run after any call */
 };
@@ -46,12 +46,12 @@ static enum CXChildVisitResult add_child(CXCursor child, CXCursor parent, CXClie
     return CXChildVisit_Continue;
 }
 
-static bool can_take_part(const struct unit *unit, const struct routine *routine)
+static bool can_take_part(const struct routine *routine)
 {
-    return routine->is_probed && !routine->spares_small && routine->choice.kind == SITE_ROUTINE &&
-           !may_run_while_compiling(unit, routine) && !routine->try_block.end &&
-           (clang_getCursorKind(routine->cursor) == CXCursor_FunctionDecl ||
-            clang_getCursorKind(routine->cursor) == CXCursor_CXXMethod);
+    enum CXCursorKind kind = clang_getCursorKind(routine->cursor);
+    return routine->probe != PROBE_NONE && !routine->try_block.end &&
+           (kind == CXCursor_FunctionDecl || kind == CXCursor_CXXMethod ||
+            kind == CXCursor_FunctionTemplate || kind == CXCursor_LambdaExpr);
 }
 
 /* `declared` may be a reference, which no expression is. */
@@ -74,6 +74,24 @@ static bool is_like_call_of(CXCursor call, const struct routine *routine)
     return true;
 }
 
+/* In a template only the name is known. A lambda recurses by being given itself: f(f, n - 1). */
+static struct routine *dependent_callee(const struct search *search, struct span call)
+{
+    const struct unit *unit = search->unit;
+    struct span name = next_token(unit, call.start);
+    while (name.start < call.end && !is_called_name(unit, name))
+        name = next_token(unit, name.end);
+    char *text = span_text(unit, name);
+    struct routine_matches named = routines_named(unit, name);
+    bool is_own = search->routine->is_lambda
+                      ? token_is(unit, next_token(unit, next_token(unit, name.end).end), text)
+                      : !strcmp(text, search->routine->short_name) &&
+                            (name.start == call.start || named.count == 1) &&
+                            span_has_token(unit, search->routine->body, "if ? switch");
+    free(text);
+    return is_own ? search->routine : named.count == 1 ? named.items[0] : NULL;
+}
+
 static void add_call(struct search *search, CXCursor code)
 {
     const struct unit *unit = search->unit;
@@ -83,9 +101,11 @@ static void add_call(struct search *search, CXCursor code)
                      (kind == CXCursor_CXXMethod && !clang_CXXMethod_isVirtual(declaration));
     struct tail_call call = {is_direct ? routine_declared_by(unit, declaration) : NULL,
                              span_of(code), is_like_call_of(code, search->routine)};
+    if (unit->is_cxx && clang_getCursorType(code).kind == CXType_Dependent && !is_direct)
+        call.callee = dependent_callee(search, call.span);
     bool is_library = is_direct && (unit_is_system(unit, span_of(declaration).start) ||
                                     starts_with(unit->code + call.span.start, "__builtin"));
-    if (call.callee ? can_take_part(unit, call.callee)
+    if (call.callee ? can_take_part(call.callee)
                     : call.is_like_caller && !is_library && kind != CXCursor_Constructor &&
                           kind != CXCursor_ConversionFunction)
         APPEND(search->vertex->calls, call);
@@ -100,9 +120,9 @@ static void add_last_operand(struct search *search, CXCursor left, CXCursor righ
     const char *symbol = unit->code + next_token(unit, span_of(left).end).start;
     bool accumulates = strchr("+*", *symbol);
     if (starts_with(symbol, "&&") || starts_with(symbol, "||") || *symbol == ',' ||
-        (accumulates && is_trivial_expression(unit, search->routine, left)))
+        (accumulates && expression_work(unit, search->routine, span_of(left)) == WORK_NEVER))
         add_last_calls(search, right);
-    else if (accumulates && is_trivial_expression(unit, search->routine, right))
+    else if (accumulates && expression_work(unit, search->routine, span_of(right)) == WORK_NEVER)
         add_last_calls(search, left);
 }
 
@@ -191,7 +211,7 @@ static void mark_way_out(const struct unit *unit, struct routine *routine)
     struct vertex *vertex = vertex_of(unit, routine);
     if (vertex->leads_away)
         return;
-    vertex->leads_away = routine->may_leave_early = true;
+    vertex->leads_away = true;
     FOR_EACH (caller, vertex->like_callers)
         mark_way_out(unit, *caller);
 }
@@ -212,7 +232,7 @@ void find_tail_recursion(struct unit *unit)
 {
     vertices = must(calloc(unit->routines.count + 1, sizeof *vertices));
     FOR_EACH (routine, unit->routines) {
-        if (unit->is_cautious || !can_take_part(unit, routine))
+        if (unit->is_cautious || !can_take_part(routine))
             continue;
         struct search search = {unit, routine, vertex_of(unit, routine), false};
         CXCursor body = body_of(routine->cursor);
@@ -228,8 +248,9 @@ void find_tail_recursion(struct unit *unit)
         if (!vertex->order)
             find_cycles(unit, vertex);
         FOR_EACH (call, vertex->calls)
-            if (is_on_cycle(unit, vertex, call))
-                routine->may_leave_early = call->callee->takes_over = true;
+            if (is_on_cycle(unit, vertex, call) && routine->probe == PROBE_START_AND_STOP)
+                call->callee->takes_over =
+                    call->callee->probe == PROBE_START_AND_STOP && !call->callee->choice.is_dynamic;
     }
     find_ways_out(unit);
 }
@@ -248,36 +269,44 @@ static bool recurses_in_arguments(const struct unit *unit, const struct tail_cal
     return count > 1;
 }
 
+static void leave_before(struct unit *unit, struct span call, const char *how, unsigned number)
+{
+    edit_wrap(&unit->edits, call.start, call.end,
+              format_text("(__prof_frame%u ? %s(__prof_frame%u) : (void)0, __prof_frame%u = 0, ",
+                          number, how, number, number),
+              format_text(")"));
+}
+
 /* The call stands twice, so that the compiler sees one with nothing after it. The frame is cleared
    beside that one, or gcc finds too late that an exception there needs no cleanup. */
-static bool leave_when_deep(struct unit *unit, struct span call, unsigned number)
+static void leave_when_deep(struct unit *unit, struct span call, unsigned number)
 {
-    char *copy = span_text(unit, call);
-    bool can_repeat = !strchr(copy, '{') && !strstr(copy, "R\"");
+    char *copy = span_text(unit, call), *frame = format_text("__prof_frame%u", number);
     for (char *at = copy; (at = strpbrk(at, "\r\n"));)
         *at = ' ';
-    if (can_repeat)
+    if (strchr(copy, '{') || strstr(copy, "R\""))
+        leave_before(unit, call, "__prof_exit", number);
+    else
         edit_wrap(
             &unit->edits, call.start, call.end,
-            format_text("(__prof_is_deep(&__prof_frame%u) ? ((void)(__prof_frame%u = 0), %s) : ",
-                        number, number, copy),
+            format_text("(!%s || !(%s = __prof_before_tail_call(%s)) ? ((void)(%s = 0), %s) : ",
+                        frame, frame, frame, frame, copy),
             format_text(")"));
     free(copy);
-    return can_repeat;
+    free(frame);
 }
 
 bool wrap_tail_calls(struct unit *unit, const struct routine *routine, unsigned number)
 {
     const struct vertex *vertex = vertex_of(unit, routine);
-    bool counts_depth = false;
+    size_t edits = unit->edits.count;
     FOR_EACH (call, vertex->calls) {
-        if (!is_on_cycle(unit, vertex, call))
-            counts_depth |= leads_away(unit, call) && leave_when_deep(unit, call->span, number);
-        else if (!recurses_in_arguments(unit, call))
-            edit_wrap(&unit->edits, call->span.start, call->span.end,
-                      format_text("(__prof_hand_over(__prof_frame%u), __prof_frame%u = 0, ", number,
-                                  number),
-                      format_text(")"));
+        bool recurs = is_on_cycle(unit, vertex, call);
+        if (!recurs && leads_away(unit, call))
+            leave_when_deep(unit, call->span, number);
+        else if (recurs && !recurses_in_arguments(unit, call))
+            leave_before(unit, call->span,
+                         call->callee->takes_over ? "__prof_hand_over" : "__prof_exit", number);
     }
-    return counts_depth;
+    return unit->edits.count > edits;
 }

@@ -9,8 +9,8 @@
 
 #include "instrumentor/c/unit.h"
 
-/* Sets `may_leave_early` and `takes_over`. */
+/* Sets `takes_over`, once the probes are chosen. */
 void find_tail_recursion(struct unit *unit);
 
-/* `number` is that of the routine's site. Returns whether its frame needs __prof_cleanup_tail. */
+/* `number` is that of the routine's site. Returns whether there are any. */
 bool wrap_tail_calls(struct unit *unit, const struct routine *routine, unsigned number);

@@ -1,12 +1,8 @@
-/* A routine is trivial if it is small, has no loop and calls only its like. A probe there would
-   cost more than the routine, and stop inlining and vectorisation. */
+/* A trivial routine has no probe at all; see instrumentor/work.h. A header's routine must be judged
+   alike in every file that includes it, or only some of its calls would be counted. */
 #pragma once
 
 #include "instrumentor/c/unit.h"
 
-/* If that holds only in some instances of a template, it sets `small_when`. */
-bool is_trivial(const struct unit *unit, struct routine *routine);
-
-/* The same for an expression within a routine. */
-bool is_trivial_expression(const struct unit *unit, const struct routine *routine,
-                           CXCursor expression);
+/* After every routine's work is known. */
+bool is_trivial(const struct unit *unit, const struct routine *routine);

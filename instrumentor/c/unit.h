@@ -2,9 +2,18 @@
 #pragma once
 
 #include "instrumentor/c/cursors.h"
+#include "instrumentor/count_table.h"
 #include "instrumentor/edits.h"
 #include "instrumentor/line_map.h"
 #include "instrumentor/selection.h"
+#include "instrumentor/work.h"
+
+enum probe {
+    PROBE_NONE,
+    PROBE_COUNT,
+    PROBE_START_AND_STOP,
+    PROBE_LISTED, /* none but a place in the list of unprobed routines */
+};
 
 struct routine {
     char *name;                /* as the profile shows it */
@@ -19,31 +28,33 @@ struct routine {
     bool is_main, is_lambda, is_constexpr;
     bool is_inline; /* by the keyword */
 
-    bool is_barred;   /* no probe of any kind would work in it */
+    bool is_barred; /* no probe of any kind would work in it */
+    bool allows_cleanups;
     int timer_effect; /* 1 if it leaves a manual timer running, -1 if it only stops one */
-    unsigned weight;  /* see triviality.c; 0 until it is weighed */
-    char *small_when; /* of a template that is trivial only in some instances: those, as C++ */
-    struct namesakes {
-        const char *only_in;
-        unsigned weight;
-        bool may_be_large; /* one has `small_when` */
-    } namesakes; /* kept by the first routine of each name: what triviality.c last found of them */
-    struct survey {
-        const char *only_in;
-        size_t count, looping;
-    } survey; /* likewise, for generic_calls.c */
     struct routine_choice choice;
-    bool is_probed;
-    bool spares_small;                /* its probes do nothing in the instances of `small_when` */
-    bool may_leave_early, takes_over; /* see tail_calls.h */
+    enum probe probe;
+    bool takes_over;                 /* see tail_calls.h */
+    const char *count, *spare_count; /* see counts.h */
+
+    /* See merging.h. */
+    size_t size;              /* in tokens */
+    LIST_OF(size_t) mentions; /* where others call it, if no other routine has its name */
+    bool is_never_inlined, is_in_light_loop;
+
+    /* See work.h. The first routine of each name keeps what is known of them all. */
+    enum work work, namesakes_work;
+    bool knows_work, knows_namesakes, is_being_read;
+    bool has_long_loop, is_recursive;
 };
 
 struct unit {
     struct probe_options options;
     struct selection selection;
     bool is_cxx;
-    bool calls_out;               /* probes are plain calls, with nothing inlined */
-    bool is_portable;             /* see PROF_PORTABLE in probe.h */
+    enum count_storage counts;
+    bool avoids_branches; /* since coverage would count them */
+    bool is_optimised, has_lto, has_fma;
+    bool is_portable;             /* see PRELUDE_PORTABLE in prelude.h */
     bool is_cautious;             /* the compiler has rejected the probes; use only the plainest */
     const char *standard;         /* the -std= flag, or NULL */
     const char *compiler;         /* for the record */
@@ -66,6 +77,7 @@ struct unit {
     LIST_OF(struct routine *) routines_by_name;
     LIST_OF(struct span) device_regions; /* statements that may run on an accelerator */
     edit_list edits;
+    LIST_OF(char *) count_declarations;
     unsigned site_count;
 };
 

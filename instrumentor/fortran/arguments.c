@@ -29,6 +29,8 @@ static const struct {
     {FIELD(has_backslash_escapes), "-fbackslash", "-fno-backslash"},
     {FIELD(saves_locals), "-fno-automatic -fmax-stack-var-size=0 -save -Msave -qsave",
      "-fautomatic"},
+    {FIELD(makes_tail_calls), "--optimised", ""},
+    {FIELD(has_fma), "--fma", ""},
     {FIELD(is_gnu), "--gnu", ""},
     {FIELD(is_flang), "--flang", ""},
     {FIELD(reads_modules), "--read-modules", ""},
@@ -90,14 +92,10 @@ struct arguments read_arguments(int count, char **words)
             arguments.compiler = value;
         else if ((value = after(word, "--preface=")))
             arguments.preface = value;
-        else if (!strcmp(word, "--inline-probes"))
-            arguments.inlines_probes = true;
+        else if (is_listed(word, "--count-table --no-counts"))
+            arguments.counts = after(word, "--no") ? COUNTS_NOWHERE : COUNTS_IN_TABLE;
         else if (!strcmp(word, "-fpreprocessed"))
             arguments.obeys_first_marker = true;
-        else if (is_listed(word, "-fplt -fno-plt"))
-            arguments.calls_through_got = after(word, "-fno-");
-        else if (is_listed(word, "-funderscoring -fno-underscoring"))
-            arguments.omits_underscores = after(word, "-fno-");
         else if (starts_with(word, PROBE_OPTION_PREFIX))
             probe_options_apply(&arguments.options, word);
         else

@@ -5,6 +5,7 @@
    On failure it says why, in one line on stderr. */
 #pragma once
 
+#include "instrumentor/count_table.h"
 #include "instrumentor/fortran/source.h"
 #include "instrumentor/options.h"
 
@@ -19,12 +20,10 @@ enum {
 struct arguments {
     struct dialect dialect;
     struct probe_options options;
-    const char *name;        /* --name=FILE: what the source is called */
-    const char *compiler;    /* --compiler=TEXT: for the profile's record */
-    const char *preface;     /* --preface=FILE: made if there is one; see assembly.h */
-    bool inlines_probes;     /* --inline-probes */
-    bool calls_through_got;  /* -fno-plt */
-    bool omits_underscores;  /* -fno-underscoring */
+    const char *name;     /* --name=FILE: what the source is called */
+    const char *compiler; /* --compiler=TEXT: for the profile's record */
+    const char *preface;  /* --preface=FILE: made if there is one; see assembly.h */
+    enum count_storage counts;
     bool obeys_first_marker; /* -fpreprocessed: the first line names the source */
 };
 

@@ -1,89 +1,71 @@
 #include "instrumentor/fortran/assembly.h"
 
-#include <stddef.h>
-#include <stdlib.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
 
-#include "runtime/probe/probe.h"
-#include "runtime/probe/site.h"
+#include "instrumentor/descriptor.h"
+#include "instrumentor/support/errors.h"
+#include "instrumentor/support/files.h"
+#include "instrumentor/support/memory.h"
 
-void write_unprobed(FILE *preface, const char *descriptor)
-{
-    fputs(".pushsection " SITE_UNPROBED_SECTION ",\"MS\",%progbits,1\n.byte ", preface);
-    for (const char *at = descriptor; *at; at++)
-        fprintf(preface, "%u,", (unsigned char)*at);
-    fputs("0\n.popsection\n", preface);
-}
+#define COUNT_COMMENT "/* a count */"
+#define THREAD_LOCAL_SECTION ".pushsection .tdata.__prof_counts,\"awT\",%progbits\n"
+#define TABLE_SECTION ".pushsection " COUNT_TABLE_SECTION ",\"aw\",%progbits\n"
 
-#ifdef __x86_64__
-/* A macro named `call` sees every call. The compiler has set up the arguments, and expects these
-   registers to change. */
-static const char macros[] = ".macro prof0enter_in_place target\n"
-                             "  movq __prof_current@gottpoff(%rip), %r8\n"
-                             "  movq (%rsi), %r9\n"
-                             "  movq %fs:(%r8), %r10\n"
-                             "  movq .Lprof_mask(%r10), %rax\n"
-                             "  movq .Lprof_children(%r10), %r11\n"
-                             "  andq %r9, %rax\n"
-                             "  movq (%r11,%rax,8), %rax\n"
-                             "  cmpq %r9, .Lprof_counted_key(%rax)\n"
-                             "  je .Lprof_counted\\@\n"
-                             "  callq \\target\n"
-                             "  jmp .Lprof_done\\@\n"
-                             ".Lprof_counted\\@:\n"
-                             "  incq .Lprof_calls(%rax)\n"
-                             "  movq %rax, %fs:(%r8)\n"
-                             "  movq %r10, (%rdi)\n"
-                             ".Lprof_done\\@:\n"
-                             ".endm\n"
+enum {
+    MOST_COUNTS = 65536 /* as in prof0probes */
+};
 
-                             ".macro prof0exit_in_place target\n"
-                             "  movq (%rdi), %rax\n"
-                             "  testb $1, %al\n"
-                             "  jz .Lprof_counted\\@\n"
-                             "  callq \\target\n"
-                             "  jmp .Lprof_done\\@\n"
-                             ".Lprof_counted\\@:\n"
-                             "  movq __prof_current@gottpoff(%rip), %r8\n"
-                             "  movq %rax, %fs:(%r8)\n"
-                             ".Lprof_done\\@:\n"
-                             ".endm\n"
-
-                             ".macro call target:vararg\n";
-
-static void write_case(FILE *preface, const char *probe, char *target)
-{
-    fprintf(preface, ".ifeqs \"\\target\", \"%s\"\n%s_in_place %s\n.exitm\n.endif\n", target, probe,
-            target);
-    free(target);
-}
-
-/* Each case costs the assembler time at every call, so only those that can occur are written. */
-static void write_cases(FILE *preface, const char *probe, const struct arguments *arguments)
-{
-    const char *ending = arguments->omits_underscores ? "" : "_";
-    if (arguments->calls_through_got) {
-        write_case(preface, probe, format_text("*%s%s@GOTPCREL(%%rip)", probe, ending));
-    } else {
-        write_case(preface, probe, format_text("%s%s@PLT", probe, ending));
-        write_case(preface, probe, format_text("%s%s", probe, ending));
-    }
-}
-
-void write_inline_probes(FILE *preface, const struct arguments *arguments)
-{
-    fprintf(preface,
-            ".set .Lprof_counted_key, %zu\n.set .Lprof_calls, %zu\n"
-            ".set .Lprof_mask, %zu\n.set .Lprof_children, %zu\n%s",
-            offsetof(struct __prof_node, __counted_key), offsetof(struct __prof_node, __calls),
-            offsetof(struct __prof_node, __mask), offsetof(struct __prof_node, __children), macros);
-    write_cases(preface, "prof0enter", arguments);
-    write_cases(preface, "prof0exit", arguments);
-    fputs("callq \\target\n.endm\n", preface);
-}
+/* What the C probe has as a constructor and a destructor. */
+#if defined(__x86_64__)
+#define HOOK_CODE(function) "endbr64\nlea __prof_own_table(%rip), %rdi\njmp " function "@PLT\n"
 #else
-void write_inline_probes(FILE *preface, const struct arguments *arguments)
-{
-    (void)preface;
-    (void)arguments;
-}
+#define HOOK_CODE(function) \
+    "hint 34\nadrp x0, __prof_own_table\nadd x0, x0, :lo12:__prof_own_table\nb " function "\n"
 #endif
+#define HOOK(array, function)                                                      \
+    ".pushsection .text.__prof_hooks,\"ax\",%progbits\n.balign 4\n1:\n" HOOK_CODE( \
+        function) ".popsection\n"                                                  \
+                  ".pushsection ." array ".00101,\"aw\",%" array                   \
+                  "\n.balign 8\n.quad 1b\n.popsection\n"
+
+struct preface open_preface(const char *path, enum count_storage storage)
+{
+    struct preface preface = {.storage = path ? storage : COUNTS_NOWHERE};
+    char *earlier = path ? read_file(path, NULL) : NULL;
+    for (const char *at = earlier; at && (at = strstr(at, "\n" COUNT_COMMENT)); at++)
+        preface.counts++;
+    free(earlier);
+    if (path && !(preface.out = fopen(path, "a")))
+        fail("cannot write %s: %s", path, strerror(errno));
+    return preface;
+}
+
+char *add_count(struct preface *preface, int64_t tag)
+{
+    if (preface->storage == COUNTS_NOWHERE || preface->counts == MOST_COUNTS)
+        return NULL;
+    bool in_table = preface->storage == COUNTS_IN_TABLE;
+    if (in_table && !preface->counts)
+        fputs(COUNT_TABLE_ASSEMBLY HOOK("init_array", "__prof_add_table")
+                  HOOK("fini_array", "__prof_remove_table"),
+              preface->out);
+    fputs(in_table ? TABLE_SECTION : THREAD_LOCAL_SECTION, preface->out);
+    if (!preface->counts)
+        fprintf(preface->out, ".balign 8\n%s:\n", in_table ? "__prof_table" : "__prof_counts");
+    fprintf(preface->out, COUNT_COMMENT " .quad %s%" PRId64 "\n.popsection\n",
+            in_table ? "0, " : "", tag);
+    unsigned index = preface->counts++;
+    return in_table ? format_text("prof0table(%u + prof0offsets(prof0number))", 2 * index)
+                    : format_text("prof0counts(%u)", index + 1);
+}
+
+void list_descriptor(struct preface *preface, const char *section, const char *descriptor)
+{
+    if (!preface->out)
+        return;
+    fprintf(preface->out, DESCRIPTOR_LIST_START, section);
+    write_listed_descriptor(preface->out, descriptor);
+    fputs(DESCRIPTOR_LIST_END, preface->out);
+}

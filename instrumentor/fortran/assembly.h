@@ -1,15 +1,23 @@
-/* Fortran has no inline assembly, but the GNU assembler reads several inputs as one. So what cannot
-   be said in the source goes into a preface, which it reads before gfortran's output. The object
-   works just as well without it. */
+/* Fortran cannot lay out counts as the runtime wants them, but the GNU assembler reads several
+   inputs as one. So that goes into a preface, which it reads before gfortran's output. All the
+   sources of one command add to one preface. */
 #pragma once
 
+#include <stdint.h>
 #include <stdio.h>
 
-#include "instrumentor/fortran/arguments.h"
+#include "instrumentor/count_table.h"
 
-/* Adds a trivial routine's descriptor to SITE_UNPROBED_SECTION. */
-void write_unprobed(FILE *preface, const char *descriptor);
+struct preface {
+    FILE *out; /* NULL if there can be none */
+    enum count_storage storage;
+    unsigned counts; /* so far, with those of earlier sources */
+};
 
-/* Has the assembler put the counted path of a routine's probes in place of their calls, as
-   __prof_enter_inline and __prof_cleanup_inline do in C. Writes nothing except on x86-64. */
-void write_inline_probes(FILE *preface, const struct arguments *arguments);
+/* `path` may be NULL. */
+struct preface open_preface(const char *path, enum count_storage storage);
+
+/* A new count, as a variable of the module prof0probes. NULL if there can be none. */
+char *add_count(struct preface *preface, int64_t tag);
+
+void list_descriptor(struct preface *preface, const char *section, const char *descriptor);

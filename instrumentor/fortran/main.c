@@ -18,13 +18,6 @@ static const char *name_in_first_marker(const char *text, const char *otherwise)
     return map.files.count ? map.files.items[0] : otherwise;
 }
 
-static void save(const char *path, const char *text)
-{
-    FILE *file = fopen(path, "w");
-    if (!file || fputs(text, file) < 0 || fclose(file))
-        fail("cannot write %s: %s", path, strerror(errno));
-}
-
 int main(int argc, char **argv)
 {
     static struct arguments arguments;
@@ -32,7 +25,7 @@ int main(int argc, char **argv)
     arguments = read_arguments(argc - 1, argv + 1);
     struct selection selection = selection_load(&arguments.options);
     size_t size;
-    char *text = read_file("-", &size), *preface;
+    char *text = read_file("-", &size);
     if (!text)
         fail("cannot read the source: %s", strerror(errno));
     const char *name =
@@ -42,14 +35,13 @@ int main(int argc, char **argv)
     source.lines = read_lines(text, size, name, &source.dialect);
     source.statements = scan_statements(&source.lines, &source.dialect);
     find_scopes(&source);
-    FILE *out = must(open_memstream(&preface, &size));
-    place_probes(&source, &selection, arguments.compiler, out);
-    if (arguments.inlines_probes)
-        write_inline_probes(out, &arguments);
-    fclose(out);
     /* An offloading link would ask for the preface again. */
-    if (size && arguments.preface && !has_device_code(&source))
-        save(arguments.preface, preface);
+    struct preface preface =
+        open_preface(has_device_code(&source) ? NULL : arguments.preface,
+                     allows_blocks(&source.dialect) ? arguments.counts : COUNTS_NOWHERE);
+    place_probes(&source, &selection, arguments.compiler, &preface);
+    if (preface.out)
+        output_close(preface.out, arguments.preface);
     bool is_faithful = write_source(&source, name, stdout);
     output_close(stdout, NULL);
     int notes = (is_faithful ? 0 : STATUS_HIDES_MESSAGES) |

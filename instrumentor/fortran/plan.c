@@ -1,5 +1,6 @@
-/* The code is Fortran 95, names no intrinsic, and gives every kind. Its procedures are PURE
-   subroutines: any procedure may call them, and a compiler may drop or merge only functions. */
+/* Apart from counts, the code is Fortran 95, names no intrinsic, and gives every kind. Its
+   procedures are PURE subroutines: any procedure may call them, and a compiler may drop or merge
+   only functions. */
 #include "instrumentor/fortran/plan.h"
 
 #include <inttypes.h>
@@ -9,11 +10,13 @@
 #include "runtime/probe/fortran.h"
 
 #define FRAME "prof0frame"
+#define COUNT "prof0own%%count"
 #define KEY "%" PRIu64 "_8"
 #define INTEGER_IN "integer(8), intent(in) :: "
 #define TEXT_IN "\ncharacter(len=*), intent(in) :: site"
 
 enum procedure {
+    START,
     ENTER,
     EXIT,
     OPEN,
@@ -25,6 +28,9 @@ enum procedure {
 static const struct {
     const char *name, *interface;
 } procedures[] = {
+    [START] = {"prof0start",
+               "(frame, count, key, site)\ninteger(8), intent(inout) :: frame, count\n" INTEGER_IN
+               "key" TEXT_IN},
     [ENTER] = {"prof0enter",
                "(frame, key, site)\ninteger(8), intent(out) :: frame\n" INTEGER_IN "key" TEXT_IN},
     [EXIT] = {"prof0exit", "(frame)\n" INTEGER_IN "frame"},
@@ -50,7 +56,8 @@ static char *call(struct plan *plan, enum procedure procedure, char *arguments)
     const struct dialect *dialect = &plan->source->dialect;
     bool hides = dialect->is_gnu && is_in_module(plan->routine) && allows_blocks(dialect);
     plan->procedures_used |= 1U << procedure;
-    char *lines = format_text("%scall %s(%s)\n%s", hides ? "continue\nblock\n" : "",
+    char *lines = format_text("%s%scall %s(%s)\n%s", hides ? "continue\nblock\n" : "",
+                              procedure == EXIT ? "if (" FRAME " /= 0) " : "",
                               procedures[procedure].name, arguments, hides ? "end block\n" : "");
     free(arguments);
     return lines;
@@ -86,17 +93,42 @@ static char *call_with_site(struct plan *plan, enum procedure procedure, const c
         dialect->is_flang && (procedure == ENTER || !(dialect->has_openmp || dialect->has_openacc));
     char *lines = call(plan, procedure,
                        format_text("%s" KEY ", %s%s", leading, site.key, site.constant,
-                                   avoids_copy ? "(prof0start:)" : ""));
+                                   avoids_copy ? "(prof0first:)" : ""));
     if (avoids_copy) {
-        prepend_code(&lines, "associate (prof0start => 1)\n");
+        prepend_code(&lines, "associate (prof0first => 1)\n");
         append_code(&lines, "end associate\n");
     }
     return lines;
 }
 
+/* The statements know the count as COUNT. */
+static char *with_count(struct plan *plan, const char *count, const char *statements)
+{
+    plan->has_counts = true;
+    return format_text("continue\nblock\nuse prof0probes\nintrinsic transfer\n"
+                       "type(prof0pointer) :: prof0own\n"
+                       "prof0own = transfer(prof0address(%s), prof0own)\n%send block\n",
+                       count, statements);
+}
+
+char *count_code(struct plan *plan, const char *count)
+{
+    return with_count(plan, count, format_text(COUNT " = " COUNT " + 1\n"));
+}
+
 char *enter_code(struct plan *plan, struct site site)
 {
-    return call_with_site(plan, ENTER, FRAME ", ", site);
+    const char *count = add_count(plan->preface, 0);
+    if (!count)
+        return call_with_site(plan, ENTER, FRAME ", ", site);
+    plan->procedures_used |= 1U << START;
+    /* Within the BLOCK, setting the frame would show in the module file as a side effect. */
+    return format_text(
+        FRAME " = 0\n%s",
+        with_count(plan, count,
+                   format_text(COUNT " = " COUNT " - 1\nif (" COUNT " < 0) "
+                                     "call prof0start(" FRAME ", " COUNT ", " KEY ", %s)\n",
+                               site.key, site.constant)));
 }
 
 char *exit_code(struct plan *plan)
@@ -140,9 +172,10 @@ static bool alters_modules(const struct plan *plan)
 
 void declare_probes(const struct plan *plan)
 {
+    if (plan->procedures_used || plan->has_counts)
+        plan->source->alters_modules |= plan->source->dialect.is_gnu && alters_modules(plan);
     if (!plan->procedures_used)
         return;
-    plan->source->alters_modules |= plan->source->dialect.is_gnu && alters_modules(plan);
     char *text;
     size_t size;
     FILE *out = must(open_memstream(&text, &size));
@@ -152,7 +185,7 @@ void declare_probes(const struct plan *plan)
             fprintf(out, "pure subroutine %s%s\nend subroutine\n", procedures[i].name,
                     procedures[i].interface);
     fputs("end interface\n", out);
-    if (plan->procedures_used & 1U << ENTER)
+    if (plan->procedures_used & (1U << START | 1U << ENTER))
         fputs("integer(8) :: " FRAME "\n", out);
     FOR_EACH (declaration, plan->variables)
         fputs(*declaration, out);

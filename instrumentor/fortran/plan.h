@@ -4,6 +4,7 @@
 
 #include <stdint.h>
 
+#include "instrumentor/fortran/assembly.h"
 #include "instrumentor/fortran/jumps.h"
 #include "instrumentor/selection.h"
 
@@ -20,8 +21,10 @@ struct plan {
     struct source *source;
     const struct selection *selection;
     struct scope *routine;
+    struct preface *preface;
     struct labels labels;
     LIST_OF(struct region) regions;
+    bool has_counts;
     unsigned procedures_used;  /* a bit for each runtime procedure */
     LIST_OF(char *) variables; /* their declarations */
     const char **compiler;     /* for the first site that is described; then NULL */
@@ -35,6 +38,9 @@ struct site {
 
 struct site describe_site(struct plan *plan, char kind, const char *name, const char *path,
                           unsigned line, unsigned last_line);
+
+/* For a routine that is only counted. `count` is from add_count. */
+char *count_code(struct plan *plan, const char *count);
 
 /* These keep the caller's node in a local variable, which is the cheapest way. */
 char *enter_code(struct plan *plan, struct site site);

@@ -1,21 +1,22 @@
-/* A routine's own probe: one call where its executable part begins and after each ENTRY, and one
-   before each RETURN and its end. STOP needs none, since the runtime has nothing to unwind. */
+/* A routine's own probe: a count or a start where its executable part begins and after each ENTRY,
+   and a stop before each RETURN and its end. STOP needs none, since the runtime has nothing to
+   unwind. */
 #include "instrumentor/fortran/probes.h"
 
 #include <stdlib.h>
 
 #include "instrumentor/descriptor.h"
-#include "instrumentor/fortran/assembly.h"
+#include "instrumentor/fortran/choice.h"
 #include "instrumentor/fortran/devices.h"
 #include "instrumentor/fortran/directives.h"
 #include "instrumentor/fortran/regions.h"
 #include "instrumentor/fortran/timers.h"
-#include "instrumentor/fortran/triviality.h"
+#include "instrumentor/fortran/work.h"
 
 struct probe {
     struct plan *plan;
     struct routine_choice choice;
-    bool uses_stack;
+    bool only_counts, uses_stack;
 };
 
 static struct routine_choice choose(const struct plan *plan)
@@ -53,10 +54,25 @@ static struct extent extent_from(const struct plan *plan, const struct statement
     return (struct extent){first->path, first->number, last->number};
 }
 
+static char *counting_code(struct plan *plan, const char *name, struct extent extent)
+{
+    char *descriptor =
+        site_descriptor(SITE_ROUTINE, name, extent.path, extent.line, extent.last_line, NULL);
+    const char *count = plan->routine->work == WORK_NEVER && is_trivial(plan->routine)
+                            ? NULL
+                            : add_count(plan->preface, count_tag(site_key(descriptor)));
+    list_descriptor(plan->preface, count ? SITE_COUNTED_SECTION : SITE_UNPROBED_SECTION,
+                    descriptor);
+    free(descriptor);
+    return count ? count_code(plan, count) : format_text("%s", "");
+}
+
 static char *entry_code(const struct probe *probe, const char *name, const struct statement *start,
                         uint64_t *key)
 {
     struct extent extent = extent_from(probe->plan, start);
+    if (probe->only_counts)
+        return counting_code(probe->plan, name, extent);
     struct site site = describe_site(probe->plan, probe->choice.kind, name, extent.path,
                                      extent.line, extent.last_line);
     site.is_dynamic = probe->choice.is_dynamic;
@@ -90,11 +106,11 @@ static bool reaches_end(const struct scope *routine)
     return routine->end->label || !last || last->action != last->body || !is_return(last);
 }
 
-static void probe_routine(struct plan *plan, struct routine_choice choice)
+static void probe_routine(struct plan *plan, struct routine_choice choice, bool only_counts)
 {
     struct scope *routine = plan->routine;
-    struct probe probe = {plan, choice, routine->saves_locals || choice.is_dynamic};
-    uint64_t key;
+    struct probe probe = {plan, choice, only_counts, routine->saves_locals || choice.is_dynamic};
+    uint64_t key = 0;
     append_code(&routine->body_starts->changes.ahead, "%s",
                 entry_code(&probe, routine->name, routine->heading, &key));
     for (struct statement *at = routine->heading; at != routine->body_ends; at = at->next) {
@@ -103,6 +119,8 @@ static void probe_routine(struct plan *plan, struct routine_choice choice)
             key = 0;
         }
     }
+    if (only_counts)
+        return;
     char *exit = probe.uses_stack ? close_code(plan, key) : exit_code(plan);
     FOR_EACH_STATEMENT (statement, routine)
         if (is_return(statement))
@@ -113,15 +131,6 @@ static void probe_routine(struct plan *plan, struct routine_choice choice)
     }
     if (reaches_end(routine))
         append_code(&routine->body_ends->changes.before, "%s", exit);
-}
-
-static void list_unprobed(const struct plan *plan, FILE *preface)
-{
-    struct extent extent = extent_from(plan, plan->routine->heading);
-    char *descriptor = site_descriptor(SITE_ROUTINE, plan->routine->name, extent.path, extent.line,
-                                       extent.last_line, NULL);
-    write_unprobed(preface, descriptor);
-    free(descriptor);
 }
 
 static void probe_within(struct plan *plan, unsigned loop_depth, bool *placed_ranges)
@@ -135,28 +144,26 @@ static void probe_within(struct plan *plan, unsigned loop_depth, bool *placed_ra
 }
 
 void place_probes(struct source *source, const struct selection *selection, const char *compiler,
-                  FILE *preface)
+                  struct preface *preface)
 {
     bool *placed_ranges = must(calloc(selection->file.rule_count + 1, sizeof(bool)));
     FOR_EACH (routine, source->routines)
         seal_statements(*routine);
     find_device_routines(source);
+    find_work(source);
     FOR_EACH (each, source->routines) {
         struct scope *routine = *each;
-        struct plan plan = {source, selection, routine, .compiler = &compiler};
+        struct plan plan = {source, selection, routine, preface, .compiler = &compiler};
         struct routine_choice choice = choose(&plan);
         if (choice.is_excluded || routine->forbids_calls)
             continue;
         plan.labels = find_labels(routine);
-        bool is_spared = !choice.is_forced && is_trivial(source, routine);
+        bool only_counts = !needs_start_and_stop(source, routine, choice);
         if (!source->dialect.is_cautious)
-            probe_within(&plan, !is_spared || choice.names_loops ? choice.loop_depth : 0,
-                         placed_ranges);
-        if (is_spared)
-            list_unprobed(&plan, preface);
-        else if (routine->kind == SCOPE_PROGRAM ||
-                 balances_timers(routine->body_starts, routine->body_ends))
-            probe_routine(&plan, choice);
+            probe_within(&plan, only_counts ? 0 : choice.loop_depth, placed_ranges);
+        if (routine->kind == SCOPE_PROGRAM ||
+            balances_timers(routine->body_starts, routine->body_ends))
+            probe_routine(&plan, choice, only_counts);
         declare_probes(&plan);
     }
     report_unplaced_ranges(source, selection, placed_ranges);

@@ -3,6 +3,7 @@
 
 #include "instrumentor/fortran/statement.h"
 #include "instrumentor/fortran/syntax.h"
+#include "instrumentor/work.h"
 
 enum scope_kind {
     SCOPE_FILE,
@@ -45,7 +46,11 @@ struct scope {
     bool has_early_entry, has_statement_function;
     struct statement *construct;
 
-    unsigned weight;       /* see triviality.c */
+    /* See work.h. */
+    enum work work;
+    bool knows_work, is_being_read;
+    bool has_long_loop, is_recursive, is_in_light_loop, gets_small_number;
+
     unsigned timer_effect; /* see timers.c */
 };
 

@@ -16,6 +16,7 @@ struct dialect {
     bool has_backslash_escapes;
     bool saves_locals; /* local variables are static */
     bool is_gnu, is_flang;
+    bool makes_tail_calls, has_fma;
     bool reads_modules; /* gfortran's module files are there to be read, and are up to date */
     bool is_portable;   /* it has rejected the probes, perhaps for their BLOCK constructs */
     bool is_cautious;   /* and those without any; only whole procedures get one */

@@ -135,14 +135,16 @@ void output_close(FILE *out, const char *path)
         fail("cannot write %s: %s", name, strerror(errno));
 }
 
-void replace_file(const char *path, const void *bytes, size_t size)
+bool replace_file(const char *path, const void *bytes, size_t size)
 {
     char *temporary = format_text("%s.%d", path, getpid());
     FILE *out = fopen(temporary, "we");
     bool is_written = out && fwrite(bytes, 1, size, out) == size;
-    if (out && (fclose(out) || !is_written || rename(temporary, path)))
+    is_written = out && !fclose(out) && is_written && !rename(temporary, path);
+    if (out && !is_written)
         unlink(temporary);
     free(temporary);
+    return is_written;
 }
 
 const char *temporary_directory(void)

@@ -35,7 +35,7 @@ void output_close(FILE *out, const char *path);
 
 /* Puts the bytes under the path all at once. For what can be made again: on failure the old file
    stays, and nothing is said. */
-void replace_file(const char *path, const void *bytes, size_t size);
+bool replace_file(const char *path, const void *bytes, size_t size);
 
 /* TMPDIR if it is a full path, else /tmp. */
 const char *temporary_directory(void);

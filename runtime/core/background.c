@@ -13,7 +13,9 @@
 #include <unistd.h>
 
 #include "runtime/core/lock.h"
+#include "runtime/core/process.h"
 #include "runtime/core/system.h"
+#include "runtime/core/tools.h"
 #include "runtime/core/tree.h"
 #include "runtime/format/pages.h"
 #include "runtime/format/scan.h"
@@ -25,13 +27,13 @@ enum {
     UNSHARE_WHILE_CLOSING = 2, /* CLOSE_RANGE_UNSHARE */
 };
 
-/* Defined in a program built with a sanitizer, whose hooks work only on threads that it knows. */
-extern void __sanitizer_set_report_path(const char *path) __attribute__((weak));
+/* A sanitizer's own. The plain name would lead to the runtime's. */
+extern __typeof__(pthread_create) __interceptor_pthread_create __attribute__((weak));
 
 static int run(void *body)
 {
     /* Probes in a routine that the program has replaced, such as strlen, must do nothing here. */
-    __prof_current = &profrt_no_node.head;
+    profrt_current = &profrt_no_node;
     profrt_begin_endless_work();
     prctl(PR_SET_NAME, "prof watcher");
 #ifdef SYS_close_range
@@ -67,33 +69,38 @@ static bool start_unseen(void (*body)(void))
 #endif
     size_t reach = distance(own_pointer, &errno) + distance(own_pointer, &profrt_busy);
     reach = (reach + (size_t)2 * TLS_MARGIN) & ~(size_t)(TLS_MARGIN - 1);
-    char *memory = pages_new(STACK_SIZE + 2 * reach);
-    if (!memory)
+    static char *memory;
+    pages_free(memory, STACK_SIZE + 2 * reach);
+    if (!(memory = pages_new(STACK_SIZE + 2 * reach)))
         return false;
     void **pointer = (void **)(memory + STACK_SIZE + reach);
     pointer[0] = pointer[2] = pointer; /* the x86-64 control block points to itself twice */
     int flags = CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD | CLONE_SYSVSEM |
                 CLONE_SETTLS;
-    if (clone(run, memory + STACK_SIZE, flags, (void *)body, NULL, pointer, NULL) > 0)
-        return true;
-    pages_free(memory, STACK_SIZE + 2 * reach);
-    return false;
+    return clone(run, memory + STACK_SIZE, flags, (void *)body, NULL, pointer, NULL) > 0;
 }
 #endif
+
+bool profrt_can_have_background_thread(void)
+{
+    return !profrt_is_under_valgrind() && !(profrt_process.forked && profrt_has_sanitizer());
+}
 
 bool profrt_start_background_thread(void (*body)(void))
 {
     uint64_t mask = profrt_block_signals();
     bool started;
 #if defined(__x86_64__) || defined(__aarch64__)
-    if (!__sanitizer_set_report_path) {
+    /* A sanitizer's hooks work only on threads that it knows. */
+    if (!profrt_has_sanitizer()) {
         profrt_restore_signals(UINT64_MAX);
         started = start_unseen(body);
     } else
 #endif
     {
         pthread_t thread;
-        started = !pthread_create(&thread, NULL, run_as_pthread, (void *)body);
+        started = !(__interceptor_pthread_create ?: pthread_create)(&thread, NULL, run_as_pthread,
+                                                                    (void *)body);
         if (started)
             pthread_detach(thread);
     }

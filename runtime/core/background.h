@@ -3,7 +3,10 @@
 
 #include <stdbool.h>
 
-/* Runs `body`, which never returns, with every signal blocked. It may call only what is
+/* Not under valgrind, which takes its reads for races, nor after a fork under a sanitizer. */
+bool profrt_can_have_background_thread(void);
+
+/* Runs `body`, one at a time, with every signal blocked. It may call only what is
    async-signal-safe. False if there can be no thread. */
 bool profrt_start_background_thread(void (*body)(void));
 

@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/types.h>
 #include <time.h>
 
 /* In nanoseconds. */
@@ -46,6 +47,19 @@ static inline int64_t profrt_ticks(void)
 
 /* Slower, but true even where the program has a clock_gettime of its own, with a simulated time. */
 int64_t profrt_kernel_nanoseconds(clockid_t clock);
+
+/* The kernel's kinds of CPU clock. The first two advance at its ticks. */
+enum cpu_clock {
+    CPU_USER_AND_SYSTEM,
+    CPU_USER,
+    CPU_EXACT
+};
+
+/* Of a thread of the process, or with 0 of the caller. One that has ended reads 0. */
+static inline clockid_t profrt_cpu_clock(pid_t thread, enum cpu_clock kind)
+{
+    return (clockid_t)(~(unsigned)thread << 3 | 4U | kind);
+}
 
 void profrt_clock_choose(void);
 

@@ -4,7 +4,7 @@
 #include <sys/resource.h>
 
 #include "runtime/core/clock.h"
-#include "runtime/core/estimate.h"
+#include "runtime/core/counted_modules.h"
 #include "runtime/core/event.h"
 #include "runtime/core/measure.h"
 #include "runtime/core/metadata.h"
@@ -12,7 +12,6 @@
 #include "runtime/core/part.h"
 #include "runtime/core/pause.h"
 #include "runtime/core/process.h"
-#include "runtime/core/throttle.h"
 #include "runtime/core/timeline.h"
 #include "runtime/format/scan.h"
 #include "runtime/format/small_file.h"
@@ -121,22 +120,67 @@ static void encode_metrics(struct writer *out)
     format_end_section(out, section);
 }
 
-static void encode_node(struct prof_encoding *encoding, const struct prof_figures *figures,
-                        uint32_t metric_mask)
+/* Its thread may be running, so the flags are read once. */
+static void encode_node(struct prof_encoding *encoding, const struct prof_node *node,
+                        int64_t pending, uint32_t metric_mask)
 {
     struct writer *out = encoding->out;
-    const struct prof_node *node = figures->node;
-    format_put_number(out, (uint64_t)(node->index - figures->parent) << 4 | figures->flags);
+    uint32_t flags = node->flags, distance = node->parent ? node->index - node->parent->index : 0;
+    format_put_number(out, (uint64_t)distance << 4 | flags);
     format_put_number(out, profrt_encoded_region(encoding, node->region));
-    if (figures->flags & NODE_RECURSIVE)
+    if (flags & NODE_RECURSIVE)
         format_put_number(out, profrt_encoded_region(encoding, node->caller));
-    format_put_number(out, figures->calls);
-    if (figures->flags & NODE_UNTIMED)
+    format_put_number(out, node->calls);
+    if (flags & NODE_UNTIMED)
         format_put_number(out, node->timed_calls);
-    put_ticks(encoding, figures->metrics[0].amount);
+    put_ticks(encoding, (double)(node->amounts[0] + pending));
     for (unsigned m = 1; m < profrt_metrics.count; m++)
         if (metric_mask >> m & 1)
-            put_rounded(out, figures->metrics[m].amount);
+            put_rounded(out, (double)node->amounts[m]);
+}
+
+/* What a reader needs, beside the samples, to share time out among calls that were not timed. */
+static void encode_untimed(struct prof_encoding *encoding, const struct prof_thread *thread)
+{
+    if (!thread->has_untimed_calls && !thread->counts.tallies)
+        return;
+    struct writer *out = encoding->out;
+    size_t section = format_begin_section(out, SECTION_UNTIMED);
+    format_put_number(out, thread->index);
+    FOR_EACH_NODE (node, thread) {
+        if (node->flags & NODE_UNTIMED) {
+            format_put_number(out, node->index);
+            put_ticks(encoding, (double)node->reviewed_ticks);
+        }
+    }
+    format_put_number(out, 0);
+    for (const struct prof_tally *tally = thread->counts.tallies; tally; tally = tally->next) {
+        format_put_number(out, profrt_encoded_region(encoding, tally->region));
+        format_put_number(out, (uint64_t)(tally->calls > 0 ? tally->calls : 0));
+    }
+    format_end_section(out, section);
+}
+
+static void encode_life(const struct prof_encoding *encoding, const struct prof_thread *thread)
+{
+    struct writer *out = encoding->out;
+    int64_t end = thread->end_ticks ? thread->end_ticks : encoding->now;
+    size_t section = format_begin_section(out, SECTION_LIFE);
+    format_put_number(out, thread->index);
+    put_ticks(encoding, (double)(thread->start_ticks - profrt_clock.start_ticks));
+    put_ticks(encoding, (double)(end - profrt_clock.start_ticks));
+    format_put_number(out, (uint64_t)profrt_thread_cpu_time(thread));
+    format_end_section(out, section);
+}
+
+static void encode_counted_modules(struct writer *out)
+{
+    size_t section = format_begin_section(out, SECTION_COUNTED_MODULES);
+    for (const struct counted_module *entry = profrt_counted_modules; entry; entry = entry->next) {
+        format_put_text(out, entry->module->path);
+        format_put_text(out, entry->module->build_id);
+    }
+    format_end_section(out, section);
 }
 
 static void encode_events(struct prof_encoding *encoding, const struct prof_thread *thread,
@@ -188,7 +232,7 @@ static const struct prof_node *current_node_of(const struct prof_thread *thread)
     if (thread == profrt_this_thread)
         return profrt_current_node();
     profrt_threads_hold();
-    struct __prof_node *volatile *current = thread->current;
+    struct prof_node *volatile *current = thread->current;
     const struct prof_node *node = current ? (const struct prof_node *)*current : NULL;
     profrt_threads_release();
     return node && node->thread == thread ? node : NULL;
@@ -200,11 +244,9 @@ static void encode_thread(struct prof_encoding *encoding, const struct prof_thre
     const struct prof_node *current = current_node_of(thread);
     int64_t pending = encoding->now - thread->last_ticks -
                       (profrt_paused_ticks(encoding->now) - thread->paused_ticks);
-    struct prof_estimate estimate;
-    if (!profrt_estimate(&estimate, thread, current, pending > 0 ? pending : 0)) {
-        out->failed = true;
-        return;
-    }
+    size_t count = 0;
+    FOR_EACH_NODE (node, thread)
+        count++;
     uint32_t metric_mask = thread->metric_mask | 1;
     bool counters_lag = metric_mask > 1 && current && current != thread->root &&
                         (thread != profrt_this_thread || encoding->state == STATE_SIGNALLED);
@@ -214,13 +256,15 @@ static void encode_thread(struct prof_encoding *encoding, const struct prof_thre
     format_put_number(out, thread->occupants);
     format_put_number(out, counters_lag ? THREAD_COUNTERS_PARTIAL : 0);
     format_put_number(out, metric_mask);
-    format_put_number(out, current && current->index < estimate.count ? current->index + 1 : 0);
-    format_put_number(out, estimate.count);
-    for (size_t i = 0; i < estimate.count; i++)
-        encode_node(encoding, profrt_figures(&estimate, i), metric_mask);
-    encode_events(encoding, thread, estimate.count);
+    format_put_number(out, current && current->index < count ? current->index + 1 : 0);
+    format_put_number(out, count);
+    for (const struct prof_node *node = thread->root; node && node->index < count;
+         node = node->next)
+        encode_node(encoding, node, node == current && pending > 0 ? pending : 0, metric_mask);
+    encode_events(encoding, thread, count);
     format_end_section(out, section);
-    profrt_estimate_free(&estimate);
+    encode_life(encoding, thread);
+    encode_untimed(encoding, thread);
     encode_timeline(encoding, thread, current);
 }
 
@@ -230,6 +274,9 @@ void profrt_encode_process(struct prof_encoding *encoding)
     struct prof_thread *self = profrt_this_thread;
     if (self && profrt_metrics.count > 1 && encoding->state != STATE_SIGNALLED)
         profrt_move_to(self, profrt_current_node());
+    /* A signal may have come inside malloc, for which a fork waits with the lock in hand. */
+    if (encoding->state != STATE_SIGNALLED || profrt_lock_comes_free())
+        profrt_counts_collect();
     encoding->now = profrt_ticks();
     encoding->nanoseconds_per_tick = profrt_nanoseconds_per_tick();
     encoding->own_region_count = 0;
@@ -242,7 +289,9 @@ void profrt_encode_process(struct prof_encoding *encoding)
     encode_usage(out);
     encode_metrics(out);
     FOR_EACH_THREAD (thread)
-        encode_thread(encoding, thread);
+        if (profrt_thread_is_in_profile(thread))
+            encode_thread(encoding, thread);
+    encode_counted_modules(out);
     FOR_EACH_PART (part, encode)
         part->encode(encoding);
     profrt_metadata_encode(out,

@@ -81,6 +81,16 @@ void profrt_lock(void)
         profrt_mutex_take(&tables);
 }
 
+bool profrt_lock_comes_free(void)
+{
+    for (int tries = 0; !lock_depth && tables.holder; tries++) {
+        if (tries == 1000)
+            return false;
+        profrt_sleep(100000);
+    }
+    return true;
+}
+
 void profrt_unlock(void)
 {
     if (!--lock_depth)

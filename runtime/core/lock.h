@@ -24,6 +24,9 @@ void profrt_begin_endless_work(void);
 void profrt_lock(void);
 void profrt_unlock(void);
 
+/* Waits a moment for any other thread to give it up. False if it has not. */
+bool profrt_lock_comes_free(void);
+
 /* Bracket reads of figures that other threads are still adding to. Each is one word, and a stale
    one does no harm, so ThreadSanitizer is told to look away. They nest. */
 void profrt_begin_racing(void);

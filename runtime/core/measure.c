@@ -2,7 +2,6 @@
    Everything else happens out of line, in enter_slowly and charge_slowly. */
 #include "runtime/core/measure.h"
 
-#include "runtime/core/arming.h"
 #include "runtime/core/clock.h"
 #include "runtime/core/metrics.h"
 #include "runtime/core/part.h"
@@ -11,11 +10,11 @@
 #include "runtime/core/throttle.h"
 #include "runtime/core/timeline.h"
 #include "runtime/core/tracer.h"
-#include "runtime/probe/entries.h"
 
 #define HOT_INLINE static inline __attribute__((always_inline))
 
 const struct prof_tracer *profrt_tracer;
+__thread int profrt_open_tail_calls;
 
 HOT_INLINE void charge(struct prof_thread *thread, struct prof_node *node, int64_t now)
 {
@@ -23,7 +22,7 @@ HOT_INLINE void charge(struct prof_thread *thread, struct prof_node *node, int64
     int64_t elapsed = now - thread->last_ticks;
     if (LIKELY(elapsed > 0)) {
         thread->last_ticks = now;
-        node->amounts[0].open += elapsed;
+        node->amounts[0] += elapsed;
     }
 }
 
@@ -47,7 +46,7 @@ void profrt_move_to(struct prof_thread *thread, struct prof_node *node)
 {
     struct prof_node *from = profrt_current_node();
     charge_slowly(thread, from);
-    __prof_current = &node->head;
+    profrt_current = node;
     if (profrt_tracer)
         profrt_tracer->moved(thread, from, node);
 }
@@ -72,14 +71,14 @@ static struct prof_node *first_call(struct prof_thread *thread, struct prof_node
     if (profrt_metrics.count > 1)
         profrt_counters_charge(thread, parent);
     struct prof_node *child = NULL;
-    __prof_current = &profrt_no_node.head; /* so that any probe meanwhile takes the slow path */
+    profrt_current = &profrt_no_node; /* so that any probe meanwhile takes the slow path */
     const struct prof_node *alike = profrt_map_find(&thread->nodes_by_region, key);
     struct prof_region *region = alike ? alike->region : name_site(site);
     if (region && region->excluded)
         profrt_map_add(&thread->excluded_sites, key, region);
     else if (region)
         child = profrt_tree_child(parent, key, region);
-    __prof_current = &parent->head;
+    profrt_current = parent;
     if (profrt_metrics.count > 1)
         profrt_counters_charge(thread, NULL);
     profrt_end_work();
@@ -87,11 +86,11 @@ static struct prof_node *first_call(struct prof_thread *thread, struct prof_node
 }
 
 __attribute__((noinline)) static prof_frame enter_slowly(uint64_t key, prof_site_namer *name_site,
-                                                         const void *site)
+                                                         const void *site, const void *stack)
 {
     /* The program may have a strlen or the like of its own, which the runtime has just called. */
     if (UNLIKELY(profrt_busy) && name_site != name_by_region && profrt_is_working())
-        return (prof_frame)__prof_current;
+        return (prof_frame)profrt_current;
     struct prof_thread *thread = profrt_thread();
     struct prof_node *parent = profrt_current_node();
     if (!thread)
@@ -100,57 +99,64 @@ __attribute__((noinline)) static prof_frame enter_slowly(uint64_t key, prof_site
         profrt_attend_to_process();
     /* A user-level thread has brought its caller along from another thread. */
     if (UNLIKELY(parent->thread != thread))
-        __prof_current = &(parent = profrt_tree_mirror(thread, parent))->head;
+        profrt_current = parent = profrt_tree_mirror(thread, parent);
 
     struct prof_node *child = profrt_tree_find(parent, key);
     if (child == &profrt_no_node && !(child = first_call(thread, parent, key, name_site, site)))
         return (prof_frame)parent;
-    if (LIKELY(!profrt_pauses.active))
-        child->head.__calls++;
+    child->calls += !profrt_pauses.active;
+    child->stack = (uintptr_t)stack;
     if (child->flags & NODE_UNTIMED) {
-        if (!profrt_pauses.active)
-            profrt_arm(parent, child);
-        __prof_current = &child->head;
+        profrt_current = child;
         return (prof_frame)parent;
     }
     charge_slowly(thread, parent);
-    __prof_current = &child->head;
+    profrt_current = child;
     if (profrt_tracer)
         profrt_tracer->entered(thread, child, parent);
-    if (!(child->head.__calls % CALLS_BETWEEN_REVIEWS)) {
-        profrt_throttle_review(thread, child);
-        if (child->flags & NODE_UNTIMED)
-            profrt_tree_favour(parent, child);
-    }
+    if (!(child->calls % CALLS_BETWEEN_REVIEWS))
+        profrt_review_timing(thread, child);
     return (prof_frame)parent | FRAME_TIMED;
 }
 
-HOT_INLINE prof_frame enter(uint64_t key, prof_site_namer *name_site, const void *site)
+HOT_INLINE prof_frame enter(uint64_t key, prof_site_namer *name_site, const void *site,
+                            const void *stack)
 {
-    struct prof_node *parent = profrt_current_node();
-    struct __prof_shortcut *shortcut = profrt_shortcut(parent, key);
-    if (shortcut->__tag == key >> 32) {
-        shortcut->__calls++;
-        __prof_current = &profrt_shortcut_target(parent, shortcut)->head;
-        return (prof_frame)parent;
-    }
-    struct prof_node *child = profrt_tree_find(parent, key);
-    if (child->head.__counted_key == key) {
-        /* Now and then, the slow path sees whether it can have a shortcut. */
-        if (UNLIKELY(!shortcut->__tag && !(child->head.__calls % CALLS_BETWEEN_REVIEWS)))
-            return enter_slowly(key, name_site, site);
-        child->head.__calls++;
-        __prof_current = &child->head;
-        return (prof_frame)parent;
-    }
+    struct prof_node *parent = profrt_current_node(), *child = profrt_tree_find(parent, key);
     struct prof_thread *thread = child->thread;
-    if (UNLIKELY(!thread || thread != profrt_this_thread ||
-                 !((child->head.__calls + 1) & thread->review_mask)))
-        return enter_slowly(key, name_site, site);
-    child->head.__calls++;
+    if (UNLIKELY(!thread || thread != profrt_this_thread))
+        return enter_slowly(key, name_site, site, stack);
+    child->stack = (uintptr_t)stack;
+    if (child->flags & NODE_UNTIMED) {
+        child->calls += !profrt_pauses.active;
+        profrt_current = child;
+        return (prof_frame)parent;
+    }
+    if (UNLIKELY(!((child->calls + 1) & thread->review_mask)))
+        return enter_slowly(key, name_site, site, stack);
+    child->calls++;
     charge(thread, parent, profrt_cycles());
-    __prof_current = &child->head;
+    profrt_current = child;
     return (prof_frame)parent | FRAME_TIMED;
+}
+
+__attribute__((noinline)) static prof_frame enter_and_review(__prof_count *count, uint64_t key,
+                                                             prof_site_namer *name_site,
+                                                             const void *site, const void *stack)
+{
+    prof_frame frame = enter(key, name_site, site, stack);
+    if (profrt_this_thread && !profrt_busy)
+        profrt_review_path_counting(profrt_this_thread, count, key, site);
+    return frame;
+}
+
+/* The count goes down by one at each call, so it also says when a review is due. */
+HOT_INLINE prof_frame start(__prof_count *count, uint64_t key, prof_site_namer *name_site,
+                            const void *site, const void *stack)
+{
+    return LIKELY(*count % CALLS_BETWEEN_SITE_REVIEWS)
+               ? enter(key, name_site, site, stack)
+               : enter_and_review(count, key, name_site, site, stack);
 }
 
 __attribute__((noinline)) static void exit_slowly(struct prof_node *caller)
@@ -162,7 +168,7 @@ __attribute__((noinline)) static void exit_slowly(struct prof_node *caller)
     if (UNLIKELY(caller->thread != thread))
         caller = profrt_tree_mirror(thread, caller);
     charge_slowly(thread, node);
-    __prof_current = &caller->head;
+    profrt_current = caller;
     if (profrt_tracer)
         profrt_tracer->left(thread, caller);
     if (UNLIKELY(thread->after_exit))
@@ -171,38 +177,64 @@ __attribute__((noinline)) static void exit_slowly(struct prof_node *caller)
 
 void __prof_exit(prof_frame frame)
 {
+    struct prof_node *caller = profrt_frame_caller(frame);
+    if (UNLIKELY(frame & FRAME_IN_TAIL_CALL) && profrt_open_tail_calls)
+        profrt_open_tail_calls--;
     if (!(frame & FRAME_TIMED)) {
-        __prof_current = (struct __prof_node *)frame;
+        profrt_current = caller;
         return;
     }
-    struct prof_node *caller = profrt_frame_caller(frame);
     struct prof_thread *thread = caller->thread;
     if (UNLIKELY(thread != profrt_this_thread || !thread->review_mask)) {
         exit_slowly(caller);
         return;
     }
     charge(thread, profrt_current_node(), profrt_cycles());
-    __prof_current = &caller->head;
+    profrt_current = caller;
 }
 
-static struct prof_region *name_by_descriptor(const void *descriptor)
+void __prof_stop(const prof_frame *frame)
+{
+    if (*frame)
+        __prof_exit(*frame);
+}
+
+struct prof_region *profrt_name_by_descriptor(const void *descriptor)
 {
     return profrt_region_of_descriptor(descriptor);
 }
 
+prof_frame __prof_start(__prof_count *count, unsigned long key, const char *descriptor)
+{
+    return start(count, key, profrt_name_by_descriptor, descriptor, __builtin_dwarf_cfa());
+}
+
+prof_frame __prof_count_and_start(__prof_count *count, unsigned long key, const char *descriptor)
+{
+    return LIKELY(--*count >= 0)
+               ? 0
+               : start(count, key, profrt_name_by_descriptor, descriptor, __builtin_dwarf_cfa());
+}
+
 prof_frame __prof_enter(unsigned long key, const char *descriptor)
 {
-    return enter(key, name_by_descriptor, descriptor);
+    return enter(key, profrt_name_by_descriptor, descriptor, __builtin_dwarf_cfa());
+}
+
+prof_frame profrt_start_site(__prof_count *count, uint64_t key, prof_site_namer *name_site,
+                             const void *site, const void *stack)
+{
+    return count ? start(count, key, name_site, site, stack) : enter(key, name_site, site, stack);
 }
 
 prof_frame profrt_enter_site(uint64_t key, prof_site_namer *name_site, const void *site)
 {
-    return enter(key, name_site, site);
+    return enter(key, name_site, site, NULL);
 }
 
 prof_frame profrt_enter(struct prof_region *region)
 {
-    return region ? enter(region->key, name_by_region, region) : (prof_frame)__prof_current;
+    return region ? enter(region->key, name_by_region, region, NULL) : (prof_frame)profrt_current;
 }
 
 void profrt_exit(prof_frame frame)
@@ -213,18 +245,4 @@ void profrt_exit(prof_frame frame)
         exit_slowly(profrt_frame_caller(frame));
     else
         __prof_exit(frame);
-}
-
-int __prof_resume(int result, struct __prof_node *node)
-{
-    if (result)
-        __prof_open_tails = 0;
-    if (UNLIKELY(profrt_metrics.count > 1) && result)
-        profrt_counters_abandon_read();
-    if (__prof_current != node && node != &profrt_no_node.head) {
-        struct prof_thread *thread = profrt_thread();
-        if (thread)
-            profrt_move_to(thread, profrt_tree_mirror(thread, (struct prof_node *)node));
-    }
-    return result;
 }

@@ -2,17 +2,19 @@
 #pragma once
 
 #include "runtime/core/thread.h"
+#include "runtime/probe/probe.h"
 
 /* What entry returns and exit takes; see probe/probe.h. */
 typedef unsigned long prof_frame;
 
 enum {
-    FRAME_TIMED = 1
+    FRAME_TIMED = 1,
+    FRAME_IN_TAIL_CALL = 2
 };
 
 static inline struct prof_node *profrt_frame_caller(prof_frame frame)
 {
-    return (struct prof_node *)(frame & ~(prof_frame)FRAME_TIMED);
+    return (struct prof_node *)(frame & ~(prof_frame)(FRAME_TIMED | FRAME_IN_TAIL_CALL));
 }
 
 /* Counts a call of `region`, which may be NULL, and makes it current. Only routines, loops, call
@@ -24,7 +26,16 @@ void profrt_exit(prof_frame frame);
 /* The same for a site known by a key of the caller's choosing. `name_site` is asked for its region
    only on a new path. */
 typedef struct prof_region *prof_site_namer(const void *site);
+prof_site_namer profrt_name_by_descriptor;
 prof_frame profrt_enter_site(uint64_t key, prof_site_namer *name_site, const void *site);
+
+/* A compiled probe's entry, for a binding that spells descriptors in its own way. `count` may be
+   NULL, and `stack` is the probed routine's stack pointer. */
+prof_frame profrt_start_site(__prof_count *count, uint64_t key, prof_site_namer *name_site,
+                             const void *site, const void *stack);
+
+/* The thread's tail calls that have kept their callers' frames on the stack. */
+extern __thread int profrt_open_tail_calls;
 
 /* Charges the time so far to the current node, then makes `node` current, counting no call. */
 void profrt_move_to(struct prof_thread *thread, struct prof_node *node);

@@ -107,6 +107,12 @@ void profrt_counters_start(struct prof_thread *thread)
         profrt_counters_charge(thread, NULL);
 }
 
+bool profrt_counter_event(unsigned metric, struct perf_event_attr *event)
+{
+    return source->kernel_event &&
+           source->kernel_event(metric - profrt_metrics.first_counter, event);
+}
+
 void profrt_counters_stop(struct prof_thread *thread)
 {
     void *set = thread->counter_set;
@@ -145,7 +151,7 @@ void profrt_counters_charge(struct prof_thread *thread, struct prof_node *node)
     for (unsigned m = 1; m < count; m++) {
         /* A preset that subtracts one event from another may step back. */
         if (node)
-            node->amounts[m].open += counts[m] - thread->last_counts[m];
+            node->amounts[m] += counts[m] - thread->last_counts[m];
         thread->last_counts[m] = counts[m];
     }
     errno = saved_errno;

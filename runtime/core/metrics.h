@@ -19,6 +19,8 @@ struct prof_metrics {
 
 extern struct prof_metrics profrt_metrics;
 
+struct perf_event_attr;
+
 /* What the PAPI part exports, as `profrt_counter_source`. */
 struct prof_counter_source {
     /* Adds a counter to those that `start` opens. Returns NULL, or why it cannot be counted. */
@@ -30,11 +32,16 @@ struct prof_counter_source {
     void (*stop)(void *set);
     /* In the child of a fork, where sets still count the parent. */
     void (*forked)(void *set);
+    /* Fills in the kernel's event that a counter mostly counts. False if it has none. Optional. */
+    bool (*kernel_event)(unsigned counter, struct perf_event_attr *event);
 };
 
 void profrt_metrics_choose(void);
 void profrt_counters_start(struct prof_thread *thread);
 void profrt_counters_stop(struct prof_thread *thread);
+
+/* For sampling a metric by its own overflows. Async-signal-safe. */
+bool profrt_counter_event(unsigned metric, struct perf_event_attr *event);
 
 /* Gives what the counters have counted since the last call to `node`, or with NULL to nobody. */
 void profrt_counters_charge(struct prof_thread *thread, struct prof_node *node);

@@ -40,11 +40,13 @@ static void load_part(bool wanted, const char *name, const char *purpose)
 void profrt_start_parts(void)
 {
     const struct prof_settings *settings = &profrt_settings;
-    for (struct prof_part *const *part = __start_profrt_parts; part < __stop_profrt_parts; part++)
-        start_part(*part);
+    for (int early = 1; early >= 0; early--)
+        for (struct prof_part *const *part = __start_profrt_parts; part < __stop_profrt_parts;
+             part++)
+            if ((*part)->changes_settings == early)
+                start_part(*part);
     load_part(*settings->select_file, "select", "PROF_SELECT_FILE");
     load_part(settings->trace, "trace", "tracing");
-    load_part(settings->sampling, "sampling", "sampling");
     load_part(settings->track_io, "io", "I/O tracking");
     load_part(settings->track_memory || settings->track_leaks, "memory", "memory tracking");
 }

@@ -16,6 +16,10 @@ struct prof_part {
     void (*thread_ends)(struct prof_thread *thread);
     /* In the child of a fork, which starts from zero with one thread. */
     void (*forked)(void);
+    /* On the watcher, as restricted as `encode`. Returns the nanoseconds until its next turn. */
+    int64_t (*watch)(void);
+    /* The program has set a signal stack that has room only for its own handlers. */
+    void (*avoid_signal_stacks)(void);
     /* Under the lock, for each new region. */
     bool (*excludes)(const struct prof_region *region);
     /* On the exiting thread at a normal exit, before the last record. May use any library. */
@@ -29,7 +33,8 @@ struct prof_part {
        other threads go on: no lock, no malloc, no stdio, and I/O only through system.h. */
     void (*encode)(struct prof_encoding *encoding);
 
-    unsigned slot; /* set by the core: the part's index in a thread's part_data */
+    bool changes_settings; /* so it starts before the other built-in parts */
+    unsigned slot;         /* set by the core: the part's index in a thread's part_data */
 };
 
 #define PROFRT_BUILT_IN_PART(part)                 \

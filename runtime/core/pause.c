@@ -1,6 +1,5 @@
 #include "runtime/core/pause.h"
 
-#include "runtime/core/arming.h"
 #include "runtime/core/clock.h"
 #include "runtime/core/measure.h"
 
@@ -14,15 +13,15 @@ void profrt_set_paused(bool paused)
     profrt_move_to(self, profrt_current_node());
     profrt_lock();
     if (paused != profrt_pauses.active) {
+        profrt_counts_collect();
         int64_t now = profrt_ticks();
         profrt_pauses.total = profrt_paused_ticks(now);
         profrt_pauses.since = now;
         profrt_pauses.active = paused;
         profrt_pauses.ever = true;
-        /* Only the slow path knows of pauses, so every probe must take it. */
+        /* Only the slow path knows of pauses, so every timed call must take it. */
         FOR_EACH_THREAD (thread)
             thread->review_mask = 0;
-        profrt_disarm_all();
     }
     profrt_unlock();
 }

@@ -16,7 +16,6 @@
 #include "runtime/core/storage.h"
 #include "runtime/core/system.h"
 #include "runtime/core/text.h"
-#include "runtime/core/throttle.h"
 #include "runtime/core/watcher.h"
 
 struct prof_process profrt_process = {.rank = -1};
@@ -62,8 +61,7 @@ void profrt_attend_to_process(void)
 {
     profrt_begin_work();
     if (atomic_exchange(&profrt_process.needs_attention, false)) {
-        if (profrt_settings.snapshot > 0)
-            profrt_watcher_start();
+        profrt_watcher_start();
         profrt_throttle_start_thread(profrt_this_thread);
     }
     profrt_end_work();
@@ -85,11 +83,11 @@ static void start_once(void)
     profrt_choose_run();
     profrt_reserve_memory();
     profrt_metrics_choose();
+    profrt_find_thread_local_counts();
     profrt_start_parts();
     at_quick_exit(on_quick_exit);
     pthread_atfork(profrt_lock, profrt_unlock, start_child);
-    if (profrt_settings.snapshot > 0)
-        profrt_watcher_start();
+    profrt_watcher_start();
 }
 
 bool profrt_start(void)

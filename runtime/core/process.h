@@ -12,7 +12,7 @@ struct prof_process {
     bool forked;
     /* From the launcher's variables until the MPI part knows better; -1 and 0 outside a job. */
     int rank, ranks;
-    atomic_bool needs_attention;
+    atomic_bool needs_attention, has_samples;
 };
 
 extern struct prof_process profrt_process;

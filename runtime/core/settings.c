@@ -142,6 +142,7 @@ void profrt_settings_read(void)
         /* Counts cannot be shared out by time, and samples would land in translated code. */
         profrt_settings.metrics = COUNTED_METRICS;
         profrt_settings.throttle = profrt_settings.sampling = false;
+        profrt_settings.sampling_rate = 0;
     }
     for (char **entry = environ; entry && *entry; entry++)
         if (scan_has_prefix(*entry, PREFIX) && !scan_has_prefix(*entry, INTERNAL_SETTING_PREFIX))

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "runtime/core/clock.h"
+#include "runtime/core/kept_binaries.h"
 #include "runtime/core/mutex.h"
 #include "runtime/core/process.h"
 #include "runtime/core/reserve.h"
@@ -175,6 +176,10 @@ static void save(void *data)
                        (final_record_saved || (!job_saver && is_too_soon_for_own_file()));
     if (!is_unwanted && (kept_file.is_wanted || !job_saver || !job_saver(state, ending->detail)))
         save_own_file(state, ending->detail);
+    /* One rank does it for the job, and not while it may yet move to the job's run. */
+    if (profrt_process.has_samples && profrt_process.rank <= 0 &&
+        (state != STATE_RUNNING || !profrt_process.ranks || job_saver))
+        profrt_keep_binaries();
     profrt_end_racing();
     final_record_saved |= state == STATE_FINISHED || state == STATE_ABORTED;
     profrt_mutex_release(&saving);

@@ -33,6 +33,9 @@ void profrt_sleep(long nanoseconds);
 void profrt_wait_while(atomic_uint *word, unsigned value, int64_t nanoseconds);
 void profrt_wake(atomic_uint *word, int most_sleepers);
 
+/* The first of the two that the C library keeps for itself; see sampling/interrupts.h. */
+#define SAMPLE_SIGNAL 32
+
 #define SIGNAL_BIT(signal) ((uint64_t)1 << ((signal)-1))
 
 /* Blocks all but the signals of a faulting instruction, and returns the mask to restore. */

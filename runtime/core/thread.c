@@ -12,24 +12,25 @@
 #include "runtime/core/part.h"
 #include "runtime/core/pause.h"
 #include "runtime/core/process.h"
+#include "runtime/core/settings.h"
 #include "runtime/core/system.h"
-#include "runtime/core/throttle.h"
 
-/* Past this many records, a new thread takes over that of one that has ended. */
 enum {
-    SEPARATE_THREADS = 512
+    /* Past this many records, a new thread takes over that of one that has ended. */
+    SEPARATE_THREADS = 512,
+    /* Of the C library's four rounds of destructors. The sanitizers take the last. */
+    ROUNDS_TO_OUTLAST = 2,
 };
 
 struct prof_thread *_Atomic profrt_threads;
 __thread struct prof_thread *profrt_this_thread;
-__thread struct __prof_node *volatile __prof_current = &profrt_no_node.head;
 
 static struct prof_thread *newest, *idle;
 static pthread_key_t end_key;
 static atomic_uint holders, ending_threads;
 
 static __thread bool attaching;
-static __thread unsigned end_rounds;
+static __thread unsigned end_rounds, rounds_to_outlast;
 static __thread struct prof_thread *former_record;
 
 void profrt_threads_hold(void)
@@ -55,14 +56,23 @@ static void await_holders(void)
 static void end_thread(void *record)
 {
     struct prof_thread *thread = record;
+    if (rounds_to_outlast) {
+        rounds_to_outlast--;
+        pthread_setspecific(end_key, thread);
+        return;
+    }
     profrt_begin_work();
     profrt_move_to(thread, thread->root);
+    profrt_counts_stop(thread);
+    thread->end_ticks = thread->last_ticks;
+    thread->cpu_time = profrt_thread_cpu_time(thread);
+    thread->cpu_time_at_start = -1;
     FOR_EACH_PART (part, thread_ends)
         part->thread_ends(thread);
     profrt_counters_stop(thread);
     thread->current = NULL;
     await_holders();
-    __prof_current = &profrt_no_node.head;
+    profrt_current = &profrt_no_node;
     profrt_this_thread = NULL;
     former_record = thread;
     end_rounds++;
@@ -80,6 +90,7 @@ static struct prof_thread *new_record(pid_t id)
         profrt_named_region(KIND_ROOT, id == profrt_getpid() ? "(program)" : "(thread)");
     if (!thread || !name || !(thread->root = profrt_tree_new_root(thread, name)))
         return NULL;
+    thread->start_ticks = profrt_ticks();
     if (newest) {
         thread->index = newest->index + 1;
         newest->next = thread;
@@ -106,7 +117,7 @@ static struct prof_thread *take_record(pid_t id)
     if (thread && !returning) {
         thread->id = id;
         thread->occupants++;
-        thread->root->head.__calls++;
+        thread->root->calls++;
     }
     return thread;
 }
@@ -114,6 +125,10 @@ static struct prof_thread *take_record(pid_t id)
 static void start_measuring(struct prof_thread *thread)
 {
     profrt_throttle_start_thread(thread);
+    profrt_counts_start(thread, end_rounds || thread->current);
+    thread->end_ticks = 0;
+    thread->cpu_time_at_start = profrt_kernel_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
+    thread->is_wanted |= !rounds_to_outlast || profrt_settings.sampling;
     profrt_counters_start(thread);
     thread->last_ticks = profrt_ticks();
     thread->paused_ticks = profrt_paused_ticks(thread->last_ticks);
@@ -132,11 +147,11 @@ struct prof_thread *profrt_thread_attach(void)
         if (thread) {
             pthread_setspecific(end_key, thread);
             start_measuring(thread);
-            __prof_current = &thread->root->head;
+            profrt_current = thread->root;
             profrt_this_thread = thread;
             /* The C library may not call end_thread again, so only a first visit is published. */
             if (!end_rounds)
-                thread->current = &__prof_current;
+                thread->current = &profrt_current;
             FOR_EACH_PART (part, thread_starts)
                 part->thread_starts(thread);
         }
@@ -144,6 +159,25 @@ struct prof_thread *profrt_thread_attach(void)
     attaching = false;
     profrt_end_work();
     return profrt_this_thread;
+}
+
+void profrt_thread_begin(void)
+{
+    rounds_to_outlast = ROUNDS_TO_OUTLAST;
+    profrt_thread();
+}
+
+bool profrt_thread_is_in_profile(const struct prof_thread *thread)
+{
+    return thread->is_wanted || thread->root->next || thread->events || thread->counts.tallies;
+}
+
+int64_t profrt_thread_cpu_time(const struct prof_thread *thread)
+{
+    int64_t start = thread->cpu_time_at_start;
+    int64_t now =
+        start < 0 ? 0 : profrt_kernel_nanoseconds(profrt_cpu_clock(thread->id, CPU_EXACT));
+    return thread->cpu_time + (start >= 0 && now > start ? now - start : 0);
 }
 
 void profrt_threads_forked(void)
@@ -159,15 +193,18 @@ void profrt_threads_forked(void)
     thread->occupants = 1;
     thread->id = profrt_getpid();
     thread->timeline = NULL;
-    thread->watched = false;
+    thread->has_untimed_calls = false;
+    thread->is_wanted = true;
+    thread->start_ticks = profrt_ticks();
+    thread->cpu_time = 0;
     FOR_EACH_NODE (node, thread) {
-        node->head.__counted_key = node->head.__calls = node->timed_calls = 0;
-        memset(node->head.__shortcuts, 0, sizeof node->head.__shortcuts);
-        node->seen = 0;
-        node->flags &= ~(unsigned)NODE_UNTIMED & 0xFF;
+        node->calls = node->timed_calls = 0;
+        node->reviewed_ticks = 0;
+        node->flags &= ~(unsigned)NODE_UNTIMED;
         memset(node->amounts, 0, profrt_metrics.count * sizeof *node->amounts);
     }
-    thread->root->head.__calls = 1;
+    profrt_counts_forked(thread);
+    thread->root->calls = 1;
     profrt_events_clear(thread);
     attaching = true;
     start_measuring(thread);

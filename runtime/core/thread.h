@@ -5,8 +5,10 @@
 #include <sys/types.h>
 
 #include "runtime/core/arena.h"
+#include "runtime/core/call_counts.h"
 #include "runtime/core/lock.h"
 #include "runtime/core/map.h"
+#include "runtime/core/throttle.h"
 #include "runtime/core/tree.h"
 #include "runtime/probe/site.h"
 
@@ -30,10 +32,13 @@ struct prof_thread {
     struct prof_timeline *_Atomic timeline;
 
     /* Where the watcher and snapshots find the current node; NULL once the thread has ended. */
-    struct __prof_node *volatile *_Atomic current;
-    atomic_bool watched; /* it has untimed nodes */
-    int64_t timing_credit, credit_ticks;
-    int64_t paused_ticks; /* the process's paused time, as of last_ticks */
+    struct prof_node *volatile *_Atomic current;
+    struct prof_budget budget;
+    struct prof_counts counts;
+    atomic_bool has_untimed_calls;
+    int64_t start_ticks, end_ticks;
+    int64_t cpu_time, cpu_time_at_start; /* nanoseconds: of earlier occupants, and of this one */
+    int64_t paused_ticks;                /* the process's paused time, as of last_ticks */
 
     uint32_t metric_mask; /* the metrics that work on this thread */
     int64_t last_counts[MAX_METRICS];
@@ -44,6 +49,7 @@ struct prof_thread {
     uint32_t index;
     uint32_t occupants; /* threads that have used this record, one after another */
     pid_t id;
+    bool is_wanted;             /* it is in the profile even if it records nothing */
     void *part_data[MAX_PARTS]; /* by a part's slot; kept for the next occupant */
 };
 
@@ -61,6 +67,14 @@ static inline struct prof_thread *profrt_thread(void)
 {
     return LIKELY(profrt_this_thread) ? profrt_this_thread : profrt_thread_attach();
 }
+
+/* For a thread that the program has just made. It may yet count calls, which needs a record. */
+void profrt_thread_begin(void);
+
+bool profrt_thread_is_in_profile(const struct prof_thread *thread);
+
+/* In nanoseconds, of all the record's occupants. Async-signal-safe. */
+int64_t profrt_thread_cpu_time(const struct prof_thread *thread);
 
 /* Bracket reads of other threads' `current`, whose storage ends with its thread. */
 void profrt_threads_hold(void);

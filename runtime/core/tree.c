@@ -7,8 +7,9 @@
 #include "runtime/core/settings.h"
 #include "runtime/core/thread.h"
 
-static struct __prof_node *no_children[1] = {&profrt_no_node.head};
-struct prof_node profrt_no_node = {.head.__children = no_children};
+static struct prof_node *no_children[1] = {&profrt_no_node};
+struct prof_node profrt_no_node = {.children = no_children};
+__thread struct prof_node *volatile profrt_current = &profrt_no_node;
 
 static atomic_size_t tree_bytes;
 
@@ -40,12 +41,12 @@ static struct prof_node *new_node(struct prof_thread *thread, struct prof_node *
         allocate(thread, sizeof *node + profrt_metrics.count * sizeof *node->amounts);
     if (!node)
         return NULL;
-    node->head.__children = no_children;
+    node->children = no_children;
     node->key = key;
     node->region = region;
     node->parent = parent;
     node->thread = thread;
-    node->flags = flags & 0xFF;
+    node->flags = flags;
     node->caller = caller;
     if (parent && !(flags & NODE_FOLDED)) { /* whose ancestors change */
         node->depth = parent->depth + 1;
@@ -63,72 +64,37 @@ struct prof_node *profrt_tree_new_root(struct prof_thread *thread, struct prof_r
     return new_node(thread, NULL, region->key, region, 0, NULL);
 }
 
-static void place(struct __prof_node **table, unsigned long mask, struct prof_node *child)
+static void place(struct prof_node **table, size_t mask, struct prof_node *child)
 {
-    unsigned long at = child->key & mask;
-    while (table[at] != &profrt_no_node.head)
+    size_t at = child->key & mask;
+    while (table[at] != &profrt_no_node)
         at = (at + 1) & mask;
-    table[at] = &child->head;
+    table[at] = child;
 }
 
-/* Untimed children go in first, so that they get the slots where their keys lead. */
 static bool rebuild_table(struct prof_node *parent, size_t size)
 {
-    struct __prof_node **table = allocate(parent->thread, size * sizeof(void *));
+    struct prof_node **table = allocate(parent->thread, size * sizeof(void *));
     if (!table)
         return false;
     for (size_t i = 0; i < size; i++)
-        table[i] = &profrt_no_node.head;
-    for (int is_timed = 0; is_timed < 2; is_timed++) {
-        for (size_t i = 0; i <= parent->head.__mask; i++) {
-            struct prof_node *child = (struct prof_node *)parent->head.__children[i];
-            if (child != &profrt_no_node && ((child->flags & NODE_UNTIMED) == 0) == is_timed)
-                place(table, size - 1, child);
-        }
-    }
-    parent->head.__children = table;
-    parent->head.__mask = size - 1;
+        table[i] = &profrt_no_node;
+    for (size_t i = 0; i <= parent->child_mask; i++)
+        if (parent->children[i] != &profrt_no_node)
+            place(table, size - 1, parent->children[i]);
+    parent->children = table;
+    parent->child_mask = size - 1;
     return true;
 }
 
 static bool link_child(struct prof_node *parent, struct prof_node *child)
 {
-    size_t size = parent->head.__mask + 1;
+    size_t size = parent->child_mask + 1;
     if (2 * (parent->child_count + (size_t)1) > size && !rebuild_table(parent, 4 * size))
         return false;
-    place(parent->head.__children, parent->head.__mask, child);
+    place(parent->children, parent->child_mask, child);
     parent->child_count++;
     return true;
-}
-
-static bool has_untimed_rival(const struct prof_node *parent, const struct prof_node *child,
-                              size_t size)
-{
-    for (size_t i = 0; i <= parent->head.__mask; i++) {
-        const struct prof_node *other = (const struct prof_node *)parent->head.__children[i];
-        if ((other->flags & NODE_UNTIMED) && other != child &&
-            !((other->key ^ child->key) & (size - 1)))
-            return true;
-    }
-    return false;
-}
-
-void profrt_tree_favour(struct prof_node *parent, const struct prof_node *child)
-{
-    enum {
-        LARGEST_TABLE = 256
-    };
-    size_t size = parent->head.__mask + 1;
-    if (parent->head.__children[child->key & (size - 1)] == &child->head || tree_is_full())
-        return;
-    while (size <= LARGEST_TABLE && has_untimed_rival(parent, child, size))
-        size *= 2;
-    if (size <= LARGEST_TABLE) {
-        profrt_begin_work();
-        if (size > parent->head.__mask) /* unless a signal handler has enlarged it */
-            rebuild_table(parent, size);
-        profrt_end_work();
-    }
 }
 
 /* Either the path or the list of the region's nodes may be long, so the shorter one decides. */

@@ -1,121 +1,129 @@
 #include "runtime/core/watcher.h"
 
+#include <signal.h>
+#include <sys/wait.h>
+
 #include "runtime/core/background.h"
 #include "runtime/core/clock.h"
-#include "runtime/core/pause.h"
+#include "runtime/core/part.h"
+#include "runtime/core/process.h"
 #include "runtime/core/settings.h"
 #include "runtime/core/storage.h"
 #include "runtime/core/system.h"
 #include "runtime/core/text.h"
-#include "runtime/core/thread.h"
+#include "runtime/format/scan.h"
+#include "runtime/format/small_file.h"
 
-#define LONGEST_PAUSE (8 * MILLISECOND)
+#define CHECK_INTERVAL (250 * MILLISECOND)
 
 enum {
     ABSENT,
     RUNNING,
+    STOPPING,
     IMPOSSIBLE
 };
 
-static atomic_int state;
-static atomic_uint looking;
-static _Atomic int64_t last_look;
-
-/* The share of recent looks that found a thread in an untimed routine, in parts of ALL_LOOKS. */
+/* Fields of /proc/self/stat, counted from the state. */
 enum {
-    ALL_LOOKS = 4096,
-    RECENT_LOOKS = 16
+    FIELD_THREADS = 17,
+    FIELD_EXIT_STATUS = 49
 };
-static int64_t untimed_share;
 
-/* Each look stands for the time since the last, so a late one does not skew the shares. */
-static void look(void)
+static atomic_uint state;
+static atomic_int own_id;
+
+static uint64_t field_of(const char *fields, int number)
 {
-    int64_t now = profrt_ticks();
-    int64_t weight = now - atomic_exchange(&last_look, now);
-    if (profrt_pauses.active)
+    while (number-- && (fields = strchr(fields + 1, ' ')))
+        ;
+    return fields ? scan_field(&fields, 10) : 0;
+}
+
+/* A program's last thread may end by the bare system call, or be killed by its seccomp filter. The
+   process must then end as it would have. */
+static void end_if_alone(void)
+{
+    char text[1024];
+    read_small_file("/proc/self/stat", text, sizeof text);
+    const char *fields = strrchr(text, ')');
+    if (!fields || fields[2] != 'Z' || field_of(fields + 1, FIELD_THREADS) > 2)
         return;
-    bool finds_untimed = false;
-    profrt_threads_hold();
-    profrt_begin_racing();
-    FOR_EACH_THREAD (thread) {
-        struct __prof_node *volatile *current = thread->current;
-        if (!current || !thread->watched)
-            continue;
-        struct prof_node *node = (struct prof_node *)*current;
-        node->seen += weight;
-        finds_untimed |= node->head.__counted_key != 0;
+    int status = (int)field_of(fields + 1, FIELD_EXIT_STATUS);
+    if (WIFSIGNALED(status)) {
+        profrt_save(STATE_SIGNALLED, WTERMSIG(status));
+        syscall(SYS_rt_sigaction, WTERMSIG(status), (const long[4]){0}, NULL, sizeof(uint64_t));
+        profrt_restore_signals(~SIGNAL_BIT(WTERMSIG(status)));
+        syscall(SYS_tgkill, profrt_getpid(), own_id, WTERMSIG(status));
     }
-    profrt_end_racing();
-    profrt_threads_release();
-    untimed_share += ((finds_untimed ? ALL_LOOKS : 0) - untimed_share) / RECENT_LOOKS;
+    profrt_finish(WEXITSTATUS(status));
+    syscall(SYS_exit_group, WEXITSTATUS(status));
 }
 
-static int64_t clamp(int64_t value, int64_t least, int64_t most)
+static int64_t earlier(int64_t a, int64_t b)
 {
-    return value < least ? least : value > most ? most : value;
+    return a < b ? a : b;
 }
 
-/* Waking each millisecond costs about 1% of a core. For the same error, fewer looks do once the run
-   is long, and while untimed routines hold little of its time. The pause varies, so that the looks
-   do not fall in step with a loop. */
-static int64_t pause_between_looks(uint64_t looks)
+static int64_t now(void)
 {
-    static int64_t watched;
-    if (!looks) {
-        watched = 0;
-        untimed_share = ALL_LOOKS;
-    }
-    int64_t for_share = MILLISECOND * ALL_LOOKS / (4 * untimed_share + 1);
-    int64_t mean = clamp(for_share, watched / 500, watched / 20);
-    mean = clamp(mean, MILLISECOND, LONGEST_PAUSE);
-    watched += mean;
-    return mean / 2 + (int64_t)(site_finish_key(looks) % (uint64_t)mean);
+    return profrt_kernel_nanoseconds(CLOCK_MONOTONIC);
 }
 
 static void watch(void)
 {
-    int64_t next_snapshot = profrt_next_snapshot(profrt_clock.start_monotonic);
-    for (uint64_t looks = 0;;) {
-        unsigned was_looking = looking;
-        int64_t wait = was_looking ? pause_between_looks(looks++)
-                                   : next_snapshot - profrt_kernel_nanoseconds(CLOCK_MONOTONIC);
-        if (wait > 0)
-            profrt_wait_while(&looking, was_looking, wait);
-        if (was_looking)
-            look();
-        if (profrt_kernel_nanoseconds(CLOCK_MONOTONIC) >= next_snapshot) {
+    own_id = profrt_gettid();
+    int64_t next_snapshot = profrt_next_snapshot(now()), next_check = now() + CHECK_INTERVAL;
+    while (state == RUNNING) {
+        int64_t pause = earlier(next_snapshot, next_check) - now();
+        FOR_EACH_PART (part, watch)
+            pause = earlier(pause, part->watch());
+        if (pause > 0)
+            profrt_wait_while(&state, RUNNING, pause);
+        if (now() >= next_check) {
+            end_if_alone();
             profrt_follow_credentials();
+            next_check = now() + CHECK_INTERVAL;
+        }
+        if (now() >= next_snapshot) {
             if (profrt_threads)
                 profrt_save(STATE_RUNNING, 0);
-            last_look = profrt_ticks(); /* or one look would stand for all that time */
-            next_snapshot = profrt_next_snapshot(profrt_kernel_nanoseconds(CLOCK_MONOTONIC));
+            next_snapshot = profrt_next_snapshot(now());
         }
     }
 }
 
-bool profrt_watcher_start(void)
+/* With PROF_SNAPSHOT=0 a process keeps to its own threads for as long as every call is timed. */
+static bool is_needed(void)
 {
-    int expected = ABSENT;
-    if (atomic_compare_exchange_strong(&state, &expected, RUNNING) &&
-        !profrt_start_background_thread(watch)) {
-        state = IMPOSSIBLE;
-        profrt_warn("cannot start a thread, so every call is timed and there are no snapshots");
-    }
-    return state == RUNNING;
+    bool has_estimates = profrt_this_thread && profrt_this_thread->has_untimed_calls;
+    return profrt_settings.snapshot > 0 ||
+           (profrt_settings.sampling_rate > 0 && (profrt_settings.sampling || has_estimates));
 }
 
-void profrt_watcher_look_often(void)
+void profrt_watcher_start(void)
 {
-    if (looking)
+    if (!is_needed() || !profrt_can_have_background_thread() ||
+        !atomic_compare_exchange_strong(&state, &(unsigned){ABSENT}, RUNNING))
         return;
-    last_look = profrt_ticks();
-    looking = 1;
-    profrt_wake(&looking, 1);
+    own_id = 0;
+    if (!profrt_start_background_thread(watch)) {
+        state = IMPOSSIBLE;
+        profrt_warn("cannot start a thread, so there are no snapshots and estimates are coarser");
+    }
+}
+
+bool profrt_watcher_stop(void)
+{
+    if (!atomic_compare_exchange_strong(&state, &(unsigned){RUNNING}, STOPPING))
+        return false;
+    profrt_wake(&state, 1);
+    while (!own_id || !syscall(SYS_tgkill, profrt_getpid(), own_id, 0))
+        profrt_sleep(50000);
+    state = ABSENT;
+    return true;
 }
 
 void profrt_watcher_forked(void)
 {
     state = ABSENT;
-    looking = 0;
 }

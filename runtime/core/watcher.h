@@ -1,12 +1,13 @@
-/* The watcher thread sees where threads with untimed nodes are, and takes the snapshots. */
+/* The runtime's one thread. It takes the snapshots, and gives the parts their turns to look at the
+   program's threads. Call these inside profrt_begin_work. */
 #pragma once
 
 #include <stdbool.h>
 
-/* Starts it unless it runs. False if it cannot. Call inside profrt_begin_work. */
-bool profrt_watcher_start(void);
+/* Starts it, unless it runs or has nothing to do. */
+void profrt_watcher_start(void);
 
-/* From now on there are threads to look at. */
-void profrt_watcher_look_often(void);
+/* Ends it, and waits until the kernel counts one thread less. False if it was not running. */
+bool profrt_watcher_stop(void);
 
 void profrt_watcher_forked(void);

@@ -61,4 +61,5 @@ static void forked(void *set)
     traffic_forked();
 }
 
-const struct prof_counter_source profrt_counter_source = {choose, start, read_counts, stop, forked};
+const struct prof_counter_source profrt_counter_source = {choose, start,  read_counts,
+                                                          stop,   forked, NULL};

@@ -17,11 +17,14 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "fixed-size fields are
 #define BLOCK_MARK 0xB10C5EEDU
 
 enum {
-    FORMAT_VERSION = 1,
+    FORMAT_VERSION = 2,
     MAX_METRICS = 16, /* TIME included */
     TIMELINE_BINS = 128,
     TIMELINE_FULL_BIN = 1000, /* shares of a bin are stored in thousandths */
 };
+
+/* What it typically costs to follow a call's path without timing it. */
+#define PATH_CALL_NANOSECONDS 4.0
 
 struct file_header {
     char magic[8];
@@ -53,6 +56,9 @@ struct block_header {
 #define SECTION_USAGE "usage"
 #define SECTION_THREAD "thread"
 #define SECTION_TIMELINE "timeline"
+#define SECTION_LIFE "life"
+#define SECTION_UNTIMED "untimed"
+#define SECTION_COUNTED_MODULES "counted-modules"
 
 /* Metadata, followed by a metric's name: it counts a whole node, on one thread of that node. The
    value is its counts to a joule, or 0 if it does not count energy. */
@@ -74,6 +80,7 @@ enum node_flag {
     NODE_ESTIMATED = 2, /* the exclusive values were shared out, not measured */
     NODE_UNTIMED = 4,   /* it stopped reading the clock, so inclusive values are estimates too */
     NODE_FOLDED = 8,    /* its callers are unknown, because the tree was full */
+    NODE_CALLS_ESTIMATED = 16, /* never stored: its routine's calls were shared among paths */
 };
 
 enum thread_flag {

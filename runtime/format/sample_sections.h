@@ -14,7 +14,12 @@ enum stack_node_type {
 enum sampled_thread_flag {
     SAMPLES_WITHOUT_PROBES = 1, /* the thread's own time is only that for which it was watched */
     SAMPLES_SEE_BLOCKING = 2,   /* time asleep in the kernel was sampled too */
+    SAMPLES_ONLY_FOR_ESTIMATES = 4, /* code that has no probe gets no rows */
+    SAMPLES_OF_COUNTERS = 8,        /* a mask of metrics follows, and each stack has their counts */
 };
+
+/* A binary that a run keeps: the run's path, and the text_key of the binary's. */
+#define KEPT_BINARY_FORMAT "%s/binary-%016lx"
 
 /* Stands for code in anonymous memory, until a runtime's map file names it. */
 #define PERF_MAP_PREFIX "/tmp/perf-"

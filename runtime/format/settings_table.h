@@ -16,8 +16,8 @@
     X(OPENMP, openmp, SWITCH, "1", "record OpenMP constructs")                                   \
     X(GPU, gpu, SWITCH, "1", "record CUDA activity")                                             \
     X(GPU_METRICS, gpu_metrics, TEXT, "", "patterns of kernels to take hardware metrics for")    \
-    X(SAMPLING, sampling, SWITCH, "0", "take samples of the call stack")                         \
-    X(SAMPLING_RATE, sampling_rate, NUMBER, "250", "samples for each second of a thread")        \
+    X(SAMPLING, sampling, SWITCH, "0", "show sampled routines and lines that have no probe")     \
+    X(SAMPLING_RATE, sampling_rate, NUMBER, "250", "samples for each second; 0 for none")        \
     X(TRACE, trace, SWITCH, "0", "record an event trace")                                        \
     X(TRACE_START, trace_start, SWITCH, "1", "trace from the start, not from prof_trace_begin")  \
     X(TRACE_LIMIT, trace_limit, NUMBER, "1024", "megabytes of trace for each process")           \

@@ -8,9 +8,7 @@
 #define SITE_LOOP_PREFIX "Loop: "
 #define SITE_TRIPS_PREFIX "Loop trips: "
 
-/* These follow the name of a template that has a probe only in some of its instances. */
-#define SITE_OF_LARGE " [large instances]"
-#define SITE_OF_SMALL " [small instances]"
-
-/* The ELF section that lists, as descriptors, the trivial routines that got no probe. */
+/* ELF sections that list descriptors: of the routines that are only counted, and of those that
+   have no probe. They are not loaded. */
+#define SITE_COUNTED_SECTION ".prof_counted"
 #define SITE_UNPROBED_SECTION ".prof_unprobed"

@@ -1,9 +1,16 @@
 /* The procedures that probed Fortran calls; instrumentor/fortran/plan.c has their interfaces. */
 #include <stdlib.h>
 
+#include "runtime/core/measure.h"
 #include "runtime/core/part.h"
-#include "runtime/fortran/routines.h"
 #include "runtime/probe/fortran.h"
+
+/* Fortran 95 cannot name a C function or pass a value, so arguments come by reference, and each
+   procedure is defined with the usual trailing underscore and without. */
+#define FORTRAN_SUBROUTINE(name, ...)                         \
+    void name##_(__VA_ARGS__);                                \
+    void name(__VA_ARGS__) __attribute__((alias(#name "_"))); \
+    void name##_(__VA_ARGS__)
 
 enum {
     MOST_DESCRIPTOR_BYTES = 6144
@@ -30,20 +37,20 @@ static struct prof_region *name_site(const void *site)
     return profrt_region_of_descriptor(descriptor);
 }
 
-__attribute__((noinline)) void __prof_enter_fortran(prof_frame *frame, uint64_t key,
-                                                    const char *site)
+FORTRAN_SUBROUTINE(prof0start, prof_frame *frame, __prof_count *count, const uint64_t *key,
+                   const char *site)
 {
-    *frame = profrt_enter_site(key, name_site, site);
+    *frame = profrt_start_site(count, *key, name_site, site, __builtin_dwarf_cfa());
 }
 
 FORTRAN_SUBROUTINE(prof0enter, prof_frame *frame, const uint64_t *key, const char *site)
 {
-    enter_routine(frame, *key, site);
+    *frame = profrt_start_site(NULL, *key, name_site, site, __builtin_dwarf_cfa());
 }
 
 FORTRAN_SUBROUTINE(prof0exit, const prof_frame *frame)
 {
-    exit_routine(*frame);
+    __prof_exit(*frame);
 }
 
 /* The frames that have no variable to live in. The lowest is a sentinel, with key 0 and no frame.
@@ -129,18 +136,12 @@ static inline prof_frame pop(uint64_t key)
     return frame;
 }
 
-__attribute__((noinline)) static void open_when_full(const uint64_t *key, const char *site)
-{
-    if (has_room())
-        enter_routine(&claim(*key)->frame, *key, site);
-}
-
 FORTRAN_SUBROUTINE(prof0open, const uint64_t *key, const char *site)
 {
-    if (UNLIKELY(frames.top == frames.last))
-        open_when_full(key, site);
-    else
-        enter_routine(&claim(*key)->frame, *key, site);
+    if (LIKELY(has_room())) {
+        struct stacked_frame *top = claim(*key);
+        top->frame = profrt_start_site(NULL, *key, name_site, site, __builtin_dwarf_cfa());
+    }
 }
 
 FORTRAN_SUBROUTINE(prof0opendynamic, const uint64_t *key, const char *site)
@@ -155,7 +156,7 @@ FORTRAN_SUBROUTINE(prof0close, const uint64_t *key)
 {
     prof_frame frame = pop(*key);
     if (LIKELY(frame))
-        exit_routine(frame);
+        __prof_exit(frame);
 }
 
 FORTRAN_SUBROUTINE(prof0closeloop, const uint64_t *key, const int64_t *trips)

@@ -1,7 +1,9 @@
 RUNTIME_SOURCES += runtime/fortran/probes.c
 RUNTIME_STATIC_SOURCES += runtime/fortran/threads_static.c
 
-PRODUCTS += $(PARTS)/link/libprof-near.a
-$(PARTS)/link/libprof-near.a: $(call objects,runtime/fortran/near_probes.c)
-	$(call say,AR)
-	$Qrm -f $@ && $(AR) rcs $@ $^
+ifneq ($(findstring GNU Fortran,$(if $(FC),$(shell $(FC) --version))),)
+PRODUCTS += $(BUILD)/include/prof0probes.mod
+$(BUILD)/include/prof0probes.mod: runtime/fortran/prof0probes.f90 config.mk
+	$(call say,FC)
+	$Q$(FC) -fopenmp -fsyntax-only -J$(@D) $< && touch $@
+endif

@@ -92,7 +92,7 @@ static void stand_aside(void)
     settings->sampling = settings->trace = false;
     settings->track_memory = settings->track_leaks = settings->track_io = false;
     settings->select_file = "";
-    settings->snapshot = 0;
+    settings->snapshot = settings->sampling_rate = 0;
 }
 
 static void forked(void)
@@ -121,5 +121,5 @@ static bool start(void)
     return true;
 }
 
-static struct prof_part launched = {.start = start, .forked = forked};
+static struct prof_part launched = {.start = start, .forked = forked, .changes_settings = true};
 PROFRT_BUILT_IN_PART(launched);

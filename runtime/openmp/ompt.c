@@ -180,7 +180,7 @@ static void hold_lock(struct omp_thread *self, const void *code)
     if (!wait)
         return;
     profomp_count(wait);
-    __prof_current = &wait->head;
+    profrt_current = wait;
     if (profrt_tracer)
         profrt_tracer->moved(self->thread, caller, wait);
     profrt_move_to(self->thread, caller);

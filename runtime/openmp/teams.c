@@ -81,8 +81,8 @@ void profomp_end_rest(struct omp_thread *self)
         return;
     atomic_store_explicit(&rest->barrier, NULL, memory_order_relaxed);
     int64_t ticks = profomp_barrier_ticks(rest, self->thread->last_ticks);
-    rest->idle->amounts[0].open -= ticks;
-    barrier->amounts[0].open += ticks;
+    rest->idle->amounts[0] -= ticks;
+    barrier->amounts[0] += ticks;
 }
 
 static void begin_rest(struct omp_thread *self, struct prof_node *barrier)

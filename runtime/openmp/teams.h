@@ -95,7 +95,7 @@ static inline void profomp_count(struct prof_node *node)
 {
     if (!node || UNLIKELY(profrt_pauses.active))
         return;
-    node->head.__calls++;
+    node->calls++;
     if (UNLIKELY(profrt_tracer))
         profrt_tracer->counted(node->thread, node);
 }

@@ -5,6 +5,7 @@
 #include "runtime/core/metrics.h"
 #include "runtime/core/part.h"
 #include "runtime/papi/group.h"
+#include "runtime/papi/overflows.h"
 
 enum {
     MOST_GROUPS = 4,
@@ -19,6 +20,11 @@ struct counter_set {
 
 static struct group groups[MOST_GROUPS];
 static int group_count, counter_count;
+
+static struct {
+    bool is_known;
+    struct perf_event_attr event;
+} overflows[MAX_METRICS];
 
 /* Lists of available events are not to be trusted, so a counter is tried with its whole group. */
 static const char *try_group(const struct group *group)
@@ -59,6 +65,7 @@ static const char *choose(const char *name)
     } else {
         group_count++;
     }
+    overflows[counter_count].is_known = find_overflow_event(name, &overflows[counter_count].event);
     wanted.places[wanted.count - 1] = counter_count++;
     *group = wanted;
     if (group->is_node_wide)
@@ -150,5 +157,12 @@ static void forked(void *set)
     close_groups(set, group_count, true);
 }
 
+static bool kernel_event(unsigned counter, struct perf_event_attr *event)
+{
+    *event = overflows[counter].event;
+    return overflows[counter].is_known;
+}
+
 extern const struct prof_counter_source profrt_counter_source;
-const struct prof_counter_source profrt_counter_source = {choose, start, read_set, stop, forked};
+const struct prof_counter_source profrt_counter_source = {choose, start,  read_set,
+                                                          stop,   forked, kernel_event};

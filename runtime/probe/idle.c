@@ -1,37 +1,36 @@
-/* What inlined probes look at, for the do-nothing library. There is one node, with no callee that
-   only counts, so every probe calls out. */
-#include "runtime/probe/entries.h"
+/* For the do-nothing library: the variable that probes read, and the functions whose result they
+   use. An entry mutes its routine at once. */
+#define PROF_OWNS_OFFSETS
+#include <limits.h>
 
-static struct __prof_node only_node;
-static struct __prof_node *only_child[] = {&only_node};
-static struct __prof_node only_node = {.__children = only_child};
+#include "runtime/probe/probe.h"
 
-__thread struct __prof_node *volatile __prof_current = &only_node;
-__thread int __prof_open_tails;
+extern __thread long __prof_offsets[PROF_MOST_TABLES];
+__thread long __prof_offsets[PROF_MOST_TABLES];
 
-/* Marked as timed, so that the exit calls out too. */
-#define FRAME ((unsigned long)&only_node | 1)
-
-static unsigned long return_frame(void)
+unsigned long __prof_start(__prof_count *count, unsigned long key, const char *descriptor)
 {
-    return FRAME;
+    (void)key, (void)descriptor;
+    *count = LLONG_MAX / 2;
+    return 0;
 }
 
-static void store_frame(unsigned long *frame)
+unsigned long __prof_before_tail_call(unsigned long frame)
 {
-    *frame = FRAME;
+    (void)frame;
+    return 0;
 }
 
-#define ENTRY(name, body) __typeof__(body) idle_##name __asm__(#name) __attribute__((alias(#body)))
-ENTRY(__prof_enter, return_frame);
-ENTRY(__prof_enter_dynamic, return_frame);
-ENTRY(__prof_reenter, return_frame);
-ENTRY(__prof_take_over, return_frame);
-ENTRY(__prof_enter_fortran, store_frame);
-ENTRY(prof0enter, store_frame);
-ENTRY(prof0enter_, store_frame);
+static void mute_fortran(unsigned long *frame, __prof_count *count)
+{
+    *frame = __prof_start(count, 0, "");
+}
 
-int __prof_resume(int result, struct __prof_node *node)
+#define ALIAS(name, body) __typeof__(body) idle_##name __asm__(#name) __attribute__((alias(#body)))
+ALIAS(prof0start, mute_fortran);
+ALIAS(prof0start_, mute_fortran);
+
+int __prof_resume(int result, unsigned long node)
 {
     (void)node;
     return result;

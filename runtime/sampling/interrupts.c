@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <linux/perf_event.h>
 #include <signal.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
@@ -15,20 +16,18 @@
 #include <unistd.h>
 
 #include "runtime/core/clock.h"
+#include "runtime/core/metrics.h"
 #include "runtime/core/system.h"
 #include "runtime/format/scan.h"
 
 enum {
-    SAMPLE_SIGNAL = 32,
+    COUNTER_RATE = 500,      /* overflows for each second */
     REMOVE_ON_EXEC_BIT = 36, /* among the event's flags; older headers lack the name */
 };
 
-/* The kernel's kinds of CPU clock. The first two advance at its ticks. */
-enum cpu_clock {
-    CLOCK_USER_AND_SYSTEM,
-    CLOCK_USER,
-    CLOCK_EXACT
-};
+/* The C library's own, which no sanitizer intercepts. */
+extern __attribute__((visibility("default"))) int
+__sigaction(int number, const struct sigaction *action, struct sigaction *old);
 
 struct kernel_action {
     void (*handler)(int signal, siginfo_t *info, void *context);
@@ -39,26 +38,20 @@ struct kernel_action {
 
 static interrupt_handler *take_sample;
 static struct kernel_action own_action, library_action;
-static int64_t period, event_period;
-static double share_of_timer;
-static bool timers_see_kernel, wants_events;
-
-static clockid_t clock_of(pid_t thread, enum cpu_clock kind)
-{
-    return (clockid_t)(~(unsigned)thread << 3 | 4U | kind);
-}
+static int64_t period;
+static double timer_rate;
+static bool timers_see_kernel;
+static size_t page_size;
 
 static int64_t read_clock(pid_t thread, enum cpu_clock kind)
 {
-    struct timespec time;
-    return syscall(SYS_clock_gettime, clock_of(thread, kind), &time)
-               ? -1
-               : time.tv_sec * SECOND + time.tv_nsec;
+    return profrt_kernel_nanoseconds(profrt_cpu_clock(thread, kind));
 }
 
-int64_t thread_cpu_time(pid_t thread)
+/* A little off, so that samples do not fall in step with work that follows the clock. */
+static int64_t period_of(double rate)
 {
-    return read_clock(thread, CLOCK_EXACT);
+    return (int64_t)(0.9973e9 / rate);
 }
 
 static void on_signal(int signal, siginfo_t *info, void *context)
@@ -93,21 +86,17 @@ static bool kernel_defers_timers(void)
 
 bool interrupts_install(double rate, interrupt_handler *handler)
 {
-    /* A little off, so that samples do not fall in step with work that follows the clock. */
-    period = (int64_t)(0.9973e9 / rate);
+    period = period_of(rate);
     struct timespec tick = {0};
     clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+    timer_rate = tick.tv_nsec > period ? 1e9 / (double)tick.tv_nsec : rate;
     timers_see_kernel = kernel_defers_timers();
-    /* An event's interrupt costs far more than the tick's, which comes anyway. So the event only
-       makes up the difference. */
-    share_of_timer = tick.tv_nsec ? 1e9 / (double)tick.tv_nsec / rate : 1;
-    wants_events = share_of_timer < 0.95;
-    event_period = wants_events ? (int64_t)((double)period / (1 - share_of_timer)) : 0;
+    page_size = getauxval(AT_PAGESZ);
     take_sample = handler;
 
     /* Setting a signal's action to what it is shows how the C library returns from handlers. */
     struct sigaction unchanged;
-    if (sigaction(SIGURG, NULL, &unchanged) || sigaction(SIGURG, &unchanged, NULL) ||
+    if (__sigaction(SIGURG, NULL, &unchanged) || __sigaction(SIGURG, &unchanged, NULL) ||
         !exchange_action(SIGURG, NULL, &own_action))
         return false;
     own_action.handler = on_signal;
@@ -127,14 +116,21 @@ void interrupts_keep_installed(void)
     exchange_action(SAMPLE_SIGNAL, &own_action, NULL);
 }
 
+void interrupts_avoid_signal_stacks(void)
+{
+    interrupts_keep_installed();
+    own_action.flags &= ~(unsigned long)SA_ONSTACK;
+    exchange_action(SAMPLE_SIGNAL, &own_action, NULL);
+}
+
 bool interrupts_start(struct interrupts *interrupts, pid_t thread)
 {
-    interrupts->last_user = read_clock(thread, CLOCK_USER);
-    interrupts->last_total = read_clock(thread, CLOCK_USER_AND_SYSTEM);
+    interrupts->last_user = read_clock(thread, CPU_USER);
+    interrupts->last_total = read_clock(thread, CPU_USER_AND_SYSTEM);
     struct sigevent notice = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SAMPLE_SIGNAL};
     notice._sigev_un._tid = thread;
-    struct itimerspec times = {{period / SECOND, period % SECOND}, {0, 1}};
-    clockid_t clock = clock_of(thread, timers_see_kernel ? CLOCK_USER_AND_SYSTEM : CLOCK_USER);
+    struct itimerspec times = {{period / SECOND, period % SECOND}, {0, period / 2 % SECOND}};
+    clockid_t clock = profrt_cpu_clock(thread, timers_see_kernel ? CPU_USER_AND_SYSTEM : CPU_USER);
     interrupts->has_timer = !syscall(SYS_timer_create, clock, &notice, &interrupts->timer);
     return interrupts->has_timer && !syscall(SYS_timer_settime, interrupts->timer, 0, &times, NULL);
 }
@@ -143,58 +139,104 @@ void interrupts_stop(struct interrupts *interrupts)
 {
     if (interrupts->has_timer)
         syscall(SYS_timer_delete, interrupts->timer);
-    interrupts_free_event(interrupts->event);
-    interrupts->has_timer = false;
-    interrupts->event = NULL;
+    perf_events_close(&interrupts->events);
+    *interrupts = (struct interrupts){0};
 }
 
-static int open_event(pid_t thread, bool removed_on_exec)
+static int open_descriptor(pid_t thread, struct perf_event_attr event, bool removed_on_exec)
 {
-    struct perf_event_attr event = {.type = PERF_TYPE_SOFTWARE,
-                                    .size = sizeof event,
-                                    .config = PERF_COUNT_SW_CPU_CLOCK,
-                                    .sample_period = (uint64_t)event_period,
-                                    .exclude_kernel = 1,
-                                    .exclude_hv = 1};
     unsigned char *flags = (unsigned char *)&event.read_format + sizeof event.read_format;
     flags[REMOVE_ON_EXEC_BIT / 8] |= (unsigned char)(removed_on_exec << REMOVE_ON_EXEC_BIT % 8);
     return (int)syscall(SYS_perf_event_open, &event, thread, -1, -1, PERF_FLAG_FD_CLOEXEC);
 }
 
-void *interrupts_new_event(pid_t thread)
+/* Returns the mapping, or NULL. */
+static void *open_event(pid_t thread, struct perf_event_attr event, size_t pages)
 {
-    int file = wants_events ? open_event(thread, true) : -1;
-    if (file < 0 && wants_events && errno == EINVAL)
-        file = open_event(thread, false);
-    if (file < 0) {
-        wants_events = wants_events && errno == ESRCH;
+    event.size = sizeof event;
+    event.exclude_kernel = event.exclude_hv = 1;
+    int file = open_descriptor(thread, event, true);
+    if (file < 0 && errno == EINVAL)
+        file = open_descriptor(thread, event, false);
+    if (file < 0)
         return NULL;
-    }
     long mapping = -1;
     if (!syscall(SYS_fcntl, file, F_SETOWN_EX, &(struct f_owner_ex){F_OWNER_TID, thread}) &&
         !syscall(SYS_fcntl, file, F_SETSIG, SAMPLE_SIGNAL) &&
         !syscall(SYS_fcntl, file, F_SETFL, O_ASYNC))
-        mapping = syscall(SYS_mmap, NULL, (size_t)getpagesize(), PROT_READ, MAP_SHARED, file, 0L);
+        mapping = syscall(SYS_mmap, NULL, pages * page_size, PROT_READ | PROT_WRITE, MAP_SHARED,
+                          file, 0L);
     profrt_close(file);
     return mapping == -1 ? NULL : (void *)mapping;
 }
 
-void interrupts_free_event(void *event)
+struct perf_events perf_events_open(pid_t thread, double rate, bool with_counters)
 {
-    if (event)
-        syscall(SYS_munmap, event, (size_t)getpagesize());
+    struct perf_events events = {.rate = rate};
+    /* An event's interrupt costs far more than the tick's, which comes anyway. So the event only
+       makes up the difference. */
+    if (timer_rate < 0.95 * rate)
+        events.clock = open_event(
+            thread,
+            (struct perf_event_attr){.type = PERF_TYPE_SOFTWARE,
+                                     .config = PERF_COUNT_SW_CPU_CLOCK,
+                                     .sample_period = (uint64_t)period_of(rate - timer_rate)},
+            1);
+    for (unsigned m = profrt_metrics.first_counter; with_counters && m < profrt_metrics.count;
+         m++) {
+        struct perf_event_attr event = {0};
+        if (!profrt_counter_event(m, &event))
+            continue;
+        event.freq = 1;
+        event.sample_freq = COUNTER_RATE;
+        event.sample_type = PERF_SAMPLE_PERIOD;
+        events.counters[m] = open_event(thread, event, 2);
+    }
+    return events;
+}
+
+void perf_events_close(const struct perf_events *events)
+{
+    if (events->clock)
+        syscall(SYS_munmap, events->clock, page_size);
+    for (unsigned m = 0; m < MAX_METRICS; m++)
+        if (events->counters[m])
+            syscall(SYS_munmap, events->counters[m], 2 * page_size);
+}
+
+/* The kernel varies the period to keep to the rate, and records each one in the mapping. */
+static int64_t take_periods(struct perf_event_mmap_page *ring)
+{
+    const char *records = (const char *)ring + page_size;
+    uint64_t head = __atomic_load_n(&ring->data_head, __ATOMIC_ACQUIRE), sum = 0;
+    for (uint64_t at = ring->data_tail; at < head;) {
+        const struct perf_event_header *header = (const void *)(records + at % page_size);
+        if (header->type == PERF_RECORD_SAMPLE)
+            sum += *(const uint64_t *)(records + (at + sizeof *header) % page_size);
+        at += header->size ? header->size : page_size;
+    }
+    __atomic_store_n(&ring->data_tail, head, __ATOMIC_RELEASE);
+    return (int64_t)sum;
 }
 
 /* Only the timer sees time in the kernel. Its signal arrives where the thread comes back: in the
    system call's wrapper, or at the instruction that faulted. */
-struct cpu_time interrupts_weight(struct interrupts *interrupts, enum interrupt_source source)
+struct sample_weight interrupts_weight(struct interrupts *interrupts, enum interrupt_source source)
 {
-    if (source == FROM_EVENT)
-        return (struct cpu_time){period, 0};
-    int64_t user = read_clock(0, CLOCK_USER) - interrupts->last_user;
-    int64_t total = read_clock(0, CLOCK_USER_AND_SYSTEM) - interrupts->last_total;
+    const struct perf_events *events = &interrupts->events;
+    struct sample_weight weight = {0};
+    if (source == FROM_EVENT) {
+        for (unsigned m = profrt_metrics.first_counter; m < profrt_metrics.count; m++)
+            if (events->counters[m] && (weight.counts[m] = take_periods(events->counters[m])))
+                weight.has_counts = true;
+        weight.user = weight.has_counts || !events->clock ? 0 : period_of(events->rate);
+        return weight;
+    }
+    int64_t user = read_clock(0, CPU_USER) - interrupts->last_user;
+    int64_t total = read_clock(0, CPU_USER_AND_SYSTEM) - interrupts->last_total;
     interrupts->last_user += user;
     interrupts->last_total += total;
-    return (struct cpu_time){interrupts->event ? (int64_t)((double)user * share_of_timer) : user,
-                             timers_see_kernel ? total - user : 0};
+    weight.user = events->clock ? (int64_t)((double)user * timer_rate / events->rate) : user;
+    weight.system = timers_see_kernel && total > user ? total - user : 0;
+    return weight;
 }

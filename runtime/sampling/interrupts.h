@@ -9,12 +9,21 @@
 #include <sys/types.h>
 #include <ucontext.h>
 
+#include "runtime/format/format.h"
+
+/* A thread's perf events. Their mappings keep them alive without descriptors. */
+struct perf_events {
+    void *clock;                 /* for a rate above the timer's */
+    double rate;                 /* of the two together */
+    void *counters[MAX_METRICS]; /* by metric; each overflows now and then */
+};
+
 /* One thread's. Starts zeroed. */
 struct interrupts {
     bool has_timer;
     int timer;
-    void *_Atomic event; /* the mapping that keeps a perf event alive without a descriptor */
     int64_t last_user, last_total;
+    struct perf_events events;
 };
 
 enum interrupt_source {
@@ -35,18 +44,19 @@ void interrupts_keep_installed(void);
 bool interrupts_start(struct interrupts *interrupts, pid_t thread);
 void interrupts_stop(struct interrupts *interrupts);
 
-/* A perf event to put in `event`, for a rate above the ticks'. The first may take milliseconds.
-   NULL if none is needed or to be had. */
-void *interrupts_new_event(pid_t thread);
-void interrupts_free_event(void *event);
+/* Runs the handler on the interrupted stack from now on, since a signal stack may be too small. */
+void interrupts_avoid_signal_stacks(void);
 
-/* Nanoseconds. */
-struct cpu_time {
+/* Opens what is needed and to be had. The process's first event may take milliseconds. */
+struct perf_events perf_events_open(pid_t thread, double rate, bool with_counters);
+void perf_events_close(const struct perf_events *events);
+
+/* What an interrupt stands for: nanoseconds in user code and in the kernel, or counted events. */
+struct sample_weight {
     int64_t user, system;
+    int64_t counts[MAX_METRICS];
+    bool has_counts;
 };
 
-/* On the interrupted thread: what this interrupt stands for. */
-struct cpu_time interrupts_weight(struct interrupts *interrupts, enum interrupt_source source);
-
-/* Of any thread of the process, in nanoseconds; negative if it has ended. */
-int64_t thread_cpu_time(pid_t thread);
+/* On the interrupted thread. */
+struct sample_weight interrupts_weight(struct interrupts *interrupts, enum interrupt_source source);

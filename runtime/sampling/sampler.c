@@ -58,7 +58,8 @@ static struct sampler *new_sampler(void)
 static void start(struct sampler *sampler, pid_t id)
 {
     static bool has_warned;
-    sampler->began = profrt_nanoseconds(CLOCK_MONOTONIC);
+    sampler->began = profrt_kernel_nanoseconds(CLOCK_MONOTONIC);
+    sampler->began_cpu_time = profrt_kernel_nanoseconds(profrt_cpu_clock(id, CPU_EXACT));
     sampler->last_id = id;
     set_id(sampler, id);
     sampler->occupants++;
@@ -89,7 +90,7 @@ struct sampler *sampler_start_with_record(struct prof_thread *record, struct sam
     struct sampler *alone = sampler_of(record->id);
     if (alone && !previous && alone->occupants == 1) {
         alone_count -= !alone->record;
-        alone->earlier = profrt_nanoseconds(CLOCK_MONOTONIC) - alone->began;
+        alone->earlier = profrt_kernel_nanoseconds(CLOCK_MONOTONIC) - alone->began;
         alone->record = record;
         return alone;
     }
@@ -113,14 +114,13 @@ void sampler_stop(struct sampler *sampler)
     sampler->next_idle = *list;
     *list = sampler;
     if (sampler->tree.count)
-        sampler->earlier += profrt_nanoseconds(CLOCK_MONOTONIC) - sampler->began;
+        sampler->earlier += profrt_kernel_nanoseconds(CLOCK_MONOTONIC) - sampler->began;
     else
         sampler->occupants = 0;
 }
 
-uint32_t sampler_probe(const struct sampler *sampler, const struct __prof_node *current)
+uint32_t sampler_probe(const struct sampler *sampler, const struct prof_node *node)
 {
-    const struct prof_node *node = (const struct prof_node *)current;
     return node && node->thread && node->thread == sampler->record ? node->index : 0;
 }
 

@@ -14,20 +14,25 @@ struct sampler {
     struct prof_thread *_Atomic record; /* or NULL */
     struct interrupts interrupts;
     _Atomic uint64_t interrupt_count;
-    atomic_bool has_run;     /* a sample has found it computing */
-    atomic_flag tree_in_use; /* whoever finds it set drops a sample, and never waits */
+    atomic_bool has_run;   /* a sample has found it computing */
+    atomic_flag is_in_use; /* its tree and events; whoever finds it set gives up, and never waits */
+    uint32_t sampled_metrics; /* a mask of the counters that have had events */
 
     /* Of its time without a record. */
     pid_t last_id;
     uint32_t occupants;
     int64_t began, earlier; /* nanoseconds: this thread's start, and what came before */
+    int64_t began_cpu_time;
 
     /* The scanner's notes. */
     struct sighting {
         pid_t id;
-        int64_t cpu_time, cpu_time_at_interrupt;
+        int64_t moment, cpu_time, first_cpu_time, cpu_time_at_interrupt;
+        int64_t wait;     /* for a processor, in all */
+        int64_t unplaced; /* time off the processor that no stack has been charged with */
         uint64_t interrupt_count;
-        bool was_offered_event;
+        double offered_rate;
+        bool was_offered_counters;
         struct stack_node *blocked_at;
     } seen;
 
@@ -47,6 +52,6 @@ struct sampler *sampler_start_with_record(struct prof_thread *record, struct sam
 void sampler_stop(struct sampler *sampler);
 
 /* The index of a node of the thread's own tree; the root's for any other. */
-uint32_t sampler_probe(const struct sampler *sampler, const struct __prof_node *current);
+uint32_t sampler_probe(const struct sampler *sampler, const struct prof_node *node);
 
 void samplers_forked(void);

@@ -1,14 +1,18 @@
-/* The part: takes each sample, and writes them with the process's record. */
+/* The part: takes each sample, and writes them with the process's record. It always runs, for the
+   estimates and to tell sleep from work. PROF_SAMPLING asks readers to show the samples too. */
 #include <errno.h>
 #include <unistd.h>
 
 #include "runtime/core/clock.h"
 #include "runtime/core/encode.h"
+#include "runtime/core/metrics.h"
 #include "runtime/core/part.h"
 #include "runtime/core/pause.h"
+#include "runtime/core/process.h"
 #include "runtime/core/settings.h"
 #include "runtime/core/system.h"
 #include "runtime/core/text.h"
+#include "runtime/core/tools.h"
 #include "runtime/format/sample_sections.h"
 #include "runtime/ranks/ranks.h"
 #include "runtime/sampling/sampler.h"
@@ -19,56 +23,89 @@ enum {
     HIGHEST_RATE = 10000
 };
 
-extern __attribute__((visibility("default"))) struct prof_part profrt_part;
-
+static struct prof_part sampling;
 static const struct prof_region *thread_region;
+static bool wants_detail;
 static __thread struct sampler *own_sampler;
 
-static void take_sample(enum interrupt_source source, const ucontext_t *context)
+static void add_weight(struct stack_node *node, const struct sample_weight *weight)
+{
+    node->running += weight->user;
+    node->in_kernel += weight->system;
+    for (unsigned m = 1; weight->has_counts && m < profrt_metrics.count; m++)
+        node->counts[m] += weight->counts[m];
+    node->count++;
+}
+
+static void record_sample(enum interrupt_source source, const ucontext_t *context)
 {
     struct sampler *sampler = own_sampler;
     if (!sampler && !(sampler = own_sampler = sampler_of(profrt_gettid())))
         return;
-    scanner_start();
+    /* A child of fork that computes has not gone on to exec, and may never call a probe. */
+    if (profrt_process.needs_attention && profrt_this_thread)
+        profrt_attend_to_process();
     sampler->interrupt_count++;
-    struct cpu_time weight = interrupts_weight(&sampler->interrupts, source);
-    if (weight.user + weight.system <= 0 || profrt_pauses.active ||
-        atomic_flag_test_and_set(&sampler->tree_in_use))
+    if (atomic_flag_test_and_set(&sampler->is_in_use))
         return;
-    unwind_interrupted(&sampler->unwinder, context, &sampler->stack);
-    struct stack_node *node =
-        stack_tree_find(&sampler->tree, sampler_probe(sampler, __prof_current), &sampler->stack);
-    if (node) {
-        node->running += weight.user;
-        node->in_kernel += weight.system > 0 ? weight.system : 0;
-        node->count++;
+    struct sample_weight weight = interrupts_weight(&sampler->interrupts, source);
+    if ((weight.user + weight.system > 0 || weight.has_counts) && !profrt_pauses.active) {
+        unwind_interrupted(&sampler->unwinder, context, &sampler->stack);
+        struct stack_node *node = stack_tree_find(
+            &sampler->tree, sampler_probe(sampler, profrt_current), &sampler->stack);
+        if (node)
+            add_weight(node, &weight);
         sampler->has_run = true;
+        if (!profrt_process.has_samples)
+            profrt_process.has_samples = true;
     }
-    atomic_flag_clear(&sampler->tree_in_use);
+    atomic_flag_clear(&sampler->is_in_use);
+}
+
+/* The page faults and cache misses of taking a sample are not the program's. */
+static void take_sample(enum interrupt_source source, const ucontext_t *context)
+{
+    struct prof_thread *thread = profrt_this_thread;
+    struct prof_node *node = profrt_current;
+    bool has_counters = thread && thread->counter_set && node->thread == thread && !profrt_busy;
+    if (has_counters)
+        profrt_counters_charge(thread, profrt_pauses.active ? NULL : node);
+    record_sample(source, context);
+    if (has_counters)
+        profrt_counters_charge(thread, NULL);
 }
 
 static bool start(void)
 {
     double rate = profrt_settings.sampling_rate;
-    if (!profrt_rank_has_detail())
+    wants_detail = profrt_settings.sampling && profrt_rank_has_detail();
+    if (rate <= 0 || profrt_is_under_valgrind() || (!wants_detail && profrt_is_traced()))
         return false;
     if (rate < LOWEST_RATE || rate > HIGHEST_RATE) {
         rate = rate < LOWEST_RATE ? LOWEST_RATE : HIGHEST_RATE;
-        profrt_warn_once_per_job("PROF_SAMPLING_RATE must be from %d to %d; using %d", LOWEST_RATE,
-                                 HIGHEST_RATE, (int)rate);
+        profrt_warn_once_per_job("PROF_SAMPLING_RATE must be 0, or from %d to %d; using %d",
+                                 LOWEST_RATE, HIGHEST_RATE, (int)rate);
     }
     thread_region = profrt_named_region(KIND_ROOT, "(thread)");
     if (!thread_region || !interrupts_install(rate, take_sample)) {
         profrt_warn_once_per_job("sampling is off: %s", profrt_error_text(errno));
         return false;
     }
-    scanner_start();
+    scanner_set_rate(rate);
     return true;
+}
+
+static int64_t watch(void)
+{
+    profrt_begin_racing();
+    int64_t pause = scanner_scan(wants_detail);
+    profrt_end_racing();
+    return pause;
 }
 
 static void thread_starts(struct prof_thread *thread)
 {
-    void **kept = &thread->part_data[profrt_part.slot];
+    void **kept = &thread->part_data[sampling.slot];
     profrt_lock();
     *kept = own_sampler = sampler_start_with_record(thread, *kept);
     profrt_unlock();
@@ -76,7 +113,7 @@ static void thread_starts(struct prof_thread *thread)
 
 static void thread_ends(struct prof_thread *thread)
 {
-    struct sampler *sampler = thread->part_data[profrt_part.slot];
+    struct sampler *sampler = thread->part_data[sampling.slot];
     profrt_lock();
     if (sampler)
         sampler_stop(sampler);
@@ -84,7 +121,6 @@ static void thread_ends(struct prof_thread *thread)
     own_sampler = NULL;
 }
 
-/* The child's scanner waits for the first sample, so a child that goes on to exec has none. */
 static void forked(void)
 {
     samplers_forked();
@@ -93,10 +129,10 @@ static void forked(void)
     own_sampler = NULL;
     struct prof_thread *thread = profrt_thread();
     if (thread) {
-        thread->part_data[profrt_part.slot] = NULL;
+        thread->part_data[sampling.slot] = NULL;
         if (!own_sampler)
             thread_starts(thread);
-        thread->part_data[profrt_part.slot] = own_sampler;
+        thread->part_data[sampling.slot] = own_sampler;
     }
 }
 
@@ -104,7 +140,7 @@ static void forked(void)
 static void encode_bare_thread(struct prof_encoding *encoding, const struct sampler *sampler,
                                uint32_t index)
 {
-    int64_t watched = sampler->id ? profrt_nanoseconds(CLOCK_MONOTONIC) - sampler->began : 0;
+    int64_t watched = sampler->id ? profrt_kernel_nanoseconds(CLOCK_MONOTONIC) - sampler->began : 0;
     const uint64_t fields[] = {
         index,
         (uint32_t)sampler->last_id,
@@ -132,24 +168,32 @@ static void encode(struct prof_encoding *encoding)
     for (struct sampler *sampler = samplers; sampler; sampler = sampler->next) {
         const struct prof_thread *record = sampler->record;
         /* Libraries keep helper threads that only ever wait. */
-        if (!record && !sampler->has_run)
+        if (record ? !profrt_thread_is_in_profile(record) : !sampler->has_run)
             continue;
         uint32_t index = record ? record->index : next_index++;
         if (!record)
             encode_bare_thread(encoding, sampler, index);
         size_t section = format_begin_section(out, SECTION_SAMPLES);
         format_put_number(out, index);
+        uint32_t metric_mask = sampler->sampled_metrics;
         format_put_number(out, (record ? 0U : SAMPLES_WITHOUT_PROBES) |
-                                   (scanner_sees_blocking() ? SAMPLES_SEE_BLOCKING : 0U));
+                                   (scanner_sees_blocking() ? SAMPLES_SEE_BLOCKING : 0U) |
+                                   (wants_detail ? 0U : SAMPLES_ONLY_FOR_ESTIMATES) |
+                                   (metric_mask ? SAMPLES_OF_COUNTERS : 0U));
         format_put_number(out, (uint64_t)sampler->earlier / 1000);
-        stack_tree_encode(&sampler->tree, out);
+        if (metric_mask)
+            format_put_number(out, metric_mask);
+        stack_tree_encode(&sampler->tree, metric_mask, out);
         format_end_section(out, section);
     }
     modules_encode(out);
 }
 
-struct prof_part profrt_part = {.start = start,
-                                .thread_starts = thread_starts,
-                                .thread_ends = thread_ends,
-                                .forked = forked,
-                                .encode = encode};
+static struct prof_part sampling = {.start = start,
+                                    .thread_starts = thread_starts,
+                                    .thread_ends = thread_ends,
+                                    .forked = forked,
+                                    .watch = watch,
+                                    .avoid_signal_stacks = interrupts_avoid_signal_stacks,
+                                    .encode = encode};
+PROFRT_BUILT_IN_PART(sampling);

@@ -8,9 +8,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "runtime/core/background.h"
 #include "runtime/core/clock.h"
+#include "runtime/core/counted_modules.h"
 #include "runtime/core/pause.h"
+#include "runtime/core/process.h"
 #include "runtime/core/system.h"
 #include "runtime/core/text.h"
 #include "runtime/format/scan.h"
@@ -25,13 +26,12 @@ enum {
     SCANS_BETWEEN_LISTINGS = 16,
     RECENT_SCANS = 8,
     WALL_PER_OWN_CPU = 400, /* the scanner aims to keep to 0.25% of a core */
+    MOST_UNPLACED_INTERVALS = 4,
 };
 
-/* Defined under a sanitizer, where the child of a fork cannot safely start a thread. */
-extern void __sanitizer_set_report_path(const char *path)
-    __attribute__((weak, visibility("default")));
-
-static atomic_bool is_started, sees_blocking;
+static double least_rate;
+static atomic_bool sees_blocking;
+static bool can_unwind_others;
 static struct unwinder unwinder;
 static struct stack stack;
 static uint64_t scans_since_blocked;
@@ -74,18 +74,23 @@ static long count_unsampled_threads(void)
     return count;
 }
 
-static size_t read_system_call(pid_t id, char *text, size_t capacity)
+static size_t read_thread_file(pid_t id, const char *name, char *text, size_t capacity)
 {
     char path[64];
-    return read_small_file(profrt_format(path, sizeof path, THREADS "/%d/syscall", id), text,
+    return read_small_file(profrt_format(path, sizeof path, THREADS "/%d/%s", id, name), text,
                            capacity);
+}
+
+static int64_t cpu_time_of(pid_t id)
+{
+    return profrt_kernel_nanoseconds(profrt_cpu_clock(id, CPU_EXACT));
 }
 
 /* The kernel says "running", or else ends the line with the stack pointer and program counter. */
 static bool unwind_if_blocked(pid_t id)
 {
     char text[256];
-    read_system_call(id, text, sizeof text);
+    read_thread_file(id, "syscall", text, sizeof text);
     uintptr_t stack_pointer = 0, counter = 0;
     for (const char *at = text; (at = strstr(at, "0x"));) {
         stack_pointer = counter;
@@ -100,78 +105,143 @@ static uint32_t probe_of(const struct sampler *sampler)
 {
     const struct prof_thread *record = sampler->record;
     profrt_threads_hold();
-    struct __prof_node *volatile *current = record ? record->current : NULL;
+    struct prof_node *volatile *current = record ? record->current : NULL;
     uint32_t probe = sampler_probe(sampler, current ? *current : NULL);
     profrt_threads_release();
     return probe;
 }
 
+/* Waiting for a processor is not sleep. The kernel counts it when the wait ends. */
+static void deduct_waiting(struct sighting *seen)
+{
+    char text[128];
+    read_thread_file(seen->id, "schedstat", text, sizeof text);
+    int64_t wait = (int64_t)scan_number_after(text, " ");
+    seen->unplaced -= wait - seen->wait;
+    seen->wait = wait;
+}
+
+static bool find_blocked_stack(const struct sighting *seen, int64_t cpu_time)
+{
+    if (!can_unwind_others) {
+        stack.count = 0;
+        stack.is_complete = true;
+        return cpu_time == seen->cpu_time;
+    }
+    if (!unwind_if_blocked(seen->id))
+        return false;
+    /* A thread that has woken meanwhile was still blocked, but where is no longer known. */
+    if (cpu_time_of(seen->id) != cpu_time && stack.count) {
+        stack.count = 1;
+        stack.is_complete = false;
+    }
+    return true;
+}
+
+/* How long a thread slept is known from its clocks, and only where from the looks. How often they
+   find it asleep says nothing: on a core that they share, the watcher runs mostly then. */
 static void sample_if_blocked(struct sampler *sampler, int64_t cpu_time, int64_t interval)
 {
     struct sighting *seen = &sampler->seen;
-    int64_t ran = cpu_time - seen->cpu_time;
+    int64_t ran = cpu_time - seen->cpu_time, most = MOST_UNPLACED_INTERVALS * interval;
+    seen->unplaced += interval - ran;
+    struct stack_node *place = seen->blocked_at;
+    bool is_new = false;
     uint32_t probe = 0;
-    if (ran)
+    if (ran || !place) {
         seen->blocked_at = NULL;
-    if (!seen->blocked_at) {
-        if (ran > interval - interval / 32 || !unwind_if_blocked(seen->id))
+        if (!place && ran > interval - interval / 32)
             return;
+        deduct_waiting(seen);
         probe = probe_of(sampler);
-        scans_since_blocked = 0;
-        /* A thread that has woken meanwhile was still blocked, but where is no longer known. */
-        if (thread_cpu_time(seen->id) != cpu_time && stack.count) {
-            stack.count = 1;
-            stack.is_complete = false;
-        }
+        is_new = find_blocked_stack(seen, cpu_time);
     }
-    if (atomic_flag_test_and_set(&sampler->tree_in_use))
+    seen->unplaced = seen->unplaced > most ? most : seen->unplaced < -most ? -most : seen->unplaced;
+    if ((!is_new && !place) || atomic_flag_test_and_set(&sampler->is_in_use))
         return;
-    if (seen->blocked_at || (seen->blocked_at = stack_tree_find(&sampler->tree, probe, &stack))) {
-        seen->blocked_at->blocked += interval;
-        seen->blocked_at->count++;
+    if (is_new) {
+        place = seen->blocked_at = stack_tree_find(&sampler->tree, probe, &stack);
+        scans_since_blocked = 0;
     }
-    atomic_flag_clear(&sampler->tree_in_use);
+    if (place && seen->unplaced > 0) {
+        place->blocked += seen->unplaced;
+        place->count++;
+        seen->unplaced = 0;
+        profrt_process.has_samples = true;
+    }
+    atomic_flag_clear(&sampler->is_in_use);
 }
 
-/* Only a thread that computes gets an event. It loses it while its signals do not arrive, because
+static bool needs_estimates(const struct sampler *sampler)
+{
+    const struct prof_thread *record = sampler->record;
+    return record && (record->has_untimed_calls || profrt_counted_modules);
+}
+
+/* An estimate is as good as its number of samples, so a short run needs them faster. */
+static double rate_for(const struct sampler *sampler, int64_t cpu_time)
+{
+    double rate = !needs_estimates(sampler) ? 0
+                  : cpu_time < SECOND / 2   ? 2000
+                  : cpu_time < 2 * SECOND   ? 1000
+                  : cpu_time < 8 * SECOND   ? 500
+                                            : 0;
+    return rate > least_rate ? rate : least_rate;
+}
+
+/* Only a thread that computes gets events. It loses them while its signals do not arrive, because
    an event's signals queue, and the kernel answers a full queue with SIGIO. */
-static void review_event(struct sampler *sampler, int64_t cpu_time)
+static void review_events(struct sampler *sampler, int64_t cpu_time, bool wants_detail)
 {
     struct sighting *seen = &sampler->seen;
     uint64_t count = sampler->interrupt_count;
-    bool is_answering = count != seen->interrupt_count;
-    if (is_answering)
+    if (count != seen->interrupt_count)
         seen->cpu_time_at_interrupt = cpu_time;
     seen->interrupt_count = count;
-    bool offers = is_answering && !seen->was_offered_event;
-    if (!offers &&
-        !(sampler->interrupts.event && cpu_time - seen->cpu_time_at_interrupt > 50 * MILLISECOND))
+    bool computes = cpu_time - seen->first_cpu_time > MILLISECOND;
+    bool is_answering = cpu_time - seen->cpu_time_at_interrupt < 50 * MILLISECOND;
+    double rate = computes && is_answering ? rate_for(sampler, cpu_time - seen->first_cpu_time) : 0;
+    bool with_counters = rate > 0 && sampler->record && (wants_detail || needs_estimates(sampler));
+    if (rate == seen->offered_rate && with_counters == seen->was_offered_counters)
         return;
-    seen->was_offered_event = offers;
-    void *event = offers ? interrupts_new_event(seen->id) : NULL;
+    struct perf_events events = perf_events_open(seen->id, rate, with_counters);
     profrt_lock();
-    if (sampler->id == seen->id)
-        event = atomic_exchange(&sampler->interrupts.event, event);
+    if (sampler->id == seen->id && !atomic_flag_test_and_set(&sampler->is_in_use)) {
+        struct perf_events old = sampler->interrupts.events;
+        sampler->interrupts.events = events;
+        for (unsigned m = 0; m < MAX_METRICS; m++)
+            sampler->sampled_metrics |= (uint32_t)(events.counters[m] != NULL) << m;
+        atomic_flag_clear(&sampler->is_in_use);
+        events = old;
+        seen->offered_rate = rate;
+        seen->was_offered_counters = with_counters;
+    }
     profrt_unlock();
-    interrupts_free_event(event);
+    perf_events_close(&events);
 }
 
-static void look_at(struct sampler *sampler, pid_t id, int64_t interval)
+static void look_at(struct sampler *sampler, pid_t id, bool wants_detail)
 {
-    int64_t cpu_time = thread_cpu_time(id);
-    if (cpu_time < 0) {
+    int64_t cpu_time = cpu_time_of(id), now = profrt_kernel_nanoseconds(CLOCK_MONOTONIC);
+    if (!cpu_time) {
         profrt_lock();
-        if (sampler->id == id)
+        if (sampler->id == id && !sampler->record)
             sampler_stop(sampler);
         profrt_unlock();
         return;
     }
-    if (sampler->seen.id != id)
-        sampler->seen = (struct sighting){.id = id, .cpu_time = cpu_time};
-    if (sees_blocking && !profrt_pauses.active)
-        sample_if_blocked(sampler, cpu_time, interval);
-    sampler->seen.cpu_time = cpu_time;
-    review_event(sampler, cpu_time);
+    struct sighting *seen = &sampler->seen;
+    if (seen->id != id || seen->moment < sampler->began)
+        *seen = (struct sighting){.id = id,
+                                  .moment = sampler->began,
+                                  .cpu_time = sampler->began_cpu_time,
+                                  .first_cpu_time = sampler->began_cpu_time,
+                                  .cpu_time_at_interrupt = cpu_time};
+    if (!profrt_pauses.active)
+        sample_if_blocked(sampler, cpu_time, now - seen->moment);
+    seen->moment = now;
+    seen->cpu_time = cpu_time;
+    review_events(sampler, cpu_time, wants_detail);
 }
 
 /* A fraction of the run so far, and a smaller one while threads are found blocked. It varies, to
@@ -179,52 +249,52 @@ static void look_at(struct sampler *sampler, pid_t id, int64_t interval)
 static int64_t pause_before(uint64_t scan, int64_t elapsed)
 {
     int64_t mean = elapsed / (scans_since_blocked < RECENT_SCANS ? 60 : 12);
-    int64_t owed = (thread_cpu_time(0) - 3 * MILLISECOND) * WALL_PER_OWN_CPU - elapsed;
+    int64_t owed = (cpu_time_of(0) - 3 * MILLISECOND) * WALL_PER_OWN_CPU - elapsed;
     mean = owed > mean ? owed : mean;
     mean = mean < SHORTEST_PAUSE ? SHORTEST_PAUSE : mean > LONGEST_PAUSE ? LONGEST_PAUSE : mean;
     scans_since_blocked++;
     return mean / 2 + (int64_t)(site_finish_key(scan) % (uint64_t)mean);
 }
 
-static void scan(void)
+/* The first scan of a new watcher only prepares. */
+int64_t scanner_scan(bool wants_detail)
 {
-    char text[256];
-    pid_t self = unwinder.memory.copier = profrt_gettid();
-    sees_blocking = read_system_call(self, text, sizeof text) &&
-                    memory_read(&unwinder.memory, (uintptr_t)&self, text, 1);
-    int64_t start = profrt_nanoseconds(CLOCK_MONOTONIC), last = start;
-    long unsampled = -1;
-    for (uint64_t scans = 0;; scans++) {
-        profrt_sleep(pause_before(scans, last - start));
-        int64_t now = profrt_nanoseconds(CLOCK_MONOTONIC);
-        interrupts_keep_installed();
-        if (scans % SCANS_BETWEEN_LISTINGS == 0)
-            profrt_follow_credentials();
-        for (struct sampler *sampler = samplers; sampler; sampler = sampler->next) {
-            pid_t id = sampler->id;
-            if (id && id != self)
-                look_at(sampler, id, now - last);
-        }
-        if (count_unsampled_threads() != unsampled || scans % SCANS_BETWEEN_LISTINGS == 0) {
-            list_threads();
-            unsampled = count_unsampled_threads();
-        }
-        last = now;
+    static uint64_t scans;
+    static long unsampled = -1;
+    pid_t self = profrt_gettid();
+    if (unwinder.memory.copier != self) {
+        char text[256];
+        unwinder.memory.copier = self;
+        can_unwind_others = read_thread_file(self, "syscall", text, sizeof text) &&
+                            memory_read(&unwinder.memory, (uintptr_t)&self, text, 1);
+        sees_blocking = true;
+        return SHORTEST_PAUSE / 2;
     }
+    interrupts_keep_installed();
+    for (struct sampler *sampler = samplers; sampler; sampler = sampler->next) {
+        pid_t id = sampler->id;
+        if (id && id != self)
+            look_at(sampler, id, wants_detail);
+    }
+    if (wants_detail &&
+        (count_unsampled_threads() != unsampled || scans % SCANS_BETWEEN_LISTINGS == 0)) {
+        list_threads();
+        unsampled = count_unsampled_threads();
+    }
+    return pause_before(scans++,
+                        profrt_kernel_nanoseconds(CLOCK_MONOTONIC) - profrt_clock.start_monotonic);
 }
 
-void scanner_start(void)
+void scanner_set_rate(double rate)
 {
-    if (!is_started && !atomic_exchange(&is_started, true))
-        profrt_start_background_thread(scan);
+    least_rate = rate;
 }
 
 void scanner_forked(void)
 {
-    /* The parent's scanner may have been half way through a rule. */
-    if (is_started)
+    /* The parent's watcher may have been half way through a rule. */
+    if (unwinder.memory.copier)
         memset(unwinder.rules, 0, sizeof unwinder.rules);
-    is_started = __sanitizer_set_report_path != NULL;
     sees_blocking = false;
 }
 

@@ -1,5 +1,6 @@
 #include "runtime/sampling/stack_tree.h"
 
+#include "runtime/core/metrics.h"
 #include "runtime/core/settings.h"
 #include "runtime/core/thread.h"
 #include "runtime/format/pages.h"
@@ -57,7 +58,9 @@ static struct stack_node *child_of(struct stack_tree *tree, struct stack_node *p
     struct stack_node *node = *bucket_of(tree, parent, type, address);
     while (node && (node->parent != parent || node->address != address || node->type != type))
         node = node->same_bucket;
-    if (node || !may_add || !(node = profrt_arena_allocate_from_kernel(&tree->arena, sizeof *node)))
+    size_t size =
+        sizeof *node + (profrt_metrics.count > 1) * profrt_metrics.count * sizeof(int64_t);
+    if (node || !may_add || !(node = profrt_arena_allocate_from_kernel(&tree->arena, size)))
         return node;
     node->parent = parent;
     node->type = type;
@@ -117,7 +120,7 @@ struct stack_node *stack_tree_find(struct stack_tree *tree, uint32_t probe, stru
     return node ? node : gap;
 }
 
-void stack_tree_encode(const struct stack_tree *tree, struct writer *out)
+void stack_tree_encode(const struct stack_tree *tree, uint32_t metric_mask, struct writer *out)
 {
     for (const struct stack_node *node = tree->first; node; node = node->next) {
         uint64_t count = node->count;
@@ -129,6 +132,8 @@ void stack_tree_encode(const struct stack_tree *tree, struct writer *out)
             format_put_number(out, (uint64_t)node->running / 1000);
             format_put_number(out, (uint64_t)node->in_kernel / 1000);
             format_put_number(out, (uint64_t)node->blocked / 1000);
+            for (uint32_t left = metric_mask; left; left &= left - 1)
+                format_put_number(out, (uint64_t)node->counts[__builtin_ctz(left)]);
         }
     }
 }

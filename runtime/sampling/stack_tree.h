@@ -13,6 +13,7 @@ struct stack_node {
     uint32_t index;
     uint64_t count;
     int64_t running, in_kernel, blocked; /* nanoseconds */
+    int64_t counts[];                    /* by metric, if there are counters */
 };
 
 /* Starts zeroed. It has one writer at a time, and may be encoded meanwhile. */
@@ -27,7 +28,7 @@ struct stack_tree {
 /* The node to charge a sample to; NULL when memory has run out. Changes the stack. */
 struct stack_node *stack_tree_find(struct stack_tree *tree, uint32_t probe, struct stack *stack);
 
-void stack_tree_encode(const struct stack_tree *tree, struct writer *out);
+void stack_tree_encode(const struct stack_tree *tree, uint32_t metric_mask, struct writer *out);
 
 /* In the child of a fork, which drops every tree. */
 void stack_trees_forked(void);

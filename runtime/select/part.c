@@ -63,7 +63,6 @@ static bool excludes(const struct prof_region *region)
     struct routine_identity routine = {
         .name = region->name, .file = region->file, .is_fortran = is_fortran_file(region->file)};
     char owner[512];
-    const char *mark = strstr(region->name, SITE_OF_LARGE);
     switch (region->kind) {
     case KIND_LOOP:
         /* A loop goes with its routine. */
@@ -74,9 +73,6 @@ static bool excludes(const struct prof_region *region)
         }
         /* fall through */
     case KIND_ROUTINE:
-        if (mark)
-            routine.name = profrt_format(owner, sizeof owner, "%.*s", (int)(mark - region->name),
-                                         region->name);
         return selection_file_judge(&selection, &routine) < VERDICT_ALLOWED;
     case KIND_CALL:
     case KIND_TIMER:

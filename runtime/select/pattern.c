@@ -146,7 +146,7 @@ bool routine_pattern_make(struct routine_pattern *pattern, const char *text)
     char *result = whole + room, *name = result + room;
     memcpy(whole, text, room);
     /* Names pasted from a profile may end in their place or their state. */
-    char *extra = strstr(whole, " [{") ?: strstr(whole, " [THROTTLED]") ?: strstr(whole, SITE_OF_LARGE);
+    char *extra = strstr(whole, " [{") ?: strstr(whole, " [THROTTLED]");
     if (extra)
         *extra = '\0';
     size_t length = strlen(normalise(whole));

@@ -1,29 +1,44 @@
-/* The rarer ways into a site; see runtime/probe/entries.h. */
-#include "runtime/probe/entries.h"
-
+/* The rarer ways into a site; see runtime/probe/probe.h. */
 #include "runtime/api/instances.h"
 #include "runtime/core/measure.h"
 
-__thread int __prof_open_tails;
+enum {
+    MOST_OPEN_TAIL_CALLS = 256
+};
 
 static __thread struct {
     prof_frame frame;
-    const struct __prof_node *volatile giver; /* NULL once the frame has been taken */
+    const struct prof_node *volatile giver; /* NULL once the frame has been taken */
 } handed;
 
 void __prof_hand_over(unsigned long frame)
 {
     handed.frame = frame;
-    handed.giver = __prof_current;
+    handed.giver = profrt_current;
 }
 
-unsigned long __prof_take_over(unsigned long key, const char *descriptor)
+unsigned long __prof_take_over(__prof_count *count, unsigned long key, const char *descriptor)
 {
-    if (handed.giver != __prof_current)
-        return __prof_enter(key, descriptor);
-    prof_frame inherited = handed.frame;
-    handed.giver = NULL;
-    return inherited | (__prof_enter(key, descriptor) & FRAME_TIMED);
+    prof_frame inherited = 0;
+    if (handed.giver && handed.giver == profrt_current) {
+        inherited = handed.frame;
+        handed.giver = NULL;
+    }
+    if (count && --*count >= 0)
+        return inherited;
+    prof_frame own =
+        profrt_start_site(count, key, profrt_name_by_descriptor, descriptor, __builtin_dwarf_cfa());
+    return inherited ? inherited | (own & FRAME_TIMED) : own;
+}
+
+unsigned long __prof_before_tail_call(unsigned long frame)
+{
+    if (profrt_open_tail_calls < MOST_OPEN_TAIL_CALLS) {
+        profrt_open_tail_calls += !(frame & FRAME_IN_TAIL_CALL);
+        return frame | FRAME_IN_TAIL_CALL;
+    }
+    __prof_exit(frame);
+    return 0;
 }
 
 unsigned long __prof_reenter(unsigned long key, const char *descriptor)
@@ -32,12 +47,15 @@ unsigned long __prof_reenter(unsigned long key, const char *descriptor)
     if (child == &profrt_no_node || child->thread != profrt_this_thread) {
         prof_frame frame = __prof_enter(key, descriptor);
         child = profrt_current_node();
-        if (child->key == key && child->head.__calls)
-            child->head.__calls--;
+        if (child->key == key) {
+            child->calls -= child->calls > 0;
+            child->stack = (uintptr_t)__builtin_dwarf_cfa();
+        }
         return frame;
     }
+    child->stack = (uintptr_t)__builtin_dwarf_cfa();
     if (child->flags & NODE_UNTIMED) {
-        __prof_current = &child->head;
+        profrt_current = child;
         return (prof_frame)parent;
     }
     profrt_move_to(child->thread, child);

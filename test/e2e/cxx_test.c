@@ -39,13 +39,14 @@ START_TEST(initialisers_belong_to_their_constructor)
 }
 END_TEST
 
-static void check_only_heavy_are_probed(const struct table *table)
+static void check_only_heavy_are_timed(const struct table *table)
 {
     for (size_t row = 1; row < table->row_count; row++) {
         const char *name = table_cell(table, row, "name");
         ck_assert_msg(strcmp(table_cell(table, row, "kind"), "routine") != 0 ||
-                          strstr(name, "heavy") || !strcmp(name, "main"),
-                      "%s has a probe", name);
+                          strstr(name, "heavy") || !strcmp(name, "main") ||
+                          !strcmp(table_cell(table, row, "estimated"), "1"),
+                      "%s is started and stopped", name);
     }
 }
 
@@ -53,7 +54,7 @@ START_TEST(accessors_are_trivial)
 {
     struct table table = build_both_ways(compilers[_i], "-O1", "", "cxx/accessors.cpp");
     ck_assert_uint_eq(table_count(&table, "name=*heavy*"), 6);
-    check_only_heavy_are_probed(&table);
+    check_only_heavy_are_timed(&table);
 }
 END_TEST
 
@@ -61,9 +62,9 @@ START_TEST(expression_templates_and_small_vectors_are_trivial)
 {
     struct table table =
         build_both_ways(compilers[_i], "-O1 -Wall -Wextra", "--prof-loops", "cxx/generic.cpp");
-    check_only_heavy_are_probed(&table);
+    check_only_heavy_are_timed(&table);
     ck_assert_uint_eq(table_count(&table, "kind=routine;name=heavy*"), 5);
-    ck_assert_int_eq(table_sum(&table, "name=heavy_when_large*) ?large instances?", "calls"), 1);
+    ck_assert_int_eq(table_sum(&table, "name=heavy_when_large*)", "calls"), 2);
     ck_assert_int_eq(table_sum(&table, "name=heavy_recursion*", "calls"), 5);
     ck_assert_int_eq(table_sum(&table, "kind=loop", "calls"), 2);
 

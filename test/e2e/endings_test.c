@@ -92,7 +92,7 @@ END_TEST
 
 START_TEST(a_crash_without_debug_information_shows_the_probed_path)
 {
-    RUN("prof_cc.sh --prof-all -O1 -pthread -o app " PROGRAMS "/endings.c -lm");
+    RUN("prof_cc.sh --prof-all -g0 -O1 -pthread -o app " PROGRAMS "/endings.c -lm");
     shell("./app segfault");
     const char *report = RUN("pprof");
     ASSERT_CONTAINS(report, "static void segfault(void)");

@@ -76,9 +76,10 @@ END_TEST
 START_TEST(trivial_routines_are_listed_and_not_probed)
 {
     struct table table = profile_of("", _i ? "-O2 -pipe sizes.f90" : "-O2 -g sizes.f90");
-    ck_assert_uint_eq(table_count(&table, "name=*small_*"), 0);
-    ck_assert_uint_eq(table_count(&table, "name=sizes::large_*"), 6);
-    ck_assert_str_eq(RUN("readelf -p .prof_unprobed app | grep -c rsizes::small_"), "3\n");
+    ck_assert_uint_eq(table_count(&table, "name=*small_*;estimated=0"), 0);
+    assert_sums(&table, "calls", "name=*small_square:0 name=*small_jump:1");
+    ck_assert_uint_eq(table_count(&table, "name=sizes::large_*;estimated=0"), 6);
+    ck_assert_str_eq(RUN("readelf -p .prof_unprobed app | grep -c rsizes::small_square"), "1\n");
 }
 END_TEST
 
@@ -100,14 +101,13 @@ START_TEST(hot_calls_are_counted_exactly)
 }
 END_TEST
 
-/* Each has its own copy of the probes, unless another compiler linked it. */
 START_TEST(a_program_and_its_libraries_share_one_profile)
 {
     save_file("empty.f90", "subroutine empty\nend\n");
     RUN("prof_f90.sh --prof-all -fPIC -c empty.f90 && %s -shared empty.o -o libempty.so",
         _i ? "gfortran" : "prof_f90.sh");
     RUN("prof_f90.sh " PROGRAMS "call_costs.f90 -L. -lempty -Wl,-rpath,. -o app && ./app 50000");
-    ASSERT_LACKS(RUN("nm -D --defined-only app libempty.so; nm -u app"), "prof0enter");
+    ASSERT_LACKS(RUN("nm -D --defined-only app libempty.so"), "prof");
     struct table table = table_export("csv");
     assert_sums(&table, "child_calls", "name=call_costs:1000000");
 }
@@ -138,7 +138,8 @@ START_TEST(module_files_tell_arrays_from_functions)
         "cp mods/* plain/mods");
     struct table table =
         profile_of(_i ? "'--prof-calls=*'" : "", "-I mods table_users.f90 tables.o");
-    assert_sums(&table, "calls", "kind=routine;name=*small_*:0 kind=routine;name=*large_*:5");
+    assert_sums(&table, "calls",
+                "kind=routine;name=*small_*;estimated=0:0 kind=routine;name=*large_*:5");
     assert_sums(&table, "calls",
                 _i ? "kind=call;name=lookup*:2 kind=call;name=table*:0" : "kind=call:0");
 }
@@ -148,7 +149,7 @@ START_TEST(a_use_statement_gives_only_the_names_that_it_asks_for)
 {
     RUN("cat " PROGRAMS "tables.f90 " PROGRAMS "table_users.f90 >both.f90");
     struct table table = profile_of("", "both.f90");
-    assert_sums(&table, "calls", "name=*small_*:0 name=*large_*:5");
+    assert_sums(&table, "calls", "name=*small_*;estimated=0:0 name=*large_*:5");
 }
 END_TEST
 
@@ -190,7 +191,7 @@ START_TEST(warnings_and_side_files_cost_no_second_compile)
     struct outcome probed = shell("PROF_FC=./fc prof_f90.sh %s", warned_builds[_i]);
     ck_assert_int_eq(probed.status, 0);
     ck_assert_str_eq(probed.errors, plain.errors);
-    RUN("cd plain && for f in *; do case $f in *.o|app) nm ../$f | grep -q prof0enter;; "
+    RUN("cd plain && for f in *; do case $f in *.o|app) nm ../$f | grep -q prof0;; "
         "*) cmp $f ../$f;; esac || exit; done");
     ck_assert_str_eq(RUN("grep -vcE -e '-fsyntax-only|-###| -E ' runs"), "1\n");
     /* The front end reads the original, and also the copy if a warning quotes a rewritten line. */
@@ -223,7 +224,9 @@ START_TEST(timed_loops_still_vectorise)
     save_file("axpy.f90", "subroutine axpy(n, x, y)\nreal :: x(n), y(n)\n"
                           "do i = 1, n\ny(i) = y(i) + 2 * x(i)\nend do\nend\n");
     RUN("prof_f90.sh --prof-loops --prof-keep -O3 -c axpy.f90");
-    ASSERT_CONTAINS(RUN("gfortran -O3 -fopt-info-vec -c axpy.prof.f90 2>&1"), "loop vectorized");
+    ASSERT_CONTAINS(
+        RUN("gfortran -O3 -fopt-info-vec -I" BUILD_DIR "/include -c axpy.prof.f90 2>&1"),
+        "loop vectorized");
 }
 END_TEST
 
@@ -306,7 +309,7 @@ START_TEST(dependency_files_are_those_of_the_plain_build)
 {
     RUN("mkdir -p plain/mods mods");
     build_both("gfortran", "", "-cpp -MMD -MP -J mods -c strict.f90");
-    ASSERT_CONTAINS(RUN("cat app.d; nm app"), "prof0enter");
+    ASSERT_CONTAINS(RUN("cat app.d; nm app"), "prof0start");
 }
 END_TEST
 
@@ -411,7 +414,7 @@ START_TEST(the_compilers_own_headers_are_found)
 }
 END_TEST
 
-START_TEST(loops_over_a_few_parts_are_trivial)
+START_TEST(a_function_with_a_short_loop_is_only_counted)
 {
     save_file(
         "a.f90",
@@ -423,7 +426,8 @@ START_TEST(loops_over_a_few_parts_are_trivial)
         "use m\nreal :: x(9) = 0\ncall fill(x)\nprint *, dot(x, x) + long(x)\nend\n");
     RUN("prof_f90.sh --prof-loops -O1 a.f90 -o app && ./app");
     struct table table = table_export("csv");
-    ck_assert_uint_eq(table_count(&table, "name=*m::dot*"), 0);
+    ck_assert_uint_eq(table_count(&table, "name=*m::dot*"), 1);
+    assert_sums(&table, "calls", "name=m::dot;estimated=1:1");
     ck_assert_uint_eq(table_count(&table, "name=*m::long*"), 2);
     ck_assert_uint_eq(table_count(&table, "name=*m::fill*"), 2);
 }
@@ -438,7 +442,7 @@ void add_tests(void)
     add_test(module_procedures_keep_the_front_ends_passes, 1, skip);
     add_test(a_compiler_that_rejects_blocks_gets_probes_without_them, 1, skip);
     add_test(the_compilers_own_headers_are_found, 1, skip);
-    add_test(loops_over_a_few_parts_are_trivial, 1, skip);
+    add_test(a_function_with_a_short_loop_is_only_counted, 1, skip);
     add_test(hot_calls_are_counted_exactly, 7, skip);
     add_test(module_files_tell_arrays_from_functions, 2, skip);
     add_test(probes_do_not_show_in_module_files, 2, skip);

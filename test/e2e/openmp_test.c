@@ -146,7 +146,7 @@ START_TEST(libomp_is_measured_without_a_rebuild)
 
 START_TEST(a_program_without_lines_names_the_routine)
 {
-    RUN("PROF_CC=gcc prof_cc.sh -O2 -s -fopenmp " PROGRAMS "constructs.c");
+    RUN("PROF_CC=gcc prof_cc.sh -O2 -fopenmp " PROGRAMS "constructs.c && strip a.out");
     run_program("./a.out");
     check_counts();
     ASSERT_CALLS("name=omp parallel @ make_tasks #1;file=*/constructs.c", 3);

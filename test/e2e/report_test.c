@@ -122,8 +122,8 @@ START_TEST(mistakes_get_a_line_and_a_status)
         {": >empty.prof; pprof empty.prof", "empty.prof is empty", 1},
         {"echo 'not a profile at all' >text.prof; pprof text.prof", "is not a prof profile", 1},
         {"head -c 100 prof-runs/*/*.prof >cut.prof; pprof cut.prof", "is cut short", 1},
-        {"{ printf 'PROFDATA\\002'; tail -c +10 prof-runs/*/*.prof; } >new.prof; pprof new.prof",
-         "format version 2", 1},
+        {"{ printf 'PROFDATA\\003'; tail -c +10 prof-runs/*/*.prof; } >new.prof; pprof new.prof",
+         "format version 3", 1},
         {"mkfifo pipe.prof; pprof pipe.prof", "cannot be read", 1},
     };
     record_recursion();

@@ -69,6 +69,9 @@ END_TEST
 START_TEST(tail_recursion_needs_no_stack)
 {
     struct table table = build_both_ways(compilers[_i], "-O2 -Wall", "", "sites/tail.c");
+    ck_assert_int_eq(table_sum(&table, "name=walk*", "calls"), 2000001);
+    RUN("PROF_THROTTLE=0 ./app"); /* for exact paths */
+    table = table_export("csv");
     ck_assert_int_eq(table_sum(&table, "name=count_down*", "calls"), 2000001);
     ck_assert_int_eq(table_sum(&table, "name=accumulate*", "calls"), 2000001);
     ck_assert_int_eq(table_sum(&table, "name=walk*", "child_calls"), 2000000);
@@ -81,6 +84,9 @@ END_TEST
 START_TEST(tail_calls_through_pointers_need_no_stack)
 {
     struct table table = build_both_ways(compilers[_i], "-O2 -Wall", "", "sites/threaded.c");
+    ck_assert_int_eq(table_sum(&table, "name=next*", "calls"), 4000012);
+    RUN("PROF_THROTTLE=0 ./app"); /* for exact paths */
+    table = table_export("csv");
     ck_assert_int_eq(table_sum(&table, "name=add*", "calls"), 2000005);
     ck_assert_int_eq(table_sum(&table, "name=branch*", "calls"), 2000005);
     ck_assert_int_eq(table_sum(&table, "name=next*", "calls"), 4000012);

@@ -119,7 +119,7 @@ START_TEST(a_child_of_vfork_leaves_the_path_as_it_was)
 }
 END_TEST
 
-START_TEST(an_inline_fast_path_is_trivial_but_its_slow_path_is_probed)
+START_TEST(an_inline_fast_path_is_counted_and_its_slow_path_is_timed)
 {
     save_file("main.c",
               "#include <unistd.h>\n"
@@ -128,8 +128,12 @@ START_TEST(an_inline_fast_path_is_trivial_but_its_slow_path_is_probed)
               "static inline void rest(int tired) { if (tired) usleep(1); }\n"
               "static inline int fib(int n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); }\n"
               "int main(void) { push(1); rest(1); return fib(0); }\n");
-    ck_assert_str_eq(RUN("prof_cc.sh -O2 main.c && ./a.out && pprof -l | sort | xargs"),
-                     "(program) fib grow main rest\n");
+    RUN("prof_cc.sh -O2 main.c && ./a.out");
+    struct table table = table_export("csv");
+    ck_assert_uint_eq(table_count(&table, "kind=routine;calls=1"), 5);
+    ck_assert_uint_eq(table_count(&table, "name=push;estimated=1"), 1);
+    ck_assert_uint_eq(table_count(&table, "name=rest;estimated=1"), 1);
+    ck_assert_uint_eq(table_count(&table, "kind=routine;estimated=1"), 2);
 }
 END_TEST
 
@@ -143,7 +147,7 @@ void add_tests(void)
                             longjmp_and_exit_leave_the_tree_right,
                             code_that_cannot_take_the_inlined_probe_still_gets_one,
                             a_child_of_vfork_leaves_the_path_as_it_was,
-                            an_inline_fast_path_is_trivial_but_its_slow_path_is_probed};
+                            an_inline_fast_path_is_counted_and_its_slow_path_is_timed};
     for (size_t i = 0; i < LENGTH(tests); i++)
         ADD_TEST_IF(HAVE_CLANG, tests[i], "needs libclang");
 }

@@ -99,8 +99,8 @@ END_TEST
 static bool load_two_nodes(struct run *run, const struct thread *thread, struct profile *profile)
 {
     (void)run, (void)thread;
-    profile_add_node(profile, (struct node){0, NONE, NONE, 0, 1, 0, 0});
-    profile_add_node(profile, (struct node){1, 0, 0, 0, 1, 0, 0});
+    profile_add_node(profile, (struct node){0, NONE, NONE, .calls = 1});
+    profile_add_node(profile, (struct node){1, 0, 0, .calls = 1});
     profile_sum_tree(profile);
     return true;
 }

@@ -10,7 +10,7 @@ static uint32_t add(uint32_t parent, enum region_kind kind, const char *name, ui
 {
     uint32_t region = run_add_region(run, (struct region){kind, name, "", 0, 0});
     uint32_t caller = parent == NONE ? NONE : tree.nodes.items[parent].region;
-    uint32_t node = profile_add_node(&tree, (struct node){region, parent, caller, 0, calls, 0, 0});
+    uint32_t node = profile_add_node(&tree, (struct node){region, parent, caller, .calls = calls});
     node_amounts(&tree, node)->exclusive = exclusive;
     return node;
 }

@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "runtime/core/clock.h"
-#include "runtime/core/estimate.h"
 #include "runtime/core/event.h"
 #include "runtime/core/measure.h"
 #include "runtime/core/mutex.h"
@@ -94,48 +93,27 @@ START_TEST(any_recursion_keeps_every_caller_and_every_tick)
     static const uint64_t none[ROUTINES][ROUTINES];
     for (unsigned i = 0; i < ROUTINES; i++)
         walk.regions[i] = profrt_region(KIND_ROUTINE, "routine", "walk.c", 1 + i, 0);
+    int64_t began = profrt_thread()->last_ticks;
+    FOR_EACH_NODE (node, profrt_thread())
+        began -= node->amounts[0];
     for (int round = 0; round < 5000; round++)
         call_at_random(&walk, 0, 12);
 
     struct prof_thread *thread = profrt_thread();
-    struct prof_estimate estimate;
-    ck_assert(profrt_estimate(&estimate, thread, NULL, 0));
-    double charged = 0, shared = 0;
+    int64_t charged = 0;
     size_t untimed = 0;
     FOR_EACH_NODE (node, thread) {
-        const struct prof_figures *figures = profrt_figures(&estimate, node->index);
         const struct prof_region *caller = node->caller   ? node->caller
                                            : node->parent ? node->parent->region
                                                           : NULL;
         if (caller && caller->line)
-            walk.calls[caller->line - 1][node->region->line - 1] -= figures->calls;
-        charged += (double)(node->amounts[0].open + node->amounts[0].settled);
-        shared += figures->metrics[0].amount;
+            walk.calls[caller->line - 1][node->region->line - 1] -= node->calls;
+        charged += node->amounts[0];
         untimed += !!(node->flags & NODE_UNTIMED);
     }
     ck_assert_mem_eq(walk.calls, none, sizeof none);
     ck_assert_uint_gt(untimed, 0);
-    ASSERT_NEAR(shared, charged, 1e-9);
-    profrt_estimate_free(&estimate);
-}
-END_TEST
-
-START_TEST(untimed_children_need_one_look_in_the_table)
-{
-    struct prof_node *parent = profrt_thread()->root, *children[12];
-    struct prof_region *region = profrt_region(KIND_ROUTINE, "child", "table.c", 1, 0);
-    for (uint64_t i = 0; i < LENGTH(children); i++)
-        children[i] = profrt_tree_child(parent, 1U << 20 | i << 4, region);
-    for (size_t i = 1; i < LENGTH(children); i += 2) {
-        children[i]->flags |= NODE_UNTIMED;
-        profrt_tree_favour(parent, children[i]);
-    }
-    for (size_t i = 0; i < LENGTH(children); i++) {
-        uint64_t key = children[i]->key;
-        ck_assert_ptr_eq(profrt_tree_find(parent, key), children[i]);
-        ck_assert(i % 2 == 0 ||
-                  parent->head.__children[key & parent->head.__mask] == &children[i]->head);
-    }
+    ck_assert_int_eq(charged, thread->last_ticks - began);
 }
 END_TEST
 
@@ -190,13 +168,9 @@ START_TEST(an_untimed_node_counts_only_between_pauses)
         profrt_set_paused(round % 2 == 0);
     }
     profrt_exit(profrt_enter(region));
-    ck_assert_uint_eq(profrt_shortcut(root, region->key)->__tag, region->key >> 32);
+    ck_assert(profrt_tree_find(root, region->key)->flags & NODE_UNTIMED);
 
-    struct prof_estimate estimate;
-    ck_assert(profrt_estimate(&estimate, profrt_thread(), NULL, 0));
-    ck_assert_uint_eq(profrt_figures(&estimate, profrt_tree_find(root, region->key)->index)->calls,
-                      400001);
-    profrt_estimate_free(&estimate);
+    ck_assert_uint_eq(profrt_tree_find(root, region->key)->calls, 400001);
 }
 END_TEST
 
@@ -265,7 +239,6 @@ void add_tests(void)
     ADD_TEST(a_map_keeps_all_that_it_is_given);
     ADD_TEST(a_descriptor_and_its_parts_are_one_region);
     ADD_TEST(any_recursion_keeps_every_caller_and_every_tick);
-    ADD_TEST(untimed_children_need_one_look_in_the_table);
     ADD_TEST(deep_trees_know_their_ancestors_and_their_recursion);
     ADD_TEST(an_untimed_node_counts_only_between_pauses);
     ADD_TEST(a_mutex_excludes_others_and_refuses_its_holder);

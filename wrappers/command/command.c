@@ -216,11 +216,6 @@ const char *compiler_named(const struct command *command, const char *pattern)
     return NULL;
 }
 
-bool optimises_for_speed(const char *level)
-{
-    return *level && !is_listed(level, "-O0 -Og -Os -Oz");
-}
-
 bool has_fixed_form_suffix(const char *path)
 {
     const char *dot = strrchr(path, '.');

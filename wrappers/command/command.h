@@ -68,9 +68,6 @@ const struct argument *command_library(const struct command *command, const char
 /* The word of the real compiler's whose base name matches, or NULL. */
 const char *compiler_named(const struct command *command, const char *pattern);
 
-/* Of the last -O flag, or "". Otherwise an inlined probe is slower than a call, or too large. */
-bool optimises_for_speed(const char *level);
-
 bool has_fixed_form_suffix(const char *path);
 
 bool argument_is_source(const struct argument *argument);

@@ -19,9 +19,7 @@ enum flag_trait {
     MAKES_NO_CODE = 1 << 7,
     NEEDS_PLAIN_RUN = 1 << 8, /* only the plain compile gives its messages or side files exactly */
     FORBIDS_PROBES = 1 << 9,  /* the code cannot use the runtime */
-    WANTS_CALLS_OUT =
-        1 << 10,            /* the compiler would instrument an inlined probe as the user's code */
-    READS_LAYOUT = 1 << 11, /* it turns on warnings that preprocessed text cannot give */
+    READS_LAYOUT = 1 << 11,   /* it turns on warnings that preprocessed text cannot give */
 
     IS_INPUT = 1 << 12, /* not a flag */
 };

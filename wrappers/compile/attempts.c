@@ -7,6 +7,7 @@
 #include "instrumentor/descriptor.h"
 #include "wrappers/compile/c_family.h"
 #include "wrappers/compile/fortran.h"
+#include "wrappers/compile/probe_flags.h"
 #include "wrappers/compile/steps.h"
 #include "wrappers/process/child.h"
 #include "wrappers/process/scratch.h"
@@ -25,7 +26,7 @@ static const struct attempt {
     {"the usual probes", "", "", WITH_REMARKS, NULL},
     {"portable probes", "--portable", "", WITH_REMARKS, NULL},
     {"no vectoriser's remarks", "--portable", "", DROPS_REMARKS, NULL},
-    {"routines only", "--portable --cautious --calls-out", "", WITHOUT_REMARKS,
+    {"routines only", "--portable --cautious", "", WITHOUT_REMARKS,
      "probes only in whole routines, and in none that is constexpr"},
     {"the compiler's probes", NULL, "-finstrument-functions", WITHOUT_REMARKS,
      "the compiler's probes, which cost more"},
@@ -62,6 +63,8 @@ static struct copies rewrite(const struct command *command, const struct attempt
     if (!attempt->instrumentor_flags || command->options.compiler_probes)
         return copies;
     copies.instrumentor_flags = words_of(attempt->instrumentor_flags);
+    if (!attempt->loss)
+        add_line_tables(&copies.flags, command);
     export_prefix_maps(command);
     FOR_EACH (source, command->arguments) {
         if (!argument_is_source(source))

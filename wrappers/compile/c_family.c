@@ -13,6 +13,7 @@
 #include "instrumentor/support/files.h"
 #include "wrappers/command/compiler.h"
 #include "wrappers/compile/nvcc.h"
+#include "wrappers/compile/probe_flags.h"
 #include "wrappers/process/child.h"
 #include "wrappers/process/scratch.h"
 
@@ -53,12 +54,6 @@ static word_list preprocess_words(const struct job *job)
     return words;
 }
 
-static bool probes_call_out(const struct command *command)
-{
-    const struct argument *level = command_flag_starting(command, "-O");
-    return (command->traits & WANTS_CALLS_OUT) || !optimises_for_speed(level ? level->word : "");
-}
-
 static word_list instrument_words(const struct job *job)
 {
     const struct command *command = job->command;
@@ -77,8 +72,8 @@ static word_list instrument_words(const struct job *job)
     words_add_all(&words, &job->copies->instrumentor_flags);
     if (getenv(NVCC_DIRECTORY_VARIABLE))
         words_add(&words, format_text("--vendor=%s", getenv(NVCC_DIRECTORY_VARIABLE)));
-    if (probes_call_out(command))
-        words_add(&words, "--calls-out");
+    word_list flags = command_flags_without(command, FOR_OUTPUT);
+    add_probe_options(&words, &flags, source->language);
     const struct argument *standard = command_flag_starting(command, "-std=");
     const struct argument *ansi = command_flag(command, "-ansi");
     if (standard && (!ansi || ansi < standard))

@@ -16,6 +16,7 @@ struct copies {
     /* What they return. */
     struct copy *items;  /* one for each argument of the command; empty unless it was rewritten */
     word_list flags;     /* for the compile of the copies */
+    const char *preface; /* see instrumentor/fortran/assembly.h; or NULL */
     const char *notes;   /* the instrumentors' lines for the user */
     const char *failure; /* why a source has no copy, or NULL */
 

@@ -12,6 +12,7 @@
 #include "instrumentor/support/files.h"
 #include "wrappers/command/compiler.h"
 #include "wrappers/compile/fortran_compiler.h"
+#include "wrappers/compile/probe_flags.h"
 #include "wrappers/process/child.h"
 #include "wrappers/process/scratch.h"
 
@@ -21,7 +22,6 @@ struct job {
     struct copies *copies;
     struct fortran_compiler compiler;
     bool uses_preprocessor;
-    const char *preface; /* for the assembler, or NULL; see instrumentor/fortran/assembly.h */
     bool hides_messages; /* the original may earn some that the copy does not */
 };
 
@@ -108,30 +108,12 @@ static const char *line_length_flag(const struct job *job)
                : NULL;
 }
 
-static bool is_assembled(const struct argument *input)
-{
-    return argument_is_source(input) || input->explicit_language || ends_with(input->word, ".s") ||
-           ends_with(input->word, ".S") || ends_with(input->word, ".sx");
-}
-
-/* LTO would ask for it again at the link, and a pipe can be named only once. */
+/* LTO would ask for it again at the link. */
 static bool takes_preface(const struct job *job)
 {
     return job->compiler.family == FORTRAN_GNU &&
-           !*last_fortran_flag_starting(&job->compiler, "-flto") &&
-           (!job->compiler.pipes_to_assembler || job->command->source_count == 1);
-}
-
-/* The macros are defined once, by the first source's preface, and must meet no assembly that a
-   person wrote. */
-static bool inlines_probes(const struct job *job)
-{
-    FOR_EACH (input, job->command->arguments)
-        if ((input->traits & IS_INPUT) && input != job->source &&
-            (input->language == LANGUAGE_FORTRAN ? input < job->source : is_assembled(input)))
-            return false;
-    return optimises_for_speed(last_fortran_flag_starting(&job->compiler, "-O")) &&
-           !has_flag(job, "-masm=intel");
+           !*last_fortran_flag_starting(&job->compiler, "-flto") && !has_flag(job, "-masm=intel") &&
+           !command_flag(job->command, "-S");
 }
 
 static word_list instrument_words(const struct job *job)
@@ -149,10 +131,9 @@ static word_list instrument_words(const struct job *job)
     if (job->compiler.family == FORTRAN_GNU && job->command->source_count == 1)
         words_add(&words, "--read-modules");
     words_add_all(&words, &job->copies->instrumentor_flags);
-    if (job->preface)
-        words_add(&words, format_text("--preface=%s", job->preface));
-    if (job->preface && inlines_probes(job))
-        words_add(&words, "--inline-probes");
+    if (job->copies->preface)
+        words_add(&words, format_text("--preface=%s", job->copies->preface));
+    add_probe_options(&words, &job->compiler.flags, LANGUAGE_FORTRAN);
     if (is_fixed_form_by_name(job->source))
         words_add(&words, "-ffixed-form");
     words_add_all(&words, &job->compiler.flags);
@@ -203,11 +184,17 @@ static bool has_assembly_to_preprocess(const struct command *command)
 
 static void add_preface(const struct job *job)
 {
-    if (!job->preface || access(job->preface, F_OK))
+    struct copies *copies = job->copies;
+    if (copies->preface || !takes_preface(job))
         return;
-    WORDS_ADD(&job->copies->flags, "-Xassembler", job->preface);
+    close(scratch_create(copies->preface = scratch_path("preface.s")));
+    WORDS_ADD(&copies->flags, "-Xassembler", copies->preface);
     if (job->compiler.pipes_to_assembler)
-        WORDS_ADD(&job->copies->flags, "-Xassembler", "-");
+        WORDS_ADD(&copies->flags, "-Xassembler", "-");
+    /* Without OpenMP, the only thread-local variable that the file can name is the runtime's. */
+    if (is_position_independent(&job->compiler.flags) && !has_flag(job, "-fopenmp") &&
+        !command_has(job->command, LANGUAGE_C) && !command_has(job->command, LANGUAGE_CXX))
+        words_add(&copies->flags, "-ftls-model=initial-exec");
 }
 
 /* With -fpreprocessed, gfortran takes the first line marker for the source: for the debugger, for
@@ -224,7 +211,6 @@ static void add_compile_flags(const struct job *job)
         words_add(flags, directory_flag(job->source->word));
     if (line_length_flag(job))
         words_add(flags, line_length_flag(job));
-    add_preface(job);
 }
 
 const char *rewrite_fortran(const struct command *command, const struct argument *source,
@@ -232,7 +218,7 @@ const char *rewrite_fortran(const struct command *command, const struct argument
 {
     struct job job = {command, source, copies,
                       .compiler = inspect_fortran_compiler(command, source)};
-    job.preface = takes_preface(&job) ? scratch_path("preface.s") : NULL;
+    add_preface(&job);
     job.uses_preprocessor = uses_preprocessor(&job);
     const char *copy = scratch_path(
         base_name_with_suffix(source->word, is_fixed_form_by_name(source) ? ".f" : ".f90"));

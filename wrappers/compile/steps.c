@@ -2,15 +2,24 @@
 
 #include <string.h>
 
+#include "wrappers/compile/probe_flags.h"
 #include "wrappers/link/openmp.h"
 #include "wrappers/link/runtime.h"
 #include "wrappers/process/scratch.h"
+
+static bool is_dropped(const struct command *command, const char *word)
+{
+    return strips_output(word) && !command->stop_flag && !command->options.off &&
+           !command_flag(command, "-Xlinker");
+}
 
 word_list plain_words(const struct command *command)
 {
     word_list words = {0};
     words_add_all(&words, &command->compiler);
-    words_add_all(&words, &command->plain);
+    FOR_EACH (word, command->plain)
+        if (!is_dropped(command, *word))
+            words_add(&words, *word);
     if (command->lacks_value)
         return words;
     words_add_all(&words, &command->added_flags);
@@ -54,7 +63,7 @@ static void add_probed_argument(word_list *words, const struct command *command,
             WORDS_ADD(words, "-x", "none");
     } else if (copies->alters_modules && starts_with(argument->word, "-J")) {
         WORDS_ADD(words, "-I", flag_value(argument, "-J"));
-    } else if (strcmp(argument->word, "--") != 0 &&
+    } else if (strcmp(argument->word, "--") != 0 && !is_dropped(command, argument->word) &&
                !(starts_with(argument->word, "-x") && argument->traits)) {
         words_add_argument(words, argument);
     }

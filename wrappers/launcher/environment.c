@@ -56,8 +56,6 @@ static bool is_off(const char *variable)
 void preload_runtime(void)
 {
     /* Last first. */
-    if (!is_off("PROF_SAMPLING"))
-        preload("lib/prof/new-threads.so");
     if (!is_off("PROF_OPENMP"))
         preload("lib/prof/openmp.so");
     preload("lib/libprof-mpi.so");

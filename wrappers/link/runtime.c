@@ -38,7 +38,6 @@ void add_runtime(word_list *words, const struct command *command)
         words_add(words, format_text("%s/libprof.a", directory));
         return;
     }
-    words_add(words, format_text("%s/prof/link/libprof-near.a", directory));
     WORDS_ADD(words, "-Wl,--push-state,--as-needed,-Bdynamic",
               format_text("%s/prof/link/libprof.so", directory), "-Wl,--pop-state");
     add_linker_word(words, format_text("-rpath=%s", directory));

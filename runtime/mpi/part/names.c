@@ -68,6 +68,7 @@ static uint32_t put_shared_block(struct writer *out, const struct writer *list)
 uint32_t profrt_mpi_share_names(struct writer *out)
 {
     struct names names = {0};
+    profrt_counts_collect(); /* which names the routines that are only counted */
     profrt_begin_work();
     for (struct prof_region *region = profrt_regions; region; region = region->next)
         add_name(&names, region, region);

@@ -1,4 +1,4 @@
-// Templates in the manner of numerical libraries. Only what is named heavy may have a probe.
+// Templates in the manner of numerical libraries. Only what is named heavy may be started and stopped.
 #include <cstdio>
 
 #include "generic.hpp"
@@ -42,7 +42,7 @@ static void heavy_release(int *count)
     std::printf("%d\n", *count);
 }
 
-static int quiet(int n)
+static inline int quiet(int n)
 {
     if (0)
         heavy_release(&n);

@@ -1,4 +1,4 @@
-! Routines on either side of the trivial-routine rule. Those named small_* are trivial.
+! Only the routines named large_* are started and stopped.
 module sizes
   implicit none
   integer, parameter :: dims = 3

@@ -1,13 +1,13 @@
-/* lib/prof/new-threads.so, which `prof run` preloads so that a sampled thread is measured from its
-   first instruction. Elsewhere the scanner finds it some milliseconds later. The part itself must
-   not be preloaded, as its `profrt_part` would take the place of every other part's. */
+/* Gives a thread its record before it runs any of the program. It may count calls, or be sampled,
+   without ever calling the runtime. */
 #include <dlfcn.h>
 #include <pthread.h>
 
+#include "runtime/core/counted_modules.h"
 #include "runtime/core/loaded_elf.h"
-#include "runtime/core/module.h"
 #include "runtime/core/settings.h"
 #include "runtime/core/thread.h"
+#include "runtime/core/tools.h"
 
 typedef int thread_creator(pthread_t *thread, const pthread_attr_t *attributes,
                            void *(*routine)(void *), void *argument);
@@ -20,7 +20,7 @@ struct start {
 
 static struct start *free_starts;
 
-/* Their threads sleep through the run, and would pass for idle workers. The scanner still finds one
+/* Their threads sleep through the run, and would pass for idle workers. Sampling still finds one
    that computes. */
 static bool is_helper(void *(*routine)(void *))
 {
@@ -53,19 +53,44 @@ static void *begin_thread(void *data)
 {
     struct start start = *(struct start *)data;
     release_start(data);
-    profrt_thread();
+    profrt_thread_begin();
     return start.routine(start.argument);
 }
 
-__attribute__((visibility("default"))) int pthread_create(pthread_t *thread,
-                                                          const pthread_attr_t *attributes,
-                                                          void *(*routine)(void *), void *argument)
+/* The C library takes thread-local storage from the stack, and the counts must not cost the program
+   any. The copy shares what the original points to, and is not destroyed. */
+static const pthread_attr_t *with_room_for_counts(const pthread_attr_t *attributes,
+                                                  pthread_attr_t *copy)
+{
+    size_t room = 0, size;
+    FOR_EACH_COUNT_SET(set)
+    room += set->is_table ? 0 : set->size * sizeof(int64_t);
+    void *stack;
+    if (!room || !attributes || pthread_attr_getstack(attributes, &stack, &size) ||
+        (uintptr_t)stack + size || !size)
+        return attributes;
+    *copy = *attributes;
+    return pthread_attr_setstacksize(copy, size + room) ? attributes : copy;
+}
+
+/* A sanitizer that comes first passes its own routine, which must run before anything else. */
+static bool follows_sanitizer(void)
+{
+    return profrt_has_sanitizer() &&
+           dlsym(RTLD_DEFAULT, "pthread_create") != (void *)pthread_create;
+}
+
+__attribute__((weak)) int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
+                                         void *(*routine)(void *), void *argument)
 {
     static thread_creator *_Atomic next;
     if (!next)
         next = (thread_creator *)dlsym(RTLD_NEXT, "pthread_create");
-    struct start *start =
-        profrt_settings.sampling && !profrt_busy && !is_helper(routine) ? take_start() : NULL;
+    bool needs_record = (profrt_settings.sampling || profrt_count_sets) && !profrt_busy &&
+                        !follows_sanitizer() && !is_helper(routine);
+    struct start *start = needs_record ? take_start() : NULL;
+    pthread_attr_t larger;
+    attributes = with_room_for_counts(attributes, &larger);
     if (!start)
         return next(thread, attributes, routine, argument);
     start->routine = routine;

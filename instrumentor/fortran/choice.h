@@ -1,0 +1,12 @@
+/* Decides which probe a routine gets, by the rule that doc/building.md states. */
+#pragma once
+
+#include "instrumentor/fortran/scopes.h"
+#include "instrumentor/selection.h"
+
+/* After find_work. */
+bool needs_start_and_stop(const struct source *source, struct scope *routine,
+                          struct routine_choice choice);
+
+/* By its size alone; see instrumentor/work.h. */
+bool is_trivial(const struct scope *routine);

@@ -1,0 +1,63 @@
+#include "wrappers/compile/probe_flags.h"
+
+#include <string.h>
+
+/* The last flag that begins with one of the prefixes, or "". */
+static const char *last_of(const word_list *flags, const char *prefixes)
+{
+    const char *last = "";
+    FOR_EACH (flag, *flags)
+        last = after_any(*flag, prefixes) ? *flag : last;
+    return last;
+}
+
+bool is_position_independent(const word_list *flags)
+{
+    return is_listed(last_of(flags, "-fPIC -fpic -fPIE -fpie -fno-pic -fno-PIC -KPIC"),
+                     "-fPIC -fpic -KPIC");
+}
+
+static bool may_fuse(const word_list *flags)
+{
+#ifdef __x86_64__
+    if (!*last_of(flags, "-march= -mfma -mavx512 -x -ax -tp"))
+        return false;
+#endif
+    return strcmp(last_of(flags, "-ffp-contract="), "-ffp-contract=off") != 0;
+}
+
+void add_probe_options(word_list *options, const word_list *flags, enum language language)
+{
+    const char *level = last_of(flags, "-O");
+    bool optimises = *level && strcmp(level, "-O0") != 0;
+    /* A thread's copy of a table lies outside the array by which it is reached. */
+    bool checks_bounds = *last_of(flags, "-fsanitize= -fcheck= -fbounds-check");
+    /* Unoptimised C++ keeps the count of every routine in every header, too many for a stack. */
+    if (is_position_independent(flags))
+        words_add(options, checks_bounds ? "--no-counts" : "--count-table");
+    else if (language == LANGUAGE_CXX && !optimises && !checks_bounds)
+        words_add(options, "--count-table");
+    if (*last_of(flags, "--coverage -coverage -ftest-coverage -fprofile-arcs -fcoverage-mapping"))
+        words_add(options, "--no-branches");
+    if (optimises && !is_listed(level, "-O -O1 -Og"))
+        words_add(options, "--optimised");
+    if (starts_with(last_of(flags, "-flto -fno-lto"), "-flto"))
+        words_add(options, "--lto");
+    if (optimises && may_fuse(flags))
+        words_add(options, "--fma");
+}
+
+void add_line_tables(word_list *words, const struct command *command)
+{
+    FOR_EACH (flag, command->arguments)
+        if (!(flag->traits & IS_INPUT) && starts_with(flag->word, "-g") && !flag->next_word)
+            return;
+    /* Assembly is for reading, and clang would warn of these when it takes it back. */
+    if (!*last_of(&command->compiler, "-g") && !command_flag(command, "-S"))
+        words_add(words, "-g1");
+}
+
+bool strips_output(const char *word)
+{
+    return is_listed(word, "-s -Wl,-s -Wl,-S -Wl,--strip-all -Wl,--strip-debug");
+}
