@@ -216,7 +216,11 @@ static bool is_fast_path(const struct reading *reading, size_t index)
                      !token_is(unit, token, "void __null nullptr true false else return"));
         returns |= token_is(unit, token, "return");
     }
-    return returns && computes;
+    /* What is declared inline and ends with a call is leaving the hard case to that. */
+    const struct statement *last = &reading->all[statement->after];
+    bool ends_in_call = reading->routine->is_inline && statement->after + 1 == reading->all->after &&
+                        last->kind == STATEMENT_OTHER;
+    return returns && (computes || ends_in_call);
 }
 
 /* Of the statement's own tokens: a simple one's, or a condition's. */

@@ -1,4 +1,4 @@
-// By default only the routines whose names hold "heavy" get a probe.
+// By default only routines whose names hold "heavy" are started and stopped.
 #include <algorithm>
 #include <array>
 #include <cassert>
@@ -51,7 +51,7 @@ static unsigned load(const char *bytes) { unsigned word; std::memcpy(&word, byte
 static inline double corners(const double *x) { double s = 0; for (int i = 0; i < 3; ++i) for (int j = 0; j < 8; j++) s = s + x[i] * j; return s; }
 static inline double heavy_sum(const double *x, int n) { double s = 0; for (int i = 0; i < n; i++) s = 1; return s + *x; }
 static void heavy_report(int n) { std::printf("%d\n", n); }
-static int hinted(int n) { if (__builtin_expect(n > 99, 0)) heavy_report(n); return n; }
+static inline int hinted(int n) { if (__builtin_expect(n > 99, 0)) heavy_report(n); return n; }
 
 int main()
 {
