@@ -3,6 +3,7 @@
 #include "runtime/sampling/frame_rule.h"
 
 #include "runtime/format/cursor.h"
+#include "runtime/sampling/debug_frame.h"
 
 enum instruction {
     CFA_NOP = 0x00,
@@ -101,6 +102,8 @@ static bool read_common(struct cursor in, struct common *common, struct frame_ru
 {
     uint64_t identifier = fixed_number(&in, 4), version = fixed_number(&in, 1);
     const char *features = cursor_text(&in);
+    if (version >= 4)
+        fixed_number(&in, 2); /* the sizes of an address and of a segment */
     common->code_unit = cursor_number(&in);
     common->data_unit = signed_number(&in);
     uint64_t return_register = version == 1 ? fixed_number(&in, 1) : cursor_number(&in);
@@ -117,7 +120,8 @@ static bool read_common(struct cursor in, struct common *common, struct frame_ru
         rule->is_signal_frame |= *features == 'S';
     }
     common->instructions = in;
-    return !in.failed && !identifier && return_register == REGISTER_RETURN;
+    return !in.failed && (!identifier || identifier == UINT32_MAX) &&
+           return_register == REGISTER_RETURN;
 }
 
 static struct source source_of(enum source_type type, uint64_t number, int64_t offset)
@@ -284,22 +288,20 @@ static uintptr_t find_entry(struct memory *memory, uintptr_t table, uintptr_t ad
     return entry;
 }
 
-bool frame_rule_find(struct memory *memory, struct frame_buffers *buffers,
-                     const struct module *module, uintptr_t address, struct frame_rule *rule)
+/* `shared` is 0 if the entry gives the distance back to the one that it shares. */
+static bool read_rule(struct memory *memory, struct frame_buffers *buffers, uintptr_t entry,
+                      uintptr_t shared, uintptr_t offset, struct frame_rule *rule)
 {
-    uintptr_t routine = 0, entry = find_entry(memory, module->frame_table, address, &routine);
-    if (!entry)
-        return false;
-    *rule = (struct frame_rule){.base.type = SOURCE_UNKNOWN,
-                                .routine_offset = (uint32_t)(address - routine)};
+    *rule = (struct frame_rule){.base.type = SOURCE_UNKNOWN, .routine_offset = (uint32_t)offset};
     struct cursor in = entry_at(memory, entry, buffers->routine, sizeof buffers->routine);
-    uintptr_t shared = entry + sizeof(uint32_t) - fixed_number(&in, 4);
+    uintptr_t distance = fixed_number(&in, 4);
+    shared = shared ?: entry + sizeof(uint32_t) - distance;
     struct common common;
     if (in.failed || !read_common(entry_at(memory, shared, buffers->common, sizeof buffers->common),
                                   &common, rule))
         return false;
     fixed_number(&in, common.address_size);
-    if (address - routine >= fixed_number(&in, common.address_size))
+    if (offset >= fixed_number(&in, common.address_size))
         return false;
     if (common.has_extra_data)
         take_block(&in);
@@ -307,5 +309,16 @@ bool frame_rule_find(struct memory *memory, struct frame_buffers *buffers,
     if (!run_to(&machine, common.instructions, 0))
         return false;
     machine.initial = *rule;
-    return run_to(&machine, in, address - routine);
+    return run_to(&machine, in, offset);
+}
+
+bool frame_rule_find(struct memory *memory, struct frame_buffers *buffers,
+                     const struct module *module, uintptr_t address, struct frame_rule *rule)
+{
+    uintptr_t routine = 0, entry = find_entry(memory, module->frame_table, address, &routine);
+    if (entry && read_rule(memory, buffers, entry, 0, address - routine, rule))
+        return true;
+    struct debug_frame_entry found;
+    return debug_frame_find(module, address, &found) &&
+           read_rule(memory, buffers, found.entry, found.common, address - found.routine, rule);
 }

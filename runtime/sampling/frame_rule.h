@@ -1,4 +1,5 @@
-/* How to get from a frame to its caller's, read from the .eh_frame tables that exceptions use. */
+/* How to get from a frame to its caller's, read from the .eh_frame tables that exceptions use, or
+   else from .debug_frame. */
 #pragma once
 
 #include "runtime/sampling/modules.h"

@@ -11,7 +11,6 @@
 #include "runtime/format/scan.h"
 
 enum {
-    MOST_MODULES = 16384,
     MOST_SEGMENTS = 64,
     FINGERPRINT_WORDS = 96,      /* reaches past the build id */
     PAUSE_AFTER_MISS = 50000000, /* nanoseconds: a wild address must not cost a search each time */

@@ -7,6 +7,10 @@
 #include "runtime/format/writer.h"
 #include "runtime/sampling/memory.h"
 
+enum {
+    MOST_MODULES = 16384
+};
+
 struct module {
     struct module *older;
     uint32_t number;

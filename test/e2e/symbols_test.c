@@ -10,6 +10,7 @@
 #define SPLIT(flags) flags " -gsplit-dwarf -O2 -c first.c inlined.c && gcc first.o inlined.o -o app"
 #define PACKED(packer) " && " packer " first.dwo inlined.dwo -o app.dwp && rm *.dwo"
 #define LLVM_DWP "\"$(dirname \"$(readlink -f \"$(command -v clang)\")\")\"/llvm-dwp"
+#define NO_TABLES " -fno-asynchronous-unwind-tables -fno-unwind-tables"
 #define ZSTD " -Wl,--compress-debug-sections=zstd"
 #define APART \
     " && objcopy --only-keep-debug app app.debug && objcopy -g --add-gnu-debuglink=app.debug app"
@@ -22,6 +23,8 @@ static const struct {
     {SPLIT("gcc -g") " && rm *.dwo", false},
     {SPLIT("gcc -gdwarf-4") PACKED("dwp"), true},
     {SPLIT("gcc -gdwarf-4 -fno-reorder-functions") PACKED("dwp"), true},
+    {"gcc -g" NO_TABLES TWO_UNITS, true},
+    {"clang -g" NO_TABLES TWO_UNITS, true},
     {"gcc -g -gz" TWO_UNITS, true},
     {"gcc -g" TWO_UNITS ZSTD, true},
     {"gcc -g" TWO_UNITS ZSTD APART, true},
