@@ -75,11 +75,25 @@ static bool is_asked_for(const struct routine *routine)
            (routine->choice.loop_depth && routine->has_long_loop);
 }
 
+/* A compiler may drop a new and its delete, side effects and all, unless it has inlined them first.
+   Even a count can make a tiny one too large for that. */
+static bool is_tiny_new_or_delete(const struct unit *unit, const struct routine *routine)
+{
+    enum {
+        MOST_TOKENS = 40
+    };
+    return unit->is_optimised && routine->size <= MOST_TOKENS &&
+           (starts_with(routine->qualified_name, "operator new") ||
+            starts_with(routine->qualified_name, "operator delete"));
+}
+
 /* The rule, as doc/building.md states it. */
 static enum probe probe_for(const struct unit *unit, const struct routine *routine)
 {
     if (is_asked_for(routine) || routine->is_never_inlined)
         return PROBE_START_AND_STOP;
+    if (is_tiny_new_or_delete(unit, routine))
+        return PROBE_LISTED;
     bool may_merge = may_merge_into_loop(unit, routine);
     if ((may_merge || routine->work == WORK_NEVER) && is_trivial(unit, routine))
         return PROBE_LISTED;

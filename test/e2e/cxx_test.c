@@ -187,6 +187,20 @@ START_TEST(modules_are_probed_under_clang)
 }
 END_TEST
 
+START_TEST(a_programs_own_new_and_delete_are_still_called)
+{
+    save_file(
+        "a.cpp",
+        "#include <new>\nint left = 1;\nvoid *last;\n"
+        "void *operator new[](std::size_t n) { return last = operator new(n); }\n"
+        "void operator delete[](void *p) noexcept { left -= p == last; operator delete(p); }\n"
+        "struct A { A() { throw 1; } ~A() {} };\n"
+        "int main() { try { new A[4]; } catch (...) {} return left; }\n");
+    RUN("g++ -O2 a.cpp -o plain && PROF_CXX=g++ prof_cxx.sh -O2 a.cpp");
+    ck_assert_int_eq(shell("./a.out").status, shell("./plain").status);
+}
+END_TEST
+
 void add_tests(void)
 {
     const char *no_gcc = HAVE_CLANG && have_command("g++") ? NULL : "needs g++ and libclang";
@@ -205,4 +219,5 @@ void add_tests(void)
     ADD_TEST_IF(!no_gcc && have_command("clang++-19"), modules_are_probed_under_clang,
                 "needs clang++-19");
     ADD_TEST_IF(!no_gcc && have_command("nvcc"), nvcc_builds_with_host_code_probed, "needs nvcc");
+    ADD_TEST_IF(have_command("g++"), a_programs_own_new_and_delete_are_still_called, "needs g++");
 }
