@@ -73,7 +73,8 @@ struct routine_choice selection_for_routine(const struct selection *selection,
     struct commands commands = {.file = located.file};
     visit_rules_for(&selection->file, &located, take_command, &commands);
     const struct rule *timer = commands.timer;
-    choice.is_forced = selection->options->all || verdict == VERDICT_NAMED || timer;
+    choice.is_named = verdict == VERDICT_NAMED || timer;
+    choice.is_forced = selection->options->all || choice.is_named;
     choice.names_loops = commands.loop_depth;
     choice.loop_depth = commands.loop_depth ?: selection->options->loops;
     choice.is_dynamic = timer && timer->is_dynamic;
@@ -82,18 +83,37 @@ struct routine_choice selection_for_routine(const struct selection *selection,
     return choice;
 }
 
-bool selection_times_call(const struct selection *selection, const char *callee, bool is_fortran)
+static bool matches_callee(const struct selection *selection, const char *callee, bool is_fortran,
+                           bool counts_star)
 {
     char *symbol = is_fortran && selection->call_patterns.count ? format_text("%s_", callee) : NULL;
     const char *last_colon = strrchr(callee, ':');
     bool found = false;
     FOR_EACH (pattern, selection->call_patterns)
-        found |=
-            wildcard_matches(*pattern, callee, '*', is_fortran) ||
-            (last_colon && wildcard_matches(*pattern, last_colon + 1, '*', is_fortran)) ||
-            (symbol && ends_with(*pattern, "_") && wildcard_matches(*pattern, symbol, '*', true));
+        if (counts_star || strcmp(*pattern, "*") != 0)
+            found |= wildcard_matches(*pattern, callee, '*', is_fortran) ||
+                     (last_colon && wildcard_matches(*pattern, last_colon + 1, '*', is_fortran)) ||
+                     (symbol && ends_with(*pattern, "_") &&
+                      wildcard_matches(*pattern, symbol, '*', true));
     free(symbol);
     return found;
+}
+
+bool selection_times_call(const struct selection *selection, const char *callee, bool is_fortran)
+{
+    return matches_callee(selection, callee, is_fortran, true);
+}
+
+void report_untimed(const char *file, unsigned line, const char *what, const char *why)
+{
+    warn("%s:%u: %s is not timed: %s", file, line, what, why);
+}
+
+void report_untimed_call(const struct selection *selection, const char *file, unsigned line,
+                         const char *callee, bool is_fortran, const char *why)
+{
+    if (matches_callee(selection, callee, is_fortran, false))
+        warn("%s:%u: this call of %s is not timed: %s", file, line, callee, why);
 }
 
 rule_list selection_ranges(const struct selection *selection, const char *path)

@@ -24,6 +24,7 @@ struct routine_choice {
     bool is_excluded;    /* no probe of any kind, and it is not listed as trivial */
     bool is_forced;      /* a probe even if it is trivial */
     char kind;           /* of its probe: SITE_ROUTINE, SITE_TIMER or SITE_PHASE */
+    bool is_named;       /* a list or a command of the selection file asks for its probe */
     bool is_dynamic;     /* enter with __prof_enter_dynamic */
     bool names_loops;    /* a rule asks for them, so they are timed even if it is trivial */
     unsigned loop_depth; /* time the loops nested this deep or less: 0 none, 1 the outer ones */
@@ -36,6 +37,12 @@ struct routine_choice selection_for_routine(const struct selection *selection,
 /* Should a call of `callee` be timed? The name has no parameters. In Fortran, letter case does not
    count, and "dgemm" is also matched by the pattern "dgemm_". */
 bool selection_times_call(const struct selection *selection, const char *callee, bool is_fortran);
+
+/* Say on stderr that a site which was asked for is not timed. A callee that only the pattern "*"
+   matches is passed over, since that asks for whatever can be timed. */
+void report_untimed(const char *file, unsigned line, const char *what, const char *why);
+void report_untimed_call(const struct selection *selection, const char *file, unsigned line,
+                         const char *callee, bool is_fortran, const char *why);
 
 /* The timers and phases on lines of `path`. Each has `name`, `first_line`, `last_line` and
    `is_dynamic`. */

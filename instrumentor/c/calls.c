@@ -47,17 +47,21 @@ static bool is_closed(const struct search *search, size_t offset)
     return is_in_device_region(search->unit, offset);
 }
 
-/* The callee's name, if it is one that may be timed; else NULL. */
-static char *name_of_callee(const struct unit *unit, CXCursor call)
+static void report_call(const struct unit *unit, size_t offset, const char *callee, const char *why)
+{
+    const struct source_line *line = line_at(unit, offset);
+    report_untimed_call(&unit->selection, line->file, line->number, callee, false, why);
+}
+
+/* NULL if it has none, or is a constructor or a conversion. */
+static char *name_of_callee(const struct unit *unit, CXCursor call, bool *is_constexpr)
 {
     CXCursor callee = clang_getCursorReferenced(call);
     enum CXCursorKind kind = clang_getCursorKind(callee);
     if (kind == CXCursor_FunctionDecl || kind == CXCursor_CXXMethod) {
-        /* It may be part of a constant. */
         struct span head = {span_of(callee).start, offset_of(clang_getCursorLocation(callee))};
-        return unit->is_cxx && span_has_token(unit, head, "constexpr consteval")
-                   ? NULL
-                   : qualified_name(callee);
+        *is_constexpr = unit->is_cxx && span_has_token(unit, head, "constexpr consteval");
+        return qualified_name(callee);
     }
     if (kind == CXCursor_Constructor || kind == CXCursor_ConversionFunction)
         return NULL;
@@ -73,8 +77,7 @@ static char *name_of_callee(const struct unit *unit, CXCursor call)
     }
     struct routine_matches named = routines_named(unit, name);
     FOR_EACH (routine, named)
-        if ((*routine)->is_constexpr)
-            return NULL;
+        *is_constexpr |= (*routine)->is_constexpr;
     return name.end ? span_text(unit, name) : NULL;
 }
 
@@ -102,10 +105,9 @@ static void wrap_in_c(struct unit *unit, CXCursor call, CXCursor parent, const s
                               site->arguments),
                   format_text("; __prof_exit(__prof_frame%u)", site->number));
     } else if (has_literal && !is_statement) {
-        fprintf(stderr,
-                "prof: %s:%u: this call is not timed: it passes a compound literal, and "
-                "is not a statement of its own\n",
-                line_at(unit, span.start)->file, line_at(unit, span.start)->number);
+        report_untimed(line_at(unit, span.start)->file, line_at(unit, span.start)->number,
+                       "this call",
+                       "it passes a compound literal, and is not a statement of its own");
     } else {
         char *frame =
             frame_text(site, "__prof_stop", format_text("__prof_enter(%s)", site->arguments));
@@ -129,15 +131,34 @@ static void wrap_in_cxx(struct unit *unit, CXCursor call, const struct site *sit
               format_text(")"));
 }
 
+/* Why the call cannot be timed, or NULL. */
+static const char *obstacle_to(const struct search *search, struct span span, const char *name)
+{
+    if (search->unit->code[span.end - 1] != ')' || strstr(name, "::operator") ||
+        (starts_with(name, "operator") && !is_name_character(name[strlen("operator")])))
+        return "it is an operator";
+    if (starts_with(name, "__builtin_") || is_listed(name, UNWRAPPABLE))
+        return "a probe would change what it does";
+    if (is_closed(search, span.start))
+        return "the directive above it allows no probe there";
+    return timer_effect_of(search->unit, span) ? "it starts or stops a manual timer" : NULL;
+}
+
 static void consider(struct search *search, CXCursor call, CXCursor parent)
 {
     struct unit *unit = search->unit;
     struct span span = span_of(call);
-    char *name = name_of_callee(unit, call);
-    if (name && selection_times_call(&unit->selection, name, false) &&
-        unit->code[span.end - 1] == ')' && !strstr(name, "operator") &&
-        !starts_with(name, "__builtin_") && !is_listed(name, UNWRAPPABLE) &&
-        !is_closed(search, span.start) && !timer_effect_of(unit, span)) {
+    bool is_constexpr = false;
+    char *name = name_of_callee(unit, call, &is_constexpr);
+    if (!name || !selection_times_call(&unit->selection, name, false)) {
+        free(name);
+        return;
+    }
+    const char *obstacle =
+        is_constexpr ? "it may be part of a constant" : obstacle_to(search, span, name);
+    if (obstacle) {
+        report_call(unit, span.start, name, obstacle);
+    } else {
         struct site site =
             make_site(unit, SITE_CALL, name, (struct span){span.start, span.start + 1}, NULL);
         if (unit->is_cxx)
@@ -166,10 +187,26 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
     return CXChildVisit_Recurse;
 }
 
+void report_calls(const struct unit *unit, const struct routine *routine, const char *why)
+{
+    FOR_EACH_OWN_TOKEN (token, unit, inside_of(routine)) {
+        if (!token_is_name(unit, token) || !token_is(unit, next_token(unit, token.end), "(") ||
+            token_is(unit, token, "if for while switch return sizeof"))
+            continue;
+        char *name = span_text(unit, token);
+        report_call(unit, token.start, name, why);
+        free(name);
+    }
+}
+
 void probe_calls(struct unit *unit, const struct routine *routine)
 {
-    if (clang_Cursor_isNull(routine->cursor) || routine->is_constexpr)
+    if (clang_Cursor_isNull(routine->cursor) || routine->is_constexpr) {
+        report_calls(unit, routine,
+                     routine->is_constexpr ? "its routine is constexpr"
+                                           : "libclang could not parse its routine");
         return;
+    }
     struct search search = {.unit = unit, .routine = routine};
     find_closed_code(&search);
     clang_visitChildren(body_of(routine->cursor), visit, &search);

@@ -5,3 +5,6 @@
 #include "instrumentor/c/unit.h"
 
 void probe_calls(struct unit *unit, const struct routine *routine);
+
+/* Names the wanted calls in a routine in which none can be timed. */
+void report_calls(const struct unit *unit, const struct routine *routine, const char *why);

@@ -139,10 +139,17 @@ void probe_loops(struct unit *unit, const struct routine *routine, const stateme
         if (binding.nest > 1 || binding.is_simd || is_offloaded)
             levels[i] = 0;
         binding.is_countable &= !is_offloaded;
-        if (!(binding.first ? is_in_device_region(unit, binding.first->offset - 1)
-                            : is_offloaded) &&
-            !has_side_doors(unit, statements, i, statement->after) &&
-            !timer_effect_of(unit, statement->span))
+        const char *obstacle =
+            (binding.first ? is_in_device_region(unit, binding.first->offset - 1) : is_offloaded)
+                ? "it may run on a device"
+            : has_side_doors(unit, statements, i, statement->after)
+                ? "a jump enters it, or a computed jump leaves it"
+            : timer_effect_of(unit, statement->span) ? "it starts or stops a manual timer"
+                                                     : NULL;
+        const struct source_line *line = line_at(unit, statement->span.start);
+        if (obstacle)
+            report_untimed(line->file, line->number, "this loop", obstacle);
+        else
             probe_loop(unit, routine, statements, i, binding);
     }
     free(levels);

@@ -72,11 +72,31 @@ static void read_text(struct unit *unit)
     unit->map = line_map_read(unit->text, unit->size);
 }
 
+/* What was asked for in a routine that cannot take it. */
+static void report_left_out(const struct unit *unit, const struct routine *routine)
+{
+    if (routine->choice.is_excluded || unit->is_cautious)
+        return;
+    const struct source_line *line = line_at(unit, routine->name_offset);
+    const char *why = routine->is_barred      ? "the routine is device code, or cannot hold a probe"
+                      : routine->timer_effect ? "the routine starts or stops a manual timer"
+                                              : "the routine does not leave by an ordinary return";
+    if (routine->choice.is_named && routine->probe != PROBE_START_AND_STOP)
+        report_untimed(line->file, line->number, routine->name, why);
+    if (takes_inner_probes(unit, routine))
+        return;
+    if (routine->choice.loop_depth && routine->has_long_loop)
+        report_untimed(line->file, line->number, format_text("a loop in %s", routine->name), why);
+    if (unit->selection.call_patterns.count)
+        report_calls(unit, routine, why);
+}
+
 /* Returns whether the layout of any body is in doubt. */
 static bool look_into_bodies(struct unit *unit)
 {
     bool is_in_doubt = false;
     FOR_EACH (routine, unit->routines) {
+        report_left_out(unit, routine);
         bool takes_probes = takes_inner_probes(unit, routine);
         bool has_loops = takes_probes && routine->choice.loop_depth;
         bool needs_check = checks_layout && !is_in_doubt;

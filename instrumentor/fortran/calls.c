@@ -32,11 +32,16 @@ static bool is_wanted(const struct plan *plan, struct word name)
     return wanted;
 }
 
+static const struct line *line_of_name(const struct plan *plan, const struct statement *statement,
+                                       struct word name)
+{
+    return &plan->source->lines.items[statement->places[name.start - statement->text].line];
+}
+
 static struct site describe_call(struct plan *plan, const struct statement *statement,
                                  struct word name)
 {
-    const struct line *line =
-        &plan->source->lines.items[statement->places[name.start - statement->text].line];
+    const struct line *line = line_of_name(plan, statement, name);
     return describe_site(plan, SITE_CALL, word_copy(name), line->path, line->number, line->number);
 }
 
@@ -94,6 +99,7 @@ static void lift(struct lifting *lifting, struct word name)
         return;
     }
     struct site site = describe_call(lifting->plan, lifting->statement, name);
+    APPEND(lifting->plan->timed_calls, name.start);
     append_code(lifting->before, "%s", open_code(lifting->plan, site));
     move_to_variable(lifting, name.start, skip_group(word_end(name)), type);
     append_code(lifting->before, "%s", close_code(lifting->plan, site.key));
@@ -113,6 +119,7 @@ static code open_around_rest(const struct lifting *lifting)
         append_code(lifting->before, "%s%s", closing ? closing : "",
                     open_code(lifting->plan, site));
         closing = close_code(lifting->plan, site.key);
+        APPEND(lifting->plan->timed_calls, name->start);
     }
     return closing;
 }
@@ -172,18 +179,54 @@ static void time_references_in_action(struct plan *plan, struct statement *state
     free(lifting.left.items);
 }
 
-/* call := "call" {name [group] "%"} name [group] */
-static void bracket_call(struct plan *plan, struct statement *statement)
+/* call := "call" {name [group] "%"} name [group]. NULL if it is no CALL. */
+static const char *callee_of(const struct statement *statement)
 {
     const char *at = after_keyword(statement->action, "call");
     while (at && *find_outside_groups(at, "%") == '%')
         at = find_outside_groups(at, "%") + 1;
+    return at;
+}
+
+static void bracket_call(struct plan *plan, struct statement *statement)
+{
+    const char *at = callee_of(statement);
     if (!at || !is_wanted(plan, name_at(at)) || !balances_timers(statement, statement->next))
         return;
     struct site site = describe_call(plan, statement, name_at(at));
+    APPEND(plan->timed_calls, at);
     statement->call_closing = close_code(plan, site.key);
     append_code(&statement->changes.before_action, "%s", open_code(plan, site));
     prepend_code(&statement->changes.after_action, "%s", statement->call_closing);
+}
+
+static void report_unless_timed(const struct plan *plan, const struct statement *statement,
+                                struct word name, const char *why)
+{
+    FOR_EACH (timed, plan->timed_calls)
+        if (*timed == name.start)
+            return;
+    const struct line *line = line_of_name(plan, statement, name);
+    char *callee = word_copy(name);
+    report_untimed_call(plan->selection, line->path, line->number, callee, true,
+                        statement->is_sealed ? "no call can be added there" : why);
+    free(callee);
+}
+
+/* The text has no blanks, so the first name of a statement or of its action is, or begins with, a
+   keyword or the target of an assignment. */
+static void report_untimed_calls(struct plan *plan, struct statement *statement)
+{
+    const char *callee = statement->kind == STATEMENT_ACTION ? callee_of(statement) : NULL;
+    if (callee)
+        report_unless_timed(plan, statement, name_at(callee), "it starts or stops a manual timer");
+    struct lifting lifting = {.plan = plan, .statement = statement};
+    const char *at = statement->body, *end = strchr(at, '\0');
+    for (struct word name; (name = next_name(at, end)).length; at = word_end(name))
+        if (name.start != statement->body && name.start != statement->action &&
+            is_timed_function(&lifting, name))
+            report_unless_timed(plan, statement, name,
+                                "it cannot be moved out of its statement; assign it to a variable");
 }
 
 void bracket_calls(struct plan *plan)
@@ -191,12 +234,15 @@ void bracket_calls(struct plan *plan)
     if (!plan->selection->call_patterns.count)
         return;
     FOR_EACH_STATEMENT (statement, plan->routine) {
-        if (statement->is_sealed || !is_executable(statement))
+        if (!is_executable(statement))
             continue;
-        time_condition(plan, statement);
-        if (statement->kind == STATEMENT_ACTION) {
+        plan->timed_calls.count = 0;
+        if (!statement->is_sealed)
+            time_condition(plan, statement);
+        if (!statement->is_sealed && statement->kind == STATEMENT_ACTION) {
             time_references_in_action(plan, statement);
             bracket_call(plan, statement);
         }
+        report_untimed_calls(plan, statement);
     }
 }

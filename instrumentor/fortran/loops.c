@@ -113,10 +113,13 @@ static void plan_loop(struct plan *plan, struct statement *loop)
                             .order = plan->regions.count};
     if (region.first != loop)
         region.last = with_trailing_directive(region.last);
-    if (region_obstacle(plan, region.first, region.last))
+    const struct line *line = line_of(plan->source, loop);
+    const char *obstacle = region_obstacle(plan, region.first, region.last);
+    if (obstacle && loop->is_loop)
+        report_untimed(line->path, line->number, "this loop", obstacle);
+    if (obstacle)
         return;
     note_loop_nest(plan, loop);
-    const struct line *line = line_of(plan->source, loop);
     struct site site = describe_site(
         plan, SITE_LOOP, loop_name(plan->routine->name, line->number), line->path, line->number,
         plan->source->lines.items[last_of_loop(loop)->last_line].number);

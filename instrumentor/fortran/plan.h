@@ -25,9 +25,10 @@ struct plan {
     struct labels labels;
     LIST_OF(struct region) regions;
     bool has_counts;
-    unsigned procedures_used;  /* a bit for each runtime procedure */
-    LIST_OF(char *) variables; /* their declarations */
-    const char **compiler;     /* for the first site that is described; then NULL */
+    LIST_OF(const char *) timed_calls; /* where their callees are named, in the statement at hand */
+    unsigned procedures_used;          /* a bit for each runtime procedure */
+    LIST_OF(char *) variables;         /* their declarations */
+    const char **compiler;             /* for the first site that is described; then NULL */
 };
 
 struct site {

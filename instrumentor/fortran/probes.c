@@ -155,6 +155,11 @@ void place_probes(struct source *source, const struct selection *selection, cons
         struct scope *routine = *each;
         struct plan plan = {source, selection, routine, preface, .compiler = &compiler};
         struct routine_choice choice = choose(&plan);
+        const struct line *line = line_of(source, routine->heading);
+        if (routine->forbids_calls &&
+            (choice.is_named || (choice.loop_depth && routine->has_long_loop)))
+            report_untimed(line->path, line->number, routine->name,
+                           "it is device code, or can make no calls");
         if (choice.is_excluded || routine->forbids_calls)
             continue;
         plan.labels = find_labels(routine);
@@ -164,6 +169,9 @@ void place_probes(struct source *source, const struct selection *selection, cons
         if (routine->kind == SCOPE_PROGRAM ||
             balances_timers(routine->body_starts, routine->body_ends))
             probe_routine(&plan, choice, only_counts);
+        else if (choice.is_named)
+            report_untimed(line->path, line->number, routine->name,
+                           "it starts or stops a manual timer");
         declare_probes(&plan);
     }
     report_unplaced_ranges(source, selection, placed_ranges);

@@ -10,14 +10,16 @@
 #define PROGRAMS SOURCE_DIR "/test/programs/fortran/"
 #define EVERYTHING "--prof-all --prof-loops '--prof-calls=*' "
 
-/* The same build, in `plain` and through the wrapper here, must say and make the same. */
+/* The same build, in `plain` and through the wrapper here, must say and make the same, but for
+   naming the sites that cannot be timed. */
 static void build_both(const char *compiler, const char *options, const char *arguments)
 {
     RUN("mkdir -p plain && cp " PROGRAMS
         "* . && find . -maxdepth 1 -type f -exec cp -t plain {} +");
     struct outcome plain = shell("cd plain && %s %s -o app", compiler, arguments);
-    struct outcome probed =
-        shell("PROF_FC=%s prof_f90.sh %s %s -o app", compiler, options, arguments);
+    struct outcome probed = shell("PROF_FC=%s prof_f90.sh %s %s -o app 2>said; status=$?; "
+                                  "sed '/^prof: .* is not timed: /d' said >&2; exit $status",
+                                  compiler, options, arguments);
     ck_assert_str_eq(probed.errors, plain.errors);
     ck_assert_int_eq(probed.status, 0);
     RUN("cd plain && for f in $(find . -name '*mod' -o -name '*.d'); do cmp $f ../$f || exit; "

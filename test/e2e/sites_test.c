@@ -195,6 +195,32 @@ START_TEST(exclusions_apply_at_run_time)
 }
 END_TEST
 
+START_TEST(a_site_that_cannot_be_timed_is_named)
+{
+    save_file("a.c", "int lib(int), sum;\nvoid f(int n) {\nif (n > 9) goto in;\n"
+                     "while (n--) { lib(n); in: sum++; }\n"
+                     "#pragma omp atomic\nsum += lib(n);\n}\n"
+                     "__attribute__((no_instrument_function)) void g(void) {\nlib(1); }\n");
+    save_file("named", "BEGIN_INCLUDE_LIST\nf\ng\nEND_INCLUDE_LIST\n");
+    ck_assert_str_eq(RUN("prof_cc.sh --prof-loops --prof-calls=lib --prof-select=named -fopenmp "
+                         "-c a.c 2>&1 | cut -d: -f3,4"),
+                     "4: this loop is not timed\n6: this call of lib is not timed\n"
+                     "8: g is not timed\n9: this call of lib is not timed\n");
+}
+END_TEST
+
+START_TEST(a_fortran_site_that_cannot_be_timed_is_named)
+{
+    save_file("a.f90", "subroutine s(n, x)\nreal lib\nx = lib(n)\n"
+                       "if (n > 1 .and. lib(n) > 0) call lib2(n)\n"
+                       "do while (lib(n) > 0)\nend do\nassign 9 to k\ngo to k\n9 end\n");
+    ck_assert_str_eq(RUN("prof_f90.sh --prof-loops '--prof-calls=lib*' -std=legacy -c a.f90 2>&1 | "
+                         "cut -d: -f3,4"),
+                     "5: this loop is not timed\n4: this call of lib is not timed\n"
+                     "5: this call of lib is not timed\n");
+}
+END_TEST
+
 void add_tests(void)
 {
     const char *missing = HAVE_CLANG && have_command("g++") ? NULL : "needs g++ and libclang";
@@ -202,6 +228,9 @@ void add_tests(void)
     bool clang_has_openmp =
         !shell("echo 'int main() {}' | clang -fopenmp -x c - -o /dev/null").status;
     add_test(outer_loops_are_timed_and_counted, clang_has_openmp ? 3 : 2, missing);
+    add_test(a_site_that_cannot_be_timed_is_named, 1, missing);
+    ADD_TEST_IF(*CONFIGURED_FC, a_fortran_site_that_cannot_be_timed_is_named,
+                "needs a Fortran compiler");
     add_test(loops_still_vectorise, 1, missing);
     add_test(calls_are_timed_by_site, count, missing);
     add_test(tail_recursion_needs_no_stack, count, missing);

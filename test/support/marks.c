@@ -11,9 +11,10 @@ struct table build_both_ways(const char *compiler, const char *flags, const char
     const char *source = text_of("'" SOURCE_DIR "/test/programs/%s'", program);
     bool is_cxx = strstr(compiler, "++") || strstr(compiler, "nvcc");
     const char *expected = RUN("%s %s %s -o plain 2>&1 && ./plain", compiler, flags, source);
-    ck_assert_str_eq(RUN("PROF_%s='%s' prof_%s.sh %s %s %s -o app 2>&1", is_cxx ? "CXX" : "CC",
-                         compiler, is_cxx ? "cxx" : "cc", options, flags, source),
-                     "");
+    ck_assert_str_eq(
+        RUN("PROF_%s='%s' prof_%s.sh %s %s %s -o app 2>said && sed '/ is not timed: /d' said",
+            is_cxx ? "CXX" : "CC", compiler, is_cxx ? "cxx" : "cc", options, flags, source),
+        "");
     ck_assert_str_eq(RUN("./app"), expected);
     return table_export("csv");
 }

@@ -112,8 +112,10 @@ static void assert_survives(const char *source, const char *flags)
     save_file("input", source);
     struct outcome outcome =
         shell(INSTRUMENTOR " --gnu -fopenmp --prof-loops '--prof-calls=*' %s <input", flags);
-    ck_assert_msg(outcome.status == 1 ? starts_with(outcome.errors, "prof: ")
-                                      : outcome.status < 128 && !*outcome.errors,
+    ck_assert_msg(outcome.status == 1
+                      ? starts_with(outcome.errors, "prof: ")
+                      : outcome.status < 128 &&
+                            (!*outcome.errors || strstr(outcome.errors, " is not timed: ")),
                   "status %d, %.500s for: %.2000s", outcome.status, outcome.errors, source);
 }
 
