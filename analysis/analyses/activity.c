@@ -109,6 +109,8 @@ struct thread_activity activity_of(const struct run *run, const struct thread *t
         all += time->exclusive;
         activity.has_probes |= row->calls && region->kind != KIND_ROOT &&
                                region->kind != KIND_WAIT && region->kind != KIND_IO;
+        if (row->asleep > 0 && is_own_work(region))
+            activity.asleep += fmin(row->asleep, time->exclusive);
         if (region->kind == KIND_ROUTINE)
             continue;
         add_region(&activity, region, time->exclusive);

@@ -117,7 +117,8 @@ struct crash find_crash(struct run *run)
     struct cursor in = process_content(crash.process, SECTION_CRASH);
     uint64_t thread = cursor_number(&in), code = cursor_number(&in), address = cursor_number(&in);
     for (size_t i = 0; i < crash.process->thread_count; i++)
-        if (run->threads.items[crash.process->first_thread + i].number + 1ULL == thread)
+        if (thread && run->threads.items[crash.process->first_thread + i].number ==
+                          process_thread_number(crash.process, thread - 1))
             crash.thread = &run->threads.items[crash.process->first_thread + i];
     crash.description = describe(run, &crash, code, address);
     bool has_lines = add_machine_frames(run, &crash, &in);

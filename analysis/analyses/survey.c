@@ -253,8 +253,15 @@ hot_spot_list hot_spots_of(const struct survey *survey, size_t metric, double le
     FOR_EACH (total, survey->totals.regions) {
         double amount = working_amount(survey, total->region, metric).exclusive;
         double share = fmin(1, share_of(amount, whole_amount(survey, metric)));
-        if (share >= least)
-            APPEND(spots, (struct hot_spot){total->region, total->flags, amount, share});
+        if (share < least)
+            continue;
+        const struct region_total *others = totals_find(&survey->bystanders, total->region);
+        double asleep = metric || !is_own_work(&survey->run->regions.items[total->region])
+                            ? 0
+                            : total->asleep - (others ? others->asleep : 0);
+        APPEND(spots,
+               (struct hot_spot){total->region, flags_for_metric(total->flags, (uint32_t)metric),
+                                 amount, share, fmin(1, asleep / amount)});
     }
     SORT(spots, hottest_first);
     return spots;

@@ -71,6 +71,7 @@ double whole_amount(const struct survey *survey, size_t metric);
 struct hot_spot {
     uint32_t region, flags;
     double amount, share; /* exclusive, on the working threads */
+    double asleep; /* the part of that time in which they were off the CPU, in their own work */
 };
 
 typedef LIST_OF(struct hot_spot) hot_spot_list;

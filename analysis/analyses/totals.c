@@ -70,6 +70,7 @@ void totals_add(void *state, const struct thread *thread, const struct profile *
         const struct amount *amounts = row_amounts(profile, row);
         total->flags |= row->flags;
         total->threads++;
+        total->asleep += row->asleep;
         spread_add(&total->calls, (double)row->calls, thread);
         spread_add(&total->child_calls, (double)row->child_calls, thread);
         for (size_t m = 0; m < profile->metric_count; m++) {

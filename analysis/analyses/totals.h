@@ -15,6 +15,7 @@ struct region_total {
     uint32_t region;
     uint32_t flags;   /* enum figure_flag */
     uint32_t threads; /* that were in the region */
+    double asleep;    /* seconds of its exclusive time, over all threads */
     struct spread calls, child_calls;
     struct metric_total {
         struct spread exclusive, inclusive;

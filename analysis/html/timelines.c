@@ -43,7 +43,7 @@ static json_t *rows_json(struct page *page, const struct binned_timeline *binned
 static json_t *binned_json(struct page *page, const struct page_scope *scope)
 {
     struct binned_timeline binned =
-        binned_timeline_of(scope->survey.threads, TIMELINE_BINS, MOST_BINNED_ROWS);
+        binned_timeline_of(page->run, scope->survey.threads, TIMELINE_BINS, MOST_BINNED_ROWS);
     json_t *json = NULL;
     /* A run that only computed would be one flat colour. */
     if (binned.rows.count &&

@@ -64,6 +64,7 @@ struct process {
     double read_calls, write_calls, bytes_read, bytes_written, page_faults;
     double cpu_wait; /* seconds for which the first thread could have run, but had no processor */
     size_t first_thread, thread_count;
+    struct index thread_numbers; /* see process_thread_number */
 
     uint64_t identity;
     struct glossary own;
@@ -194,6 +195,19 @@ static inline bool process_is_rank(const struct process *process)
 static inline bool is_outside_job(const struct run *run, const struct process *process)
 {
     return run->ranks && process->rank < 0;
+}
+
+/* The number by which users know the thread that a record calls `index`: OpenMP's, if it has one.
+ */
+static inline uint32_t process_thread_number(const struct process *process, uint64_t index)
+{
+    uint32_t number = index_find(&process->thread_numbers, index);
+    return number == NONE ? (uint32_t)index : number;
+}
+
+static inline uint32_t read_thread_number(struct cursor *in, const struct process *process)
+{
+    return process_thread_number(process, cursor_number(in));
 }
 
 /* For an index of the run's threads. */

@@ -2,6 +2,7 @@
 #include <limits.h>
 
 #include "analysis/readers/native.h"
+#include "runtime/format/constructs.h"
 
 void native_read_regions(struct run *run, struct cursor *in, struct glossary *glossary)
 {
@@ -190,6 +191,45 @@ static void hand_out_sections(struct run *run, struct process *process)
     index_free(&by_number);
 }
 
+static int by_thread_number(const void *left, const void *right)
+{
+    return COMPARE(((const struct thread *)left)->number, ((const struct thread *)right)->number);
+}
+
+/* The runtime numbers threads as it meets them, which differs from run to run. */
+static void renumber_threads(struct run *run, struct process *process)
+{
+    struct cursor in = process_content(process, SECTION_OPENMP_NUMBERS);
+    if (!cursor_left(&in) || !process->thread_count)
+        return;
+    struct index wanted = {0}, taken = {0};
+    while (cursor_left(&in)) {
+        uint64_t index = cursor_number(&in);
+        index_add(&wanted, index, cursor_index(&in, INT_MAX));
+    }
+    struct thread *threads = run->threads.items + process->first_thread,
+                  *end = threads + process->thread_count;
+    qsort(threads, process->thread_count, sizeof *threads, by_thread_number);
+    for (const struct thread *thread = threads; thread < end; thread++) {
+        uint32_t number = index_find(&wanted, thread->number);
+        if (thread->number && number && number != NONE &&
+            index_add(&taken, number, thread->number) == thread->number)
+            index_add(&process->thread_numbers, thread->number, number);
+    }
+    uint32_t next = 1;
+    for (struct thread *thread = threads; thread < end; thread++) {
+        while (index_find(&taken, next) != NONE)
+            next++;
+        if (thread->number)
+            thread->number = index_add(&process->thread_numbers, thread->number, next);
+        next += thread->number == next;
+    }
+    qsort(threads, process->thread_count, sizeof *threads, by_thread_number);
+    run_own(run, process->thread_numbers.slots);
+    index_free(&wanted);
+    index_free(&taken);
+}
+
 void native_finish(struct run *run)
 {
     run->load = native_load_thread;
@@ -210,5 +250,6 @@ void native_finish(struct run *run)
         process->own.sections.count = kept;
         process->thread_count = run->threads.count - process->first_thread;
         hand_out_sections(run, process);
+        renumber_threads(run, process);
     }
 }

@@ -196,7 +196,7 @@ static void read_rests(struct rests *rests, struct cursor *in, const struct run 
                        const struct process *process)
 {
     while (cursor_left(in)) {
-        struct rest rest = {.thread = thread_key(run, process, cursor_number(in))};
+        struct rest rest = {.thread = thread_key(run, process, read_thread_number(in, process))};
         rest.idle = cursor_number(in);
         rest.barrier = cursor_number(in);
         rest.time = read_seconds(in);

@@ -183,7 +183,8 @@ static void read_sites(struct run *run, struct sampled_run *sampled,
          (section = process_section(process, SECTION_SAMPLES, section));) {
         struct cursor in = section->content;
         struct head head = read_head(&in);
-        index_add(&sampled->section_by_thread, thread_key(run, process, head.thread),
+        index_add(&sampled->section_by_thread,
+                  thread_key(run, process, process_thread_number(process, head.thread)),
                   (size_t)(section - process->own.sections.items));
         struct stored_frame frame;
         for (size_t position = 0; read_frame(&in, position, modules, head.metric_mask, &frame);
@@ -222,7 +223,8 @@ static bool survey_process(const struct run *run, struct sampled_run *sampled,
         if (!strcmp(section->tag, SECTION_SAMPLES)) {
             has_any = true;
         } else if (!strcmp(section->tag, SECTION_UNTIMED)) {
-            index_add(&sampled->untimed_by_thread, thread_key(run, process, cursor_number(&in)),
+            index_add(&sampled->untimed_by_thread,
+                      thread_key(run, process, read_thread_number(&in, process)),
                       (size_t)(section - process->own.sections.items));
             has_any = true;
         } else if (!strcmp(section->tag, SECTION_COUNTED_MODULES)) {

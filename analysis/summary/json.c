@@ -55,6 +55,7 @@ json_t *summary_json(const struct summary *summary)
          JSON_EACH(spot, summary->hot_spots,
                    JSON_ADD(run_region_json(run, spot->spot.region),
                             {"share", json_figure(spot->spot.share)},
+                            {"asleep", json_figure(spot->spot.asleep)},
                             {"used_by", run_region_json(run, spot->user)},
                             {"estimated", json_boolean(spot->spot.flags & EXCLUSIVE_ESTIMATED)}))},
         {"sections", sections},

@@ -22,7 +22,7 @@ static void find(const struct survey *survey, finding_list *findings)
                                optimisation_level(build_of(survey->run, region->file)) == 0);
         if (!index_find(&files, key))
             continue;
-        share += spot->share;
+        share += spot->share * (1 - spot->asleep);
         hottest = hottest == NONE ? spot->region : hottest;
     }
     index_free(&files);

@@ -8,6 +8,7 @@
 #define CHANCE_DELAY 0.05  /* seconds by which one thread may lag on any machine */
 #define LEAST_SHARE 0.05
 #define LEAST_HOT_SPOT 0.02
+#define MOSTLY_ASLEEP 0.8
 
 bool is_notable(const struct survey *survey, double seconds, double fraction, bool is_wait)
 {
@@ -110,7 +111,8 @@ static void find_hot_spots(struct summary *summary, const struct survey *survey)
         const struct region *region = &survey->run->regions.items[spot->region];
         bool is_sleep = region->kind == KIND_WAIT && region_wait_cause(region) == NOT_WAITING;
         if (summary->hot_spots.count == MOST_HOT_SPOTS ||
-            !(is_sleep ? summary->bound == BOUND_BLOCKED : is_own_work(region)))
+            !(is_sleep || spot->asleep > MOSTLY_ASLEEP ? summary->bound == BOUND_BLOCKED
+                                                       : is_own_work(region)))
             continue;
         const struct thread *holder =
             totals_find(&survey->totals, spot->region)->metrics->exclusive.holder;

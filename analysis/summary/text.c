@@ -74,7 +74,7 @@ static void print_hot_spots(FILE *out, const struct summary *summary)
         } else if (!strstr(region->name, CONSTRUCT_PLACE_MARK)) {
             print_place(out, summary->run, spot->region);
         }
-        fprintf(out, "%s\n", exclusive_mark(spot->flags));
+        fprintf(out, "%s%s\n", sleep_mark(spot->asleep).text, exclusive_mark(spot->flags));
     }
 }
 

@@ -2,7 +2,11 @@
 
 #include <math.h>
 
+#include "analysis/analyses/activity.h"
 #include "analysis/model/timeline.h"
+#include "analysis/support/text.h"
+
+#define BUSY 0.95
 
 /* Adds `shares` for the seconds from `start` to `end`, as seconds. */
 static void spread(const struct binned_timeline *binned, struct binned_row *row, double start,
@@ -17,25 +21,43 @@ static void spread(const struct binned_timeline *binned, struct binned_row *row,
     }
 }
 
-static void add_thread(const struct binned_timeline *binned, struct binned_row *row,
-                       const struct thread *thread, double origin)
+/* The bins do not know when a thread slept, only the profile how much. So that is spread evenly
+   over its computing. A thread that was nearly always on a CPU need not be decoded. */
+static double sleeping_part(struct run *run, const struct thread *thread)
+{
+    if (thread->cpu_time >= BUSY * (thread->end - thread->start))
+        return 0;
+    struct profile profile = {0};
+    profile_load(&profile, run, thread);
+    struct thread_activity activity = activity_of(run, thread, &profile);
+    profile_free(&profile);
+    return share_of(activity.asleep, activity.asleep + computing_time(&activity));
+}
+
+static void add_thread(struct run *run, const struct binned_timeline *binned,
+                       struct binned_row *row, const struct thread *thread, double origin)
 {
     double start = thread->process->start - origin, wall = thread->process->wall;
+    double end = thread->end > 0 ? fmin(thread->end, wall) : wall,
+           asleep = sleeping_part(run, thread);
     struct timeline own;
     if (!timeline_load(&own, thread))
         own = (struct timeline){.bin_width = wall, .bin_count = wall > 0};
     for (size_t bin = 0; bin < own.bin_count; bin++) {
-        double from = (double)bin * own.bin_width, to = fmin(from + own.bin_width, wall);
+        double from = fmax((double)bin * own.bin_width, thread->start),
+               to = fmin((double)(bin + 1) * own.bin_width, end);
         double busy = 0, shares[BINNED_SHARES];
         for (int activity = 0; activity < ACTIVITY_COUNT; activity++)
             busy += own.shares[bin][activity];
-        /* The process filled only a part of its last bin, and the stored shares are rounded. */
+        /* The thread filled only a part of its first and last bins, and the stored shares are
+         * rounded. */
         double whole = fmax((to - from) / own.bin_width, busy);
-        if (whole <= 0)
+        if (to <= from)
             continue;
         for (int activity = 0; activity < ACTIVITY_COUNT; activity++)
             shares[activity] = own.shares[bin][activity] / whole;
-        shares[ACTIVITY_COMPUTE] = 1 - busy / whole;
+        shares[ACTIVITY_COMPUTE] = (1 - asleep) * (1 - busy / whole);
+        shares[ACTIVITY_WAIT] += asleep * (1 - busy / whole);
         spread(binned, row, start + from, start + to, shares);
     }
 }
@@ -71,13 +93,14 @@ static thread_list choose_threads(thread_list threads, bool is_by_thread)
         bool is_first = !i || threads.items[i - 1]->process != thread->process;
         /* Only prof's own records have an identity, and only they have timelines. */
         if (thread->process->identity && thread->process->wall > 0 &&
-            (is_first || (is_by_thread && timeline_load(&own, thread))))
+            (is_first || (is_by_thread && (thread->end > 0 || timeline_load(&own, thread)))))
             APPEND(chosen, thread);
     }
     return chosen;
 }
 
-struct binned_timeline binned_timeline_of(thread_list threads, size_t bin_count, size_t most_rows)
+struct binned_timeline binned_timeline_of(struct run *run, thread_list threads, size_t bin_count,
+                                          size_t most_rows)
 {
     struct binned_timeline binned = {
         .is_by_thread =
@@ -100,7 +123,7 @@ struct binned_timeline binned_timeline_of(thread_list threads, size_t bin_count,
         size_t count = chosen.count - first < group ? chosen.count - first : group;
         struct binned_row *row = APPEND(binned.rows, new_row(&binned, chosen.items + first, count));
         for (size_t i = 0; i < count; i++)
-            add_thread(&binned, row, chosen.items[first + i], origin);
+            add_thread(run, &binned, row, chosen.items[first + i], origin);
         for (size_t bin = 0; bin < binned.bin_count; bin++)
             for (int activity = 0; activity < BINNED_SHARES; activity++)
                 binned.all.bins[bin].shares[activity] += row->bins[bin].shares[activity];

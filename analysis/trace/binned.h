@@ -7,7 +7,7 @@ enum {
     BINNED_SHARES = ACTIVITY_COUNT + 1 /* by enum activity, ACTIVITY_COMPUTE included */
 };
 
-/* They add up to 1, or to less where the row's processes had not begun or had ended. */
+/* They add up to 1, or to less where the row's threads had not begun or had ended. */
 struct bin {
     double shares[BINNED_SHARES];
 };
@@ -29,6 +29,7 @@ struct binned_timeline {
 };
 
 /* Of `threads`, it takes the first of each process. If all are of one process, it also takes each
-   other one that did more than compute. The bins are at most TIMELINE_BINS. */
-struct binned_timeline binned_timeline_of(thread_list threads, size_t bin_count, size_t most_rows);
+   other one of which it is known when it ran. The bins are at most TIMELINE_BINS. */
+struct binned_timeline binned_timeline_of(struct run *run, thread_list threads, size_t bin_count,
+                                          size_t most_rows);
 void binned_timeline_free(struct binned_timeline *binned);

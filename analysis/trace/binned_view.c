@@ -51,8 +51,9 @@ static void print_row(const struct binned_timeline *binned, const struct binned_
 static void print_timeline(const struct report *report, const char *value)
 {
     (void)value;
-    struct binned_timeline binned = binned_timeline_of(
-        report->threads, COLUMNS, report->is_limit_asked ? report->row_limit : USUAL_ROWS);
+    struct binned_timeline binned =
+        binned_timeline_of(report->run, report->threads, COLUMNS,
+                           report->is_limit_asked ? report->row_limit : USUAL_ROWS);
     if (!binned.rows.count) {
         puts("This profile has no timeline; only prof's own runs do.");
         return;
@@ -67,9 +68,10 @@ static void print_timeline(const struct report *report, const char *value)
     }
     if (binned.rows.count > 1)
         print_row(&binned, &binned.all, "all");
-    puts("\n. computing   M in MPI   I in I/O   W waiting for other threads   (blank) not running\n"
+    puts("\n. computing   M in MPI   I in I/O   W waiting or asleep   (blank) not running\n"
          "A capital is half of the time or more, a small letter 15% or more.\n"
-         "What was not measured counts as computing, as I/O does without PROF_TRACK_IO=1.");
+         "Sleep is spread evenly, since only its sum is known. I/O shows only with "
+         "PROF_TRACK_IO=1.");
     binned_timeline_free(&binned);
 }
 

@@ -125,10 +125,13 @@ static bool scan_chunk(struct scan *scan, const struct block_header *header)
     struct trace *trace = scan->trace;
     size_t at = index_add(&scan->streams, (uint64_t)device << 32 | number, trace->streams.count);
     if (at == trace->streams.count)
-        APPEND(trace->streams, (struct trace_stream){.owner = scan->process,
-                                                     .is_device = device,
-                                                     .device = device ? device - 1 : 0,
-                                                     .number = number});
+        APPEND(
+            trace->streams,
+            (struct trace_stream){
+                .owner = scan->process,
+                .is_device = device,
+                .device = device ? device - 1 : 0,
+                .number = device ? number : process_thread_number(scan->process->process, number)});
     struct trace_stream *stream = &trace->streams.items[at];
     stream->has_messages |= has_messages && !device;
     trace->chunk_count++;

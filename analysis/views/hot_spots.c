@@ -18,7 +18,7 @@ void print_hot_spots(const struct report *report, const struct survey *survey)
         printf("%6s %12s  ", as_percentage(spot->share).text,
                as_amount(run, report->metric, spot->amount).text);
         print_region(run, spot->region, true);
-        puts(exclusive_mark(spot->flags));
+        printf("%s%s\n", sleep_mark(spot->asleep).text, exclusive_mark(spot->flags));
     }
     free(spots.items);
 }

@@ -9,6 +9,8 @@ enum {
     LONGEST_WHOLE_PATH = 100
 };
 
+#define LEAST_SLEEP 0.1
+
 static bool shortens_names;
 
 void shorten_names(bool does)
@@ -67,6 +69,14 @@ const char *figure_mark(uint32_t flags)
 const char *exclusive_mark(uint32_t flags)
 {
     return flags & EXCLUSIVE_ESTIMATED ? figure_mark(flags & ~(uint32_t)INCLUSIVE_PARTIAL) : "";
+}
+
+struct figure sleep_mark(double part)
+{
+    struct figure mark = {""};
+    if (part >= LEAST_SLEEP)
+        snprintf(mark.text, sizeof mark.text, ", %.0f%% of it asleep", 100 * part);
+    return mark;
 }
 
 struct figure as_amount(const struct run *run, size_t metric, double amount)

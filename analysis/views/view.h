@@ -63,6 +63,9 @@ const char *figure_mark(uint32_t flags);
 /* The same where only the exclusive figure is shown. */
 const char *exclusive_mark(uint32_t flags);
 
+/* ", 40% of it asleep", or "" for a part that is too small to mention. */
+struct figure sleep_mark(double part);
+
 /* A time with its unit, or a count with commas, as the metric needs. */
 struct figure as_amount(const struct run *run, size_t metric, double amount);
 

@@ -8,6 +8,7 @@
 
 /* Described in doc/format/openmp.md. */
 #define SECTION_OPENMP "openmp"
+#define SECTION_OPENMP_NUMBERS "openmp-numbers"
 
 /* X(constant, words in reports) */
 #define WAIT_CAUSES(X)                                   \

@@ -17,6 +17,8 @@ void profgomp_run_region(void *data)
     struct omp_thread *self = region.team ? profomp_self() : NULL;
     if (self) {
         profomp_begin_work(self, region.team, (unsigned)region.gomp->omp_get_num_threads());
+        if (!self->number && region.team->master != self)
+            self->number = (unsigned)region.gomp->omp_get_thread_num();
         if (region.share != NO_CONSTRUCT)
             profomp_open_share(self, region.share, (const void *)region.body);
     }

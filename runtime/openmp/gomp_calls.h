@@ -140,6 +140,7 @@ typedef unsigned long long gomp_ull;
 /* X(name, result, parameters): called, but not measured. */
 #define GOMP_QUERIES(X) \
     X(omp_get_num_threads, int, (void)) \
+    X(omp_get_thread_num, int, (void)) \
     X(omp_test_lock, int, (void *)) \
     X(omp_test_lock_, int, (void *)) \
     X(omp_test_nest_lock, int, (void *)) \

@@ -52,7 +52,7 @@ static void on_parallel_end(union ompt_data *parallel, union ompt_data *task, in
 static void on_implicit_task(int scope, union ompt_data *parallel, union ompt_data *task,
                              unsigned size, unsigned number, int flags)
 {
-    (void)task, (void)number;
+    (void)task;
     if (scope != SCOPE_BEGIN || (parallel && parallel->value == HIDDEN_REGION))
         return;
     const struct omp_team *team = parallel ? parallel->pointer : NULL;
@@ -63,6 +63,7 @@ static void on_implicit_task(int scope, union ompt_data *parallel, union ompt_da
     if (!self)
         return;
     profomp_begin_work(self, team, size);
+    self->number = self->number ?: number;
     self->member->is_league = flags & TASK_INITIAL;
 }
 

@@ -64,6 +64,14 @@ static void encode(struct prof_encoding *encoding)
     encode_sites(encoding);
     encode_rests(encoding);
     format_end_section(encoding->out, section);
+
+    section = format_begin_section(encoding->out, SECTION_OPENMP_NUMBERS);
+    FOR_EACH_THREAD (thread) {
+        const struct omp_thread *state = thread->part_data[part.slot];
+        if (state && state->number)
+            format_put_numbers(encoding->out, (uint64_t[]){thread->index, state->number}, 2);
+    }
+    format_end_section(encoding->out, section);
 }
 
 static void add_part(void)

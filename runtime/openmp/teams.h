@@ -67,6 +67,7 @@ struct omp_thread {
     struct omp_running_task *task, no_task;
     struct omp_rest rest;
     unsigned unrecorded; /* regions begun after memory ran out */
+    unsigned number;     /* in the first team that it worked in, unless it started that; else 0 */
     struct {
         const struct prof_node *foreign;
         struct prof_node *own;

@@ -91,6 +91,45 @@ START_TEST(bound_by_mpi_names_the_call_and_its_place)
 }
 END_TEST
 
+START_TEST(a_thread_that_sleeps_does_not_compute)
+{
+    save_file(
+        "app.c", WORK_HEADER
+        "#include <pthread.h>\n#include <unistd.h>\nint ends[2];\n"
+        "void *solve(void *none) { WORK(0.4); return (void *)write(ends[1], \"\", 1); }\n"
+        "void collect(void) { char byte; if (read(ends[0], &byte, 1) < 0) _exit(1); }\n"
+        "int main(void) { pthread_t t; if (pipe(ends)) return 1; pthread_create(&t, 0, solve, 0);\n"
+        "collect(); pthread_join(t, 0); usleep(100000); }\n");
+    RUN("prof_cc.sh -O2 -g --prof-all app.c -o app -pthread && ./app");
+    json_t *summary = JSON_FROM("prof summary --json");
+    ck_assert_double_gt(number_at(summary, "shares.compute"), 0.9);
+    ASSERT_LACKS(RUN("prof summary"), "collect");
+    ASSERT_LACKS(RUN("prof summary"), "Parallel efficiency");
+    ASSERT_CONTAINS(RUN("pprof --timeline | grep 'thread 0'"), "WWWWWWWW");
+    ASSERT_CONTAINS(RUN("pprof --timeline | grep 'thread 1'"), " |  ");
+    RUN("pprof --timeline | grep -E 'thread 1 .*[.] +[|]'");
+}
+END_TEST
+
+START_TEST(threads_have_openmps_numbers)
+{
+    save_file(
+        "app.c",
+        "#include <omp.h>\n#include <prof.h>\n#include <pthread.h>\n"
+        "void *helper(void *none) { prof_event(\"number\", 6); return none; }\n"
+        "void *stay(void *gate) { helper(0); pthread_barrier_wait(gate); "
+        "pthread_barrier_wait(gate); return 0; }\n"
+        "int main(void) { pthread_t t; pthread_barrier_t gate; pthread_barrier_init(&gate, 0, 2);\n"
+        "pthread_create(&t, 0, stay, &gate); pthread_barrier_wait(&gate);\n"
+        "#pragma omp parallel num_threads(6)\nprof_event(\"number\", omp_get_thread_num());\n"
+        "pthread_barrier_wait(&gate); pthread_join(t, 0); }\n");
+    RUN("prof_cc.sh -O2 -fopenmp app.c -o app && ./app");
+    ck_assert_str_eq(RUN("prof export --format events-csv | tr -d '\\r' | awk -F, '$4 == "
+                         "\"number\" && $5 == \"\" { printf \"%%s=%%s \", $3, $7 }'"),
+                     "0=0 1=1 2=2 3=3 4=4 5=5 6=6 ");
+}
+END_TEST
+
 START_TEST(a_failed_run_shows_it_and_fails_the_gate)
 {
     save_file("app.c",
@@ -257,6 +296,8 @@ void add_tests(void)
     ADD_TEST(barriers_in_a_tau_profile_are_waiting);
     ADD_TEST(time_leads_among_taus_clocks);
     add_test(bound_by_mpi_names_the_call_and_its_place, 1, test_mpi(CONFIGURED_MPI).absence);
+    ADD_TEST_IF(HAVE_ELFUTILS, a_thread_that_sleeps_does_not_compute, "samples need elfutils");
+    ADD_TEST(threads_have_openmps_numbers);
     ADD_TEST(a_failed_run_shows_it_and_fails_the_gate);
     ADD_TEST(a_parent_that_stops_its_child_has_finished);
     ADD_TEST(the_gate_goes_by_calls_and_memory);

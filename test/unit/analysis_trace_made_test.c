@@ -294,7 +294,7 @@ START_TEST(ranks_are_grouped_on_common_bins)
                                              .timeline = cursor_over(section.bytes, section.size)});
     }
     thread_list threads = all_threads(run);
-    struct binned_timeline binned = binned_timeline_of(threads, 4, 10);
+    struct binned_timeline binned = binned_timeline_of(run, threads, 4, 10);
     ck_assert_uint_eq(binned.rows.count, 10);
     ck_assert_int_eq(binned.rows.items[9].first->process->rank, 900);
     for (size_t bin = 0; bin < 4; bin++)

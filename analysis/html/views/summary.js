@@ -51,7 +51,7 @@ const hotSpots = (spots) =>
     columns: [prof.columns.placed, ...(spots.some((spot) => spot.used_by) ? [prof.columns.routine('user', 'Most of all for')] : []), {
       key: 'share', label: 'Share of time', format: format.percent, bar: true,
       mark: (spot) => (spot.estimated ? '≈ ' : ''),
-    }],
+    }, ...(spots.some((spot) => spot.asleep >= 0.1) ? [prof.columns.figure('asleep', 'Asleep', format.percent)] : [])],
   });
 
 function section([key, { title, figures, note }]) {
