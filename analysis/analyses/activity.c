@@ -103,20 +103,24 @@ struct thread_activity activity_of(const struct run *run, const struct thread *t
     double root = 0, all = 0, on_device = 0;
     if (!run->metrics.items[0].is_time)
         return activity;
-    FOR_EACH (row, profile->rows) {
+    uint64_t routine_calls = 0;
+    const struct amount *time = profile->row_amounts.items;
+    for (size_t i = 0; i < profile->rows.count; i++, time += profile->metric_count) {
+        const struct row *row = &profile->rows.items[i];
         const struct region *region = &run->regions.items[row->region];
-        const struct amount *time = row_amounts(profile, row);
         all += time->exclusive;
+        if (region->kind == KIND_ROUTINE && row->asleep == 0) { /* as nearly all rows are */
+            routine_calls += row->calls;
+            continue;
+        }
         activity.has_probes |= row->calls && region->kind != KIND_ROOT &&
                                region->kind != KIND_WAIT && region->kind != KIND_IO;
-        if (row->asleep > 0 && is_own_work(region))
-            activity.asleep += fmin(row->asleep, time->exclusive);
-        if (region->kind == KIND_ROUTINE)
-            continue;
+        activity.asleep += is_own_work(region) ? fmin(row->asleep, time->exclusive) : 0;
         add_region(&activity, region, time->exclusive);
         on_device += region->kind == KIND_GPU_DEVICE ? time->exclusive : 0;
         root += region->kind == KIND_ROOT ? time->inclusive : 0;
     }
+    activity.has_probes |= routine_calls > 0;
     /* TAU's samples and parameter timers repeat time that other rows hold. */
     activity.total = on_device > 0 ? 0 : root > 0 ? root : all;
     infer_sleep(&activity);

@@ -7,10 +7,6 @@
 #include "analysis/support/text.h"
 #include "instrumentor/support/errors.h"
 
-enum {
-    NOT_MPI = NONE - 1
-};
-
 const char *mpi_class_name(enum mpi_class class)
 {
     static const char *const names[] = {"point-to-point", "collective", "one-sided", "MPI-IO",
@@ -52,24 +48,22 @@ struct mpi_routine *mpi_find_routine(const struct mpi_summary *summary, uint32_t
 {
     uint32_t position =
         region < summary->routine_of_region.count ? summary->routine_of_region.items[region] : NONE;
-    return position >= NOT_MPI ? NULL : &summary->routines.items[position];
+    return position == NONE ? NULL : &summary->routines.items[position];
 }
 
-static inline struct mpi_routine *routine_for(struct mpi_summary *summary, const struct run *run,
-                                              uint32_t region)
+static struct mpi_routine *routine_for(struct mpi_summary *summary, const struct run *run,
+                                       uint32_t region)
 {
     while (summary->routine_of_region.count <= region)
         APPEND(summary->routine_of_region, NONE);
     uint32_t *position = &summary->routine_of_region.items[region];
-    if (*position == NONE && run->regions.items[region].kind != KIND_MPI) {
-        *position = NOT_MPI;
-    } else if (*position == NONE) {
+    if (*position == NONE) {
         *position = (uint32_t)summary->routines.count;
         APPEND(summary->routines,
                (struct mpi_routine){.region = region,
                                     .class = mpi_class_of(run->regions.items[region].name)});
     }
-    return *position == NOT_MPI ? NULL : &summary->routines.items[*position];
+    return &summary->routines.items[*position];
 }
 
 static struct mpi_usage *usage_for(struct mpi_summary *summary, const struct process *process)
@@ -123,9 +117,10 @@ void mpi_summary_add(struct mpi_summary *summary, const struct run *run,
 {
     struct mpi_usage *usage = NULL;
     FOR_EACH (row, profile->rows) {
-        struct mpi_routine *routine = routine_for(summary, run, row->region);
-        if (!routine || (!row->calls && thread->process->is_forked))
+        if (run->regions.items[row->region].kind != KIND_MPI ||
+            (!row->calls && thread->process->is_forked))
             continue;
+        struct mpi_routine *routine = routine_for(summary, run, row->region);
         /* Exclusive, because TAU nests one MPI timer in another. */
         double time = run->metrics.items[0].is_time ? row_amounts(profile, row)->exclusive : 0;
         usage = usage ? usage : usage_for(summary, thread->process);

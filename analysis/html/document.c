@@ -41,7 +41,7 @@ static void write_base64(FILE *out, const unsigned char *bytes, size_t size)
 void write_document(FILE *out, json_t *data)
 {
     char *text = must(json_dumps(data, JSON_COMPACT | JSON_REAL_PRECISION(DIGITS)));
-    json_decref(data);
+
     uLongf length = strlen(text), size = compressBound(length);
     unsigned char *packed = NEW_ARRAY(unsigned char, size);
     int status = compress2(packed, &size, (const Bytef *)text, length, EFFORT);

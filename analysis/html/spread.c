@@ -1,6 +1,7 @@
 /* How each routine is spread over the threads: its extremes, and its amount in each thread. */
 #include <math.h>
 
+#include "analysis/exporters/digits.h"
 #include "analysis/html/page.h"
 #include "analysis/html/routine_choice.h"
 #include "analysis/support/text.h"
@@ -127,25 +128,32 @@ static void size_strips(struct page *page, strip_list *strips)
                 with_commas((double)(page->all.survey.totals.regions.count - strips->count)).text));
 }
 
-/* {unit, values}: whole multiples of a power of ten, which are quicker to write than fractions,
-   with six digits in the largest. A mean of no thread is null. */
+/* {unit, values}: whole multiples of a power of ten, with six digits in the largest. They are the
+   page's commonest figures, so they come as the text of one array. A mean of no thread is null. */
 static json_t *means_json(const struct page *page, const struct strip *strip, const uint32_t *masks,
                           size_t metric, bool is_inclusive)
 {
     const struct survey *survey = &page->all.survey;
     double most = spread_in(totals_find(&survey->totals, strip->region), metric, is_inclusive)->max;
     double unit = most > 0 && isfinite(most) ? pow(10, floor(log10(most)) - 5) : 1;
-    json_t *means = must(json_array());
+    char *means;
+    size_t size;
+    FILE *out = must(open_memstream(&means, &size));
     for (size_t column = 0, thread = 0; column < strip->columns; column++) {
         double count = 0;
         for (; thread < (column + 1) * strip->group && thread < survey->threads.count; thread++)
             count += masks[thread] >> metric & 1;
         const struct amount *sum = &strip->sums[column * page->run->metrics.count + metric];
-        json_array_append_new(
-            means,
-            json_figure(round((is_inclusive ? sum->inclusive : sum->exclusive) / count / unit)));
+        double multiple = round((is_inclusive ? sum->inclusive : sum->exclusive) / count / unit);
+        putc_unlocked(column ? ',' : '[', out);
+        if (fabs(multiple) < 1e15)
+            put_whole(out, (uint64_t)fmax(0, multiple));
+        else
+            fputs("null", out);
     }
-    return JSON_OF({"unit", json_figure(unit)}, {"values", means});
+    fputc(']', out);
+    fclose(out);
+    return JSON_OF({"unit", json_figure(unit)}, {"values", json_text_taken(means)});
 }
 
 static json_t *strip_json(struct page *page, const struct strip *strip, const uint32_t *masks)

@@ -37,22 +37,6 @@ void profile_load(struct profile *profile, struct run *run, const struct thread 
                                         thread->number, thread->process->id));
 }
 
-static void zero_amounts(struct amount *amounts, size_t count)
-{
-    amounts[0] = (struct amount){0};
-    for (size_t m = 1; m < count; m++)
-        amounts[m] = (struct amount){0};
-}
-
-uint32_t profile_add_node(struct profile *profile, struct node node)
-{
-    size_t index = profile->nodes.count;
-    APPEND(profile->nodes, node);
-    RESERVE(profile->node_amounts, (index + 1) * profile->metric_count);
-    zero_amounts(node_amounts(profile, index), profile->metric_count);
-    return (uint32_t)index;
-}
-
 const struct row *profile_find_row(const struct profile *profile, uint32_t region)
 {
     uint32_t row =
@@ -60,15 +44,23 @@ const struct row *profile_find_row(const struct profile *profile, uint32_t regio
     return row == NONE ? NULL : &profile->rows.items[row];
 }
 
-struct row *profile_append_row(struct profile *profile, uint32_t region)
+static inline struct row *append_row(struct profile *profile, uint32_t region)
 {
-    RESERVE(profile->row_amounts, (profile->rows.count + 1) * profile->metric_count);
-    struct row *row = APPEND(profile->rows, (struct row){.region = region});
-    zero_amounts(row_amounts(profile, row), profile->metric_count);
-    return row;
+    size_t index = profile->rows.count;
+    RESERVE(profile->rows, index + 1);
+    RESERVE(profile->row_amounts, (index + 1) * profile->metric_count);
+    profile->rows.items[profile->rows.count++] = (struct row){.region = region};
+    zero_amounts(profile->row_amounts.items + index * profile->metric_count, profile->metric_count);
+    return &profile->rows.items[index];
 }
 
-static inline struct row *find_or_add_row(struct profile *profile, uint32_t region)
+struct row *profile_append_row(struct profile *profile, uint32_t region)
+{
+    return append_row(profile, region);
+}
+
+__attribute__((always_inline)) static inline struct row *find_or_add_row(struct profile *profile,
+                                                                         uint32_t region)
 {
     while (profile->row_of_region.count <= region)
         APPEND(profile->row_of_region, NONE);
@@ -76,7 +68,7 @@ static inline struct row *find_or_add_row(struct profile *profile, uint32_t regi
     if (*position != NONE)
         return &profile->rows.items[*position];
     *position = (uint32_t)profile->rows.count;
-    return profile_append_row(profile, region);
+    return append_row(profile, region);
 }
 
 struct row *profile_row(struct profile *profile, uint32_t region)
@@ -84,9 +76,9 @@ struct row *profile_row(struct profile *profile, uint32_t region)
     return find_or_add_row(profile, region);
 }
 
-void profile_sum_tree(struct profile *profile)
+__attribute__((always_inline)) static inline void sum_tree(struct profile *profile,
+                                                           size_t metric_count)
 {
-    size_t metric_count = profile->metric_count;
     for (size_t i = profile->nodes.count; i--;) {
         struct amount *amounts = node_amounts(profile, i);
         uint32_t parent = profile->nodes.items[i].parent;
@@ -125,6 +117,15 @@ void profile_sum_tree(struct profile *profile)
             fmax(total->exclusive,
                  fmin(total->inclusive, node_amounts(profile, 0)[i % metric_count].inclusive));
     }
+}
+
+/* Most runs have one metric, for which the inner loops fall away. */
+void profile_sum_tree(struct profile *profile)
+{
+    if (profile->metric_count == 1)
+        sum_tree(profile, 1);
+    else
+        sum_tree(profile, profile->metric_count);
 }
 
 uint64_t *count_child_calls(const struct profile *profile)

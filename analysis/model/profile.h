@@ -113,7 +113,23 @@ double event_mean(const struct event *event);
 double event_deviation(const struct event *event); /* of the population, as in TAU */
 
 /* For readers. New nodes and rows have zero amounts; adding one may move the others. */
-uint32_t profile_add_node(struct profile *profile, struct node node);
+static inline void zero_amounts(struct amount *amounts, size_t count)
+{
+    amounts[0] = (struct amount){0};
+    for (size_t m = 1; m < count; m++)
+        amounts[m] = (struct amount){0};
+}
+
+static inline uint32_t profile_add_node(struct profile *profile, struct node node)
+{
+    size_t index = profile->nodes.count;
+    RESERVE(profile->nodes, index + 1);
+    RESERVE(profile->node_amounts, (index + 1) * profile->metric_count);
+    profile->nodes.items[profile->nodes.count++] = node;
+    zero_amounts(node_amounts(profile, index), profile->metric_count);
+    return (uint32_t)index;
+}
+
 struct row *profile_row(struct profile *profile, uint32_t region);
 
 /* A row that profile_find_row will not find. For those who keep many small profiles, since the

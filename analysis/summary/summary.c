@@ -97,8 +97,11 @@ static char *verdict_of(const struct survey *survey, enum bound bound)
         return format_text(
             "Bound by I/O (about %.0f%% of the time, judging by the kernel's counts).", percent);
     char *where = bound == BOUND_MPI ? chief_mpi_call(survey) : copy_text("");
+    bool may_be_busy =
+        (bound == BOUND_MPI || bound == BOUND_THREADS) && survey->starved >= WORRYING_SHARE;
     char *verdict =
-        format_text("Bound by %s (%.0f%% of the time)%s.", bound_label(bound), percent, where);
+        format_text("Bound by %s (%.0f%% of the time)%s.%s", bound_label(bound), percent, where,
+                    may_be_busy ? " The busy machine may be the whole cause of that." : "");
     free(where);
     return verdict;
 }

@@ -29,7 +29,7 @@ function population({ rank, name }) {
 function readers(data, { members }) {
   return data.strips.map(({ region, group, [prof.measure()]: byMetric }) => {
     const { unit, values: multiples } = byMetric[prof.metric()];
-    const values = multiples.map((multiple) => multiple && multiple * unit);
+    const values = JSON.parse(multiples).map((multiple) => multiple && multiple * unit);
     const at = (place) => values[Math.floor(members[place] / group)];
     const shown = group > 1 ? values : members.map((thread) => values[thread]);
     const most = prof.largest(shown);
