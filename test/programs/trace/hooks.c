@@ -75,7 +75,13 @@ static void exchange(void)
 static void stay(enum region_kind kind, const char *name, long milliseconds)
 {
     prof_frame frame = enter(kind, name);
-    nanosleep(&(struct timespec){0, milliseconds * 1000000}, NULL);
+    /* To sleep would be to wait, so a timer spins. */
+    if (kind == KIND_TIMER) {
+        for (clock_t end = clock() + milliseconds * CLOCKS_PER_SEC / 1000; clock() < end;)
+            continue;
+    } else {
+        nanosleep(&(struct timespec){0, milliseconds * 1000000}, NULL);
+    }
     profrt_exit(frame);
 }
 
