@@ -24,6 +24,7 @@
 enum {
     STACK_SIZE = 256 * 1024,
     TLS_MARGIN = 64 * 1024,
+    POINTER_GUARD = 6,         /* its word in the x86-64 control block */
     UNSHARE_WHILE_CLOSING = 2, /* CLOSE_RANGE_UNSHARE */
 };
 
@@ -75,6 +76,10 @@ static bool start_unseen(void (*body)(void))
         return false;
     void **pointer = (void **)(memory + STACK_SIZE + reach);
     pointer[0] = pointer[2] = pointer; /* the x86-64 control block points to itself twice */
+#if defined(__x86_64__)
+    /* Before glibc 2.31, clock_gettime unscrambles its way into the vDSO with this key. */
+    pointer[POINTER_GUARD] = ((void **)own_pointer)[POINTER_GUARD];
+#endif
     int flags = CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD | CLONE_SYSVSEM |
                 CLONE_SETTLS;
     return clone(run, memory + STACK_SIZE, flags, (void *)body, NULL, pointer, NULL) > 0;

@@ -105,13 +105,31 @@ static void keep_own_file(void)
 }
 
 /* The program may have closed it, and given its number to another file. */
-static bool overwrite_kept_file(const struct writer *content)
+static bool overwrite(int descriptor, const struct writer *content)
 {
     struct stat status;
-    return kept_file.is_open && !syscall(SYS_fstat, kept_file.descriptor, &status) &&
-           status.st_ino == kept_file.status.st_ino && status.st_dev == kept_file.status.st_dev &&
-           profrt_write_at(kept_file.descriptor, 0, content->bytes, content->size) &&
-           !syscall(SYS_ftruncate, kept_file.descriptor, content->size);
+    return !syscall(SYS_fstat, descriptor, &status) && status.st_ino == kept_file.status.st_ino &&
+           status.st_dev == kept_file.status.st_dev &&
+           profrt_write_at(descriptor, 0, content->bytes, content->size) &&
+           !syscall(SYS_ftruncate, descriptor, content->size);
+}
+
+static bool overwrite_kept_file(const struct writer *content)
+{
+    if (!kept_file.is_open)
+        return false;
+    bool is_written = overwrite(kept_file.descriptor, content);
+#ifdef SYS_pidfd_getfd
+    /* The watcher has descriptors of its own. */
+    if (!is_written && !profrt_this_thread) {
+        int process = (int)syscall(SYS_pidfd_open, profrt_process.id, 0);
+        int copy = (int)syscall(SYS_pidfd_getfd, process, kept_file.descriptor, 0);
+        is_written = overwrite(copy, content);
+        profrt_close(copy);
+        profrt_close(process);
+    }
+#endif
+    return is_written;
 }
 
 static void save_own_file(enum process_state state, int detail)

@@ -187,12 +187,17 @@ START_TEST(a_program_that_confines_itself_keeps_its_profile)
 {
     save_file("app.c", text_of("#define _GNU_SOURCE\n#include <sys/stat.h>\n#include <unistd.h>\n"
                                "int work(void) { return 0; }\n"
-                               "int main(void) { return (%s) || work(); }\n",
+                               "int main(int argc, char **argv) { int failed = (%s) || work();\n"
+                               "if (argc > 1) pause(); return failed; }\n",
                                confinements[_i]));
     ck_assert_str_eq(RUN("prof_cc.sh --prof-all app.c -o app && ./app 2>&1"), "");
     ck_assert_double_eq(work_calls(""), 1);
     ASSERT_CONTAINS(RUN("prof runs"), " finished");
     ck_assert_str_eq(RUN("find prof-runs ! -perm -600 -o -type d ! -perm -700"), "");
+
+    RUN("rm -rf prof-runs jail; PROF_SNAPSHOT=0.05 ./app waits & timeout 30 sh -c 'until prof "
+        "export "
+        "--format csv | grep -q ,work,; do sleep 0.05; done'; found=$?; kill -9 $!; exit $found");
 }
 END_TEST
 
