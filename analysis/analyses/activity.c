@@ -7,6 +7,7 @@
 #define MOSTLY 0.8
 /* A thread with less of the busiest one's work than this is a helper. */
 #define LEAST_WORK 0.02
+#define LEAST_RUNNING 0.02
 
 enum construct construct_of(const struct region *region)
 {
@@ -87,13 +88,21 @@ static void add_region(struct thread_activity *activity, const struct region *re
     activity->is_in_team |= region->kind == KIND_OPENMP;
 }
 
-/* Without a record of its own, a process's only thread slept for what the kernel did not count. */
+bool hardly_ran(const struct thread *thread)
+{
+    return thread->cpu_time < LEAST_RUNNING * (thread->end - thread->start);
+}
+
+/* Where samples show none, a thread slept for what the kernel did not count. The kernel's time of
+   waiting for a CPU is known only of a process's first thread. */
 static void infer_sleep(struct thread_activity *activity)
 {
     const struct process *process = activity->thread->process;
     double on_cpu = process->user_time + process->system_time;
     if (activity->asleep == 0 && process->thread_count == 1 && on_cpu > 0)
         activity->asleep = fmax(0, computing_time(activity) - on_cpu - process->cpu_wait);
+    else if (activity->asleep == 0 && hardly_ran(activity->thread))
+        activity->asleep = fmax(0, computing_time(activity) - activity->thread->cpu_time);
 }
 
 struct thread_activity activity_of(const struct run *run, const struct thread *thread,

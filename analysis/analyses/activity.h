@@ -40,6 +40,9 @@ double computing_time(const struct thread_activity *activity);
 /* All that it had nothing to do: in waits, behind MPI and asleep. */
 double waiting_time(const struct thread_activity *activity);
 
+/* Do the kernel's counts show it off the CPU for longer than a busy machine could explain? */
+bool hardly_ran(const struct thread *thread);
+
 /* A library's helper: it has no probes, and mostly sleeps. */
 bool is_dormant(const struct thread_activity *activity);
 

@@ -7,7 +7,8 @@
 
 static bool is_sleeper(struct run *run, const struct thread *thread, struct profile *profile)
 {
-    if (thread == &run->threads.items[thread->process->first_thread])
+    if (thread == &run->threads.items[thread->process->first_thread] ||
+        !(thread->end > 0 ? hardly_ran(thread) : sampled_run_of(run) != NULL))
         return false;
     profile_load(profile, run, thread);
     struct thread_activity activity = activity_of(run, thread, profile);
@@ -17,8 +18,7 @@ static bool is_sleeper(struct run *run, const struct thread *thread, struct prof
 struct index remove_sleepers(struct run *run)
 {
     struct index sleepers = {0};
-    if (!sampled_run_of(run))
-        return sleepers;
+
     struct profile profile = {0};
     FOR_EACH (thread, run->threads)
         if (is_sleeper(run, thread, &profile))

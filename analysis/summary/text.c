@@ -144,7 +144,8 @@ static void print_page(FILE *out, const struct summary *summary)
 {
     print_heading(out, summary);
     fputc('\n', out);
-    print_paragraph(out, "", summary->verdict);
+    print_name(out, summary->verdict);
+    fputc('\n', out);
     if (!summary->survey->slowest)
         return;
     print_findings(out, summary);
@@ -159,7 +160,8 @@ static void print_page(FILE *out, const struct summary *summary)
 static void print_briefly(FILE *out, const struct summary *summary)
 {
     print_heading(out, summary);
-    print_paragraph(out, "", summary->verdict);
+    print_name(out, summary->verdict);
+    fputc('\n', out);
     FOR_EACH (finding, summary->findings)
         print_headline(out, summary, finding);
     print_hot_spots(out, summary);

@@ -100,7 +100,8 @@ START_TEST(a_thread_that_sleeps_does_not_compute)
         "void collect(void) { char byte; if (read(ends[0], &byte, 1) < 0) _exit(1); }\n"
         "int main(void) { pthread_t t; if (pipe(ends)) return 1; pthread_create(&t, 0, solve, 0);\n"
         "collect(); pthread_join(t, 0); usleep(100000); }\n");
-    RUN("prof_cc.sh -O2 -g --prof-all app.c -o app -pthread && ./app");
+    RUN("prof_cc.sh -O2 -g --prof-all app.c -o app -pthread && %s ./app",
+        _i ? "PROF_SAMPLING_RATE=0" : "");
     json_t *summary = JSON_FROM("prof summary --json");
     ck_assert_double_gt(number_at(summary, "shares.compute"), 0.9);
     ASSERT_LACKS(RUN("prof summary"), "collect");
@@ -296,7 +297,7 @@ void add_tests(void)
     ADD_TEST(barriers_in_a_tau_profile_are_waiting);
     ADD_TEST(time_leads_among_taus_clocks);
     add_test(bound_by_mpi_names_the_call_and_its_place, 1, test_mpi(CONFIGURED_MPI).absence);
-    ADD_TEST_IF(HAVE_ELFUTILS, a_thread_that_sleeps_does_not_compute, "samples need elfutils");
+    ADD_LOOP_TEST(a_thread_that_sleeps_does_not_compute, 2);
     ADD_TEST(threads_have_openmps_numbers);
     ADD_TEST(a_failed_run_shows_it_and_fails_the_gate);
     ADD_TEST(a_parent_that_stops_its_child_has_finished);
