@@ -31,7 +31,7 @@ $(PARTS)/link/libprof.so: $(RUNTIME_SO)
 # One member, so that a static link takes the parts that nothing refers to by name.
 $(RUNTIME_A): $(call objects,$(RUNTIME_SOURCES) $(RUNTIME_STATIC_SOURCES))
 	$(call say,AR)
-	$Q$(CC) -r -nostdlib -o $(OBJ)/libprof.o $^ && objcopy --localize-hidden $(OBJ)/libprof.o
+	$Q$(CC) -r -nostdlib -o $(OBJ)/libprof.o $^ && $$($(CC) -print-prog-name=objcopy) --localize-hidden $(OBJ)/libprof.o
 	$Qrm -f $@ && $(AR) rcs $@ $(OBJ)/libprof.o
 
 # Symbolic, because every part has a `profrt_part` of its own.
