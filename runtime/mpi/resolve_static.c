@@ -9,10 +9,9 @@
 #define HANDLE(field, mpich, standard, object) SYMBOL(object)
 #define CONVERTER(kind, converter) SYMBOL(converter)
 #define FORTRAN_CONSTANT(constant, symbol, is_pointer) SYMBOL(symbol)
-#define SYMBOLS                                                                             \
-    MPI_FUNCTIONS(FUNCTION)                                                                 \
-    MPI_HANDLES(HANDLE) MPI_HANDLE_KINDS(CONVERTER) MPI_FORTRAN_CONSTANTS(FORTRAN_CONSTANT) \
-        SYMBOL(MPIR_Process) SYMBOL(mpirinitf_)
+#define OTHERS SYMBOL(MPIR_Process) SYMBOL(mpirinitf_)
+#define HANDLES MPI_HANDLES(HANDLE) MPI_HANDLE_KINDS(CONVERTER)
+#define SYMBOLS MPI_FUNCTIONS(FUNCTION) MPI_FORTRAN_CONSTANTS(FORTRAN_CONSTANT) HANDLES OTHERS
 
 #define SYMBOL(name) extern char name[] __attribute__((weak));
 SYMBOLS
