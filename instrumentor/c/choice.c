@@ -43,6 +43,7 @@ static bool can_probe_constexpr(const struct unit *unit)
 static bool cannot_hold_a_probe(const struct unit *unit, const struct routine *routine)
 {
     return has_attribute(unit, routine, BARRING_ATTRIBUTES) ||
+           span_has_token(unit, routine->head, "__GIMPLE __RTL") || /* the body is not C */
            (unit->is_cxx &&
             (span_has_token(unit, routine->head, "consteval") ||
              (may_run_while_compiling(unit, routine) && !can_probe_constexpr(unit))));

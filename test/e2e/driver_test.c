@@ -191,6 +191,14 @@ START_TEST(warnings_of_expansions_cost_no_second_compile)
 }
 END_TEST
 
+START_TEST(a_body_in_gccs_own_language_is_left_alone)
+{
+    save_file("t.c", "int __GIMPLE (ssa) f(int a) { __BB(2): return a_1(D); }\n"
+                     "int main(void) { return f(0); }\n");
+    ck_assert_str_eq(RUN("PROF_CC=gcc prof_cc.sh --prof-all -fgimple t.c 2>&1 && ./a.out"), "");
+}
+END_TEST
+
 START_TEST(mistaken_option_ends_with_status_2)
 {
     struct outcome outcome = shell("prof_cc.sh --prof-loop -c t.c");
@@ -229,6 +237,7 @@ void add_tests(void)
     add_test(routine_for_another_target_is_probed, 1, "its targets are x86-64's");
 #endif
     add_test(warnings_of_expansions_cost_no_second_compile, 2, no_gcc ? no_gcc : no_clang);
+    add_test(a_body_in_gccs_own_language_is_left_alone, 1, no_gcc);
     ADD_TEST(mistaken_option_ends_with_status_2);
     add_test(macros_in_pragmas_are_kept, 1, no_clang);
 }
