@@ -91,6 +91,8 @@ static bool is_tiny_new_or_delete(const struct unit *unit, const struct routine 
 /* The rule, as doc/building.md states it. */
 static enum probe probe_for(const struct unit *unit, const struct routine *routine)
 {
+    if (!is_asked_for(routine) && sets_rounding(unit, routine))
+        return PROBE_COUNT;
     if (is_asked_for(routine) || routine->is_never_inlined)
         return PROBE_START_AND_STOP;
     if (is_tiny_new_or_delete(unit, routine))

@@ -140,3 +140,9 @@ bool may_fuse_argument(const struct unit *unit, const struct routine *routine)
             return true;
     return false;
 }
+
+bool sets_rounding(const struct unit *unit, const struct routine *routine)
+{
+    return routine->size <= LARGEST_MERGED &&
+           span_has_token(unit, routine->body, "fesetround _mm_setcsr");
+}

@@ -19,3 +19,8 @@ bool must_merge(const struct unit *unit, const struct routine *routine);
    routine and the other in its caller. A branch between the two would change the rounding. */
 bool may_fuse_result(const struct unit *unit, const struct routine *routine);
 bool may_fuse_argument(const struct unit *unit, const struct routine *routine);
+
+/* Is it a small routine that changes the rounding mode? Compilers do not know that arithmetic
+   depends on that, and a branch at the end lets them move it past the call that restores the mode.
+ */
+bool sets_rounding(const struct unit *unit, const struct routine *routine);

@@ -50,6 +50,15 @@ static bool ends_in_product(const struct scope *routine)
     return false;
 }
 
+/* See sets_rounding in instrumentor/c/merging.h. */
+static bool sets_rounding(const struct scope *routine)
+{
+    FOR_EACH_STATEMENT (statement, routine)
+        if (after(statement->action, "callieee_set_rounding_mode("))
+            return true;
+    return false;
+}
+
 static bool takes_values(const struct scope *routine)
 {
     for (const struct statement *at = routine->heading; at != routine->body_starts; at = at->next)
@@ -93,6 +102,7 @@ bool needs_start_and_stop(const struct source *source, struct scope *routine,
         return true;
     bool may_merge = is_small_enough_to_merge(routine);
     if (routine->work == WORK_NEVER || is_declared_simd(routine) ||
+        (may_merge && sets_rounding(routine)) ||
         (may_merge && dialect->has_fma && routine->is_like_function && ends_in_product(routine)))
         return false;
     return routine->work == WORK_ALWAYS || !may_merge ||

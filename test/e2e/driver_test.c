@@ -199,6 +199,25 @@ START_TEST(a_body_in_gccs_own_language_is_left_alone)
 }
 END_TEST
 
+START_TEST(a_division_keeps_its_rounding_mode)
+{
+    save_file("t.f90", "use ieee_arithmetic\nreal, volatile :: x = 1, y = 3\n"
+                       "print *, divide(x, y, ieee_up) > divide(x, y, ieee_down)\ncontains\n"
+                       "function divide(x, y, mode)\nuse ieee_arithmetic\n"
+                       "type(ieee_round_type) :: mode\n"
+                       "call ieee_set_rounding_mode(mode)\ndivide = x / y\n"
+                       "call ieee_set_rounding_mode(ieee_nearest)\nend function\nend\n");
+    save_file("t.c",
+              "#include <fenv.h>\n#include <stdio.h>\nfloat x = 1, y = 3;\n"
+              "__attribute__((noinline)) float divide(int mode) {\n"
+              "fesetround(mode); float q = x / y; fesetround(FE_TONEAREST); return q; }\n"
+              "int main(void) { printf(\"%d\", divide(FE_UPWARD) > divide(FE_DOWNWARD)); }\n");
+    const char *build = _i ? "-O2 -fno-inline t.f90" : "-O2 t.c -lm";
+    ck_assert_str_eq(RUN("%s %s && ./a.out", _i ? "prof_f90.sh" : "prof_cc.sh", build),
+                     RUN("%s %s && ./a.out", _i ? CONFIGURED_FC : CONFIGURED_CC, build));
+}
+END_TEST
+
 START_TEST(mistaken_option_ends_with_status_2)
 {
     struct outcome outcome = shell("prof_cc.sh --prof-loop -c t.c");
@@ -238,6 +257,7 @@ void add_tests(void)
 #endif
     add_test(warnings_of_expansions_cost_no_second_compile, 2, no_gcc ? no_gcc : no_clang);
     add_test(a_body_in_gccs_own_language_is_left_alone, 1, no_gcc);
+    add_test(a_division_keeps_its_rounding_mode, *CONFIGURED_FC ? 2 : 1, no_gcc);
     ADD_TEST(mistaken_option_ends_with_status_2);
     add_test(macros_in_pragmas_are_kept, 1, no_clang);
 }
