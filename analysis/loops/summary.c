@@ -162,7 +162,9 @@ static const struct access *reused_array(const struct hot_loop *loop, const stru
    not changes the answer. So this advises only what the compiler checks for itself. */
 static struct finding scalar_loop(struct run *run, const struct hot_loop *loop, double saving)
 {
-    const struct access *other, *reused = reused_array(loop, &other);
+    /* The compiler then had nothing against the loop but the cost of its vector version. */
+    bool wants_flag = strstr(loop->reason, "-O3");
+    const struct access *other, *reused = wants_flag ? NULL : reused_array(loop, &other);
     struct build build = build_of(run, loop->nest->file);
     int level = optimisation_level(build);
     if (level == 0) /* which is a finding of its own */
@@ -177,18 +179,25 @@ static struct finding scalar_loop(struct run *run, const struct hot_loop *loop, 
                                   format_text("It is scalar%s%s.%s", *loop->reason ? ": " : "",
                                               loop->reason, dependence)};
     free(dependence);
-    finding.advice = run_own(
+    char *advice = run_own(
         run,
         format_text(
-            "%s%s%s", level > 0 && level < 3 ? "Build with -O3, which vectorises more loops. " : "",
-            build.flags && !has_flag(build, "-march=") && !has_flag(build, "-mavx") &&
-                    !has_flag(build, "-mcpu=")
+            "%s%s%s",
+            wants_flag || (level > 0 && level < 3) ? "Build with -O3, which vectorises more loops. "
+                                                   : "",
+            build.flags && (!has_flag(build, "-march=") || has_flag(build, "-march=x86-64 ")) &&
+                    !has_flag(build, "-mavx") && !has_flag(build, "-mcpu=")
                 ? "Name the processor with -march, and add -ffp-contract=off to keep the rounding "
                   "as it is. "
                 : "",
-            reused ? "For a recurrence, solve several independent ones in the innermost loop."
-                   : "Move calls, branches and exits out of the loop, and let it use plain arrays "
-                     "with consecutive subscripts."));
+            wants_flag ? ""
+            : reused
+                ? "For a recurrence, solve several independent ones in the innermost loop."
+                : "Move calls, branches and exits out of the loop, and let it use plain arrays "
+                  "with consecutive subscripts."));
+    if (ends_with(advice, " "))
+        advice[strlen(advice) - 1] = '\0';
+    finding.advice = advice;
     return finding;
 }
 
