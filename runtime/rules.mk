@@ -28,10 +28,17 @@ $(PARTS)/link/libprof.so: $(RUNTIME_SO)
 	  print $$4 == "FUNC" ? "void " $$8 "(void) {}" : ($$4 == "TLS" ? "__thread " : "") "char " $$8 "[" $$3 "];" }' | \
 	  $(CC) -x c -w -fPIC -shared -nostdlib -Wl,-soname,$(@F) -o $@ -
 
+# A static program's own `access` would take the place of the C library's, but not of `__access`.
+RESERVED_ALIASES := /:$$/ { member = $$1 } !member { wanted[$$2] } \
+	member && $$2 ~ /^[TWi]$$/ { at[$$3] = member $$1 } \
+	END { print "\043"; for (name in wanted) if (name in at && at[name] == at["__" name]) print name, "__" name }
+
 # One member, so that a static link takes the parts that nothing refers to by name.
 $(RUNTIME_A): $(call objects,$(RUNTIME_SOURCES) $(RUNTIME_STATIC_SOURCES))
 	$(call say,AR)
-	$Q$(CC) -r -nostdlib -o $(OBJ)/libprof.o $^ && $$($(CC) -print-prog-name=objcopy) --localize-hidden $(OBJ)/libprof.o
+	$Q$(CC) -r -nostdlib -o $(OBJ)/libprof.o $^
+	$Q{ nm -u $(OBJ)/libprof.o; nm $$($(CC) -print-file-name=libc.a); } 2>/dev/null | awk '$(RESERVED_ALIASES)' >$(OBJ)/aliases
+	$Q$$($(CC) -print-prog-name=objcopy) --localize-hidden --redefine-syms=$(OBJ)/aliases $(OBJ)/libprof.o
 	$Qrm -f $@ && $(AR) rcs $@ $(OBJ)/libprof.o
 
 # Symbolic, because every part has a `profrt_part` of its own.

@@ -14,7 +14,7 @@
 #define TYPICAL_MUTED_CALL 0.5e-9
 #define TYPICAL_COUNTED_CALL 0.2e-9
 #define TYPICAL_INLINED_CALL 0.01e-9 /* most are added up outside their loops */
-#define TYPICAL_SAMPLE 8e-6
+#define TYPICAL_SAMPLE 12e-6
 
 enum {
     MOST_ENDINGS = 8,

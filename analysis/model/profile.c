@@ -76,6 +76,13 @@ struct row *profile_row(struct profile *profile, uint32_t region)
     return find_or_add_row(profile, region);
 }
 
+static inline bool is_all_zero(const struct amount *amounts, size_t count)
+{
+    while (count && amounts[count - 1].inclusive == 0)
+        count--;
+    return !count;
+}
+
 __attribute__((always_inline)) static inline void sum_tree(struct profile *profile,
                                                            size_t metric_count)
 {
@@ -92,7 +99,7 @@ __attribute__((always_inline)) static inline void sum_tree(struct profile *profi
     for (size_t i = 0; i < profile->nodes.count; i++) {
         const struct node *node = &profile->nodes.items[i];
         const struct amount *amounts = node_amounts(profile, i);
-        if (!node->calls && amounts[0].inclusive == 0)
+        if (!node->calls && is_all_zero(amounts, metric_count))
             continue;
         if (node->caller != NONE && node->calls)
             find_or_add_row(profile, node->caller)->child_calls += node->calls;

@@ -73,7 +73,8 @@ static bool cancels_at_any_moment(const struct unit *unit)
 static bool is_asked_for(const struct routine *routine)
 {
     return routine->is_main || routine->choice.is_forced || routine->choice.names_loops ||
-           (routine->choice.loop_depth && routine->has_long_loop);
+           (routine->choice.loop_depth &&
+            (is_declared_inline(routine) ? routine->has_long_loop : routine->may_have_long_loop));
 }
 
 /* A compiler may drop a new and its delete, side effects and all, unless it has inlined them first.

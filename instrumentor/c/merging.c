@@ -50,16 +50,30 @@ void find_calls_in_loops(struct unit *unit)
     }
 }
 
+bool is_declared_inline(const struct routine *routine)
+{
+    enum CXCursorKind scope = clang_getCursorKind(clang_getCursorLexicalParent(routine->cursor));
+    return routine->is_inline || routine->is_constexpr || scope == CXCursor_StructDecl ||
+           scope == CXCursor_ClassDecl || scope == CXCursor_UnionDecl ||
+           scope == CXCursor_ClassTemplate ||
+           scope == CXCursor_ClassTemplatePartialSpecialization ||
+           (starts_with(routine->short_name, "operator") &&
+            !is_name_character(routine->short_name[8]));
+}
+
+static bool is_template(const struct unit *unit, const struct routine *routine)
+{
+    enum CXCursorKind scope = clang_getCursorKind(clang_getCursorSemanticParent(routine->cursor));
+    return unit->is_cxx && (scope == CXCursor_ClassTemplate ||
+                            scope == CXCursor_ClassTemplatePartialSpecialization ||
+                            span_has_token(unit, routine->head, "template"));
+}
+
 static bool is_inline_by_form(const struct unit *unit, const struct routine *routine)
 {
-    if (routine->is_inline || routine->is_lambda || routine->is_constexpr || !unit->is_cxx)
-        return routine->is_inline || unit->is_cxx;
-    enum CXCursorKind scope = clang_getCursorKind(clang_getCursorLexicalParent(routine->cursor));
-    return scope == CXCursor_StructDecl || scope == CXCursor_ClassDecl ||
-           scope == CXCursor_UnionDecl || scope == CXCursor_ClassTemplate ||
-           scope == CXCursor_ClassTemplatePartialSpecialization || is_in_header(unit, routine) ||
-           starts_with(routine->short_name, "operator") ||
-           span_has_token(unit, routine->head, "template");
+    return routine->is_inline ||
+           (unit->is_cxx && (routine->is_lambda || is_declared_inline(routine) ||
+                             is_in_header(unit, routine) || is_template(unit, routine)));
 }
 
 bool may_merge_into_loop(const struct unit *unit, const struct routine *routine)
@@ -74,6 +88,10 @@ bool must_merge(const struct unit *unit, const struct routine *routine)
          line->offset > routine->head.start; line--)
         if (pragma_on(unit, line) && pragma_has(pragma_on(unit, line), "simd"))
             return true;
+    /* The loops of an expression template are fast only once they know their operands. */
+    if (routine->is_inline && routine->size <= LARGEST_MERGED && !routine->is_recursive &&
+        is_template(unit, routine))
+        return true;
     return has_attribute(unit, routine, "always_inline __always_inline__ simd __simd__");
 }
 

@@ -9,6 +9,9 @@ void find_mentions(struct unit *unit);
 /* Sets `is_in_light_loop`. */
 void find_calls_in_loops(struct unit *unit);
 
+/* By the keyword, or by being an operator or defined in its class. */
+bool is_declared_inline(const struct routine *routine);
+
 /* May it become part of a loop that is vectorised? */
 bool may_merge_into_loop(const struct unit *unit, const struct routine *routine);
 

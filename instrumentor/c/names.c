@@ -26,14 +26,21 @@ static char *own_name(CXCursor declaration)
     return name;
 }
 
+/* libclang also gives the variable or the alias that was declared last. */
+static bool is_named_scope(enum CXCursorKind kind)
+{
+    return kind != CXCursor_VarDecl && kind != CXCursor_ParmDecl && kind != CXCursor_TypedefDecl &&
+           kind != CXCursor_TypeAliasDecl && kind != CXCursor_TypeAliasTemplateDecl &&
+           kind != CXCursor_UsingDeclaration && kind != CXCursor_NamespaceAlias;
+}
+
 /* Takes over `name`. Operators are left out as scopes, since a name ends at their symbol. */
 static char *within(CXCursor scope, char *name)
 {
     for (; clang_isDeclaration(clang_getCursorKind(scope));
          scope = clang_getCursorSemanticParent(scope)) {
         char *outer = own_name(scope);
-        if (*outer && !is_operator(outer) && clang_getCursorKind(scope) != CXCursor_VarDecl &&
-            clang_getCursorKind(scope) != CXCursor_ParmDecl) {
+        if (*outer && !is_operator(outer) && is_named_scope(clang_getCursorKind(scope))) {
             char *longer = format_text("%s::%s", outer, name);
             free(name);
             name = longer;

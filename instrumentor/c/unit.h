@@ -44,7 +44,7 @@ struct routine {
     /* See work.h. The first routine of each name keeps what is known of them all. */
     enum work work, namesakes_work;
     bool knows_work, knows_namesakes, is_being_read;
-    bool has_long_loop, is_recursive;
+    bool has_long_loop, may_have_long_loop, is_recursive;
 };
 
 struct unit {

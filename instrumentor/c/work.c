@@ -218,7 +218,8 @@ static bool is_fast_path(const struct reading *reading, size_t index)
     }
     /* What is declared inline and ends with a call is leaving the hard case to that. */
     const struct statement *last = &reading->all[statement->after];
-    bool ends_in_call = reading->routine->is_inline && statement->after + 1 == reading->all->after &&
+    bool ends_in_call = reading->routine->is_inline &&
+                        statement->after + 1 == reading->all->after &&
                         last->kind == STATEMENT_OTHER;
     return returns && (computes || ends_in_call);
 }
@@ -268,6 +269,8 @@ static enum work statement_work(const struct reading *reading, size_t index)
         return parts_work(reading, index);
     bool is_long = !may_be_short(reading->unit, reading->routine, statement->span.start);
     reading->routine->has_long_loop |= is_long;
+    reading->routine->may_have_long_loop |=
+        is_long || !is_surely_short(reading->unit, reading->routine, statement->span.start);
     return more_work(is_long ? WORK_ALWAYS : WORK_SOMETIMES, parts_work(reading, index));
 }
 

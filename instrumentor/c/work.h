@@ -4,7 +4,7 @@
 
 #include "instrumentor/c/statements.h"
 
-/* Also sets its `has_long_loop` and `is_recursive`. */
+/* Also sets its `is_recursive`, and what it has of long loops. */
 enum work routine_work(const struct unit *unit, struct routine *routine);
 
 enum work expression_work(const struct unit *unit, struct routine *routine, struct span span);

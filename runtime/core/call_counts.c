@@ -221,6 +221,8 @@ void __prof_add_table(const struct __prof_table *table)
 /* This also runs at exit, when the library may yet be called. So the threads keep their copies. */
 void __prof_remove_table(const struct __prof_table *table)
 {
+    if (profrt_process.is_sealed)
+        return;
     profrt_lock();
     FOR_EACH_COUNT_SET(set)
     {

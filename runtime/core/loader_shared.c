@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "runtime/core/imports.h"
 #include "runtime/core/part.h"
 #include "runtime/core/text.h"
 
@@ -28,7 +29,9 @@ void *profrt_load_symbol(const char *name, const char *symbol, const char **caus
         *cause = "prof was built without the library that this needs; ./configure names it";
         return NULL;
     }
+    const void *last = profrt_last_library();
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    profrt_bind_imports_after(last);
     void *address = library ? dlsym(library, symbol) : NULL;
     if (!address) {
         const char *error = dlerror();

@@ -93,7 +93,7 @@ __attribute__((noinline)) static prof_frame enter_slowly(uint64_t key, prof_site
         return (prof_frame)profrt_current;
     struct prof_thread *thread = profrt_thread();
     struct prof_node *parent = profrt_current_node();
-    if (!thread)
+    if (!thread || UNLIKELY(profrt_process.is_sealed))
         return (prof_frame)parent;
     if (UNLIKELY(profrt_process.needs_attention))
         profrt_attend_to_process();
@@ -145,7 +145,7 @@ __attribute__((noinline)) static prof_frame enter_and_review(__prof_count *count
                                                              const void *site, const void *stack)
 {
     prof_frame frame = enter(key, name_site, site, stack);
-    if (profrt_this_thread && !profrt_busy)
+    if (profrt_this_thread && !profrt_busy && !profrt_process.is_sealed)
         profrt_review_path_counting(profrt_this_thread, count, key, site);
     return frame;
 }
@@ -162,7 +162,7 @@ HOT_INLINE prof_frame start(__prof_count *count, uint64_t key, prof_site_namer *
 __attribute__((noinline)) static void exit_slowly(struct prof_node *caller)
 {
     struct prof_thread *thread = profrt_thread();
-    if (!thread)
+    if (!thread || UNLIKELY(profrt_process.is_sealed))
         return;
     struct prof_node *node = profrt_current_node();
     if (UNLIKELY(caller->thread != thread))

@@ -6,8 +6,9 @@
 
 struct prof_part *_Atomic profrt_parts[MAX_PARTS + 1];
 
-extern struct prof_part *const __start_profrt_parts[] __attribute__((weak, visibility("hidden")));
-extern struct prof_part *const __stop_profrt_parts[] __attribute__((weak, visibility("hidden")));
+extern struct prof_part *const __start_profrt_built_in[]
+    __attribute__((weak, visibility("hidden")));
+extern struct prof_part *const __stop_profrt_built_in[] __attribute__((weak, visibility("hidden")));
 
 static void start_part(struct prof_part *part)
 {
@@ -41,7 +42,7 @@ void profrt_start_parts(void)
 {
     const struct prof_settings *settings = &profrt_settings;
     for (int early = 1; early >= 0; early--)
-        for (struct prof_part *const *part = __start_profrt_parts; part < __stop_profrt_parts;
+        for (struct prof_part *const *part = __start_profrt_built_in; part < __stop_profrt_built_in;
              part++)
             if ((*part)->changes_settings == early)
                 start_part(*part);

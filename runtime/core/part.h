@@ -39,7 +39,7 @@ struct prof_part {
 
 #define PROFRT_BUILT_IN_PART(part)                 \
     static struct prof_part *const built_in_##part \
-        __attribute__((used, section("profrt_parts"))) = &(part)
+        __attribute__((used, section("profrt_built_in"))) = &(part)
 
 extern struct prof_part *_Atomic profrt_parts[MAX_PARTS + 1];
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "runtime/core/clock.h"
+#include "runtime/core/imports.h"
 #include "runtime/core/launch.h"
 #include "runtime/core/measure.h"
 #include "runtime/core/metadata.h"
@@ -16,6 +17,7 @@
 #include "runtime/core/storage.h"
 #include "runtime/core/system.h"
 #include "runtime/core/text.h"
+#include "runtime/core/tools.h"
 #include "runtime/core/watcher.h"
 
 struct prof_process profrt_process = {.rank = -1};
@@ -37,7 +39,7 @@ static void identify_process(void)
         (uint64_t)profrt_clock.start_ticks);
 }
 
-static void start_child(void)
+void profrt_start_child(void)
 {
     identify_process();
     profrt_process.forked = true;
@@ -67,6 +69,24 @@ void profrt_attend_to_process(void)
     profrt_end_work();
 }
 
+static __thread bool has_stopped_watcher;
+
+/* A sanitizer in the child would look for the parent's watcher. */
+static void before_fork(void)
+{
+    profrt_begin_work();
+    has_stopped_watcher = profrt_has_sanitizer() && profrt_watcher_stop();
+    profrt_lock();
+    profrt_end_work();
+}
+
+static void after_fork(void)
+{
+    if (has_stopped_watcher)
+        profrt_watcher_start();
+    profrt_unlock();
+}
+
 static void on_quick_exit(void)
 {
     profrt_finish(0);
@@ -86,7 +106,7 @@ static void start_once(void)
     profrt_find_thread_local_counts();
     profrt_start_parts();
     at_quick_exit(on_quick_exit);
-    pthread_atfork(profrt_lock, profrt_unlock, start_child);
+    pthread_atfork(before_fork, after_fork, profrt_start_child);
     profrt_watcher_start();
 }
 
@@ -98,6 +118,8 @@ bool profrt_start(void)
         return true;
     if (starting)
         return false;
+    if (!claimed)
+        profrt_bind_own_imports();
     profrt_begin_work();
     starting = true;
     if (!atomic_exchange(&claimed, true)) {
@@ -118,10 +140,21 @@ static void on_load(void)
 
 bool profrt_has_record(void)
 {
-    return started && profrt_getpid() == profrt_process.id &&
+    return started && !profrt_process.is_sealed && profrt_getpid() == profrt_process.id &&
            !(profrt_process.needs_attention &&
              profrt_kernel_nanoseconds(CLOCK_MONOTONIC) - profrt_clock.start_monotonic <
                  FLEETING_NANOSECONDS);
+}
+
+void profrt_seal(void)
+{
+    profrt_process.is_sealed = true;
+    FOR_EACH_THREAD (thread)
+        thread->review_mask = 0;
+    if (profrt_this_thread)
+        FOR_EACH_PART (part, thread_ends)
+            part->thread_ends(profrt_this_thread);
+    profrt_this_thread = NULL;
 }
 
 static void wait_if_dying(void)

@@ -13,6 +13,7 @@ struct prof_process {
     /* From the launcher's variables until the MPI part knows better; -1 and 0 outside a job. */
     int rank, ranks;
     atomic_bool needs_attention, has_samples;
+    atomic_bool is_sealed; /* see profrt_seal */
 };
 
 extern struct prof_process profrt_process;
@@ -33,3 +34,9 @@ bool profrt_has_record(void);
 
 /* Does what was put off until a probe runs. */
 void profrt_attend_to_process(void);
+
+/* In the child of a fork, made with the runtime's lock held, which this releases. */
+void profrt_start_child(void);
+
+/* Ends all measuring, in a sandbox where a system call or a read of the clock may be fatal. */
+void profrt_seal(void);

@@ -99,10 +99,10 @@ struct move {
 static void run_moved(void *data)
 {
     struct move *move = data;
-    sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
+    profrt_signal_stack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
     move->task(move->argument);
     move->signal_stack.ss_flags &= ~SS_ONSTACK;
-    sigaltstack(&move->signal_stack, NULL);
+    profrt_signal_stack(&move->signal_stack, NULL);
 }
 #endif
 
@@ -110,8 +110,8 @@ void profrt_with_ample_stack(void (*task)(void *), void *argument)
 {
 #if defined(__x86_64__)
     struct move move = {.task = task, .argument = argument};
-    if (!sigaltstack(NULL, &move.signal_stack) && (move.signal_stack.ss_flags & SS_ONSTACK) &&
-        move.signal_stack.ss_size < AMPLE_STACK) {
+    if (!profrt_signal_stack(NULL, &move.signal_stack) &&
+        (move.signal_stack.ss_flags & SS_ONSTACK) && move.signal_stack.ss_size < AMPLE_STACK) {
         char *stack = pages_new(AMPLE_STACK);
         if (stack) {
             profrt_call_on_stack(&move, run_moved, stack + AMPLE_STACK);

@@ -138,3 +138,8 @@ void profrt_restore_signals(uint64_t mask)
 {
     syscall(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
 }
+
+int profrt_signal_stack(const stack_t *stack, stack_t *old)
+{
+    return (int)syscall(SYS_sigaltstack, stack, old);
+}

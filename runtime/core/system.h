@@ -2,6 +2,7 @@
    out of sight of I/O trackers and of a program that defines its own `write`. */
 #pragma once
 
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -41,3 +42,6 @@ void profrt_wake(atomic_uint *word, int most_sleepers);
 /* Blocks all but the signals of a faulting instruction, and returns the mask to restore. */
 uint64_t profrt_block_signals(void);
 void profrt_restore_signals(uint64_t mask);
+
+/* The kernel's sigaltstack. */
+int profrt_signal_stack(const stack_t *stack, stack_t *old);

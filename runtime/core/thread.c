@@ -56,6 +56,8 @@ static void await_holders(void)
 static void end_thread(void *record)
 {
     struct prof_thread *thread = record;
+    if (profrt_process.is_sealed)
+        return;
     if (rounds_to_outlast) {
         rounds_to_outlast--;
         pthread_setspecific(end_key, thread);
@@ -136,7 +138,7 @@ static void start_measuring(struct prof_thread *thread)
 
 struct prof_thread *profrt_thread_attach(void)
 {
-    if (attaching || !profrt_start())
+    if (attaching || profrt_process.is_sealed || !profrt_start())
         return NULL;
     profrt_begin_work();
     attaching = true;
@@ -169,7 +171,8 @@ void profrt_thread_begin(void)
 
 bool profrt_thread_is_in_profile(const struct prof_thread *thread)
 {
-    return thread->is_wanted || thread->root->next || thread->events || thread->counts.tallies;
+    return !thread->index || thread->is_wanted || thread->root->next || thread->events ||
+           thread->counts.tallies;
 }
 
 int64_t profrt_thread_cpu_time(const struct prof_thread *thread)
@@ -194,7 +197,6 @@ void profrt_threads_forked(void)
     thread->id = profrt_getpid();
     thread->timeline = NULL;
     thread->has_untimed_calls = false;
-    thread->is_wanted = true;
     thread->start_ticks = profrt_ticks();
     thread->cpu_time = 0;
     FOR_EACH_NODE (node, thread) {

@@ -13,7 +13,7 @@
 #include "runtime/probe/site.h"
 
 enum {
-    MAX_PARTS = 16
+    MAX_PARTS = 32
 };
 
 struct prof_thread {

@@ -6,29 +6,28 @@
 #include "runtime/core/lock.h"
 #include "runtime/core/process.h"
 #include "runtime/core/system.h"
+#include "runtime/fatal/signal_stacks.h"
 
 /* The C library's own, under names that are not interposed. */
 extern int __sigaction(int number, const struct sigaction *action, struct sigaction *old);
 
-#define BIT(number) (1U << (number))
-#define FAULTS \
-    (BIT(SIGSEGV) | BIT(SIGBUS) | BIT(SIGFPE) | BIT(SIGILL) | BIT(SIGABRT) | BIT(SIGTRAP))
-#define REQUESTS                                                                             \
-    (BIT(SIGHUP) | BIT(SIGINT) | BIT(SIGQUIT) | BIT(SIGTERM) | BIT(SIGXCPU) | BIT(SIGXFSZ) | \
-     BIT(SIGPIPE) | BIT(SIGALRM) | BIT(SIGUSR1) | BIT(SIGUSR2))
+#define BIT SIGNAL_BIT
+#define FAULTS                                                                              \
+    (BIT(SIGSEGV) | BIT(SIGBUS) | BIT(SIGFPE) | BIT(SIGILL) | BIT(SIGABRT) | BIT(SIGTRAP) | \
+     BIT(SIGSYS))
+/* These end no process, or cannot be caught, or are the C library's own. */
+#define OTHERS                                                                                 \
+    (BIT(SIGCHLD) | BIT(SIGCONT) | BIT(SIGURG) | BIT(SIGWINCH) | BIT(SIGTSTP) | BIT(SIGTTIN) | \
+     BIT(SIGTTOU) | BIT(SIGKILL) | BIT(SIGSTOP) | BIT(SAMPLE_SIGNAL) | BIT(SAMPLE_SIGNAL + 1))
 
-enum {
-    SIGNALS = 32
-};
-
-static atomic_uint taken;
+static _Atomic uint64_t taken;
 static atomic_bool interrupts[NSIG];
 
 /* Two copies, so that a handler reads a whole one while another thread writes the next. */
 static struct {
     struct sigaction copies[2];
     atomic_uint current;
-} wanted[SIGNALS];
+} wanted[NSIG];
 
 static struct sigaction wanted_for(int number)
 {
@@ -42,9 +41,26 @@ static void remember(int number, const struct sigaction *action)
     wanted[number].current = spare;
 }
 
+/* The C library's sigaddset refuses this one. */
+__attribute__((no_sanitize("thread"))) static void block_samples(struct sigaction *action,
+                                                                 bool blocks)
+{
+    uint64_t *mask = (uint64_t *)&action->sa_mask;
+    *mask = blocks ? *mask | BIT(SAMPLE_SIGNAL) : *mask & ~BIT(SAMPLE_SIGNAL);
+}
+
+/* A handler's own stack may have no room for a sample, and the runtime's is not its own. */
+__attribute__((no_sanitize("thread"))) static struct sigaction for_kernel(struct sigaction action)
+{
+    block_samples(&action, action.sa_flags & SA_ONSTACK);
+    return action;
+}
+
 static int install(int number, const struct sigaction *action)
 {
-    struct sigaction real = *action;
+    struct sigaction real = for_kernel(*action);
+    if (!profrt_program_has_signal_stack())
+        real.sa_flags &= ~SA_ONSTACK;
     if (action->sa_handler == SIG_DFL) {
         sigfillset(&real.sa_mask);
         real.sa_flags = SA_ONSTACK | SA_RESTART;
@@ -63,12 +79,36 @@ void profrt_take_over_signals(void)
 {
     /* The kernel drops these for a container's first process, where a handler would interrupt it.
      */
-    unsigned signals = FAULTS | (profrt_getpid() == 1 ? 0 : REQUESTS);
-    for (int number = 1; number < SIGNALS; number++) {
+    uint64_t signals = profrt_getpid() == 1 ? FAULTS : ~OTHERS;
+    for (int number = 1; number < NSIG; number++) {
         struct sigaction action;
         if (signals & BIT(number) && !__sigaction(number, NULL, &action) &&
             !install(number, &action))
             taken |= BIT(number);
+    }
+}
+
+void profrt_install_handlers_again(void)
+{
+    if (profrt_getpid() != profrt_process.id)
+        return;
+    profrt_lock();
+    for (int number = 1; number < NSIG; number++) {
+        struct sigaction action = wanted_for(number), present;
+        if (taken & BIT(number) && action.sa_flags & SA_ONSTACK &&
+            !__sigaction(number, NULL, &present) && present.sa_sigaction == profrt_on_fatal_signal)
+            install(number, &action);
+    }
+    profrt_unlock();
+}
+
+void profrt_give_back_signals(void)
+{
+    uint64_t signals = atomic_exchange(&taken, 0);
+    for (int number = 1; number < NSIG; number++) {
+        struct sigaction action = wanted_for(number);
+        if (signals & BIT(number))
+            __sigaction(number, &action, NULL);
     }
 }
 
@@ -114,13 +154,19 @@ static int exchange(int number, const struct sigaction *action, struct sigaction
     return status;
 }
 
-#define IS_TAKEN(number) ((number) > 0 && (number) < SIGNALS && taken & BIT(number))
+#define IS_TAKEN(number) ((number) > 0 && (number) < NSIG && taken & BIT(number))
 
 /* ThreadSanitizer calls this before it is ready to run instrumented code. */
 __attribute__((weak, no_sanitize("thread"))) int
 sigaction(int number, const struct sigaction *action, struct sigaction *old)
 {
-    return IS_TAKEN(number) ? exchange(number, action, old) : __sigaction(number, action, old);
+    if (IS_TAKEN(number))
+        return exchange(number, action, old);
+    struct sigaction real = action ? for_kernel(*action) : (struct sigaction){0};
+    int status = __sigaction(number, action ? &real : NULL, old);
+    if (!status && old)
+        block_samples(old, false);
+    return status;
 }
 
 static sighandler_t set_handler(int number, sighandler_t handler, int flags)

@@ -10,14 +10,7 @@
 #include "runtime/core/system.h"
 #include "runtime/fatal/crash.h"
 #include "runtime/fatal/dispositions.h"
-#include "runtime/format/pages.h"
-
-/* The program's own handlers may run here too. Only the pages that are used cost memory. */
-enum {
-    SIGNAL_STACK_SIZE = 512 * 1024
-};
-
-static struct prof_part fatal_signals;
+#include "runtime/fatal/signal_stacks.h"
 
 static void save_for(const siginfo_t *info, const void *context)
 {
@@ -42,9 +35,7 @@ static void die(siginfo_t *info, const void *context)
 static bool could_not_have_run(const struct sigaction *action, const siginfo_t *info,
                                const void *context)
 {
-    const struct prof_thread *thread = profrt_this_thread;
-    bool stack_is_ours = thread && ((const ucontext_t *)context)->uc_stack.ss_sp ==
-                                       thread->part_data[fatal_signals.slot];
+    bool stack_is_ours = profrt_is_own_signal_stack(&((const ucontext_t *)context)->uc_stack);
     return (stack_is_ours || !(action->sa_flags & SA_ONSTACK)) &&
            profrt_is_stack_overflow(info, context);
 }
@@ -73,24 +64,6 @@ void profrt_on_fatal_signal(int number, siginfo_t *info, void *context)
         save_for(info, context);
 }
 
-static void give_signal_stack(struct prof_thread *thread)
-{
-    stack_t stack;
-    void **memory = &thread->part_data[fatal_signals.slot];
-    if (sigaltstack(NULL, &stack) || !(stack.ss_flags & SS_DISABLE) ||
-        (!*memory && !(*memory = pages_new(SIGNAL_STACK_SIZE))))
-        return;
-    sigaltstack(&(stack_t){.ss_sp = *memory, .ss_size = SIGNAL_STACK_SIZE}, NULL);
-}
-
-/* The record's next occupant gets the same memory. */
-static void take_signal_stack(struct prof_thread *thread)
-{
-    stack_t stack;
-    if (!sigaltstack(NULL, &stack) && stack.ss_sp == thread->part_data[fatal_signals.slot])
-        sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
-}
-
 static bool start(void)
 {
     profrt_take_over_signals();
@@ -99,8 +72,6 @@ static bool start(void)
 
 static struct prof_part fatal_signals = {
     .start = start,
-    .thread_starts = give_signal_stack,
-    .thread_ends = take_signal_stack,
     .encode = profrt_encode_crash,
 };
 PROFRT_BUILT_IN_PART(fatal_signals);

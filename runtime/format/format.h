@@ -24,7 +24,7 @@ enum {
 };
 
 /* What it typically costs to follow a call's path without timing it. */
-#define PATH_CALL_NANOSECONDS 4.0
+#define PATH_CALL_NANOSECONDS 7.0
 
 struct file_header {
     char magic[8];

@@ -40,6 +40,8 @@ static void add_weight(struct stack_node *node, const struct sample_weight *weig
 static void record_sample(enum interrupt_source source, const ucontext_t *context)
 {
     struct sampler *sampler = own_sampler;
+    if (profrt_process.is_sealed)
+        return;
     if (!sampler && !(sampler = own_sampler = sampler_of(profrt_gettid())))
         return;
     /* A child of fork that computes has not gone on to exec, and may never call a probe. */

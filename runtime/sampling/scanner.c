@@ -178,14 +178,12 @@ static bool needs_estimates(const struct sampler *sampler)
     return record && (record->has_untimed_calls || profrt_counted_modules);
 }
 
-/* An estimate is as good as its number of samples, so a short run needs them faster. */
+/* An estimate is as good as its number of samples, so a short run needs them faster. Each costs
+   about 10 microseconds, which is spent most where hot routines have lost their clocks. */
 static double rate_for(const struct sampler *sampler, int64_t cpu_time)
 {
-    double rate = !needs_estimates(sampler) ? 0
-                  : cpu_time < SECOND / 2   ? 2000
-                  : cpu_time < 2 * SECOND   ? 1000
-                  : cpu_time < 8 * SECOND   ? 500
-                                            : 0;
+    double rate = !needs_estimates(sampler) ? 0 : sampler->record->has_untimed_calls ? 1000 : 500;
+    rate /= cpu_time < 2 * SECOND ? 1 : cpu_time < 8 * SECOND ? 2 : 4;
     return rate > least_rate ? rate : least_rate;
 }
 

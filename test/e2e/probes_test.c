@@ -1,0 +1,188 @@
+/* Probes leave the code as it is, count exactly, and estimate without bias. */
+#include <stdlib.h>
+
+#include "test/support/counters.h"
+#include "test/support/marks.h"
+#include "test/support/testing.h"
+
+#define PROGRAMS SOURCE_DIR "/test/programs/probes/"
+
+static const char *const loop_flags[] = {"-O3", "-O3 -fPIC", "-O3 -flto"};
+
+START_TEST(loops_are_still_vectorised_and_their_callees_counted)
+{
+    const char *flags = text_of("%s -fopt-info-vec -o app " PROGRAMS "loops.c 2>&1 | "
+                                "grep 'loop vectorized' | cut -d: -f2 | sort -un",
+                                loop_flags[_i]);
+    const char *lines = RUN("gcc %s", flags), *output = RUN("./app");
+    ASSERT_CONTAINS(lines, "21\n23\n25\n");
+    ck_assert_str_eq(RUN("PROF_CC=gcc prof_cc.sh %s", flags), lines);
+    ck_assert_str_eq(RUN("./app"), output);
+    struct table table = table_export("csv");
+    ck_assert_int_eq(calls_named(&table, "bounded"), 15000);
+    ck_assert_int_eq(calls_named(&table, "blend"), 10000);
+}
+END_TEST
+
+START_TEST(a_loop_that_the_caller_never_takes_does_not_stop_vectorising)
+{
+    ASSERT_CONTAINS(RUN("PROF_CC=gcc prof_cc.sh -O3 -fopt-info-vec " PROGRAMS "state.c 2>&1"),
+                    "loop vectorized");
+    RUN("./a.out");
+    struct table table = table_export("csv");
+    ck_assert_int_eq(calls_named(&table, "eos"), 40960000);
+    ck_assert_double_gt(table_sum(&table, "name=eos", "exclusive"),
+                        0.5 * table_sum(&table, "name=main", "inclusive"));
+}
+END_TEST
+
+static const struct {
+    const char *compiler, *wrapper, *arguments;
+} same_results[] = {
+    {"gcc", "PROF_CC=gcc prof_cc.sh", "-O2 -march=native " PROGRAMS "fma.c"},
+    {"gcc", "PROF_CC=gcc prof_cc.sh", "-O3 -fopenmp-simd " PROGRAMS "simd.c"},
+    {"g++", "PROF_CXX=g++ prof_cxx.sh", "-O2 " PROGRAMS "tail.cpp"},
+    {"gfortran", "PROF_FC=gfortran prof_f90.sh", "-O2 -march=native " PROGRAMS "map.f90"},
+    {"gfortran", "PROF_FC=gfortran prof_f90.sh", "-O2 -fPIC " PROGRAMS "tail.f90"},
+};
+
+START_TEST(rounding_and_tail_recursion_are_the_plain_builds)
+{
+    const char *run = "-o app && ulimit -s 8192 && ./app";
+    ck_assert_str_eq(RUN("%s %s %s", same_results[_i].wrapper, same_results[_i].arguments, run),
+                     RUN("%s %s %s", same_results[_i].compiler, same_results[_i].arguments, run));
+}
+END_TEST
+
+static const char *const library_builds[] = {
+    "prof_cc.sh -O2 -pthread $P/threads.c $P/library.c",
+    "prof_cc.sh -O2 -fPIC -shared $P/library.c -o l.so && prof_cc.sh -pthread $P/threads.c ./l.so",
+    "prof_cc.sh -O2 -fPIC -Wl,--gc-sections -s -pthread $P/threads.c $P/library.c",
+};
+
+START_TEST(each_thread_and_process_has_its_own_exact_counts)
+{
+    RUN("P=" PROGRAMS " && %s && ./a.out", library_builds[_i]);
+    struct table table = table_export("csv");
+    const int counts[] = {1, 7, 1000, 2000, 3000};
+    ck_assert_uint_eq(table_count(&table, "name=counted"), LENGTH(counts));
+    for (size_t i = 0; i < LENGTH(counts); i++)
+        ck_assert_uint_eq(table_count(&table, text_of("name=counted;calls=%d", counts[i])), 1);
+    ck_assert_uint_eq(table_count(&table, "name=muted;calls=[13]000000"), 2);
+}
+END_TEST
+
+START_TEST(a_library_is_counted_however_often_it_is_loaded)
+{
+    save_file("host.c",
+              "#include <dlfcn.h>\n"
+              "int main(void) { for (int i = 0; i < 200; i++) {\n"
+              "  void *library = dlopen(\"./l.so\", RTLD_NOW);\n"
+              "  ((int (*)(int))dlsym(library, \"counted\"))(i);\n"
+              "  for (int j = 0; j < 10000; j++) ((void (*)(int))dlsym(library, \"muted\"))(1);\n"
+              "  dlclose(library); } }\n");
+    RUN("prof_cc.sh -O2 -fPIC -shared " PROGRAMS "library.c -o l.so && %s host.c -ldl && ./a.out",
+        _i ? "prof_cc.sh" : CONFIGURED_CC);
+    struct table table = table_export("csv");
+    ck_assert_int_eq(calls_named(&table, "counted"), 200);
+    ck_assert_int_eq(calls_named(&table, "muted"), 2000000);
+}
+END_TEST
+
+START_TEST(fibers_that_change_threads_are_counted_exactly)
+{
+    struct table table = build_both_ways("gcc", "-O2 -pthread", "", "probes/fibers.c");
+    ck_assert_int_eq(calls_named(&table, "leaf"), 48000000);
+    ck_assert_int_eq(calls_named(&table, "step"), 160000);
+}
+END_TEST
+
+START_TEST(a_routine_ends_when_it_is_left_without_a_return)
+{
+    RUN("g++ -O2 -DLIBRARY -fPIC -shared " PROGRAMS "leaves.cpp -o l.so && %s -O2 -c " PROGRAMS
+        "solver.%s && prof_cxx.sh -O2 " PROGRAMS "leaves.cpp solver.o ./l.so",
+        _i ? "prof_f90.sh" : "prof_cc.sh", _i ? "f90" : "c");
+    const char *const ways[] = {"caught here", "thrown to the library", "jump to the library"};
+    for (size_t i = 0; i < LENGTH(ways); i++) {
+        RUN("./a.out '%s'", ways[i]);
+        struct table table = table_export("csv");
+        ck_assert_int_eq(calls_named(&table, "integrate"), 1);
+        ck_assert_msg(table_sum(&table, "name=main", "exclusive") >= 0.1, "%s", ways[i]);
+    }
+}
+END_TEST
+
+/* The program is built with no -g, and is gone before the run is first read. */
+START_TEST(inlined_and_muted_routines_get_their_time_and_their_callees)
+{
+    RUN("prof_cc.sh -O2 " PROGRAMS "shares.c -o app && ./app && rm app");
+    struct table table = table_export("csv");
+    double heavy = table_sum(&table, "name=heavy;estimated=1", "exclusive");
+    ASSERT_NEAR(heavy / (heavy + table_sum(&table, "name=light", "exclusive")), 0.75, 0.15);
+    ck_assert_double_gt(heavy, 0.6);
+    ck_assert_int_eq(calls_named(&table, "middle"), 20000000);
+    ck_assert_double_eq(table_sum(&table, "name=slow;estimated=0", "calls"), 10);
+    ck_assert_double_gt(table_sum(&table, "name=middle", "inclusive"),
+                        table_sum(&table, "name=slow", "inclusive"));
+    ASSERT_NEAR(table_sum(&table, "", "exclusive"), table_sum(&table, "kind=root", "inclusive"),
+                1e-6);
+    ASSERT_CONTAINS(RUN("pprof --tree"), "middle [path estimated]");
+    ck_assert_str_eq(RUN("ls prof-runs/* | grep -c binary; true"), "0\n");
+    ASSERT_CONTAINS(RUN("pprof --callers slow"), "10  middle");
+}
+END_TEST
+
+START_TEST(a_hot_routine_between_short_sleeps_on_one_core_keeps_its_time)
+{
+    RUN("prof_cc.sh -O2 " PROGRAMS "pinned.c -o app");
+    double spent = strtod(RUN("taskset -c $(taskset -cp $$ | sed 's/.*: *//; s/[-,].*//') "
+                              "./app 1000 1000 | cut -d' ' -f3"),
+                          NULL);
+    struct table table = table_export("csv");
+    ASSERT_NEAR(table_sum(&table, "name=kernel", "exclusive"), spent / 1000, 0.35);
+}
+END_TEST
+
+START_TEST(a_counter_goes_to_the_sibling_that_made_its_events)
+{
+    RUN("prof_cc.sh -O2 " PROGRAMS "siblings.c -o app && PROF_METRICS=perf::PAGE-FAULTS ./app");
+    struct table table = table_export("csv");
+    ASSERT_NEAR(table_sum(&table, "name=touch;metric=perf::*;estimated=1", "exclusive"), 40000,
+                0.05);
+    ck_assert_double_lt(table_sum(&table, "name=compute;metric=perf::*", "exclusive"), 1000);
+}
+END_TEST
+
+/* Apart from a routine's opening brace, where its probe is. */
+START_TEST(coverage_counts_only_the_programs_lines)
+{
+    const char *steps = "--coverage " PROGRAMS "loops.c -o app && ./app >out && "
+                        "gcov -t *.gcda | grep -v ':{$' | cut -d: -f1,2 | grep -v ' 0$'; rm *.gc*";
+    const char *plain = RUN("gcc %s", steps);
+    ASSERT_CONTAINS(plain, "15000");
+    ck_assert_str_eq(RUN("PROF_CC=gcc prof_cc.sh %s", steps), plain);
+}
+END_TEST
+
+void add_tests(void)
+{
+    const char *skip = HAVE_CLANG && have_command("g++") && have_command("gfortran")
+                           ? NULL
+                           : "needs libclang, g++ and gfortran";
+    add_test(loops_are_still_vectorised_and_their_callees_counted, LENGTH(loop_flags), skip);
+    add_test(a_loop_that_the_caller_never_takes_does_not_stop_vectorising, 1, skip);
+    add_test(rounding_and_tail_recursion_are_the_plain_builds, LENGTH(same_results), skip);
+    add_test(each_thread_and_process_has_its_own_exact_counts, LENGTH(library_builds), skip);
+    add_test(a_library_is_counted_however_often_it_is_loaded, 2, skip);
+    add_test(fibers_that_change_threads_are_counted_exactly, 1, skip);
+    add_test(a_routine_ends_when_it_is_left_without_a_return, 2, skip);
+    add_test(coverage_counts_only_the_programs_lines, 1, skip);
+    if (!skip && !HAVE_ELFUTILS)
+        skip = "needs elfutils";
+    add_test(inlined_and_muted_routines_get_their_time_and_their_callees, 1, skip);
+    add_test(a_hot_routine_between_short_sleeps_on_one_core_keeps_its_time, 1, skip);
+    add_test(a_counter_goes_to_the_sibling_that_made_its_events, 1,
+             skip
+                 ?: HAVE_PAPI && can_count_software_events() ? NULL
+                                                             : "needs PAPI, and leave to count");
+}
