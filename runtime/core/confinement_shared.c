@@ -1,16 +1,32 @@
 /* The calls by which a program loses its way to PROF_DIR. */
 #include <dlfcn.h>
-#include <errno.h>
 #include <unistd.h>
 
+#include "runtime/core/process.h"
 #include "runtime/core/storage.h"
+#include "runtime/core/watcher.h"
 
-static void keep_file_if(bool is_confining)
+/* The watcher is made anew afterwards, so that it keeps no rights that the program has given up.
+   Returns whether it must be. */
+static bool before_call(bool is_confining)
 {
-    int error = errno;
-    if (is_confining)
-        profrt_storage_keep_file();
-    errno = error;
+    if (!is_confining)
+        return false;
+    profrt_begin_work();
+    profrt_storage_keep_file();
+    bool has_stopped = profrt_has_record() && profrt_watcher_stop();
+    profrt_end_work();
+    return has_stopped;
+}
+
+static int after_call(bool has_stopped, int status)
+{
+    if (has_stopped) {
+        profrt_begin_work();
+        profrt_watcher_start();
+        profrt_end_work();
+    }
+    return status;
 }
 
 static bool gives_up_root(uid_t effective)
@@ -29,8 +45,8 @@ static bool gives_up_root(uid_t effective)
     {                                                          \
         if (!hidden_##name)                                    \
             find_##name();                                     \
-        keep_file_if(is_confining);                            \
-        return hidden_##name(__VA_ARGS__);                     \
+        bool has_stopped = before_call(is_confining);                          \
+        return after_call(has_stopped, hidden_##name(__VA_ARGS__));                     \
     }
 
 CONFINING(chroot, true, (const char *path), path)

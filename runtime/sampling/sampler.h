@@ -28,6 +28,7 @@ struct sampler {
     struct sighting {
         pid_t id;
         int64_t moment, cpu_time, first_cpu_time, cpu_time_at_interrupt;
+        int64_t sleeps, pushes;
         int64_t wait;     /* for a processor, in all */
         int64_t unplaced; /* time off the processor that no stack has been charged with */
         uint64_t interrupt_count;

@@ -111,14 +111,23 @@ static uint32_t probe_of(const struct sampler *sampler)
     return probe;
 }
 
-/* Waiting for a processor is not sleep. The kernel counts it when the wait ends. */
+/* A wait for a processor belongs to the sleep before it if the thread had slept, and otherwise to
+   the code that was pushed aside. The kernel counts the switches of each kind, and a wait once it
+   has ended. */
 static void deduct_waiting(struct sighting *seen)
 {
-    char text[128];
+    static char text[4096];
     read_thread_file(seen->id, "schedstat", text, sizeof text);
-    int64_t wait = (int64_t)scan_number_after(text, " ");
-    seen->unplaced -= wait - seen->wait;
-    seen->wait = wait;
+    int64_t wait = (int64_t)scan_number_after(text, " ") - seen->wait;
+    if (wait < MILLISECOND)
+        return;
+    read_thread_file(seen->id, "status", text, sizeof text);
+    int64_t sleeps = (int64_t)scan_number_after(text, "\nvoluntary_ctxt_switches:\t") - seen->sleeps;
+    int64_t pushes = (int64_t)scan_number_after(text, "\nnonvoluntary_ctxt_switches:\t") - seen->pushes;
+    seen->unplaced -= sleeps > 0 ? wait / (sleeps + pushes) * pushes : wait;
+    seen->wait += wait;
+    seen->sleeps += sleeps;
+    seen->pushes += pushes;
 }
 
 static bool find_blocked_stack(const struct sighting *seen, int64_t cpu_time)
