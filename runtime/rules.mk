@@ -1,10 +1,12 @@
 # libprof is the core, plus the libc-only parts that add themselves to RUNTIME_SOURCES.
 # An optional part is a library of its own:  $(PARTS)/NAME.so: $(call objects,...)  with PART_LIBS.
+CORE_SOURCES := $(wildcard $(patsubst %,runtime/%/*.c,system record output core))
 FORMAT_SOURCES := $(wildcard runtime/format/*.c)
-RUNTIME_SOURCES += $(FORMAT_SOURCES) $(filter-out %_shared.c %_static.c,$(wildcard runtime/core/*.c))
-RUNTIME_SHARED_SOURCES += $(wildcard runtime/core/*_shared.c)
-RUNTIME_STATIC_SOURCES += $(wildcard runtime/core/*_static.c)
+RUNTIME_SOURCES += $(FORMAT_SOURCES) $(filter-out %_shared.c %_static.c,$(CORE_SOURCES))
+RUNTIME_SHARED_SOURCES += $(filter %_shared.c,$(CORE_SOURCES))
+RUNTIME_STATIC_SOURCES += $(filter %_static.c,$(CORE_SOURCES))
 RUNTIME_SO := $(BUILD)/lib/libprof.so
+OBJCOPY = $$($(CC) -print-prog-name=objcopy)
 RUNTIME_A := $(BUILD)/lib/libprof.a
 PRODUCTS += $(RUNTIME_SO) $(RUNTIME_A)
 
@@ -28,18 +30,25 @@ $(PARTS)/link/libprof.so: $(RUNTIME_SO)
 	  print $$4 == "FUNC" ? "void " $$8 "(void) {}" : ($$4 == "TLS" ? "__thread " : "") "char " $$8 "[" $$3 "];" }' | \
 	  $(CC) -x c -w -fPIC -shared -nostdlib -Wl,-soname,$(@F) -o $@ -
 
+# One member, so that a static link takes the parts that nothing refers to by name.
+$(OBJ)/libprof.o: $(call objects,$(RUNTIME_SOURCES) $(RUNTIME_STATIC_SOURCES))
+	$(call say,LINK)
+	$Q$(CC) -r -nostdlib -o $@ $^ && $(OBJCOPY) --localize-hidden $@
+$(RUNTIME_A): $(OBJ)/libprof.o
+	$(call say,AR)
+	$Qrm -f $@ && $(AR) rcs $@ $<
+
 # A static program's own `access` would take the place of the C library's, but not of `__access`.
+# Only libc.a has such names, so this form is for programs that are linked with -static.
 RESERVED_ALIASES := /:$$/ { member = $$1 } !member { wanted[$$2] } \
 	member && $$2 ~ /^[TWi]$$/ { at[$$3] = member $$1 } \
 	END { print "\043"; for (name in wanted) if (name in at && at[name] == at["__" name]) print name, "__" name }
-
-# One member, so that a static link takes the parts that nothing refers to by name.
-$(RUNTIME_A): $(call objects,$(RUNTIME_SOURCES) $(RUNTIME_STATIC_SOURCES))
-	$(call say,AR)
-	$Q$(CC) -r -nostdlib -o $(OBJ)/libprof.o $^
-	$Q{ nm -u $(OBJ)/libprof.o; nm $$($(CC) -print-file-name=libc.a); } 2>/dev/null | awk '$(RESERVED_ALIASES)' >$(OBJ)/aliases
-	$Q$$($(CC) -print-prog-name=objcopy) --localize-hidden --redefine-syms=$(OBJ)/aliases $(OBJ)/libprof.o
-	$Qrm -f $@ && $(AR) rcs $@ $(OBJ)/libprof.o
+PRODUCTS += $(PARTS)/link/libprof.a
+$(PARTS)/link/libprof.a: $(OBJ)/libprof.o
+	$(call say,GEN)
+	$Q{ nm -u $<; nm $$($(CC) -print-file-name=libc.a); } 2>/dev/null | awk '$(RESERVED_ALIASES)' >$(OBJ)/aliases
+	$Q$(OBJCOPY) --redefine-syms=$(OBJ)/aliases $< $(OBJ)/libprof_static.o
+	$Qrm -f $@ && $(AR) rcs $@ $(OBJ)/libprof_static.o
 
 # Symbolic, because every part has a `profrt_part` of its own.
 $(PARTS)/%.so: $(RUNTIME_SO)

@@ -15,9 +15,8 @@ MAY_USE_stubs := runtime/include/
 LAYERS := $(filter-out doc test,$(FOLDERS))
 
 # A module is a C file with its header. tsort fails on a circle among them, and lists its members.
-ACYCLIC_FOLDERS := analysis runtime/mpi runtime/papi runtime/gpu
 lint-circles:
-	$Qgrep -rE --include='*.[ch]' '^#include "[a-z]+/' $(ACYCLIC_FOLDERS) | \
+	$Qgrep -rE --include='*.[ch]' '^#include "[a-z]+/' $(LAYERS) | \
 	sed -E 's/\.[ch]:#include "([^"]*)\.h".*/ \1/' | tsort >/dev/null
 
 .PHONY: lint-tidy lint-layout lint-circles

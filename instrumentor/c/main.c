@@ -17,6 +17,7 @@
 #include "instrumentor/c/probes.h"
 #include "instrumentor/c/protocol.h"
 #include "instrumentor/c/ranges.h"
+#include "instrumentor/c/recovery.h"
 #include "instrumentor/c/routines.h"
 #include "instrumentor/c/sites.h"
 #include "instrumentor/support/files.h"
@@ -133,6 +134,9 @@ int main(int argc, char **argv)
     if (unit.is_cautious || unit.module.exists)
         unit.counts = COUNTS_NOWHERE;
     find_routines(&unit);
+    if (unit.errors.count)
+        recover_routines(&unit);
+    index_routines(&unit);
     choose_routines(&unit);
     if (unit.options.select_file)
         probe_ranges(&unit);

@@ -5,7 +5,6 @@
 
 #include "instrumentor/c/lexer.h"
 #include "instrumentor/c/names.h"
-#include "instrumentor/c/recovery.h"
 
 static enum CXChildVisitResult keep_body(CXCursor child, CXCursor parent, CXClientData body)
 {
@@ -118,10 +117,11 @@ void find_routines(struct unit *unit)
 {
     clang_visitChildren(clang_getTranslationUnitCursor(unit->parsed), visit, unit);
     sort_routines(unit);
-    if (unit->errors.count) {
-        recover_routines(unit);
-        sort_routines(unit);
-    }
+}
+
+void index_routines(struct unit *unit)
+{
+    sort_routines(unit);
     FOR_EACH (routine, unit->routines) {
         routine->is_main = !strcmp(routine->qualified_name, "main");
         routine->is_constexpr = unit->is_cxx && span_has_token(unit, routine->head, "constexpr");

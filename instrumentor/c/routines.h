@@ -3,7 +3,11 @@
 
 #include "instrumentor/c/unit.h"
 
+/* Those that libclang has parsed. */
 void find_routines(struct unit *unit);
+
+/* Once they are all there. */
+void index_routines(struct unit *unit);
 
 /* A routine's compound statement or function-try-block; null if it has none. */
 CXCursor body_of(CXCursor routine);

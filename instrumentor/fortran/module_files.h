@@ -1,7 +1,7 @@
 /* What a module file of gfortran's says of the names in it. */
 #pragma once
 
-#include "instrumentor/fortran/names.h"
+#include "instrumentor/fortran/meaning.h"
 
 typedef LIST_OF(struct meaning) symbol_list;
 

@@ -67,9 +67,6 @@ struct source {
     bool alters_modules;      /* see plan.c */
 };
 
-/* Reads the source's statements. Exits, naming the line, if it loses the structure. */
-void find_scopes(struct source *source);
-
 static inline const struct line *line_of(const struct source *source,
                                          const struct statement *statement)
 {

@@ -34,10 +34,6 @@ struct line {
 
 typedef LIST_OF(struct line) line_list;
 
-/* Takes over `text`. Line markers are obeyed and dropped. An INCLUDE line whose file is not found
-   stays, for the compiler, which may know of more directories. */
-line_list read_lines(char *text, size_t size, const char *name, const struct dialect *dialect);
-
 static inline bool allows_blocks(const struct dialect *dialect)
 {
     return !dialect->is_portable && (!dialect->standard || dialect->standard >= 2008);

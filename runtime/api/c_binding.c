@@ -4,9 +4,9 @@
 #include "runtime/api/events.h"
 #include "runtime/api/instances.h"
 #include "runtime/api/timers.h"
-#include "runtime/core/metadata.h"
-#include "runtime/core/storage.h"
 #include "runtime/include/prof.h"
+#include "runtime/output/storage.h"
+#include "runtime/record/metadata.h"
 
 API_FUNCTION void prof_start(const char *name)
 {

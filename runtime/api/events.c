@@ -1,6 +1,7 @@
 #include "runtime/api/events.h"
 
-#include "runtime/core/text.h"
+#include "runtime/record/warning.h"
+#include "runtime/system/text.h"
 
 /* One NaN would spoil every statistic of its event. */
 static void report_not_a_number(const struct prof_name *name)

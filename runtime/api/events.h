@@ -2,9 +2,9 @@
 #pragma once
 
 #include "runtime/api/names.h"
-#include "runtime/core/event.h"
 #include "runtime/core/pause.h"
-#include "runtime/core/tracer.h"
+#include "runtime/record/event.h"
+#include "runtime/record/tracer.h"
 
 API_INTERNAL void profrt_record_event(const struct prof_name *name, bool in_context, double value);
 

@@ -1,7 +1,7 @@
 #include "runtime/api/instances.h"
 
 #include "runtime/api/timers.h"
-#include "runtime/core/text.h"
+#include "runtime/system/text.h"
 
 enum {
     MOST_VALUES = 1000 /* of one parameter of one timer */

@@ -3,7 +3,8 @@
 #include "runtime/api/names.h"
 
 #include "runtime/core/process.h"
-#include "runtime/core/text.h"
+#include "runtime/record/warning.h"
+#include "runtime/system/text.h"
 
 enum {
     NAMES_BEFORE_GROUPING = 10000,

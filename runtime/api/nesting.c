@@ -7,7 +7,8 @@
 #include "runtime/api/timers.h"
 #include "runtime/core/part.h"
 #include "runtime/core/pause.h"
-#include "runtime/core/text.h"
+#include "runtime/record/warning.h"
+#include "runtime/system/text.h"
 
 enum {
     FIRST_STACK = 32,

@@ -6,8 +6,8 @@
 #include "runtime/api/fortran_text.h"
 #include "runtime/api/instances.h"
 #include "runtime/api/timers.h"
-#include "runtime/core/text.h"
 #include "runtime/include/prof_tau.h"
+#include "runtime/system/text.h"
 
 static struct prof_name *instance_of(enum region_kind kind, struct name_text stem, long iteration)
 {

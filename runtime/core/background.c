@@ -12,14 +12,14 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "runtime/core/lock.h"
-#include "runtime/core/process.h"
-#include "runtime/core/system.h"
-#include "runtime/core/tools.h"
-#include "runtime/core/tree.h"
 #include "runtime/format/pages.h"
 #include "runtime/format/scan.h"
 #include "runtime/format/small_file.h"
+#include "runtime/record/identity.h"
+#include "runtime/record/tree.h"
+#include "runtime/system/lock.h"
+#include "runtime/system/system.h"
+#include "runtime/system/tools.h"
 
 enum {
     STACK_SIZE = 256 * 1024,

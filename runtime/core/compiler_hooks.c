@@ -2,9 +2,9 @@
    address and nowhere to keep a frame, so the frames go on a stack of their own. */
 #include "runtime/core/measure.h"
 #include "runtime/core/part.h"
-#include "runtime/core/reserve.h"
-#include "runtime/core/symbol.h"
 #include "runtime/format/pages.h"
+#include "runtime/record/symbol.h"
+#include "runtime/system/reserve.h"
 
 struct call {
     void *routine;

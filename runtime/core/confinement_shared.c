@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include "runtime/core/process.h"
-#include "runtime/core/storage.h"
 #include "runtime/core/watcher.h"
+#include "runtime/output/storage.h"
 
 /* The watcher is made anew afterwards, so that it keeps no rights that the program has given up.
    Returns whether it must be. */
@@ -35,18 +35,18 @@ static bool gives_up_root(uid_t effective)
 }
 
 /* The C library's are looked up at load, since a child of vfork may call these. */
-#define CONFINING(name, is_confining, parameters, ...)         \
-    static __typeof__(name) *hidden_##name;                    \
-    __attribute__((constructor)) static void find_##name(void) \
-    {                                                          \
-        hidden_##name = dlsym(RTLD_NEXT, #name);               \
-    }                                                          \
-    __attribute__((weak)) int name parameters                  \
-    {                                                          \
-        if (!hidden_##name)                                    \
-            find_##name();                                     \
-        bool has_stopped = before_call(is_confining);                          \
-        return after_call(has_stopped, hidden_##name(__VA_ARGS__));                     \
+#define CONFINING(name, is_confining, parameters, ...)              \
+    static __typeof__(name) *hidden_##name;                         \
+    __attribute__((constructor)) static void find_##name(void)      \
+    {                                                               \
+        hidden_##name = dlsym(RTLD_NEXT, #name);                    \
+    }                                                               \
+    __attribute__((weak)) int name parameters                       \
+    {                                                               \
+        if (!hidden_##name)                                         \
+            find_##name();                                          \
+        bool has_stopped = before_call(is_confining);               \
+        return after_call(has_stopped, hidden_##name(__VA_ARGS__)); \
     }
 
 CONFINING(chroot, true, (const char *path), path)

@@ -1,55 +1,18 @@
 /* The hot path. A counted call is a lookup and an increment; a timed one adds two clock reads.
-   Everything else happens out of line, in enter_slowly and charge_slowly. */
+   Everything else happens out of line, in enter_slowly and profrt_charge_fully. */
 #include "runtime/core/measure.h"
 
-#include "runtime/core/clock.h"
-#include "runtime/core/metrics.h"
-#include "runtime/core/part.h"
-#include "runtime/core/pause.h"
-#include "runtime/core/process.h"
+#include "runtime/core/fork.h"
 #include "runtime/core/throttle.h"
-#include "runtime/core/timeline.h"
-#include "runtime/core/tracer.h"
+#include "runtime/record/identity.h"
+#include "runtime/record/metrics.h"
+#include "runtime/record/pauses.h"
+#include "runtime/record/tracer.h"
+#include "runtime/system/clock.h"
 
 #define HOT_INLINE static inline __attribute__((always_inline))
 
-const struct prof_tracer *profrt_tracer;
 __thread int profrt_open_tail_calls;
-
-HOT_INLINE void charge(struct prof_thread *thread, struct prof_node *node, int64_t now)
-{
-    /* Not so if a signal handler's probes ran after `now` was read. */
-    int64_t elapsed = now - thread->last_ticks;
-    if (LIKELY(elapsed > 0)) {
-        thread->last_ticks = now;
-        node->amounts[0] += elapsed;
-    }
-}
-
-static void charge_slowly(struct prof_thread *thread, struct prof_node *node)
-{
-    if (profrt_metrics.count > 1)
-        profrt_counters_charge(thread, profrt_pauses.active ? NULL : node);
-    int64_t now = profrt_ticks();
-    if (UNLIKELY(profrt_pauses.ever)) {
-        int64_t paused = profrt_paused_ticks(now);
-        thread->last_ticks += paused - thread->paused_ticks;
-        thread->paused_ticks = paused;
-    }
-    enum activity activity = node->region ? kind_activity(node->region->kind) : ACTIVITY_COMPUTE;
-    if (activity != ACTIVITY_COMPUTE)
-        profrt_timeline_add(thread, activity, thread->last_ticks, now);
-    charge(thread, node, now);
-}
-
-void profrt_move_to(struct prof_thread *thread, struct prof_node *node)
-{
-    struct prof_node *from = profrt_current_node();
-    charge_slowly(thread, from);
-    profrt_current = node;
-    if (profrt_tracer)
-        profrt_tracer->moved(thread, from, node);
-}
 
 static struct prof_region *name_by_region(const void *region)
 {
@@ -110,7 +73,7 @@ __attribute__((noinline)) static prof_frame enter_slowly(uint64_t key, prof_site
         profrt_current = child;
         return (prof_frame)parent;
     }
-    charge_slowly(thread, parent);
+    profrt_charge_fully(thread, parent);
     profrt_current = child;
     if (profrt_tracer)
         profrt_tracer->entered(thread, child, parent);
@@ -135,7 +98,7 @@ HOT_INLINE prof_frame enter(uint64_t key, prof_site_namer *name_site, const void
     if (UNLIKELY(!((child->calls + 1) & thread->review_mask)))
         return enter_slowly(key, name_site, site, stack);
     child->calls++;
-    charge(thread, parent, profrt_cycles());
+    profrt_charge(thread, parent, profrt_cycles());
     profrt_current = child;
     return (prof_frame)parent | FRAME_TIMED;
 }
@@ -167,7 +130,7 @@ __attribute__((noinline)) static void exit_slowly(struct prof_node *caller)
     struct prof_node *node = profrt_current_node();
     if (UNLIKELY(caller->thread != thread))
         caller = profrt_tree_mirror(thread, caller);
-    charge_slowly(thread, node);
+    profrt_charge_fully(thread, node);
     profrt_current = caller;
     if (profrt_tracer)
         profrt_tracer->left(thread, caller);
@@ -189,7 +152,7 @@ void __prof_exit(prof_frame frame)
         exit_slowly(caller);
         return;
     }
-    charge(thread, profrt_current_node(), profrt_cycles());
+    profrt_charge(thread, profrt_current_node(), profrt_cycles());
     profrt_current = caller;
 }
 

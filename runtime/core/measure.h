@@ -3,6 +3,7 @@
 
 #include "runtime/core/thread.h"
 #include "runtime/probe/probe.h"
+#include "runtime/record/charge.h"
 
 /* What entry returns and exit takes; see probe/probe.h. */
 typedef unsigned long prof_frame;
@@ -36,6 +37,3 @@ prof_frame profrt_start_site(__prof_count *count, uint64_t key, prof_site_namer 
 
 /* The thread's tail calls that have kept their callers' frames on the stack. */
 extern __thread int profrt_open_tail_calls;
-
-/* Charges the time so far to the current node, then makes `node` current, counting no call. */
-void profrt_move_to(struct prof_thread *thread, struct prof_node *node);

@@ -3,11 +3,11 @@
 #include <dlfcn.h>
 #include <pthread.h>
 
-#include "runtime/core/counted_modules.h"
-#include "runtime/core/loaded_elf.h"
-#include "runtime/core/settings.h"
 #include "runtime/core/thread.h"
-#include "runtime/core/tools.h"
+#include "runtime/record/counted_modules.h"
+#include "runtime/record/settings.h"
+#include "runtime/system/loaded_elf.h"
+#include "runtime/system/tools.h"
 
 typedef int thread_creator(pthread_t *thread, const pthread_attr_t *attributes,
                            void *(*routine)(void *), void *argument);

@@ -1,64 +1,7 @@
-/* A part adds a kind of measurement to the core. One that needs only libc is built into libprof and
-   names itself with PROFRT_BUILT_IN_PART. Any other is a library, lib/prof/NAME.so: either a
-   setting loads it, and it exports `profrt_part`, or it is linked in and calls profrt_add_part. */
+/* All that a part needs in order to be one; see parts.h. */
 #pragma once
 
+#include "runtime/core/process.h"
 #include "runtime/core/thread.h"
-
-struct prof_encoding;
-
-/* Every hook may be NULL. */
-struct prof_part {
-    /* Once, with the settings read. Returning false withdraws the part. */
-    bool (*start)(void);
-    /* On the thread itself. A part added late is not told of threads that had begun. */
-    void (*thread_starts)(struct prof_thread *thread);
-    void (*thread_ends)(struct prof_thread *thread);
-    /* In the child of a fork, which starts from zero with one thread. */
-    void (*forked)(void);
-    /* On the watcher, as restricted as `encode`. Returns the nanoseconds until its next turn. */
-    int64_t (*watch)(void);
-    /* The program has set a signal stack that has room only for its own handlers. */
-    void (*avoid_signal_stacks)(void);
-    /* Under the lock, for each new region. */
-    bool (*excludes)(const struct prof_region *region);
-    /* On the exiting thread at a normal exit, before the last record. May use any library. */
-    void (*finish)(void);
-    /* After that, when every library's destructors have run. The last record waits for it. */
-    void (*finish_last)(void);
-    /* Before the threads are encoded, to bring the part's events up to date. Restricted as below.
-     */
-    void (*refresh)(void);
-    /* Adds sections to the process's record. It runs in signal handlers and on the watcher, while
-       other threads go on: no lock, no malloc, no stdio, and I/O only through system.h. */
-    void (*encode)(struct prof_encoding *encoding);
-
-    bool changes_settings; /* so it starts before the other built-in parts */
-    unsigned slot;         /* set by the core: the part's index in a thread's part_data */
-};
-
-#define PROFRT_BUILT_IN_PART(part)                 \
-    static struct prof_part *const built_in_##part \
-        __attribute__((used, section("profrt_built_in"))) = &(part)
-
-extern struct prof_part *_Atomic profrt_parts[MAX_PARTS + 1];
-
-/* Visits the parts that have `hook`. */
-#define FOR_EACH_PART(part, hook)                                                           \
-    for (struct prof_part *_Atomic *part##_at = profrt_parts, *part; ((part) = *part##_at); \
-         part##_at++)                                                                       \
-        if ((part)->hook)
-
-/* Starts a part, and the runtime before it if need be. */
-void profrt_add_part(struct prof_part *part);
-
-/* Starts the built-in parts, and loads those that the settings ask for. */
-void profrt_start_parts(void);
-
-/* Loads lib/prof/NAME.so and finds a symbol in it. NULL, with a cause, if it cannot. */
-void *profrt_load_symbol(const char *name, const char *symbol, const char **cause);
-
-extern const bool profrt_is_static;
-
-/* The absolute path of lib/prof/NAME.so, or NULL in a static program. */
-const char *profrt_part_path(const char *name);
+#include "runtime/record/parts.h"
+#include "runtime/system/loader.h"

@@ -1,9 +1,9 @@
 #include "runtime/core/pause.h"
 
-#include "runtime/core/clock.h"
-#include "runtime/core/measure.h"
-
-struct prof_pauses profrt_pauses;
+#include "runtime/core/thread.h"
+#include "runtime/record/call_counts.h"
+#include "runtime/record/charge.h"
+#include "runtime/system/clock.h"
 
 void profrt_set_paused(bool paused)
 {

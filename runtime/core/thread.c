@@ -1,19 +1,20 @@
 #include "runtime/core/thread.h"
 
-#include <limits.h>
 #include <pthread.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "runtime/core/clock.h"
-#include "runtime/core/event.h"
-#include "runtime/core/measure.h"
-#include "runtime/core/metrics.h"
-#include "runtime/core/part.h"
-#include "runtime/core/pause.h"
 #include "runtime/core/process.h"
-#include "runtime/core/settings.h"
-#include "runtime/core/system.h"
+#include "runtime/core/throttle.h"
+#include "runtime/record/call_counts.h"
+#include "runtime/record/charge.h"
+#include "runtime/record/event.h"
+#include "runtime/record/metrics.h"
+#include "runtime/record/parts.h"
+#include "runtime/record/pauses.h"
+#include "runtime/record/settings.h"
+#include "runtime/system/clock.h"
+#include "runtime/system/system.h"
 
 enum {
     /* Past this many records, a new thread takes over that of one that has ended. */
@@ -22,35 +23,12 @@ enum {
     ROUNDS_TO_OUTLAST = 2,
 };
 
-struct prof_thread *_Atomic profrt_threads;
-__thread struct prof_thread *profrt_this_thread;
-
 static struct prof_thread *newest, *idle;
 static pthread_key_t end_key;
-static atomic_uint holders, ending_threads;
 
 static __thread bool attaching;
 static __thread unsigned end_rounds, rounds_to_outlast;
 static __thread struct prof_thread *former_record;
-
-void profrt_threads_hold(void)
-{
-    holders++;
-}
-
-void profrt_threads_release(void)
-{
-    if (!--holders && ending_threads)
-        profrt_wake(&holders, INT_MAX);
-}
-
-static void await_holders(void)
-{
-    ending_threads++;
-    for (unsigned count; (count = holders);)
-        profrt_wait_while(&holders, count, FOR_EVER);
-    ending_threads--;
-}
 
 /* Other keys' destructors may hold probes. They attach the thread again, to the same record. */
 static void end_thread(void *record)
@@ -73,7 +51,7 @@ static void end_thread(void *record)
         part->thread_ends(thread);
     profrt_counters_stop(thread);
     thread->current = NULL;
-    await_holders();
+    profrt_await_holders();
     profrt_current = &profrt_no_node;
     profrt_this_thread = NULL;
     former_record = thread;
@@ -169,24 +147,10 @@ void profrt_thread_begin(void)
     profrt_thread();
 }
 
-bool profrt_thread_is_in_profile(const struct prof_thread *thread)
-{
-    return !thread->index || thread->is_wanted || thread->root->next || thread->events ||
-           thread->counts.tallies;
-}
-
-int64_t profrt_thread_cpu_time(const struct prof_thread *thread)
-{
-    int64_t start = thread->cpu_time_at_start;
-    int64_t now =
-        start < 0 ? 0 : profrt_kernel_nanoseconds(profrt_cpu_clock(thread->id, CPU_EXACT));
-    return thread->cpu_time + (start >= 0 && now > start ? now - start : 0);
-}
-
 void profrt_threads_forked(void)
 {
     struct prof_thread *thread = profrt_this_thread;
-    holders = ending_threads = 0;
+    profrt_forget_holders();
     idle = former_record = NULL;
     profrt_threads = newest = thread;
     if (!thread)

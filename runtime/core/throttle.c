@@ -1,13 +1,15 @@
 /* A thread earns credit as time passes, and starts with some, so small runs are exact. */
 #include "runtime/core/throttle.h"
 
-#include "runtime/core/clock.h"
-#include "runtime/core/event.h"
-#include "runtime/core/metrics.h"
-#include "runtime/core/pause.h"
-#include "runtime/core/settings.h"
-#include "runtime/core/tracer.h"
 #include "runtime/core/watcher.h"
+#include "runtime/record/call_counts.h"
+#include "runtime/record/charge.h"
+#include "runtime/record/event.h"
+#include "runtime/record/metrics.h"
+#include "runtime/record/pauses.h"
+#include "runtime/record/settings.h"
+#include "runtime/record/tracer.h"
+#include "runtime/system/clock.h"
 
 enum {
     MOST_CREDIT = 20000, /* timed calls */
@@ -33,13 +35,6 @@ struct site_review {
     int64_t ticks; /* of the last */
     bool is_muted, keeps_paths;
 };
-
-static _Atomic int64_t timed_call_ticks;
-
-int64_t profrt_timed_call_ticks(void)
-{
-    return timed_call_ticks;
-}
 
 void profrt_throttle_start_thread(struct prof_thread *thread)
 {
@@ -95,11 +90,11 @@ void profrt_review_timing(struct prof_thread *thread, struct prof_node *node)
 {
     if (profrt_pauses.active || !may_stop_timing(node->region->kind))
         return;
-    if (!timed_call_ticks)
-        timed_call_ticks = measure_timed_call(thread, node);
+    if (!profrt_timed_call_ticks)
+        profrt_timed_call_ticks = measure_timed_call(thread, node);
     if (!profrt_settings.throttle)
         return;
-    int64_t cost = timed_call_ticks / (profrt_metrics.count > 1 ? COUNTER_LENIENCE : 1) + 1;
+    int64_t cost = profrt_timed_call_ticks / (profrt_metrics.count > 1 ? COUNTER_LENIENCE : 1) + 1;
 
     struct prof_budget *budget = &thread->budget;
     int64_t earned = (thread->last_ticks - budget->credit_ticks) / (TIME_PER_CREDIT * cost);

@@ -2,22 +2,13 @@
    stops reading the clock. Then a routine is muted: its calls are counted, but not by path. */
 #pragma once
 
-#include "runtime/core/map.h"
-#include "runtime/core/tree.h"
 #include "runtime/probe/probe.h"
+#include "runtime/record/record.h"
+#include "runtime/record/tree.h"
 
 enum {
     CALLS_BETWEEN_REVIEWS = 64,
     CALLS_BETWEEN_SITE_REVIEWS = 256,
-};
-
-/* A thread's. */
-struct prof_budget {
-    int64_t timing_credit, credit_ticks;
-    int64_t
-        paths_paid_until; /* the moment by which the run will have earned what paths have cost */
-    unsigned overdrafts;  /* reviews that found it overspent, and could mute nothing */
-    struct prof_map sites;
 };
 
 void profrt_throttle_start_thread(struct prof_thread *thread);
@@ -29,6 +20,3 @@ void profrt_review_timing(struct prof_thread *thread, struct prof_node *node);
    any in the routine's module. */
 void profrt_review_path_counting(struct prof_thread *thread, __prof_count *count, uint64_t key,
                                  const void *address);
-
-/* What reading the clock and the counters adds to a call, in ticks; 0 before any review. */
-int64_t profrt_timed_call_ticks(void);

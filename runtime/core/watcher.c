@@ -4,15 +4,16 @@
 #include <sys/wait.h>
 
 #include "runtime/core/background.h"
-#include "runtime/core/clock.h"
-#include "runtime/core/part.h"
-#include "runtime/core/process.h"
-#include "runtime/core/settings.h"
-#include "runtime/core/storage.h"
-#include "runtime/core/system.h"
-#include "runtime/core/text.h"
 #include "runtime/format/scan.h"
 #include "runtime/format/small_file.h"
+#include "runtime/output/ending.h"
+#include "runtime/output/storage.h"
+#include "runtime/record/parts.h"
+#include "runtime/record/settings.h"
+#include "runtime/record/warning.h"
+#include "runtime/system/clock.h"
+#include "runtime/system/system.h"
+#include "runtime/system/text.h"
 
 #define CHECK_INTERVAL (250 * MILLISECOND)
 

@@ -1,5 +1,5 @@
 /* The counter source on processors whose code the translator does not know. */
-#include "runtime/core/metrics.h"
+#include "runtime/record/metrics.h"
 
 static const char *choose(const char *name)
 {

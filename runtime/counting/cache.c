@@ -6,14 +6,14 @@
 #include <errno.h>
 #include <link.h>
 
-#include "runtime/core/metrics.h"
-#include "runtime/core/module.h"
-#include "runtime/core/mutex.h"
-#include "runtime/core/system.h"
 #include "runtime/counting/block.h"
 #include "runtime/counting/fixed_code.h"
 #include "runtime/counting/traffic.h"
 #include "runtime/format/pages.h"
+#include "runtime/record/metrics.h"
+#include "runtime/system/module.h"
+#include "runtime/system/mutex.h"
+#include "runtime/system/system.h"
 
 enum {
     CACHE_BYTES = 512 << 20,

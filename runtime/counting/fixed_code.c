@@ -3,7 +3,7 @@
 #include <stddef.h>
 #include <string.h>
 
-#include "runtime/core/mappings.h"
+#include "runtime/system/mappings.h"
 
 enum {
     MOST_RANGES = 1024

@@ -1,10 +1,11 @@
 /* A counting run's counters. The core reads them as it would PAPI's, at each entry and exit. */
-#include "runtime/core/metrics.h"
-#include "runtime/core/text.h"
 #include "runtime/counting/cache.h"
 #include "runtime/counting/emit.h"
 #include "runtime/counting/traffic.h"
 #include "runtime/format/scan.h"
+#include "runtime/record/metrics.h"
+#include "runtime/record/warning.h"
+#include "runtime/system/text.h"
 
 enum {
     /* More readings in the original code than a signal handler's probes would take. */

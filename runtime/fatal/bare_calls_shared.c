@@ -5,6 +5,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "runtime/core/fork.h"
 #include "runtime/core/part.h"
 #include "runtime/core/process.h"
 #include "runtime/fatal/isolation.h"
@@ -67,7 +68,8 @@ __attribute__((noinline)) static long call_with_care(long number, long a, long b
    frame in a sample. */
 __attribute__((weak)) system_call interposed_syscall __asm__("syscall");
 
-__attribute__((no_sanitize("thread"))) long interposed_syscall(long number, long a, long b, long c, long d, long e, long f)
+__attribute__((no_sanitize("thread"))) long interposed_syscall(long number, long a, long b, long c,
+                                                               long d, long e, long f)
 {
     bool needs_care = !next_syscall || profrt_may_isolate(number) || is_plain_fork(number, a, b);
     return (needs_care ? call_with_care : next_syscall)(number, a, b, c, d, e, f);

@@ -4,11 +4,11 @@
 #include <ucontext.h>
 #include <unwind.h>
 
-#include "runtime/core/module.h"
 #include "runtime/core/part.h"
-#include "runtime/core/reserve.h"
-#include "runtime/core/system.h"
 #include "runtime/format/crash.h"
+#include "runtime/system/module.h"
+#include "runtime/system/reserve.h"
+#include "runtime/system/system.h"
 
 /* A fault this near the stack pointer is the stack running out. */
 enum {

@@ -3,7 +3,7 @@
 
 #include <signal.h>
 
-#include "runtime/core/encode.h"
+#include "runtime/output/encode.h"
 
 bool profrt_is_stack_overflow(const siginfo_t *info, const void *context);
 

@@ -3,10 +3,9 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
-#include "runtime/core/lock.h"
 #include "runtime/core/process.h"
-#include "runtime/core/system.h"
-#include "runtime/fatal/signal_stacks.h"
+#include "runtime/system/lock.h"
+#include "runtime/system/system.h"
 
 /* The C library's own, under names that are not interposed. */
 extern int __sigaction(int number, const struct sigaction *action, struct sigaction *old);
@@ -21,6 +20,7 @@ extern int __sigaction(int number, const struct sigaction *action, struct sigact
      BIT(SIGTTOU) | BIT(SIGKILL) | BIT(SIGSTOP) | BIT(SAMPLE_SIGNAL) | BIT(SAMPLE_SIGNAL + 1))
 
 static _Atomic uint64_t taken;
+static atomic_bool program_has_signal_stack;
 static atomic_bool interrupts[NSIG];
 
 /* Two copies, so that a handler reads a whole one while another thread writes the next. */
@@ -59,7 +59,7 @@ __attribute__((no_sanitize("thread"))) static struct sigaction for_kernel(struct
 static int install(int number, const struct sigaction *action)
 {
     struct sigaction real = for_kernel(*action);
-    if (!profrt_program_has_signal_stack())
+    if (!program_has_signal_stack)
         real.sa_flags &= ~SA_ONSTACK;
     if (action->sa_handler == SIG_DFL) {
         sigfillset(&real.sa_mask);
@@ -88,9 +88,9 @@ void profrt_take_over_signals(void)
     }
 }
 
-void profrt_install_handlers_again(void)
+void profrt_allow_signal_stacks(void)
 {
-    if (profrt_getpid() != profrt_process.id)
+    if (atomic_exchange(&program_has_signal_stack, true) || profrt_getpid() != profrt_process.id)
         return;
     profrt_lock();
     for (int number = 1; number < NSIG; number++) {

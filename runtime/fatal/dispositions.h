@@ -11,7 +11,7 @@ void profrt_on_fatal_signal(int number, siginfo_t *info, void *context);
 void profrt_take_over_signals(void);
 
 /* Once the program has a signal stack, on which its handlers may then run. */
-void profrt_install_handlers_again(void);
+void profrt_allow_signal_stacks(void);
 
 /* For good. */
 void profrt_give_back_signals(void);

@@ -8,11 +8,12 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "runtime/core/fork.h"
 #include "runtime/core/process.h"
-#include "runtime/core/run_directory.h"
-#include "runtime/core/storage.h"
-#include "runtime/core/system.h"
-#include "runtime/core/text.h"
+#include "runtime/output/run_directory.h"
+#include "runtime/output/storage.h"
+#include "runtime/system/system.h"
+#include "runtime/system/text.h"
 
 #define INTERPOSED __attribute__((weak))
 

@@ -6,11 +6,11 @@
 
 #include "runtime/core/part.h"
 #include "runtime/core/process.h"
-#include "runtime/core/storage.h"
-#include "runtime/core/system.h"
 #include "runtime/fatal/crash.h"
 #include "runtime/fatal/dispositions.h"
 #include "runtime/fatal/signal_stacks.h"
+#include "runtime/output/storage.h"
+#include "runtime/system/system.h"
 
 static void save_for(const siginfo_t *info, const void *context)
 {

@@ -9,14 +9,14 @@
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 
-#include "runtime/core/metadata.h"
 #include "runtime/core/part.h"
 #include "runtime/core/process.h"
-#include "runtime/core/raw_syscall.h"
-#include "runtime/core/storage.h"
 #include "runtime/core/watcher.h"
 #include "runtime/fatal/dispositions.h"
 #include "runtime/fatal/seccomp.h"
+#include "runtime/output/storage.h"
+#include "runtime/record/metadata.h"
+#include "runtime/system/raw_syscall.h"
 
 static long with_errno(long result)
 {
@@ -37,7 +37,13 @@ static void seal(void)
     profrt_metadata_add_warning("measuring ended when the program entered a seccomp sandbox");
     profrt_save(STATE_RUNNING, 0);
     profrt_give_back_signals();
-    profrt_seal();
+    profrt_process.is_sealed = true;
+    FOR_EACH_THREAD (thread)
+        thread->review_mask = 0;
+    if (profrt_this_thread)
+        FOR_EACH_PART (part, thread_ends)
+            part->thread_ends(profrt_this_thread);
+    profrt_this_thread = NULL;
 }
 
 static bool enters_sandbox(long number, const long *words)

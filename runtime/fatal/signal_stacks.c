@@ -1,9 +1,9 @@
 #include "runtime/fatal/signal_stacks.h"
 
 #include "runtime/core/part.h"
-#include "runtime/core/system.h"
 #include "runtime/fatal/dispositions.h"
 #include "runtime/format/pages.h"
+#include "runtime/system/system.h"
 
 enum {
     /* The program's handler for SIGSEGV may run here too. Only the pages that are used cost memory.
@@ -13,12 +13,6 @@ enum {
 };
 
 static struct prof_part signal_stacks;
-static atomic_bool program_has_one;
-
-bool profrt_program_has_signal_stack(void)
-{
-    return program_has_one;
-}
 
 bool profrt_is_own_signal_stack(const stack_t *stack)
 {
@@ -55,8 +49,8 @@ __attribute__((weak)) int sigaltstack(const stack_t *stack, stack_t *old)
         return status;
     if (old && profrt_is_own_signal_stack(old))
         *old = (stack_t){.ss_flags = SS_DISABLE};
-    if (is_set && !atomic_exchange(&program_has_one, true))
-        profrt_install_handlers_again();
+    if (is_set)
+        profrt_allow_signal_stacks();
     if (stack && !is_set && profrt_this_thread)
         give_stack(profrt_this_thread);
     return 0;
@@ -66,9 +60,8 @@ __attribute__((weak)) int sigaltstack(const stack_t *stack, stack_t *old)
 static bool start(void)
 {
     stack_t stack;
-    if (!profrt_signal_stack(NULL, &stack) && !(stack.ss_flags & SS_DISABLE) &&
-        !atomic_exchange(&program_has_one, true))
-        profrt_install_handlers_again();
+    if (!profrt_signal_stack(NULL, &stack) && !(stack.ss_flags & SS_DISABLE))
+        profrt_allow_signal_stacks();
     return true;
 }
 

@@ -7,6 +7,3 @@
 
 /* Is it the calling thread's? */
 bool profrt_is_own_signal_stack(const stack_t *stack);
-
-/* Has any thread set one of the program's? */
-bool profrt_program_has_signal_stack(void);

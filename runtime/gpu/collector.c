@@ -2,8 +2,8 @@
 
 #include <pthread.h>
 
-#include "runtime/core/clock.h"
-#include "runtime/core/system.h"
+#include "runtime/system/clock.h"
+#include "runtime/system/system.h"
 
 #define PATIENCE (2 * SECOND)
 

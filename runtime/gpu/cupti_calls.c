@@ -4,15 +4,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/core/clock.h"
 #include "runtime/core/measure.h"
 #include "runtime/core/pause.h"
 #include "runtime/core/process.h"
-#include "runtime/core/settings.h"
-#include "runtime/core/text.h"
 #include "runtime/gpu/collector.h"
 #include "runtime/gpu/cupti_adapter.h"
 #include "runtime/gpu/cupti_advice.h"
+#include "runtime/record/settings.h"
+#include "runtime/system/clock.h"
+#include "runtime/system/text.h"
 
 enum {
     MOST_FUNCTIONS = 4096, /* in each of the two interfaces */

@@ -12,7 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/core/settings.h"
+#include "runtime/record/settings.h"
 
 enum {
     LONGEST_PATTERN = 512,

@@ -3,9 +3,9 @@
    program. */
 #include <string.h>
 
-#include "runtime/core/loaded_elf.h"
 #include "runtime/gpu/cupti_adapter.h"
 #include "runtime/interpose/rebind.h"
+#include "runtime/system/loaded_elf.h"
 
 static bool may_register;
 

@@ -3,11 +3,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "runtime/core/loaded_elf.h"
 #include "runtime/core/part.h"
-#include "runtime/core/settings.h"
-#include "runtime/core/text.h"
 #include "runtime/format/scan.h"
+#include "runtime/record/settings.h"
+#include "runtime/system/loaded_elf.h"
+#include "runtime/system/text.h"
 
 static bool has_driver(void)
 {

@@ -6,11 +6,11 @@
 #include <string.h>
 
 #include "runtime/api/timers.h"
-#include "runtime/core/clock.h"
 #include "runtime/core/process.h"
-#include "runtime/core/settings.h"
-#include "runtime/core/text.h"
 #include "runtime/include/prof.h"
+#include "runtime/record/settings.h"
+#include "runtime/system/clock.h"
+#include "runtime/system/text.h"
 
 enum {
     DEEPEST_RANGE = 256,

@@ -5,9 +5,9 @@
 #include <string.h>
 #include <unwind.h>
 
-#include "runtime/core/loaded_elf.h"
-#include "runtime/core/module.h"
-#include "runtime/core/symbol.h"
+#include "runtime/record/symbol.h"
+#include "runtime/system/loaded_elf.h"
+#include "runtime/system/module.h"
 
 enum {
     MOST_FRAMES = 96,

@@ -4,13 +4,14 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "runtime/core/clock.h"
-#include "runtime/core/encode.h"
 #include "runtime/core/part.h"
-#include "runtime/core/text.h"
-#include "runtime/core/tracer.h"
 #include "runtime/gpu/collector.h"
 #include "runtime/gpu/cover.h"
+#include "runtime/output/encode.h"
+#include "runtime/record/tracer.h"
+#include "runtime/record/warning.h"
+#include "runtime/system/clock.h"
+#include "runtime/system/text.h"
 
 enum {
     MOST_STREAMS = 256,

@@ -9,7 +9,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "runtime/core/loaded_elf.h"
+#include "runtime/system/loaded_elf.h"
 
 enum {
     OLD_VERSION = 0x8000 /* in a symbol's version */

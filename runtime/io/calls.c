@@ -2,10 +2,10 @@
 
 #include <errno.h>
 
-#include "runtime/core/clock.h"
-#include "runtime/core/event.h"
 #include "runtime/core/pause.h"
-#include "runtime/core/tracer.h"
+#include "runtime/record/event.h"
+#include "runtime/record/tracer.h"
+#include "runtime/system/clock.h"
 
 bool profrt_io_is_wanted(void)
 {

@@ -6,10 +6,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "runtime/core/text.h"
 #include "runtime/core/thread.h"
 #include "runtime/format/scan.h"
 #include "runtime/format/tracked_events.h"
+#include "runtime/system/text.h"
 
 enum {
     KEPT_DESCRIPTORS = 1 << 20, /* a higher one is looked up at each use */

@@ -2,7 +2,7 @@
    matter how the descriptor was made. Async-signal-safe. */
 #pragma once
 
-#include "runtime/core/region.h"
+#include "runtime/record/region.h"
 
 #pragma GCC visibility push(hidden)
 

@@ -8,9 +8,10 @@
 #include <sys/uio.h>
 
 #include "runtime/core/part.h"
-#include "runtime/core/text.h"
 #include "runtime/interpose/rebind.h"
 #include "runtime/io/calls.h"
+#include "runtime/record/warning.h"
+#include "runtime/system/text.h"
 
 #define UNWRAP(...) __VA_ARGS__
 

@@ -7,14 +7,14 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
-#include "runtime/core/clock.h"
-#include "runtime/core/loaded_elf.h"
 #include "runtime/core/part.h"
 #include "runtime/core/process.h"
-#include "runtime/core/settings.h"
-#include "runtime/core/storage.h"
-#include "runtime/core/text.h"
 #include "runtime/format/launch.h"
+#include "runtime/output/storage.h"
+#include "runtime/record/settings.h"
+#include "runtime/system/clock.h"
+#include "runtime/system/loaded_elf.h"
+#include "runtime/system/text.h"
 
 enum {
     LEAST_CPU_TIME = 100000000 /* nanoseconds, for a bystander to be worth a record */

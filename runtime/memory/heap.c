@@ -1,8 +1,9 @@
 #include "runtime/memory/heap.h"
 
-#include "runtime/core/settings.h"
+#include "runtime/core/thread.h"
 #include "runtime/format/pages.h"
 #include "runtime/format/tracked_events.h"
+#include "runtime/record/settings.h"
 
 __thread struct heap_thread profrt_heap_thread;
 struct heap profrt_heap;

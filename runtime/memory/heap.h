@@ -4,10 +4,10 @@
    and one that has not changed since still holds what it held then. */
 #pragma once
 
-#include "runtime/core/event.h"
 #include "runtime/core/pause.h"
-#include "runtime/core/tracer.h"
 #include "runtime/memory/shadow.h"
+#include "runtime/record/event.h"
+#include "runtime/record/tracer.h"
 
 #pragma GCC visibility push(hidden)
 

@@ -4,13 +4,14 @@
 #include <string.h>
 #include <sys/auxv.h>
 
-#include "runtime/core/module.h"
 #include "runtime/core/part.h"
-#include "runtime/core/settings.h"
-#include "runtime/core/text.h"
 #include "runtime/interpose/rebind.h"
 #include "runtime/memory/heap.h"
 #include "runtime/memory/leaks.h"
+#include "runtime/record/settings.h"
+#include "runtime/record/warning.h"
+#include "runtime/system/module.h"
+#include "runtime/system/text.h"
 
 #define HOOK_INLINE static inline __attribute__((always_inline))
 

@@ -6,11 +6,11 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include "runtime/core/loaded_elf.h"
-#include "runtime/core/metadata.h"
-#include "runtime/core/text.h"
 #include "runtime/format/tracked_events.h"
 #include "runtime/memory/heap.h"
+#include "runtime/record/metadata.h"
+#include "runtime/system/loaded_elf.h"
+#include "runtime/system/text.h"
 
 struct address_range profrt_program_range;
 

@@ -2,9 +2,10 @@
 
 #include <sys/mman.h>
 
-#include "runtime/core/arena.h"
-#include "runtime/core/text.h"
 #include "runtime/format/pages.h"
+#include "runtime/record/warning.h"
+#include "runtime/system/arena.h"
+#include "runtime/system/text.h"
 
 struct shadow profrt_shadow;
 

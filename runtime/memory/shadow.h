@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "runtime/core/lock.h"
+#include "runtime/system/lock.h"
 
 #pragma GCC visibility push(hidden)
 

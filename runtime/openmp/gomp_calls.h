@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-#include "runtime/core/lock.h"
+#include "runtime/system/lock.h"
 
 typedef void gomp_body(void *data);
 typedef void gomp_copier(void *to, void *from);

@@ -4,9 +4,9 @@
 #include <dlfcn.h>
 #include <errno.h>
 
-#include "runtime/core/module.h"
 #include "runtime/core/thread.h"
 #include "runtime/openmp/gomp_calls.h"
+#include "runtime/system/module.h"
 
 const struct gomp *_Atomic profgomp_of_process;
 

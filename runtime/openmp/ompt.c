@@ -4,10 +4,11 @@
 #include <sys/auxv.h>
 
 #include "runtime/core/process.h"
-#include "runtime/core/settings.h"
-#include "runtime/core/text.h"
-#include "runtime/core/tracer.h"
 #include "runtime/openmp/ompt_tasks.h"
+#include "runtime/record/settings.h"
+#include "runtime/record/tracer.h"
+#include "runtime/record/warning.h"
+#include "runtime/system/text.h"
 
 /* For a region's data. Each team of a league starts one that the program does not have. */
 enum {

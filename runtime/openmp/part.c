@@ -3,10 +3,10 @@
 
 #include <pthread.h>
 
-#include "runtime/core/encode.h"
 #include "runtime/core/process.h"
-#include "runtime/core/settings.h"
 #include "runtime/openmp/teams.h"
+#include "runtime/output/encode.h"
+#include "runtime/record/settings.h"
 
 __thread struct omp_thread *profomp_this_thread;
 

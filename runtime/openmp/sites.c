@@ -1,6 +1,6 @@
 #include "runtime/openmp/sites.h"
 
-#include "runtime/core/text.h"
+#include "runtime/system/text.h"
 
 struct omp_site *_Atomic profomp_sites;
 bool profomp_is_reported;

@@ -1,9 +1,9 @@
 /* A site is a construct at an address. Its file and line are found after the run. */
 #pragma once
 
-#include "runtime/core/module.h"
 #include "runtime/core/thread.h"
 #include "runtime/format/constructs.h"
+#include "runtime/system/module.h"
 
 struct omp_site {
     struct omp_site *_Atomic next;

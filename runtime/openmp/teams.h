@@ -8,8 +8,8 @@
 
 #include "runtime/core/measure.h"
 #include "runtime/core/pause.h"
-#include "runtime/core/tracer.h"
 #include "runtime/openmp/sites.h"
+#include "runtime/record/tracer.h"
 
 enum {
     CACHE_LINE = 64,

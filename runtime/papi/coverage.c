@@ -3,9 +3,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "runtime/core/encode.h"
-#include "runtime/core/text.h"
+#include "runtime/output/encode.h"
 #include "runtime/papi/group.h"
+#include "runtime/system/text.h"
 
 enum {
     LEAST_PER_CENT = 99

@@ -7,9 +7,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "runtime/core/mutex.h"
-#include "runtime/core/system.h"
 #include "runtime/papi/group.h"
+#include "runtime/system/mutex.h"
+#include "runtime/system/system.h"
 
 enum {
     AMPLE_LIMIT = 1 << 14 /* above this, the kernel's table would grow large for little gain */

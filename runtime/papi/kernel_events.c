@@ -7,9 +7,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "runtime/core/system.h"
-#include "runtime/core/text.h"
 #include "runtime/papi/group.h"
+#include "runtime/system/system.h"
+#include "runtime/system/text.h"
 
 #define HARDWARE(name, event)                           \
     {                                                   \

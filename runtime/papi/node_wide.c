@@ -3,14 +3,14 @@
 #include <fcntl.h>
 #include <stdio.h>
 
-#include "runtime/core/launch.h"
-#include "runtime/core/metadata.h"
 #include "runtime/core/process.h"
-#include "runtime/core/run_directory.h"
-#include "runtime/core/storage.h"
-#include "runtime/core/system.h"
 #include "runtime/format/hash.h"
+#include "runtime/output/launch.h"
+#include "runtime/output/run_directory.h"
+#include "runtime/output/storage.h"
 #include "runtime/papi/group.h"
+#include "runtime/record/metadata.h"
+#include "runtime/system/system.h"
 
 void describe_node_wide(const char *name, double joules_per_count)
 {

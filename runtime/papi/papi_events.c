@@ -5,8 +5,8 @@
 #include <pthread.h>
 #include <string.h>
 
-#include "runtime/core/text.h"
 #include "runtime/papi/group.h"
+#include "runtime/system/text.h"
 
 static __thread int open_sets __attribute__((tls_model("global-dynamic")));
 

@@ -5,9 +5,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "runtime/core/loaded_elf.h"
 #include "runtime/interpose/rebind.h"
 #include "runtime/papi/group.h"
+#include "runtime/system/loaded_elf.h"
 
 __thread struct open_group *group_in_papi __attribute__((tls_model("global-dynamic")));
 

@@ -1,11 +1,11 @@
 /* The counters of PROF_METRICS, as the core sees them. */
 #include <pthread.h>
 
-#include "runtime/core/clock.h"
-#include "runtime/core/metrics.h"
 #include "runtime/core/part.h"
 #include "runtime/papi/group.h"
 #include "runtime/papi/overflows.h"
+#include "runtime/record/metrics.h"
+#include "runtime/system/clock.h"
 
 enum {
     MOST_GROUPS = 4,

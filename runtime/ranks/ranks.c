@@ -1,9 +1,10 @@
 #include "runtime/ranks/ranks.h"
 
 #include "runtime/core/process.h"
-#include "runtime/core/settings.h"
-#include "runtime/core/text.h"
 #include "runtime/format/rank_list.h"
+#include "runtime/record/settings.h"
+#include "runtime/record/warning.h"
+#include "runtime/system/text.h"
 
 bool profrt_rank_has_detail(void)
 {

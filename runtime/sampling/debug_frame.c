@@ -3,9 +3,9 @@
 #include <stdatomic.h>
 #include <string.h>
 
-#include "runtime/core/elf_file.h"
 #include "runtime/format/pages.h"
 #include "runtime/format/search.h"
+#include "runtime/system/elf_file.h"
 
 /* How an entry begins, in DWARF's 32-bit format. */
 struct head {

@@ -15,10 +15,10 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "runtime/core/clock.h"
-#include "runtime/core/metrics.h"
-#include "runtime/core/system.h"
 #include "runtime/format/scan.h"
+#include "runtime/record/metrics.h"
+#include "runtime/system/clock.h"
+#include "runtime/system/system.h"
 
 enum {
     COUNTER_RATE = 500,      /* overflows for each second */

@@ -2,13 +2,13 @@
 
 #include <string.h>
 
-#include "runtime/core/arena.h"
-#include "runtime/core/clock.h"
-#include "runtime/core/mappings.h"
 #include "runtime/core/process.h"
-#include "runtime/core/text.h"
 #include "runtime/format/sample_sections.h"
 #include "runtime/format/scan.h"
+#include "runtime/system/arena.h"
+#include "runtime/system/clock.h"
+#include "runtime/system/mappings.h"
+#include "runtime/system/text.h"
 
 enum {
     MOST_SEGMENTS = 64,

@@ -3,9 +3,9 @@
    Async-signal-safe. */
 #pragma once
 
-#include "runtime/core/loaded_elf.h"
 #include "runtime/format/writer.h"
 #include "runtime/sampling/memory.h"
+#include "runtime/system/loaded_elf.h"
 
 enum {
     MOST_MODULES = 16384

@@ -3,9 +3,10 @@
 #include <errno.h>
 #include <string.h>
 
-#include "runtime/core/clock.h"
-#include "runtime/core/text.h"
 #include "runtime/format/pages.h"
+#include "runtime/record/warning.h"
+#include "runtime/system/clock.h"
+#include "runtime/system/text.h"
 
 /* Past this many that stand alone, a new thread takes over the sampler of one that has ended. */
 enum {

@@ -3,20 +3,22 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "runtime/core/clock.h"
-#include "runtime/core/encode.h"
-#include "runtime/core/metrics.h"
+#include "runtime/core/fork.h"
 #include "runtime/core/part.h"
 #include "runtime/core/pause.h"
 #include "runtime/core/process.h"
-#include "runtime/core/settings.h"
-#include "runtime/core/system.h"
-#include "runtime/core/text.h"
-#include "runtime/core/tools.h"
 #include "runtime/format/sample_sections.h"
+#include "runtime/output/encode.h"
 #include "runtime/ranks/ranks.h"
+#include "runtime/record/metrics.h"
+#include "runtime/record/settings.h"
+#include "runtime/record/warning.h"
 #include "runtime/sampling/sampler.h"
 #include "runtime/sampling/scanner.h"
+#include "runtime/system/clock.h"
+#include "runtime/system/system.h"
+#include "runtime/system/text.h"
+#include "runtime/system/tools.h"
 
 enum {
     LOWEST_RATE = 1,

@@ -8,15 +8,15 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "runtime/core/clock.h"
-#include "runtime/core/counted_modules.h"
 #include "runtime/core/pause.h"
 #include "runtime/core/process.h"
-#include "runtime/core/system.h"
-#include "runtime/core/text.h"
 #include "runtime/format/scan.h"
 #include "runtime/format/small_file.h"
+#include "runtime/record/counted_modules.h"
 #include "runtime/sampling/sampler.h"
+#include "runtime/system/clock.h"
+#include "runtime/system/system.h"
+#include "runtime/system/text.h"
 
 #define SHORTEST_PAUSE (5 * MILLISECOND)
 #define LONGEST_PAUSE (60 * MILLISECOND)
@@ -122,8 +122,10 @@ static void deduct_waiting(struct sighting *seen)
     if (wait < MILLISECOND)
         return;
     read_thread_file(seen->id, "status", text, sizeof text);
-    int64_t sleeps = (int64_t)scan_number_after(text, "\nvoluntary_ctxt_switches:\t") - seen->sleeps;
-    int64_t pushes = (int64_t)scan_number_after(text, "\nnonvoluntary_ctxt_switches:\t") - seen->pushes;
+    int64_t sleeps =
+        (int64_t)scan_number_after(text, "\nvoluntary_ctxt_switches:\t") - seen->sleeps;
+    int64_t pushes =
+        (int64_t)scan_number_after(text, "\nnonvoluntary_ctxt_switches:\t") - seen->pushes;
     seen->unplaced -= sleeps > 0 ? wait / (sleeps + pushes) * pushes : wait;
     seen->wait += wait;
     seen->sleeps += sleeps;

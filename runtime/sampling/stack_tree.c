@@ -1,10 +1,10 @@
 #include "runtime/sampling/stack_tree.h"
 
-#include "runtime/core/metrics.h"
-#include "runtime/core/settings.h"
 #include "runtime/core/thread.h"
 #include "runtime/format/pages.h"
 #include "runtime/format/sample_sections.h"
+#include "runtime/record/metrics.h"
+#include "runtime/record/settings.h"
 
 enum {
     FIRST_BUCKETS = 512,

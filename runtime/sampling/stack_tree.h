@@ -2,8 +2,8 @@
    how many different stacks there are, up to a cap, and not on the length of the run. */
 #pragma once
 
-#include "runtime/core/arena.h"
 #include "runtime/sampling/unwind.h"
+#include "runtime/system/arena.h"
 
 struct stack_node {
     _Alignas(16) struct stack_node *_Atomic next; /* in order of creation, so parents come first */

@@ -3,9 +3,10 @@
 #include <string.h>
 
 #include "runtime/core/part.h"
-#include "runtime/core/settings.h"
-#include "runtime/core/text.h"
+#include "runtime/record/settings.h"
+#include "runtime/record/warning.h"
 #include "runtime/select/verdict.h"
+#include "runtime/system/text.h"
 
 static struct selection_file selection;
 

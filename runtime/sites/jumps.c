@@ -1,7 +1,7 @@
 #include "runtime/sites/jumps.h"
 
 #include "runtime/core/measure.h"
-#include "runtime/core/metrics.h"
+#include "runtime/record/metrics.h"
 
 unsigned long __prof_here(void)
 {

@@ -1,7 +1,8 @@
 /* A loop's trips are an atomic event in the loop's own context. */
-#include "runtime/core/event.h"
+#include "runtime/core/measure.h"
 #include "runtime/core/pause.h"
-#include "runtime/core/text.h"
+#include "runtime/record/event.h"
+#include "runtime/system/text.h"
 
 __attribute__((noinline)) static struct prof_event *
 first_trips(struct prof_thread *thread, uint64_t key, const struct prof_node *loop)

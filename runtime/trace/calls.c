@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "runtime/core/metrics.h"
+#include "runtime/record/metrics.h"
 #include "runtime/trace/window.h"
 
 enum {

@@ -7,13 +7,14 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "runtime/core/clock.h"
-#include "runtime/core/mutex.h"
 #include "runtime/core/process.h"
-#include "runtime/core/run_directory.h"
-#include "runtime/core/settings.h"
-#include "runtime/core/system.h"
-#include "runtime/core/text.h"
+#include "runtime/output/run_directory.h"
+#include "runtime/record/settings.h"
+#include "runtime/record/warning.h"
+#include "runtime/system/clock.h"
+#include "runtime/system/mutex.h"
+#include "runtime/system/system.h"
+#include "runtime/system/text.h"
 #include "runtime/trace/compress.h"
 #include "runtime/trace/window.h"
 

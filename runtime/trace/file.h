@@ -3,8 +3,8 @@
    async-signal-safe, and is called with signals blocked. */
 #pragma once
 
-#include "runtime/core/encode.h"
 #include "runtime/format/trace_format.h"
+#include "runtime/output/encode.h"
 
 /* A thread, or a stream of a device. */
 struct stream_name {

@@ -1,7 +1,7 @@
 /* The hooks of struct prof_tracer for MPI. */
 #pragma once
 
-#include "runtime/core/tracer.h"
+#include "runtime/record/tracer.h"
 
 void messages_sent(struct prof_thread *thread, const struct prof_message *message);
 void messages_received(struct prof_thread *thread, const struct prof_message *message);

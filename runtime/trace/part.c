@@ -1,7 +1,7 @@
 /* The trace part, which PROF_TRACE=1 loads. */
-#include "runtime/core/settings.h"
-#include "runtime/core/tracer.h"
 #include "runtime/ranks/ranks.h"
+#include "runtime/record/settings.h"
+#include "runtime/record/tracer.h"
 #include "runtime/trace/calls.h"
 #include "runtime/trace/compress.h"
 #include "runtime/trace/devices.h"

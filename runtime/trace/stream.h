@@ -5,8 +5,8 @@
    another. The interrupted append, if it resumes, sees that and starts again. */
 #pragma once
 
-#include "runtime/core/clock.h"
-#include "runtime/core/mutex.h"
+#include "runtime/system/clock.h"
+#include "runtime/system/mutex.h"
 #include "runtime/trace/file.h"
 
 enum {

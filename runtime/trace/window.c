@@ -1,7 +1,7 @@
 #include "runtime/trace/window.h"
 
-#include "runtime/core/clock.h"
-#include "runtime/core/lock.h"
+#include "runtime/system/clock.h"
+#include "runtime/system/lock.h"
 
 enum {
     REMEMBERED_SWITCHES = 1024

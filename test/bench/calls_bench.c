@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "runtime/core/clock.h"
+#include "runtime/system/clock.h"
 #include "test/support/bench.h"
 
 #define SOURCE " -O2 -pthread " SOURCE_DIR "/test/programs/runtime/calls.c"

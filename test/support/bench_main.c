@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/core/clock.h"
+#include "runtime/system/clock.h"
 #include "test/support/bench.h"
 
 struct outcome must_run(const char *format, ...)

@@ -5,8 +5,10 @@
 #include <zlib.h>
 
 #include "instrumentor/fortran/module_files.h"
+#include "instrumentor/fortran/reader.h"
 #include "instrumentor/fortran/scanner.h"
 #include "instrumentor/fortran/scopes.h"
+#include "instrumentor/fortran/structure.h"
 #include "test/support/testing.h"
 
 #define INSTRUMENTOR BUILD_DIR "/libexec/prof/instrument-fortran"

@@ -4,14 +4,14 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "runtime/core/clock.h"
-#include "runtime/core/event.h"
 #include "runtime/core/measure.h"
-#include "runtime/core/mutex.h"
 #include "runtime/core/pause.h"
-#include "runtime/core/storage.h"
-#include "runtime/core/text.h"
-#include "runtime/core/timeline.h"
+#include "runtime/output/storage.h"
+#include "runtime/record/event.h"
+#include "runtime/record/timeline.h"
+#include "runtime/system/clock.h"
+#include "runtime/system/mutex.h"
+#include "runtime/system/text.h"
 #include "test/support/testing.h"
 
 enum {

@@ -1,8 +1,9 @@
 /* PROF_RANKS. */
 #include "runtime/core/process.h"
-#include "runtime/core/settings.h"
-#include "runtime/core/text.h"
 #include "runtime/ranks/ranks.h"
+#include "runtime/record/settings.h"
+#include "runtime/record/warning.h"
+#include "runtime/system/text.h"
 #include "test/support/testing.h"
 
 /* In place of the runtime, which would start. */

@@ -35,7 +35,7 @@ void add_runtime(word_list *words, const struct command *command)
     add_openmp_libraries(words, command);
     add_mpi_libraries(words, command);
     if (links_statically(command)) {
-        words_add(words, format_text("%s/libprof.a", directory));
+        words_add(words, format_text("%s/prof/link/libprof.a", directory));
         /* Before glibc 2.34 threads have a library of their own. With only a part of it, those of
            C++ and Fortran would call the rest through null weak references. */
         words_add(words, command_library(command, "pthread")

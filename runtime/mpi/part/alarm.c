@@ -6,16 +6,16 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "runtime/core/clock.h"
 #include "runtime/core/process.h"
-#include "runtime/core/run_directory.h"
-#include "runtime/core/storage.h"
-#include "runtime/core/system.h"
-#include "runtime/core/text.h"
 #include "runtime/mpi/part/entries.h"
 #include "runtime/mpi/part/node.h"
 #include "runtime/mpi/part/node_file.h"
 #include "runtime/mpi/part/state.h"
+#include "runtime/output/run_directory.h"
+#include "runtime/output/storage.h"
+#include "runtime/system/clock.h"
+#include "runtime/system/system.h"
+#include "runtime/system/text.h"
 
 /* In the run, once a rank has died. Each node that has saved since then has an entry in it. */
 #define ALARM_DIRECTORY ".alarm-%016lx"

@@ -2,9 +2,9 @@
 
 #include <errno.h>
 
-#include "runtime/core/lock.h"
 #include "runtime/format/hash.h"
 #include "runtime/format/scan.h"
+#include "runtime/system/lock.h"
 
 enum {
     REMEMBERED_CALLS = 256

@@ -2,8 +2,8 @@
    makes of itself. */
 #pragma once
 
-#include "runtime/core/region.h"
 #include "runtime/mpi/entry.h"
+#include "runtime/record/region.h"
 
 extern mpi_owner_test *profrt_mpi_owns;
 

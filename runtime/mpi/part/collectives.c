@@ -1,8 +1,8 @@
 /* The sizes of collectives, from just those arguments that are significant on this rank. */
-#include "runtime/core/clock.h"
-#include "runtime/core/tracer.h"
 #include "runtime/mpi/part/measurers.h"
 #include "runtime/mpi/part/state.h"
+#include "runtime/record/tracer.h"
+#include "runtime/system/clock.h"
 
 struct volume {
     bool takes_part, has_share;

@@ -5,7 +5,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "runtime/core/system.h"
+#include "runtime/system/system.h"
 
 void profrt_mpi_visit_entries(int directory, bool (*visit)(const char *name, void *data),
                               void *data)

@@ -7,15 +7,16 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "runtime/core/run_directory.h"
-#include "runtime/core/storage.h"
-#include "runtime/core/system.h"
-#include "runtime/core/text.h"
 #include "runtime/mpi/part/names.h"
 #include "runtime/mpi/part/node_file.h"
 #include "runtime/mpi/part/slots.h"
 #include "runtime/mpi/part/state.h"
 #include "runtime/mpi/part/team.h"
+#include "runtime/output/run_directory.h"
+#include "runtime/output/storage.h"
+#include "runtime/record/warning.h"
+#include "runtime/system/system.h"
+#include "runtime/system/text.h"
 
 enum {
     PIECE = 1 << 20, /* a shorter one is a rank's last */

@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "runtime/core/process.h"
-#include "runtime/core/tracer.h"
 #include "runtime/mpi/part/sessions.h"
 #include "runtime/mpi/part/untracked.h"
+#include "runtime/record/tracer.h"
 
 struct mpi_group profrt_mpi_world;
 _Atomic uint64_t profrt_mpi_group_generation;

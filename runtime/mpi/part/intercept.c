@@ -1,11 +1,12 @@
 /* Times each call, and hands it to the measurer for its shape. */
-#include "runtime/core/storage.h"
-#include "runtime/core/text.h"
-#include "runtime/core/tracer.h"
 #include "runtime/mpi/part/callbacks.h"
 #include "runtime/mpi/part/job.h"
 #include "runtime/mpi/part/measurers.h"
 #include "runtime/mpi/part/sessions.h"
+#include "runtime/output/storage.h"
+#include "runtime/record/tracer.h"
+#include "runtime/record/warning.h"
+#include "runtime/system/text.h"
 
 static inline bool is_inside_mpi(void)
 {

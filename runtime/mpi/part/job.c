@@ -5,15 +5,7 @@
 #include <pthread.h>
 #include <string.h>
 
-#include "runtime/core/clock.h"
-#include "runtime/core/launch.h"
-#include "runtime/core/metadata.h"
 #include "runtime/core/process.h"
-#include "runtime/core/run_directory.h"
-#include "runtime/core/settings.h"
-#include "runtime/core/storage.h"
-#include "runtime/core/text.h"
-#include "runtime/core/tracer.h"
 #include "runtime/mpi/part/alarm.h"
 #include "runtime/mpi/part/gather.h"
 #include "runtime/mpi/part/groups.h"
@@ -22,6 +14,14 @@
 #include "runtime/mpi/part/sessions.h"
 #include "runtime/mpi/part/slots.h"
 #include "runtime/mpi/part/team.h"
+#include "runtime/output/launch.h"
+#include "runtime/output/run_directory.h"
+#include "runtime/output/storage.h"
+#include "runtime/record/metadata.h"
+#include "runtime/record/settings.h"
+#include "runtime/record/tracer.h"
+#include "runtime/system/clock.h"
+#include "runtime/system/text.h"
 
 enum {
     RUN_TIME_PER_SAVE_TIME = 200,

@@ -1,8 +1,8 @@
 /* The life of the job: the ranks join one run at MPI_Init, and gather one file at MPI_Finalize. */
 #pragma once
 
-#include "runtime/core/encode.h"
 #include "runtime/mpi/part/state.h"
+#include "runtime/output/encode.h"
 
 /* Before a real MPI_Init or MPI_Session_init, after it, and after its end. Each acts once, however
    many bindings the call passes through. */

@@ -1,7 +1,7 @@
 /* Point-to-point and one-sided calls, and files. */
-#include "runtime/core/clock.h"
-#include "runtime/core/tracer.h"
 #include "runtime/mpi/part/measurers.h"
+#include "runtime/record/tracer.h"
+#include "runtime/system/clock.h"
 
 void profrt_mpi_record_send(const struct mpi_call *call, const struct pending *send)
 {

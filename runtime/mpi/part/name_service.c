@@ -5,11 +5,11 @@
 
 #include <string.h>
 
-#include "runtime/core/clock.h"
 #include "runtime/core/process.h"
-#include "runtime/core/system.h"
-#include "runtime/core/text.h"
 #include "runtime/mpi/part/library.h"
+#include "runtime/system/clock.h"
+#include "runtime/system/system.h"
+#include "runtime/system/text.h"
 
 enum {
     MOST_RANKS = 2048, /* one process of the launcher's answers them all, from a list */

@@ -2,10 +2,11 @@
    Names that do not fit stay in the records of the ranks that have them. */
 #include "runtime/mpi/part/names.h"
 
-#include "runtime/core/encode.h"
-#include "runtime/core/metadata.h"
 #include "runtime/format/cursor.h"
 #include "runtime/mpi/part/team.h"
+#include "runtime/output/encode.h"
+#include "runtime/record/call_counts.h"
+#include "runtime/record/metadata.h"
 
 enum {
     MOST_BYTES = 16 << 20

@@ -9,10 +9,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "runtime/core/clock.h"
-#include "runtime/core/launch.h"
-#include "runtime/core/system.h"
-#include "runtime/core/text.h"
+#include "runtime/output/launch.h"
+#include "runtime/system/clock.h"
+#include "runtime/system/system.h"
+#include "runtime/system/text.h"
 
 enum {
     MOST_TRIES = 3,

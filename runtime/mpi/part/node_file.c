@@ -5,13 +5,13 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "runtime/core/encode.h"
-#include "runtime/core/run_directory.h"
-#include "runtime/core/system.h"
-#include "runtime/core/text.h"
 #include "runtime/format/pages.h"
 #include "runtime/mpi/part/node.h"
 #include "runtime/mpi/part/state.h"
+#include "runtime/output/encode.h"
+#include "runtime/output/run_directory.h"
+#include "runtime/system/system.h"
+#include "runtime/system/text.h"
 
 enum {
     ALIGNMENT = 1 << 16 /* the largest size of a page */

@@ -7,16 +7,16 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "runtime/core/clock.h"
-#include "runtime/core/launch.h"
 #include "runtime/core/process.h"
-#include "runtime/core/run_directory.h"
-#include "runtime/core/settings.h"
-#include "runtime/core/system.h"
-#include "runtime/core/text.h"
 #include "runtime/format/launch.h"
 #include "runtime/format/scan.h"
 #include "runtime/format/small_file.h"
+#include "runtime/output/launch.h"
+#include "runtime/output/run_directory.h"
+#include "runtime/record/settings.h"
+#include "runtime/system/clock.h"
+#include "runtime/system/system.h"
+#include "runtime/system/text.h"
 
 /* Of the ranks that try at once, one makes the file, and all read the same text. It is no symbolic
    link, because one that leads nowhere would trouble those who copy the runs. */

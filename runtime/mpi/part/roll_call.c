@@ -12,18 +12,18 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "runtime/core/clock.h"
-#include "runtime/core/launch.h"
 #include "runtime/core/process.h"
-#include "runtime/core/run_directory.h"
-#include "runtime/core/settings.h"
-#include "runtime/core/system.h"
-#include "runtime/core/text.h"
 #include "runtime/format/hash.h"
 #include "runtime/format/scan.h"
 #include "runtime/mpi/part/entries.h"
 #include "runtime/mpi/part/name_service.h"
 #include "runtime/mpi/part/team.h"
+#include "runtime/output/launch.h"
+#include "runtime/output/run_directory.h"
+#include "runtime/record/settings.h"
+#include "runtime/system/clock.h"
+#include "runtime/system/system.h"
+#include "runtime/system/text.h"
 
 #define VERDICT ".verdict"
 

@@ -2,8 +2,8 @@
 
 #include <fnmatch.h>
 
-#include "runtime/core/text.h"
 #include "runtime/format/scan.h"
+#include "runtime/system/text.h"
 
 /* Patterns for the name in lower case, without MPI_, the I of a non-blocking call, _init and _c. */
 static const struct {

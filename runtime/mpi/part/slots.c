@@ -7,9 +7,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "runtime/core/encode.h"
-#include "runtime/core/system.h"
 #include "runtime/format/pages.h"
+#include "runtime/output/encode.h"
+#include "runtime/system/system.h"
 
 enum {
     PAGE = 4096,

@@ -1,7 +1,7 @@
 #include "runtime/mpi/part/tallies.h"
 
-#include "runtime/core/encode.h"
 #include "runtime/mpi/part/state.h"
+#include "runtime/output/encode.h"
 
 struct mpi_tallies *profrt_mpi_new_tallies(struct prof_thread *thread)
 {

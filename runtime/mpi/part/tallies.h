@@ -1,10 +1,10 @@
 /* What each thread adds up about MPI, beyond the time and calls in its tree. */
 #pragma once
 
-#include "runtime/core/event.h"
 #include "runtime/core/part.h"
 #include "runtime/core/pause.h"
 #include "runtime/mpi/part/routine.h"
+#include "runtime/record/event.h"
 
 enum {
     CACHED_HANDLES = 32

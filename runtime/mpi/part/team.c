@@ -2,12 +2,12 @@
 
 #include <sched.h>
 
-#include "runtime/core/clock.h"
-#include "runtime/core/system.h"
-#include "runtime/core/text.h"
-#include "runtime/core/tracer.h"
 #include "runtime/format/small_file.h"
 #include "runtime/mpi/part/library.h"
+#include "runtime/record/tracer.h"
+#include "runtime/system/clock.h"
+#include "runtime/system/system.h"
+#include "runtime/system/text.h"
 
 enum {
     POLLS_BEFORE_YIELD = 500, /* on a busy machine, a yield costs a whole time slice */

@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "runtime/core/lock.h"
+#include "runtime/system/lock.h"
 
 static inline void *untracked_malloc(size_t size)
 {

@@ -1,7 +1,7 @@
 /* Feeds records straight to the part that adds them up, with no CUDA header. */
 #include "runtime/gpu/records.h"
 
-#include "runtime/core/clock.h"
+#include "runtime/system/clock.h"
 #include "runtime/core/measure.h"
 
 static uint64_t now;

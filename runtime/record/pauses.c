@@ -1,0 +1,3 @@
+#include "runtime/record/pauses.h"
+
+struct prof_pauses profrt_pauses;

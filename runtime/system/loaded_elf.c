@@ -1,0 +1,66 @@
+#include "runtime/system/loaded_elf.h"
+
+#include <string.h>
+
+#include "runtime/format/scan.h"
+#include "runtime/system/text.h"
+
+static const ElfW(Dyn) * first_entry(const struct dl_phdr_info *module)
+{
+    FOR_EACH_SEGMENT (segment, module)
+        if (segment->p_type == PT_DYNAMIC)
+            return (const ElfW(Dyn) *)(module->dlpi_addr + segment->p_vaddr);
+    return NULL;
+}
+
+const ElfW(Dyn) *
+    profrt_dynamic_entry(const struct dl_phdr_info *module, long tag, const ElfW(Dyn) * after)
+{
+    for (const ElfW(Dyn) *entry = after ? after + 1 : first_entry(module);
+         entry && entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == tag)
+            return entry;
+    return NULL;
+}
+
+size_t profrt_dynamic_number(const struct dl_phdr_info *module, long tag)
+{
+    const ElfW(Dyn) *entry = profrt_dynamic_entry(module, tag, NULL);
+    return entry ? entry->d_un.d_val : 0;
+}
+
+/* The loader makes these addresses absolute, unless the section is read-only. */
+void *profrt_dynamic_address(const struct dl_phdr_info *module, long tag)
+{
+    uintptr_t value = profrt_dynamic_number(module, tag), bias = module->dlpi_addr;
+    return (void *)(value && value < bias ? value + bias : value);
+}
+
+void profrt_read_build_id(const void *notes, size_t size, size_t alignment,
+                          char text[BUILD_ID_TEXT_SIZE])
+{
+    const unsigned char *bytes = notes;
+    size_t padding = alignment == 8 ? 7 : 3;
+    for (size_t at = 0; at + sizeof(ElfW(Nhdr)) <= size;) {
+        const ElfW(Nhdr) *note = (const ElfW(Nhdr) *)(bytes + at);
+        size_t content = (at + sizeof *note + note->n_namesz + padding) & ~padding;
+        at = (content + note->n_descsz + padding) & ~padding;
+        if (at <= size && note->n_type == NT_GNU_BUILD_ID && note->n_namesz == 4 &&
+            !memcmp(note + 1, "GNU", 4) && note->n_descsz <= LONGEST_BUILD_ID)
+            for (size_t i = 0; i < note->n_descsz; i++)
+                profrt_format(text + 2 * i, 3, "%02x", bytes[content + i]);
+    }
+}
+
+bool profrt_library_is_among(const char *path, const char *const *prefixes)
+{
+    while (*prefixes && !scan_has_prefix(basename(path), *prefixes))
+        prefixes++;
+    return *prefixes;
+}
+
+bool profrt_library_is_ours(const char *path)
+{
+    static const char *const names[] = {"libprof.so", "libprof-", NULL};
+    return strstr(path, "/lib/prof/") || profrt_library_is_among(path, names);
+}
