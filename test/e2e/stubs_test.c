@@ -29,14 +29,17 @@ static void check_unmeasured(const char *command)
 START_TEST(the_stub_makefile_serves_each_use)
 {
     move_tree();
-    save_file("Makefile",
-              "include moved/share/prof/Makefile.prof\n"
-              "manual: ; $(TAU_CC) $(TAU_INCLUDE) $(TAU_DEFS) tau_macros.c $(TAU_LIBS) -o $@\n"
-              "probed.o: ; $(TAU_COMPILER) -optQuiet $(TAU_CC) -c tau_macros.c -o $@\n"
-              "probed: probed.o ; $(PROF_COMPILER) $(TAU_CC) $< -o $@\n"
-              "null: probed.o ; $(TAU_CC) $< $(TAU_DISABLE) -o $@\n");
+    save_file(
+        "Makefile",
+        "include moved/share/prof/Makefile.prof\n"
+        "manual: ; $(TAU_CC) $(TAU_INCLUDE) $(TAU_DEFS) tau_macros.c $(TAU_LIBS) -o $@\n"
+        "archive: ; $(TAU_CC) $(PROF_INCLUDE) $(TAU_DEFS) tau_macros.c $(PROF_STATIC_LIBS) -o $@\n"
+        "probed.o: ; $(TAU_COMPILER) -optQuiet $(TAU_CC) -c tau_macros.c -o $@\n"
+        "probed: probed.o ; $(PROF_COMPILER) $(TAU_CC) $< -o $@\n"
+        "null: probed.o ; $(TAU_CC) $< $(TAU_DISABLE) -o $@\n");
     check_measured("MAKEFLAGS= make && ./manual", "kind=timer;name=kernel*", 4);
     ASSERT_CONTAINS(RUN("ldd manual"), "/moved/lib/libprof.so");
+    check_measured("MAKEFLAGS= make archive && ./archive", "kind=timer;name=kernel*", 4);
     check_measured("MAKEFLAGS= make probed && ./probed", "kind=routine;name=kernel", 4);
     check_unmeasured("MAKEFLAGS= make null && ./null");
 }
