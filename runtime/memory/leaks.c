@@ -21,7 +21,8 @@ static const struct runtimes {
     bool has_buffers;
 } runtimes[] = {
     {{"libc.so", "ld-", "libstdc++", "libc++", "libgcc_s"}, true},
-    {{"libgfortran", "libflang", "libgomp.", "libomp.", "libiomp", "libmpi", "libpapi", "libpfm"},
+    {{"libgfortran", "libflang", "libgomp.", "libomp.", "libiomp", "libmpi", "libpapi", "libpfm",
+      "libtcmalloc", "libjemalloc", "libmimalloc"},
      false},
 };
 
