@@ -54,6 +54,20 @@ static void replace_integer_pack(struct unit *unit)
         memcpy(found, for_clang, sizeof for_clang - 1);
 }
 
+/* libclang can take for ever to round a constant of thousands of digits, whose value is of no use
+ * here. */
+static void shorten_fractions(struct unit *unit)
+{
+    enum {
+        MOST_DIGITS = 40
+    };
+    for (char *at = unit->code; (at = strchr(at, '.'));) {
+        size_t digits = strspn(++at, "0123456789");
+        if (digits > MOST_DIGITS)
+            memset(at + MOST_DIGITS, '0', digits - MOST_DIGITS);
+    }
+}
+
 static int by_offset(const void *left, const void *right)
 {
     size_t a = *(const size_t *)left, b = *(const size_t *)right;
@@ -157,6 +171,7 @@ void unit_parse(struct unit *unit)
         mark_vendor_lines(unit);
     unit->code = memcpy(must(malloc(unit->size + 1)), unit->text, unit->size + 1);
     blank_directives(unit, true);
+    shorten_fractions(unit);
     if (unit->is_cxx) {
         replace_integer_pack(unit);
         hide_module_syntax(unit);

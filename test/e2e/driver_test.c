@@ -218,6 +218,30 @@ START_TEST(a_division_keeps_its_rounding_mode)
 }
 END_TEST
 
+/* Half of the least long double lies just between two values, which is the hardest case to round.
+ */
+START_TEST(a_constant_of_thousands_of_digits_builds)
+{
+    static char digits[12000] = {1};
+    size_t count = 1;
+    for (int power = 0; power < 16446; power++) {
+        int carry = 0;
+        for (size_t i = 0; i < count || carry; i++) {
+            carry += 5 * digits[i];
+            digits[i] = (char)(carry % 10);
+            carry /= 10;
+            count = i < count ? count : i + 1;
+        }
+    }
+    char *text = text_of("%*s", (int)count, "");
+    for (size_t i = 0; i < count; i++)
+        text[i] = (char)('0' + digits[count - 1 - i]);
+    save_file("t.c", text_of("long double a = 0.%se%dL;\nint main(void) { return a > 1; }\n", text,
+                             (int)count - 16446));
+    ck_assert_str_eq(RUN("prof_cc.sh -w t.c 2>&1 && ./a.out"), "");
+}
+END_TEST
+
 START_TEST(mistaken_option_ends_with_status_2)
 {
     struct outcome outcome = shell("prof_cc.sh --prof-loop -c t.c");
@@ -258,6 +282,7 @@ void add_tests(void)
     add_test(warnings_of_expansions_cost_no_second_compile, 2, no_gcc ? no_gcc : no_clang);
     add_test(a_body_in_gccs_own_language_is_left_alone, 1, no_gcc);
     add_test(a_division_keeps_its_rounding_mode, *CONFIGURED_FC ? 2 : 1, no_gcc);
+    add_test(a_constant_of_thousands_of_digits_builds, 1, no_gcc);
     ADD_TEST(mistaken_option_ends_with_status_2);
     add_test(macros_in_pragmas_are_kept, 1, no_clang);
 }
