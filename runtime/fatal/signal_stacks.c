@@ -3,6 +3,7 @@
 #include "runtime/core/part.h"
 #include "runtime/fatal/dispositions.h"
 #include "runtime/format/pages.h"
+#include "runtime/record/identity.h"
 #include "runtime/system/system.h"
 
 enum {
@@ -14,7 +15,7 @@ enum {
 
 static struct prof_part signal_stacks;
 
-bool profrt_is_own_signal_stack(const stack_t *stack)
+__attribute__((no_sanitize("thread"))) bool profrt_is_own_signal_stack(const stack_t *stack)
 {
     const struct prof_thread *thread = profrt_this_thread;
     return thread && stack->ss_sp && stack->ss_sp == thread->part_data[signal_stacks.slot];
@@ -38,7 +39,8 @@ static void take_stack(struct prof_thread *thread)
         profrt_signal_stack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
 }
 
-__attribute__((weak)) int sigaltstack(const stack_t *stack, stack_t *old)
+/* ThreadSanitizer calls this before it is ready itself. */
+__attribute__((weak, no_sanitize("thread"))) int sigaltstack(const stack_t *stack, stack_t *old)
 {
     bool is_set = stack && !(stack->ss_flags & SS_DISABLE);
     if (is_set && stack->ss_size < ROOM_FOR_A_SAMPLE)
@@ -49,7 +51,7 @@ __attribute__((weak)) int sigaltstack(const stack_t *stack, stack_t *old)
         return status;
     if (old && profrt_is_own_signal_stack(old))
         *old = (stack_t){.ss_flags = SS_DISABLE};
-    if (is_set)
+    if (is_set && profrt_process.has_started)
         profrt_allow_signal_stacks();
     if (stack && !is_set && profrt_this_thread)
         give_stack(profrt_this_thread);

@@ -1,7 +1,8 @@
 /* A system call with no help from the C library. A failure is the negative of its errno. */
 #pragma once
 
-static inline long profrt_raw_syscall(long number, long a, long b, long c, long d, long e, long f)
+__attribute__((always_inline)) static inline long profrt_raw_syscall(long number, long a, long b,
+                                                                     long c, long d, long e, long f)
 {
 #if defined(__x86_64__)
     register long fourth __asm__("r10") = d, fifth __asm__("r8") = e, sixth __asm__("r9") = f;

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "runtime/system/clock.h"
+#include "runtime/system/raw_syscall.h"
 
 int profrt_open(const char *path, int flags)
 {
@@ -139,7 +140,10 @@ void profrt_restore_signals(uint64_t mask)
     syscall(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
 }
 
-int profrt_signal_stack(const stack_t *stack, stack_t *old)
+__attribute__((no_sanitize("thread"))) int profrt_signal_stack(const stack_t *stack, stack_t *old)
 {
-    return (int)syscall(SYS_sigaltstack, stack, old);
+    long result = profrt_raw_syscall(SYS_sigaltstack, (long)stack, (long)old, 0, 0, 0, 0);
+    if (result < 0)
+        errno = (int)-result;
+    return result < 0 ? -1 : 0;
 }

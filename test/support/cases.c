@@ -63,7 +63,8 @@ static void check_counts(const char *folder, bool all_probed)
             if (!strcmp(bare_name(table_cell(&table, row, "name"), table_cell(&table, row, "file")),
                         name))
                 found += atol(table_cell(&table, row, "calls"));
-        ck_assert_msg(found == atol(line) || (!found && !all_probed),
+        bool may_be_missing = !all_probed && strstr(line, "\ttrivial");
+        ck_assert_msg(found == atol(line) || (!found && may_be_missing),
                       "%s: %s has %ld calls, not %s", folder, name, found, line);
     }
 }
