@@ -13,10 +13,6 @@ enum {
     MOST_SHORT_TRIPS = 8,
     /* Compilers do not merge a larger routine into a loop. In tokens, or about as many. */
     LARGEST_MERGED = 1000,
-    /* An accessor or a wrapper is not even counted. It inlines to next to nothing, so a count would
-       make it several times larger, and stop the inlining of the routines that use it. */
-    MOST_TRIVIAL_STATEMENTS = 2,
-    MOST_TRIVIAL_OPERATIONS = 3,
     DEEPEST_CALL = 200,
 };
 

@@ -1,4 +1,4 @@
-/* Sums a pair potential. It has a long routine, a short and hot one, and a trivial one. */
+/* Sums a pair potential. It has a long routine, a short and hot one, and a tiny one. */
 #include <math.h>
 #include <stdio.h>
 

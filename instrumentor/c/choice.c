@@ -98,12 +98,13 @@ static enum probe probe_for(const struct unit *unit, const struct routine *routi
         return PROBE_START_AND_STOP;
     if (is_tiny_new_or_delete(unit, routine))
         return PROBE_LISTED;
-    bool may_merge = may_merge_into_loop(unit, routine);
-    if ((may_merge || routine->work == WORK_NEVER) && is_trivial(unit, routine))
+    if (unit->is_cxx && is_inline_by_form(unit, routine) && is_trivial(unit, routine))
         return PROBE_LISTED;
     if (routine->work == WORK_NEVER || must_merge(unit, routine) || may_fuse_result(unit, routine))
         return PROBE_COUNT;
-    return may_merge && routine->work == WORK_SOMETIMES ? PROBE_COUNT : PROBE_START_AND_STOP;
+    return routine->work == WORK_SOMETIMES && may_merge_into_loop(unit, routine)
+               ? PROBE_COUNT
+               : PROBE_START_AND_STOP;
 }
 
 void choose_routines(struct unit *unit)

@@ -69,7 +69,7 @@ static bool is_template(const struct unit *unit, const struct routine *routine)
                             span_has_token(unit, routine->head, "template"));
 }
 
-static bool is_inline_by_form(const struct unit *unit, const struct routine *routine)
+bool is_inline_by_form(const struct unit *unit, const struct routine *routine)
 {
     return routine->is_inline ||
            (unit->is_cxx && (routine->is_lambda || is_declared_inline(routine) ||

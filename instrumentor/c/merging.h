@@ -12,6 +12,9 @@ void find_calls_in_loops(struct unit *unit);
 /* By the keyword, or by being an operator or defined in its class. */
 bool is_declared_inline(const struct routine *routine);
 
+/* Also a lambda, a template, or a C++ routine in a header. */
+bool is_inline_by_form(const struct unit *unit, const struct routine *routine);
+
 /* May it become part of a loop that is vectorised? */
 bool may_merge_into_loop(const struct unit *unit, const struct routine *routine);
 

@@ -61,6 +61,10 @@ static void add_routine(struct unit *unit, CXCursor cursor, size_t name_offset)
     size_t start = span_of(cursor).start;
     routine.head = (struct span){routine.is_lambda ? start : start_of_declaration(unit, start),
                                  routine.body.start};
+    /* After an error, libclang may take the braces of a requires-expression for the body. */
+    if (!routine.is_lambda && token_is(unit, next_token(unit, routine.body.end), "{ & |") &&
+        span_has_token(unit, routine.head, "requires"))
+        return;
     name_routine(unit, &routine);
     APPEND(unit->routines, routine);
 }

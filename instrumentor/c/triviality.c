@@ -7,6 +7,11 @@
 #include "instrumentor/c/routines.h"
 #include "instrumentor/c/work.h"
 
+enum {
+    MOST_TRIVIAL_STATEMENTS = 2,
+    MOST_TRIVIAL_OPERATIONS = 3
+};
+
 static bool is_tiny(const struct unit *unit, const struct routine *routine)
 {
     unsigned statements = 0, operations = 0;

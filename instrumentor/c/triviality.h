@@ -1,5 +1,6 @@
-/* A trivial routine has no probe at all; see instrumentor/work.h. A header's routine must be judged
-   alike in every file that includes it, or only some of its calls would be counted. */
+/* A trivial routine, an inline accessor or wrapper in C++, is not even counted. Such routines nest
+   many deep and inline to next to nothing, so counts would stop the inlining of all above them.
+   A header's routine must be judged alike in every file, or only some of its calls would count. */
 #pragma once
 
 #include "instrumentor/c/unit.h"

@@ -108,14 +108,3 @@ bool needs_start_and_stop(const struct source *source, struct scope *routine,
     return routine->work == WORK_ALWAYS || !may_merge ||
            !(routine->is_like_function || routine->is_in_light_loop);
 }
-
-bool is_trivial(const struct scope *routine)
-{
-    unsigned statements = 0, operations = 0;
-    FOR_EACH_STATEMENT (statement, routine) {
-        statements += !is_return(statement);
-        for (const char *at = statement->text; (at = strpbrk(at, "+-*/")); at++)
-            operations++;
-    }
-    return statements <= MOST_TRIVIAL_STATEMENTS && operations <= MOST_TRIVIAL_OPERATIONS;
-}

@@ -7,6 +7,3 @@
 /* After find_work. */
 bool needs_start_and_stop(const struct source *source, struct scope *routine,
                           struct routine_choice choice);
-
-/* By its size alone; see instrumentor/work.h. */
-bool is_trivial(const struct scope *routine);

@@ -58,9 +58,7 @@ static char *counting_code(struct plan *plan, const char *name, struct extent ex
 {
     char *descriptor =
         site_descriptor(SITE_ROUTINE, name, extent.path, extent.line, extent.last_line, NULL);
-    const char *count = plan->routine->work == WORK_NEVER && is_trivial(plan->routine)
-                            ? NULL
-                            : add_count(plan->preface, count_tag(site_key(descriptor)));
+    const char *count = add_count(plan->preface, count_tag(site_key(descriptor)));
     list_descriptor(plan->preface, count ? SITE_COUNTED_SECTION : SITE_UNPROBED_SECTION,
                     descriptor);
     free(descriptor);

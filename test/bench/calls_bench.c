@@ -79,9 +79,9 @@ void run_benchmarks(void)
     time_call("a call with no probe", "./plain one 100000000", 0);
     time_call("a timed call", "PROF_THROTTLE=0 ./probed one 10000000", 1.1);
     time_call("a timed call, five callees in turn", "PROF_THROTTLE=0 ./probed five 10000000", 1.1);
-    time_call("a hot call", "./probed one 100000000", 0.2);
-    time_call("a hot call, five callees in turn", "./probed five 100000000", 0.2);
-    time_call("a hot call, two threads", "./probed threads 100000000", 0.2);
+    time_call("a hot call", "./probed one 100000000", 0.1);
+    time_call("a hot call, five callees in turn", "./probed five 100000000", 0.1);
+    time_call("a hot call, two threads", "./probed threads 100000000", 0.1);
     report_figure("added to start and exit", start_and_exit("./probed") - start_and_exit("./plain"),
                   "ms", 0.9);
     if (!access("/usr/bin/time", X_OK))

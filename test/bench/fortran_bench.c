@@ -17,7 +17,7 @@ static void time_calls(const char *what, const char *compile)
     must_run("%s --prof-all -O2 -c -o empty.o && prof_f90.sh -O2 -o app driver.o empty.o", compile);
     report_in_units(text_of("%s: a timed call", what),
                     least_printed(TRIES, "PROF_THROTTLE=0 ./app 200000"), 1.1);
-    report_in_units(text_of("%s: a hot call", what), least_printed(TRIES, "./app 1000000"), 0.2);
+    report_in_units(text_of("%s: a hot call", what), least_printed(TRIES, "./app 1000000"), 0.1);
 }
 
 static void time_build(void)

@@ -75,13 +75,13 @@ START_TEST(strict_flags_and_module_files_are_kept)
 }
 END_TEST
 
-START_TEST(trivial_routines_are_listed_and_not_probed)
+START_TEST(small_routines_are_only_counted)
 {
     struct table table = profile_of("", _i ? "-O2 -pipe sizes.f90" : "-O2 -g sizes.f90");
     ck_assert_uint_eq(table_count(&table, "name=*small_*;estimated=0"), 0);
-    assert_sums(&table, "calls", "name=*small_square:0 name=*small_jump:1");
+    assert_sums(&table, "calls", "name=*small_square:1 name=*small_jump:1");
     ck_assert_uint_eq(table_count(&table, "name=sizes::large_*;estimated=0"), 6);
-    ck_assert_str_eq(RUN("readelf -p .prof_unprobed app | grep -c rsizes::small_square"), "1\n");
+    ck_assert_str_eq(RUN("readelf -p .prof_counted app | grep -c rsizes::small_square"), "1\n");
 }
 END_TEST
 
@@ -109,7 +109,7 @@ START_TEST(a_program_and_its_libraries_share_one_profile)
     RUN("prof_f90.sh --prof-all -fPIC -c empty.f90 && %s -shared empty.o -o libempty.so",
         _i ? "gfortran" : "prof_f90.sh");
     RUN("prof_f90.sh " PROGRAMS "call_costs.f90 -L. -lempty -Wl,-rpath,. -o app && ./app 50000");
-    ASSERT_LACKS(RUN("nm -D --defined-only app libempty.so"), "prof");
+    ASSERT_LACKS(RUN("readelf -W --dyn-syms app libempty.so | grep -Ev 'UND|HIDDEN'"), "prof");
     struct table table = table_export("csv");
     assert_sums(&table, "child_calls", "name=call_costs:1000000");
 }
@@ -440,7 +440,7 @@ void add_tests(void)
     const char *skip = have_command("gfortran") ? NULL : "needs gfortran";
     add_test(old_habits_keep_their_meaning, 3, skip);
     add_test(strict_flags_and_module_files_are_kept, LENGTH(strict_flags), skip);
-    add_test(trivial_routines_are_listed_and_not_probed, 2, skip);
+    add_test(small_routines_are_only_counted, 2, skip);
     add_test(module_procedures_keep_the_front_ends_passes, 1, skip);
     add_test(a_compiler_that_rejects_blocks_gets_probes_without_them, 1, skip);
     add_test(the_compilers_own_headers_are_found, 1, skip);

@@ -45,20 +45,16 @@ static void assert_sums_hold(const struct table *table)
 START_TEST(unmodified_program_gets_shares_paths_and_lines)
 {
     build("gcc -fomit-frame-pointer", "shares.c");
-    /* The program fixes its CPU times, whose ratio a busy machine does not keep in wall time. */
-    struct table table = {0};
-    double ratio = 0;
-    for (int tries = 0; tries < 3 && (ratio < 2 || ratio > 4); tries++) {
-        RUN("%s prof run -q ./app", events(_i));
-        table = table_export("csv");
-        ratio = inclusive(&table, "heavy") / inclusive(&table, "light");
-    }
+    char *printed = RUN("%s prof run -q ./app", events(_i));
+    struct table table = table_export("csv");
+    double heavy = strtod(printed, &printed), light = strtod(printed, NULL);
+    ASSERT_NEAR(inclusive(&table, "heavy"), heavy, 0.15);
+    ASSERT_NEAR(inclusive(&table, "light"), light, 0.2);
     assert_sums_hold(&table);
-    ASSERT_NEAR(ratio, 3.0, 0.35);
     ASSERT_NEAR(inclusive(&table, "main"), inclusive(&table, "(program)"), 0.15);
     ASSERT_NEAR(inclusive(&table, "inlined_work"), inclusive(&table, "heavy"), 0.15);
     ck_assert_uint_eq(table_count(&table, "kind=sample;estimated=0"), 0);
-    ck_assert_uint_eq(table_count(&table, "name=heavy;file=*/shares.c;line=19"), 1);
+    ck_assert_uint_eq(table_count(&table, "name=heavy;file=*/shares.c;line=21"), 1);
     ASSERT_CONTAINS(RUN("prof export --format folded"), "main;solve;heavy;inlined_work ");
     ASSERT_CONTAINS(RUN("pprof --lines | grep 'the hot line'"), "%");
     ASSERT_CONTAINS(RUN("pprof --samples | grep -m1 ' app '"), "heavy");
@@ -249,10 +245,10 @@ END_TEST
 
 START_TEST(unprobed_routines_are_listed)
 {
-    save_file("main.c", "static int twice(int x) { return 2 * x; }\n"
-                        "int main(void) { return twice(0); }\n");
-    RUN("prof_cc.sh -O2 main.c -o app && ./app");
-    ASSERT_CONTAINS(RUN("pprof --unprobed"), "  twice  main.c:1\n");
+    save_file("main.cc", "inline int twice(int x) { return 2 * x; }\n"
+                         "int main(void) { return twice(0); }\n");
+    RUN("prof_cxx.sh -O2 main.cc -o app && ./app");
+    ASSERT_CONTAINS(RUN("pprof --unprobed"), "  twice(int)  main.cc:1\n");
     ASSERT_CONTAINS(RUN("rm app; pprof --unprobed"), "no longer exists");
 }
 END_TEST

@@ -36,17 +36,13 @@ END_TEST
 
 START_TEST(hot_routines_are_counted_exactly_and_estimated)
 {
-    /* A busy machine takes looks away from the watcher, so the best of three stands. */
-    double share = 0;
-    for (int tries = 0; tries < 3 && (share < 0.25 * 0.85 || share > 0.25 * 1.15); tries++) {
-        struct table table = measure("", "hot");
-        ck_assert_double_eq(table_sum(&table, "name=heavy;estimated=1", "calls"), 2000000);
-        ck_assert_double_eq(table_sum(&table, "name=light;estimated=1", "calls"), 2000000);
-        ck_assert_double_eq(table_sum(&table, "name=main", "child_calls"), 4000000);
-        assert_exclusive_adds_up(&table);
-        share = table_sum(&table, "name=light", "exclusive") /
-                table_sum(&table, "name=main", "inclusive");
-    }
+    struct table table = measure("", "hot");
+    ck_assert_double_eq(table_sum(&table, "name=heavy;estimated=1", "calls"), 6000000);
+    ck_assert_double_eq(table_sum(&table, "name=light;estimated=1", "calls"), 6000000);
+    ck_assert_double_eq(table_sum(&table, "name=main", "child_calls"), 12000000);
+    assert_exclusive_adds_up(&table);
+    double share =
+        table_sum(&table, "name=light", "exclusive") / table_sum(&table, "name=main", "inclusive");
     ASSERT_NEAR(share, 0.25, 0.15);
     ASSERT_CONTAINS(RUN("pprof"), "heavy [estimated]");
 }

@@ -9,6 +9,7 @@
 size_t count_cases(const char *pattern);
 
 /* Builds the `index`th plainly, with --prof-all and by default. All three must say the same when
-   built, and print and exit alike. With --prof-all every count must match; by default a routine
-   may be absent. `compilers`, such as "CC=clang", replaces the configured ones, or is "". */
+   built, and print and exit alike. With --prof-all every count must match; by default only a
+   routine whose line ends in TAB trivial may be absent. `compilers`, such as "CC=clang", replaces
+   the configured ones, or is "". */
 void check_case(const char *pattern, size_t index, const char *compilers);

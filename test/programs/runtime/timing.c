@@ -93,7 +93,7 @@ int main(int argc, char **argv)
         MEASURED(heavy(30000000));
         MEASURED(light(30000000));
     } else if (!strcmp(mode, "hot")) {
-        for (int i = 0; i < 2000000; i++) {
+        for (int i = 0; i < 6000000; i++) {
             heavy(150);
             light(150);
         }

@@ -1,12 +1,14 @@
-/* Spends known shares of its time: 0.3 s in heavy, 0.1 s in light and 0.2 s asleep. */
+/* Spends known shares of its time: 0.3 s in heavy, 0.1 s in light and 0.2 s asleep.
+   Prints the wall times of the first two, which are longer on a busy machine. */
+#include <stdio.h>
 #include <time.h>
 
 static volatile double sink;
 
-static double cpu_seconds(void)
+static double seconds(clockid_t clock)
 {
     struct timespec time;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    clock_gettime(clock, &time);
     return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
@@ -18,7 +20,8 @@ static inline __attribute__((always_inline)) void inlined_work(void)
 
 __attribute__((noinline)) void heavy(void)
 {
-    for (double end = cpu_seconds() + 0.3; cpu_seconds() < end;)
+    for (double end = seconds(CLOCK_THREAD_CPUTIME_ID) + 0.3;
+         seconds(CLOCK_THREAD_CPUTIME_ID) < end;)
         inlined_work();
 }
 
@@ -29,7 +32,8 @@ __attribute__((noinline)) void light(int depth)
         sink = 0;
         return;
     }
-    for (double end = cpu_seconds() + 0.1; cpu_seconds() < end;)
+    for (double end = seconds(CLOCK_THREAD_CPUTIME_ID) + 0.1;
+         seconds(CLOCK_THREAD_CPUTIME_ID) < end;)
         for (int i = 0; i < 200000; i++)
             sink = sink * 0.25 + i;
 }
@@ -42,8 +46,11 @@ __attribute__((noinline)) void nap(void)
 
 __attribute__((noinline)) void solve(void)
 {
+    double start = seconds(CLOCK_MONOTONIC);
     heavy();
+    double middle = seconds(CLOCK_MONOTONIC);
     light(20);
+    printf("%f %f\n", middle - start, seconds(CLOCK_MONOTONIC) - middle);
     nap();
     sink = 0;
 }
