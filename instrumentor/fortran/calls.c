@@ -32,6 +32,22 @@ static bool is_wanted(const struct plan *plan, struct word name)
     return wanted;
 }
 
+static bool is_component(const struct statement *statement, struct word name)
+{
+    return name.start > statement->text && name.start[-1] == '%';
+}
+
+/* A generic name that has one procedure stands for it, unless the name itself is asked for. */
+static struct word callee_named(const struct plan *plan, const struct statement *statement,
+                                struct word name)
+{
+    if (is_component(statement, name) || is_wanted(plan, name))
+        return name;
+    name_list specifics = look_up_specifics(plan->routine, name);
+    bool is_whole = look_up(plan->routine, name).kind == NAME_UNDECLARED;
+    return is_whole && specifics.count == 1 ? specifics.items[0] : name;
+}
+
 static const struct line *line_of_name(const struct plan *plan, const struct statement *statement,
                                        struct word name)
 {
@@ -42,7 +58,8 @@ static struct site describe_call(struct plan *plan, const struct statement *stat
                                  struct word name)
 {
     const struct line *line = line_of_name(plan, statement, name);
-    return describe_site(plan, SITE_CALL, word_copy(name), line->path, line->number, line->number);
+    return describe_site(plan, SITE_CALL, word_copy(callee_named(plan, statement, name)),
+                         line->path, line->number, line->number);
 }
 
 /* A name from an unseen module is taken for a function, unless it is used as an array. Timing an
@@ -51,9 +68,8 @@ static bool is_timed_function(const struct lifting *lifting, struct word name)
 {
     const char *group = word_end(name);
     if (*group != '(' || *find_outside_groups(group + 1, ":") == ':' || *skip_group(group) == '%' ||
-        *skip_group(group) == '(' ||
-        (name.start > lifting->statement->text && name.start[-1] == '%') ||
-        !is_wanted(lifting->plan, name))
+        *skip_group(group) == '(' || is_component(lifting->statement, name) ||
+        !is_wanted(lifting->plan, callee_named(lifting->plan, lifting->statement, name)))
         return false;
     struct meaning meaning = look_up(lifting->statement->scope, name);
     if (meaning.kind == NAME_UNKNOWN || meaning.kind == NAME_UNDECLARED)
@@ -191,7 +207,8 @@ static const char *callee_of(const struct statement *statement)
 static void bracket_call(struct plan *plan, struct statement *statement)
 {
     const char *at = callee_of(statement);
-    if (!at || !is_wanted(plan, name_at(at)) || !balances_timers(statement, statement->next))
+    if (!at || !is_wanted(plan, callee_named(plan, statement, name_at(at))) ||
+        !balances_timers(statement, statement->next))
         return;
     struct site site = describe_call(plan, statement, name_at(at));
     APPEND(plan->timed_calls, at);
@@ -207,7 +224,15 @@ static void report_unless_timed(const struct plan *plan, const struct statement 
         if (*timed == name.start)
             return;
     const struct line *line = line_of_name(plan, statement, name);
-    char *callee = word_copy(name);
+    name_list specifics =
+        is_component(statement, name) ? (name_list){0} : look_up_specifics(plan->routine, name);
+    struct word wanted = callee_named(plan, statement, name);
+    FOR_EACH (specific, specifics)
+        if (!is_wanted(plan, wanted) && is_wanted(plan, *specific)) {
+            wanted = *specific;
+            why = "it may be called here by a generic name; ask for that name";
+        }
+    char *callee = word_copy(wanted);
     report_untimed_call(plan->selection, line->path, line->number, callee, true,
                         statement->is_sealed ? "no call can be added there" : why);
     free(callee);
@@ -224,7 +249,8 @@ static void report_untimed_calls(struct plan *plan, struct statement *statement)
     const char *at = statement->body, *end = strchr(at, '\0');
     for (struct word name; (name = next_name(at, end)).length; at = word_end(name))
         if (name.start != statement->body && name.start != statement->action &&
-            is_timed_function(&lifting, name))
+            (is_timed_function(&lifting, name) ||
+             (*word_end(name) == '(' && look_up_specifics(plan->routine, name).count)))
             report_unless_timed(plan, statement, name,
                                 "it cannot be moved out of its statement; assign it to a variable");
 }

@@ -18,6 +18,8 @@ enum {
     MANY_ELEMENTS = 1000
 };
 
+typedef LIST_OF(struct word) name_list;
+
 struct meaning {
     struct word name;
     enum name_kind kind;
@@ -27,4 +29,5 @@ struct meaning {
     unsigned value;    /* of a small integer constant; else 0 */
     const struct statement *typed_by; /* its type declaration */
     struct scope *scope; /* of a module, or of a procedure whose body is in this source */
+    name_list specifics; /* of a generic interface */
 };

@@ -284,6 +284,21 @@ void declare_procedure(struct scope *procedure, struct word name)
     procedure->has_unknown_names = after(procedure->heading->text, "moduleprocedure");
 }
 
+/* A generic name may also be a type's, an intrinsic's or one of its own procedures'. So its key is
+   the whole statement, as in "interfacegemm". */
+void declare_specific(struct scope *scope, const struct statement *interface, struct word name)
+{
+    APPEND(find_or_add(&scope->names, name_at(interface->text), NAME_UNDECLARED)->specifics, name);
+}
+
+name_list look_up_specifics(struct scope *scope, struct word name)
+{
+    char *key = format_text("interface%.*s", (int)name.length, name.start);
+    name_list specifics = look_up(scope, name_at(key)).specifics;
+    free(key);
+    return specifics;
+}
+
 void declare_statement_function(struct scope *scope, struct word name)
 {
     find_or_add(&scope->names, name, NAME_STATEMENT_FUNCTION)->kind = NAME_STATEMENT_FUNCTION;

@@ -10,11 +10,15 @@ void declare_type(struct scope *scope, const char *text);
 
 /* `name` is in the heading, which goes on with the dummy arguments. */
 void declare_procedure(struct scope *procedure, struct word name);
+void declare_specific(struct scope *scope, const struct statement *interface, struct word name);
 void declare_statement_function(struct scope *scope, struct word name);
 void declare_module(struct scope *module);
 void use_module(struct source *source, struct scope *scope, struct word name);
 
 struct meaning look_up(struct scope *scope, struct word name);
+
+/* The procedures that this source gives the generic name; none if it is not one. */
+name_list look_up_specifics(struct scope *scope, struct word name);
 
 /* Of a literal or a named constant, if that is below MANY_ELEMENTS; else 0. */
 unsigned small_value(struct scope *scope, const char *at, const char *end);

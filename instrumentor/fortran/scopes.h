@@ -44,7 +44,7 @@ struct scope {
     enum scope_part part;
     unsigned open_interfaces, open_types;
     bool has_early_entry, has_statement_function;
-    struct statement *construct;
+    struct statement *construct, *interface;
 
     /* See work.h. */
     enum work work;

@@ -97,6 +97,8 @@ static bool read_procedure_heading(struct reader *reader)
     scope->forbids_calls = forbids_calls;
     scope->is_like_function = is_like_function;
     declare_procedure(scope, name_at(name));
+    if (host->open_interfaces)
+        declare_specific(host, host->interface, name_at(name));
     return true;
 }
 
@@ -152,6 +154,13 @@ static bool opens_type(const struct scope *scope, const char *text)
     return name_at(rest).length && !*skip_group(skip_name(rest));
 }
 
+static void read_specifics(struct scope *scope, const char *at)
+{
+    for (struct word name; at && (name = next_name(at, strchr(at, '\0'))).length;
+         at = word_end(name))
+        declare_specific(scope, scope->interface, name);
+}
+
 /* Interface blocks and type definitions. Returns whether the statement belongs to one. */
 static bool read_nested_block(struct reader *reader)
 {
@@ -160,8 +169,8 @@ static bool read_nested_block(struct reader *reader)
     if (scope->open_interfaces) {
         if (after_keyword(text, "endinterface"))
             scope->open_interfaces--;
-        else
-            read_procedure_heading(reader);
+        else if (!read_procedure_heading(reader))
+            read_specifics(scope, after_any(text, "moduleprocedure procedure"));
     } else if (opens_type(scope, text)) {
         scope->open_types++;
         declare_type(scope, text);
@@ -172,6 +181,7 @@ static bool read_nested_block(struct reader *reader)
             declare_components(reader->source, reader->statement);
     } else if (after_keyword(text, "interface abstractinterface")) {
         scope->open_interfaces++;
+        scope->interface = reader->statement;
     } else {
         return false;
     }

@@ -263,6 +263,24 @@ START_TEST(call_sites_are_timed_and_evaluated_once)
 }
 END_TEST
 
+START_TEST(a_call_by_a_generic_name_is_timed_or_named)
+{
+    save_file("generic.f90", "module m\n"
+                             "interface only\n module procedure sole\n end interface\n"
+                             "interface either\n module procedure whole, part\n end interface\n"
+                             "contains\n"
+                             "subroutine sole\n end subroutine\n"
+                             "integer function whole(i)\n whole = i\n end function\n"
+                             "real function part(x)\n part = x\n end function\n"
+                             "end module\n"
+                             "use m\n call only\n call sole\n print *, either(1.5)\n end\n");
+    struct outcome build = shell("prof_f90.sh --prof-calls=sole,part generic.f90 && ./a.out");
+    ASSERT_CONTAINS(build.errors, "generic.f90:21: this call of part is not timed");
+    struct table table = table_export("csv");
+    assert_sums(&table, "calls", "kind=call;name=sole*:2 kind=call:2");
+}
+END_TEST
+
 START_TEST(a_selection_file_chooses_routines_and_lines)
 {
     save_file("chosen", "BEGIN_EXCLUDE_LIST\nWAYS::BY_#\nEND_EXCLUDE_LIST\n"
@@ -456,6 +474,7 @@ void add_tests(void)
     add_test(loops_count_their_trips_however_they_end, 1, skip);
     add_test(timed_loops_still_vectorise, 1, skip);
     add_test(openmp_loops_and_calls_are_exact, 1, skip);
+    add_test(a_call_by_a_generic_name_is_timed_or_named, 1, skip);
     add_test(call_sites_are_timed_and_evaluated_once, 1, skip);
     add_test(a_selection_file_chooses_routines_and_lines, 1, skip);
     add_test(wrappers_of_manual_timers_get_no_probe, 1, skip);
