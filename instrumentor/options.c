@@ -15,7 +15,7 @@ static const struct option {
     size_t field;
     const char *meaning;
 } table[] = {
-    {"all", NULL, FIELD(all), "probe trivial routines too"},
+    {"all", NULL, FIELD(all), "start and stop every routine, however small"},
     {"select", "FILE", FIELD(select_file), "probe what a selection file says"},
     {"loops", NULL, FIELD(loops), "time outer loops and count their trips"},
     {"calls", "PATTERNS", FIELD(call_patterns), "time the calls of routines that match"},

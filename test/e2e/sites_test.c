@@ -177,7 +177,7 @@ START_TEST(exclusions_apply_at_run_time)
               "BEGIN_EXCLUDE_LIST\r\nvoid sort_#(int *) C\r\nmultiply\r\nEND_EXCLUDE_LIST\r\n");
     RUN("prof_cc.sh --prof-loops '" SELECT_C "' -o app && PROF_SELECT_FILE=run.tau ./app");
     struct table table = table_export("csv");
-    ck_assert_uint_eq(table_count(&table, "kind=routine"), 2);
+    ck_assert_uint_eq(table_count(&table, "kind=routine"), 3); /* main, label and tiny */
     ck_assert_uint_eq(table_count(&table, "kind=loop"), 2);
 
     save_file("run.tau", "BEGIN_INSTRUMENT_SECTION\nloops routine=\"#\"\nEND_INSTRUMENT_SECTION\n"
