@@ -9,11 +9,14 @@
 #include "analysis/support/text.h"
 #include "instrumentor/support/errors.h"
 
-/* For runs too short to have measured them: typical of current x86-64 processors. */
+/* What a run cannot measure of itself. These fit the slowdown of real programs on current x86-64
+   processors, which is more than a probe costs in an empty loop. */
 #define TYPICAL_TIMED_CALL 25e-9
-#define TYPICAL_MUTED_CALL 0.5e-9
-#define TYPICAL_COUNTED_CALL 0.2e-9
-#define TYPICAL_INLINED_CALL 0.01e-9 /* most are added up outside their loops */
+#define TYPICAL_MUTED_CALL 1.1e-9
+#define TYPICAL_COUNTED_CALL 0.4e-9
+#define TYPICAL_INLINED_CALL 0.2e-9
+/* Inlined calls that come faster than this are in vector loops, which add them up for nothing. */
+#define FASTEST_SCALAR_CALL 0.5e-9
 #define TYPICAL_SAMPLE 12e-6
 
 enum {
@@ -202,17 +205,20 @@ double starved_share(const struct run *run)
 
 double measurement_cost(const struct run *run, const struct totals *totals)
 {
-    double timed = 0;
-    FOR_EACH (process, run->processes)
+    double timed = 0, busy = 0;
+    FOR_EACH (process, run->processes) {
         timed = fmax(timed, process->timed_call_cost);
+        busy += process->user_time;
+    }
     const struct probing *probing = &totals->probing;
+    double inlined = (double)probing->inlined_calls;
     uint64_t path_calls = totals->untimed_calls - probing->muted_calls - probing->counted_calls -
                           probing->inlined_calls;
     return ((double)totals->timed_calls * (timed > 0 ? timed : TYPICAL_TIMED_CALL) +
             (double)path_calls * PATH_CALL_NANOSECONDS / 1e9 +
             (double)probing->muted_calls * TYPICAL_MUTED_CALL +
             (double)probing->counted_calls * TYPICAL_COUNTED_CALL +
-            (double)probing->inlined_calls * TYPICAL_INLINED_CALL +
+            (inlined * FASTEST_SCALAR_CALL < busy ? inlined * TYPICAL_INLINED_CALL : 0) +
             (double)probing->samples * TYPICAL_SAMPLE) /
            fmax(1, (double)totals->thread_count);
 }
