@@ -1,8 +1,8 @@
 /* Feeds records straight to the part that adds them up, with no CUDA header. */
 #include "runtime/gpu/records.h"
 
-#include "runtime/system/clock.h"
 #include "runtime/core/measure.h"
+#include "runtime/system/clock.h"
 
 static uint64_t now;
 

@@ -2,11 +2,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/system/clock.h"
 #include "runtime/core/measure.h"
 #include "runtime/core/process.h"
 #include "runtime/output/run_directory.h"
 #include "runtime/record/tracer.h"
+#include "runtime/system/clock.h"
 
 enum {
     WORLD = 77,
