@@ -34,6 +34,7 @@ static long after_fork(long child)
     return child;
 }
 
+/* glibc declares it only from 2.34 on. NOLINTNEXTLINE(readability-redundant-declaration) */
 __attribute__((weak)) pid_t _Fork(void);
 
 pid_t _Fork(void)

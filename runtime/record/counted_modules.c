@@ -43,7 +43,8 @@ static struct count_set *add_set(struct count_set wanted)
         profrt_note_counted_module(set->module);
     }
     set->next = profrt_count_sets;
-    return profrt_count_sets = set;
+    profrt_count_sets = set;
+    return set;
 }
 
 static int find_thread_local_counts(struct dl_phdr_info *info, size_t size, void *offsets)

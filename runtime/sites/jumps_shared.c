@@ -94,7 +94,9 @@ static void *symbol_seen_from(const void *address, const char *name)
 static catch_function *next_begin_catch(const void *caller)
 {
     static catch_function *_Atomic global;
-    if (global || (global = (catch_function *)dlsym(RTLD_NEXT, "__cxa_begin_catch")))
+    if (!global)
+        global = (catch_function *)dlsym(RTLD_NEXT, "__cxa_begin_catch");
+    if (global)
         return global;
     return (catch_function *)symbol_seen_from(symbol_seen_from(caller, "__cxa_end_catch"),
                                               "__cxa_begin_catch");

@@ -83,7 +83,7 @@ static struct library library_of(const struct link_map *map)
 static const ElfW(Sym) * find_symbol(const struct library *library, const char *name)
 {
     const uint32_t *table = library->hashes;
-    if (!table || !table[0])
+    if (!table || !table[0] || !library->symbols)
         return NULL;
     uint32_t hash = 5381;
     for (const char *at = name; *at; at++)
@@ -183,6 +183,8 @@ static void bind_relocations(const struct library *library, const ElfW(Rela) * t
 static void bind_library(const struct link_map *map)
 {
     struct library library = library_of(map);
+    if (!library.symbols)
+        return;
     bind_relocations(&library, dynamic_address(map, DT_RELA), dynamic_value(map, DT_RELASZ));
     bind_relocations(&library, dynamic_address(map, DT_JMPREL), dynamic_value(map, DT_PLTRELSZ));
 }

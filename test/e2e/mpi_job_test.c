@@ -16,7 +16,7 @@ static const char *build_job(int which)
 
 static void check_one_file(void)
 {
-    ck_assert_str_eq(RUN("find prof-runs -type f | wc -l"), "1\n");
+    ck_assert_str_eq(RUN("find prof-runs -type f ! -name 'binary-*' | wc -l"), "1\n");
 }
 
 /* What every rank does before anything can go wrong. */

@@ -156,7 +156,7 @@ START_TEST(lines_outlive_the_binary_once_read)
 {
     RUN("PROF_CC=gcc prof_cc.sh -O2 -fopenmp " PROGRAMS "constructs.c");
     run_program("./a.out && cp -r prof-runs unread");
-    run_program("rm a.out");
+    run_program("rm -f a.out unread/*/binary-*");
     check_places();
     ASSERT_CONTAINS(RUN("pprof --openmp unread"), "omp parallel @ make_tasks #1");
 }

@@ -36,6 +36,14 @@ START_TEST(a_loop_that_the_caller_never_takes_does_not_stop_vectorising)
 }
 END_TEST
 
+START_TEST(code_for_avx512_has_no_thread_local_count_of_its_own)
+{
+    RUN("PROF_CC=gcc prof_cc.sh -O3 -march=skylake-avx512 -c " PROGRAMS "state.c -o state.o");
+    ASSERT_LACKS(RUN("readelf -Wr state.o | grep TPOFF"), "__prof_count");
+    ASSERT_CONTAINS(RUN("objdump -d state.o"), "divps");
+}
+END_TEST
+
 static const struct {
     const char *compiler, *wrapper, *arguments;
 } same_results[] = {
@@ -171,6 +179,12 @@ void add_tests(void)
                            : "needs libclang, g++ and gfortran";
     add_test(loops_are_still_vectorised_and_their_callees_counted, LENGTH(loop_flags), skip);
     add_test(a_loop_that_the_caller_never_takes_does_not_stop_vectorising, 1, skip);
+#ifdef __x86_64__
+    const char *no_avx512 = NULL;
+#else
+    const char *no_avx512 = "AVX-512 is for x86-64";
+#endif
+    add_test(code_for_avx512_has_no_thread_local_count_of_its_own, 1, no_avx512);
     add_test(rounding_and_tail_recursion_are_the_plain_builds, LENGTH(same_results), skip);
     add_test(each_thread_and_process_has_its_own_exact_counts, LENGTH(library_builds), skip);
     add_test(a_library_is_counted_however_often_it_is_loaded, 2, skip);

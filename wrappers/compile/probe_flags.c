@@ -26,17 +26,35 @@ static bool may_fuse(const word_list *flags)
     return strcmp(last_of(flags, "-ffp-contract="), "-ffp-contract=off") != 0;
 }
 
+/* With AVX-512, gcc may reach a thread-local variable by an instruction that the linker then
+   refuses if the variable is the program's own. A table's offsets are the runtime's. */
+static bool may_use_avx512(const word_list *flags)
+{
+#ifdef __x86_64__
+    const char *processor = after(last_of(flags, "-march="), "-march=");
+    if (*last_of(flags, "-mavx512 -mavx10"))
+        return true;
+    if (processor && !strcmp(processor, "native"))
+        return __builtin_cpu_supports("avx512f");
+    return processor && !is_listed(processor, "x86-64 x86-64-v2 x86-64-v3 nocona core2 nehalem "
+                                              "sandybridge ivybridge haswell core-avx2 broadwell "
+                                              "skylake alderlake znver1 znver2 znver3");
+#else
+    (void)flags;
+    return false;
+#endif
+}
+
 void add_probe_options(word_list *options, const word_list *flags, enum language language)
 {
     const char *level = last_of(flags, "-O");
     bool optimises = *level && strcmp(level, "-O0") != 0;
     /* A thread's copy of a table lies outside the array by which it is reached. */
     bool checks_bounds = *last_of(flags, "-fsanitize= -fcheck= -fbounds-check");
-    /* Unoptimised C++ keeps the count of every routine in every header, too many for a stack. */
-    if (is_position_independent(flags))
+    if (is_position_independent(flags) || (optimises && may_use_avx512(flags)))
         words_add(options, checks_bounds ? "--no-counts" : "--count-table");
     else if (language == LANGUAGE_CXX && !optimises && !checks_bounds)
-        words_add(options, "--count-table");
+        words_add(options, "--count-table"); /* every header's counts are too many for a stack */
     if (*last_of(flags, "--coverage -coverage -ftest-coverage -fprofile-arcs -fcoverage-mapping"))
         words_add(options, "--no-branches");
     if (optimises && !is_listed(level, "-O -O1 -Og"))

@@ -6,22 +6,25 @@ const HEAT_ROWS = 24;
 const MOST_BARS = 256;
 let heatRows = HEAT_ROWS;
 
-// The threads to show: in a job with threads, the first of each rank unless all are asked for.
+// The threads to show: in a job with threads, the first of each rank unless all are asked for
+// or the reader has switched to another.
 function population({ rank, name }) {
   const all = rank.map((_, thread) => thread);
   const leaders = all.filter((thread) => rank[thread] !== rank[thread - 1]);
   const options = { first: 'First thread of each rank', all: 'All threads' };
   const isHybrid = leaders.length > 1 && leaders.length < all.length;
-  const isByRank = isHybrid ? prof.option('threads', Object.keys(options)) === 'first' : leaders.length > 1;
+  const { thread: chosen } = prof.scope();
+  const needsAll = all.includes(chosen) && !leaders.includes(chosen);
+  const isByRank = isHybrid ? !needsAll && prof.option('threads', Object.keys(options)) === 'first' : leaders.length > 1;
   const members = isByRank ? leaders : all;
   return {
     members, count: members.length,
     // The place of the thread that the reader has switched to, or -1.
-    chosen: members.indexOf(prof.scope().thread),
+    chosen: members.indexOf(chosen),
     noun: isByRank ? 'rank' : 'thread',
     title: isByRank ? 'Rank' : leaders.length > 1 ? 'Rank.thread' : 'Thread',
     label: (place) => String(isByRank ? (rank[members[place]] ?? '') : (name[members[place]]?.replace(/^\D+/, '').replace(' thread ', '.') ?? '')),
-    choice: isHybrid && prof.choice('threads', 'Threads', options),
+    choice: isHybrid && !needsAll && prof.choice('threads', 'Threads', options),
   };
 }
 
