@@ -166,7 +166,8 @@ static void check_mixed_job(const char *command, const char *measured, int nodes
     struct outcome job = shell("rm -rf prof-runs; timeout 60 %s", command);
     ck_assert_str_eq(job.errors, "");
     ck_assert_str_eq(job.output, "2 of 3\n");
-    ck_assert_str_eq(RUN("find prof-runs -type f | wc -l"), text_of("%d\n", nodes));
+    ck_assert_str_eq(RUN("find prof-runs -type f ! -name 'binary-*' | wc -l"),
+                     text_of("%d\n", nodes));
     ck_assert_str_eq(RUN("ls -A prof-runs | wc -l"), "1\n");
     struct table table = table_export("csv");
     ck_assert_double_eq(table_sum(&table, "name=after_finalize", "calls"), 2);
@@ -225,7 +226,7 @@ START_TEST(a_bad_end_saves_the_other_host)
     ck_assert_int_ne(
         shell("PROF_SNAPSHOT=0 timeout 60 " TWO_HOSTS " -n 4 ./app %s", ways[_i]).status, 0);
     check_ranks(4);
-    ck_assert_str_eq(RUN("find prof-runs -type f | wc -l"), "2\n");
+    ck_assert_str_eq(RUN("find prof-runs -type f ! -name 'binary-*' | wc -l"), "2\n");
 }
 
 /* Stands between MPICH's launcher and each rank, so that nothing names the job, and each rank seems

@@ -133,7 +133,7 @@ static void check_preloading(struct test_mpi mpi)
     save_sources();
     RUN("%s main.c work.c -o app", mpi.cc);
     check_measured(text_of(PRELOAD " %s", mpi.launcher), "./app");
-    ck_assert_str_eq(RUN("find prof-runs -type f | wc -l"), "1\n");
+    ck_assert_str_eq(RUN("find prof-runs -type f ! -name 'binary-*' | wc -l"), "1\n");
 
     /* As an interpreter loads it. */
     save_file("host.c", "#include <dlfcn.h>\n"

@@ -122,7 +122,7 @@ START_TEST(a_failed_write_leaves_the_earlier_snapshot)
     const char *said = RUN("TMPDIR=$PWD PROF_SNAPSHOT=0.05 ./app full_disk 2>&1 | cat");
     ASSERT_CONTAINS(said, "cannot write the profile");
     ck_assert_double_eq(work_calls("prof-runs"), 3);
-    ck_assert_str_eq(RUN("ls prof-runs/* | wc -l"), "1\n");
+    ck_assert_str_eq(RUN("ls prof-runs/* | grep -vc ^binary-"), "1\n");
 }
 END_TEST
 
