@@ -191,7 +191,7 @@ START_TEST(exclusions_apply_at_run_time)
     ASSERT_CONTAINS(RUN("PROF_SELECT_FILE=run.tau ./app 2>&1"),
                     "run.tau:2: BEGIN_EXCLUDE_LIST has no");
     table = table_export("csv");
-    ck_assert_uint_eq(table_count(&table, "kind=routine"), 5);
+    ck_assert_uint_eq(table_count(&table, "kind=routine"), 6);
 }
 END_TEST
 
