@@ -74,9 +74,11 @@ static bool is_light_call(const struct search *search, CXCursor call)
                        .kind != CXType_FunctionProto &&
                is_light_dependent_call(search, call);
     const struct routine *routine = routine_declared_by(unit, callee);
-    if (routine || clang_CXXMethod_isVirtual(callee))
-        return !clang_CXXMethod_isVirtual(callee) && may_rely_on(search, routine) &&
-               routine->work < WORK_ALWAYS && !routine->is_never_inlined;
+    if (clang_CXXMethod_isVirtual(callee))
+        return false;
+    if (routine)
+        return may_rely_on(search, routine) && routine->work < WORK_ALWAYS &&
+               !routine->is_never_inlined;
     return kind != CXCursor_FunctionDecl &&
                    !unit_is_system(unit, offset_of(clang_getCursorLocation(callee)))
                ? clang_CXXMethod_isDefaulted(callee)

@@ -118,6 +118,8 @@ static enum work work_of_callee(const struct unit *unit, struct routine *callee)
 static enum work work_of_namesakes(const struct unit *unit, struct routine_matches named)
 {
     struct routine *first = named.items[0];
+    if (!first)
+        return WORK_SOMETIMES;
     if (!first->knows_namesakes) {
         first->knows_namesakes = true;
         first->namesakes_work = WORK_SOMETIMES;
