@@ -257,7 +257,7 @@ void share_calls(struct callers *callers)
             const struct pathless *routine = pathless_of(untimed, node_at(callers, node)->region);
             double weight = routine ? weight_for_pathless(callers, node, routine) : 0;
             size_t at = routine ? (size_t)(routine - untimed->routines.items) : 0;
-            if (weight > 0 && is_sharing)
+            if (routine && weight > 0 && is_sharing)
                 add_pathless_calls(callers, node,
                                    next_part(routine->calls, &reached[at], weight / totals[at]));
             else if (weight > 0)

@@ -45,16 +45,14 @@ static void assert_sums_hold(const struct table *table)
 START_TEST(unmodified_program_gets_shares_paths_and_lines)
 {
     build("gcc -fomit-frame-pointer", "shares.c");
-    char *printed = RUN("%s prof run -q ./app", events(_i));
+    RUN("%s prof run -q ./app long", events(_i));
     struct table table = table_export("csv");
-    double heavy = strtod(printed, &printed), light = strtod(printed, NULL);
-    ASSERT_NEAR(inclusive(&table, "heavy"), heavy, 0.15);
-    ASSERT_NEAR(inclusive(&table, "light"), light, 0.2);
+    ASSERT_NEAR(inclusive(&table, "heavy") / inclusive(&table, "light"), 3.0, 0.25);
     assert_sums_hold(&table);
     ASSERT_NEAR(inclusive(&table, "main"), inclusive(&table, "(program)"), 0.15);
     ASSERT_NEAR(inclusive(&table, "inlined_work"), inclusive(&table, "heavy"), 0.15);
     ck_assert_uint_eq(table_count(&table, "kind=sample;estimated=0"), 0);
-    ck_assert_uint_eq(table_count(&table, "name=heavy;file=*/shares.c;line=21"), 1);
+    ck_assert_uint_eq(table_count(&table, "name=heavy;file=*/shares.c;line=19"), 1);
     ASSERT_CONTAINS(RUN("prof export --format folded"), "main;solve;heavy;inlined_work ");
     ASSERT_CONTAINS(RUN("pprof --lines | grep 'the hot line'"), "%");
     ASSERT_CONTAINS(RUN("pprof --samples | grep -m1 ' app '"), "heavy");

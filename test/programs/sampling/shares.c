@@ -1,14 +1,12 @@
-/* Spends known shares of its time: 0.3 s in heavy, 0.1 s in light and 0.2 s asleep.
-   Prints the wall times of the first two, which are longer on a busy machine. */
-#include <stdio.h>
+/* Spends known shares of its time: 0.3 s in heavy, 0.1 s in light and 0.2 s asleep. */
 #include <time.h>
 
-static volatile double sink;
+static volatile double sink, scale = 1; /* 5 with an argument */
 
-static double seconds(clockid_t clock)
+static double cpu_seconds(void)
 {
     struct timespec time;
-    clock_gettime(clock, &time);
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
     return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
@@ -20,8 +18,7 @@ static inline __attribute__((always_inline)) void inlined_work(void)
 
 __attribute__((noinline)) void heavy(void)
 {
-    for (double end = seconds(CLOCK_THREAD_CPUTIME_ID) + 0.3;
-         seconds(CLOCK_THREAD_CPUTIME_ID) < end;)
+    for (double end = cpu_seconds() + 0.3 * scale; cpu_seconds() < end;)
         inlined_work();
 }
 
@@ -32,8 +29,7 @@ __attribute__((noinline)) void light(int depth)
         sink = 0;
         return;
     }
-    for (double end = seconds(CLOCK_THREAD_CPUTIME_ID) + 0.1;
-         seconds(CLOCK_THREAD_CPUTIME_ID) < end;)
+    for (double end = cpu_seconds() + 0.1 * scale; cpu_seconds() < end;)
         for (int i = 0; i < 200000; i++)
             sink = sink * 0.25 + i;
 }
@@ -46,17 +42,15 @@ __attribute__((noinline)) void nap(void)
 
 __attribute__((noinline)) void solve(void)
 {
-    double start = seconds(CLOCK_MONOTONIC);
     heavy();
-    double middle = seconds(CLOCK_MONOTONIC);
     light(20);
-    printf("%f %f\n", middle - start, seconds(CLOCK_MONOTONIC) - middle);
     nap();
     sink = 0;
 }
 
-int main(void)
+int main(int count, char **arguments)
 {
+    scale = count > 1 && arguments[1] ? 5 : 1;
     solve();
     return 0;
 }
