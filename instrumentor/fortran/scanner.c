@@ -106,6 +106,7 @@ static unsigned long hollerith_length(struct scanner *scanner)
 {
     if (!scanner->text.count)
         return 0;
+    RESERVE(scanner->text, scanner->text.count + 1);
     char *text = scanner->text.items, *count = text + scanner->text.count;
     *count = '\0';
     while (count > text && isdigit((unsigned char)count[-1]))
