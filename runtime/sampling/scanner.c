@@ -27,6 +27,7 @@ enum {
     RECENT_SCANS = 8,
     WALL_PER_OWN_CPU = 400, /* the scanner aims to keep to 0.25% of a core */
     MOST_UNPLACED_INTERVALS = 4,
+    AGE_PER_PAUSE = 150,
 };
 
 static double least_rate;
@@ -261,6 +262,9 @@ static int64_t pause_before(uint64_t scan, int64_t elapsed)
     int64_t owed = (cpu_time_of(0) - 3 * MILLISECOND) * WALL_PER_OWN_CPU - elapsed;
     mean = owed > mean ? owed : mean;
     mean = mean < SHORTEST_PAUSE ? SHORTEST_PAUSE : mean > LONGEST_PAUSE ? LONGEST_PAUSE : mean;
+    /* The end of a sleep is known only to one pause, which must be small beside a short run. */
+    int64_t most = SHORTEST_PAUSE + elapsed / AGE_PER_PAUSE;
+    mean = mean < most ? mean : most;
     scans_since_blocked++;
     return mean / 2 + (int64_t)(site_finish_key(scan) % (uint64_t)mean);
 }
