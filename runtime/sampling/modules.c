@@ -87,10 +87,15 @@ static const struct module *add_module(struct memory *memory, const struct prof_
     module->number = older ? older->number + 1 : 0;
     module->start = code->start;
     module->end = code->end;
-    if (header && read_headers(memory, module, code, header))
+    if (!code->end || (header && read_headers(memory, module, code, header)))
         memcpy(module->path, code->path, length);
     newest = module;
     return module;
+}
+
+const struct module *module_add_named(const char *name)
+{
+    return add_module(NULL, &(struct prof_mapping){.path = name}, 0);
 }
 
 /* A runtime that writes a dump of its code maps the file, as a sign to profilers. */
@@ -152,8 +157,8 @@ void modules_encode(struct writer *out)
     const char *generated = jit_dump ? jit_dump : perf_map;
     size_t section = format_begin_section(out, SECTION_SAMPLED_MODULES);
     for (const struct module *module = newest; module; module = module->older) {
-        format_put_text(out, module->header ? module->path : generated);
-        format_put_text(out, module->header ? module->build_id : identity);
+        format_put_text(out, *module->path ? module->path : generated);
+        format_put_text(out, *module->path ? module->build_id : identity);
     }
     format_end_section(out, section);
 }

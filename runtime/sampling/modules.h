@@ -25,6 +25,9 @@ struct module {
 /* NULL if the address holds no code, or if another thread is adding a module just now. */
 const struct module *module_at(struct memory *memory, uintptr_t address);
 
+/* Stands for interpreted code, and holds no address. Only while the runtime starts. */
+const struct module *module_add_named(const char *name);
+
 bool module_is_loaded(struct memory *memory, const struct module *module);
 
 void modules_encode(struct writer *out);

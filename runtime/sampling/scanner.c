@@ -98,7 +98,7 @@ static bool unwind_if_blocked(pid_t id)
         counter = scan_field(&at, 16);
     }
     if (counter)
-        unwind_blocked(&unwinder, counter, stack_pointer, &stack);
+        unwind_blocked(&unwinder, id, counter, stack_pointer, &stack);
     return counter;
 }
 

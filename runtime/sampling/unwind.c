@@ -4,6 +4,8 @@
 
 #define BIT(number) ((uint64_t)1 << (number))
 
+void (*rewrite_stack)(struct unwinder *unwinder, pid_t thread, struct stack *stack);
+
 struct registers {
     uintptr_t counter, values[REGISTER_COUNT];
     uint64_t known;
@@ -126,6 +128,7 @@ static void walk(struct unwinder *unwinder, struct registers *registers, struct 
         if (!found)
             return;
         const struct frame_rule *rule = &found->rule;
+        stack->stack_pointers[stack->count] = registers->values[REGISTER_STACK];
         stack->frames[stack->count++] =
             (struct frame){address - found->module->bias, found->module->number};
         stack->is_complete = rule->saved[SAVED_RETURN].type == SOURCE_NONE;
@@ -157,12 +160,16 @@ void unwind_interrupted(struct unwinder *unwinder, const ucontext_t *context, st
     registers.counter = saved->pc;
 #endif
     walk(unwinder, &registers, stack);
+    if (rewrite_stack)
+        rewrite_stack(unwinder, 0, stack);
 }
 
-void unwind_blocked(struct unwinder *unwinder, uintptr_t counter, uintptr_t stack_pointer,
-                    struct stack *stack)
+void unwind_blocked(struct unwinder *unwinder, pid_t thread, uintptr_t counter,
+                    uintptr_t stack_pointer, struct stack *stack)
 {
     struct registers registers = {
         .counter = counter, .values[REGISTER_STACK] = stack_pointer, .known = BIT(REGISTER_STACK)};
     walk(unwinder, &registers, stack);
+    if (rewrite_stack)
+        rewrite_stack(unwinder, thread, stack);
 }
