@@ -83,11 +83,12 @@ static void watch(void)
         if (now() >= next_check) {
             end_if_alone();
             profrt_follow_credentials();
+            profrt_finish_snapshot();
             next_check = now() + CHECK_INTERVAL;
         }
         if (now() >= next_snapshot) {
             if (profrt_threads)
-                profrt_save(STATE_RUNNING, 0);
+                profrt_take_snapshot();
             next_snapshot = profrt_next_snapshot(now());
         }
     }

@@ -168,10 +168,13 @@ struct launched_rank format_launched_rank(void)
 bool format_node_path(char path[PATH_MAX], const char *name)
 {
     struct stat status;
-    int length = snprintf(path, PATH_MAX, "/dev/shm/prof-%u", geteuid());
+    char digits[16] = "", *first = digits + sizeof digits - 1;
+    for (unsigned user = geteuid(); user || !*first; user /= 10)
+        *--first = (char)('0' + user % 10);
+    char *end = stpcpy(stpcpy(path, "/dev/shm/prof-"), first);
     if (!mkdir(path, 0700))
         chmod(path, 0700);
     bool is_own = !lstat(path, &status) && S_ISDIR(status.st_mode) && status.st_uid == geteuid();
-    snprintf(path + length, (size_t)(PATH_MAX - length), "/%s", name);
+    stpcpy(stpcpy(end, "/"), name);
     return is_own;
 }

@@ -45,7 +45,7 @@ static inline bool process_is_alive(struct process_name process)
 }
 
 /* The path of `name` in this user's directory in the host's memory, which is made if need be.
-   False if there can be none. */
+   False if there can be none. Async-signal-safe. */
 bool format_node_path(char path[PATH_MAX], const char *name) LINKED_AS(format_node_path);
 
 /* Empty files there, by which a rank tells the `prof run` that started it that it has joined

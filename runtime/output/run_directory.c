@@ -19,6 +19,8 @@
 #include "runtime/system/system.h"
 #include "runtime/system/text.h"
 
+#define NOTES ".exec"
+
 static const char *_Atomic run_directory = "";
 static const char *temporary_directory;
 
@@ -63,6 +65,43 @@ bool profrt_make_run_directory(void)
     return profrt_make_directories(profrt_format(path, sizeof path, "%s", run_directory));
 }
 
+bool profrt_replace_in_run(const char *path, const void *bytes, size_t size, bool durably)
+{
+    /* Beside the run, so that a run's directory is never left without a profile in it. */
+    static char temporary[PATH_MAX];
+    char name[32];
+    profrt_beside_run(temporary,
+                      profrt_format(name, sizeof name, ".%016lx.new", profrt_process.identity));
+    int file = profrt_open(temporary, O_WRONLY | O_CREAT | O_EXCL);
+    if (file < 0 && errno == ENOENT && profrt_make_run_directory())
+        file = profrt_open(temporary, O_WRONLY | O_CREAT | O_EXCL);
+    if (file < 0)
+        return false;
+    bool is_written = profrt_write_all(file, bytes, size) &&
+                      (!durably || !syscall(SYS_fdatasync, file) || errno == EINVAL);
+    int error = errno;
+    /* A network file system may report a full disk only at close. */
+    if (!syscall(SYS_close, file) && is_written &&
+        (profrt_rename(temporary, path) ||
+         (profrt_make_run_directory() && profrt_rename(temporary, path))))
+        return true;
+    error = is_written ? errno : error;
+    profrt_remove_file(temporary);
+    errno = error;
+    return false;
+}
+
+void profrt_remove_from_run(char *path)
+{
+    if (!*path)
+        return;
+    profrt_remove_file(path);
+    *strrchr(path, '/') = '\0';
+    if (strcmp(path, run_directory) != 0)
+        profrt_remove_directory(path);
+    *path = '\0';
+}
+
 static bool can_write_in(char *directory)
 {
     /* The dot makes a plain file of that name fail. */
@@ -96,11 +135,13 @@ bool profrt_fall_back(void)
 }
 
 /* The note is a link named for the process, whose target is START/RUN. The process's start, which
-   exec leaves as it is, tells a note from one that an earlier owner of the number left. */
+   exec leaves as it is, tells a note from one that an earlier owner of the number left. Notes have
+   a directory of their own, whose absence a node's cache knows once one rank has looked. */
 static char *note_path(char path[PATH_MAX])
 {
     char name[32];
-    return profrt_beside_run(path, profrt_format(name, sizeof name, ".exec-%d", profrt_process.id));
+    return profrt_beside_run(path,
+                             profrt_format(name, sizeof name, NOTES "/%d", profrt_process.id));
 }
 
 static char *start_of_process(char text[64])
@@ -114,11 +155,15 @@ void profrt_hand_run_over(bool leaving)
     if (*profrt_settings.run)
         return;
     profrt_remove_file(note_path(path));
-    if (leaving)
-        syscall(SYS_symlinkat,
-                profrt_format(target, sizeof target, "%s%s", start_of_process(start),
-                              basename(run_directory)),
-                AT_FDCWD, path);
+    if (!leaving) {
+        profrt_remove_directory(profrt_beside_run(path, NOTES));
+        return;
+    }
+    profrt_format(target, sizeof target, "%s%s", start_of_process(start), basename(run_directory));
+    /* Another process may remove the directory in between. */
+    for (int tries = 0; tries < 8 && make_directory(profrt_beside_run(path, NOTES), 0777); tries++)
+        if (!syscall(SYS_symlinkat, target, AT_FDCWD, note_path(path)) || errno != ENOENT)
+            break;
 }
 
 static void follow_note(const char *parent)

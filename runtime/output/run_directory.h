@@ -4,6 +4,7 @@
 
 #include <limits.h>
 #include <stdbool.h>
+#include <stddef.h>
 
 /* Names the run, and warns now if PROF_DIR cannot be written. Creates no run yet. */
 void profrt_choose_run(void);
@@ -30,3 +31,11 @@ bool profrt_make_directories(char *path);
 
 /* Creates the run's directory if need be. False, with errno set, if it cannot. */
 bool profrt_make_run_directory(void);
+
+/* Replaces a file of the run atomically, and if `durably` only once the content is on the disk.
+   False, with errno set, if it cannot. One thread at a time may call it. */
+bool profrt_replace_in_run(const char *path, const void *bytes, size_t size, bool durably);
+
+/* Removes a file, and its run's directory if the process has left that and it is now empty. Empties
+   the path, and does nothing with an empty one. */
+void profrt_remove_from_run(char *path);

@@ -8,6 +8,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "runtime/output/early_snapshots.h"
 #include "runtime/output/kept_binaries.h"
 #include "runtime/output/run_directory.h"
 #include "runtime/record/identity.h"
@@ -18,10 +19,6 @@
 #include "runtime/system/reserve.h"
 #include "runtime/system/system.h"
 #include "runtime/system/text.h"
-
-enum {
-    LARGE_JOB = 256
-};
 
 bool (*_Atomic profrt_job_saver)(enum process_state state, int detail);
 bool profrt_leaves_no_record;
@@ -41,55 +38,21 @@ void profrt_storage_forked(void)
 {
     profrt_job_saver = NULL;
     *own_file = '\0';
+    profrt_early_snapshots_forked();
     saving = (struct prof_mutex){.holder = NULL};
     final_record_saved = false;
     kept_file.is_wanted = kept_file.is_open = false;
 }
 
-/* Removes the run's directory too, if that leaves one that the process has moved out of. */
-static void remove_own_file(void)
-{
-    if (!*own_file)
-        return;
-    profrt_remove_file(own_file);
-    *strrchr(own_file, '/') = '\0';
-    if (strcmp(own_file, profrt_run_directory()) != 0)
-        profrt_remove_directory(own_file);
-    *own_file = '\0';
-}
-
-static bool move_into_run(const char *from, const char *to)
-{
-    return (*own_file && profrt_rename(from, to)) ||
-           (profrt_make_run_directory() && profrt_rename(from, to));
-}
-
 static bool replace_own_file(const struct writer *content, bool durably, bool keep_old_if_moved)
 {
-    static char path[PATH_MAX], temporary[PATH_MAX];
+    static char path[PATH_MAX];
     profrt_format(path, sizeof path, "%s/%d-%016lx" FORMAT_SUFFIX, profrt_run_directory(),
                   profrt_process.id, profrt_process.identity);
-    /* Beside the run, so that a run's directory is never left without a profile in it. */
-    char name[32];
-    profrt_beside_run(temporary,
-                      profrt_format(name, sizeof name, ".%016lx.new", profrt_process.identity));
-    int descriptor = profrt_open(temporary, O_WRONLY | O_CREAT | O_EXCL);
-    if (descriptor < 0 && errno == ENOENT && profrt_make_run_directory())
-        descriptor = profrt_open(temporary, O_WRONLY | O_CREAT | O_EXCL);
-    if (descriptor < 0)
+    if (!profrt_replace_in_run(path, content->bytes, content->size, durably))
         return false;
-    /* A network file system may report a full disk only at close. */
-    bool written = profrt_write_all(descriptor, content->bytes, content->size) &&
-                   (!durably || !syscall(SYS_fdatasync, descriptor) || errno == EINVAL);
-    int error = errno;
-    if (syscall(SYS_close, descriptor) || !written || !move_into_run(temporary, path)) {
-        error = written ? errno : error;
-        profrt_remove_file(temporary);
-        errno = error;
-        return false;
-    }
     if (strcmp(own_file, path) != 0 && !keep_old_if_moved)
-        remove_own_file();
+        profrt_remove_from_run(own_file);
     profrt_format(own_file, sizeof own_file, "%s", path);
     return true;
 }
@@ -162,25 +125,17 @@ void profrt_storage_remove_own_file(void)
 {
     profrt_begin_work();
     if (profrt_mutex_take(&saving)) {
-        remove_own_file();
+        profrt_remove_from_run(own_file);
+        profrt_remove_early_snapshots();
         profrt_mutex_release(&saving);
     }
     profrt_end_work();
 }
 
-/* Ranks that share no file yet would each write one. They put that off, each by a different time.
- */
-static bool is_too_soon_for_own_file(void)
-{
-    double age = (double)(profrt_nanoseconds(CLOCK_MONOTONIC) - profrt_clock.start_monotonic) / 1e9;
-    return profrt_process.ranks > LARGE_JOB &&
-           age <
-               profrt_settings.snapshot * (0.5 + 0.5 * profrt_process.rank / profrt_process.ranks);
-}
-
 struct ending {
     enum process_state state;
     int detail;
+    bool is_scheduled;
 };
 
 static void save(void *data)
@@ -191,10 +146,14 @@ static void save(void *data)
         return;
     profrt_begin_racing();
     bool (*job_saver)(enum process_state, int) = profrt_job_saver;
-    bool is_unwanted = state == STATE_RUNNING &&
-                       (final_record_saved || (!job_saver && is_too_soon_for_own_file()));
-    if (!is_unwanted && (kept_file.is_wanted || !job_saver || !job_saver(state, ending->detail)))
+    bool is_done = state == STATE_RUNNING && final_record_saved;
+    if (!is_done && !kept_file.is_wanted)
+        is_done = (job_saver && job_saver(state, ending->detail)) ||
+                  (ending->is_scheduled && profrt_spool_snapshot());
+    if (!is_done)
         save_own_file(state, ending->detail);
+    if (state != STATE_RUNNING)
+        profrt_flush_spool(false);
     /* One rank does it for the job, and not while it may yet move to the job's run. */
     if (profrt_process.has_samples && profrt_process.rank <= 0 &&
         (state != STATE_RUNNING || !profrt_process.ranks || job_saver))
@@ -209,8 +168,21 @@ void profrt_save(enum process_state state, int detail)
     profrt_begin_work();
     if (state != STATE_RUNNING)
         profrt_release_memory();
-    profrt_with_ample_stack(save, &(struct ending){state, detail});
+    profrt_with_ample_stack(save, &(struct ending){state, detail, false});
     profrt_end_work();
+}
+
+void profrt_take_snapshot(void)
+{
+    save(&(struct ending){STATE_RUNNING, 0, true});
+}
+
+void profrt_finish_snapshot(void)
+{
+    if (profrt_mutex_take(&saving)) {
+        profrt_flush_spool(true);
+        profrt_mutex_release(&saving);
+    }
 }
 
 void profrt_storage_keep_file(void)

@@ -12,6 +12,10 @@ void profrt_storage_remove_own_file(void);
 /* Records the process as it stands. Nothing replaces a final record but another final one. */
 void profrt_save(enum process_state state, int detail);
 
+/* For the watcher. A rank's snapshot may reach the run only at a later call of the second. */
+void profrt_take_snapshot(void);
+void profrt_finish_snapshot(void);
+
 /* If set, profrt_save offers each record here first, and writes the process's own file only when
    this returns false. It is as restricted as a part's `encode`. A fork clears it. */
 extern bool (*_Atomic profrt_job_saver)(enum process_state state, int detail);

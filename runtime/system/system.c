@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <linux/futex.h>
 #include <signal.h>
+#include <sys/file.h>
 #include <sys/resource.h>
 #include <sys/select.h>
 #include <sys/stat.h>
@@ -28,6 +29,25 @@ int profrt_open(const char *path, int flags)
 void profrt_close(int descriptor)
 {
     syscall(SYS_close, descriptor);
+}
+
+int profrt_open_locked(const char *path, int flags)
+{
+    int file = profrt_open(path, flags);
+    for (int tries = 0; file >= 0 && syscall(SYS_flock, file, LOCK_EX | LOCK_NB); tries++) {
+        if (errno != EWOULDBLOCK || tries == 5000) {
+            profrt_close(file);
+            return -1;
+        }
+        profrt_sleep(1000000);
+    }
+    return file;
+}
+
+void profrt_unlock_and_close(int descriptor)
+{
+    syscall(SYS_flock, descriptor, LOCK_UN); /* a child of fork may share it */
+    profrt_close(descriptor);
 }
 
 int profrt_move_aside(int descriptor)

@@ -12,6 +12,10 @@
 int profrt_open(const char *path, int flags);
 void profrt_close(int descriptor);
 
+/* Opens a file that processes of one node share, and waits at most five seconds for its lock. */
+int profrt_open_locked(const char *path, int flags);
+void profrt_unlock_and_close(int descriptor);
+
 /* For a descriptor that is kept. Moves it, if there is room, above the numbers that a program gets,
    and returns where it is. */
 int profrt_move_aside(int descriptor);

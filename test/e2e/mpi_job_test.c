@@ -93,6 +93,33 @@ START_TEST(snapshots_share_a_file_and_survive_a_kill)
     ASSERT_CONTAINS(RUN("pprof"), "Partial");
 }
 
+/* Each rank goes on once the run has a snapshot of all three. */
+static int start_late(const char *then)
+{
+    return shell("BEFORE_INIT='until [ $(prof export --format csv 2>&1 | grep -c ,main,) = 3 ]; "
+                 "do sleep 0.05; done; %s' PROF_SNAPSHOT=0.05 timeout 60 %s -n 3 ./app late",
+                 then, build_job(CONFIGURED_MPI))
+        .status;
+}
+
+START_TEST(snapshots_before_mpi_share_a_file_and_survive_a_kill)
+{
+    ck_assert_int_ne(start_late("kill -KILL $PPID"), 0);
+    ck_assert_str_eq(RUN("find prof-runs -name '*.prof' | wc -l"), "1\n");
+    struct table table = table_export("csv");
+    for (int rank = 0; rank < 3; rank++)
+        ck_assert_double_eq(table_sum(&table, text_of("rank=%d;name=main", rank), "calls"), 1);
+}
+
+START_TEST(snapshots_before_mpi_give_way_to_the_jobs_file)
+{
+    ck_assert_int_eq(start_late("touch $PPID.seen; until [ $(ls *.seen | wc -l) = 3 ]; do "
+                                "sleep 0.05; done"),
+                     0);
+    check_one_file();
+    check_whole_job(3);
+}
+
 static const struct {
     const char *how, *report;
 } endings[] = {
@@ -341,6 +368,8 @@ void add_tests(void)
     add_test(large_records_are_gathered, 1, no_mpi);
     add_test(snapshots_give_way_to_the_jobs_file, 1, no_mpi);
     add_test(snapshots_share_a_file_and_survive_a_kill, 1, no_mpi);
+    add_test(snapshots_before_mpi_share_a_file_and_survive_a_kill, 1, no_mpi);
+    add_test(snapshots_before_mpi_give_way_to_the_jobs_file, 1, no_mpi);
     add_test(one_ranks_bad_end_saves_all, LENGTH(endings), no_mpi);
     add_test(one_ranks_bad_end_saves_all_under_open_mpi, LENGTH(endings),
              test_mpi(OPEN_MPI).absence);

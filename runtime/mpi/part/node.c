@@ -1,9 +1,7 @@
 #include "runtime/mpi/part/node.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <linux/futex.h>
-#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -15,8 +13,7 @@
 #include "runtime/system/text.h"
 
 enum {
-    MOST_TRIES = 3,
-    LOCK_TRIES = 5000, /* a millisecond apart */
+    MOST_TRIES = 3
 };
 
 struct node profrt_mpi_node;
@@ -101,21 +98,7 @@ int profrt_mpi_lock_node(void)
     profrt_format(link, sizeof link, "/proc/self/fd/%d", kept_file);
     if (!profrt_mpi_node.board->has_one_job || stat(link, &status) || status.st_ino != inode)
         return -1;
-    int file = profrt_open(link, O_RDWR);
-    for (int tries = 0; file >= 0 && syscall(SYS_flock, file, LOCK_EX | LOCK_NB); tries++) {
-        if (errno != EWOULDBLOCK || tries == LOCK_TRIES) {
-            profrt_close(file);
-            return -1;
-        }
-        profrt_sleep(MILLISECOND);
-    }
-    return file;
-}
-
-void profrt_mpi_unlock_node(int file)
-{
-    syscall(SYS_flock, file, LOCK_UN); /* a child of fork may share it */
-    profrt_close(file);
+    return profrt_open_locked(link, O_RDWR);
 }
 
 void profrt_mpi_wait_on_node(atomic_uint *word, unsigned value, int64_t nanoseconds)

@@ -62,7 +62,6 @@ static inline unsigned member_count(const struct node_board *board)
 
 /* Opens the board's file, and keeps out the other members until it is unlocked; -1 if it cannot. */
 int profrt_mpi_lock_node(void);
-void profrt_mpi_unlock_node(int file);
 
 /* Sleep on a word of the board if it has this value, and wake all who do. */
 void profrt_mpi_wait_on_node(atomic_uint *word, unsigned value, int64_t nanoseconds);

@@ -17,10 +17,10 @@ enum {
     ALIGNMENT = 1 << 16 /* the largest size of a page */
 };
 
-static char *node_file_path(char path[PATH_MAX], const char *suffix)
+static char *node_file_path(char path[PATH_MAX])
 {
-    return profrt_format(path, PATH_MAX, "%s/node-%016lx-%d%s", profrt_run_directory(),
-                         profrt_mpi_job.identity, profrt_mpi_node.board->leaders_rank, suffix);
+    return profrt_format(path, PATH_MAX, "%s/node-%016lx-%d" FORMAT_SUFFIX, profrt_run_directory(),
+                         profrt_mpi_job.identity, profrt_mpi_node.board->leaders_rank);
 }
 
 static uint64_t aligned(uint64_t size)
@@ -55,7 +55,7 @@ bool profrt_mpi_store_record(enum process_state state, int detail)
     int board_file = record.failed ? -1 : profrt_mpi_lock_node();
     bool is_stored = board_file >= 0 && store(board_file, &record);
     if (board_file >= 0)
-        profrt_mpi_unlock_node(board_file);
+        profrt_unlock_and_close(board_file);
     format_writer_free(&record);
     return is_stored;
 }
@@ -83,7 +83,7 @@ static bool write_and_close(int file, struct writer *out)
 
 static bool write_whole(int board_file)
 {
-    static char path[PATH_MAX], temporary[PATH_MAX];
+    static char path[PATH_MAX];
     struct node_board *board = profrt_mpi_node.board;
     if (board->flushed == board->stored)
         return true;
@@ -92,15 +92,11 @@ static bool write_whole(int board_file)
     for (unsigned i = 0; i < member_count(board); i++)
         put_record(&out, board_file, &board->members[i]);
     format_end_block(&out, format_begin_block(&out), BLOCK_END);
-    node_file_path(temporary, ".new");
-    int file = profrt_make_run_directory()
-                   ? profrt_open(temporary, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW)
-                   : -1;
-    if (!write_and_close(file, &out) ||
-        !profrt_rename(temporary, node_file_path(path, FORMAT_SUFFIX))) {
-        profrt_remove_file(temporary);
+    bool is_written =
+        !out.failed && profrt_replace_in_run(node_file_path(path), out.bytes, out.size, true);
+    format_writer_free(&out);
+    if (!is_written)
         return false;
-    }
     board->flushed = board->stored;
     return true;
 }
@@ -108,7 +104,7 @@ static bool write_whole(int board_file)
 static bool append_own(int board_file)
 {
     static char path[PATH_MAX];
-    int file = profrt_open(node_file_path(path, FORMAT_SUFFIX), O_WRONLY | O_APPEND);
+    int file = profrt_open(node_file_path(path), O_WRONLY | O_APPEND);
     struct writer out = {0};
     put_record(&out, board_file, profrt_mpi_node.self);
     return write_and_close(file, &out) || write_whole(board_file);
@@ -120,7 +116,7 @@ static bool with_lock(bool (*write)(int board_file))
     if (board_file < 0)
         return false;
     bool is_written = write(board_file);
-    profrt_mpi_unlock_node(board_file);
+    profrt_unlock_and_close(board_file);
     return is_written;
 }
 
@@ -138,5 +134,5 @@ void profrt_mpi_remove_node_file(void)
 {
     char path[PATH_MAX];
     if (profrt_mpi_node.is_leader)
-        profrt_remove_file(node_file_path(path, FORMAT_SUFFIX));
+        profrt_remove_file(node_file_path(path));
 }

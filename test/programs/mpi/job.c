@@ -122,6 +122,8 @@ int main(int argc, char **argv)
 {
     const char *how = argc > 1 ? argv[1] : "";
     int provided, got;
+    if (!strcmp(how, "late") && system(getenv("BEFORE_INIT"))) // NOLINT(cert-env33-c)
+        return 1;
     if (!strcmp(how, "serial") || (!strcmp(how, "fork") && !fork()))
         return without_mpi();
     wait(NULL);
