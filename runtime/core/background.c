@@ -17,6 +17,7 @@
 #include "runtime/format/small_file.h"
 #include "runtime/record/identity.h"
 #include "runtime/record/tree.h"
+#include "runtime/system/clock.h"
 #include "runtime/system/lock.h"
 #include "runtime/system/system.h"
 #include "runtime/system/tools.h"
@@ -24,7 +25,6 @@
 enum {
     STACK_SIZE = 256 * 1024,
     TLS_MARGIN = 64 * 1024,
-    POINTER_GUARD = 6,         /* its word in the x86-64 control block */
     UNSHARE_WHILE_CLOSING = 2, /* CLOSE_RANGE_UNSHARE */
 };
 
@@ -35,6 +35,7 @@ static int run(void *body)
 {
     /* Probes in a routine that the program has replaced, such as strlen, must do nothing here. */
     profrt_current = &profrt_no_node;
+    profrt_clock_asks_kernel = true;
     profrt_begin_endless_work();
     prctl(PR_SET_NAME, "prof watcher");
 #ifdef SYS_close_range
@@ -75,11 +76,7 @@ static bool start_unseen(void (*body)(void))
     if (!(memory = pages_new(STACK_SIZE + 2 * reach)))
         return false;
     void **pointer = (void **)(memory + STACK_SIZE + reach);
-    pointer[0] = pointer[2] = pointer; /* the x86-64 control block points to itself twice */
-#if defined(__x86_64__)
-    /* Before glibc 2.31, clock_gettime unscrambles its way into the vDSO with this key. */
-    pointer[POINTER_GUARD] = ((void **)own_pointer)[POINTER_GUARD];
-#endif
+    *pointer = pointer; /* all that the ABI of x86-64 asks of a thread's control block */
     int flags = CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD | CLONE_SYSVSEM |
                 CLONE_SETTLS;
     return clone(run, memory + STACK_SIZE, flags, (void *)body, NULL, pointer, NULL) > 0;

@@ -14,6 +14,7 @@
 #define CLOCK_SOURCES "/sys/devices/system/clocksource/clocksource0/"
 
 struct prof_clock profrt_clock;
+__thread bool profrt_clock_asks_kernel;
 
 static bool cycle_counter_is_invariant(void)
 {

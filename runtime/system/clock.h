@@ -19,8 +19,16 @@ struct prof_clock {
 
 extern struct prof_clock profrt_clock;
 
+/* Slower, but true even where the program has a clock_gettime of its own, with a simulated time. */
+int64_t profrt_kernel_nanoseconds(clockid_t clock);
+
+/* Set on the watcher. Before glibc 2.31, clock_gettime works only on the C library's threads. */
+extern __thread bool profrt_clock_asks_kernel;
+
 static inline int64_t profrt_nanoseconds(clockid_t clock)
 {
+    if (profrt_clock_asks_kernel)
+        return profrt_kernel_nanoseconds(clock);
     struct timespec time;
     clock_gettime(clock, &time);
     return time.tv_sec * SECOND + time.tv_nsec;
@@ -44,9 +52,6 @@ static inline int64_t profrt_ticks(void)
     return __builtin_expect(profrt_clock.uses_cycles, 1) ? profrt_cycles()
                                                          : profrt_nanoseconds(CLOCK_MONOTONIC);
 }
-
-/* Slower, but true even where the program has a clock_gettime of its own, with a simulated time. */
-int64_t profrt_kernel_nanoseconds(clockid_t clock);
 
 /* The kernel's kinds of CPU clock. The first two advance at its ticks. */
 enum cpu_clock {
