@@ -17,7 +17,8 @@
     X(KIND_GPU_DEVICE, "gpu-device", 'd') \
     X(KIND_SAMPLE, "sample", 's')         \
     X(KIND_EVENT, "event", 'e')           \
-    X(KIND_FOLDED, "folded", 'f')
+    X(KIND_FOLDED, "folded", 'f')         \
+    X(KIND_KOKKOS, "kokkos", 'k')
 
 enum region_kind {
 #define X(constant, name, letter) constant,

@@ -17,6 +17,8 @@
     X(OPENMP, openmp, SWITCH, "1", "record OpenMP constructs")                                   \
     X(GPU, gpu, SWITCH, "1", "record CUDA activity")                                             \
     X(GPU_METRICS, gpu_metrics, TEXT, "", "patterns of kernels to take hardware metrics for")    \
+    X(ANNOTATIONS, annotations, SWITCH, "1", "record what Kokkos, Caliper and ITT announce")     \
+    X(JIT, jit, SWITCH, "1", "name the methods of Java and Julia in samples")                    \
     X(SAMPLING, sampling, SWITCH, "0", "show sampled routines and lines that have no probe")     \
     X(SAMPLING_RATE, sampling_rate, NUMBER, "250", "samples for each second; 0 for none")        \
     X(TRACE, trace, SWITCH, "0", "record an event trace")                                        \
