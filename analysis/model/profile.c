@@ -10,6 +10,7 @@ void profile_free(struct profile *profile)
     free(profile->row_amounts.items);
     free(profile->events.items);
     free(profile->event_totals.items);
+    free(profile->stack_events.items);
     free(profile->row_of_region.items);
     *profile = (struct profile){0};
 }
@@ -19,7 +20,7 @@ static void clear(struct profile *profile)
     FOR_EACH (row, profile->rows)
         profile->row_of_region.items[row->region] = NONE;
     profile->nodes.count = profile->rows.count = 0;
-    profile->events.count = profile->event_totals.count = 0;
+    profile->events.count = profile->event_totals.count = profile->stack_events.count = 0;
     profile->current = NONE;
     profile->probing = (struct probing){0};
 }

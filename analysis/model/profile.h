@@ -58,6 +58,12 @@ struct event {
     double squares; /* of the distances from the mean */
 };
 
+/* The part of an event that came from one call stack. */
+struct stack_event {
+    struct event event;
+    uint32_t stack; /* a frame of the thread's call stacks; see sampling/samples.h */
+};
+
 /* What the probes did, apart from following paths. All the calls are among the untimed ones. */
 struct probing {
     uint64_t muted_calls, counted_calls, inlined_calls, samples;
@@ -73,6 +79,7 @@ struct profile {
     LIST_OF(struct amount) row_amounts;
     LIST_OF(struct event) events;       /* as recorded, each in one context or in none */
     LIST_OF(struct event) event_totals; /* one for each name */
+    LIST_OF(struct stack_event) stack_events;
     struct probing probing;
     LIST_OF(uint32_t) row_of_region;
 };

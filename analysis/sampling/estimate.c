@@ -6,6 +6,7 @@
 
 #include "analysis/readers/open.h"
 #include "analysis/sampling/callers.h"
+#include "analysis/sampling/event_paths.h"
 #include "analysis/sampling/sampled_rows.h"
 #include "runtime/format/sample_sections.h"
 
@@ -262,6 +263,7 @@ static void estimate_thread(struct run *run, const struct thread *thread, struct
 {
     if (!samples_of_run(run))
         return;
+    place_events(run, thread, profile);
     struct thread_samples samples = {0};
     bool has_samples = thread_samples_load(&samples, run, thread);
     struct untimed untimed = untimed_load(run, thread, profile);

@@ -90,7 +90,7 @@ static enum code_role role_of(const char *path)
     return strcmp(path, "[vdso]") != 0 ? CODE_OF_PROGRAM : CODE_OF_KERNEL;
 }
 
-static bool is_system_header(const char *file)
+bool is_system_header(const char *file)
 {
     return starts_with(file, "/usr/include/") || strstr(file, "/include/c++/") ||
            strstr(file, "/lib/gcc/") || strstr(file, "/lib/clang/");
@@ -159,11 +159,11 @@ static void name_frames(struct run *run, struct sampled_run *sampled,
 
 static void add_site(struct run *run, struct sampled_run *sampled,
                      const struct probed_routines *probed, struct code_module module,
-                     uint64_t offset)
+                     uint64_t offset, bool is_of_event)
 {
     struct site site = {.module = module, .offset = offset, .role = role_of(module.path)};
     bool is_counted = index_find(&sampled->counted_modules, hash_text(1, module.path)) != NONE;
-    if ((sampled->has_detail || is_counted) && site.role != CODE_OF_PROF &&
+    if ((sampled->has_detail || is_counted || is_of_event) && site.role != CODE_OF_PROF &&
         site.role != CODE_OF_KERNEL && !strstr(module.path, "/lib/prof/"))
         site.place = find_code(run, module, offset);
     site.is_blind = is_counted && !site.place.is_named;
@@ -177,13 +177,14 @@ static void add_site(struct run *run, struct sampled_run *sampled,
 
 static void read_sites(struct run *run, struct sampled_run *sampled,
                        const struct probed_routines *probed, const struct process *process,
-                       const uint32_t *modules)
+                       const uint32_t *modules, bool of_events)
 {
+    const char *tag = of_events ? SECTION_CALL_STACKS : SECTION_SAMPLES;
     for (const struct section *section = NULL;
-         (section = process_section(process, SECTION_SAMPLES, section));) {
+         (section = process_section(process, tag, section));) {
         struct cursor in = section->content;
         struct head head = read_head(&in);
-        index_add(&sampled->section_by_thread,
+        index_add(of_events ? &sampled->call_stacks_by_thread : &sampled->section_by_thread,
                   thread_key(run, process, process_thread_number(process, head.thread)),
                   (size_t)(section - process->own.sections.items));
         struct stored_frame frame;
@@ -199,7 +200,8 @@ static void read_sites(struct run *run, struct sampled_run *sampled,
             uint32_t module = module_of(modules, &frame);
             size_t count = sampled->sites.count;
             if (index_add(&sampled->site_by_key, site_key(module, frame.address), count) == count)
-                add_site(run, sampled, probed, sampled->modules.items[module], frame.address);
+                add_site(run, sampled, probed, sampled->modules.items[module], frame.address,
+                         of_events);
         }
         if (in.failed)
             APPEND(run->damage, format_text("Samples of process %d are damaged.", process->id));
@@ -220,10 +222,11 @@ static bool survey_process(const struct run *run, struct sampled_run *sampled,
     bool has_any = false;
     FOR_EACH (section, process->own.sections) {
         struct cursor in = section->content;
+        bool is_untimed = !strcmp(section->tag, SECTION_UNTIMED);
         if (!strcmp(section->tag, SECTION_SAMPLES)) {
             has_any = true;
-        } else if (!strcmp(section->tag, SECTION_UNTIMED)) {
-            index_add(&sampled->untimed_by_thread,
+        } else if (is_untimed || !strcmp(section->tag, SECTION_EVENT_STACKS)) {
+            index_add(is_untimed ? &sampled->untimed_by_thread : &sampled->event_stacks_by_thread,
                       thread_key(run, process, read_thread_number(&in, process)),
                       (size_t)(section - process->own.sections.items));
             has_any = true;
@@ -235,16 +238,28 @@ static bool survey_process(const struct run *run, struct sampled_run *sampled,
     return has_any;
 }
 
+/* Each list holds those before it. */
+static struct cursor last_modules(const struct process *process)
+{
+    struct cursor content = {0};
+    for (const struct section *section = NULL;
+         (section = process_section(process, SECTION_SAMPLED_MODULES, section));)
+        content = section->content;
+    return content;
+}
+
 static void read_run(struct run *run, struct sampled_run *sampled)
 {
     struct probed_routines probed = probed_routines_of(run);
     sampled->modules_of_process = run_own(run, NEW_ARRAY(uint32_t *, run->processes.count));
-    FOR_EACH (process, run->processes) {
-        uint32_t *modules =
-            run_own(run, read_modules(sampled, process_content(process, SECTION_SAMPLED_MODULES)));
-        sampled->modules_of_process[process - run->processes.items] = modules;
-        read_sites(run, sampled, &probed, process, modules);
+    uint32_t **modules = sampled->modules_of_process;
+    /* Events come first, since their sites need names even where samples' do not. */
+    for (size_t i = 0; i < run->processes.count; i++) {
+        modules[i] = run_own(run, read_modules(sampled, last_modules(&run->processes.items[i])));
+        read_sites(run, sampled, &probed, &run->processes.items[i], modules[i], true);
     }
+    for (size_t i = 0; i < run->processes.count; i++)
+        read_sites(run, sampled, &probed, &run->processes.items[i], modules[i], false);
     probed_routines_free(&probed);
     progress_end();
 }
@@ -274,6 +289,8 @@ void sampled_run_open(struct run *run)
                      sampled->site_by_key.slots,
                      sampled->region_by_stem.slots,
                      sampled->section_by_thread.slots,
+                     sampled->call_stacks_by_thread.slots,
+                     sampled->event_stacks_by_thread.slots,
                      sampled->untimed_by_thread.slots};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         run_own(run, lists[i]);
@@ -298,12 +315,22 @@ static struct cursor section_of(const struct run *run, const struct index *secti
     return at == NONE ? (struct cursor){0} : thread->process->own.sections.items[at].content;
 }
 
-struct cursor untimed_section_of(const struct run *run, const struct thread *thread)
+static struct cursor past_thread_number(struct cursor in)
 {
-    struct cursor in = section_of(run, &samples_of_run(run)->untimed_by_thread, thread);
     if (cursor_left(&in))
         cursor_number(&in);
     return in;
+}
+
+struct cursor untimed_section_of(const struct run *run, const struct thread *thread)
+{
+    return past_thread_number(section_of(run, &samples_of_run(run)->untimed_by_thread, thread));
+}
+
+struct cursor event_stacks_section_of(const struct run *run, const struct thread *thread)
+{
+    return past_thread_number(
+        section_of(run, &samples_of_run(run)->event_stacks_by_thread, thread));
 }
 
 static void add_overflows(struct thread_samples *samples, const struct run *run,
@@ -323,13 +350,16 @@ static void add_overflows(struct thread_samples *samples, const struct run *run,
     }
 }
 
-bool thread_samples_load(struct thread_samples *samples, const struct run *run,
-                         const struct thread *thread)
+static bool load_stacks(struct thread_samples *samples, const struct run *run,
+                        const struct thread *thread, bool of_events)
 {
     const struct sampled_run *sampled = samples_of_run(run);
     const struct process *process = thread->process;
-    struct cursor in =
-        sampled ? section_of(run, &sampled->section_by_thread, thread) : (struct cursor){0};
+    struct cursor in = sampled ? section_of(run,
+                                            of_events ? &sampled->call_stacks_by_thread
+                                                      : &sampled->section_by_thread,
+                                            thread)
+                               : (struct cursor){0};
     samples->frames.count = samples->overflows.count = samples->metric_mask = 0;
     if (!cursor_left(&in))
         return false;
@@ -364,6 +394,18 @@ bool thread_samples_load(struct thread_samples *samples, const struct run *run,
         APPEND(samples->frames, frame);
     }
     return samples->frames.count;
+}
+
+bool thread_samples_load(struct thread_samples *samples, const struct run *run,
+                         const struct thread *thread)
+{
+    return load_stacks(samples, run, thread, false);
+}
+
+bool call_stacks_load(struct thread_samples *stacks, const struct run *run,
+                      const struct thread *thread)
+{
+    return load_stacks(stacks, run, thread, true);
 }
 
 void thread_samples_free(struct thread_samples *samples)

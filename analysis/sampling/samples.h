@@ -35,7 +35,7 @@ struct sampled_run {
     /* For thread_samples_load. */
     LIST_OF(struct code_module) modules;
     struct index module_by_key, site_by_key, region_by_stem, section_by_thread, untimed_by_thread;
-    struct index counted_modules;
+    struct index call_stacks_by_thread, event_stacks_by_thread, counted_modules;
     uint32_t **modules_of_process; /* each list starts with its length */
 };
 
@@ -59,6 +59,8 @@ struct thread_samples {
     LIST_OF(double) overflows;
 };
 
+bool is_system_header(const char *file);
+
 /* Names the run's samples and adds their regions. Every opened run goes through this. */
 void sampled_run_open(struct run *run);
 
@@ -73,6 +75,13 @@ const struct sampled_run *samples_of_run(const struct run *run);
 
 /* Past its thread's number; empty if the thread has none. See untimed.h. */
 struct cursor untimed_section_of(const struct run *run, const struct thread *thread);
+
+/* The same, for which of its events have which stack. See event_paths.h. */
+struct cursor event_stacks_section_of(const struct run *run, const struct thread *thread);
+
+/* The stacks of its allocations and its I/O, which hold no samples. False if it has none. */
+bool call_stacks_load(struct thread_samples *stacks, const struct run *run,
+                      const struct thread *thread);
 
 /* False if the thread has none. */
 bool thread_samples_load(struct thread_samples *samples, const struct run *run,

@@ -1,5 +1,7 @@
 #include "analysis/sampling/stack.h"
 
+#include "analysis/support/text.h"
+
 enum {
     DEEPEST_STACK = 1100, /* more than the runtime records */
 };
@@ -7,10 +9,10 @@ enum {
 static void add_calls(call_list *calls, const struct site *site)
 {
     if (!site->place.frame_count)
-        APPEND(*calls, (struct call){NONE, NONE, false, site->role, NULL});
+        APPEND(*calls, (struct call){NONE, NONE, false, site->role, NULL, site});
     for (size_t i = 0; i < site->place.frame_count; i++)
         APPEND(*calls, (struct call){site->regions[i], site->routines[i], i > 0, site->role,
-                                     &site->place.frames[i]});
+                                     &site->place.frames[i], site});
 }
 
 static bool starts_threads(const struct site *site)
@@ -53,14 +55,15 @@ const struct site *stack_calls(call_list *calls, const struct sampled_run *sampl
         while (count > 1 && starts_threads(sites[count - 1]))
             count--;
     } else if (!count || !is_main(sites[count - 1])) {
-        APPEND(*calls, (struct call){sampled->gap_region, NONE, false, CODE_OF_PROGRAM, NULL});
+        APPEND(*calls,
+               (struct call){sampled->gap_region, NONE, false, CODE_OF_PROGRAM, NULL, NULL});
     }
     const struct site *site = NULL;
     while (count) {
         add_calls(calls, site = sites[--count]);
         if (count && works_for_prof(site, sites[count - 1])) {
-            APPEND(*calls,
-                   (struct call){sampled->measurement_region, NONE, false, CODE_OF_PROF, NULL});
+            APPEND(*calls, (struct call){sampled->measurement_region, NONE, false, CODE_OF_PROF,
+                                         NULL, NULL});
             break;
         }
     }
@@ -73,6 +76,24 @@ size_t calls_before_library(const call_list *calls, const struct sampled_run *sa
         if (calls->items[i].role == CODE_OF_PROF || calls->items[i].role == CODE_OF_OPENMP)
             return i;
     return 0;
+}
+
+static bool is_of_language(const struct call *call)
+{
+    return call->site &&
+           (call->role != CODE_OF_PROGRAM || !call->frame ||
+            is_system_header(call->frame->routine_file) ||
+            after_any(basename(call->site->module.path),
+                      "libstdc++ libc++ libgfortran libflang libifcore ld-linux libjemalloc "
+                      "libtcmalloc libmimalloc"));
+}
+
+size_t calls_before_language(const call_list *calls)
+{
+    size_t count = calls->count;
+    while (count && is_of_language(&calls->items[count - 1]))
+        count--;
+    return count;
 }
 
 size_t calls_up_to_c_library(const call_list *calls)

@@ -10,6 +10,7 @@ struct call {
     bool is_inlined;
     enum code_role role;
     const struct code_frame *frame; /* or NULL */
+    const struct site *site;        /* or NULL */
 };
 
 /* Outermost first. Starts zeroed. */
@@ -26,3 +27,7 @@ size_t calls_before_library(const call_list *calls, const struct sampled_run *sa
 
 /* How many calls lead up to, and include, the one by which the stack last entered the C library. */
 size_t calls_up_to_c_library(const call_list *calls);
+
+/* How many come before those with which it ends in a language's own libraries and headers, in an
+   allocator or in the toolkit. */
+size_t calls_before_language(const call_list *calls);

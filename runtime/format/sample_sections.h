@@ -2,6 +2,8 @@
 #pragma once
 
 #define SECTION_SAMPLES "samples"
+#define SECTION_CALL_STACKS "call-stacks"
+#define SECTION_EVENT_STACKS "event-stacks"
 #define SECTION_SAMPLED_MODULES "sampled-modules"
 
 /* What a node of a thread's tree of stacks stands for. */

@@ -4,7 +4,9 @@
 
 #include "runtime/core/pause.h"
 #include "runtime/record/event.h"
+#include "runtime/record/settings.h"
 #include "runtime/record/tracer.h"
+#include "runtime/sampling/call_stacks.h"
 #include "runtime/system/clock.h"
 
 bool profrt_io_is_wanted(void)
@@ -19,6 +21,8 @@ struct io_call profrt_io_enter(struct io_function *function)
         return call;
     if (!function->region)
         function->region = profrt_named_region(KIND_IO, function->name);
+    if (profrt_settings.sampling)
+        call.stack = profrt_call_stack(CALL_DOES_IO);
     /* A plain entry would leave an MPI caller's time out of the timeline. */
     if (kind_activity(profrt_current_node()->region->kind) != ACTIVITY_COMPUTE)
         profrt_move_to(call.thread, profrt_current_node());
@@ -41,7 +45,8 @@ void profrt_io_exit(struct io_call *call)
 
 static void add(const struct io_call *call, const struct prof_region *name, double value)
 {
-    struct prof_event *event = name ? profrt_event(call->thread, call->node, name) : NULL;
+    struct prof_event *event =
+        name ? profrt_stack_event(call->thread, call->node, call->stack, name) : NULL;
     if (event)
         profrt_event_add(event, value);
 }

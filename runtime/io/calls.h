@@ -14,6 +14,7 @@ struct io_function {
 struct io_call {
     struct prof_thread *thread; /* NULL if the call is not measured */
     struct prof_node *node;
+    uint32_t stack;
     prof_frame frame;
     int64_t ticks; /* its start, and then its length */
 };

@@ -8,6 +8,7 @@
 #include <sys/uio.h>
 
 #include "runtime/core/part.h"
+#include "runtime/interpose/callers.h"
 #include "runtime/interpose/rebind.h"
 #include "runtime/io/calls.h"
 #include "runtime/record/warning.h"
@@ -214,6 +215,7 @@ static struct rebinding rebindings[] = {
 
 static bool start(void)
 {
+    profrt_follow_callers();
     profrt_rebind(rebindings, sizeof rebindings / sizeof *rebindings);
     if (!rebindings->is_bound || !real__IO_file_write)
         profrt_warn_once_per_job("the I/O figures are partial: not all of the C library's "

@@ -1,9 +1,7 @@
 #include "runtime/memory/heap.h"
 
-#include "runtime/core/thread.h"
 #include "runtime/format/pages.h"
 #include "runtime/format/tracked_events.h"
-#include "runtime/record/settings.h"
 
 __thread struct heap_thread profrt_heap_thread;
 struct heap profrt_heap;
@@ -26,13 +24,14 @@ bool profrt_heap_start(const unsigned *slot)
 }
 
 /* Its events are all made now, since only a thread itself may add to its own. */
-static struct heap_site *new_site(struct prof_thread *thread, const struct prof_node *node)
+static struct heap_site *new_site(struct prof_thread *thread, const struct prof_node *node,
+                                  uint32_t stack)
 {
     struct heap_site *site = profrt_arena_allocate(&thread->arena, sizeof *site);
-    if (!site || !(site->allocations = profrt_event(thread, node, names.allocate)) ||
-        !(site->frees = profrt_event(thread, node, names.free)) ||
-        !(site->held_at_peak = profrt_event(thread, node, names.held)) ||
-        (profrt_settings.track_leaks && !(site->leaks = profrt_event(thread, node, names.leak))))
+    if (!site || !(site->allocations = profrt_stack_event(thread, node, stack, names.allocate)) ||
+        !(site->held_at_peak = profrt_stack_event(thread, node, stack, names.held)) ||
+        (profrt_settings.track_leaks &&
+         !(site->leaks = profrt_stack_event(thread, node, stack, names.leak))))
         return NULL;
     site->owner = thread;
     profrt_lock();
@@ -46,35 +45,38 @@ static struct heap_site *new_site(struct prof_thread *thread, const struct prof_
 }
 
 static struct heap_site *add_site(struct prof_thread *thread, const struct prof_node *node,
-                                  uint64_t key)
+                                  uint32_t stack, uint64_t key)
 {
     profrt_begin_work();
     void **sites = &thread->part_data[*part_slot];
     if (!*sites)
         *sites = profrt_arena_allocate(&thread->arena, sizeof(struct prof_map));
-    struct heap_site *site = *sites ? new_site(thread, node) : NULL;
+    struct heap_site *site = *sites ? new_site(thread, node, stack) : NULL;
     if (site)
         profrt_map_add(*sites, key, site);
     profrt_end_work();
     return site;
 }
 
-struct heap_site *profrt_heap_find_site(void)
+static struct heap_site *site_at(struct prof_thread *thread, const struct prof_node *node,
+                                 uint32_t stack)
 {
-    struct prof_thread *thread = profrt_thread();
-    if (!thread)
-        return NULL;
+    uint64_t key = profrt_pair_key(stack, node->index);
+    const struct prof_map *sites = thread->part_data[*part_slot];
+    struct heap_site *site = sites ? profrt_map_find(sites, key) : NULL;
+    return LIKELY(site) ? site : add_site(thread, node, stack, key);
+}
+
+void *profrt_heap_find_account(enum call_kind kind, uint32_t stack)
+{
+    struct prof_thread *thread = profrt_this_thread;
     const struct prof_node *node = profrt_current_node();
     if (UNLIKELY(node->thread != thread))
         node = profrt_tree_mirror(thread, node);
-    uint64_t key = profrt_pair_key(0, node->index);
-    const struct prof_map *sites = thread->part_data[*part_slot];
-    struct heap_site *site = sites ? profrt_map_find(sites, key) : NULL;
-    if (UNLIKELY(!site))
-        site = add_site(thread, node, key);
-    profrt_heap_thread.site = site;
-    profrt_heap_thread.node = node;
-    return site;
+    void *account = kind == CALL_FREES ? (void *)profrt_stack_event(thread, node, stack, names.free)
+                                       : site_at(thread, node, stack);
+    profrt_heap_thread.last[kind] = (struct heap_place){node, stack, account};
+    return account;
 }
 
 void profrt_heap_trace(const struct prof_event *event, double value)

@@ -1,19 +1,23 @@
-/* The heap's accounts: a site for each call path of each thread, and the process's high-water mark.
+/* The heap's accounts: a site for each call path and stack of each thread, and the process's
+   high-water mark.
 
    Nothing is copied when the mark rises. A site saves its balance at its first change after a rise,
    and one that has not changed since still holds what it held then. */
 #pragma once
 
 #include "runtime/core/pause.h"
+#include "runtime/core/thread.h"
 #include "runtime/memory/shadow.h"
 #include "runtime/record/event.h"
+#include "runtime/record/settings.h"
 #include "runtime/record/tracer.h"
+#include "runtime/sampling/call_stacks.h"
 
 #pragma GCC visibility push(hidden)
 
 struct heap_site {
     const struct prof_thread *owner;
-    struct prof_event *allocations, *frees;
+    struct prof_event *allocations;
     int64_t balance; /* what it allocated, less what its owner has freed of that */
     _Atomic int64_t freed_by_others;
     int64_t known_peak, held; /* the mark as of its last change, and what it held at that mark */
@@ -29,8 +33,12 @@ enum {
 };
 
 struct heap_thread {
-    const struct prof_node *node; /* where it last allocated or freed, and that node's site */
-    struct heap_site *site;
+    /* Where it last allocated and freed, by enum call_kind, and the site or the event there. */
+    struct heap_place {
+        const struct prof_node *node;
+        uint32_t stack;
+        void *account;
+    } last[2];
     int64_t unreported; /* bytes */
     uint64_t allocations;
 };
@@ -52,16 +60,21 @@ void profrt_heap_forked(void);
 /* Brings the events of the high-water mark up to date. Async-signal-safe. */
 void profrt_heap_refresh(void);
 
-struct heap_site *profrt_heap_find_site(void);
+void *profrt_heap_find_account(enum call_kind kind, uint32_t stack);
 void profrt_heap_trace(const struct prof_event *event, double value);
 
-/* NULL if nothing is to be recorded now. */
-static inline struct heap_site *heap_current_site(void)
+/* NULL if nothing is to be recorded now. An allocation's stack gives its line. That of a free
+   serves only as a call path, in place of the probes'. */
+static inline __attribute__((always_inline)) void *heap_current_account(enum call_kind kind)
 {
-    if (UNLIKELY(profrt_busy || profrt_pauses.active))
+    if (UNLIKELY(profrt_busy || profrt_pauses.active || !profrt_thread()))
         return NULL;
-    return LIKELY(profrt_heap_thread.node == profrt_current_node()) ? profrt_heap_thread.site
-                                                                    : profrt_heap_find_site();
+    uint32_t stack =
+        kind == CALL_ALLOCATES || profrt_settings.sampling ? profrt_call_stack(kind) : 0;
+    const struct heap_place *last = &profrt_heap_thread.last[kind];
+    return LIKELY(last->node == profrt_current_node() && last->stack == stack)
+               ? last->account
+               : profrt_heap_find_account(kind, stack);
 }
 
 static inline int64_t heap_held_by(const struct heap_site *site)
@@ -116,14 +129,14 @@ static inline void heap_release(struct block block)
 static inline void heap_note_free(struct block block)
 {
     heap_release(block);
-    struct heap_site *site = heap_current_site();
-    if (LIKELY(site))
-        heap_count(site->frees, block.size);
+    struct prof_event *frees = heap_current_account(CALL_FREES);
+    if (LIKELY(frees))
+        heap_count(frees, block.size);
 }
 
 static inline void heap_note_allocation(void *address, size_t size, bool by_library)
 {
-    struct heap_site *site = heap_current_site();
+    struct heap_site *site = heap_current_account(CALL_ALLOCATES);
     struct block *entry = LIKELY(site) ? shadow_place((uintptr_t)address) : NULL;
     profrt_heap_thread.allocations++;
     if (UNLIKELY(!entry))

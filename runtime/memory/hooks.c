@@ -5,6 +5,7 @@
 #include <sys/auxv.h>
 
 #include "runtime/core/part.h"
+#include "runtime/interpose/callers.h"
 #include "runtime/interpose/rebind.h"
 #include "runtime/memory/heap.h"
 #include "runtime/memory/leaks.h"
@@ -173,6 +174,7 @@ static bool start(void)
         profrt_warn_once_per_job("memory tracking is off: %s", profrt_error_text(ENOMEM));
         return false;
     }
+    profrt_follow_callers();
     profrt_rebind(rebindings, sizeof rebindings / sizeof *rebindings);
     if (!rebindings->is_bound)
         profrt_warn_once_per_job("the heap's figures are partial: this system does not let the "

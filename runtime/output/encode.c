@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/resource.h>
 
+#include "runtime/format/sample_sections.h"
 #include "runtime/format/scan.h"
 #include "runtime/format/small_file.h"
 #include "runtime/record/call_counts.h"
@@ -190,10 +191,12 @@ static void encode_counted_modules(struct writer *out)
     format_end_section(out, section);
 }
 
+/* `stacks` gets the position and the stack of each event that has one. */
 static void encode_events(struct prof_encoding *encoding, const struct prof_thread *thread,
-                          size_t node_count)
+                          size_t node_count, struct writer *stacks)
 {
     struct writer *out = encoding->out;
+    size_t position = 0;
     for (const struct prof_event *live = thread->events; live; live = live->next) {
         struct prof_event event = *live;
         if (!event.count || (event.context && event.context->index >= node_count))
@@ -207,7 +210,22 @@ static void encode_events(struct prof_encoding *encoding, const struct prof_thre
         format_put_real(out, event.max);
         format_put_real(out, event.sum);
         format_put_real(out, squares < 0 ? 0 : squares);
+        if (event.stack)
+            FORMAT_PUT_NUMBERS(stacks, position, event.stack - 1);
+        position++;
     }
+}
+
+static void encode_event_stacks(struct writer *out, const struct prof_thread *thread,
+                                struct writer *stacks)
+{
+    if (stacks->size && !stacks->failed) {
+        size_t section = format_begin_section(out, SECTION_EVENT_STACKS);
+        format_put_number(out, thread->index);
+        format_put_bytes(out, stacks->bytes, stacks->size);
+        format_end_section(out, section);
+    }
+    format_writer_free(stacks);
 }
 
 static void encode_timeline(const struct prof_encoding *encoding, const struct prof_thread *thread,
@@ -268,8 +286,10 @@ static void encode_thread(struct prof_encoding *encoding, const struct prof_thre
     for (const struct prof_node *node = thread->root; node && node->index < count;
          node = node->next)
         encode_node(encoding, node, node == current && pending > 0 ? pending : 0, metric_mask);
-    encode_events(encoding, thread, count);
+    struct writer stacks = {0};
+    encode_events(encoding, thread, count, &stacks);
     format_end_section(out, section);
+    encode_event_stacks(out, thread, &stacks);
     encode_life(encoding, thread);
     encode_untimed(encoding, thread);
     encode_timeline(encoding, thread, current);

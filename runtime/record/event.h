@@ -13,6 +13,7 @@ struct prof_event {
     const struct prof_region *name;
     const struct prof_node *context; /* or NULL */
     struct prof_event *next;
+    uint32_t stack; /* from profrt_call_stack, or 0 */
 };
 
 struct prof_event *profrt_event_create(struct prof_thread *thread, uint64_t key,
@@ -20,14 +21,25 @@ struct prof_event *profrt_event_create(struct prof_thread *thread, uint64_t key,
                                        const struct prof_region *name);
 
 /* The calling thread's statistics for a name, of kind KIND_EVENT, in a context or (NULL) in none.
-   Readers add the contexts up to the event's total. NULL when memory has run out. */
+   Readers add the contexts up to the event's total. NULL when memory has run out. The first form
+   keeps them apart for each call stack within the context. */
+static inline struct prof_event *profrt_stack_event(struct prof_thread *thread,
+                                                    const struct prof_node *context, uint32_t stack,
+                                                    const struct prof_region *name)
+{
+    uint64_t key = name->key ^ (context ? (context->index + 1ULL) * 0x9E3779B97F4A7C15U >> 2 : 0) ^
+                   stack * 0xD6E8FEB86659FD93U >> 2;
+    struct prof_event *event = profrt_map_find(&thread->events_by_key, key);
+    if (UNLIKELY(!event) && (event = profrt_event_create(thread, key, context, name)))
+        event->stack = stack;
+    return event;
+}
+
 static inline struct prof_event *profrt_event(struct prof_thread *thread,
                                               const struct prof_node *context,
                                               const struct prof_region *name)
 {
-    uint64_t key = name->key ^ (context ? (context->index + 1ULL) * 0x9E3779B97F4A7C15U >> 2 : 0);
-    struct prof_event *event = profrt_map_find(&thread->events_by_key, key);
-    return LIKELY(event) ? event : profrt_event_create(thread, key, context, name);
+    return profrt_stack_event(thread, context, 0, name);
 }
 
 static inline void profrt_event_add(struct prof_event *event, double value)

@@ -1,14 +1,9 @@
 #include "runtime/sampling/memory.h"
 
 #include <errno.h>
-#include <string.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
-
-enum {
-    SMALLEST_PAGE = 4096
-};
 
 /* The kernel reads the signal set before it looks at the operation, which here is no valid one. */
 static bool is_readable(uintptr_t page)
@@ -27,17 +22,10 @@ const void *memory_view(struct memory *memory, uintptr_t address, void *buffer, 
     }
     for (uintptr_t page = address & -(uintptr_t)SMALLEST_PAGE; page < address + size;
          page += SMALLEST_PAGE) {
-        if ((page != memory->readable_page || !page) && !is_readable(page))
+        uintptr_t *known = readable_end(memory, page);
+        if (*known != page + SMALLEST_PAGE - 1 && !is_readable(page))
             return NULL;
-        memory->readable_page = page;
+        *known = page + SMALLEST_PAGE - 1;
     }
     return (const void *)address;
-}
-
-bool memory_read(struct memory *memory, uintptr_t address, void *bytes, size_t size)
-{
-    const void *view = memory_view(memory, address, bytes, size);
-    if (view && view != bytes)
-        memcpy(bytes, view, size);
-    return view;
 }

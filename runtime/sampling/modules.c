@@ -8,12 +8,15 @@
 #include "runtime/system/arena.h"
 #include "runtime/system/clock.h"
 #include "runtime/system/mappings.h"
+#include "runtime/system/system.h"
 #include "runtime/system/text.h"
 
 enum {
     MOST_SEGMENTS = 64,
     FINGERPRINT_WORDS = 96,      /* reaches past the build id */
     PAUSE_AFTER_MISS = 50000000, /* nanoseconds: a wild address must not cost a search each time */
+    WAIT = 100000,
+    MOST_WAITS = 500, /* the searcher may be code that a signal has interrupted on this thread */
 };
 
 static struct module *_Atomic newest;
@@ -132,13 +135,26 @@ static const struct module *search_mappings(struct memory *memory, uintptr_t add
     return found;
 }
 
-const struct module *module_at(struct memory *memory, uintptr_t address)
+static const struct module *known_module_at(struct memory *memory, uintptr_t address)
 {
     for (const struct module *module = newest; module; module = module->older)
         if (address >= module->start && address < module->end && module_is_loaded(memory, module))
             return module;
-    if (atomic_flag_test_and_set(&searching))
-        return NULL;
+    return NULL;
+}
+
+const struct module *module_at(struct memory *memory, uintptr_t address, bool may_wait)
+{
+    for (int waits = may_wait ? MOST_WAITS : 0;; waits--) {
+        const struct module *known = known_module_at(memory, address);
+        if (known)
+            return known;
+        if (!atomic_flag_test_and_set(&searching))
+            break;
+        if (!waits)
+            return NULL;
+        profrt_sleep(WAIT);
+    }
     const struct module *found = NULL;
     int64_t now = profrt_nanoseconds(CLOCK_MONOTONIC);
     if (now >= next_search && memory_read(memory, address, &(char){0}, 1) &&

@@ -22,8 +22,9 @@ struct module {
     char path[];
 };
 
-/* NULL if the address holds no code, or if another thread is adding a module just now. */
-const struct module *module_at(struct memory *memory, uintptr_t address);
+/* NULL if the address holds no code. Unless the caller `may_wait`, also if another thread is adding
+   a module just now. */
+const struct module *module_at(struct memory *memory, uintptr_t address, bool may_wait);
 
 /* Stands for interpreted code, and holds no address. Only while the runtime starts. */
 const struct module *module_add_named(const char *name);

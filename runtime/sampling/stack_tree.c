@@ -8,17 +8,20 @@
 
 enum {
     FIRST_BUCKETS = 512,
+    FRAMES_TO_A_LINE = 8, /* from a hook, through a library, to the line that called it */
     LOST_FRAME = UINT32_MAX
 };
 
-static atomic_size_t nodes_in_process;
+static atomic_size_t nodes_in_process[2]; /* by `is_of_events` */
 
 /* Samples get a quarter of PROF_TREE_LIMIT. Whole stacks may take three quarters of that, and the
    rest is kept for innermost frames, so that exclusive times stay right for longer. */
-static bool has_room(bool for_callers)
+static bool has_room(const struct stack_tree *tree, bool for_callers)
 {
     double limit = profrt_settings.tree_limit * 1e6 / 4 * (for_callers ? 0.75 : 1);
-    return (double)nodes_in_process * (sizeof(struct stack_node) + 2 * sizeof(void *)) < limit;
+    return (double)nodes_in_process[tree->is_of_events] *
+               (sizeof(struct stack_node) + 2 * sizeof(void *)) <
+           limit;
 }
 
 static struct stack_node **bucket_of(const struct stack_tree *tree, const struct stack_node *parent,
@@ -66,24 +69,28 @@ static struct stack_node *child_of(struct stack_tree *tree, struct stack_node *p
     node->type = type;
     node->address = address;
     node->index = (uint32_t)tree->count++;
-    nodes_in_process++;
+    nodes_in_process[tree->is_of_events]++;
     enter(tree, node);
     *(tree->last ? &tree->last->next : &tree->first) = node;
     return tree->last = node;
 }
 
-static bool same_frame(const struct frame *a, const struct frame *b)
+/* Samples tell one call in a routine from another, for the time on lines. Events come so often that
+   they would meet every order of those calls, and go by the routine. */
+static uintptr_t identity_of(const struct stack_tree *tree, const struct frame *frame)
 {
-    return a->offset == b->offset && a->module == b->module;
+    return frame->offset - (tree->is_of_events ? frame->within : 0);
 }
 
 /* Is the frame also further out on the stack? Stale entries do no harm, as each is checked. */
 static bool repeats(struct stack_tree *tree, const struct stack *stack, size_t at)
 {
     const struct frame *frame = &stack->frames[at];
+    uintptr_t identity = identity_of(tree, frame);
     uint16_t *seen =
-        &tree->frame_by_hash[profrt_pair_key(frame->module, frame->offset) % (2UL * MOST_FRAMES)];
-    if (*seen > at && *seen < stack->count && same_frame(&stack->frames[*seen], frame))
+        &tree->frame_by_hash[profrt_pair_key(frame->module, identity) % (2UL * MOST_FRAMES)];
+    if (*seen > at && *seen < stack->count && stack->frames[*seen].module == frame->module &&
+        identity_of(tree, &stack->frames[*seen]) == identity)
         return true;
     *seen = (uint16_t)at;
     return false;
@@ -102,21 +109,28 @@ static void fold_recursion(struct stack_tree *tree, struct stack *stack)
     }
 }
 
+static struct stack_node *descend(struct stack_tree *tree, struct stack_node *node,
+                                  const struct frame *frames, size_t count, bool may_add)
+{
+    for (const struct frame *frame = frames + count; node && frame-- > frames;)
+        if (frame->module != LOST_FRAME)
+            node = child_of(tree, node, STACK_FIRST_MODULE + frame->module, frame->offset, may_add);
+    return node;
+}
+
 struct stack_node *stack_tree_find(struct stack_tree *tree, uint32_t probe, struct stack *stack)
 {
     fold_recursion(tree, stack);
     struct stack_node *root = child_of(tree, NULL, STACK_PROBE, probe, true);
-    struct stack_node *node = stack->is_complete ? root : child_of(tree, root, STACK_GAP, 0, true);
-    bool may_add = has_room(true);
-    for (const struct frame *frame = stack->frames + stack->count; node && frame-- > stack->frames;)
-        if (frame->module != LOST_FRAME)
-            node = child_of(tree, node, STACK_FIRST_MODULE + frame->module, frame->offset, may_add);
+    struct stack_node *node =
+        descend(tree, stack->is_complete ? root : child_of(tree, root, STACK_GAP, 0, true),
+                stack->frames, stack->count, has_room(tree, true));
     if (node)
         return node;
     struct stack_node *gap = child_of(tree, root, STACK_GAP, 0, true);
-    if (stack->count)
-        node = child_of(tree, gap, STACK_FIRST_MODULE + stack->frames->module,
-                        stack->frames->offset, has_room(false));
+    size_t kept = tree->is_of_events ? FRAMES_TO_A_LINE : 1;
+    node = descend(tree, gap, stack->frames, stack->count < kept ? stack->count : kept,
+                   has_room(tree, false));
     return node ? node : gap;
 }
 
@@ -140,5 +154,5 @@ void stack_tree_encode(const struct stack_tree *tree, uint32_t metric_mask, stru
 
 void stack_trees_forked(void)
 {
-    nodes_in_process = 0;
+    nodes_in_process[false] = 0;
 }

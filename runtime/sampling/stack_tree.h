@@ -21,6 +21,7 @@ struct stack_tree {
     struct stack_node *_Atomic first, *last;
     struct stack_node **buckets;
     size_t count, bucket_count;
+    bool is_of_events; /* such trees have a cap of their own, so they take no room from samples */
     struct prof_arena arena;
     uint16_t frame_by_hash[2 * MOST_FRAMES]; /* room for folding recursion */
 };

@@ -6,11 +6,6 @@
 
 void (*rewrite_stack)(struct unwinder *unwinder, pid_t thread, struct stack *stack);
 
-struct registers {
-    uintptr_t counter, values[REGISTER_COUNT];
-    uint64_t known;
-};
-
 /* For code with no tables, such as a JIT's: the frame pointer leads to a saved one and a return
    address. A wrong guess ends the walk, since it leads to no code. */
 static const struct frame_rule frame_pointer_rule = {
@@ -34,14 +29,17 @@ static const struct cached_rule *rule_at(struct unwinder *unwinder, uintptr_t ad
 {
     struct cached_rule *cached =
         &unwinder->rules[(address * 0x9E3779B97F4A7C15U >> 40) % CACHED_RULES];
-    if (cached->module && cached->address == address && is_still_loaded(unwinder, cached->module))
+    if (cached->module && cached->address == address &&
+        (unwinder->is_own || is_still_loaded(unwinder, cached->module)))
         return cached;
-    const struct module *module = module_at(&unwinder->memory, address);
+    const struct module *module = module_at(&unwinder->memory, address, unwinder->is_own);
     if (!module)
         return NULL;
     cached->address = address;
     cached->module = module;
-    if (!frame_rule_find(&unwinder->memory, &unwinder->buffers, module, address, &cached->rule))
+    cached->is_guess =
+        !frame_rule_find(&unwinder->memory, &unwinder->buffers, module, address, &cached->rule);
+    if (cached->is_guess)
         cached->rule = frame_pointer_rule;
     return cached;
 }
@@ -108,6 +106,13 @@ static bool step(struct memory *memory, struct registers *registers, const struc
                                    : rule->saved[i];
         known |= fetch(memory, registers, source, base, &values[i]) ? BIT(numbers[i]) : 0;
     }
+    const struct source *back = &rule->saved[SAVED_RETURN];
+    registers->slot =
+        back->type == SOURCE_SAVED_IN_FRAME ? (const uintptr_t *)(base + (uintptr_t)back->offset)
+        : back->type == SOURCE_SAVED_AT_REGISTER
+            ? (const uintptr_t *)(registers->values[back->number] + (uintptr_t)back->offset)
+            : NULL;
+    registers->is_return = !rule->is_signal_frame;
     registers->values[REGISTER_STACK] = base;
     registers->values[REGISTER_FRAME] = values[SAVED_FRAME];
     registers->values[REGISTER_SPARE] = values[SAVED_SPARE];
@@ -116,28 +121,50 @@ static bool step(struct memory *memory, struct registers *registers, const struc
     return known & BIT(REGISTER_RETURN);
 }
 
+static bool leave_frame(struct unwinder *unwinder, struct registers *registers,
+                        const struct cached_rule *found)
+{
+    const struct frame_rule *rule = &found->rule;
+    if (rule->saved[SAVED_RETURN].type == SOURCE_NONE)
+        return false;
+    if (rule->base.number == REGISTER_FRAME && rule->base.type == SOURCE_REGISTER &&
+        rule->routine_offset && !(registers->known & BIT(REGISTER_FRAME)))
+        recover_frame_pointer(unwinder, registers, found->address - rule->routine_offset);
+    registers->anchor_number = rule->base.number;
+    if (!found->is_guess)
+        return step(&unwinder->memory, registers, rule);
+    /* A guess may lead off the stack, to pages that come and go. */
+    struct memory memory = {.copier = unwinder->memory.copier};
+    return step(&memory, registers, rule);
+}
+
+bool unwind_step(struct unwinder *unwinder, struct registers *registers)
+{
+    uintptr_t address = registers->counter - registers->is_return;
+    const struct cached_rule *found = rule_at(unwinder, address);
+    registers->routine = address - (found ? found->rule.routine_offset : 0);
+    registers->anchor_number = REGISTER_STACK;
+    return found && leave_frame(unwinder, registers, found);
+}
+
 static void walk(struct unwinder *unwinder, struct registers *registers, struct stack *stack)
 {
-    unwinder->memory.readable_page = 0;
+    if (!unwinder->is_own)
+        memory_forget(&unwinder->memory);
     unwinder->checked_count = 0;
     stack->count = 0;
-    stack->is_complete = false;
-    for (bool is_return = false; stack->count < MOST_FRAMES;) {
-        uintptr_t address = registers->counter - is_return;
+    stack->is_complete = stack->is_interpreted = false;
+    while (stack->count < MOST_FRAMES) {
+        uintptr_t address = registers->counter - registers->is_return;
         const struct cached_rule *found = rule_at(unwinder, address);
         if (!found)
             return;
-        const struct frame_rule *rule = &found->rule;
         stack->stack_pointers[stack->count] = registers->values[REGISTER_STACK];
-        stack->frames[stack->count++] =
-            (struct frame){address - found->module->bias, found->module->number};
-        stack->is_complete = rule->saved[SAVED_RETURN].type == SOURCE_NONE;
-        if (rule->base.number == REGISTER_FRAME && rule->base.type == SOURCE_REGISTER &&
-            rule->routine_offset && !(registers->known & BIT(REGISTER_FRAME)))
-            recover_frame_pointer(unwinder, registers, address - rule->routine_offset);
-        if (stack->is_complete || !step(&unwinder->memory, registers, rule))
+        stack->frames[stack->count++] = (struct frame){
+            address - found->module->bias, found->module->number, found->rule.routine_offset};
+        stack->is_complete = found->rule.saved[SAVED_RETURN].type == SOURCE_NONE;
+        if (!leave_frame(unwinder, registers, found))
             return;
-        is_return = !rule->is_signal_frame;
     }
 }
 
@@ -145,6 +172,7 @@ void unwind_interrupted(struct unwinder *unwinder, const ucontext_t *context, st
 {
     const mcontext_t *saved = &context->uc_mcontext;
     struct registers registers;
+    registers.is_return = false;
 #if defined(__x86_64__)
     static const uint8_t order[] = {REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI,
                                     REG_RBP, REG_RSP, REG_R8,  REG_R9,  REG_R10, REG_R11,
@@ -172,4 +200,27 @@ void unwind_blocked(struct unwinder *unwinder, pid_t thread, uintptr_t counter,
     walk(unwinder, &registers, stack);
     if (rewrite_stack)
         rewrite_stack(unwinder, thread, stack);
+}
+
+void registers_of_origin(struct registers *registers, const struct call_origin *origin)
+{
+    registers->counter = origin->counter;
+    registers->values[REGISTER_STACK] = origin->stack;
+    registers->values[REGISTER_FRAME] = origin->frame;
+    registers->values[REGISTER_SPARE] = origin->spare;
+    registers->known = BIT(REGISTER_STACK) | BIT(REGISTER_FRAME) | BIT(REGISTER_SPARE);
+    registers->is_return = false;
+}
+
+void unwind_own(struct unwinder *unwinder, const struct call_origin *origin, struct stack *stack)
+{
+    struct registers registers;
+    registers_of_origin(&registers, origin);
+    walk(unwinder, &registers, stack);
+}
+
+void unwinder_forget(struct unwinder *unwinder)
+{
+    memory_forget(&unwinder->memory);
+    memset(unwinder->rules, 0, sizeof unwinder->rules);
 }

@@ -62,6 +62,11 @@ START_TEST(a_program_that_was_not_rebuilt_is_tracked)
     RUN(CONFIGURED_CC " " PROGRAMS "files.c");
     struct table events = run_tracked("PROF_TRACK_LEAKS=1 prof run -- ./a.out 2>err.txt");
     check_files(&events);
+    check(&events, "written", "/raw.bin", "main => posix => writev", 300);
+    check(&events, "written", "/text.txt", "main => streams => *", 110001);
+    struct table profile = table_export("csv");
+    ck_assert_double_eq(table_sum(&profile, "kind=io;name=pwrite", "calls"), 1);
+    ASSERT_CONTAINS(RUN("prof export --format folded"), "main;posix;pwrite ");
 }
 END_TEST
 

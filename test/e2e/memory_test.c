@@ -150,8 +150,31 @@ START_TEST(a_program_that_was_not_rebuilt_is_tracked)
 {
     RUN(CONFIGURED_CC " " PROGRAMS "heap.c -ldl");
     struct table events = run_tracked("prof run -- ./a.out");
-    check(&events, "high-water", "", 1, 5000000);
+    check_peak(&events);
     check(&events, "leak", "", 4, 12300);
+    check(&events, "leak", "main => leak", 4, 12300);
+    check(&events, "allocate", "main => churn", 300000, 30000000);
+    check(&events, "free", "main => churn", 300000, 30000000);
+    check(&events, "allocate", "main => family", 7, 28048);
+}
+END_TEST
+
+START_TEST(stacks_that_look_alike_are_told_apart)
+{
+    RUN(CONFIGURED_CC " -O2 -fno-optimize-sibling-calls -pthread " PROGRAMS "callers.c -ldl");
+    RUN("for name in one two; do " CONFIGURED_CC " -shared -fPIC -DNAME=$name " PROGRAMS
+        "reloaded.c -o $name.so; done");
+    struct table events = run_tracked("prof run -- ./a.out");
+    check(&events, "allocate", "main => left => middle => take", 1000, 11000);
+    check(&events, "allocate", "main => right => middle => take", 2000, 26000);
+    check(&events, "allocate", "main => varying => middle => take", 1000, 17000);
+    check(&events, "allocate", "main => branch*=> take", 1 << 16, 19 << 16);
+    check(&events, "allocate", "*descend => take", 3001, 23 * 3001);
+    check(&events, "allocate", "main => *on_signal => take", 1, 29);
+    check(&events, "allocate", "in_thread => take", 1, 31);
+    check(&events, "allocate", "main => load => one", 1, 37);
+    check(&events, "allocate", "main => load => two", 1, 37);
+    ck_assert_uint_lt(events.row_count, 200);
 }
 END_TEST
 
@@ -173,4 +196,5 @@ void add_tests(void)
     add_test(an_allocator_in_the_executable_is_left_alone, 1, no_c);
     ADD_TEST_IF(*CONFIGURED_FC, fortran_arrays_are_counted, "needs a Fortran compiler");
     ADD_TEST(a_program_that_was_not_rebuilt_is_tracked);
+    ADD_TEST(stacks_that_look_alike_are_told_apart);
 }

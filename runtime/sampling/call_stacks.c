@@ -1,0 +1,107 @@
+#include "runtime/sampling/call_stacks.h"
+
+#include <errno.h>
+
+#include "runtime/core/part.h"
+#include "runtime/format/pages.h"
+#include "runtime/format/sample_sections.h"
+#include "runtime/output/encode.h"
+#include "runtime/sampling/stack_tree.h"
+#include "runtime/sampling/trail.h"
+
+enum {
+    KNOWN_STACKS = 1 << 14
+};
+
+/* A thread's. Only the pages that are used take memory. */
+struct call_stacks {
+    volatile bool is_in_use; /* a signal's handler may allocate or write too */
+    unsigned unloads;
+    struct stack_tree tree;
+    struct unwinder unwinder;
+    struct stack stack;
+    struct known_stack {
+        uint64_t key;
+        uint32_t number;
+    } known[KNOWN_STACKS];
+    struct trail trails[CALL_KINDS];
+};
+
+atomic_uint profrt_unloads;
+static struct prof_part part;
+
+static struct call_stacks *new_stacks(void)
+{
+    int error = errno;
+    struct call_stacks *stacks = pages_new(sizeof *stacks);
+    if (stacks) {
+        syscall(SYS_madvise, stacks, sizeof *stacks, MADV_NOHUGEPAGE);
+        stacks->tree.is_of_events = stacks->unwinder.is_own = true;
+    }
+    errno = error;
+    return stacks;
+}
+
+static void forget_addresses(struct call_stacks *stacks)
+{
+    stacks->unloads = profrt_unloads;
+    unwinder_forget(&stacks->unwinder);
+    for (size_t kind = 0; kind < CALL_KINDS; kind++)
+        trail_restart(&stacks->trails[kind], stacks->unloads);
+}
+
+static void learn_stack(struct call_stacks *stacks, const struct call_origin *origin, uint64_t key,
+                        struct known_stack *known)
+{
+    int error = errno;
+    unwind_own(&stacks->unwinder, origin, &stacks->stack);
+    const struct stack_node *node = stack_tree_find(&stacks->tree, 0, &stacks->stack);
+    *known =
+        (struct known_stack){stacks->stack.is_interpreted ? 0 : key, node ? node->index + 1 : 0};
+    errno = error;
+}
+
+uint32_t profrt_call_stack_from(enum call_kind kind, const struct call_origin *origin)
+{
+    void **kept = &profrt_this_thread->part_data[part.slot];
+    struct call_stacks *stacks = LIKELY(*kept) ? *kept : (*kept = new_stacks());
+    if (UNLIKELY(!stacks || stacks->is_in_use))
+        return 0;
+    stacks->is_in_use = true;
+    atomic_signal_fence(memory_order_seq_cst);
+    if (UNLIKELY(stacks->unloads != profrt_unloads))
+        forget_addresses(stacks);
+    uint64_t key = trail_follow(&stacks->trails[kind], &stacks->unwinder, origin);
+    struct known_stack *known = &stacks->known[key % KNOWN_STACKS];
+    if (UNLIKELY(known->key != key))
+        learn_stack(stacks, origin, key, known);
+    uint32_t number = known->number;
+    atomic_signal_fence(memory_order_seq_cst);
+    stacks->is_in_use = false;
+    return number;
+}
+
+static void encode(struct prof_encoding *encoding)
+{
+    struct writer *out = encoding->out;
+    FOR_EACH_THREAD (thread) {
+        const struct call_stacks *stacks = thread->part_data[part.slot];
+        if (!stacks)
+            continue;
+        size_t section = format_begin_section(out, SECTION_CALL_STACKS);
+        FORMAT_PUT_NUMBERS(out, thread->index, 0, 0);
+        stack_tree_encode(&stacks->tree, 0, out);
+        format_end_section(out, section);
+    }
+    modules_encode(out);
+}
+
+static struct prof_part part = {.forked = modules_forked, .encode = encode};
+
+void profrt_call_stacks_start(void)
+{
+    static bool has_started;
+    if (!has_started)
+        profrt_start_part(&part);
+    has_started = true;
+}
