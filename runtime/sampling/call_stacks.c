@@ -54,10 +54,9 @@ static void learn_stack(struct call_stacks *stacks, const struct call_origin *or
                         struct known_stack *known)
 {
     int error = errno;
-    unwind_own(&stacks->unwinder, origin, &stacks->stack);
+    bool is_native = unwind_own(&stacks->unwinder, origin, &stacks->stack);
     const struct stack_node *node = stack_tree_find(&stacks->tree, 0, &stacks->stack);
-    *known =
-        (struct known_stack){stacks->stack.is_interpreted ? 0 : key, node ? node->index + 1 : 0};
+    *known = (struct known_stack){is_native ? key : 0, node ? node->index + 1 : 0};
     errno = error;
 }
 

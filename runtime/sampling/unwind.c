@@ -153,7 +153,7 @@ static void walk(struct unwinder *unwinder, struct registers *registers, struct 
         memory_forget(&unwinder->memory);
     unwinder->checked_count = 0;
     stack->count = 0;
-    stack->is_complete = stack->is_interpreted = false;
+    stack->is_complete = false;
     while (stack->count < MOST_FRAMES) {
         uintptr_t address = registers->counter - registers->is_return;
         const struct cached_rule *found = rule_at(unwinder, address);
@@ -212,11 +212,24 @@ void registers_of_origin(struct registers *registers, const struct call_origin *
     registers->is_return = false;
 }
 
-void unwind_own(struct unwinder *unwinder, const struct call_origin *origin, struct stack *stack)
+static uint64_t checksum(const struct stack *stack)
+{
+    uint64_t sum = stack->count;
+    for (size_t i = 0; i < stack->count; i++)
+        sum = sum * 0x9E3779B97F4A7C15U + stack->frames[i].module;
+    return sum;
+}
+
+bool unwind_own(struct unwinder *unwinder, const struct call_origin *origin, struct stack *stack)
 {
     struct registers registers;
     registers_of_origin(&registers, origin);
     walk(unwinder, &registers, stack);
+    if (!rewrite_stack)
+        return true;
+    uint64_t native = checksum(stack);
+    rewrite_stack(unwinder, 0, stack);
+    return checksum(stack) == native;
 }
 
 void unwinder_forget(struct unwinder *unwinder)
