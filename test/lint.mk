@@ -10,7 +10,7 @@ TIDY_FILES = $(wildcard $(patsubst $(OBJ)/%.o,%.c,$(shell find $(OBJ) -name '*.o
 # What each folder may include from outside itself; doc/architecture.md has the same table.
 MAY_USE_wrappers := instrumentor/ runtime/format/
 MAY_USE_instrumentor := runtime/probe/ runtime/select/
-MAY_USE_analysis := runtime/format/ runtime/x86/ instrumentor/support/
+MAY_USE_analysis := runtime/format/ runtime/names/ runtime/x86/ instrumentor/support/
 MAY_USE_stubs := runtime/include/
 LAYERS := $(filter-out doc test,$(FOLDERS))
 

@@ -3,19 +3,7 @@
 #include "runtime/counting/block.h"
 
 #include "runtime/counting/accesses.h"
-
-enum ending {
-    GOES_ON,
-    STOPS, /* a system call or a trap, after which there need be no code */
-    JUMPS,
-    BRANCHES,
-    BRANCHES_ON_RCX,
-    CALLS,
-    JUMPS_INDIRECTLY,
-    CALLS_INDIRECTLY,
-    RETURNS,
-    UNKNOWN
-};
+#include "runtime/x86/ending.h"
 
 /* A way out of the block, which leads to the translator until it has been taken once. */
 struct exit {
@@ -29,49 +17,6 @@ struct translation {
     struct exit exits[2];
     unsigned exit_count;
 };
-
-static enum ending ending_of(const struct x86_instruction *op)
-{
-    if (op->is_rip_relative && op->has_short_address)
-        return UNKNOWN;
-    if (op->encoding != X86_LEGACY || op->map > 1)
-        return GOES_ON;
-    if (op->map)
-        return op->opcode >> 4 == 8                       ? BRANCHES
-               : op->opcode == 0x05 || op->opcode == 0x0B ? STOPS
-                                                          : GOES_ON;
-    switch (op->opcode) {
-    case 0x70 ... 0x7F:
-        return BRANCHES;
-    case 0xE0 ... 0xE3:
-        return BRANCHES_ON_RCX;
-    case 0xE8:
-        return CALLS;
-    case 0xE9:
-    case 0xEB:
-        return JUMPS;
-    case 0xC2:
-    case 0xC3:
-        return RETURNS;
-    case 0xCC:
-    case 0xCD:
-    case 0xF4:
-        return STOPS;
-    case 0xCA:
-    case 0xCB:
-    case 0xCF:
-        return UNKNOWN;
-    case 0xC7: /* XBEGIN */
-        return op->reg == 7 ? UNKNOWN : GOES_ON;
-    case 0xFF:
-        return op->reg == 2                   ? CALLS_INDIRECTLY
-               : op->reg == 4                 ? JUMPS_INDIRECTLY
-               : op->reg == 3 || op->reg == 5 ? UNKNOWN
-                                              : GOES_ON;
-    default:
-        return GOES_ON;
-    }
-}
 
 /* ADD, OR, AND, SUB, XOR, CMP and TEST set the flags without reading them. */
 static bool overwrites_flags(const struct x86_instruction *op)
