@@ -6,11 +6,7 @@
 #include "runtime/core/throttle.h"
 #include "runtime/record/identity.h"
 #include "runtime/record/metrics.h"
-#include "runtime/record/pauses.h"
 #include "runtime/record/tracer.h"
-#include "runtime/system/clock.h"
-
-#define HOT_INLINE static inline __attribute__((always_inline))
 
 __thread int profrt_open_tail_calls;
 
@@ -85,22 +81,9 @@ __attribute__((noinline)) static prof_frame enter_slowly(uint64_t key, prof_site
 HOT_INLINE prof_frame enter(uint64_t key, prof_site_namer *name_site, const void *site,
                             const void *stack)
 {
-    struct prof_node *parent = profrt_current_node(), *child = profrt_tree_find(parent, key);
-    struct prof_thread *thread = child->thread;
-    if (UNLIKELY(!thread || thread != profrt_this_thread))
-        return enter_slowly(key, name_site, site, stack);
-    child->stack = (uintptr_t)stack;
-    if (child->flags & NODE_UNTIMED) {
-        child->calls += !profrt_pauses.active;
-        profrt_current = child;
-        return (prof_frame)parent;
-    }
-    if (UNLIKELY(!((child->calls + 1) & thread->review_mask)))
-        return enter_slowly(key, name_site, site, stack);
-    child->calls++;
-    profrt_charge(thread, parent, profrt_cycles());
-    profrt_current = child;
-    return (prof_frame)parent | FRAME_TIMED;
+    prof_frame frame;
+    return profrt_enter_quickly(key, stack, &frame) ? frame
+                                                    : enter_slowly(key, name_site, site, stack);
 }
 
 __attribute__((noinline)) static prof_frame enter_and_review(__prof_count *count, uint64_t key,
@@ -140,20 +123,10 @@ __attribute__((noinline)) static void exit_slowly(struct prof_node *caller)
 
 void __prof_exit(prof_frame frame)
 {
-    struct prof_node *caller = profrt_frame_caller(frame);
     if (UNLIKELY(frame & FRAME_IN_TAIL_CALL) && profrt_open_tail_calls)
         profrt_open_tail_calls--;
-    if (!(frame & FRAME_TIMED)) {
-        profrt_current = caller;
-        return;
-    }
-    struct prof_thread *thread = caller->thread;
-    if (UNLIKELY(thread != profrt_this_thread || !thread->review_mask)) {
-        exit_slowly(caller);
-        return;
-    }
-    profrt_charge(thread, profrt_current_node(), profrt_cycles());
-    profrt_current = caller;
+    if (!profrt_exit_quickly(frame))
+        exit_slowly(profrt_frame_caller(frame));
 }
 
 void __prof_stop(const prof_frame *frame)

@@ -4,6 +4,8 @@
 #include "runtime/core/thread.h"
 #include "runtime/probe/probe.h"
 #include "runtime/record/charge.h"
+#include "runtime/record/pauses.h"
+#include "runtime/system/clock.h"
 
 /* What entry returns and exit takes; see probe/probe.h. */
 typedef unsigned long prof_frame;
@@ -37,3 +39,42 @@ prof_frame profrt_start_site(__prof_count *count, uint64_t key, prof_site_namer 
 
 /* The thread's tail calls that have kept their callers' frames on the stack. */
 extern __thread int profrt_open_tail_calls;
+
+#define HOT_INLINE static inline __attribute__((always_inline))
+
+/* Entry and exit in the usual case. They call nothing and use no vector register, so they can also
+   run where the program's registers are live. False means that the slow path is needed. */
+HOT_INLINE bool profrt_enter_quickly(uint64_t key, const void *stack, prof_frame *frame)
+{
+    struct prof_node *parent = profrt_current_node(), *child = profrt_tree_find(parent, key);
+    struct prof_thread *thread = child->thread;
+    if (UNLIKELY(!thread || thread != profrt_this_thread))
+        return false;
+    child->stack = (uintptr_t)stack;
+    if (child->flags & NODE_UNTIMED) {
+        child->calls += !profrt_pauses.active;
+        profrt_current = child;
+        *frame = (prof_frame)parent;
+        return true;
+    }
+    if (UNLIKELY(!((child->calls + 1) & thread->review_mask)))
+        return false;
+    child->calls++;
+    profrt_charge(thread, parent, profrt_cycles());
+    profrt_current = child;
+    *frame = (prof_frame)parent | FRAME_TIMED;
+    return true;
+}
+
+HOT_INLINE bool profrt_exit_quickly(prof_frame frame)
+{
+    struct prof_node *caller = profrt_frame_caller(frame);
+    if (frame & FRAME_TIMED) {
+        struct prof_thread *thread = caller->thread;
+        if (UNLIKELY(thread != profrt_this_thread || !thread->review_mask))
+            return false;
+        profrt_charge(thread, profrt_current_node(), profrt_cycles());
+    }
+    profrt_current = caller;
+    return true;
+}

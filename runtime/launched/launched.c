@@ -91,7 +91,7 @@ static void stand_aside(void)
     struct prof_settings *settings = &profrt_settings;
     settings->sampling = settings->trace = false;
     settings->track_memory = settings->track_leaks = settings->track_io = false;
-    settings->select_file = "";
+    settings->select_file = settings->calls = "";
     settings->snapshot = settings->sampling_rate = 0;
 }
 

@@ -2,9 +2,12 @@
 
 #include <string.h>
 
+#include "runtime/sampling/detours.h"
+
 #define BIT(number) ((uint64_t)1 << (number))
 
 void (*rewrite_stack)(struct unwinder *unwinder, pid_t thread, struct stack *stack);
+void (*profrt_undo_detour)(uintptr_t *counter, uintptr_t *stack_pointer);
 
 /* For code with no tables, such as a JIT's: the frame pointer leads to a saved one and a return
    address. A wrong guess ends the walk, since it leads to no code. */
@@ -155,6 +158,8 @@ static void walk(struct unwinder *unwinder, struct registers *registers, struct 
     stack->count = 0;
     stack->is_complete = false;
     while (stack->count < MOST_FRAMES) {
+        if (profrt_undo_detour)
+            profrt_undo_detour(&registers->counter, &registers->values[REGISTER_STACK]);
         uintptr_t address = registers->counter - registers->is_return;
         const struct cached_rule *found = rule_at(unwinder, address);
         if (!found)

@@ -30,7 +30,7 @@ static bool find_section(int file, const char *name, ElfW(Shdr) * section)
         size_t size = strlen(name) + 1;
         if (!read_at(file, section, sizeof *section, header.e_shoff + i * sizeof *section))
             return false;
-        if (section->sh_type == SHT_PROGBITS && size <= sizeof its_name &&
+        if (section->sh_type != SHT_NOBITS && size <= sizeof its_name &&
             read_at(file, its_name, size, names.sh_offset + section->sh_name) &&
             !memcmp(its_name, name, size))
             return true;
