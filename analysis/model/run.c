@@ -54,11 +54,19 @@ const void *run_attachment(const struct run *run, const void *key)
     return NULL;
 }
 
+static uint64_t region_key(struct region region)
+{
+    return hash_text(hash_text(hash_number(region.kind, region.line), region.name), region.file);
+}
+
+uint32_t run_find_region(const struct run *run, struct region region)
+{
+    return index_find(&run->region_index, region_key(region));
+}
+
 uint32_t run_add_region(struct run *run, struct region region)
 {
-    uint64_t key =
-        hash_text(hash_text(hash_number(region.kind, region.line), region.name), region.file);
-    uint32_t position = index_add(&run->region_index, key, run->regions.count);
+    uint32_t position = index_add(&run->region_index, region_key(region), run->regions.count);
     if (position == run->regions.count)
         APPEND(run->regions, region);
     return position;

@@ -127,6 +127,9 @@ const void *run_attachment(const struct run *run, const void *key);
 uint32_t run_add_region(struct run *run, struct region region);
 uint32_t run_add_metric(struct run *run, const char *name, bool is_time);
 
+/* NONE if the run has no region of that kind, name, file and line. */
+uint32_t run_find_region(const struct run *run, struct region region);
+
 /* Ignoring case; NONE if it was not measured. */
 uint32_t run_find_metric(const struct run *run, const char *name);
 

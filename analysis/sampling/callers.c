@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "analysis/python/functions.h"
+
 /* What the paths of a routine's calls before it was muted count for, beside samples. */
 #define EARLIER_PATHS_SECONDS 1e-3
 
@@ -35,8 +37,10 @@ static uint32_t place_below(struct callers *callers, uint32_t before, uint32_t o
 struct walk {
     struct callers *callers;
     double seconds;
-    size_t probes_left; /* of callers->probes, which lists the path innermost first */
-    uint32_t node;
+    size_t probes_left;      /* of callers->probes, which lists the path innermost first */
+    uint32_t node, previous; /* the second is the last probed routine on the stack so far */
+    size_t calls_taken;
+    bool is_in_python;
 };
 
 static void take_probes(struct walk *walk, size_t left)
@@ -65,6 +69,90 @@ static ptrdiff_t find_probe(const struct callers *callers, size_t from, size_t t
     return to > from ? (ptrdiff_t)to - 1 : -1;
 }
 
+/* Python is the program, so its frames stay above the probes that they lead to, as do the native
+   frames between them. This takes the calls before `end` that have no probes. */
+static void keep_callers(struct walk *walk, const call_list *calls, size_t end)
+{
+    for (; walk->is_in_python && walk->calls_taken < end; walk->calls_taken++) {
+        const struct call *call = &calls->items[walk->calls_taken];
+        if (call->routine == NONE && call->region != NONE && call->role != CODE_OF_OPENMP)
+            APPEND(walk->callers->pending, call->region);
+    }
+}
+
+/* The pending callers go between that probe and those before it. */
+static void take_probe_below_callers(struct walk *walk, size_t position)
+{
+    take_probes(walk, position + 1);
+    take_pending(walk);
+    take_probes(walk, position);
+}
+
+/* Takes the timers that the Python function at `at` has started, up to the next probed routine. */
+static void take_timers(struct walk *walk, const call_list *calls, size_t at)
+{
+    const struct paths *paths = walk->callers->paths;
+    for (size_t left = walk->probes_left; left--;) {
+        uint32_t node = walk->callers->probes.items[left];
+        if (kind_of(paths, node) == KIND_ROUTINE)
+            return;
+        if (python_starts_timer(paths->run, calls->items[at].site->offset,
+                                node_at(walk->callers, node)->region)) {
+            keep_callers(walk, calls, at + 1);
+            take_probe_below_callers(walk, left);
+        }
+    }
+}
+
+/* What follows the last Python function is the way into MPI, a construct or another library. */
+static void take_library(struct walk *walk, const call_list *calls, size_t last_function)
+{
+    const struct paths *paths = walk->callers->paths;
+    size_t left = walk->probes_left, end = last_function + 1;
+    while (left && !is_of_library(kind_of(paths, walk->callers->probes.items[left - 1])) &&
+           kind_of(paths, walk->callers->probes.items[left - 1]) != KIND_ROUTINE)
+        left--;
+    if (!left || !is_of_library(kind_of(paths, walk->callers->probes.items[left - 1])))
+        return;
+    while (end < calls->count && calls->items[end].routine == NONE &&
+           calls->items[end].role == CODE_OF_PROGRAM)
+        end++;
+    bool sees_entry = end < calls->count && (calls->items[end].role == CODE_OF_PROF ||
+                                             calls->items[end].role == CODE_OF_OPENMP);
+    keep_callers(walk, calls, sees_entry ? end : last_function + 1);
+    take_probe_below_callers(walk, left - 1);
+}
+
+static bool is_python(const struct call *call)
+{
+    return call->site && call->site->is_python;
+}
+
+static void follow_routine(struct walk *walk, const call_list *calls, size_t at)
+{
+    struct callers *callers = walk->callers;
+    const struct call *call = &calls->items[at];
+    struct pathless *routine = pathless_of(callers->untimed, call->routine);
+    ptrdiff_t left = find_probe(callers, 0, walk->probes_left, call->routine);
+    /* A compiler may inline a routine's first part, and call the rest. */
+    bool is_rest = call->routine == walk->previous && routine && !routine->is_recursive;
+    walk->previous = call->routine;
+    if (left >= 0) {
+        keep_callers(walk, calls, at);
+        take_probe_below_callers(walk, (size_t)left);
+    } else if (routine) {
+        keep_callers(walk, calls, at);
+        if (!is_rest)
+            APPEND(callers->pending, call->routine);
+        routine->is_seen_called |= !call->is_inlined;
+    } else if (find_probe(callers, walk->probes_left, callers->probes.count, call->routine) >= 0) {
+        callers->pending.count = 0; /* an inner call of a recursion */
+    } else {
+        return;
+    }
+    walk->calls_taken = at + 1;
+}
+
 /* A routine's calls are taken to be where it was seen innermost, as in a recursion most are. */
 static void count_sights(struct callers *callers, double seconds)
 {
@@ -88,33 +176,18 @@ struct true_path follow_sample(struct callers *callers, uint32_t probe, const ca
     callers->probes.count = 0;
     for (uint32_t node = probe; node; node = node_at(callers, node)->parent)
         APPEND(callers->probes, node);
-    struct walk walk = {callers, seconds, callers->probes.count, 0};
-    struct true_path path = {0};
-    uint32_t previous = NONE;
+    size_t after_python = calls->count;
+    while (after_python && !is_python(&calls->items[after_python - 1]))
+        after_python--;
+    struct walk walk = {callers, seconds, callers->probes.count, 0, NONE, 0, after_python};
     begin_path(paths);
     for (size_t i = 0; i < calls->count; i++) {
-        const struct call *call = &calls->items[i];
-        if (call->routine == NONE)
-            continue;
-        struct pathless *routine = pathless_of(callers->untimed, call->routine);
-        ptrdiff_t left = find_probe(callers, 0, walk.probes_left, call->routine);
-        /* A compiler may inline a routine's first part, and call the rest. */
-        bool is_rest = call->routine == previous && routine && !routine->is_recursive;
-        previous = call->routine;
-        if (left >= 0) {
-            take_probes(&walk, (size_t)left + 1);
-            take_pending(&walk);
-            take_probes(&walk, (size_t)left);
-        } else if (routine) {
-            if (!is_rest)
-                APPEND(callers->pending, call->routine);
-            routine->is_seen_called |= !call->is_inlined;
-        } else if (find_probe(callers, walk.probes_left, callers->probes.count, previous) >= 0) {
-            callers->pending.count = 0; /* an inner call of a recursion */
-        } else {
-            continue;
-        }
-        path.calls_taken = i + 1;
+        if (calls->items[i].routine != NONE)
+            follow_routine(&walk, calls, i);
+        if (is_python(&calls->items[i]))
+            take_timers(&walk, calls, i);
+        if (i + 1 == after_python)
+            take_library(&walk, calls, i);
     }
     size_t in_library = 0;
     while (in_library < walk.probes_left &&
@@ -124,9 +197,8 @@ struct true_path follow_sample(struct callers *callers, uint32_t probe, const ca
     take_probes(&walk, in_library);
     take_pending(&walk);
     take_probes(&walk, 0);
-    path.node = walk.node;
     count_sights(callers, seconds);
-    return path;
+    return (struct true_path){walk.node, walk.calls_taken};
 }
 
 static int by_origin_and_share(const void *left, const void *right)

@@ -1,5 +1,6 @@
 #include "analysis/sampling/samples.h"
 
+#include "analysis/python/functions.h"
 #include "analysis/sampling/probed_routines.h"
 #include "analysis/support/progress.h"
 #include "analysis/support/text.h"
@@ -93,7 +94,8 @@ static enum code_role role_of(const char *path)
 bool is_system_header(const char *file)
 {
     return starts_with(file, "/usr/include/") || strstr(file, "/include/c++/") ||
-           strstr(file, "/lib/gcc/") || strstr(file, "/lib/clang/");
+           strstr(file, "/lib/gcc/") || strstr(file, "/lib/clang/") ||
+           strstr(file, "/include/python3");
 }
 
 /* Where a static C++ routine is inlined, its name lacks the parameters that it has elsewhere. */
@@ -157,11 +159,32 @@ static void name_frames(struct run *run, struct sampled_run *sampled,
     site->routines = routines;
 }
 
+/* Its name, file and line are exact, so they alone say whether PROF_CALLS has counted it. */
+static void name_python_frame(struct run *run, const struct sampled_run *sampled, struct site *site)
+{
+    struct code_frame *frame = run_own(run, NEW_ARRAY(struct code_frame, 1));
+    *frame = python_frame_at(run, site->offset);
+    struct region region = {KIND_ROUTINE, frame->routine, frame->routine_file, frame->routine_line,
+                            frame->routine_line};
+    uint32_t *regions = run_own(run, NEW_ARRAY(uint32_t, 2));
+    regions[1] = run_find_region(run, region);
+    region.kind = is_python_lock_wait(site->offset) ? KIND_WAIT : KIND_SAMPLE;
+    regions[0] = sampled->has_detail ? run_add_region(run, region) : NONE;
+    site->place = (struct code_place){.frames = frame, .frame_count = 1, .is_named = true};
+    site->regions = regions;
+    site->routines = regions + 1;
+    site->has_routine = regions[1] != NONE;
+}
+
 static void add_site(struct run *run, struct sampled_run *sampled,
                      const struct probed_routines *probed, struct code_module module,
                      uint64_t offset, bool is_of_event)
 {
     struct site site = {.module = module, .offset = offset, .role = role_of(module.path)};
+    if ((site.is_python = is_python_module(module.path))) {
+        name_python_frame(run, sampled, APPEND(sampled->sites, site));
+        return;
+    }
     bool is_counted = index_find(&sampled->counted_modules, hash_text(1, module.path)) != NONE;
     if ((sampled->has_detail || is_counted || is_of_event) && site.role != CODE_OF_PROF &&
         site.role != CODE_OF_KERNEL && !strstr(module.path, "/lib/prof/"))
@@ -251,6 +274,7 @@ static struct cursor last_modules(const struct process *process)
 static void read_run(struct run *run, struct sampled_run *sampled)
 {
     struct probed_routines probed = probed_routines_of(run);
+    python_functions_read(run);
     sampled->modules_of_process = run_own(run, NEW_ARRAY(uint32_t *, run->processes.count));
     uint32_t **modules = sampled->modules_of_process;
     /* Events come first, since their sites need names even where samples' do not. */

@@ -22,7 +22,7 @@ struct site {
     /* One for each frame: its region of KIND_SAMPLE, and the probed routine that it is. Either may
        be NONE. */
     const uint32_t *regions, *routines;
-    bool has_routine;
+    bool has_routine, is_python;
     bool is_blind; /* it has no name, yet its module has routines that only samples can time */
 };
 

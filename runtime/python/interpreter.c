@@ -1,0 +1,55 @@
+#include "runtime/python/interpreter.h"
+
+#include <dlfcn.h>
+
+#include "runtime/format/scan.h"
+#include "runtime/system/text.h"
+
+/* So a process without Python pays for one test. */
+extern char _Py_NoneStruct __attribute__((weak, visibility("default")));
+
+struct python python;
+
+static void *find(const char *name)
+{
+    void *address = dlsym(RTLD_DEFAULT, name);
+    if (!address)
+        dlerror();
+    return address;
+}
+
+static bool find_symbols(void)
+{
+    bool is_new = python.version >= 12;
+    return
+#define X(field, symbol, type) (python.field = find(#symbol)) &&
+        PYTHON_SYMBOLS(X)
+#undef X
+            (python.new_extra = find(is_new ? "PyUnstable_Eval_RequestCodeExtraIndex"
+                                            : "_PyEval_RequestCodeExtraIndex")) &&
+        (python.get_extra = find(is_new ? "PyUnstable_Code_GetExtra" : "_PyCode_GetExtra")) &&
+        (python.set_extra = find(is_new ? "PyUnstable_Code_SetExtra" : "_PyCode_SetExtra"));
+}
+
+bool python_find(const char **unknown)
+{
+    static char name[64];
+    const char *(*get_version)(void) = &_Py_NoneStruct ? find("Py_GetVersion") : NULL;
+    if (!get_version)
+        return false;
+    const char *version = get_version(), *at = version;
+    uintptr_t major = scan_field(&at, 10), minor = scan_field(&at, 10);
+    /* Objects have other headers in these builds. */
+    const char *build = find("_Py_MergeZeroLocalRefcount")          ? " (free-threaded)"
+                        : minor < 13 && find("_Py_ForgetReference") ? " (with traced references)"
+                                                                    : "";
+    python.version = (unsigned)minor;
+    if (major == 3 && minor >= OLDEST_PYTHON && minor <= NEWEST_PYTHON && !*build &&
+        find_symbols()) {
+        python.layout = python_layouts[minor];
+        return true;
+    }
+    *unknown =
+        profrt_format(name, sizeof name, "%.*s%s", (int)strcspn(version, " "), version, build);
+    return false;
+}

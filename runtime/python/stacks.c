@@ -1,0 +1,161 @@
+#include "runtime/python/stacks.h"
+
+#include <dlfcn.h>
+#include <sys/auxv.h>
+
+#include "runtime/format/pages.h"
+#include "runtime/format/python_sections.h"
+#include "runtime/python/frames.h"
+
+/* Some of a module's code. */
+struct range {
+    uint32_t module;
+    uintptr_t start, size;
+};
+
+static struct range evaluation, interpreter, executable, runtime, condition_waits[2];
+static uint32_t python_module;
+
+struct rewriter {
+    size_t count, python_frames_used;
+    struct frame frames[2 * MOST_FRAMES + 1]; /* the result, innermost first */
+    struct python_stack python;
+};
+
+static bool holds(const struct range *range, const struct frame *frame)
+{
+    return frame->module == range->module && frame->offset - range->start < range->size;
+}
+
+static bool is_interpreters(const struct frame *frame)
+{
+    return holds(&interpreter, frame) || holds(&executable, frame);
+}
+
+/* The interpreter builds all other locks on semaphores. */
+static bool waits_for_lock(const struct stack *stack, size_t innermost_of_interpreter)
+{
+    size_t callee = innermost_of_interpreter;
+    while (callee && holds(&runtime, &stack->frames[callee - 1]))
+        callee--;
+    return callee && (holds(&condition_waits[0], &stack->frames[callee - 1]) ||
+                      holds(&condition_waits[1], &stack->frames[callee - 1]));
+}
+
+static void add_python(struct rewriter *rewriter, uint64_t address)
+{
+    rewriter->frames[rewriter->count++] = (struct frame){address, python_module, 0};
+}
+
+static void add_python_frames(struct rewriter *rewriter, uintptr_t last_anchor)
+{
+    const struct python_stack *stack = &rewriter->python;
+    for (size_t *at = &rewriter->python_frames_used;
+         *at < stack->count && stack->frames[*at].anchor <= last_anchor; ++*at)
+        add_python(rewriter, stack->frames[*at].address);
+}
+
+/* `end` follows the interpreter's outermost frame, and `first` is its innermost. */
+static void merge(struct rewriter *rewriter, const struct stack *stack, size_t first, size_t end)
+{
+    bool waits = first < end && waits_for_lock(stack, first);
+    rewriter->count = rewriter->python_frames_used = 0;
+    if (waits)
+        add_python(rewriter, PYTHON_LOCK_WAIT);
+    uintptr_t evaluations = 0;
+    size_t count = rewriter->python.is_complete || !end ? stack->count : end;
+    for (size_t i = waits ? first : 0; i < count; i++) {
+        const struct frame *frame = &stack->frames[i];
+        if (i < first || i >= end || !is_interpreters(frame)) {
+            /* prof's frame between two of the interpreter's only counts a call. */
+            if (!(i > first && i < end && holds(&runtime, frame) && is_interpreters(frame - 1)))
+                rewriter->frames[rewriter->count++] = *frame;
+        } else if (i + 1 == end && stack->is_complete) {
+            add_python_frames(rewriter, NO_ANCHOR);
+        } else if (python.version == 9) {
+            if (holds(&evaluation, frame))
+                add_python_frames(rewriter, evaluations++);
+        } else if (i + 1 < stack->count) {
+            add_python_frames(rewriter, stack->stack_pointers[i + 1] - 1);
+        }
+    }
+    add_python_frames(rewriter, NO_ANCHOR);
+}
+
+static void rewrite(struct unwinder *unwinder, pid_t thread, struct stack *stack)
+{
+    /* Readers take a complete stack's last frame for the start of the thread, so that stays. */
+    size_t first = 0, end = stack->count - (stack->count && stack->is_complete);
+    while (end && !is_interpreters(&stack->frames[end - 1]))
+        end--;
+    while (first < end && !is_interpreters(&stack->frames[first]))
+        first++;
+    if (!end && stack->is_complete)
+        return;
+    struct rewriter *rewriter = unwinder->rewriter_data;
+    if (!rewriter && !(rewriter = unwinder->rewriter_data = pages_new(sizeof *rewriter)))
+        return;
+    struct python_stack *interpreted = &rewriter->python;
+    /* As it ends, the interpreter unmaps the frames of threads that are still running. */
+    if (!python.is_initialized())
+        memory_forget(&unwinder->memory);
+    frames_read(interpreted, &unwinder->memory, thread);
+    bool has_functions = interpreted->count;
+    if (!has_functions && !end)
+        return;
+    if (!has_functions)
+        interpreted->frames[interpreted->count++] = (struct python_frame){PYTHON_INTERPRETER, 0};
+    merge(rewriter, stack, first, end);
+
+    /* Python's own list leads past native code that cannot be unwound, and past a deep stack. */
+    if (has_functions && interpreted->is_complete && !stack->is_complete) {
+        add_python(rewriter, PYTHON_INTERPRETER);
+        stack->is_complete = true;
+    }
+    if (!interpreted->is_complete || rewriter->count > MOST_FRAMES)
+        stack->is_complete = false;
+    stack->count = rewriter->count < MOST_FRAMES ? rewriter->count : MOST_FRAMES;
+    memcpy(stack->frames, rewriter->frames, stack->count * sizeof *stack->frames);
+}
+
+static const struct module *module_of(const void *address)
+{
+    return module_at(&(struct memory){0}, (uintptr_t)address, true);
+}
+
+static struct range whole(const struct module *module)
+{
+    return module ? (struct range){module->number, 0, UINTPTR_MAX} : (struct range){0};
+}
+
+static struct range function_at(const void *address)
+{
+    const struct module *module = module_of(address);
+    const ElfW(Sym) *symbol = NULL;
+    if (!module || !dladdr1(address, &(Dl_info){0}, (void **)&symbol, RTLD_DL_SYMENT) || !symbol)
+        return (struct range){0};
+    return (struct range){module->number, symbol->st_value, symbol->st_size};
+}
+
+/* A program that has the interpreter linked into it has code of its own in the same file. */
+static struct range whole_if_pythons(const void *address, struct range otherwise)
+{
+    const struct module *module = module_of(address);
+    return module && strstr(basename(module->path), "python") ? whole(module) : otherwise;
+}
+
+void stacks_start(void)
+{
+    const struct module *module = module_add_named(PYTHON_MODULE);
+    if (!module)
+        return;
+    python_module = module->number;
+    evaluation = function_at(python.evaluate);
+    interpreter = whole_if_pythons(python.evaluate, evaluation);
+    executable = whole_if_pythons((const void *)getauxval(AT_ENTRY), interpreter);
+    runtime = whole(module_of(stacks_start));
+    condition_waits[0] = function_at(dlsym(RTLD_NEXT, "pthread_cond_timedwait"));
+    condition_waits[1] = function_at(dlsym(RTLD_NEXT, "pthread_cond_wait"));
+    frames_start();
+    rewrite_stack = rewrite;
+}

@@ -1,0 +1,5 @@
+/* Puts Python's frames in place of the interpreter's own, in every stack that is unwound. */
+#pragma once
+
+/* While the runtime starts. */
+void stacks_start(void);
