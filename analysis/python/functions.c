@@ -15,11 +15,6 @@ bool is_python_module(const char *path)
     return !strcmp(path, PYTHON_MODULE);
 }
 
-bool is_python_lock_wait(uint64_t address)
-{
-    return address == PYTHON_LOCK_WAIT;
-}
-
 static uint64_t key_of(uint64_t address)
 {
     return hash_number(1, address & ~PYTHON_LINE_MASK);
@@ -62,9 +57,8 @@ struct code_frame python_frame_at(const struct run *run, uint64_t address)
     const struct functions *functions = run_attachment(run, &attachment_key);
     uint32_t at = index_find(&functions->frame_by_key, key_of(address));
     if (at == NONE)
-        return (struct code_frame){address == PYTHON_LOCK_WAIT     ? PYTHON_LOCK_WAIT_NAME
-                                   : address == PYTHON_INTERPRETER ? "(Python interpreter)"
-                                                                   : "(unknown Python function)",
+        return (struct code_frame){address == PYTHON_INTERPRETER ? "(Python interpreter)"
+                                                                 : "(unknown Python function)",
                                    "", "", 0, 0};
     struct code_frame frame = functions->frames.items[at];
     frame.line = (uint32_t)(address & PYTHON_LINE_MASK);

@@ -3,10 +3,7 @@
 
 #include "analysis/symbols/code.h"
 
-#define PYTHON_LOCK_WAIT_NAME "(waiting for the GIL)"
-
 bool is_python_module(const char *path);
-bool is_python_lock_wait(uint64_t address);
 
 /* Once for a run, before the two below. */
 void python_functions_read(struct run *run);

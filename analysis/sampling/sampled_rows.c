@@ -66,7 +66,7 @@ uint32_t sampled_row(struct paths *paths, struct true_path path, const call_list
         node = descend_calls(paths, node, calls, first,
                              state == ASLEEP ? calls_up_to_c_library(calls) : calls->count);
     const struct sampled_run *sampled = paths->sampled;
-    return state == IN_USER_CODE || kind_of(paths, node) == KIND_WAIT
+    return state == IN_USER_CODE
                ? node
                : descend(paths, node,
                          state == ASLEEP ? sampled->blocked_region : sampled->kernel_region,

@@ -168,7 +168,7 @@ static void name_python_frame(struct run *run, const struct sampled_run *sampled
                             frame->routine_line};
     uint32_t *regions = run_own(run, NEW_ARRAY(uint32_t, 2));
     regions[1] = run_find_region(run, region);
-    region.kind = is_python_lock_wait(site->offset) ? KIND_WAIT : KIND_SAMPLE;
+    region.kind = KIND_SAMPLE;
     regions[0] = sampled->has_detail ? run_add_region(run, region) : NONE;
     site->place = (struct code_place){.frames = frame, .frame_count = 1, .is_named = true};
     site->regions = regions;

@@ -2,10 +2,11 @@
 
 #include "analysis/support/text.h"
 
-/* The system's libraries have no lines, or paths that are relative or below /usr. */
+/* The system's libraries have no lines, or paths that are relative, below /usr or Python's. */
 static bool is_users_source(const struct region *region)
 {
-    return region->line && *region->file == '/' && !starts_with(region->file, "/usr/");
+    return region->line && *region->file == '/' && !starts_with(region->file, "/usr/") &&
+           !strstr(region->file, "/lib/python3");
 }
 
 uint32_t routine_around(const struct run *run, const struct profile *profile, uint32_t node)

@@ -34,6 +34,7 @@ static void describe(const struct survey *survey, struct summary_section *sectio
         const char *key, *label;
     } waits[] = {{whole->waits[WAIT_BARRIER], "barriers", "waiting at barriers"},
                  {whole->waits[WAIT_LOCK], "locks", "waiting for locks"},
+                 {whole->waits[WAIT_INTERPRETER], "interpreter_lock", "waiting for Python's GIL"},
                  {whole->waits[WAIT_TASKS], "tasks", "waiting for tasks"},
                  {whole->waits[WAIT_FORK], "fork", "starting teams"},
                  {whole->waits[WAIT_IDLE], "idle", "idle in serial code"},

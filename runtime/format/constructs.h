@@ -18,7 +18,8 @@
     X(WAIT_FORK, "starting teams")                       \
     X(WAIT_IDLE, "idle between regions")                 \
     X(WAIT_SIGNAL, "condition variables and semaphores") \
-    X(WAIT_JOIN, "joining threads")
+    X(WAIT_JOIN, "joining threads")                      \
+    X(WAIT_INTERPRETER, "Python's interpreter lock (GIL)")
 
 enum wait_cause {
 #define X(constant, words) constant,
@@ -55,7 +56,8 @@ enum wait_cause {
     X(THREAD_CONDITION, "condition wait", WAIT_SIGNAL)            \
     X(THREAD_SEMAPHORE, "semaphore wait", WAIT_SIGNAL)            \
     X(THREAD_BARRIER, "barrier wait", WAIT_BARRIER)               \
-    X(THREAD_JOIN, "join wait", WAIT_JOIN)
+    X(THREAD_JOIN, "join wait", WAIT_JOIN)                        \
+    X(THREAD_INTERPRETER, "GIL wait", WAIT_INTERPRETER)
 
 enum construct {
 #define X(constant, label, cause) constant,

@@ -8,6 +8,7 @@
 
 #include "runtime/core/measure.h"
 #include "runtime/format/constructs.h"
+#include "runtime/record/interpreter_code.h"
 
 #define DEADLINE const struct timespec *deadline
 #define CLOCKED clockid_t clock, DEADLINE
@@ -146,8 +147,11 @@ static struct prof_region *name_wait(const void *label)
     return profrt_named_region(KIND_WAIT, label);
 }
 
-static prof_frame begin_wait(enum construct construct)
+static prof_frame begin_wait(enum construct construct, const void *caller)
 {
+    if ((construct == THREAD_CONDITION || construct == THREAD_MUTEX) &&
+        profrt_is_in_interpreter(caller))
+        construct = THREAD_INTERPRETER;
     return profrt_enter_site(site_finish_key(construct + 1), name_wait, construct_label(construct));
 }
 
@@ -156,26 +160,29 @@ static void end_wait(void *frame)
     profrt_exit((prof_frame)frame);
 }
 
+#define LIST(...) __VA_ARGS__
+
 /* The handler also ends the wait of a thread that is cancelled in it. */
-#define DEFINE(name, construct, parameters, arguments, attempt)   \
-    __attribute__((noinline)) static int timed_##name parameters  \
-    {                                                             \
-        if (!is_wanted())                                         \
-            return REAL(name) arguments;                          \
-        int status;                                               \
-        void *frame = (void *)begin_wait(construct);              \
-        pthread_cleanup_push(end_wait, frame);                    \
-        status = REAL(name) arguments;                            \
-        pthread_cleanup_pop(1);                                   \
-        return status;                                            \
-    }                                                             \
-    LINKAGE int __wrap_##name parameters;                         \
-    int __wrap_##name parameters                                  \
-    {                                                             \
-        if (UNLIKELY(__tsan_init))                                \
-            return REAL(name) arguments;                          \
-        int status = attempt;                                     \
-        return status == EBUSY ? timed_##name arguments : status; \
+#define DEFINE(name, construct, parameters, arguments, attempt)                            \
+    __attribute__((noinline)) static int timed_##name(LIST parameters, const void *caller) \
+    {                                                                                      \
+        if (!is_wanted())                                                                  \
+            return REAL(name) arguments;                                                   \
+        int status;                                                                        \
+        void *frame = (void *)begin_wait(construct, caller);                               \
+        pthread_cleanup_push(end_wait, frame);                                             \
+        status = REAL(name) arguments;                                                     \
+        pthread_cleanup_pop(1);                                                            \
+        return status;                                                                     \
+    }                                                                                      \
+    LINKAGE int __wrap_##name parameters;                                                  \
+    int __wrap_##name parameters                                                           \
+    {                                                                                      \
+        if (UNLIKELY(__tsan_init))                                                         \
+            return REAL(name) arguments;                                                   \
+        int status = attempt;                                                              \
+        return status == EBUSY ? timed_##name(LIST arguments, __builtin_return_address(0)) \
+                               : status;                                                   \
     }
 /* A routine that the C library lacks is not exported, so it is never called. */
 WAITS(DEFINE) /* NOLINT(clang-analyzer-core.CallAndMessage) */

@@ -6,6 +6,7 @@
 #include "runtime/format/pages.h"
 #include "runtime/format/python_sections.h"
 #include "runtime/python/frames.h"
+#include "runtime/record/interpreter_code.h"
 
 /* Some of a module's code. */
 struct range {
@@ -13,7 +14,7 @@ struct range {
     uintptr_t start, size;
 };
 
-static struct range evaluation, interpreter, executable, runtime, condition_waits[2];
+static struct range evaluation, interpreter, executable, thread_storage, runtime;
 static uint32_t python_module;
 
 struct rewriter {
@@ -27,19 +28,10 @@ static bool holds(const struct range *range, const struct frame *frame)
     return frame->module == range->module && frame->offset - range->start < range->size;
 }
 
+/* A shared libpython spends some of its time in the loader, to find its thread's state. */
 static bool is_interpreters(const struct frame *frame)
 {
-    return holds(&interpreter, frame) || holds(&executable, frame);
-}
-
-/* The interpreter builds all other locks on semaphores. */
-static bool waits_for_lock(const struct stack *stack, size_t innermost_of_interpreter)
-{
-    size_t callee = innermost_of_interpreter;
-    while (callee && holds(&runtime, &stack->frames[callee - 1]))
-        callee--;
-    return callee && (holds(&condition_waits[0], &stack->frames[callee - 1]) ||
-                      holds(&condition_waits[1], &stack->frames[callee - 1]));
+    return holds(&interpreter, frame) || holds(&executable, frame) || holds(&thread_storage, frame);
 }
 
 static void add_python(struct rewriter *rewriter, uint64_t address)
@@ -58,13 +50,10 @@ static void add_python_frames(struct rewriter *rewriter, uintptr_t last_anchor)
 /* `end` follows the interpreter's outermost frame, and `first` is its innermost. */
 static void merge(struct rewriter *rewriter, const struct stack *stack, size_t first, size_t end)
 {
-    bool waits = first < end && waits_for_lock(stack, first);
     rewriter->count = rewriter->python_frames_used = 0;
-    if (waits)
-        add_python(rewriter, PYTHON_LOCK_WAIT);
     uintptr_t evaluations = 0;
     size_t count = rewriter->python.is_complete || !end ? stack->count : end;
-    for (size_t i = waits ? first : 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++) {
         const struct frame *frame = &stack->frames[i];
         if (i < first || i >= end || !is_interpreters(frame)) {
             /* prof's frame between two of the interpreter's only counts a call. */
@@ -153,9 +142,13 @@ void stacks_start(void)
     evaluation = function_at(python.evaluate);
     interpreter = whole_if_pythons(python.evaluate, evaluation);
     executable = whole_if_pythons((const void *)getauxval(AT_ENTRY), interpreter);
+    thread_storage = function_at(dlsym(RTLD_DEFAULT, "__tls_get_addr"));
     runtime = whole(module_of(stacks_start));
-    condition_waits[0] = function_at(dlsym(RTLD_NEXT, "pthread_cond_timedwait"));
-    condition_waits[1] = function_at(dlsym(RTLD_NEXT, "pthread_cond_wait"));
+    if (interpreter.size == UINTPTR_MAX) {
+        module = module_of(python.evaluate);
+        profrt_interpreter_code =
+            (struct interpreter_code){module->start, module->end - module->start};
+    }
     frames_start();
     rewrite_stack = rewrite;
 }

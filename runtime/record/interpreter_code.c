@@ -1,0 +1,3 @@
+#include "runtime/record/interpreter_code.h"
+
+struct interpreter_code profrt_interpreter_code;
