@@ -98,6 +98,30 @@ bool is_system_header(const char *file)
            strstr(file, "/include/python3");
 }
 
+/* The system's own have paths that are relative, below /usr or Python's. */
+bool is_users_file(const char *path)
+{
+    return *path == '/' && !starts_with(path, "/usr/") && !strstr(path, "/lib/python3") &&
+           !is_system_header(path);
+}
+
+bool is_library(const char *path)
+{
+    return ends_with(path, ".so") || strstr(basename(path), ".so.");
+}
+
+static bool is_installed_library(const struct run *run, const char *path)
+{
+    return is_library(path) && relative_to_run(run, path) == path &&
+           (strstr(path, "/lib/") || strstr(path, "/lib64/"));
+}
+
+bool is_of_installed_library(const struct run *run, uint32_t region)
+{
+    const struct sampled_run *sampled = samples_of_run(run);
+    return sampled && index_find(&sampled->installed_regions, hash_number(1, region)) != NONE;
+}
+
 /* Where a static C++ routine is inlined, its name lacks the parameters that it has elsewhere. */
 static uint32_t region_by_stem(struct run *run, struct sampled_run *sampled, struct region wanted,
                                uint32_t line)
@@ -131,6 +155,8 @@ static uint32_t region_of(struct run *run, struct sampled_run *sampled,
         region_by_stem(run, sampled, (struct region){KIND_SAMPLE, frame->routine, file, 0, 0},
                        frame->routine_line);
     struct region *region = &run->regions.items[number];
+    if (is_installed_library(run, module))
+        index_add(&sampled->installed_regions, hash_number(1, number), 0);
     if (frame->routine_line && (!region->line || frame->routine_line < region->line))
         region->line = region->last_line = frame->routine_line;
     return number;
@@ -180,7 +206,8 @@ static void add_site(struct run *run, struct sampled_run *sampled,
                      const struct probed_routines *probed, struct code_module module,
                      uint64_t offset, bool is_of_event)
 {
-    struct site site = {.module = module, .offset = offset, .role = role_of(module.path)};
+    struct site site = {
+        .module = module, .offset = offset, .role = role_of(module.path), .callee = NONE};
     if ((site.is_python = is_python_module(module.path))) {
         name_python_frame(run, sampled, APPEND(sampled->sites, site));
         return;
@@ -192,10 +219,24 @@ static void add_site(struct run *run, struct sampled_run *sampled,
     site.is_blind = is_counted && !site.place.is_named;
     /* A static program holds the runtime. */
     if (site.place.frame_count && after_any(site.place.frames->routine, "prof0 __prof_ profrt_"))
-        site = (struct site){.module = module, .offset = offset, .role = CODE_OF_PROF};
+        site =
+            (struct site){.module = module, .offset = offset, .role = CODE_OF_PROF, .callee = NONE};
     else if (site.place.frame_count)
         name_frames(run, sampled, probed, &site);
+    site.is_stripped = site.place.frame_count && !site.place.is_named && is_library(module.path);
     APPEND(sampled->sites, site);
+}
+
+/* An exported function may jump on to code that has no name, and so leave no frame of its own. */
+static void name_callee(struct run *run, struct sampled_run *sampled, struct site *caller,
+                        const struct site *callee)
+{
+    if (!sampled->has_detail || !callee->is_stripped || caller->callee != NONE ||
+        !caller->place.frame_count || caller->module.path == callee->module.path)
+        return;
+    struct code_frame frame = {find_callee(run, caller->module, caller->offset), "", "", 0, 0};
+    if (*frame.routine)
+        caller->callee = region_of(run, sampled, &frame, callee->module.path);
 }
 
 static void read_sites(struct run *run, struct sampled_run *sampled,
@@ -211,8 +252,10 @@ static void read_sites(struct run *run, struct sampled_run *sampled,
                   thread_key(run, process, process_thread_number(process, head.thread)),
                   (size_t)(section - process->own.sections.items));
         struct stored_frame frame;
+        LIST_OF(uint32_t) sites = {0};
         for (size_t position = 0; read_frame(&in, position, modules, head.metric_mask, &frame);
              position++) {
+            APPEND(sites, NONE);
             if (frame.type < STACK_FIRST_MODULE)
                 continue;
             if (position % 64 == 0)
@@ -222,10 +265,18 @@ static void read_sites(struct run *run, struct sampled_run *sampled,
                               run->processes.count * 100);
             uint32_t module = module_of(modules, &frame);
             size_t count = sampled->sites.count;
-            if (index_add(&sampled->site_by_key, site_key(module, frame.address), count) == count)
+            uint32_t site =
+                index_add(&sampled->site_by_key, site_key(module, frame.address), count);
+            if (site == count)
                 add_site(run, sampled, probed, sampled->modules.items[module], frame.address,
                          of_events);
+            sites.items[position] = site;
+            uint32_t caller = sites.items[position - frame.distance];
+            if (caller != NONE)
+                name_callee(run, sampled, &sampled->sites.items[caller],
+                            &sampled->sites.items[site]);
         }
+        free(sites.items);
         if (in.failed)
             APPEND(run->damage, format_text("Samples of process %d are damaged.", process->id));
     }
@@ -313,6 +364,7 @@ void sampled_run_open(struct run *run)
                      sampled->site_by_key.slots,
                      sampled->region_by_stem.slots,
                      sampled->section_by_thread.slots,
+                     sampled->installed_regions.slots,
                      sampled->call_stacks_by_thread.slots,
                      sampled->event_stacks_by_thread.slots,
                      sampled->untimed_by_thread.slots};

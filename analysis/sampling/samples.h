@@ -23,6 +23,10 @@ struct site {
        be NONE. */
     const uint32_t *regions, *routines;
     bool has_routine, is_python;
+    bool is_stripped; /* it is in a library, and has no name */
+    /* Of a call that leads into such code in another module: the function that it asked for, as a
+       region; or NONE. */
+    uint32_t callee;
     bool is_blind; /* it has no name, yet its module has routines that only samples can time */
 };
 
@@ -35,6 +39,7 @@ struct sampled_run {
     /* For thread_samples_load. */
     LIST_OF(struct code_module) modules;
     struct index module_by_key, site_by_key, region_by_stem, section_by_thread, untimed_by_thread;
+    struct index installed_regions; /* see is_of_installed_library */
     struct index call_stacks_by_thread, event_stacks_by_thread, counted_modules;
     uint32_t **modules_of_process; /* each list starts with its length */
 };
@@ -59,6 +64,12 @@ struct thread_samples {
     LIST_OF(double) overflows;
 };
 
+/* Is a sampled routine in a shared library that lies in a `lib` directory, outside the run's own?
+ */
+bool is_of_installed_library(const struct run *run, uint32_t region);
+
+bool is_users_file(const char *path);
+bool is_library(const char *path);
 bool is_system_header(const char *file);
 
 /* Names the run's samples and adds their regions. Every opened run goes through this. */

@@ -6,8 +6,16 @@ enum {
     DEEPEST_STACK = 1100, /* more than the runtime records */
 };
 
-static void add_calls(call_list *calls, const struct site *site)
+/* Code that a library has not named counts as the function through which it was entered. */
+static void add_calls(call_list *calls, const struct site *caller, const struct site *site)
 {
+    if (site->is_stripped && caller && caller->module.path == site->module.path)
+        return;
+    if (site->is_stripped && caller && caller->callee != NONE) {
+        APPEND(*calls,
+               (struct call){caller->callee, NONE, false, site->role, site->place.frames, site});
+        return;
+    }
     if (!site->place.frame_count)
         APPEND(*calls, (struct call){NONE, NONE, false, site->role, NULL, site});
     for (size_t i = 0; i < site->place.frame_count; i++)
@@ -18,6 +26,11 @@ static void add_calls(call_list *calls, const struct site *site)
 static bool starts_threads(const struct site *site)
 {
     return site->role == CODE_OF_C_LIBRARY || site->role == CODE_OF_PROF;
+}
+
+static bool is_of_loader(const struct site *site)
+{
+    return starts_with(basename(site->module.path), "ld-");
 }
 
 static bool is_main(const struct site *site)
@@ -50,7 +63,9 @@ const struct site *stack_calls(call_list *calls, const struct sampled_run *sampl
          frame = &samples->frames.items[frame->parent])
         sites[count++] = &sampled->sites.items[frame->site];
     calls->count = 0;
-    if (frame->parent == NONE) {
+    /* The loader's first routine has no rules that say it is the first. */
+    if (frame->parent == NONE ||
+        (count > 1 && is_of_loader(sites[count - 1]) && is_of_loader(sites[count - 2]))) {
         count -= count > 1; /* _start, or clone */
         while (count > 1 && starts_threads(sites[count - 1]))
             count--;
@@ -60,7 +75,8 @@ const struct site *stack_calls(call_list *calls, const struct sampled_run *sampl
     }
     const struct site *site = NULL;
     while (count) {
-        add_calls(calls, site = sites[--count]);
+        const struct site *caller = site;
+        add_calls(calls, caller, site = sites[--count]);
         if (count && works_for_prof(site, sites[count - 1])) {
             APPEND(*calls, (struct call){sampled->measurement_region, NONE, false, CODE_OF_PROF,
                                          NULL, NULL});

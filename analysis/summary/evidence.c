@@ -1,27 +1,52 @@
 #include "analysis/summary/evidence.h"
 
+#include <fnmatch.h>
+
+#include "analysis/sampling/samples.h"
 #include "analysis/support/text.h"
 
-/* The system's libraries have no lines, or paths that are relative, below /usr or Python's. */
-static bool is_users_source(const struct region *region)
+/* A wrapper hands on this much of its time, and is no longer than this where that is known. */
+#define HANDED_ON 0.95
+#define LONGEST_WRAPPER 10
+
+/* Code with no lines has its binary for a file. */
+static bool is_users_sample(const struct run *run, uint32_t number)
 {
-    return region->line && *region->file == '/' && !starts_with(region->file, "/usr/") &&
-           !strstr(region->file, "/lib/python3");
+    const struct region *region = &run->regions.items[number];
+    if (!is_users_file(region->file) || is_of_installed_library(run, number))
+        return false;
+    /* The names that C and C++ keep for themselves are those of start-up code and of templates. */
+    return region->line
+               ? !starts_with(region->name, "_GLOBAL__")
+               : !is_library(region->file) && !strstr(region->name, "+0x") &&
+                     !after_any(region->name, "_ ( std::") && !strstr(region->name, " std::");
+}
+
+static bool is_wrapper(const struct run *run, const struct profile *profile, uint32_t node,
+                       uint32_t callee)
+{
+    const struct region *region = &run->regions.items[profile->nodes.items[node].region];
+    return callee != NONE && !fnmatch("*.@(h|hh|hpp|hxx|H|inl)", region->file, FNM_EXTMATCH) &&
+           region->last_line - region->line < LONGEST_WRAPPER &&
+           node_amounts(profile, callee)->inclusive >=
+               HANDED_ON * node_amounts(profile, node)->inclusive;
 }
 
 uint32_t routine_around(const struct run *run, const struct profile *profile, uint32_t node)
 {
-    uint32_t unplaced = NONE;
-    for (; node != NONE; node = profile->nodes.items[node].parent) {
+    uint32_t next_best = NONE;
+    for (uint32_t callee = NONE; node != NONE;
+         callee = node, node = profile->nodes.items[node].parent) {
         uint32_t number = profile->nodes.items[node].region;
-        const struct region *region = &run->regions.items[number];
-        if (region->kind == KIND_ROUTINE ||
-            (region->kind == KIND_SAMPLE && is_users_source(region)))
+        enum region_kind kind = run->regions.items[number].kind;
+        bool is_users =
+            kind == KIND_ROUTINE || (kind == KIND_SAMPLE && is_users_sample(run, number));
+        if (is_users && !is_wrapper(run, profile, node, callee))
             return number;
-        if (unplaced == NONE && (region->kind == KIND_TIMER || region->kind == KIND_PHASE))
-            unplaced = number;
+        if (next_best == NONE && (is_users || kind == KIND_TIMER || kind == KIND_PHASE))
+            next_best = number;
     }
-    return unplaced;
+    return next_best;
 }
 
 uint32_t routine_using(const struct survey *survey, const struct thread *thread, uint32_t region)

@@ -3,10 +3,12 @@
 #include <math.h>
 
 #include "analysis/analyses/crash.h"
+#include "analysis/sampling/samples.h"
 
 #define LEAST_SAVING 0.005 /* seconds */
 #define CHANCE_DELAY 0.05  /* seconds by which one thread may lag on any machine */
 #define LEAST_SHARE 0.05
+#define MANY_BROKEN_STACKS 0.05
 #define LEAST_HOT_SPOT 0.02
 #define MOSTLY_ASLEEP 0.8
 
@@ -134,6 +136,16 @@ static void add_cautions(struct summary *summary, const struct survey *survey)
         APPEND(summary->condition, format_text("Busy machine: the program had no CPU for %.0f%% of "
                                                "the time, which inflates every time below.",
                                                100 * survey->starved));
+    const struct sampled_run *sampled = sampled_run_of(survey->run);
+    double broken = sampled ? share_of(working_amount(survey, sampled->gap_region, 0).inclusive,
+                                       survey->whole.total)
+                            : 0;
+    if (broken >= MANY_BROKEN_STACKS)
+        APPEND(
+            summary->condition,
+            format_text("Broken stacks: %.0f%% of the time has unknown callers, so the inclusive "
+                        "times of those callers are too low.",
+                        100 * fmin(1, broken)));
     double cost = measurement_cost(survey->run, &survey->totals);
     if (survey->totals.timed_calls && *run_fact(survey->run, "prof version") &&
         is_notable(survey, cost, WORRYING_SHARE, false))

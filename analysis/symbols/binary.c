@@ -9,6 +9,7 @@
 #include "analysis/support/text.h"
 #include "analysis/symbols/debug_info.h"
 #include "analysis/symbols/demangle.h"
+#include "analysis/symbols/linkage.h"
 #include "analysis/symbols/ranges.h"
 #include "analysis/symbols/sections.h"
 #include "instrumentor/support/files.h"
@@ -115,24 +116,9 @@ struct cursor binary_section(struct binary *binary, const char *name)
     return section_content(binary->elf, section_named(binary->elf, name));
 }
 
-static bool section_holds(Elf_Scn *section, uint64_t offset, GElf_Shdr *header)
-{
-    return gelf_getshdr(section, header) && header->sh_flags & SHF_ALLOC &&
-           header->sh_type != SHT_NOBITS && offset - header->sh_addr < header->sh_size;
-}
-
 struct cursor binary_bytes_at(struct binary *binary, uint64_t offset)
 {
-    GElf_Shdr header = {0};
-    Elf_Scn *section = NULL;
-    while ((section = elf_nextscn(binary->elf, section)) &&
-           !section_holds(section, offset, &header))
-        continue;
-    struct cursor bytes = section_content(binary->elf, section);
-    if (offset - header.sh_addr >= cursor_left(&bytes))
-        return (struct cursor){0};
-    bytes.next += offset - header.sh_addr;
-    return bytes;
+    return bytes_at_address(binary->elf, offset);
 }
 
 /* Of several names for one routine, people know the public and short one: malloc, not
@@ -252,6 +238,13 @@ bool binary_frames(struct binary *binary, uint64_t offset, frame_list *frames)
         return true;
     outermost->routine = name_without_debug_info(binary, offset, symbol);
     return symbol;
+}
+
+char *binary_callee(struct binary *binary, uint64_t offset)
+{
+    index_binary(binary);
+    const char *symbol = imported_callee(binary->elf, offset + 1);
+    return symbol ? demangle(symbol, binary->uses_fortran) : copy_text("");
 }
 
 const char *binary_why_no_lines(struct binary *binary)

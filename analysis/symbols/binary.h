@@ -12,6 +12,11 @@ struct binary *binary_of_run(const struct run *run, struct code_module module, c
 /* Appends the frames at an offset, outermost first. False if the code has no name. */
 bool binary_frames(struct binary *binary, uint64_t offset, frame_list *frames);
 
+/* The function of another binary that is called by the instruction whose last byte is at the
+   offset;
+   "" if there is none. The caller frees it. */
+char *binary_callee(struct binary *binary, uint64_t offset);
+
 /* A phrase such as "has no debugging information; compile it with -g". */
 const char *binary_why_no_lines(struct binary *binary);
 

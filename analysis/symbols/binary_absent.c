@@ -15,6 +15,12 @@ bool binary_frames(struct binary *binary, uint64_t offset, frame_list *frames)
     return false;
 }
 
+char *binary_callee(struct binary *binary, uint64_t offset)
+{
+    (void)binary, (void)offset;
+    return NULL;
+}
+
 const char *binary_why_no_lines(struct binary *binary)
 {
     (void)binary;

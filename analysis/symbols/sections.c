@@ -134,3 +134,22 @@ Elf *open_elf(const char *path)
         elf_end(elf);
     return is_elf ? elf : NULL;
 }
+
+bool section_holds(Elf_Scn *section, uint64_t offset, GElf_Shdr *header)
+{
+    return gelf_getshdr(section, header) && header->sh_flags & SHF_ALLOC &&
+           header->sh_type != SHT_NOBITS && offset - header->sh_addr < header->sh_size;
+}
+
+struct cursor bytes_at_address(Elf *elf, uint64_t offset)
+{
+    GElf_Shdr header = {0};
+    Elf_Scn *section = NULL;
+    while ((section = elf_nextscn(elf, section)) && !section_holds(section, offset, &header))
+        continue;
+    struct cursor bytes = section_content(elf, section);
+    if (offset - header.sh_addr >= cursor_left(&bytes))
+        return (struct cursor){0};
+    bytes.next += offset - header.sh_addr;
+    return bytes;
+}

@@ -13,6 +13,12 @@ Elf_Scn *section_named(Elf *elf, const char *name);
 /* Its bytes, unpacked if they are compressed; empty if it is NULL or cannot be read. */
 struct cursor section_content(Elf *elf, Elf_Scn *section);
 
+/* Is the address among the section's loaded bytes? Fills in `header`. */
+bool section_holds(Elf_Scn *section, uint64_t offset, GElf_Shdr *header);
+
+/* From there to the end of its section; empty if none holds it. */
+struct cursor bytes_at_address(Elf *elf, uint64_t offset);
+
 struct named_section {
     const char *name;
     struct cursor content;

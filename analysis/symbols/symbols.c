@@ -127,18 +127,61 @@ static struct entry look_up(struct run *run, struct code_module module, uint64_t
     return entry;
 }
 
-struct code_place find_code(struct run *run, struct code_module module, uint64_t offset)
+static uint64_t key_in_module(const struct run *run, struct code_module module, uint64_t number)
 {
-    uint64_t key = hash_number(hash_text(hash_text(1, module.path), module.build_id), offset);
-    if (!*module.build_id && run->processes.count)
-        key = hash_number(key, run->processes.items->identity);
+    uint64_t key = hash_number(hash_text(hash_text(1, module.path), module.build_id), number);
+    return !*module.build_id && run->processes.count
+               ? hash_number(key, run->processes.items->identity)
+               : key;
+}
+
+static struct entry *known_entry(const struct run *run, uint64_t key)
+{
     load_saved_names(run);
     uint32_t at = index_find(&entry_by_key, key);
-    struct entry *entry =
-        at == NONE ? add_entry(look_up(run, module, offset, key)) : &entries.items[at];
+    return at == NONE ? NULL : &entries.items[at];
+}
+
+static struct code_place use_entry(const struct run *run, struct entry *entry)
+{
     if (entry->run != key_of(run) && entry->is_from_binary)
         unsaved_run = entry->run = key_of(run);
     return entry->place;
+}
+
+struct code_place find_code(struct run *run, struct code_module module, uint64_t offset)
+{
+    uint64_t key = key_in_module(run, module, offset);
+    return use_entry(run, known_entry(run, key) ?: add_entry(look_up(run, module, offset, key)));
+}
+
+const char *saved_answer(const struct run *run, struct code_module module, const char *topic,
+                         uint64_t number,
+                         char *(*answer)(const struct run *, struct code_module, uint64_t, void *),
+                         void *context)
+{
+    uint64_t key = hash_text(key_in_module(run, module, number), topic);
+    struct entry *entry = known_entry(run, key);
+    if (!entry) {
+        const char *text = answer(run, module, number, context);
+        struct code_frame *frame = NEW_ARRAY(struct code_frame, 0);
+        *frame = (struct code_frame){.routine = text ?: "", .routine_file = "", .file = ""};
+        entry = add_entry((struct entry){key, {frame, 1, true}, .is_from_binary = text});
+    }
+    return use_entry(run, entry).frames->routine;
+}
+
+static char *ask_for_callee(const struct run *run, struct code_module module, uint64_t offset,
+                            void *context)
+{
+    (void)context;
+    struct binary *binary = binary_of_run(run, module, &(const char *){NULL});
+    return binary ? binary_callee(binary, offset) : NULL;
+}
+
+const char *find_callee(const struct run *run, struct code_module module, uint64_t offset)
+{
+    return saved_answer(run, module, "callee", offset, ask_for_callee, NULL);
 }
 
 struct text_table {

@@ -19,6 +19,17 @@ struct code_place {
    run's `damage`. */
 struct code_place find_code(struct run *run, struct code_module module, uint64_t offset);
 
+/* The function of another module that the call at this place imports; "" if there is none. */
+const char *find_callee(const struct run *run, struct code_module module, uint64_t offset);
+
+/* Any other text that a module or its source gives, and that is saved with the names. `answer` is
+   asked once for a topic and a number. It allocates the text, or returns NULL, which reads as "",
+   if it cannot tell now. */
+const char *saved_answer(const struct run *run, struct code_module module, const char *topic,
+                         uint64_t number,
+                         char *(*answer)(const struct run *, struct code_module, uint64_t, void *),
+                         void *context);
+
 /* Why some of a module's code has no lines, as a phrase that follows its name. It advises -g only
    where that would help. */
 const char *why_no_lines(struct run *run, struct code_module module);

@@ -23,15 +23,19 @@ bool profrt_heap_start(const unsigned *slot)
            (profrt_heap.sites = pages_new((MOST_SITES + 1UL) * sizeof(void *)));
 }
 
+/* tcmalloc loses a block of its own as it starts. */
+static const char *const allocators[] = {"ld-",         "libc.so",     "libtcmalloc",
+                                         "libjemalloc", "libmimalloc", NULL};
+
 /* Its events are all made now, since only a thread itself may add to its own. */
 static struct heap_site *new_site(struct prof_thread *thread, const struct prof_node *node,
                                   uint32_t stack)
 {
     struct heap_site *site = profrt_arena_allocate(&thread->arena, sizeof *site);
+    bool may_leak = profrt_settings.track_leaks && !profrt_allocated_in_constructor_of(allocators);
     if (!site || !(site->allocations = profrt_stack_event(thread, node, stack, names.allocate)) ||
         !(site->held_at_peak = profrt_stack_event(thread, node, stack, names.held)) ||
-        (profrt_settings.track_leaks &&
-         !(site->leaks = profrt_stack_event(thread, node, stack, names.leak))))
+        (may_leak && !(site->leaks = profrt_stack_event(thread, node, stack, names.leak))))
         return NULL;
     site->owner = thread;
     profrt_lock();

@@ -22,7 +22,7 @@ struct heap_site {
     _Atomic int64_t freed_by_others;
     int64_t known_peak, held; /* the mark as of its last change, and what it held at that mark */
     uint32_t number;          /* from 1 */
-    struct prof_event *held_at_peak, *leaks;
+    struct prof_event *held_at_peak, *leaks; /* the second is NULL if its blocks are no leaks */
 };
 
 /* Threads add to the process's total in batches, so that they do not fight over it. A thread's own

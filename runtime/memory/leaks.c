@@ -86,8 +86,10 @@ static void excuse_blocks_of(const struct runtimes *owners)
 
 static void record_leak(struct block block)
 {
-    profrt_event_add(profrt_heap.sites[block.site]->leaks, (double)block.size);
-    leaked_blocks++;
+    struct prof_event *leaks = profrt_heap.sites[block.site]->leaks;
+    if (leaks)
+        profrt_event_add(leaks, (double)block.size);
+    leaked_blocks += leaks != NULL;
 }
 
 void profrt_record_leaks(void)

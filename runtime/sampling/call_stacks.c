@@ -80,6 +80,21 @@ uint32_t profrt_call_stack_from(enum call_kind kind, const struct call_origin *o
     return number;
 }
 
+bool profrt_allocated_in_constructor_of(const char *const *libraries)
+{
+    const struct call_stacks *stacks = profrt_this_thread->part_data[part.slot];
+    const struct trail *trail = stacks ? &stacks->trails[CALL_ALLOCATES] : NULL;
+    struct memory memory = {0};
+    for (size_t i = 0; trail && i < trail->depth; i++) {
+        const struct module *module = module_at(&memory, trail->steps[i].counter, true);
+        if (!module || !(i ? profrt_library_is_among(module->path, libraries) ||
+                                 profrt_library_is_ours(module->path)
+                           : profrt_library_is_among(module->path, (const char *[]){"ld-", NULL})))
+            return false;
+    }
+    return trail && trail->depth;
+}
+
 static void encode(struct prof_encoding *encoding)
 {
     struct writer *out = encoding->out;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 /* Each kind of call remembers its own last stack, so that calls which alternate stay cheap. */
@@ -27,6 +28,10 @@ extern atomic_uint profrt_unloads;
 void profrt_call_stacks_start(void);
 
 uint32_t profrt_call_stack_from(enum call_kind kind, const struct call_origin *origin);
+
+/* Was the thread's last allocation made as the program was loaded, with no code on the stack but
+   that of these libraries? */
+bool profrt_allocated_in_constructor_of(const char *const *libraries);
 
 #pragma GCC visibility pop
 

@@ -3,14 +3,15 @@
 #include <string.h>
 
 #include "runtime/sampling/detours.h"
+#include "runtime/sampling/epilogue.h"
 
 #define BIT(number) ((uint64_t)1 << (number))
 
 void (*rewrite_stack)(struct unwinder *unwinder, pid_t thread, struct stack *stack);
 void (*profrt_undo_detour)(uintptr_t *counter, uintptr_t *stack_pointer);
 
-/* For code with no tables, such as a JIT's: the frame pointer leads to a saved one and a return
-   address. A wrong guess ends the walk, since it leads to no code. */
+/* For a JIT's code, and where no epilogue is found: the frame pointer leads to a saved one and a
+   return address. A wrong guess ends the walk, since it leads to no code. */
 static const struct frame_rule frame_pointer_rule = {
     .base = {SOURCE_REGISTER, REGISTER_FRAME, 16},
     .saved = {[SAVED_RETURN] = {SOURCE_SAVED_IN_FRAME, 0, -8},
@@ -28,8 +29,10 @@ static bool is_still_loaded(struct unwinder *unwinder, const struct module *modu
     return true;
 }
 
-static const struct cached_rule *rule_at(struct unwinder *unwinder, uintptr_t address)
+static const struct cached_rule *rule_at(struct unwinder *unwinder,
+                                         const struct registers *registers)
 {
+    uintptr_t address = registers->counter - registers->is_return;
     struct cached_rule *cached =
         &unwinder->rules[(address * 0x9E3779B97F4A7C15U >> 40) % CACHED_RULES];
     if (cached->module && cached->address == address &&
@@ -42,7 +45,9 @@ static const struct cached_rule *rule_at(struct unwinder *unwinder, uintptr_t ad
     cached->module = module;
     cached->is_guess =
         !frame_rule_find(&unwinder->memory, &unwinder->buffers, module, address, &cached->rule);
-    if (cached->is_guess)
+    if (cached->is_guess &&
+        !(module->header && epilogue_rule(&unwinder->memory, &unwinder->buffers, module,
+                                          registers->counter, registers->is_return, &cached->rule)))
         cached->rule = frame_pointer_rule;
     return cached;
 }
@@ -116,6 +121,7 @@ static bool step(struct memory *memory, struct registers *registers, const struc
             ? (const uintptr_t *)(registers->values[back->number] + (uintptr_t)back->offset)
             : NULL;
     registers->is_return = !rule->is_signal_frame;
+    registers->anchor_number = rule->base.number;
     registers->values[REGISTER_STACK] = base;
     registers->values[REGISTER_FRAME] = values[SAVED_FRAME];
     registers->values[REGISTER_SPARE] = values[SAVED_SPARE];
@@ -124,27 +130,55 @@ static bool step(struct memory *memory, struct registers *registers, const struc
     return known & BIT(REGISTER_RETURN);
 }
 
+/* A guess may lead off the stack, to pages that come and go. */
+static bool step_by_guess(struct unwinder *unwinder, struct registers *registers,
+                          const struct module *module, const struct frame_rule *rule)
+{
+    struct memory fresh = {0}, *memory = unwinder->is_own ? &fresh : &unwinder->memory;
+    return step(memory, registers, rule) &&
+           (!module->header || follows_call(memory, registers->counter));
+}
+
+/* Leaves the registers alone if it fails. */
+static bool step_by_epilogue(struct unwinder *unwinder, struct registers *registers,
+                             struct registers start, const struct module *module)
+{
+    struct frame_rule rule;
+    if (!epilogue_rule(&unwinder->memory, &unwinder->buffers, module, start.counter,
+                       start.is_return, &rule) ||
+        !step_by_guess(unwinder, &start, module, &rule))
+        return false;
+    *registers = start;
+    return true;
+}
+
 static bool leave_frame(struct unwinder *unwinder, struct registers *registers,
                         const struct cached_rule *found)
 {
     const struct frame_rule *rule = &found->rule;
     if (rule->saved[SAVED_RETURN].type == SOURCE_NONE)
         return false;
+    if (found->is_guess)
+        return step_by_guess(unwinder, registers, found->module, rule);
     if (rule->base.number == REGISTER_FRAME && rule->base.type == SOURCE_REGISTER &&
         rule->routine_offset && !(registers->known & BIT(REGISTER_FRAME)))
         recover_frame_pointer(unwinder, registers, found->address - rule->routine_offset);
-    registers->anchor_number = rule->base.number;
-    if (!found->is_guess)
+    /* The epilogue may do without a register that the tables need. */
+    if (rule->base.type == SOURCE_UNKNOWN || !(registers->known & BIT(rule->base.number)))
+        return step_by_epilogue(unwinder, registers, *registers, found->module);
+    if (registers->is_return || rule->is_signal_frame || unwinder->is_own)
         return step(&unwinder->memory, registers, rule);
-    /* A guess may lead off the stack, to pages that come and go. */
-    struct memory memory = {.copier = unwinder->memory.copier};
-    return step(&memory, registers, rule);
+    /* The tables of a leaf that is written in assembly may leave out what it pushes. */
+    struct registers start = *registers;
+    bool has_caller = step(&unwinder->memory, registers, rule);
+    return (has_caller && follows_call(&unwinder->memory, registers->counter)) ||
+           step_by_epilogue(unwinder, registers, start, found->module) || has_caller;
 }
 
 bool unwind_step(struct unwinder *unwinder, struct registers *registers)
 {
     uintptr_t address = registers->counter - registers->is_return;
-    const struct cached_rule *found = rule_at(unwinder, address);
+    const struct cached_rule *found = rule_at(unwinder, registers);
     registers->routine = address - (found ? found->rule.routine_offset : 0);
     registers->anchor_number = REGISTER_STACK;
     return found && leave_frame(unwinder, registers, found);
@@ -161,7 +195,7 @@ static void walk(struct unwinder *unwinder, struct registers *registers, struct 
         if (profrt_undo_detour)
             profrt_undo_detour(&registers->counter, &registers->values[REGISTER_STACK]);
         uintptr_t address = registers->counter - registers->is_return;
-        const struct cached_rule *found = rule_at(unwinder, address);
+        const struct cached_rule *found = rule_at(unwinder, registers);
         if (!found)
             return;
         stack->stack_pointers[stack->count] = registers->values[REGISTER_STACK];

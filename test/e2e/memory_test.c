@@ -124,6 +124,14 @@ START_TEST(an_allocators_own_calls_mix_with_malloc_and_free)
 }
 END_TEST
 
+START_TEST(what_an_allocator_loses_as_it_starts_is_no_leak)
+{
+    RUN("prof_cc.sh " PROGRAMS "heap.c -ldl -ltcmalloc_minimal");
+    struct table events = run_tracked("./a.out");
+    check(&events, "leak", "", 4, 12300);
+}
+END_TEST
+
 START_TEST(an_allocator_in_the_executable_is_left_alone)
 {
     RUN("prof_cxx.sh -std=c++17 " PROGRAMS "objects.cpp " PROGRAMS "allocator.cpp");
@@ -193,6 +201,11 @@ void add_tests(void)
              .status;
     add_test(an_allocators_own_calls_mix_with_malloc_and_free, LENGTH(allocators),
              has_allocators ? no_c : "needs jemalloc and mimalloc");
+    bool has_tcmalloc =
+        !shell("echo 'int main() {}' | " CONFIGURED_CC " -x c - -ltcmalloc_minimal -o /dev/null")
+             .status;
+    add_test(what_an_allocator_loses_as_it_starts_is_no_leak, 1,
+             has_tcmalloc ? no_c : "needs tcmalloc");
     add_test(an_allocator_in_the_executable_is_left_alone, 1, no_c);
     ADD_TEST_IF(*CONFIGURED_FC, fortran_arrays_are_counted, "needs a Fortran compiler");
     ADD_TEST(a_program_that_was_not_rebuilt_is_tracked);

@@ -25,6 +25,8 @@ static const struct {
     {SPLIT("gcc -gdwarf-4 -fno-reorder-functions") PACKED("dwp"), true},
     {"gcc -g" NO_TABLES TWO_UNITS, true},
     {"clang -g" NO_TABLES TWO_UNITS, true},
+    {"gcc -g -gz" NO_TABLES TWO_UNITS, true},
+    {"gcc -g" NO_TABLES TWO_UNITS ZSTD APART, true},
     {"gcc -g -gz" TWO_UNITS, true},
     {"gcc -g" TWO_UNITS ZSTD, true},
     {"gcc -g" TWO_UNITS ZSTD APART, true},
