@@ -181,7 +181,13 @@ bool unwind_step(struct unwinder *unwinder, struct registers *registers)
     const struct cached_rule *found = rule_at(unwinder, registers);
     registers->routine = address - (found ? found->rule.routine_offset : 0);
     registers->anchor_number = REGISTER_STACK;
-    return found && leave_frame(unwinder, registers, found);
+    if (!found || !leave_frame(unwinder, registers, found))
+        return false;
+    uintptr_t seen = registers->counter;
+    if (profrt_undo_detour)
+        profrt_undo_detour(&registers->counter, &registers->values[REGISTER_STACK]);
+    registers->was_detoured = registers->counter != seen;
+    return true;
 }
 
 static void walk(struct unwinder *unwinder, struct registers *registers, struct stack *stack)

@@ -50,11 +50,11 @@ struct registers {
     uint64_t known;
     bool is_return; /* the counter follows a call */
 
-    /* Of the last step: the register that gave its frame, and where the counter was read, if
-     * anywhere. */
-    uint8_t anchor_number;
-    uintptr_t routine; /* where the one that it left starts, or else its address there */
-    const uintptr_t *slot;
+    /* Of the last step. */
+    uint8_t anchor_number; /* the register by which it found the frame */
+    uintptr_t routine;     /* where the one that it left starts, or else its address there */
+    const uintptr_t *slot; /* where it read the counter, or NULL */
+    bool was_detoured;     /* and that word does not tell the caller; see detours.h */
 };
 
 /* Set in a process that has an interpreter, and called after every walk, to put the interpreted
