@@ -4,7 +4,8 @@
 
 #include <stdatomic.h>
 #include <stdbool.h>
-#include <stdint.h>
+
+#include "runtime/sampling/call_origin.h"
 
 /* Each kind of call remembers its own last stack, so that calls which alternate stay cheap. */
 enum call_kind {
@@ -12,11 +13,6 @@ enum call_kind {
     CALL_FREES,
     CALL_DOES_IO,
     CALL_KINDS
-};
-
-/* The registers that lead to a routine's callers. */
-struct call_origin {
-    uintptr_t counter, stack, frame, spare;
 };
 
 #pragma GCC visibility push(default)

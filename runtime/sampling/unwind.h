@@ -4,7 +4,7 @@
 
 #include <ucontext.h>
 
-#include "runtime/sampling/call_stacks.h"
+#include "runtime/sampling/call_origin.h"
 #include "runtime/sampling/frame_rule.h"
 
 enum {
