@@ -44,6 +44,7 @@ bool python_find(const char **unknown)
                         : minor < 13 && find("_Py_ForgetReference") ? " (with traced references)"
                                                                     : "";
     python.version = (unsigned)minor;
+    python.release_number = (unsigned)scan_field(&at, 10);
     if (major == 3 && minor >= OLDEST_PYTHON && minor <= NEWEST_PYTHON && !*build &&
         find_symbols()) {
         python.layout = python_layouts[minor];

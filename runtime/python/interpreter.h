@@ -62,7 +62,7 @@ struct python_built_in {
     X(as_number, PyFloat_AsDouble, double(python_object *))
 
 extern struct python {
-    unsigned version; /* the minor one */
+    unsigned version, release_number; /* 11 and 2 for 3.11.2 */
     struct python_layout layout;
 #define X(field, symbol, type) __typeof__(type) *field;
     PYTHON_SYMBOLS(X)
