@@ -22,6 +22,12 @@ static bool is_users_sample(const struct run *run, uint32_t number)
                      !after_any(region->name, "_ ( std::") && !strstr(region->name, " std::");
 }
 
+bool is_users_routine(const struct run *run, uint32_t region)
+{
+    enum region_kind kind = run->regions.items[region].kind;
+    return kind == KIND_ROUTINE || (kind == KIND_SAMPLE && is_users_sample(run, region));
+}
+
 static bool is_wrapper(const struct run *run, const struct profile *profile, uint32_t node,
                        uint32_t callee)
 {
@@ -39,8 +45,7 @@ uint32_t routine_around(const struct run *run, const struct profile *profile, ui
          callee = node, node = profile->nodes.items[node].parent) {
         uint32_t number = profile->nodes.items[node].region;
         enum region_kind kind = run->regions.items[number].kind;
-        bool is_users =
-            kind == KIND_ROUTINE || (kind == KIND_SAMPLE && is_users_sample(run, number));
+        bool is_users = is_users_routine(run, number);
         if (is_users && !is_wrapper(run, profile, node, callee))
             return number;
         if (next_best == NONE && (is_users || kind == KIND_TIMER || kind == KIND_PHASE))

@@ -3,6 +3,8 @@
 
 #include "analysis/analyses/survey.h"
 
+bool is_users_routine(const struct run *run, uint32_t region);
+
 /* The user's routine that a node is, or lies in; NONE if there is none. */
 uint32_t routine_around(const struct run *run, const struct profile *profile, uint32_t node);
 

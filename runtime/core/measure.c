@@ -73,6 +73,7 @@ __attribute__((noinline)) static prof_frame enter_slowly(uint64_t key, prof_site
     profrt_current = child;
     if (profrt_tracer)
         profrt_tracer->entered(thread, child, parent);
+    profrt_note_call(thread, child);
     if (!(child->calls % CALLS_BETWEEN_REVIEWS))
         profrt_review_timing(thread, child);
     return (prof_frame)parent | FRAME_TIMED;

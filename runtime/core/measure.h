@@ -57,7 +57,7 @@ HOT_INLINE bool profrt_enter_quickly(uint64_t key, const void *stack, prof_frame
         *frame = (prof_frame)parent;
         return true;
     }
-    if (UNLIKELY(!((child->calls + 1) & thread->review_mask)))
+    if (UNLIKELY(!((child->calls + 1) & thread->review_mask) || child->flags & NODE_WATCHED))
         return false;
     child->calls++;
     profrt_charge(thread, parent, profrt_cycles());

@@ -105,7 +105,8 @@ void profrt_review_timing(struct prof_thread *thread, struct prof_node *node)
     /* Judged on the calls since the last review, so that a slow start does not shield a node. */
     int64_t recent = node->amounts[0] - node->reviewed_ticks;
     node->reviewed_ticks = node->amounts[0];
-    if (credit < 0 && recent < cost * SHORT_CALL * CALLS_BETWEEN_REVIEWS)
+    if (credit < 0 && !(node->flags & NODE_WATCHED) &&
+        recent < cost * SHORT_CALL * CALLS_BETWEEN_REVIEWS)
         stop_timing(thread, node);
 }
 

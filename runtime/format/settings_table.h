@@ -26,6 +26,7 @@
     X(TRACE_LIMIT, trace_limit, NUMBER, "1024", "megabytes of trace for each process")           \
     X(COUNT, count, SWITCH, "0", "count operations and bytes, for prof loops; distorts times")   \
     X(RANKS, ranks, TEXT, "", "the ranks that trace and sample, such as 0,8-15")                 \
+    X(STEPS, steps, TEXT, "1", "find the time steps; 0 not to, or the routine that begins each") \
     X(SNAPSHOT, snapshot, NUMBER, "60", "seconds between safety snapshots; 0 for none")          \
     X(TREE_LIMIT, tree_limit, NUMBER, "256", "megabytes of call paths for each process")         \
     X(RUN, run, TEXT, "", "the run to join; prof run sets it")

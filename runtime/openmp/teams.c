@@ -35,6 +35,8 @@ struct omp_team *profomp_fork(struct omp_thread *self, const void *address)
     if (member->team.region != member->region || member->team.address != address)
         member->team = (struct omp_team){member->region, address, self, member->depth};
     profomp_enter_under(self, member->region, OMP_FORK, address);
+    if (region)
+        profrt_note_call(self->thread, region);
     return &member->team;
 }
 

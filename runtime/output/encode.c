@@ -133,7 +133,8 @@ static void encode_node(struct prof_encoding *encoding, const struct prof_node *
                         int64_t pending, uint32_t metric_mask)
 {
     struct writer *out = encoding->out;
-    uint32_t flags = node->flags, distance = node->parent ? node->index - node->parent->index : 0;
+    uint32_t flags = node->flags & ~NODE_WATCHED;
+    uint32_t distance = node->parent ? node->index - node->parent->index : 0;
     format_put_number(out, (uint64_t)distance << 4 | flags);
     format_put_number(out, profrt_encoded_region(encoding, node->region));
     if (flags & NODE_RECURSIVE)

@@ -17,6 +17,13 @@ static inline void profrt_charge(struct prof_thread *thread, struct prof_node *n
 /* The same with the counters, pauses and the timeline. */
 void profrt_charge_fully(struct prof_thread *thread, struct prof_node *node);
 
+/* After a call of `node` has been counted, and the time before it charged. */
+static inline void profrt_note_call(struct prof_thread *thread, struct prof_node *node)
+{
+    if (UNLIKELY(node->calls <= 1 || node->flags & NODE_WATCHED) && thread->note_call)
+        thread->note_call(thread, node);
+}
+
 /* Charges the time so far to the current node, then makes `node` current, counting no call. */
 void profrt_move_to(struct prof_thread *thread, struct prof_node *node);
 

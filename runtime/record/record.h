@@ -32,6 +32,8 @@ struct prof_counts {
     struct prof_tally *_Atomic tallies;
 };
 
+struct prof_node;
+
 struct prof_thread {
     int64_t last_ticks; /* when the clock was last read; time before then has been charged */
     /* Entry leaves the fast path when a node's calls have none of these bits. 0 sends every entry
@@ -40,6 +42,10 @@ struct prof_thread {
 
     /* If set, it is called after each exit that leaves the fast path, and may move the thread. */
     void (*after_exit)(struct prof_thread *thread);
+
+    /* If set, it is told of each node's first timed call, and of all calls of a watched one. */
+    void (*note_call)(struct prof_thread *thread, struct prof_node *node);
+    const struct prof_history *history; /* of its samples, or NULL */
 
     struct prof_node *root, *newest_node, *bucket;
     struct prof_arena arena;

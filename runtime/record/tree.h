@@ -17,6 +17,10 @@
 
 struct prof_thread;
 
+/* A flag of the runtime's own, never stored: each call of the node goes to its thread's note_call.
+ */
+#define NODE_WATCHED 0x100U
+
 struct prof_node {
     uint64_t key;
     struct prof_thread *thread;
@@ -36,6 +40,7 @@ struct prof_node {
     struct prof_node *same_region;    /* links the thread's nodes of one region */
     int64_t reviewed_ticks; /* its ticks at the last review, which may have ended its timing */
     uint64_t timed_calls;   /* of an untimed node: the calls before it became one */
+    int64_t watched_ticks;  /* for whoever watches it */
     /* One for each metric, ticks first. They include what untimed callees took. */
     int64_t amounts[];
 };

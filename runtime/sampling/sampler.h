@@ -3,6 +3,7 @@
 #pragma once
 
 #include "runtime/core/thread.h"
+#include "runtime/record/history.h"
 #include "runtime/sampling/interrupts.h"
 #include "runtime/sampling/stack_tree.h"
 
@@ -40,6 +41,7 @@ struct sampler {
     struct stack_tree tree;
     struct unwinder unwinder;
     struct stack stack;
+    struct prof_history history;
 };
 
 extern struct sampler *_Atomic samplers;

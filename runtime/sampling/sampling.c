@@ -57,8 +57,10 @@ static void record_sample(enum interrupt_source source, const ucontext_t *contex
         unwind_interrupted(&sampler->unwinder, context, &sampler->stack);
         struct stack_node *node = stack_tree_find(
             &sampler->tree, sampler_probe(sampler, profrt_current), &sampler->stack);
-        if (node)
+        if (node) {
             add_weight(node, &weight);
+            profrt_history_add(&sampler->history, node->index, weight.user + weight.system);
+        }
         sampler->has_run = true;
         if (!profrt_process.has_samples)
             profrt_process.has_samples = true;
@@ -112,6 +114,7 @@ static void thread_starts(struct prof_thread *thread)
     void **kept = &thread->part_data[sampling.slot];
     profrt_lock();
     *kept = own_sampler = sampler_start_with_record(thread, *kept);
+    thread->history = own_sampler ? &own_sampler->history : NULL;
     profrt_unlock();
 }
 

@@ -178,6 +178,7 @@ static void sample_if_blocked(struct sampler *sampler, int64_t cpu_time, int64_t
     if (place && seen->unplaced > 0) {
         place->blocked += seen->unplaced;
         place->count++;
+        profrt_history_add(&sampler->history, place->index, seen->unplaced);
         seen->unplaced = 0;
         profrt_process.has_samples = true;
     }

@@ -1,0 +1,149 @@
+/* Steps that take far longer than their neighbours, and steps that grow slower as the run goes on.
+ */
+#include <math.h>
+
+#include "analysis/model/path_text.h"
+#include "analysis/steps/steps.h"
+#include "analysis/summary/summary.h"
+
+#define LEAST_SHARE 0.05
+#define LEAST_DRIFT 1.25
+#define LEAST_SEEN 0.02 /* seconds, which is several samples */
+#define EXCESS_PER_CPU_WAIT 4
+
+/* One rank that waits for a processor holds up all. */
+static bool is_beyond_noise(const struct survey *survey, double excess)
+{
+    double cpu_wait = 0;
+    FOR_EACH (process, survey->run->processes)
+        cpu_wait += process->cpu_wait;
+    return excess > EXCESS_PER_CPU_WAIT * cpu_wait && excess >= LEAST_SEEN;
+}
+
+static char *place_of(const struct survey *survey, const struct step_comparison *comparison)
+{
+    if (!comparison->path)
+        return copy_text("");
+    char *path = brief_path(comparison->path);
+    char *text = survey->run->ranks > 1 && comparison->thread->process->rank >= 0
+                     ? format_text(" Most of the extra time is in %s, on rank %d.", path,
+                                   comparison->thread->process->rank)
+                     : format_text(" Most of the extra time is in %s.", path);
+    free(path);
+    return text;
+}
+
+static void add_finding(const struct survey *survey, finding_list *findings, struct finding finding,
+                        const struct step_comparison *comparison)
+{
+    char *place = place_of(survey, comparison), *start = finding.evidence;
+    finding.evidence = format_text("%s%s", start, place);
+    finding.routine = comparison->path ? comparison->users_routine : NONE;
+    finding.region = comparison->path ? comparison->routines.list.items->region : NONE;
+    finding.view = "steps";
+    APPEND(*findings, finding);
+    free(start);
+    free(place);
+}
+
+static bool is_seen_working(const struct slow_step *step)
+{
+    double seen = step->comparison.routines.seen;
+    return seen >= LEAST_SEEN && seen > SPIKE_FACTOR * step->usual;
+}
+
+/* Those with at least a quarter of its extra time. */
+static char *describe_others(const struct steps *steps, const struct slow_step *worst)
+{
+    size_t count = 0;
+    FOR_EACH (step, steps->slowest)
+        count += step != worst && step->is_spike &&
+                 4 * (step->seconds - step->usual) >= worst->seconds - worst->usual;
+    return count ? format_text(" %s%zu more step%s like it.",
+                               count + 1 == SLOWEST_STEPS ? "At least " : "", count,
+                               count > 1 ? "s are" : " is")
+                 : copy_text("");
+}
+
+/* The first step warms up, and may hold the end of the start-up. On a busy machine, only the spikes
+   count in which samples saw the work. */
+static void find_spikes(const struct survey *survey, const struct steps *steps,
+                        finding_list *findings)
+{
+    double excess = steps->spike_excess, seen_excess = 0;
+    size_t seen_count = 0, later_steps = 0;
+    const struct slow_step *worst = NULL, *worst_seen = NULL;
+    FOR_EACH (step, steps->slowest) {
+        later_steps += step->number > 1;
+        if (!step->is_spike)
+            continue;
+        if (step->number == 1) {
+            excess -= step->seconds - step->usual;
+            continue;
+        }
+        worst = worst ?: step;
+        if (is_seen_working(step)) {
+            worst_seen = worst_seen ?: step;
+            seen_count++;
+            seen_excess += step->seconds - step->usual;
+        }
+    }
+    if (!is_beyond_noise(survey, excess) && seen_count < later_steps) {
+        worst = worst_seen;
+        excess = seen_excess;
+    }
+    if (!worst || !is_notable(survey, excess, LEAST_SHARE, true))
+        return;
+    char *others = describe_others(steps, worst);
+    add_finding(survey, findings,
+                (struct finding){
+                    "step-spike", "Spikes in the time steps", excess,
+                    .evidence = format_text(
+                        "Step %s took %s, %.*f times as long as the steps around it.%s",
+                        with_commas((double)worst->number).text, as_duration(worst->seconds).text,
+                        worst->seconds < 10 * worst->usual, worst->seconds / worst->usual, others),
+                    .advice =
+                        "See what such a step does that the others do not. Output, checkpoints and "
+                        "remeshing can be done less often, or while the next steps run."},
+                &worst->comparison);
+    free(others);
+}
+
+static void find_drift(const struct survey *survey, const struct steps *steps,
+                       finding_list *findings)
+{
+    if (!(steps->late >= LEAST_DRIFT * steps->early))
+        return;
+    double excess = steps->seconds - steps->spike_excess - steps->measured * steps->early;
+    const struct step_comparison *drift = &steps->drift;
+    bool is_seen = drift->usual_seen * (double)steps->count / 4 >= LEAST_SEEN &&
+                   drift->routines.seen >= LEAST_DRIFT * drift->usual_seen;
+    if ((!is_seen && !is_beyond_noise(survey, excess)) ||
+        !is_notable(survey, excess, LEAST_SHARE, true))
+        return;
+    add_finding(
+        survey, findings,
+        (struct finding){
+            "step-drift", "Steps grow slower", excess,
+            .evidence = format_text(
+                "A step takes %s in the last quarter of the %s steps, %.2f times as long as "
+                "in the first.",
+                as_duration(steps->late).text, with_commas((double)steps->count).text,
+                steps->late / steps->early),
+            .advice = "Look for what grows there: a list that is never emptied, a solver "
+                      "that needs more iterations, or work that gathers on a few ranks."},
+        drift);
+}
+
+static void find(const struct survey *survey, finding_list *findings)
+{
+    struct steps steps = steps_of(survey->run, &survey->threads);
+    if (steps.process_count) {
+        find_spikes(survey, &steps, findings);
+        find_drift(survey, &steps, findings);
+    }
+    steps_free(&steps);
+}
+
+static const struct finder steps_finder = {find};
+REGISTER(finder, steps_finder);

@@ -1,0 +1,163 @@
+#include "runtime/steps/choice.h"
+
+#include "runtime/format/pages.h"
+#include "runtime/steps/candidates.h"
+
+enum {
+    FEW_STEPS = 20,
+    MOST_STAGES = 4,      /* calls of one routine in a step that still speak for that step */
+    TIME_PER_MINOR = 100, /* callees with less than this part of a loop's time cannot break a tie */
+    RUN_PER_LOOP = 10,    /* a loop with less than this part of the run is none */
+};
+
+/* The thread may change a series meanwhile, so these are read once. */
+struct candidate {
+    const struct step_series *series;
+    const struct prof_node *marker, *owner;
+    int64_t ticks;
+    uint64_t measured;
+};
+
+static size_t bytes_for(size_t node_count)
+{
+    return node_count * (sizeof(struct callee) + sizeof(bool));
+}
+
+void profrt_free_loop_body(struct loop_body *body)
+{
+    pages_free(body->nodes, bytes_for(body->node_count));
+    *body = (struct loop_body){0};
+}
+
+/* Returns the time of the owner and of the callees that it calls again. */
+static int64_t find_body(struct loop_body *body, const struct prof_node *owner)
+{
+    profrt_free_loop_body(body);
+    size_t count = owner->thread->newest_node->index + (size_t)1;
+    if (!(body->nodes = pages_new(bytes_for(count))))
+        return 0;
+    body->node_count = count;
+    body->is_in_loop = (bool *)(body->nodes + count);
+    int64_t ticks = owner->amounts[0];
+    for (const struct prof_node *node = owner->next; node && node->index < count;
+         node = node->next) {
+        const struct prof_node *parent = node->parent;
+        uint32_t top = parent == owner ? node->index : body->nodes[parent->index].top;
+        body->nodes[node->index].top = top;
+        body->nodes[top].ticks += node->amounts[0];
+        body->is_in_loop[node->index] =
+            parent == owner ? node->calls > owner->calls : body->is_in_loop[parent->index];
+        ticks += body->is_in_loop[node->index] ? node->amounts[0] : 0;
+    }
+    return ticks;
+}
+
+struct support {
+    uint64_t votes;
+    int64_t ticks; /* of the callees that are called as often as the marker */
+};
+
+/* A routine that is called once in each step speaks for it most. A call from before the loop, or a
+   step in progress, puts a count out by one. MPI's calls depend on the neighbours, so count less.
+ */
+static struct support support_for(const struct candidate *candidate, const struct loop_body *body)
+{
+    struct support support = {0};
+    uint64_t steps = candidate->marker->calls;
+    for (const struct prof_node *node = candidate->owner->next;
+         steps && node && node->index < body->node_count; node = node->next) {
+        if (node->parent != candidate->owner)
+            continue;
+        uint64_t calls = node->calls, stages = (calls + steps / 2) / steps;
+        uint64_t off = calls > stages * steps ? calls - stages * steps : stages * steps - calls;
+        if (!stages || stages > MOST_STAGES || off > stages)
+            continue;
+        uint64_t votes = (stages == 1 ? 16U : 10U) - (off ? (calls > steps ? 1U : 2U) : 0U);
+        support.votes += node->region->kind == KIND_MPI ? votes : 8 * votes;
+        support.ticks += stages == 1 ? body->nodes[node->index].ticks : 0;
+    }
+    return support;
+}
+
+/* Of equals, the more frequent, since the other is likely output that some steps write. */
+static bool is_better(const struct candidate *a, struct support of_a, const struct candidate *b,
+                      struct support of_b)
+{
+    if (of_a.votes != of_b.votes)
+        return of_a.votes > of_b.votes;
+    if (a->marker->calls == b->marker->calls)
+        return a->marker->index < b->marker->index;
+    return a->marker->calls > b->marker->calls ? of_a.ticks * TIME_PER_MINOR >= of_b.ticks
+                                               : of_b.ticks * TIME_PER_MINOR < of_a.ticks;
+}
+
+static const struct step_series *best_marker(const struct candidate *candidates, size_t count,
+                                             const struct prof_node *owner,
+                                             const struct loop_body *body)
+{
+    const struct candidate *best = NULL;
+    struct support of_best = {0};
+    for (const struct candidate *each = candidates; each < candidates + count; each++) {
+        if (each->owner != owner)
+            continue;
+        struct support support = support_for(each, body);
+        if (!best || is_better(each, support, best, of_best)) {
+            best = each;
+            of_best = support;
+        }
+    }
+    return best ? best->series : NULL;
+}
+
+static int64_t thread_ticks(const struct prof_thread *thread)
+{
+    int64_t ticks = 0;
+    FOR_EACH_NODE (node, thread)
+        ticks += node->region->kind == KIND_MPI && node->calls < 2 ? 0 : node->amounts[0];
+    return ticks;
+}
+
+/* Those with enough steps and at least half the time of the longest, the outermost first. */
+static size_t list_candidates(struct candidate *candidates)
+{
+    struct candidate all[MOST_SERIES];
+    size_t count = 0, kept = 0;
+    int64_t longest = 0;
+    for (size_t place = 0; place < MOST_SERIES; place++) {
+        const struct step_series *series = profrt_step_series[place];
+        if (!series)
+            continue;
+        struct candidate each = {series, series->marker, series->owner, series->ticks,
+                                 series->measured};
+        if (each.marker && each.owner && each.measured + 1 >= LEAST_STEPS) {
+            all[count++] = each;
+            longest = each.ticks > longest ? each.ticks : longest;
+        }
+    }
+    for (const struct candidate *each = all; each < all + count; each++) {
+        if (2 * each->ticks < longest)
+            continue;
+        size_t at = kept++;
+        for (; at && candidates[at - 1].owner->depth > each->owner->depth; at--)
+            candidates[at] = candidates[at - 1];
+        candidates[at] = *each;
+    }
+    return kept;
+}
+
+const struct step_series *profrt_choose_series(const struct prof_thread *thread,
+                                               struct loop_body *body)
+{
+    struct candidate candidates[MOST_SERIES];
+    size_t count = list_candidates(candidates);
+    int64_t whole = count ? thread_ticks(thread) : 0;
+    for (const struct candidate *each = candidates; each < candidates + count; each++) {
+        if (each->ticks * RUN_PER_LOOP < whole)
+            continue;
+        /* A few calls of a timer, with the program's phases between them, are no loop. */
+        int64_t repeated = find_body(body, each->owner);
+        if (each->measured >= FEW_STEPS || 2 * repeated >= each->ticks)
+            return best_marker(candidates, count, each->owner, body);
+    }
+    return NULL;
+}

@@ -1,0 +1,2 @@
+RUNTIME_SOURCES += $(wildcard runtime/steps/*.c)
+$(OBJ)/runtime/steps/%.o: private EXTRA_FLAGS = -fvisibility=hidden

@@ -1,0 +1,129 @@
+/* The time-step loop is found with no annotation, and what is planted in it is named. */
+#include <string.h>
+
+#include "test/support/json_output.h"
+#include "test/support/mpi.h"
+#include "test/support/testing.h"
+
+#define PROGRAMS SOURCE_DIR "/test/programs/steps"
+
+static json_t *steps_of_run(void)
+{
+    return json_at(JSON_FROM("pprof --steps --json"), "steps");
+}
+
+static json_t *finding_of(const char *kind)
+{
+    size_t at;
+    json_t *finding;
+    json_array_foreach (json_at(JSON_FROM("prof summary --json"), "findings"), at, finding)
+        if (!strcmp(text_at(finding, "kind"), kind))
+            return finding;
+    return NULL;
+}
+
+static void check_trend_adds_up(json_t *steps, double count)
+{
+    size_t at;
+    json_t *span;
+    double next = 1, seconds = 0;
+    json_array_foreach (json_at(steps, "tables.trend.rows"), at, span) {
+        ck_assert_double_eq(number_at(span, "first"), next);
+        seconds += number_at(span, "mean") * (number_at(span, "last") + 1 - next);
+        next = number_at(span, "last") + 1;
+    }
+    ck_assert_uint_le(at, 128);
+    ck_assert_double_eq(next, count + 1);
+    ASSERT_NEAR(seconds, number_at(steps, "figures.seconds.value"), 0.01);
+}
+
+START_TEST(a_probed_program_shows_its_steps)
+{
+    RUN("prof_cc.sh -O2 -g " PROGRAMS "/steps.c -o steps");
+    RUN("./steps spike 400 60000");
+    json_t *steps = steps_of_run();
+    ASSERT_CONTAINS(text_at(steps, "lead"), "choose_interval in main");
+    ck_assert_double_eq(number_at(steps, "figures.steps.value"), 400);
+    check_trend_adds_up(steps, 400);
+    ck_assert_double_eq(number_at(steps, "tables.slowest.rows.0.step"), 237);
+    ck_assert_double_gt(number_at(steps, "tables.slowest.rows.0.ratio"), 200);
+    ck_assert_str_eq(text_at(steps, "tables.slowest.rows.0.name"), "main => advance => stage");
+    ASSERT_NEAR(number_at(steps, "tables.routines.rows.0.seconds"),
+                number_at(steps, "tables.slowest.rows.0.seconds"), 0.1);
+    ASSERT_CONTAINS(text_at(finding_of("step-spike"), "evidence"), "Step 237 took");
+    ASSERT_CONTAINS(RUN("pprof --steps"), "main => advance => stage");
+
+    /* Output that takes most of the run is no step, and what follows the loop is in none. */
+    RUN("./steps output 600 20000");
+    steps = steps_of_run();
+    ck_assert_double_eq(number_at(steps, "figures.steps.value"), 600);
+    ck_assert_int_eq((int)number_at(steps, "tables.slowest.rows.0.step") % 100, 0);
+    ck_assert_str_eq(text_at(steps, "tables.slowest.rows.0.name"), "main => checkpoint");
+    ASSERT_LACKS(RUN("pprof --steps --json"), "write_result");
+
+    RUN("./steps drift 2000 10000");
+    ck_assert_double_gt(number_at(steps_of_run(), "figures.drift.value"), 2);
+    ASSERT_CONTAINS(text_at(finding_of("step-drift"), "evidence"), "main => search");
+
+    RUN("./steps even 2000 10000");
+    ck_assert_ptr_null(finding_of("step-spike"));
+    ck_assert_ptr_null(finding_of("step-drift"));
+
+    RUN("PROF_STEPS=stage ./steps even 50");
+    ck_assert_double_eq(number_at(steps_of_run(), "figures.steps.value"), 150);
+    RUN("PROF_STEPS=0 ./steps even 50");
+    ASSERT_CONTAINS(RUN("pprof --steps"), "No time-step loop was found");
+}
+END_TEST
+
+static const struct {
+    const char *shape, *marker;
+    double steps;
+} shapes[] = {
+    {"stages", "begin in stages", 40},
+    {"solver", "begin in solver", 30},
+    {"repeated", "begin in run", 90},
+    {"warmed", "begin in run", 61},
+    {"crowded", "begin in run", 50},
+    {"team", "omp parallel", 40},
+    {"muted", "begin in muted", 30},
+    {"child", "begin in run", 25},
+    {"phases", NULL, 0},
+};
+
+START_TEST(the_loop_is_found_in_many_shapes)
+{
+    RUN("prof_cc.sh -O1 -g -fopenmp " PROGRAMS "/shapes.c -o shapes");
+    for (size_t i = 0; i < LENGTH(shapes); i++) {
+        RUN("OMP_WAIT_POLICY=passive ./shapes %s", shapes[i].shape);
+        json_t *steps = steps_of_run();
+        ASSERT_CONTAINS(text_at(steps, "lead"), shapes[i].marker ?: "No time-step loop");
+        if (shapes[i].marker)
+            ck_assert_double_eq(number_at(steps, "figures.steps.value"), shapes[i].steps);
+        if (!strcmp(shapes[i].shape, "muted"))
+            ASSERT_CONTAINS(text_at(steps, "tables.slowest.rows.0.name"), "muted => cell");
+    }
+}
+END_TEST
+
+START_TEST(an_unmodified_job_shows_its_steps)
+{
+    struct test_mpi mpi = test_mpi(CONFIGURED_MPI);
+    RUN("%s -O2 -g -DWITH_MPI " PROGRAMS "/steps.c -o steps", mpi.cc);
+    RUN("prof run -- %s -n 2 ./steps spike 100 200000", mpi.launcher);
+    json_t *steps = steps_of_run();
+    ASSERT_CONTAINS(text_at(steps, "lead"), "MPI_Allreduce");
+    ck_assert_double_eq(number_at(steps, "figures.steps.value"), 100);
+    ck_assert_double_eq(number_at(steps, "tables.slowest.rows.0.step"), 87);
+    ck_assert_double_eq(number_at(steps, "tables.slowest.rows.0.rank"), 1);
+    ASSERT_CONTAINS(text_at(steps, "tables.slowest.rows.0.name"), "=> stage");
+}
+END_TEST
+
+void add_tests(void)
+{
+    ADD_TEST(a_probed_program_shows_its_steps);
+    ADD_TEST(the_loop_is_found_in_many_shapes);
+    const char *absence = test_mpi(CONFIGURED_MPI).absence;
+    ADD_TEST_IF(!absence, an_unmodified_job_shows_its_steps, absence);
+}
