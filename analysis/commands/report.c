@@ -92,7 +92,7 @@ static const struct command_option own_options[] = {
     {0, "metrics", NULL, "all metrics side by side", .is_set = &request.tables.metrics_only},
     {0, "derive", "[NAME=]FORMULA", "add a metric such as IPC=PAPI_TOT_INS/PAPI_TOT_CYC",
      .take = take_formula},
-    {0, "json", NULL, "print --by, --events, --io, --memory, --mpi and --openmp as JSON",
+    {0, "json", NULL, "print --by, --events, --io, --memory, --mpi, --openmp and --steps as JSON",
      .is_set = &request.as_json},
 };
 

@@ -2,7 +2,6 @@
  */
 #include <math.h>
 
-#include "analysis/model/path_text.h"
 #include "analysis/steps/steps.h"
 #include "analysis/summary/summary.h"
 
@@ -24,13 +23,11 @@ static char *place_of(const struct survey *survey, const struct step_comparison 
 {
     if (!comparison->path)
         return copy_text("");
-    char *path = brief_path(comparison->path);
-    char *text = survey->run->ranks > 1 && comparison->thread->process->rank >= 0
-                     ? format_text(" Most of the extra time is in %s, on rank %d.", path,
-                                   comparison->thread->process->rank)
-                     : format_text(" Most of the extra time is in %s.", path);
-    free(path);
-    return text;
+    const char *path = comparison->path;
+    return survey->run->ranks > 1 && comparison->thread->process->rank >= 0
+               ? format_text(" Most of the extra time is in %s, on rank %d.", path,
+                             comparison->thread->process->rank)
+               : format_text(" Most of the extra time is in %s.", path);
 }
 
 static void add_finding(const struct survey *survey, finding_list *findings, struct finding finding,

@@ -13,7 +13,7 @@ void add_step_bin(struct step_bin *sum, const struct step_bin *bin)
                              fmax(sum->longest, bin->longest)};
 }
 
-static void skip_pairs(struct cursor *in)
+void skip_pairs(struct cursor *in)
 {
     for (size_t count = 2 * cursor_count(in); count--;)
         cursor_number(in);

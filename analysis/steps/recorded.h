@@ -11,6 +11,9 @@ struct stretch {
     struct cursor content; /* its nodes, and then its samples */
 };
 
+/* Steps over a stretch's nodes, or its samples. */
+void skip_pairs(struct cursor *in);
+
 struct step_bin {
     double count, spikes;
     double seconds, spike_seconds, longest;

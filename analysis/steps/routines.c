@@ -6,7 +6,8 @@
 #include "analysis/summary/evidence.h"
 
 enum {
-    LEAST_FOR_SHARES = 3 /* fewer samples stand only for their own time */
+    LEAST_FOR_SHARES = 3, /* fewer samples stand only for their own time */
+    LONGEST_PATH = 4,
 };
 
 /* A timed node with the untimed ones below it, whose time only samples can divide. */
@@ -55,6 +56,13 @@ static bool is_waiting(const struct run *run, const struct node *node)
     return activity == ACTIVITY_MPI || activity == ACTIVITY_WAIT;
 }
 
+bool has_few_samples(const struct stretch *stretch)
+{
+    struct cursor in = stretch->content;
+    skip_pairs(&in);
+    return cursor_number(&in) < LEAST_FOR_SHARES;
+}
+
 void add_stretch(struct step_routines *routines, const struct thread_paths *paths,
                  const struct stretch *stretch, double factor)
 {
@@ -81,11 +89,13 @@ void add_stretch(struct step_routines *routines, const struct thread_paths *path
             continue;
         uint32_t region = trace_call_path(&path, paths, frame->probe, frame);
         struct group *group = group_of(&groups, profile, frame->probe);
+        routines->seen +=
+            is_waiting(paths->run, &nodes[frame->probe]) ? 0 : factor * sample->seconds;
+        if (routines->is_by_node && group->top)
+            continue;
         group->samples++;
         group->sampled += sample->seconds;
         group->is_divided |= region != nodes[group->top].region;
-        routines->seen +=
-            is_waiting(paths->run, &nodes[frame->probe]) ? 0 : factor * sample->seconds;
         APPEND(seen, (struct step_routine){region, sample->seconds, .node = frame->probe,
                                            .frame = frame});
     }
@@ -151,7 +161,12 @@ char *routine_path(const struct thread_paths *paths, const struct step_routine *
             APPEND(names, path.items[i].name);
     if (!names.count)
         APPEND(names, paths->run->regions.items[routine->region].name);
-    char *text = joined_path(names.items, names.count);
+    if (names.count > LONGEST_PATH) {
+        names.items[LONGEST_PATH] = "...";
+        names.count = LONGEST_PATH + 1;
+    }
+    char *whole = joined_path(names.items, names.count), *text = brief_path(whole);
+    free(whole);
     free(names.items);
     free(path.items);
     return text;

@@ -19,10 +19,14 @@ struct step_routine {
 struct step_routines {
     LIST_OF(struct step_routine) list;
     double steps;
+    /* Set it to keep the times of nodes whole, where there are too few samples to divide them. */
+    bool is_by_node;
     /* By the samples, outside MPI and waits. Waiting for a processor leaves none, so this tells
        real work from a busy machine. */
     double seen;
 };
+
+bool has_few_samples(const struct stretch *stretch);
 
 /* Adds a stretch of the thread's, or with a negative factor takes it away. */
 void add_stretch(struct step_routines *routines, const struct thread_paths *paths,
@@ -32,7 +36,7 @@ void add_stretch(struct step_routines *routines, const struct thread_paths *path
    the most come first. */
 void compare_routines(struct step_routines *routines, struct step_routines *usual);
 
-/* "main => solve => kernel". The caller frees it. */
+/* The end of its path, such as "... => step => solve => sweep => kernel". The caller frees it. */
 char *routine_path(const struct thread_paths *paths, const struct step_routine *routine);
 
 /* The user's routine that it is, or lies in; NONE if there is none. */

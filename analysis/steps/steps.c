@@ -177,10 +177,11 @@ static void load_thread(struct gathering *gathering, const struct thread *thread
 
 /* The periods in which some steps lie, without the spikes whose routines are known. */
 static struct step_routines ordinary_routines(const struct gathering *gathering,
-                                              const struct steps *steps, struct step_range range)
+                                              const struct steps *steps, struct step_range range,
+                                              bool is_by_node)
 {
     const struct recorded_steps *recorded = &gathering->recorded;
-    struct step_routines routines = {0};
+    struct step_routines routines = {.is_by_node = is_by_node};
     FOR_EACH (period, recorded->periods) {
         if (!covers_any(recorded, period, range))
             continue;
@@ -216,8 +217,9 @@ static void explain_step(struct gathering *gathering, struct steps *steps,
     load_thread(gathering, candidate->thread);
     struct step_range around = {step->number > NEARBY_STEPS ? step->number - NEARBY_STEPS : 1,
                                 step->number + NEARBY_STEPS};
-    struct step_routines usual = ordinary_routines(gathering, steps, around);
     struct step_routines *routines = &slow.comparison.routines;
+    routines->is_by_node = has_few_samples(&step->stretch);
+    struct step_routines usual = ordinary_routines(gathering, steps, around, routines->is_by_node);
     add_stretch(routines, &gathering->paths, &step->stretch, 1);
     routines->steps = 1;
     finish_comparison(&slow.comparison, &gathering->paths, &usual);
@@ -243,8 +245,9 @@ static void explain_drift(struct gathering *gathering, struct steps *steps)
 {
     load_thread(gathering, steps->drift.thread);
     struct step_routines early =
-        ordinary_routines(gathering, steps, early_steps(&gathering->recorded));
-    steps->drift.routines = ordinary_routines(gathering, steps, late_steps(&gathering->recorded));
+        ordinary_routines(gathering, steps, early_steps(&gathering->recorded), false);
+    steps->drift.routines =
+        ordinary_routines(gathering, steps, late_steps(&gathering->recorded), false);
     finish_comparison(&steps->drift, &gathering->paths, &early);
     free(early.list.items);
 }

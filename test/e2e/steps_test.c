@@ -1,6 +1,7 @@
 /* The time-step loop is found with no annotation, and what is planted in it is named. */
 #include <string.h>
 
+#include "test/support/browser.h"
 #include "test/support/json_output.h"
 #include "test/support/mpi.h"
 #include "test/support/testing.h"
@@ -120,10 +121,18 @@ START_TEST(an_unmodified_job_shows_its_steps)
 }
 END_TEST
 
+START_TEST(the_report_draws_the_steps)
+{
+    RUN("prof_cc.sh -O2 -g " PROGRAMS "/steps.c -o steps && ./steps spike 400 60000 && prof html");
+    RUN(IN_BROWSER "steps");
+}
+END_TEST
+
 void add_tests(void)
 {
     ADD_TEST(a_probed_program_shows_its_steps);
     ADD_TEST(the_loop_is_found_in_many_shapes);
+    add_test(the_report_draws_the_steps, 1, browser_absence());
     const char *absence = test_mpi(CONFIGURED_MPI).absence;
     ADD_TEST_IF(!absence, an_unmodified_job_shows_its_steps, absence);
 }
