@@ -31,11 +31,11 @@ static double start_and_exit(const char *program)
     posix_spawn_file_actions_addopen(&quiet, STDOUT_FILENO, "/dev/null", 1, 0);
     for (size_t i = 0; i < LENGTH(times); i++) {
         const char *words[] = {program, "one", "5", NULL};
-        int64_t start = profrt_nanoseconds(CLOCK_MONOTONIC);
+        double start = nanoseconds_on(CLOCK_MONOTONIC);
         pid_t child;
         if (!posix_spawn(&child, program, &quiet, NULL, (char **)words, environ))
             waitpid(child, NULL, 0);
-        times[i] = (double)(profrt_nanoseconds(CLOCK_MONOTONIC) - start) / 1e6;
+        times[i] = (nanoseconds_on(CLOCK_MONOTONIC) - start) / 1e6;
     }
     posix_spawn_file_actions_destroy(&quiet);
     qsort(times, LENGTH(times), sizeof *times, ascending);

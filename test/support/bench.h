@@ -2,6 +2,8 @@
    with the built commands in PATH. Figures are ratios within one run, each the best of several. */
 #pragma once
 
+#include <time.h>
+
 #include "config.h"
 #include "test/support/shell.h"
 
@@ -15,6 +17,8 @@ struct outcome best_of(int tries, const char *command);
 
 /* The least of the numbers that a command prints first on `tries` runs. */
 double least_printed(int tries, const char *command);
+
+double nanoseconds_on(clockid_t clock);
 
 /* C, in nanoseconds: a call of an empty function that reads the cycle counter twice. */
 double unit_nanoseconds(void);

@@ -48,6 +48,13 @@ __attribute__((noinline)) static int64_t read_clock_twice(void)
     return profrt_cycles() - start;
 }
 
+double nanoseconds_on(clockid_t clock)
+{
+    struct timespec time;
+    clock_gettime(clock, &time);
+    return 1e9 * (double)time.tv_sec + (double)time.tv_nsec;
+}
+
 double unit_nanoseconds(void)
 {
     enum {
@@ -56,10 +63,10 @@ double unit_nanoseconds(void)
     static double least = INFINITY;
     static volatile int64_t sink;
     for (int round = isinf(least) ? 0 : 10; round < 10; round++) {
-        int64_t start = profrt_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
+        double start = nanoseconds_on(CLOCK_THREAD_CPUTIME_ID);
         for (int i = 0; i < CALLS; i++)
             sink = read_clock_twice();
-        least = fmin(least, (double)(profrt_nanoseconds(CLOCK_THREAD_CPUTIME_ID) - start) / CALLS);
+        least = fmin(least, (nanoseconds_on(CLOCK_THREAD_CPUTIME_ID) - start) / CALLS);
     }
     (void)sink;
     return least;
