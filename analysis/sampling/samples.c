@@ -1,5 +1,6 @@
 #include "analysis/sampling/samples.h"
 
+#include "analysis/python/cython.h"
 #include "analysis/python/functions.h"
 #include "analysis/sampling/probed_routines.h"
 #include "analysis/support/progress.h"
@@ -175,6 +176,9 @@ static void name_frames(struct run *run, struct sampled_run *sampled,
             (is_system_header(frames[i].routine_file) || starts_with(frames[i].routine, "__prof_")))
             continue;
         kept[count] = frames[i];
+        char *in_python = cython_name(frames[i].routine);
+        if (in_python)
+            kept[count].routine = run_own(run, in_python);
         regions[count] =
             sampled->has_detail ? region_of(run, sampled, &kept[count], site->module.path) : NONE;
         site->has_routine |= routines[count++] != NONE;

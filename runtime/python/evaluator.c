@@ -92,14 +92,13 @@ static python_object *evaluate(void *thread, void *frame, int is_thrown_into)
    caller. That takes a 16-bit version of the function, so this uses all of those up, in 4 ms. */
 static bool keep_subscripts_general(void)
 {
-    static const char program[] =
-        "class Item:\n"
-        "    def __getitem__(self, index): pass\n"
-        "exec('def use(item, get):\\n for _ in range(9): pass\\n' +\n"
-        "     ' item[0]; get.__defaults__ = None\\n' * 64)\n"
-        "for _ in range(1025):\n"
-        "    use.__code__ = use.__code__.replace()\n"
-        "    use(Item(), Item.__getitem__)\n";
+    static const char program[] = "class Item:\n"
+                                  "    def __getitem__(self, index): pass\n"
+                                  "exec('def use(item, get):\\n for _ in range(9): pass\\n' +\n"
+                                  "     ' item[0]; get.__defaults__ = None\\n' * 64)\n"
+                                  "for _ in range(1025):\n"
+                                  "    use.__code__ = use.__code__.replace()\n"
+                                  "    use(Item(), Item.__getitem__)\n";
     python_object *builtins = python.import("builtins");
     return builtins && python.call_method(builtins, "exec", "s{}", program);
 }

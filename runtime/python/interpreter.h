@@ -28,6 +28,12 @@ struct python_built_in {
     python_object *(*start)(void);
 };
 
+struct python_arena_allocator {
+    void *context;
+    void *(*allocate)(void *context, size_t size);
+    void (*release)(void *context, void *arena, size_t size);
+};
+
 /* X(field, symbol, type) */
 #define PYTHON_SYMBOLS(X)                                                                       \
     X(none, _Py_NoneStruct, python_object)                                                      \
@@ -43,6 +49,7 @@ struct python_built_in {
     X(running_interpreter, PyInterpreterState_Get, void *(void))                                \
     X(first_thread, PyInterpreterState_ThreadHead, void *(void *))                              \
     X(set_evaluator, _PyInterpreterState_SetEvalFrameFunc, void(void *, python_evaluator *))    \
+    X(set_arena_allocator, PyObject_SetArenaAllocator, void(struct python_arena_allocator *))   \
     X(hold, Py_IncRef, void(python_object *))                                                   \
     X(release, Py_DecRef, void(python_object *))                                                \
     X(has_error, PyErr_Occurred, python_object *(void))                                         \

@@ -1,5 +1,6 @@
 /* The part. It starts before the interpreter does, unless a probed extension has loaded it. */
 #include "runtime/core/part.h"
+#include "runtime/python/arenas.h"
 #include "runtime/python/choice.h"
 #include "runtime/python/counting.h"
 #include "runtime/python/functions.h"
@@ -41,6 +42,8 @@ static python_object *on_early_module(void)
 
 static void await_interpreter(void)
 {
+    if (profrt_settings.track_memory || profrt_settings.track_leaks)
+        arenas_use_malloc();
     for (struct python_built_in *module = *python.built_ins; module->name; module++) {
         if (!strcmp(module->name, EARLY_MODULE)) {
             start_early_module = module->start;
