@@ -61,7 +61,7 @@ include $(foreach folder,$(FOLDERS),$(wildcard $(folder)/*/rules.mk $(folder)/ru
 .PHONY: all clean distclean
 all: $(PRODUCTS)
 
-FEATURES := CLANG MPI PAPI ELFUTILS ZSTD OTF2 CAPSTONE CUPTI
+FEATURES := CLANG MPI PAPI ELFUTILS ZSTD OTF2 CAPSTONE CUPTI OPENCL SHMEM
 $(GENERATED)/config.h: config.mk Makefile
 	$(call say,GEN)
 	$Q{ printf '#define PROF_VERSION "%s"\n' '$(VERSION)'; \

@@ -54,13 +54,16 @@ enum wait_cause region_wait_cause(const struct region *region)
 
 bool starts_mpi(const struct region *region)
 {
-    return region->kind == KIND_MPI && starts_with(region->name, "MPI_Init") &&
+    return region->kind == KIND_MPI &&
+           (starts_with(region->name, "MPI_Init") || starts_with(region->name, "shmem_init") ||
+            !strcmp(region->name, "start_pes")) &&
            !starts_with(region->name, "MPI_Initialized");
 }
 
 bool ends_mpi(const struct region *region)
 {
-    return region->kind == KIND_MPI && starts_with(region->name, "MPI_Finalize") &&
+    return region->kind == KIND_MPI &&
+           (starts_with(region->name, "MPI_Finalize") || !strcmp(region->name, "shmem_finalize")) &&
            !starts_with(region->name, "MPI_Finalized");
 }
 

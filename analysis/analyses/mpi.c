@@ -14,10 +14,12 @@ const char *mpi_class_name(enum mpi_class class)
     return names[class];
 }
 
-static void compile_pattern(regex_t *compiled, const char *pattern)
+static void compile_pattern(regex_t *compiled, const char *of_mpi, const char *of_shmem)
 {
     /* TAU's names end in parentheses. */
-    char *whole = format_text("^MPI[_ ](%s)(_init)?(_c)?( *\\(.*)?$", pattern);
+    char *whole =
+        format_text("^(MPI[_ ](%s)(_init)?(_c)?%s%s%s)( *\\(.*)?$", of_mpi,
+                    of_shmem ? "|sh(mem)?(.*_)?(" : "", of_shmem ?: "", of_shmem ? ")" : "");
     if (regcomp(compiled, whole, REG_EXTENDED | REG_ICASE | REG_NOSUB))
         fail("out of memory");
     free(whole);
@@ -34,10 +36,19 @@ enum mpi_class mpi_class_of(const char *routine)
             "win_.*|r?(put|get|accumulate|get_accumulate)|fetch_and_op|compare_and_swap",
         [MPI_CLASS_IO] = "file_.*",
     };
+    /* OpenSHMEM's allocations end with a barrier. */
+    static const char *const of_shmem[MPI_CLASS_OTHER] = {
+        [MPI_CLASS_POINT_TO_POINT] = "(wait|test)(_.*)?|lock",
+        [MPI_CLASS_COLLECTIVE] =
+            "(barrier|sync|to)(_all)?|reduce|(in|ex)scan|(m|c|re)alloc.*|align|free|"
+            "(broadcast|f?collect|alltoalls?)(mem|[0-9]+)?",
+        [MPI_CLASS_ONE_SIDED] = "i?b?(put|get)(mem|[0-9]+)?(_signal)?(_nbi)?|p|g|atomic_.*|c?swap|"
+                                "f?add|f?inc|fetch|set|quiet|fence"};
     static regex_t compiled[MPI_CLASS_OTHER];
     static size_t compiled_count;
     for (; compiled_count < MPI_CLASS_OTHER; compiled_count++)
-        compile_pattern(compiled + compiled_count, patterns[compiled_count]);
+        compile_pattern(compiled + compiled_count, patterns[compiled_count],
+                        of_shmem[compiled_count]);
     enum mpi_class class = 0;
     while (class < MPI_CLASS_OTHER && regexec(compiled + class, routine, 0, NULL, 0))
         class += 1;

@@ -5,6 +5,8 @@
 
 #include <math.h>
 
+#include "analysis/support/text.h"
+
 struct calls {
     uint32_t region, caller;
     uint64_t members, size_class;
@@ -99,6 +101,8 @@ struct tally {
 /* In these, only some ranks have to wait for a late one. */
 static bool is_rooted(const char *routine)
 {
+    if (starts_with(routine, "sh")) /* OpenSHMEM's */
+        return strstr(routine, "broadcast");
     return !strcasestr(routine, "_all") && !strcasestr(routine, "barrier") &&
            !strcasestr(routine, "reduce_scatter");
 }

@@ -1,7 +1,16 @@
 /* One row for each process, thread, region and metric that was measured. */
 #include "analysis/exporters/csv_fields.h"
 #include "analysis/exporters/exporter.h"
+#include "analysis/gpu/rows.h"
 #include "analysis/model/profile.h"
+
+static void write_region(const struct region *region, FILE *out)
+{
+    csv_text(out, region_kind_name(region->kind));
+    csv_text(out, region->name);
+    csv_text(out, region->file);
+    csv_whole(out, region->line);
+}
 
 static void write_thread(const struct run *run, const struct thread *thread,
                          const struct profile *profile, FILE *out)
@@ -12,10 +21,7 @@ static void write_thread(const struct run *run, const struct thread *thread,
             if (!(thread->metric_mask >> m & 1))
                 continue;
             csv_thread(out, thread);
-            csv_text(out, region_kind_name(region->kind));
-            csv_text(out, region->name);
-            csv_text(out, region->file);
-            csv_whole(out, region->line);
+            write_region(region, out);
             csv_text(out, run->metrics.items[m].name);
             csv_whole(out, row->calls);
             csv_whole(out, row->child_calls);
@@ -31,6 +37,26 @@ static void write_thread(const struct run *run, const struct thread *thread,
     }
 }
 
+/* Work that has no time has empty cells. */
+static void write_devices(const struct run *run, const struct process *process, FILE *out)
+{
+    gpu_row_list rows = gpu_rows_of(run, process);
+    FOR_EACH (row, rows) {
+        const struct gpu_figures *figures = &row->figures;
+        csv_thread(out, &(struct thread){process, .number = row->thread});
+        write_region(&run->regions.items[row->region], out);
+        csv_text(out, "TIME");
+        csv_whole(out, figures->count);
+        csv_whole(out, 0);
+        for (int column = 0; column < 2; column++)
+            figures->timed_count ? csv_amount(out, figures->seconds) : csv_text(out, "");
+        csv_whole(out, 0);
+        bool is_partial = figures->timed_count < figures->count || process->state != STATE_FINISHED;
+        fputs_unlocked(is_partial ? "1\r\n" : "0\r\n", out);
+    }
+    free(rows.items);
+}
+
 static void write_csv(struct run *run, FILE *out)
 {
     fputs("rank,pid,thread,kind,name,file,line,metric,calls,child_calls,exclusive,inclusive,"
@@ -42,6 +68,8 @@ static void write_csv(struct run *run, FILE *out)
         write_thread(run, thread, &profile, out);
     }
     profile_free(&profile);
+    FOR_EACH (process, run->processes)
+        write_devices(run, process, out);
 }
 
 static const struct exporter csv = {"csv", "the flat profile of every thread",

@@ -12,6 +12,11 @@ struct gathering {
     struct profile profile;
 };
 
+double gpu_time(const struct gpu_figures *figures)
+{
+    return figures->timed_count ? figures->seconds : NAN;
+}
+
 double gpu_mean_time(const struct gpu_figures *figures)
 {
     return figures->timed_count ? figures->seconds / (double)figures->timed_count : NAN;
@@ -27,15 +32,16 @@ const char *gpu_work_type_name(enum gpu_work_type type)
     return (const char *[]){"kernel", "copy", "memset", "allocation"}[type];
 }
 
-static void add_figures(struct gpu_figures *sum, const struct gpu_figures *more)
+bool gpu_call_launches(const char *name)
 {
-    if (more->timed_count)
-        sum->shortest = sum->timed_count ? fmin(sum->shortest, more->shortest) : more->shortest;
-    sum->longest = fmax(sum->longest, more->longest);
-    sum->count += more->count;
-    sum->timed_count += more->timed_count;
-    sum->seconds += more->seconds;
-    sum->bytes += more->bytes;
+    return (starts_with(name, "cu") && strstr(name, "Launch")) ||
+           !strcmp(name, "clEnqueueNDRangeKernel") || !strcmp(name, "clEnqueueTask");
+}
+
+static bool call_waits(const char *name)
+{
+    return (starts_with(name, "cu") && strstr(name, "Synchronize")) || !strcmp(name, "clFinish") ||
+           !strcmp(name, "clWaitForEvents") || starts_with(name, "acc wait");
 }
 
 /* The list's item for a key, which is the last argument if the key is new. */
@@ -55,35 +61,35 @@ static void add_to_work(struct gathering *all, const struct gpu_recorded *record
     work->shape_varies |=
         tally->shape_varies || (is_timed && work->figures.timed_count &&
                                 memcmp(work->shape, tally->shape, sizeof work->shape) != 0);
-    if (is_timed && tally->figures.longest >= work->figures.longest) {
+    if (is_timed ? tally->figures.longest >= work->figures.longest : !work->figures.count) {
         memcpy(work->shape, tally->shape, sizeof work->shape);
         FOR_EACH (device, recorded->devices)
             if (device->number == tally->device)
                 work->occupancy = occupancy_of(work->shape, device->limits);
     }
-    add_figures(&work->figures, &tally->figures);
+    gpu_add_figures(&work->figures, &tally->figures);
 }
 
 /* `profile` is that of the tally's thread, or NULL. */
 static void add_tally(struct gathering *all, const struct gpu_recorded *recorded,
                       const struct gpu_tally *tally, const struct profile *profile)
 {
-    add_figures(&all->use.totals[tally->type], &tally->figures);
+    gpu_add_figures(&all->use.totals[tally->type], &tally->figures);
     add_to_work(all, recorded, tally);
     uint64_t place = (uint64_t)tally->device << 32 | tally->stream;
     if (tally->type != GPU_ALLOCATION) {
         struct gpu_stream *stream =
             ITEM_FOR(all->use.streams, all->streams, place,
                      (struct gpu_stream){.device = tally->device, .stream = tally->stream});
-        add_figures(tally->type == GPU_KERNEL ? &stream->kernels : &stream->transfers,
-                    &tally->figures);
+        gpu_add_figures(tally->type == GPU_KERNEL ? &stream->kernels : &stream->transfers,
+                        &tally->figures);
     }
     struct launch_path launch = launch_path_of(all->run, profile, recorded, tally);
     struct gpu_path *path = ITEM_FOR(
         all->use.paths, all->paths, hash_text(hash_number(place, tally->region), launch.text),
         (struct gpu_path){tally->type, tally->region, tally->device, tally->stream, launch.routine,
                           .path = copy_text(launch.text)});
-    add_figures(&path->figures, &tally->figures);
+    gpu_add_figures(&path->figures, &tally->figures);
     free(launch.text);
 }
 
@@ -99,9 +105,17 @@ static void add_calls(struct gathering *all)
         double seconds = row_amounts(&all->profile, row)->inclusive;
         call->calls += row->calls;
         call->seconds += seconds;
-        use->in_calls += seconds;
-        use->launching += strstr(region->name, "Launch") ? seconds : 0;
-        use->synchronising += strstr(region->name, "Synchronize") ? seconds : 0;
+        use->in_calls += row_amounts(&all->profile, row)->exclusive;
+        use->launching += gpu_call_launches(region->name) ? seconds : 0;
+        use->synchronising += call_waits(region->name) ? seconds : 0;
+    }
+    FOR_EACH (event, all->profile.events) {
+        if (event->context == NONE ||
+            strcmp(all->run->regions.items[event->region].name, EVENT_MAPPED_AGAIN) != 0)
+            continue;
+        uint32_t at = index_find(&all->calls, all->profile.nodes.items[event->context].region);
+        if (at != NONE)
+            use->calls.items[at].mapped_again += event->sum;
     }
 }
 
@@ -147,6 +161,14 @@ static void add_tallies(struct gathering *all, const struct process *process,
         add_tally(all, recorded, &tallies[next], NULL);
 }
 
+static bool is_used(const struct gpu_recorded *recorded, const struct gpu_device *device)
+{
+    FOR_EACH (tally, recorded->tallies)
+        if (tally->device == device->number)
+            return true;
+    return device->peak_memory > 0;
+}
+
 static void add_process(struct gathering *all, const struct process *process)
 {
     struct gpu_recorded recorded;
@@ -155,7 +177,7 @@ static void add_process(struct gathering *all, const struct process *process)
     all->use.process_count++;
     add_condition(all, process, &recorded);
     FOR_EACH (device, recorded.devices)
-        if (device->busy > 0 || device->peak_memory > 0)
+        if (is_used(&recorded, device))
             APPEND(all->use.devices, *device);
     add_tallies(all, process, &recorded);
     FOR_EACH (measurement, recorded.measurements) {
@@ -174,7 +196,8 @@ static void describe_losses(struct gathering *all)
 {
     static const char *const effects[GPU_LOSS_COUNT] = {
         [LOSS_DROPPED] = "dropped, so counts, times and bytes are lower bounds",
-        [LOSS_UNTIMED] = "counted without a time (unfinished at exit, or replayed for metrics)",
+        [LOSS_UNTIMED] = "counted without a time (unfinished at exit, replayed for metrics, or on "
+                         "a device that gives no times)",
         [LOSS_UNPLACED] = "counted without a call path"};
     for (int i = 0; i < GPU_LOSS_COUNT; i++) {
         double count = (double)all->use.losses[i];

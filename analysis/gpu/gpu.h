@@ -26,7 +26,7 @@ struct gpu_path {
     enum gpu_work_type type;
     uint32_t region, device, stream;
     uint32_t routine; /* the innermost of the user's on the path, or NONE */
-    char *path;       /* up to the CUDA call; "" if unknown */
+    char *path;       /* up to the call or construct; "" if unknown */
     struct gpu_figures figures;
 };
 
@@ -35,15 +35,16 @@ struct gpu_stream {
     struct gpu_figures kernels, transfers;
 };
 
-/* A CUDA function, on the host. */
+/* A function or a construct, on the host. */
 struct gpu_call {
     uint32_t region;
     uint64_t calls;
     double seconds;
+    double mapped_again; /* bytes that a construct copied, and had copied before */
 };
 
 struct gpu_use {
-    size_t process_count;   /* that used CUDA */
+    size_t process_count;   /* that used a device */
     sentence_list cautions; /* what is missing, and why */
     uint64_t losses[GPU_LOSS_COUNT];
     struct gpu_figures totals[GPU_WORK_TYPE_COUNT];
@@ -62,7 +63,11 @@ struct gpu_use gpu_use_of(struct run *run, const thread_list *threads);
 void gpu_use_free(struct gpu_use *use);
 
 /* NAN where nothing was timed. */
+double gpu_time(const struct gpu_figures *figures);
 double gpu_mean_time(const struct gpu_figures *figures);
 double gpu_bandwidth(const struct gpu_figures *figures);
+
+/* Does a function of this name do nothing but launch a kernel, or a graph? */
+bool gpu_call_launches(const char *name);
 
 const char *gpu_work_type_name(enum gpu_work_type type);

@@ -23,13 +23,12 @@ static json_t *stream_json(uint32_t stream)
 static json_t *figures_json(const struct gpu_figures *figures)
 {
     double if_timed = figures->timed_count ? 1 : NAN;
-    return JSON_OF({"count", count_json(figures->count)},
-                   {"seconds", json_figure(if_timed * figures->seconds)},
-                   {"mean", json_figure(gpu_mean_time(figures))},
-                   {"min", json_figure(if_timed * figures->shortest)},
-                   {"max", json_figure(if_timed * figures->longest)},
-                   {"bytes", json_figure(figures->bytes)},
-                   {"bandwidth", json_figure(gpu_bandwidth(figures))});
+    return JSON_OF(
+        {"count", count_json(figures->count)}, {"seconds", json_figure(gpu_time(figures))},
+        {"mean", json_figure(gpu_mean_time(figures))},
+        {"min", json_figure(if_timed * figures->shortest)},
+        {"max", json_figure(if_timed * figures->longest)}, {"bytes", json_figure(figures->bytes)},
+        {"bandwidth", json_figure(gpu_bandwidth(figures))});
 }
 
 static json_t *sides_json(const uint64_t *sides)
@@ -46,18 +45,21 @@ static json_t *work_json(const struct run *run, const struct gpu_work *work)
     JSON_ADD(json, {"achieved_occupancy", json_figure(work->metrics[METRIC_ACHIEVED_OCCUPANCY])},
              {"compute_throughput", json_figure(work->metrics[METRIC_COMPUTE_THROUGHPUT])},
              {"memory_throughput", json_figure(work->metrics[METRIC_MEMORY_THROUGHPUT])});
-    if (!work->figures.timed_count)
+    if (!work->shape[SHAPE_GRID])
         return json;
-    return JSON_ADD(json, {"grid", sides_json(work->shape + SHAPE_GRID)},
-                    {"block", sides_json(work->shape + SHAPE_BLOCK)},
-                    {"registers", count_json(work->shape[SHAPE_REGISTERS])},
-                    {"static_shared", count_json(work->shape[SHAPE_STATIC_SHARED])},
-                    {"dynamic_shared", count_json(work->shape[SHAPE_DYNAMIC_SHARED])},
-                    {"local", count_json(work->shape[SHAPE_LOCAL])},
-                    {"shape_varies", json_boolean(work->shape_varies)},
-                    {"occupancy", json_figure(work->occupancy.share)},
-                    {"occupancy_limit", json_text(work->occupancy.limit)},
-                    {"waves", json_figure(work->occupancy.waves)});
+    return JSON_ADD(
+        json, {"grid", sides_json(work->shape + SHAPE_GRID)},
+        {"block",
+         work->shape[SHAPE_BLOCK] ? sides_json(work->shape + SHAPE_BLOCK) : json_figure(NAN)},
+        {"registers",
+         json_figure(work->shape[SHAPE_REGISTERS] ? (double)work->shape[SHAPE_REGISTERS] : NAN)},
+        {"static_shared", count_json(work->shape[SHAPE_STATIC_SHARED])},
+        {"dynamic_shared", count_json(work->shape[SHAPE_DYNAMIC_SHARED])},
+        {"local", count_json(work->shape[SHAPE_LOCAL])},
+        {"shape_varies", json_boolean(work->shape_varies)},
+        {"occupancy", json_figure(work->occupancy.share)},
+        {"occupancy_limit", json_text(work->occupancy.limit)},
+        {"waves", json_figure(work->occupancy.waves)});
 }
 
 static json_t *device_json(const struct gpu_device *device)
@@ -99,7 +101,8 @@ void put_gpu_use(struct json_document *to, const struct run *run, const struct g
     JSON_PUT_EACH(to, "calls", call, FIRST_OF(use->calls, most),
                   JSON_OF({"name", name_json(run, call->region)},
                           {"calls", count_json(call->calls)},
-                          {"seconds", json_figure(call->seconds)}));
+                          {"seconds", json_figure(call->seconds)},
+                          {"mapped_again", json_figure(call->mapped_again)}));
 }
 
 static void write_gpu_json(struct run *run, FILE *out)

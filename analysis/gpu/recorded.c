@@ -1,11 +1,24 @@
 #include "analysis/gpu/recorded.h"
 
+#include <math.h>
+
 #include "analysis/readers/open.h"
 #include "analysis/support/text.h"
 #include "analysis/symbols/demangle.h"
 
 typedef void item_reader(struct gpu_recorded *recorded, const struct process *process,
                          struct cursor *in);
+
+void gpu_add_figures(struct gpu_figures *sum, const struct gpu_figures *more)
+{
+    if (more->timed_count)
+        sum->shortest = sum->timed_count ? fmin(sum->shortest, more->shortest) : more->shortest;
+    sum->longest = fmax(sum->longest, more->longest);
+    sum->count += more->count;
+    sum->timed_count += more->timed_count;
+    sum->seconds += more->seconds;
+    sum->bytes += more->bytes;
+}
 
 static void read_numbers(struct cursor *in, uint64_t *numbers, size_t count)
 {
@@ -24,6 +37,8 @@ static void read_device(struct gpu_recorded *recorded, const struct process *pro
     device.peak_memory = (double)cursor_number(in);
     device.held_memory = (double)cursor_number(in);
     read_numbers(in, device.limits, GPU_LIMIT_COUNT);
+    if (device.span == 0)
+        device.busy = device.computing = device.span = NAN;
     if (!in->failed)
         APPEND(recorded->devices, device);
     in->next = in->end; /* later versions may add to it */

@@ -9,13 +9,15 @@ struct gpu_figures {
     double seconds, shortest, longest, bytes;
 };
 
+void gpu_add_figures(struct gpu_figures *sum, const struct gpu_figures *more);
+
 /* A device, as one process used it. */
 struct gpu_device {
     const struct process *process;
     uint32_t number;
     const char *name;
     double busy, computing; /* with any work, and with a kernel; overlaps count once */
-    double span;            /* from its first work to its last */
+    double span; /* from its first work to its last; all three are NAN if none was timed */
     double peak_memory, held_memory;
     uint64_t limits[GPU_LIMIT_COUNT];
 };
@@ -45,6 +47,6 @@ struct gpu_recorded {
     bool is_damaged; /* what precedes the damage is kept */
 };
 
-/* False, with nothing to free, if the process did not use CUDA. */
+/* False, with nothing to free, if the process used no device. */
 bool gpu_recorded_read(struct gpu_recorded *recorded, const struct process *process);
 void gpu_recorded_free(struct gpu_recorded *recorded);

@@ -1,6 +1,5 @@
-/* The GPU's section of the summary, and its findings: bound by copies, tiny kernels, an idle
- * device.
- */
+/* The GPU's section of the summary, and its findings: data mapped again, bound by copies, tiny
+   kernels, an idle device. */
 #include "analysis/summary/summary.h"
 
 #include <math.h>
@@ -12,6 +11,8 @@
 #define MANY_LAUNCHES 1000
 #define LEAST_LAUNCH_SHARE 0.1
 #define LEAST_COPY_SHARE 0.15
+#define LEAST_MAPPING_SHARE 0.05
+#define MANY_STEPS 5
 #define LEAST_IDLE_SHARE 0.3
 
 static const struct gpu_work *heaviest(const struct gpu_use *use, enum gpu_work_type type)
@@ -32,27 +33,33 @@ static void describe_work(const struct survey *survey, const struct gpu_use *use
 {
     double busy = 0, wall = 0, peak = 0;
     FOR_EACH (device, use->devices) {
-        busy += device->busy;
-        wall += device->process->wall;
+        busy += fmax(device->busy, 0);
+        wall += device->busy > 0 ? device->process->wall : 0;
         peak = fmax(peak, device->peak_memory);
     }
-    add_figure(&section->result, "busy", "device busy", UNIT_FRACTION, busy / wall,
-               copy_text(use->devices.count > 1 ? "of the run, on average" : "of the run"));
+    if (wall > 0)
+        add_figure(&section->result, "busy", "device busy", UNIT_FRACTION, busy / wall,
+                   copy_text(use->devices.count > 1 ? "of the run, on average" : "of the run"));
     const struct gpu_figures *kernels = &use->totals[GPU_KERNEL], *copies = &use->totals[GPU_COPY];
     const struct gpu_work *top = heaviest(use, GPU_KERNEL);
     if (top)
-        add_figure(&section->result, "kernels", "kernels", UNIT_SECONDS, kernels->seconds,
+        add_figure(&section->result, "kernels", "kernels", UNIT_SECONDS, gpu_time(kernels),
                    format_text("in %s launch%s; most in %s",
                                with_commas((double)kernels->count).text,
                                kernels->count > 1 ? "es" : "", name_of(survey, top->region)));
     if (copies->count)
-        add_figure(&section->result, "copies", "copies", UNIT_SECONDS, copies->seconds,
-                   format_text("%s at %s", as_bytes(copies->bytes).text,
-                               figure_text(UNIT_BYTES_PER_SECOND, gpu_bandwidth(copies)).text));
-    add_figure(&section->result, "host", "host in CUDA calls", UNIT_SECONDS, use->in_calls,
-               format_text("%s launching, %s synchronising", as_duration(use->launching).text,
-                           as_duration(use->synchronising).text));
-    add_figure(&section->result, "memory", "peak device memory", UNIT_BYTES, peak, NULL);
+        add_figure(&section->result, "copies", "copies", UNIT_SECONDS, gpu_time(copies),
+                   copies->timed_count
+                       ? format_text("%s at %s", as_bytes(copies->bytes).text,
+                                     figure_text(UNIT_BYTES_PER_SECOND, gpu_bandwidth(copies)).text)
+                       : copy_text(as_bytes(copies->bytes).text));
+    add_figure(&section->result, "host", "host in GPU calls", UNIT_SECONDS, use->in_calls,
+               use->launching + use->synchronising > 0
+                   ? format_text("%s launching, %s synchronising", as_duration(use->launching).text,
+                                 as_duration(use->synchronising).text)
+                   : NULL);
+    if (peak > 0)
+        add_figure(&section->result, "memory", "peak device memory", UNIT_BYTES, peak, NULL);
 }
 
 static void describe(const struct survey *survey, struct summary_section *section)
@@ -84,12 +91,78 @@ static void add_finding(finding_list *findings, const struct gpu_use *use, uint3
     APPEND(*findings, finding);
 }
 
+static const struct gpu_path *longest_copy_by(const struct gpu_use *use, const char *construct)
+{
+    FOR_EACH (path, use->paths) {
+        const char *step = path->type == GPU_COPY ? strstr(path->path, construct) : NULL;
+        if (step && (!step[strlen(construct)] || step[strlen(construct)] == ' '))
+            return path;
+    }
+    return NULL;
+}
+
+/* A further sentence, if the path says which variable was copied. */
+static char *name_copy(const struct gpu_path *path)
+{
+    const char *text = path ? path->path : "";
+    const char *step = strstr(text, "> " GPU_UPLOAD_OF) ?: strstr(text, "> " GPU_DOWNLOAD_OF);
+    if (!step)
+        return copy_text("");
+    const char *end = strstr(step += strlen("> "), " => ") ?: step + strlen(step);
+    return format_text(" Its longest is the %.*s.", (int)(end - step), step);
+}
+
+/* The copies' time is shared out by their bytes. */
+static bool find_mapping(const struct survey *survey, const struct gpu_use *use,
+                         finding_list *findings)
+{
+    const struct gpu_call *worst = NULL;
+    double bytes = 0;
+    FOR_EACH (call, use->calls) {
+        if (call->mapped_again == 0 || call->calls < MANY_STEPS * use->process_count)
+            continue;
+        bytes += call->mapped_again;
+        worst = worst && worst->mapped_again >= call->mapped_again ? worst : call;
+    }
+    const struct gpu_figures *copies = &use->totals[GPU_COPY];
+    double seconds = copies->seconds * fmin(1, bytes / copies->bytes);
+    double saving = seconds / (double)use->process_count;
+    if (!worst || !is_notable(survey, saving, LEAST_MAPPING_SHARE, false))
+        return false;
+    const char *construct = name_of(survey, worst->region);
+    const struct gpu_path *path = longest_copy_by(use, construct);
+    char *longest = name_copy(path);
+    struct finding finding = {
+        "gpu-mapped-again",
+        "Data copied again at every step",
+        saving,
+        path ? path->routine : NONE,
+        worst->region,
+        format_text(
+            "Directives copy %s that they have copied before, which takes about %s. Most "
+            "is by %s, which runs %s times and copies %s again each time.%s",
+            as_bytes(bytes).text, as_duration(seconds).text, construct,
+            with_commas((double)worst->calls).text,
+            as_bytes(worst->mapped_again / (double)(worst->calls - use->process_count)).text,
+            longest),
+        starts_with(construct, "acc")
+            ? "Put an `acc data` region around the loop of steps, so that the arrays stay on the "
+              "device, and use `acc update` for what the host needs."
+            : "Put an `omp target data` region around the loop of steps, so that the arrays stay "
+              "on the device, and use `omp target update` for what the host needs.",
+        .view = "gpu"};
+    APPEND(*findings, finding);
+    free(longest);
+    return true;
+}
+
 static void find_copies(const struct survey *survey, const struct gpu_use *use,
                         finding_list *findings)
 {
     const struct gpu_device *worst = use->devices.items;
     FOR_EACH (device, use->devices)
-        worst = device->busy - device->computing > worst->busy - worst->computing ? device : worst;
+        if (isnan(worst->busy) || device->busy - device->computing > worst->busy - worst->computing)
+            worst = device;
     const struct gpu_work *copy = heaviest(use, GPU_COPY);
     double exposed = worst->busy - worst->computing;
     if (!copy || use->totals[GPU_COPY].seconds < use->totals[GPU_MEMSET].seconds ||
@@ -130,7 +203,7 @@ static bool find_tiny_kernels(const struct survey *survey, const struct gpu_use 
     }
     FOR_EACH (call, use->calls) {
         const char *name = name_of(survey, call->region);
-        in_calls += strstr(name, "Launch") && !ends_with(name, "GraphLaunch") ? call->seconds : 0;
+        in_calls += gpu_call_launches(name) && !ends_with(name, "GraphLaunch") ? call->seconds : 0;
     }
     /* A launch that takes longer is waiting for room in the queue, behind longer kernels. */
     double cost = launches * fmin(in_calls / all_launches, LONGEST_LAUNCH);
@@ -138,15 +211,18 @@ static bool find_tiny_kernels(const struct survey *survey, const struct gpu_use 
     if (!commonest || launches < MANY_LAUNCHES ||
         !is_notable(survey, saving, LEAST_LAUNCH_SHARE, false))
         return false;
-    add_finding(findings, use, commonest->region,
-                (struct finding){
-                    "gpu-tiny-kernels", "Tiny kernels", saving,
-                    .evidence = format_text(
-                        "%s launches run for %s on average, and cost the host about %s each. The "
-                        "commonest is %s.",
-                        with_commas(launches).text, as_duration(seconds / launches).text,
-                        as_duration(cost / launches).text, name_of(survey, commonest->region)),
-                    .advice = "Fuse them, give each more work, or launch them as a CUDA graph."});
+    add_finding(
+        findings, use, commonest->region,
+        (struct finding){
+            "gpu-tiny-kernels", "Tiny kernels", saving,
+            .evidence = format_text(
+                "%s launches run for %s on average, and cost the host about %s each. The "
+                "commonest is %s.",
+                with_commas(launches).text, as_duration(seconds / launches).text,
+                as_duration(cost / launches).text, name_of(survey, commonest->region)),
+            .advice = strstr(commonest->path, "clEnqueue")
+                          ? "Fuse them, or give each more work."
+                          : "Fuse them, give each more work, or launch them as a CUDA graph."});
     return true;
 }
 
@@ -156,7 +232,7 @@ static void find_idle(const struct survey *survey, const struct gpu_use *use,
 {
     const struct gpu_device *busiest = use->devices.items;
     FOR_EACH (device, use->devices)
-        busiest = device->busy > busiest->busy ? device : busiest;
+        busiest = isnan(busiest->busy) || device->busy > busiest->busy ? device : busiest;
     double idle = busiest->span - busiest->busy;
     if (idle < busiest->busy || !is_notable(survey, idle, LEAST_IDLE_SHARE, false))
         return;
@@ -177,8 +253,9 @@ static void find_idle(const struct survey *survey, const struct gpu_use *use,
 static void find(const struct survey *survey, finding_list *findings)
 {
     struct gpu_use use = gpu_use_of(survey->run, &survey->threads);
-    if (use.devices.count) {
-        find_copies(survey, &use, findings);
+    if (use.totals[GPU_KERNEL].timed_count || use.totals[GPU_COPY].timed_count) {
+        if (!find_mapping(survey, &use, findings))
+            find_copies(survey, &use, findings);
         /* Work that was not recorded would look like idleness. */
         if (!find_tiny_kernels(survey, &use, findings) && !use.losses[LOSS_DROPPED])
             find_idle(survey, &use, findings);

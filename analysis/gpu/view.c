@@ -46,10 +46,10 @@ static void print_devices(const struct report *report, const struct gpu_use *use
                 "  Node Device       Busy  Of run In kernels  First-last  Peak memory  Name"))
             continue;
         printf("%6d %6u %10s %7s %10s %11s %12s  ", process_node(device->process), device->number,
-               as_duration(device->busy).text,
-               as_percentage(device->busy / device->process->wall).text,
-               as_duration(device->computing).text, as_duration(device->span).text,
-               as_bytes(device->peak_memory).text);
+               or_dash(as_duration, device->busy).text,
+               or_dash(as_percentage, device->busy / device->process->wall).text,
+               or_dash(as_duration, device->computing).text,
+               or_dash(as_duration, device->span).text, as_bytes(device->peak_memory).text);
         print_name(stdout, device->name);
         putchar('\n');
     }
@@ -67,13 +67,18 @@ static void print_sides(const char *label, const uint64_t *sides)
 static void print_kernel_details(const struct gpu_work *kernel)
 {
     const uint64_t *shape = kernel->shape;
-    if (kernel->figures.timed_count) {
+    double shared = (double)shape[SHAPE_STATIC_SHARED] + (double)shape[SHAPE_DYNAMIC_SHARED];
+    if (shape[SHAPE_GRID]) {
         print_sides(kernel->shape_varies ? "    longest launch: grid" : "    grid",
                     shape + SHAPE_GRID);
-        print_sides(", block", shape + SHAPE_BLOCK);
-        printf(", %" PRIu64 " registers, %s shared", shape[SHAPE_REGISTERS],
-               as_bytes((double)shape[SHAPE_STATIC_SHARED] + (double)shape[SHAPE_DYNAMIC_SHARED])
-                   .text);
+        if (shape[SHAPE_BLOCK])
+            print_sides(", block", shape + SHAPE_BLOCK);
+        else
+            fputs(", block chosen by the runtime", stdout);
+        if (shape[SHAPE_REGISTERS])
+            printf(", %" PRIu64 " registers", shape[SHAPE_REGISTERS]);
+        if (shape[SHAPE_REGISTERS] || shared > 0)
+            printf(", %s shared", as_bytes(shared).text);
         if (shape[SHAPE_LOCAL])
             printf(", %s local", as_bytes((double)shape[SHAPE_LOCAL]).text);
         putchar('\n');
@@ -102,8 +107,8 @@ static void print_kernels(const struct report *report, const struct gpu_use *use
             continue;
         const struct gpu_figures *figures = &work->figures;
         printf("%6s %10s %11s %10s %10s %10s",
-               as_percentage(figures->seconds / use->totals[GPU_KERNEL].seconds).text,
-               or_dash(as_duration, figures->timed_count ? figures->seconds : NAN).text,
+               or_dash(as_percentage, gpu_time(figures) / use->totals[GPU_KERNEL].seconds).text,
+               or_dash(as_duration, gpu_time(figures)).text,
                with_commas((double)figures->count).text,
                or_dash(as_duration, gpu_mean_time(figures)).text,
                or_dash(as_duration, figures->timed_count ? figures->shortest : NAN).text,
@@ -116,8 +121,7 @@ static void print_kernels(const struct report *report, const struct gpu_use *use
 
 static void print_figures(const struct gpu_figures *figures)
 {
-    printf("%10s %11s %17s",
-           or_dash(as_duration, figures->timed_count ? figures->seconds : NAN).text,
+    printf("%10s %11s %17s", or_dash(as_duration, gpu_time(figures)).text,
            with_commas((double)figures->count).text,
            or_dash(with_commas, figures->bytes > 0 ? figures->bytes : NAN).text);
 }
@@ -147,9 +151,9 @@ static void print_streams(const struct report *report, const struct gpu_use *use
                       "STREAMS:\nDevice/stream     Kernels       Time   Transfers       Time"))
             printf("%13s %11s %10s %11s %10s\n", as_stream(stream->device, stream->stream).text,
                    with_commas((double)stream->kernels.count).text,
-                   as_duration(stream->kernels.seconds).text,
+                   or_dash(as_duration, gpu_time(&stream->kernels)).text,
                    with_commas((double)stream->transfers.count).text,
-                   as_duration(stream->transfers.seconds).text);
+                   or_dash(as_duration, gpu_time(&stream->transfers)).text);
     print_left_out(report->row_limit, count);
 }
 
@@ -177,8 +181,9 @@ static void print_calls(const struct report *report, const struct gpu_use *use)
 {
     size_t count = 0;
     FOR_EACH (call, use->calls) {
-        if (!begin_row(report, &count,
-                       "CUDA CALLS (host time):\n      Time       Calls       Mean  Name"))
+        if (!begin_row(
+                report, &count,
+                "CALLS AND CONSTRUCTS (host time):\n      Time       Calls       Mean  Name"))
             continue;
         printf("%10s %11s %10s", as_duration(call->seconds).text,
                with_commas((double)call->calls).text,
@@ -193,7 +198,7 @@ static void print_gpu(const struct report *report, const char *value)
     (void)value;
     struct gpu_use use = gpu_use_of(report->run, &report->threads);
     if (!use.process_count)
-        puts("No GPU activity was recorded. If the program uses CUDA, prof doctor says why.");
+        puts("No GPU activity was recorded. If the program uses a device, prof doctor says why.");
     else
         printf("GPU activity of %s process%s. Device time is apart from the host's, and overlaps "
                "it.\n",
@@ -214,6 +219,6 @@ static void print_gpu(const struct report *report, const char *value)
 }
 
 static const struct view gpu = {"gpu", NULL,
-                                "kernels, copies and CUDA calls, by stream and call path",
+                                "kernels, copies and the calls behind them, on any device",
                                 print_gpu, .follows_metric = false};
 REGISTER(view, gpu);

@@ -94,6 +94,27 @@ uint32_t run_require_metric(const struct run *run, const char *name)
     fail("%s has no metric %s; it has:%s", run->path, name, known);
 }
 
+static void replace_in(const struct glossary *glossary, const struct index *replacements)
+{
+    FOR_EACH (region, glossary->regions) {
+        uint32_t replacement = index_find(replacements, *region);
+        if (replacement != NONE)
+            *region = replacement;
+    }
+}
+
+void run_replace_regions(struct run *run, const struct index *replacements)
+{
+    const struct glossary *shared = NULL;
+    FOR_EACH (process, run->processes) {
+        if (!replacements->count)
+            break;
+        replace_in(&process->own, replacements);
+        if (process->shared && process->shared != shared)
+            replace_in(shared = process->shared, replacements);
+    }
+}
+
 uint32_t run_add_metric(struct run *run, const char *name, bool is_time)
 {
     uint32_t known = run_find_metric(run, name);

@@ -130,6 +130,9 @@ uint32_t run_add_metric(struct run *run, const char *name, bool is_time);
 /* NONE if the run has no region of that kind, name, file and line. */
 uint32_t run_find_region(const struct run *run, struct region region);
 
+/* Makes the records' numbers for some regions stand for others, before any thread is loaded. */
+void run_replace_regions(struct run *run, const struct index *replacements);
+
 /* Ignoring case; NONE if it was not measured. */
 uint32_t run_find_metric(const struct run *run, const char *name);
 

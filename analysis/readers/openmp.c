@@ -169,15 +169,6 @@ static void place_site(struct placing *placing, const struct site *site)
     index_add(&placing->replacements, site->region, run_add_region(run, region));
 }
 
-static void renumber(const struct glossary *glossary, const struct index *placed)
-{
-    FOR_EACH (region, glossary->regions) {
-        uint32_t replacement = index_find(placed, *region);
-        if (replacement != NONE)
-            *region = replacement;
-    }
-}
-
 /* A worker's wait at a closing barrier, which its record still has as idle time. */
 struct rest {
     uint64_t thread;        /* a thread_key */
@@ -237,14 +228,7 @@ static void read_sections(struct run *run)
         read_rests(rests, &in, run, process);
     }
     attach_rests(run, rests);
-    const struct glossary *shared = NULL;
-    FOR_EACH (process, run->processes) {
-        if (!placing.replacements.count)
-            break;
-        renumber(&process->own, &placing.replacements);
-        if (process->shared && process->shared != shared)
-            renumber(shared = process->shared, &placing.replacements);
-    }
+    run_replace_regions(run, &placing.replacements);
     save_code_names(run);
     index_free(&placing.by_address);
     index_free(&placing.by_region);

@@ -7,6 +7,21 @@
 #define SECTION_GPU_DEVICE "gpu-device"
 #define SECTION_GPU_WORK "gpu-work"
 #define SECTION_GPU_METRICS "gpu-metrics"
+#define SECTION_GPU_SITES "gpu-sites"
+
+/* The names of work that every interface has. */
+#define GPU_COPY_TO_DEVICE "Copy host to device"
+#define GPU_COPY_TO_HOST "Copy device to host"
+#define GPU_COPY_WITHIN_DEVICE "Copy within device"
+#define GPU_COPY_BETWEEN_DEVICES "Copy between devices"
+#define GPU_DEVICE_MEMORY "Device memory"
+
+/* The regions of a directive's copies; the variable's name follows. */
+#define GPU_UPLOAD_OF "upload of "
+#define GPU_DOWNLOAD_OF "download of "
+
+/* An event, in the context of a directive that copies a block that it has copied before. */
+#define EVENT_MAPPED_AGAIN "Bytes mapped again"
 
 /* Ends the name of a copy whose host side is not pinned. */
 #define GPU_PAGEABLE_SUFFIX " (pageable)"

@@ -15,7 +15,7 @@
     X(MPI_SYNC, mpi_sync, SWITCH, "0", "measure waiting with a barrier before each collective")  \
     X(MPI_JOIN, mpi_join, SWITCH, "0", "1 promises that all ranks of a job are measured")        \
     X(OPENMP, openmp, SWITCH, "1", "record OpenMP constructs")                                   \
-    X(GPU, gpu, SWITCH, "1", "record CUDA activity")                                             \
+    X(GPU, gpu, SWITCH, "1", "record CUDA, OpenCL, OpenACC and OpenMP target")                   \
     X(GPU_METRICS, gpu_metrics, TEXT, "", "patterns of kernels to take hardware metrics for")    \
     X(ANNOTATIONS, annotations, SWITCH, "1", "record what Kokkos, Caliper and ITT announce")     \
     X(JIT, jit, SWITCH, "1", "name the methods of Java and Julia in samples")                    \

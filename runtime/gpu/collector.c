@@ -7,7 +7,13 @@
 
 #define PATIENCE (2 * SECOND)
 
-static void (*_Atomic collect_records)(bool is_final);
+enum {
+    MOST_COLLECTORS = 2
+};
+
+static gpu_collector *_Atomic collectors[MOST_COLLECTORS];
+static atomic_uint collector_count;
+static atomic_bool is_serving;
 static atomic_uint asked, done;
 static atomic_bool wants_all;
 
@@ -17,24 +23,34 @@ static void *serve(void *unused)
         while (asked == served)
             profrt_wait_while(&asked, served, FOR_EVER);
         served = asked;
-        collect_records(wants_all);
+        for (int i = 0; i < MOST_COLLECTORS; i++)
+            if (collectors[i])
+                collectors[i](wants_all);
         done = served;
     }
     return unused;
 }
 
-void gpu_start_collector(void (*collect)(bool is_final))
+void gpu_add_collector(gpu_collector *collect)
 {
+    unsigned position = collector_count++;
+    collectors[position] = collect;
+    if (position)
+        return;
     pthread_t thread;
     uint64_t signals = profrt_block_signals();
-    if (!pthread_create(&thread, NULL, serve, NULL) && !pthread_detach(thread))
-        collect_records = collect;
+    is_serving = !pthread_create(&thread, NULL, serve, NULL) && !pthread_detach(thread);
     profrt_restore_signals(signals);
+}
+
+void gpu_collectors_forked(void)
+{
+    is_serving = false;
 }
 
 bool gpu_collect(bool is_final)
 {
-    if (!collect_records)
+    if (!is_serving)
         return true;
     wants_all = is_final;
     unsigned request = ++asked;

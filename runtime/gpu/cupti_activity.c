@@ -39,20 +39,20 @@ static const char *copy_name(uint8_t direction, uint8_t source, uint8_t destinat
     case CUPTI_ACTIVITY_MEMCPY_KIND_HTOD:
     case CUPTI_ACTIVITY_MEMCPY_KIND_HTOA:
         return source == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE
-                   ? "Copy host to device" GPU_PAGEABLE_SUFFIX
-                   : "Copy host to device";
+                   ? GPU_COPY_TO_DEVICE GPU_PAGEABLE_SUFFIX
+                   : GPU_COPY_TO_DEVICE;
     case CUPTI_ACTIVITY_MEMCPY_KIND_DTOH:
     case CUPTI_ACTIVITY_MEMCPY_KIND_ATOH:
         return destination == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE
-                   ? "Copy device to host" GPU_PAGEABLE_SUFFIX
-                   : "Copy device to host";
+                   ? GPU_COPY_TO_HOST GPU_PAGEABLE_SUFFIX
+                   : GPU_COPY_TO_HOST;
     case CUPTI_ACTIVITY_MEMCPY_KIND_DTOD:
     case CUPTI_ACTIVITY_MEMCPY_KIND_DTOA:
     case CUPTI_ACTIVITY_MEMCPY_KIND_ATOD:
     case CUPTI_ACTIVITY_MEMCPY_KIND_ATOA:
-        return "Copy within device";
+        return GPU_COPY_WITHIN_DEVICE;
     case CUPTI_ACTIVITY_MEMCPY_KIND_PTOP:
-        return "Copy between devices";
+        return GPU_COPY_BETWEEN_DEVICES;
     case CUPTI_ACTIVITY_MEMCPY_KIND_HTOH:
         return "Copy within host";
     default:
@@ -77,7 +77,7 @@ static void add_memory(const CUpti_ActivityMemory3 *memory)
         gpu_add_release(memory->deviceId, memory->bytes);
     else if (memory->memoryOperationType == CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_ALLOCATION)
         gpu_add_record(
-            &(struct gpu_record){GPU_ALLOCATION, is_managed ? "Managed memory" : "Device memory",
+            &(struct gpu_record){GPU_ALLOCATION, is_managed ? "Managed memory" : GPU_DEVICE_MEMORY,
                                  memory->correlationId, memory->deviceId, .bytes = memory->bytes});
 }
 

@@ -28,7 +28,6 @@ struct function {
 static struct function functions[2][MOST_FUNCTIONS];
 static pid_t measured_process;
 static CUpti_SubscriberHandle subscriber;
-static atomic_bool is_recording;
 
 /* The outermost call that the thread is in. */
 static __thread struct {
@@ -91,7 +90,7 @@ static void enter(const struct function *function, const CUpti_CallbackData *dat
     /* A record may bear the number of the runtime's call or that of the driver's. */
     if (!call.origin || call.noted != data->correlationId) {
         if (!call.origin)
-            call.origin = profrt_pauses.active ? &gpu_ignored_origin : gpu_origin_here();
+            call.origin = gpu_origin_here();
         gpu_note_launch(call.noted = data->correlationId, call.origin);
     }
     if (function->launches_kernel && *profrt_settings.gpu_metrics && data->symbolName &&
@@ -112,9 +111,7 @@ static void end_replay(const CUpti_CallbackData *data)
         return;
     }
     CUPTI(cuptiGetDeviceId)(data->context, &record.device);
-    gpu_batch_begin(0);
-    gpu_add_record_from(&record, call.origin);
-    gpu_batch_end();
+    gpu_add_one(&record, call.origin);
 }
 
 /* The call in which the driver loaded us has an exit but no entry. */
@@ -152,20 +149,20 @@ static void CUPTIAPI on_call(void *unused, CUpti_CallbackDomain domain, CUpti_Ca
 
 static void collect(bool is_final)
 {
-    if (is_recording)
+    if (gpu_records_cuda)
         cupti_activity_flush(is_final);
 }
 
 /* An exit handler, since by the time of the destructors the driver may have shut down. */
 static void flush_at_exit(void)
 {
-    if (profrt_process.id == measured_process && atomic_exchange(&is_recording, false))
+    if (profrt_process.id == measured_process && atomic_exchange(&gpu_records_cuda, false))
         cupti_activity_flush(true);
 }
 
 void cupti_stop(void)
 {
-    if (profrt_process.id != measured_process || !atomic_exchange(&is_recording, false))
+    if (profrt_process.id != measured_process || !atomic_exchange(&gpu_records_cuda, false))
         return;
     profrt_busy++;
     CUPTI(cuptiUnsubscribe)(subscriber);
@@ -187,9 +184,9 @@ static void start_recording(void)
     SUCCEEDS(gpu_note_failure, cuptiEnableDomain, 1, subscriber, CUPTI_CB_DOMAIN_RUNTIME_API);
     SUCCEEDS(gpu_note_failure, cuptiEnableDomain, 1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API);
     cupti_activity_start();
-    is_recording = true;
+    gpu_records_cuda = true;
     cupti_yield_when_asked();
-    gpu_start_collector(collect);
+    gpu_add_collector(collect);
     atexit(flush_at_exit);
 }
 

@@ -16,8 +16,6 @@ static struct launch_set {
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
-const struct gpu_origin gpu_ignored_origin;
-
 /* Fibonacci hashing spreads evenly spaced numbers evenly. */
 static struct launch_set *set_of(uint32_t correlation)
 {

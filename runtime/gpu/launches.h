@@ -8,9 +8,6 @@ enum {
     LAUNCHES_KEPT = 1 << 16 /* in practice; the table has room for four times as many */
 };
 
-/* The origin of work that is not to be counted. */
-extern const struct gpu_origin gpu_ignored_origin;
-
 void gpu_note_launch(uint32_t correlation, const struct gpu_origin *origin);
 
 /* NULL if it was never noted, or is forgotten. One launch of a graph is asked for many times. */

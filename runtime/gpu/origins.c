@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unwind.h>
 
+#include "runtime/record/pauses.h"
 #include "runtime/record/symbol.h"
 #include "runtime/system/loaded_elf.h"
 #include "runtime/system/module.h"
@@ -21,7 +22,7 @@ struct return_slot {
 };
 
 struct known_stack {
-    const struct gpu_origin *origin;
+    const void *answer; /* an origin, or a caller */
     size_t count;
     struct return_slot slots[]; /* innermost first */
 };
@@ -33,6 +34,8 @@ struct walk {
     struct return_slot slots[MOST_FRAMES];
     const void *routines[MOST_FRAMES];
 };
+
+const struct gpu_origin gpu_ignored_origin;
 
 static struct prof_map origins, stacks, routines;
 static size_t stack_count;
@@ -83,8 +86,10 @@ add_frame(struct _Unwind_Context *context, void *data)
 
 static bool is_plumbing(const char *module)
 {
-    static const char *const names[] = {"libc.so",      "libpthread.so", "ld-", "libcuda.so",
-                                        "libcudart.so", "libcupti.so",   NULL};
+    static const char *const names[] = {
+        "libc.so",     "libpthread.so", "ld-",     "libcuda.so", "libcudart.so",
+        "libcupti.so", "libOpenCL.so",  "libgomp", "libomp",     "libacc",
+        NULL};
     return !module || profrt_library_is_among(module, names) || profrt_library_is_ours(module);
 }
 
@@ -103,13 +108,13 @@ static const struct prof_region *routine_at(const void *start)
     return region == &left_out ? NULL : region;
 }
 
-static void remember(uint64_t key, const struct walk *walk, const struct gpu_origin *origin)
+static void remember(uint64_t key, const struct walk *walk, const void *answer)
 {
     profrt_lock();
     stack_count++;
     struct known_stack *stack = profrt_allocate(sizeof *stack + walk->count * sizeof *walk->slots);
     if (stack) {
-        *stack = (struct known_stack){.origin = origin, .count = walk->count};
+        *stack = (struct known_stack){.answer = answer, .count = walk->count};
         memcpy(stack->slots, walk->slots, walk->count * sizeof *walk->slots);
         profrt_map_keep(&stacks, key, stack);
     }
@@ -146,8 +151,19 @@ __attribute__((no_sanitize_address)) static uint64_t next_key(const struct known
     return 0;
 }
 
+/* NULL if the current stack is new, and `key` is then the one to keep it under. */
+static const void *recognise(uint64_t *key)
+{
+    for (const struct known_stack *stack; (stack = profrt_map_find(&stacks, *key));)
+        if (!(*key = next_key(stack, *key)))
+            return stack->answer;
+    return NULL;
+}
+
 const struct gpu_origin *gpu_origin_here(void)
 {
+    if (profrt_pauses.active)
+        return &gpu_ignored_origin;
     const struct prof_node *node = profrt_current_node();
     if (!node->thread)
         return NULL;
@@ -156,9 +172,34 @@ const struct gpu_origin *gpu_origin_here(void)
             return intern(node, NULL, 0);
     uintptr_t depth = (uintptr_t)__builtin_frame_address(0);
     uint64_t key = profrt_pair_key((uintptr_t)node, depth);
-    for (const struct known_stack *stack; (stack = profrt_map_find(&stacks, key));)
-        if (!(key = next_key(stack, key)))
-            return stack->origin;
+    const struct gpu_origin *known = recognise(&key);
+    if (known)
+        return known;
     return stack_count < MOST_STACKS && origins.count < MOST_STACKS ? unwind(node, depth, key)
                                                                     : intern(node, NULL, 0);
+}
+
+__attribute__((noinline)) static const void *unwind_to_caller(uintptr_t depth, uint64_t key)
+{
+    struct walk walk = {.previous_frame = depth, .has_all_slots = true};
+    const char *caller = NULL;
+    profrt_begin_work();
+    _Unwind_Backtrace(add_frame, &walk);
+    for (size_t i = 0; !caller && i < walk.count; i++) {
+        if (is_plumbing(profrt_place_of(walk.routines[i]).module))
+            continue;
+        caller = (const char *)walk.slots[i].address - 1;
+        walk.count = i + 1;
+        if (walk.has_all_slots && stack_count < MOST_STACKS)
+            remember(key, &walk, caller);
+    }
+    profrt_end_work();
+    return caller;
+}
+
+const void *gpu_caller_here(void)
+{
+    uintptr_t depth = (uintptr_t)__builtin_frame_address(0);
+    uint64_t key = profrt_pair_key(0, depth);
+    return recognise(&key) ?: unwind_to_caller(depth, key);
 }

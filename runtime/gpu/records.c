@@ -7,6 +7,7 @@
 #include "runtime/core/part.h"
 #include "runtime/gpu/collector.h"
 #include "runtime/gpu/cover.h"
+#include "runtime/gpu/sites.h"
 #include "runtime/output/encode.h"
 #include "runtime/record/tracer.h"
 #include "runtime/record/warning.h"
@@ -32,7 +33,7 @@ struct tally {
 
 struct device {
     struct device *next;
-    uint32_t number;
+    uint32_t id, number; /* as records know it, and as users do */
     const char *name;
     uint64_t limits[GPU_LIMIT_COUNT];
     int64_t held, peak; /* bytes */
@@ -55,6 +56,8 @@ static struct sums {
     const char *_Atomic failure, *_Atomic metrics_failure;
     bool is_forked;
 } sums;
+
+atomic_bool gpu_records_cuda;
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
@@ -86,9 +89,9 @@ void gpu_batch_begin(uint64_t now)
     int64_t ticks = profrt_ticks();
     profrt_begin_work();
     pthread_mutex_lock(&mutex);
-    batch.nanoseconds = now;
-    batch.ticks = ticks;
-    batch.nanoseconds_per_tick = profrt_nanoseconds_per_tick();
+    gpu_batch_align(now, ticks);
+    if (profrt_tracer)
+        batch.nanoseconds_per_tick = profrt_nanoseconds_per_tick();
 }
 
 void gpu_batch_end(void)
@@ -97,19 +100,38 @@ void gpu_batch_end(void)
     profrt_end_work();
 }
 
-static int64_t ticks_at(uint64_t nanoseconds)
+void gpu_batch_align(uint64_t nanoseconds, int64_t ticks)
+{
+    batch.nanoseconds = nanoseconds;
+    batch.ticks = ticks;
+}
+
+int64_t gpu_ticks_at(uint64_t nanoseconds)
 {
     return batch.ticks + (int64_t)((double)(int64_t)(nanoseconds - batch.nanoseconds) /
                                    batch.nanoseconds_per_tick);
 }
 
-static struct device *device_for(uint32_t number)
+/* A device keeps its interface's number, unless one of another interface has that. */
+static uint32_t free_number(uint32_t id)
+{
+    uint32_t number = (uint16_t)id == GPU_ANY_NUMBER ? 0 : (uint16_t)id;
+    for (const struct device *device = sums.devices; device;) {
+        bool is_taken = device->number == number;
+        number += is_taken;
+        device = is_taken ? sums.devices : device->next;
+    }
+    return number;
+}
+
+static struct device *device_for(uint32_t id)
 {
     struct device *device = sums.devices;
-    while (device && device->number != number)
+    while (device && device->id != id)
         device = device->next;
     if (!device && (device = profrt_allocate(sizeof *device))) {
-        device->number = number;
+        device->id = id;
+        device->number = free_number(id);
         device->name = "";
         device->next = sums.devices;
         sums.devices = device;
@@ -164,8 +186,8 @@ static void add_time(struct tally *tally, struct device *device, const struct gp
     if (record->type == GPU_KERNEL)
         cover_add(&device->computing, record->start, record->end);
     if (profrt_tracer)
-        profrt_tracer->device_activity(tally->region, record->device, kept_stream(record),
-                                       ticks_at(record->start), ticks_at(record->end));
+        profrt_tracer->device_activity(tally->region, device->number, kept_stream(record),
+                                       gpu_ticks_at(record->start), gpu_ticks_at(record->end));
 }
 
 static const struct prof_region *region_named(const char *name)
@@ -184,9 +206,9 @@ void gpu_add_record_from(const struct gpu_record *record, const struct gpu_origi
     if (origin == &gpu_ignored_origin)
         return;
     struct tally wanted = {.type = record->type,
-                           .region = region_named(record->name),
+                           .region = record->region ?: region_named(record->name),
                            .origin = origin,
-                           .device = record->device,
+                           .device = device ? device->number : 0,
                            .stream = allocates ? GPU_OTHER_STREAMS : kept_stream(record)};
     memcpy(wanted.shape, record->shape, sizeof wanted.shape);
     struct tally *tally = device && wanted.region ? tally_for(wanted) : NULL;
@@ -211,11 +233,25 @@ void gpu_add_record(const struct gpu_record *record)
 }
 
 /* Threads' records come in separate batches, so a release may precede its allocation. */
-void gpu_add_release(uint32_t number, uint64_t bytes)
+void gpu_add_release(uint32_t id, uint64_t bytes)
 {
-    struct device *device = device_for(number);
+    struct device *device = device_for(id);
     if (device)
         device->held -= (int64_t)bytes;
+}
+
+void gpu_add_one(const struct gpu_record *record, const struct gpu_origin *origin)
+{
+    gpu_batch_begin(record->end);
+    gpu_add_record_from(record, origin);
+    gpu_batch_end();
+}
+
+void gpu_add_one_release(uint32_t id, uint64_t bytes)
+{
+    gpu_batch_begin(0);
+    gpu_add_release(id, bytes);
+    gpu_batch_end();
 }
 
 void gpu_add_dropped(uint64_t count)
@@ -223,9 +259,9 @@ void gpu_add_dropped(uint64_t count)
     sums.losses[LOSS_DROPPED] += count;
 }
 
-void gpu_describe_device(uint32_t number, const char *name, const uint64_t limits[GPU_LIMIT_COUNT])
+void gpu_describe_device(uint32_t id, const char *name, const uint64_t limits[GPU_LIMIT_COUNT])
 {
-    struct device *device = device_for(number);
+    struct device *device = device_for(id);
     const char *copy = name ? profrt_copy_text(name, strlen(name)) : NULL;
     if (!device)
         return;
@@ -274,14 +310,16 @@ static void encode_tally(struct prof_encoding *encoding, const struct tally *tal
 
 static void encode(struct prof_encoding *encoding)
 {
-    if (sums.is_forked)
+    gpu_encode_sites(encoding);
+    if (sums.is_forked && !sums.devices)
         return;
     struct writer *out = encoding->out;
     bool has_all =
         gpu_collect(encoding->state != STATE_RUNNING && encoding->state != STATE_FINALIZED);
     const char *failure = sums.failure, *metrics_failure = sums.metrics_failure;
     if (!has_all && !failure)
-        failure = "CUPTI did not hand over its last records, so the latest GPU work is missing";
+        failure =
+            "the driver did not hand over its last records, so the latest GPU work is missing";
     size_t section = format_begin_section(out, SECTION_GPU);
     format_put_text(out, failure ? failure : "");
     format_put_text(out, metrics_failure ? metrics_failure : "");
@@ -305,16 +343,23 @@ static void encode(struct prof_encoding *encoding)
     format_end_section(out, section);
 }
 
-/* A child cannot use CUDA once its parent has. */
+/* A child cannot use CUDA or OpenCL once its parent has, but it may offload to the host. */
 static void forked(void)
 {
     sums = (struct sums){.is_forked = true};
     pthread_mutex_init(&mutex, NULL);
     gpu_launches_forked();
+    gpu_collectors_forked();
+}
+
+static void add_part(void)
+{
+    static struct prof_part part = {.forked = forked, .encode = encode};
+    profrt_add_part(&part);
 }
 
 void gpu_records_start(void)
 {
-    static struct prof_part part = {.forked = forked, .encode = encode};
-    profrt_add_part(&part);
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, add_part);
 }

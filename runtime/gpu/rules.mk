@@ -1,14 +1,16 @@
-# The handling of records needs no CUDA header, so it is built and tested everywhere.
-GPU_RECORD_OBJECTS := $(call objects,$(addprefix runtime/gpu/,collector.c cover.c launches.c origins.c records.c))
+# gpu.so keeps the records of every device. CUDA, OpenCL and OpenACC each add their objects to it.
+RUNTIME_SHARED_SOURCES += runtime/gpu/injection.c
+PRODUCTS += $(PARTS)/gpu.so
+$(PARTS)/gpu.so: $(call objects,runtime/interpose/rebind.c \
+	$(addprefix runtime/gpu/,collector.c cover.c launches.c offload.c origins.c records.c sites.c))
+$(PARTS)/gpu.so: private PART_LIBS = $(CUPTI_PLACE) -pthread -ldl
 
 ifdef HAVE_CUPTI
 # The library is not linked, but is looked for where configure found it, too.
 CUPTI_PLACE := $(filter-out -l%,$(CUPTI_LIBS))
-RUNTIME_SHARED_SOURCES += runtime/gpu/injection.c
-PRODUCTS += $(PARTS)/gpu.so $(PARTS)/nvtx.so $(LIBEXEC)/gpu-check
+PRODUCTS += $(PARTS)/nvtx.so $(LIBEXEC)/gpu-check
 LINT_FLAGS += $(CUPTI_CFLAGS)
-$(PARTS)/gpu.so: $(GPU_RECORD_OBJECTS) $(call objects,$(wildcard runtime/gpu/cupti_*.c) runtime/interpose/rebind.c)
-$(PARTS)/gpu.so: private PART_LIBS = $(CUPTI_PLACE) -pthread -ldl
+$(PARTS)/gpu.so: $(call objects,$(wildcard runtime/gpu/cupti_*.c))
 $(PARTS)/nvtx.so: $(call objects,runtime/gpu/nvtx.c)
 $(LIBEXEC)/gpu-check: $(call objects,runtime/gpu/check.c runtime/gpu/cupti_library.c)
 	$(call say,LINK)
@@ -22,3 +24,12 @@ GENERATED_HEADERS += $(GENERATED)/cupti/string
 $(GENERATED)/cupti/string:
 	$(call say,GEN)
 	$Qtouch $@
+
+# OpenMP's side of gpu.so, and the empty library of target_entries.c, which needs only a name.
+$(PARTS)/gpu.so: $(OBJ)/runtime/openmp/target_entries.o
+$(OBJ)/runtime/openmp/target_entries.o: private EXTRA_FLAGS = -fvisibility=hidden
+PRODUCTS += $(PARTS)/libomp-alias.so
+$(PARTS)/libomp-alias.so: config.mk
+	$(call say,LINK)
+	$Q$(CC) -shared -nostdlib -x c /dev/null -Wl,-soname,libomp.so.5 -o $(OBJ)/libomp.so.5
+	$Q$(CC) -shared -nostdlib -Wl,-soname,libomp.so,--no-as-needed $(OBJ)/libomp.so.5 -o $@

@@ -5,6 +5,7 @@
 
 #include "runtime/core/process.h"
 #include "runtime/openmp/ompt_tasks.h"
+#include "runtime/openmp/target.h"
 #include "runtime/record/settings.h"
 #include "runtime/record/tracer.h"
 #include "runtime/record/warning.h"
@@ -242,6 +243,7 @@ static int initialize(ompt_lookup *lookup, int device, union ompt_data *data)
     set(ON_MUTEX_ACQUIRED, (ompt_function *)on_mutex_acquired);
     set(ON_NEST_LOCK, (ompt_function *)on_nest_lock);
     set(ON_MUTEX_RELEASED, (ompt_function *)on_mutex_released);
+    profomp_follow_targets(set);
     return 1;
 }
 

@@ -6,11 +6,11 @@ RUNTIME_SHARED_SOURCES += runtime/openmp/waits.c
 GENERATED_HEADERS += $(GENERATED)/wait_versions.h
 PRODUCTS += $(PARTS)/openmp.so $(foreach name,openmp waits,$(PARTS)/$(name).o $(PARTS)/$(name).wrap)
 
-$(call objects,$(OPENMP_COMMON) $(addprefix runtime/openmp/,gomp.c gomp_shared.c ompt.c ompt_tasks.c)): \
+$(call objects,$(OPENMP_COMMON) $(addprefix runtime/openmp/,gomp.c gomp_shared.c ompt.c ompt_tasks.c target.c)): \
 	private EXTRA_FLAGS = -fvisibility=hidden
 $(PARTS)/openmp.so: private PART_LIBS = -Wl,--version-script=runtime/openmp/openmp.map,--as-needed -pthread -ldl
 $(PARTS)/openmp.so: runtime/openmp/openmp.map \
-	$(call objects,$(OPENMP_COMMON) $(addprefix runtime/openmp/,gomp.c gomp_shared.c ompt.c ompt_tasks.c))
+	$(call objects,$(OPENMP_COMMON) $(addprefix runtime/openmp/,gomp.c gomp_shared.c ompt.c ompt_tasks.c target.c))
 
 $(GENERATED)/wait_versions.h $(GENERATED)/wait_versions.map: runtime/openmp/wait_versions.awk runtime/openmp/waits.c
 	$(call say,GEN)

@@ -64,3 +64,14 @@ bool profrt_library_is_ours(const char *path)
     static const char *const names[] = {"libprof.so", "libprof-", NULL};
     return strstr(path, "/lib/prof/") || profrt_library_is_among(path, names);
 }
+
+static int is_among(struct dl_phdr_info *module, size_t size, void *prefixes)
+{
+    (void)size;
+    return profrt_library_is_among(module->dlpi_name, prefixes);
+}
+
+bool profrt_has_library(const char *const *prefixes)
+{
+    return dl_iterate_phdr(is_among, (void *)prefixes);
+}

@@ -30,4 +30,5 @@ void profrt_read_build_id(const void *notes, size_t size, size_t alignment,
 
 /* Does the file's own name begin with one of these? The list ends with NULL. */
 bool profrt_library_is_among(const char *path, const char *const *prefixes);
+bool profrt_has_library(const char *const *prefixes); /* among those that are loaded */
 bool profrt_library_is_ours(const char *path);

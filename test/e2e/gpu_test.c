@@ -51,7 +51,8 @@ START_TEST(records_find_their_paths)
     ASSERT_LACKS(text, "\033");
     ASSERT_CONTAINS(RUN("prof summary"), "4 GPU records");
     struct table host = table_export("csv");
-    ck_assert_uint_eq(table_count(&host, "kind=gpu-device"), 0);
+    ck_assert_uint_eq(table_count(&host, "kind=gpu-device;thread=0"), 0);
+    ck_assert(table_sum(&host, "kind=gpu-device;name=axpy*", "calls") == 2);
     RUN("prof html -o report.html");
 }
 END_TEST

@@ -10,8 +10,8 @@
     CONFIGURED_CC " -D_GNU_SOURCE -I" SOURCE_DIR " " GPU_PROGRAMS "records.c " SOURCE_DIR    \
                   "/runtime/gpu/collector.c " SOURCE_DIR "/runtime/gpu/cover.c " SOURCE_DIR  \
                   "/runtime/gpu/launches.c " SOURCE_DIR "/runtime/gpu/origins.c " SOURCE_DIR \
-                  "/runtime/gpu/records.c -L" BUILD_DIR "/lib -Wl,-rpath," BUILD_DIR         \
-                  "/lib -lprof -pthread"
+                  "/runtime/gpu/sites.c " SOURCE_DIR "/runtime/gpu/records.c -L" BUILD_DIR   \
+                  "/lib -Wl,-rpath," BUILD_DIR "/lib -lprof -pthread"
 
 /* The first element of an array whose member `key` matches a shell pattern. There must be one. */
 json_t *row_where(json_t *root, const char *array, const char *key, const char *pattern);

@@ -113,6 +113,8 @@ void prepare_sandbox(void)
     }
     setenv("PATH", text_of(BUILD_DIR "/bin:%s", getenv("PATH")), 1);
     setenv("LC_ALL", "C", 1);
+    /* hwloc would load each OpenCL into every MPI program, and PoCL swallows a raised SIGSEGV. */
+    setenv("HWLOC_COMPONENTS", "-opencl", 1);
     const char *temporary = getenv("TMPDIR");
     if (!(sandbox = mkdtemp(text_of("%s/prof-test-XXXXXX", temporary ? temporary : "/tmp"))))
         err(1, "cannot make a temporary directory");

@@ -14,7 +14,8 @@ static bool has_openmp_flag(const struct command *command)
 
 void add_openmp_flags(word_list *words, const struct command *command)
 {
-    if (has_openmp_flag(command) && !command_flag_starting(command, "-g"))
+    if ((has_openmp_flag(command) || command_flag(command, "-fopenacc")) &&
+        !command_flag_starting(command, "-g"))
         words_add(words, "-g1");
 }
 

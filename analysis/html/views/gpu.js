@@ -1,4 +1,4 @@
-// Kernels, copies and CUDA calls. Device time is apart from the host's.
+// Kernels, copies and the calls behind them. Device time is apart from the host's.
 const { el, format, columns } = prof;
 
 const seconds = (key, label, bar) => ({ key, label, bar, format: format.seconds, color: () => 'var(--gpu)' });
@@ -31,13 +31,13 @@ function render({ gpu: uses }) {
     gpu.cut_at && el('p.note', null, `Each table has its first ${gpu.cut_at} rows; prof export --format gpu-json has all.`),
     card('devices', 'Devices', 'For each process. Overlapping work counts once.', gpu.devices, 'busy',
       [{ key: 'name', label: 'Name', class: 'path' }, count('rank', 'Rank'), count('device', 'Device'), seconds('busy', 'Busy', true),
-        { ...share('used', 'Of the run'), value: (row) => row.busy / row.wall }, seconds('in_kernels', 'In kernels'),
+        { ...share('used', 'Of the run'), value: (row) => row.busy && row.busy / row.wall }, seconds('in_kernels', 'In kernels'),
         { key: 'peak_memory', label: 'Peak memory', format: format.bytes }]),
     card('kernels', 'Kernels', `${prof.sentence('On all streams', scope.text)} The shape is that of the longest launch.`,
       kernels, 'seconds',
       [name, seconds('seconds', 'Time', true), count('count', 'Launches'), seconds('mean', 'Mean'),
         sides('grid', 'Grid'), sides('block', 'Block'), count('registers', 'Registers'),
-        { key: 'shared', label: 'Shared', format: format.bytes, value: (row) => row.static_shared + row.dynamic_shared },
+        { key: 'shared', label: 'Shared', format: format.bytes, value: (row) => (row.grid ? row.static_shared + row.dynamic_shared : null) },
         { ...share('occupancy', 'Occupancy'), help: 'The share of a multiprocessor’s warps that the shape allows.' },
         { key: 'occupancy_limit', label: 'Limited by', value: (row) => row.occupancy_limit ?? '' }]),
     card('counters', 'Hardware metrics', 'Of each kernel’s first launch, as shares of the peak.', measured,
@@ -49,7 +49,7 @@ function render({ gpu: uses }) {
     card('launches', 'By call path', prof.sentence('The host’s path that asked for the work', scope.text), gpu.paths, 'seconds',
       [columns.path, name, count('device', 'Device'), count('stream', 'Stream'), seconds('seconds', 'Time', true),
         count('count', 'Count'), bytes]),
-    card('cuda', 'CUDA calls', prof.sentence('Host time of all threads', scope.text), gpu.calls, 'seconds',
+    card('cuda', 'Calls and constructs', prof.sentence('Host time of all threads', scope.text), gpu.calls, 'seconds',
       [name, seconds('seconds', 'Time', true), count('calls', 'Calls')]),
   ];
 }

@@ -173,7 +173,7 @@ EXPORTED void profrt_mpi_attach(mpi_finder *find, mpi_owner_test *owns)
 {
     static struct prof_part job_part = {.encode = profrt_mpi_note_early_exit};
     profrt_add_part(&job_part);
-    profrt_add_part(&profrt_mpi_part);
+    profrt_mpi_start_tallies();
     profrt_mpi_owns = owns;
     profrt_mpi_recognise(find);
     if (mpi.abi == ABI_UNKNOWN)

@@ -31,6 +31,8 @@ enum {
 static atomic_bool is_aborted, has_exited, is_finalising;
 static atomic_int abort_code;
 static _Atomic int64_t announced;
+static struct roll_verdict verdict_of_roll;
+static bool has_called_roll;
 
 static bool save_in_job(enum process_state state, int detail)
 {
@@ -202,8 +204,6 @@ static bool world_has_just_begun(void)
 void profrt_mpi_follow_start(bool is_world)
 {
     static pthread_mutex_t starting = PTHREAD_MUTEX_INITIALIZER;
-    static struct roll_verdict verdict;
-    static bool has_called_roll;
     if (is_world && !world_has_just_begun())
         return;
     int error = errno;
@@ -212,17 +212,33 @@ void profrt_mpi_follow_start(bool is_world)
     profrt_mpi_job.has_world |= is_world;
     if (!has_called_roll) {
         describe_job();
-        verdict = profrt_mpi_call_roll();
+        verdict_of_roll = profrt_mpi_call_roll();
         has_called_roll = true;
     }
     if (is_world)
-        begin_world(&verdict);
+        begin_world(&verdict_of_roll);
     else
-        join_by_verdict(&verdict);
+        join_by_verdict(&verdict_of_roll);
     if (!profrt_mpi_job.is_running)
         profrt_mpi_start_groups();
     profrt_mpi_job.is_running = true;
     pthread_mutex_unlock(&starting);
+    profrt_busy--;
+    errno = error;
+}
+
+void profrt_mpi_follow_start_of_pe(int pe, int pes)
+{
+    if (has_called_roll)
+        return;
+    int error = errno;
+    profrt_busy++;
+    profrt_process.rank = pe;
+    profrt_process.ranks = pes;
+    profrt_process.forked = false;
+    verdict_of_roll = profrt_mpi_call_roll();
+    has_called_roll = true;
+    join_by_verdict(&verdict_of_roll);
     profrt_busy--;
     errno = error;
 }

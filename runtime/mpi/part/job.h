@@ -10,6 +10,10 @@ void profrt_mpi_announce_rank(void);
 void profrt_mpi_follow_start(bool is_world);
 void profrt_mpi_follow_end(void);
 
+/* In place of the second, for a PE of OpenSHMEM. It sends no message, so the PEs keep their nodes'
+   files. */
+void profrt_mpi_follow_start_of_pe(int pe, int pes);
+
 /* Saves the record of a rank that is about to end the job: by MPI_Abort, or else by an error in the
    routine named. If the rank lives after all, profrt_mpi_survive takes that back. */
 void profrt_mpi_abort_job(int code, const char *failed_routine);

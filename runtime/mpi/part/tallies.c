@@ -159,3 +159,10 @@ static void forked(void)
 }
 
 struct prof_part profrt_mpi_part = {.forked = forked, .encode = encode};
+
+void profrt_mpi_start_tallies(void)
+{
+    static atomic_flag has_started = ATOMIC_FLAG_INIT;
+    if (!atomic_flag_test_and_set(&has_started))
+        profrt_add_part(&profrt_mpi_part);
+}

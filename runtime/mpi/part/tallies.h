@@ -46,6 +46,9 @@ struct mpi_tallies {
 
 extern struct prof_part profrt_mpi_part;
 
+/* Adds that part, unless MPI or OpenSHMEM has. */
+void profrt_mpi_start_tallies(void);
+
 struct mpi_tallies *profrt_mpi_new_tallies(struct prof_thread *thread);
 
 static inline size_t cache_slot(mpi_handle handle)

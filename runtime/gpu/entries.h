@@ -1,0 +1,8 @@
+/* The ways into gpu.so for the rest of the runtime, which looks them up by name. */
+#pragma once
+
+#define GPU_ENTRY __attribute__((visibility("default")))
+
+/* Each is for a library that is loaded already. */
+typedef void gpu_entry(void);
+GPU_ENTRY gpu_entry profrt_hook_opencl, profrt_hook_libomptarget, profrt_follow_libgomp;

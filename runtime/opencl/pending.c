@@ -1,0 +1,205 @@
+#include "runtime/opencl/pending.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "runtime/gpu/collector.h"
+#include "runtime/record/identity.h"
+#include "runtime/record/tracer.h"
+#include "runtime/system/clock.h"
+
+enum {
+    SWEEP_LENGTH = 64 /* commands */
+};
+
+struct command {
+    struct command *next;
+    cl_event event;
+    struct opencl_queue *queue;
+    const struct gpu_origin *origin;
+    struct gpu_record record;
+    /* For a trace: when it was queued by the device's clock, which was between these ticks. */
+    uint64_t queued;
+    int64_t earliest, latest;
+};
+
+/* `sweeping` comes first. Neither is held across a call that may run the program's callbacks. */
+static pthread_mutex_t sweeping = PTHREAD_MUTEX_INITIALIZER, lists = PTHREAD_MUTEX_INITIALIZER;
+static struct command *oldest, **end = &oldest, *spare;
+static size_t added, left_over; /* since the last sweep, and by it */
+static pid_t measured_process;
+static atomic_bool has_ended; /* the library may have shut down */
+
+static cl_ulong time_of(const struct command *command, cl_profiling_info moment)
+{
+    return QUERY(cl_ulong, clGetEventProfilingInfo, command->event, moment);
+}
+
+/* False if it has not finished. One that failed has, without times. */
+static bool read_times(struct command *command)
+{
+    cl_int status =
+        QUERY(cl_int, clGetEventInfo, command->event, CL_EVENT_COMMAND_EXECUTION_STATUS);
+    if (status != CL_COMPLETE)
+        return status < 0;
+    command->record.end = time_of(command, CL_PROFILING_COMMAND_END);
+    command->record.start = time_of(command, CL_PROFILING_COMMAND_START);
+    command->queued = profrt_tracer ? time_of(command, CL_PROFILING_COMMAND_QUEUED) : 0;
+    return true;
+}
+
+/* Each command bounds the offset between the clocks. The estimate moves only as far as it must, so
+   it tightens, and follows a drift. */
+static void align_clocks(const struct command *command)
+{
+    struct opencl_device *device = command->queue->device;
+    int64_t ticks = 0;
+    if (device->ticks) {
+        gpu_batch_align(device->nanoseconds, device->ticks);
+        ticks = gpu_ticks_at(command->queued);
+    }
+    device->nanoseconds = command->queued;
+    device->ticks = MIN(MAX(ticks, command->earliest), command->latest);
+    gpu_batch_align(device->nanoseconds, device->ticks);
+}
+
+/* Moves the finished commands of a list, or all of them, to another. Returns the end of the rest.
+ */
+static struct command **part_finished(struct command **list, struct command **finished,
+                                      bool takes_all)
+{
+    static uint64_t sweep_number;
+    sweep_number++;
+    while (*list) {
+        struct command *command = *list;
+        struct opencl_queue *queue = command->queue;
+        bool is_finished = queue->stalled_sweep != sweep_number && read_times(command);
+        if (!is_finished && queue->is_in_order)
+            queue->stalled_sweep = sweep_number;
+        if (is_finished || takes_all) {
+            *list = command->next;
+            *finished = command;
+            *(finished = &command->next) = NULL;
+        } else {
+            list = &command->next;
+        }
+    }
+    return list;
+}
+
+static void record_all(const struct command *commands)
+{
+    gpu_batch_begin(0);
+    for (; commands; commands = commands->next) {
+        if (commands->queued)
+            align_clocks(commands);
+        gpu_add_record_from(&commands->record, commands->origin);
+    }
+    gpu_batch_end();
+}
+
+static void release_all(struct command *commands)
+{
+    struct command *last = commands;
+    for (struct command *command = commands; command; command = (last = command)->next)
+        real.clReleaseEvent(command->event);
+    pthread_mutex_lock(&lists);
+    last->next = spare;
+    spare = commands;
+    pthread_mutex_unlock(&lists);
+}
+
+static void sweep(bool is_final)
+{
+    if (profrt_process.id != measured_process)
+        return;
+    struct command *finished = NULL;
+    profrt_busy++;
+    pthread_mutex_lock(&sweeping);
+    pthread_mutex_lock(&lists);
+    end = part_finished(&oldest, &finished, is_final);
+    left_over += added;
+    added = 0;
+    for (const struct command *command = finished; command; command = command->next)
+        left_over--;
+    pthread_mutex_unlock(&lists);
+    if (finished)
+        record_all(finished);
+    pthread_mutex_unlock(&sweeping);
+    profrt_busy--;
+    if (finished && !is_final)
+        release_all(finished);
+}
+
+void opencl_sweep(void)
+{
+    sweep(false);
+}
+
+/* An exit handler, since by the time of the destructors the driver may have shut down. */
+static void sweep_at_exit(void)
+{
+    sweep(false);
+    has_ended = true;
+    sweep(true);
+}
+
+static void start(void)
+{
+    measured_process = profrt_process.id;
+    profrt_busy++;
+    gpu_add_collector(sweep);
+    atexit(sweep_at_exit);
+    profrt_busy--;
+}
+
+/* False when memory has run out. A long queue is swept seldom, so that each command costs the same.
+ */
+static bool append(const struct command *command, bool *is_due)
+{
+    pthread_mutex_lock(&lists);
+    struct command *copy = spare ?: profrt_allocate(sizeof *copy);
+    if (copy) {
+        spare = copy->next;
+        *copy = *command;
+        *end = copy;
+        end = &copy->next;
+        *is_due = ++added >= MAX((size_t)SWEEP_LENGTH, left_over);
+    }
+    pthread_mutex_unlock(&lists);
+    return copy;
+}
+
+void opencl_add_pending(cl_command_queue queue, cl_event event, const struct gpu_record *record,
+                        const struct gpu_origin *origin)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, start);
+    struct command command = {NULL, event, opencl_queue(queue), origin, *record, 0, 0, 0};
+    if (command.queue) {
+        command.record.device = command.queue->device->id;
+        command.record.stream = command.queue->number;
+    }
+    if (profrt_tracer) {
+        command.latest = profrt_ticks();
+        command.earliest = profrt_this_thread ? profrt_this_thread->last_ticks : command.latest;
+    }
+    bool is_due = false;
+    if (!command.queue || !command.queue->is_timed || has_ended || !append(&command, &is_due)) {
+        record_all(&command);
+        real.clReleaseEvent(event);
+    }
+    if (is_due)
+        sweep(false);
+}
+
+bool opencl_holds(cl_event event)
+{
+    pthread_mutex_lock(&lists);
+    const struct command *command = oldest;
+    while (command && command->event != event)
+        command = command->next;
+    pthread_mutex_unlock(&lists);
+    return command;
+}

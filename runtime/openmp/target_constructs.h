@@ -1,0 +1,18 @@
+/* The `target` constructs, as OMPT numbers them. A data region enters data, and later exits it. */
+#pragma once
+
+#include "runtime/gpu/offload.h"
+
+enum target_kind {
+    TARGET_KERNEL = 1,
+    TARGET_ENTER_DATA,
+    TARGET_EXIT_DATA,
+    TARGET_UPDATE,
+    TARGET_KIND_MASK = 7 /* less the bit for nowait */
+};
+
+static const struct offload_construct target_constructs[TARGET_KIND_MASK + 1] = {
+    [TARGET_KERNEL] = {"omp target", "omp target kernel", true},
+    [TARGET_ENTER_DATA] = {"omp target enter data", NULL, true},
+    [TARGET_EXIT_DATA] = {"omp target exit data", NULL, true},
+    [TARGET_UPDATE] = {"omp target update", NULL, false}};
