@@ -12,6 +12,7 @@
 #include "runtime/record/warning.h"
 #include "runtime/system/clock.h"
 #include "runtime/system/imports.h"
+#include "runtime/system/loaded_elf.h"
 #include "runtime/system/loader.h"
 #include "runtime/system/lock.h"
 #include "runtime/system/reserve.h"
@@ -45,6 +46,11 @@ static void start_parts(void)
     load_part(settings->trace, "trace", "tracing");
     load_part(settings->track_io, "io", "I/O tracking");
     load_part(settings->track_memory || settings->track_leaks, "memory", "memory tracking");
+    /* Last, so that it stands in front of the trackers' hooks. Without probes to choose among, a
+       selection file's include list chooses functions to patch. */
+    load_part(*settings->calls ||
+                  (*settings->select_file && !profrt_is_static && !profrt_program_has_probes()),
+              "calls", "PROF_CALLS");
 }
 
 static void on_quick_exit(void)

@@ -71,6 +71,13 @@ static struct object read_object(const struct dl_phdr_info *info)
     };
 }
 
+ElfW(Sym) * profrt_dynamic_symbols(const struct dl_phdr_info *info, size_t *count)
+{
+    struct object object = read_object(info);
+    *count = object.symbol_count;
+    return object.symbols;
+}
+
 static int protection_of(const struct dl_phdr_info *info, uintptr_t address, uintptr_t page_mask)
 {
     int protection = PROT_READ;
@@ -86,11 +93,11 @@ static int protection_of(const struct dl_phdr_info *info, uintptr_t address, uin
     return protection;
 }
 
-static bool overwrite(const struct object *object, uintptr_t *word, uintptr_t value)
+bool profrt_overwrite(const struct dl_phdr_info *info, uintptr_t *word, uintptr_t value)
 {
     uintptr_t page_size = (uintptr_t)getpagesize();
     void *page = (void *)((uintptr_t)word & -page_size);
-    int protection = protection_of(object->info, (uintptr_t)word, -page_size);
+    int protection = protection_of(info, (uintptr_t)word, -page_size);
     bool is_protected = !(protection & PROT_WRITE);
     if (is_protected && mprotect(page, page_size, protection | PROT_WRITE))
         return false;
@@ -131,7 +138,7 @@ static void rebind_word(const struct search *search, const struct object *object
 {
     const struct rebinding *rebinding = rebinding_of(search, *word);
     if (rebinding && (rebinding->flags & needed_flags) == needed_flags)
-        overwrite(object, word, (uintptr_t)rebinding->hook);
+        profrt_overwrite(object->info, word, (uintptr_t)rebinding->hook);
 }
 
 static void rebind_tables(const struct search *search, const struct object *object)
@@ -155,8 +162,8 @@ static void rebind_symbols(const struct search *search, const struct object *obj
         struct rebinding *rebinding =
             is_function(symbol) ? rebinding_of(search, bias + symbol->st_value) : NULL;
         if (rebinding)
-            rebinding->is_bound =
-                overwrite(object, &symbol->st_value, (uintptr_t)rebinding->hook - bias);
+            rebinding->is_bound = profrt_overwrite(object->info, &symbol->st_value,
+                                                   (uintptr_t)rebinding->hook - bias);
     }
 }
 
@@ -219,9 +226,15 @@ void profrt_rebind(struct rebinding *list, size_t count)
     dl_iterate_phdr(rebind_references, &search);
 }
 
-static int rebind_chosen(struct dl_phdr_info *info, size_t size, void *choose)
+struct chooser {
+    void *(*choose)(const struct reference *reference);
+    bool takes_own; /* an object's references to what it defines itself */
+};
+
+static int rebind_chosen(struct dl_phdr_info *info, size_t size, void *data)
 {
     (void)size;
+    const struct chooser *chooser = data;
     struct object object = read_object(info);
     const struct relocations tables[] = {object.data, object.calls};
     for (const struct relocations *table = tables; table < tables + 2; table++) {
@@ -229,13 +242,15 @@ static int rebind_chosen(struct dl_phdr_info *info, size_t size, void *choose)
              i++) {
             const ElfW(Sym) *symbol = &object.symbols[ELF64_R_SYM(table->items[i].r_info)];
             uintptr_t *word = (uintptr_t *)(info->dlpi_addr + table->items[i].r_offset);
-            if (!symbol->st_name || symbol->st_shndx != SHN_UNDEF || (uintptr_t)word % sizeof *word)
+            if (!symbol->st_name ||
+                (symbol->st_shndx != SHN_UNDEF && !(chooser->takes_own && is_function(symbol))) ||
+                (uintptr_t)word % sizeof *word)
                 continue;
-            void *target = ((void *(*)(const struct reference *))choose)(
+            void *target = chooser->choose(
                 &(struct reference){info->dlpi_name, object.strings + symbol->st_name,
                                     ELF64_ST_BIND(symbol->st_info) == STB_WEAK, (void *)*word});
             if ((uintptr_t)target != *word)
-                overwrite(&object, word, (uintptr_t)target);
+                profrt_overwrite(info, word, (uintptr_t)target);
         }
     }
     return 0;
@@ -243,5 +258,10 @@ static int rebind_chosen(struct dl_phdr_info *info, size_t size, void *choose)
 
 void profrt_rebind_each(void *(*choose)(const struct reference *reference))
 {
-    dl_iterate_phdr(rebind_chosen, (void *)choose);
+    dl_iterate_phdr(rebind_chosen, &(struct chooser){choose, false});
+}
+
+void profrt_rebind_all(void *(*choose)(const struct reference *reference))
+{
+    dl_iterate_phdr(rebind_chosen, &(struct chooser){choose, true});
 }

@@ -2,6 +2,7 @@
    tracker needs no rebuild and no preloading, and costs nothing until it is turned on. */
 #pragma once
 
+#include <link.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -42,5 +43,13 @@ struct reference {
 
 /* Points each reference that exists now at what `choose` returns for it. */
 void profrt_rebind_each(void *(*choose)(const struct reference *reference));
+
+/* The same, with an object's references to its own functions. */
+void profrt_rebind_all(void *(*choose)(const struct reference *reference));
+
+ElfW(Sym) * profrt_dynamic_symbols(const struct dl_phdr_info *info, size_t *count);
+
+/* Changes a word of a loaded object, even a read-only one. False if the system forbids it. */
+bool profrt_overwrite(const struct dl_phdr_info *info, uintptr_t *word, uintptr_t value);
 
 #pragma GCC visibility pop

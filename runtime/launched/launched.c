@@ -64,20 +64,6 @@ static bool is_named_in(const char *words, const char *path)
     return path && strstr(words, profrt_format(word, sizeof word, "/%s/", basename(path)));
 }
 
-/* The toolkit's own parts depend on the runtime too. */
-static int depends_on_runtime(struct dl_phdr_info *module, size_t size, void *data)
-{
-    (void)size, (void)data;
-    if (profrt_library_is_ours(module->dlpi_name))
-        return false;
-    const char *names = profrt_dynamic_address(module, DT_STRTAB);
-    for (const ElfW(Dyn) *entry = NULL;
-         names && (entry = profrt_dynamic_entry(module, DT_NEEDED, entry));)
-        if (!strcmp(names + entry->d_un.d_val, "libprof.so"))
-            return true;
-    return false;
-}
-
 /* Returning true passes the record off as saved. A fork that only goes on to exec is not news. */
 static bool declines_record(enum process_state state, int detail)
 {
@@ -104,7 +90,7 @@ static bool start(void)
 {
     static char path[PATH_MAX];
     const char *words = secure_getenv(LAUNCHED_WORDS_VARIABLE), *sampling = getenv("PROF_SAMPLING");
-    if (!words || dl_iterate_phdr(depends_on_runtime, NULL))
+    if (!words || profrt_program_has_probes())
         return false;
     if ((!sampling || !*sampling) && !profrt_settings.count)
         profrt_settings.sampling = true;

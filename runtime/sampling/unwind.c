@@ -99,6 +99,12 @@ static void recover_frame_pointer(struct unwinder *unwinder, struct registers *r
 #endif
 }
 
+static void undo_detour(struct registers *registers)
+{
+    if (profrt_undo_detour)
+        profrt_undo_detour(&registers->counter, &registers->values[REGISTER_STACK]);
+}
+
 /* Turns the registers into the caller's. */
 static bool step(struct memory *memory, struct registers *registers, const struct frame_rule *rule)
 {
@@ -127,6 +133,7 @@ static bool step(struct memory *memory, struct registers *registers, const struc
     registers->values[REGISTER_SPARE] = values[SAVED_SPARE];
     registers->known = known & ~BIT(REGISTER_RETURN);
     registers->counter = values[SAVED_RETURN] & (BIT(48) - 1); /* without AArch64's signature */
+    undo_detour(registers);
     return known & BIT(REGISTER_RETURN);
 }
 
@@ -197,9 +204,8 @@ static void walk(struct unwinder *unwinder, struct registers *registers, struct 
     unwinder->checked_count = 0;
     stack->count = 0;
     stack->is_complete = false;
+    undo_detour(registers);
     while (stack->count < MOST_FRAMES) {
-        if (profrt_undo_detour)
-            profrt_undo_detour(&registers->counter, &registers->values[REGISTER_STACK]);
         uintptr_t address = registers->counter - registers->is_return;
         const struct cached_rule *found = rule_at(unwinder, registers);
         if (!found)

@@ -56,11 +56,18 @@ static void apply_list(const struct rule *rule, void *data)
         *verdict = strcmp(rule->routine.whole, "#") ? VERDICT_NAMED : VERDICT_ALLOWED;
 }
 
+enum verdict selection_file_judge_name(const struct selection_file *file,
+                                       const struct routine_identity *routine)
+{
+    enum verdict verdict = file->has_includes ? VERDICT_NOT_INCLUDED : VERDICT_ALLOWED;
+    visit_rules_for(file, routine, apply_list, &verdict);
+    return verdict;
+}
+
 enum verdict selection_file_judge(const struct selection_file *file,
                                   const struct routine_identity *routine)
 {
     enum verdict of_file = selection_file_judge_path(file, routine->file);
-    enum verdict verdict = file->has_includes ? VERDICT_NOT_INCLUDED : VERDICT_ALLOWED;
-    visit_rules_for(file, routine, apply_list, &verdict);
+    enum verdict verdict = selection_file_judge_name(file, routine);
     return of_file == VERDICT_ALLOWED || verdict == VERDICT_EXCLUDED ? verdict : of_file;
 }

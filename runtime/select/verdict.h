@@ -19,3 +19,7 @@ enum verdict {
 enum verdict selection_file_judge(const struct selection_file *file,
                                   const struct routine_identity *routine);
 enum verdict selection_file_judge_path(const struct selection_file *file, const char *path);
+
+/* By the lists of routines alone, for one whose file is not known. */
+enum verdict selection_file_judge_name(const struct selection_file *file,
+                                       const struct routine_identity *routine);

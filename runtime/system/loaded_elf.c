@@ -75,3 +75,27 @@ bool profrt_has_library(const char *const *prefixes)
 {
     return dl_iterate_phdr(is_among, (void *)prefixes);
 }
+
+/* The toolkit's own parts depend on the runtime too. */
+bool profrt_module_has_probes(const struct dl_phdr_info *module)
+{
+    if (profrt_library_is_ours(module->dlpi_name))
+        return false;
+    const char *names = profrt_dynamic_address(module, DT_STRTAB);
+    for (const ElfW(Dyn) *entry = NULL;
+         names && (entry = profrt_dynamic_entry(module, DT_NEEDED, entry));)
+        if (!strcmp(names + entry->d_un.d_val, "libprof.so"))
+            return true;
+    return false;
+}
+
+static int has_probes(struct dl_phdr_info *module, size_t size, void *data)
+{
+    (void)size, (void)data;
+    return profrt_module_has_probes(module);
+}
+
+bool profrt_program_has_probes(void)
+{
+    return dl_iterate_phdr(has_probes, NULL);
+}

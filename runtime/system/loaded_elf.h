@@ -32,3 +32,7 @@ void profrt_read_build_id(const void *notes, size_t size, size_t alignment,
 bool profrt_library_is_among(const char *path, const char *const *prefixes);
 bool profrt_has_library(const char *const *prefixes); /* among those that are loaded */
 bool profrt_library_is_ours(const char *path);
+
+/* As far as depending on libprof.so shows it. The program is all that is loaded now. */
+bool profrt_module_has_probes(const struct dl_phdr_info *module);
+bool profrt_program_has_probes(void);

@@ -11,6 +11,7 @@
 #include "runtime/system/text.h"
 
 const bool profrt_is_static = false;
+void (*profrt_after_loading)(void);
 
 const char *profrt_part_path(const char *name)
 {
@@ -33,6 +34,8 @@ void *profrt_load_symbol(const char *name, const char *symbol, const char **caus
     const void *last = profrt_last_library();
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     profrt_bind_imports_after(last);
+    if (profrt_after_loading)
+        profrt_after_loading();
     void *address = library ? dlsym(library, symbol) : NULL;
     if (!address) {
         const char *error = dlerror();

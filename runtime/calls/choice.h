@@ -1,0 +1,23 @@
+/* Which functions the patterns of PROF_CALLS and the lists of a selection file ask for. */
+#pragma once
+
+#include "runtime/calls/library.h"
+#include "runtime/record/call_patterns.h"
+
+/* False if nothing is asked for. */
+bool choice_start(void);
+
+/* Sets is_chosen in the library's symbols, and marks the patterns that have matched. Returns
+   whether any did. */
+bool choose_symbols(struct library *library);
+
+/* Does the pattern's part before the colon, if it has one, name the library? */
+bool pattern_reaches(const struct call_pattern *pattern, const struct dl_phdr_info *library);
+
+/* The longest run of an identifier that every matching symbol holds, in some letter case. */
+struct word {
+    const char *text;
+    size_t length;
+};
+
+struct word word_of_pattern(const char *pattern);
