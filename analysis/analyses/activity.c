@@ -88,7 +88,7 @@ static void add_region(struct thread_activity *activity, const struct region *re
     activity->asleep += region->kind == KIND_WAIT && cause == NOT_WAITING ? seconds : 0;
     activity->io += region->kind == KIND_IO ? seconds : 0;
     activity->gpu += region->kind == KIND_GPU_API ? seconds : 0;
-    activity->is_in_team |= region->kind == KIND_OPENMP;
+    activity->is_in_team |= region->kind == KIND_OPENMP || construct_of(region) == OMP_JOIN_BARRIER;
 }
 
 bool hardly_ran(const struct thread *thread)
@@ -232,7 +232,8 @@ void choose_workers(const struct run *run, activity_list *activities)
         while (end < last && end->thread->process == first->thread->process)
             end++;
         for (struct thread_activity *each = first; each < end; each++) {
-            if (each->total <= 0 || is_outside_job(run, each->thread->process))
+            if (each->total <= 0 || is_outside_job(run, each->thread->process) ||
+                each->thread->flags & THREAD_OF_RUNTIME)
                 continue;
             /* A first thread that rests while nothing else goes on is where the time goes. */
             if (mostly_rests(each))

@@ -72,7 +72,7 @@ static void measure_thread(void *state, const struct thread *thread, const struc
         &measuring->survey->activities.items[measuring->visited++];
     size_t metric = measuring->yardstick.metric;
     if (is_outside_job(run, thread->process) || !(thread->metric_mask >> metric & 1) ||
-        !profile->rows.count || is_dormant(activity))
+        !profile->rows.count || is_dormant(activity) || activity->thread->flags & THREAD_OF_RUNTIME)
         return;
     APPEND(measuring->threads, thread);
     FOR_EACH (region, measuring->regions) {

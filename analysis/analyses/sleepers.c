@@ -7,12 +7,15 @@
 
 static bool is_sleeper(struct run *run, const struct thread *thread, struct profile *profile)
 {
+    bool is_of_runtime = thread->flags & THREAD_OF_RUNTIME;
     if (thread == &run->threads.items[thread->process->first_thread] ||
-        !(thread->end > 0 ? hardly_ran(thread) : sampled_run_of(run) != NULL))
+        !(is_of_runtime || (thread->end > 0 ? hardly_ran(thread) : sampled_run_of(run) != NULL)))
         return false;
     profile_load(profile, run, thread);
     struct thread_activity activity = activity_of(run, thread, profile);
-    return is_dormant(&activity) && activity.asleep >= LEAST_ASLEEP * activity.total;
+    return is_of_runtime
+               ? activity.total == 0
+               : is_dormant(&activity) && activity.asleep >= LEAST_ASLEEP * activity.total;
 }
 
 struct index remove_sleepers(struct run *run)

@@ -84,7 +84,9 @@ static void add_node(struct gathering *gathering, const struct profile *profile,
         if (region) {
             region->work += time;
             gathering->tallies.items[within.parallel].of_thread += time;
-            gathering->tallies.items[within.parallel].has_thread |= node->calls > 0;
+            gathering->tallies.items[within.parallel].has_thread |=
+                node->calls > 0 ||
+                (time > 0 && gathering->run->regions.items[region->region].kind == KIND_KOKKOS);
         }
         return;
     }
@@ -112,13 +114,20 @@ static void add_thread(struct gathering *gathering, const struct thread *thread,
     double outside = 0, inside = 0;
     gathering->result.thread_count++;
     RESERVE(gathering->surroundings, profile->nodes.count);
+    /* A Kokkos kernel stands for its parallel region. */
+    bool *has_team = NEW_ARRAY(bool, gathering->run->regions.count);
+    FOR_EACH (node, profile->nodes)
+        if (construct_at(gathering, node->region) == OMP_JOIN_BARRIER && node->caller != NONE)
+            has_team[node->caller] =
+                gathering->run->regions.items[node->caller].kind == KIND_KOKKOS;
     for (size_t i = 0; i < profile->nodes.count; i++) {
         const struct node *node = &profile->nodes.items[i];
         struct surroundings within =
             i ? gathering->surroundings.items[node->parent] : (struct surroundings){NONE, NONE};
         if (gathering->run->regions.items[node->region].kind == KIND_ROUTINE)
             within.routine = node->region;
-        if (i && construct_at(gathering, node->region) == OMP_PARALLEL) {
+        if (i &&
+            (construct_at(gathering, node->region) == OMP_PARALLEL || has_team[node->region])) {
             within.parallel = find_parallel(gathering, node->region, within.routine);
             if (!(node->flags & NODE_RECURSIVE))
                 gathering->tallies.items[within.parallel].inclusive +=
@@ -129,6 +138,7 @@ static void add_thread(struct gathering *gathering, const struct thread *thread,
         *(within.parallel == NONE ? &outside : &inside) +=
             node_amounts(profile, i)[gathering->metric].exclusive;
     }
+    free(has_team);
     if (!thread->number && inside > 0) {
         gathering->processes_with_regions++;
         gathering->result.serial += outside;

@@ -54,9 +54,12 @@ void totals_add(void *state, const struct thread *thread, const struct profile *
     struct totals *totals = state;
     if (!profile->rows.count)
         return;
-    totals->thread_count++;
+    /* A runtime's own threads work for the others, and count only if there are none. */
+    bool is_of_runtime = thread->flags & THREAD_OF_RUNTIME;
+    totals->thread_count += !is_of_runtime;
     for (size_t m = 0; m < profile->metric_count; m++)
-        totals->threads_with[m] += thread->metric_mask >> m & 1;
+        *(is_of_runtime ? &totals->runtime_threads_with[m] : &totals->threads_with[m]) +=
+            thread->metric_mask >> m & 1;
     FOR_EACH (node, profile->nodes) {
         totals->timed_calls += node->calls - node->untimed_calls;
         totals->untimed_calls += node->untimed_calls;
@@ -91,6 +94,10 @@ void totals_add(void *state, const struct thread *thread, const struct profile *
 
 void totals_finish(struct totals *totals, const struct run *run)
 {
+    if (!totals->thread_count) {
+        totals->thread_count = totals->runtime_threads_with[0];
+        memcpy(totals->threads_with, totals->runtime_threads_with, sizeof totals->threads_with);
+    }
     FOR_EACH (total, totals->regions) {
         spread_finish(&total->calls, total->threads, totals->thread_count);
         spread_finish(&total->child_calls, total->threads, totals->thread_count);

@@ -25,7 +25,7 @@ struct region_total {
 
 struct totals {
     size_t thread_count;
-    size_t threads_with[MAX_RUN_METRICS];
+    size_t threads_with[MAX_RUN_METRICS], runtime_threads_with[MAX_RUN_METRICS];
     double whole[MAX_RUN_METRICS]; /* the sum of all exclusive amounts */
     uint64_t timed_calls, untimed_calls;
     struct probing probing;

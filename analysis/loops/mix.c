@@ -7,6 +7,7 @@
 #include "analysis/support/text.h"
 #include "analysis/symbols/binary.h"
 #include "config.h"
+#include "runtime/format/jit_sections.h"
 #include "runtime/x86/decode.h"
 
 #if HAVE_CAPSTONE
@@ -115,7 +116,8 @@ static void add_time(struct routine_mix *mix, enum instruction_kind kind, double
 struct instruction_mix instruction_mix_of(const struct run *run, const thread_list *threads)
 {
     struct instruction_mix mix = {0};
-    if (!ends_with(run_fact(run, "system"), "x86_64"))
+    if (!ends_with(run_fact(run, "system"), "x86_64") ||
+        process_section(run->processes.items, SECTION_JIT_PLACES, NULL))
         return mix;
     struct hot_code code = find_hot_code(run, threads);
     struct index routines = {0};

@@ -192,7 +192,7 @@ struct true_path follow_sample(struct callers *callers, uint32_t probe, const ca
     size_t in_library = 0;
     while (in_library < walk.probes_left &&
            is_of_library(kind_of(paths, callers->probes.items[in_library])) &&
-           kind_of(paths, callers->probes.items[in_library]) != KIND_OPENMP)
+           !is_parallel_work(kind_of(paths, callers->probes.items[in_library])))
         in_library++;
     take_probes(&walk, in_library);
     take_pending(&walk);

@@ -218,6 +218,8 @@ static void complete_root(struct profile *profile, const struct thread_samples *
     *time += samples->earlier;
     if (samples->flags & SAMPLES_WITHOUT_PROBES)
         *time = fmax(*time, seen);
+    if (samples->lacks_sleep)
+        *time = seen;
     if (samples->earlier > 0 || samples->flags & SAMPLES_WITHOUT_PROBES)
         profile->nodes.items->flags |= NODE_SAMPLED;
 }

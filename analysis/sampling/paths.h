@@ -30,10 +30,17 @@ static inline enum region_kind kind_of(const struct paths *paths, uint32_t node)
     return paths->run->regions.items[paths->profile->nodes.items[node].region].kind;
 }
 
+/* A library runs the program's own code in it. */
+static inline bool is_parallel_work(enum region_kind kind)
+{
+    return kind == KIND_OPENMP || kind == KIND_KOKKOS;
+}
+
 /* MPI, I/O, OpenMP and the like: the runtime measures it, and the program's routines call it. */
 static inline bool is_of_library(enum region_kind kind)
 {
-    return kind_activity(kind) != ACTIVITY_COMPUTE || kind == KIND_OPENMP || kind == KIND_GPU_API;
+    return kind_activity(kind) != ACTIVITY_COMPUTE || is_parallel_work(kind) ||
+           kind == KIND_GPU_API;
 }
 
 /* What a node that only samples have found is marked with. */

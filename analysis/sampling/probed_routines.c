@@ -1,5 +1,6 @@
 #include "analysis/sampling/probed_routines.h"
 
+#include "analysis/symbols/cxx_names.h"
 #include "instrumentor/support/strings.h"
 
 /* Compilers put a routine's line at its type, its name or its brace. */
@@ -66,7 +67,8 @@ void probed_routines_free(struct probed_routines *routines)
 /* Of a routine whose lines hold the frame's. It may yet be one within it that has no probe. */
 static int likeness(const struct region *region, const struct code_frame *frame)
 {
-    bool is_lambda = strstr(region->name, "lambda@") && strstr(frame->routine, "operator()");
+    bool is_lambda = lambda_part(region->name) && is_call_operator(frame->routine) &&
+                     !strchr(frame->routine, '@');
     bool has_name = is_lambda || bare_name_key(region->name) == bare_name_key(frame->routine);
     return 2 * has_name + (frame->routine_line == region->line) +
            (has_name && frame->routine_line == region->line);

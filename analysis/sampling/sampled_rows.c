@@ -1,5 +1,8 @@
 #include "analysis/sampling/sampled_rows.h"
 
+#include "analysis/kokkos/frames.h"
+#include "analysis/symbols/jit_places.h"
+
 enum {
     DEEPEST_LIBRARY_PATH = 16,
     MOST_HOMES = 8,
@@ -17,19 +20,50 @@ static uint32_t descend_calls(struct paths *paths, uint32_t node, const call_lis
     return node;
 }
 
-/* In a program with no probes, MPI calls and OpenMP constructs hang from the root. Their time moves
-   to copies under the sampled callers, whose inclusive time would otherwise leave it out. */
+static bool is_timer(const struct run *run, const struct profile *profile, uint32_t node)
+{
+    enum region_kind kind = run->regions.items[profile->nodes.items[node].region].kind;
+    return kind == KIND_TIMER || kind == KIND_PHASE;
+}
+
+static bool has_only_timers_above(const struct paths *paths, uint32_t node)
+{
+    while (is_timer(paths->run, paths->profile, node))
+        node = paths->profile->nodes.items[node].parent;
+    return !node;
+}
+
+static uint32_t descend_from_kernel(struct paths *paths, uint32_t node, const call_list *calls,
+                                    size_t first, size_t end)
+{
+    size_t callers = calls_before_kernel(calls);
+    for (size_t i = first > callers ? first : callers; i < end; i++)
+        if (!is_kernel_itself(calls, i))
+            node = descend_calls(paths, node, calls, i, i + 1);
+    return node;
+}
+
+/* In a program with no probes, MPI calls and OpenMP constructs hang from the root or from timers.
+ * Their time moves to copies under the sampled callers, whose inclusive time would otherwise leave
+ * it out. */
 static uint32_t place_under_callers(struct paths *paths, uint32_t probe, const call_list *calls)
 {
     uint32_t regions[DEEPEST_LIBRARY_PATH], node = probe;
     size_t count = 0, callers = calls_before_library(calls, paths->sampled);
     for (; node && count < DEEPEST_LIBRARY_PATH && is_of_library(kind_of(paths, node));
-         node = paths->profile->nodes.items[node].parent)
+         node = paths->profile->nodes.items[node].parent) {
         regions[count++] = paths->profile->nodes.items[node].region;
-    if (node || !count || !callers)
+        if (kind_of(paths, node) == KIND_KOKKOS)
+            callers = calls_before_kernel(calls);
+    }
+    if (callers == calls->count || calls->items->region == paths->sampled->gap_region)
+        return probe;
+    if (!has_only_timers_above(paths, node) || !count || !callers)
         return probe;
     begin_path(paths);
-    node = descend_calls(paths, 0, calls, 0, callers);
+    for (uint32_t above = node; above; above = paths->profile->nodes.items[above].parent)
+        pass_through(paths, above);
+    node = descend_calls(paths, node, calls, 0, callers);
     while (count)
         node = descend(paths, node, regions[--count], 0);
     return node;
@@ -58,15 +92,19 @@ uint32_t sampled_row(struct paths *paths, struct true_path path, const call_list
     uint32_t node = place_under_callers(paths, path.node, calls);
     /* Time in MPI, in I/O or in a wait keeps its kind, which the analyses go by. */
     enum region_kind kind = kind_of(paths, path.node);
-    if (is_of_library(kind) && kind != KIND_OPENMP)
+    if (is_of_library(kind) && !is_parallel_work(kind))
         return node;
     size_t first = first_own_call(paths, path, calls);
+    size_t end = state == ASLEEP ? calls_up_to_c_library(calls) : calls->count;
     /* A sample in a probed routine's first or last instructions finds its caller's node current. */
-    if (first < calls->count && (kind == KIND_OPENMP || calls->items[first].routine == NONE))
-        node = descend_calls(paths, node, calls, first,
-                             state == ASLEEP ? calls_up_to_c_library(calls) : calls->count);
+    if (kind == KIND_KOKKOS)
+        node = descend_from_kernel(paths, node, calls, first, end);
+    else if (first < calls->count && (kind == KIND_OPENMP || calls->items[first].routine == NONE))
+        node = descend_calls(paths, node, calls, first, end);
     const struct sampled_run *sampled = paths->sampled;
-    return state == IN_USER_CODE
+    const struct region *region =
+        &paths->run->regions.items[paths->profile->nodes.items[node].region];
+    return state == IN_USER_CODE || is_row_of_runtime(region)
                ? node
                : descend(paths, node,
                          state == ASLEEP ? sampled->blocked_region : sampled->kernel_region,
@@ -75,19 +113,30 @@ uint32_t sampled_row(struct paths *paths, struct true_path path, const call_list
 
 /* A place under sampled callers where an MPI call or a construct was seen, and its time there. */
 struct home {
-    uint32_t region, caller;
+    uint64_t key; /* see home_key */
+    uint32_t caller;
     double weight;
 };
 
 typedef LIST_OF(struct home) home_list;
 
-static int by_region_and_weight(const void *left, const void *right)
+static int by_key_and_weight(const void *left, const void *right)
 {
     const struct home *a = left, *b = right;
-    return COMPARE(a->region, b->region) ?: COMPARE(b->weight, a->weight);
+    return COMPARE(a->key, b->key) ?: COMPARE(b->weight, a->weight);
 }
 
-/* Each region's heaviest few, with weights that add up to 1. */
+/* Of a node's region and of the timers above it, which its time must stay within. */
+static uint64_t home_key(const struct run *run, const struct profile *profile, uint32_t node)
+{
+    uint64_t key = hash_number(1, profile->nodes.items[node].region);
+    while ((node = profile->nodes.items[node].parent))
+        if (is_timer(run, profile, node))
+            key = hash_number(key, profile->nodes.items[node].region);
+    return key;
+}
+
+/* Each key's heaviest few, with weights that add up to 1. */
 static home_list find_homes(const struct run *run, const struct profile *profile)
 {
     home_list homes = {0}, kept = {0};
@@ -98,12 +147,13 @@ static home_list find_homes(const struct run *run, const struct profile *profile
         within[node->parent] += within[i];
         if (within[i] > 0 && is_of_library(run->regions.items[node->region].kind) &&
             run->regions.items[profile->nodes.items[node->parent].region].kind == KIND_SAMPLE)
-            APPEND(homes, (struct home){node->region, node->parent, within[i]});
+            APPEND(homes,
+                   (struct home){home_key(run, profile, (uint32_t)i), node->parent, within[i]});
     }
-    SORT(homes, by_region_and_weight);
+    SORT(homes, by_key_and_weight);
     for (size_t first = 0, end = 0; first < homes.count; first = end) {
         double total = 0;
-        for (; end < homes.count && homes.items[end].region == homes.items[first].region; end++)
+        for (; end < homes.count && homes.items[end].key == homes.items[first].key; end++)
             total += end < first + MOST_HOMES ? homes.items[end].weight : 0;
         for (size_t i = first; i < end && i < first + MOST_HOMES; i++)
             APPEND(kept, homes.items[i])->weight /= total;
@@ -113,12 +163,12 @@ static home_list find_homes(const struct run *run, const struct profile *profile
     return kept;
 }
 
-/* Continues the path at hand with a node's own, less the root. `source` may be the thread's own. */
+/* Continues the path at hand with a node's own, below `start`. `source` may be the thread's own. */
 static uint32_t descend_like(struct paths *paths, uint32_t node, const struct profile *source,
-                             uint32_t model)
+                             uint32_t start, uint32_t model)
 {
     LIST_OF(struct node) steps = {0};
-    for (; model; model = source->nodes.items[model].parent)
+    for (; model != start; model = source->nodes.items[model].parent)
         APPEND(steps, source->nodes.items[model]);
     for (size_t i = steps.count; i--;)
         node = descend(paths, node, steps.items[i].region, steps.items[i].flags & NODE_SAMPLED);
@@ -135,24 +185,28 @@ static void move_rest_home(struct paths *paths, const struct profile *guide, boo
     home_list homes = find_homes(paths->run, guide);
     struct index first_home = {0};
     FOR_EACH (home, homes)
-        index_add(&first_home, hash_number(1, home->region), (size_t)(home - homes.items));
+        index_add(&first_home, home->key, (size_t)(home - homes.items));
     size_t count = homes.count ? profile->nodes.count : 0;
     uint32_t *top = NEW_ARRAY(uint32_t, count);
     for (uint32_t node = 1; node < count; node++) {
         uint32_t parent = profile->nodes.items[node].parent;
-        top[node] = parent ? top[parent] : node;
+        top[node] = top[parent] || is_timer(paths->run, profile, node) ? top[parent] : node;
+        if (!top[node] || !is_of_library(kind_of(paths, top[node])))
+            continue;
         uint32_t region = profile->nodes.items[top[node]].region;
-        if (only_constructs ? kind_of(paths, top[node]) != KIND_OPENMP
+        if (only_constructs ? !is_parallel_work(kind_of(paths, top[node]))
                             : region == paths->sampled->blocked_region)
             continue;
         double left = 1;
-        for (size_t i = index_find(&first_home, hash_number(1, region));
-             i < homes.count && homes.items[i].region == region &&
+        uint64_t key = home_key(paths->run, profile, top[node]);
+        for (size_t i = index_find(&first_home, key);
+             i < homes.count && homes.items[i].key == key &&
              node_amounts(profile, node)->exclusive > 0;
              i++) {
             begin_path(paths);
-            uint32_t caller = descend_like(paths, 0, guide, homes.items[i].caller);
-            uint32_t copy = descend_like(paths, caller, profile, node);
+            uint32_t caller = descend_like(paths, 0, guide, 0, homes.items[i].caller);
+            uint32_t copy =
+                descend_like(paths, caller, profile, profile->nodes.items[top[node]].parent, node);
             for (uint32_t m = 0; m < profile->metric_count; m++)
                 move_amount(paths, node, copy, m,
                             node_amounts(profile, node)[m].exclusive *
@@ -165,10 +219,11 @@ static void move_rest_home(struct paths *paths, const struct profile *guide, boo
     index_free(&first_home);
 }
 
-static bool has_construct_at_root(const struct run *run, const struct profile *profile)
+static bool has_construct_at_top(const struct paths *paths)
 {
-    FOR_EACH (node, profile->nodes)
-        if (!node->parent && run->regions.items[node->region].kind == KIND_OPENMP)
+    for (uint32_t node = 1; node < paths->profile->nodes.count; node++)
+        if (is_parallel_work(kind_of(paths, node)) &&
+            has_only_timers_above(paths, paths->profile->nodes.items[node].parent))
             return true;
     return false;
 }
@@ -177,7 +232,7 @@ void finish_sampled_rows(struct paths *paths, struct run *run, const struct thre
 {
     const struct thread *first = &run->threads.items[thread->process->first_thread];
     struct profile master = {0};
-    if (thread != first && has_construct_at_root(run, paths->profile))
+    if (thread != first && has_construct_at_top(paths))
         profile_load(&master, run, first);
     move_rest_home(paths, paths->profile, false);
     move_rest_home(paths, &master, true);

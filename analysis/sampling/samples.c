@@ -5,6 +5,8 @@
 #include "analysis/sampling/probed_routines.h"
 #include "analysis/support/progress.h"
 #include "analysis/support/text.h"
+#include "analysis/symbols/jit_places.h"
+#include "runtime/format/jit_sections.h"
 #include "runtime/format/sample_sections.h"
 
 static const char attachment_key;
@@ -69,6 +71,7 @@ static uint32_t *read_modules(struct sampled_run *sampled, struct cursor in)
     while (cursor_left(&in)) {
         struct code_module module = {.path = cursor_text(&in)};
         module.build_id = cursor_text(&in);
+        sampled->has_julia |= !strcmp(module.path, JULIA_MODULE);
         uint64_t key = hash_text(hash_text(1, module.path), module.build_id);
         if (*APPEND(numbers, index_add(&sampled->module_by_key, key, sampled->modules.count)) ==
             sampled->modules.count)
@@ -96,7 +99,7 @@ bool is_system_header(const char *file)
 {
     return starts_with(file, "/usr/include/") || strstr(file, "/include/c++/") ||
            strstr(file, "/lib/gcc/") || strstr(file, "/lib/clang/") ||
-           strstr(file, "/include/python3");
+           strstr(file, "/include/python3") || (*file != '/' && ends_with(file, ".jl"));
 }
 
 /* The system's own have paths that are relative, below /usr or Python's. */
@@ -149,9 +152,10 @@ static uint32_t region_by_stem(struct run *run, struct sampled_run *sampled, str
 static uint32_t region_of(struct run *run, struct sampled_run *sampled,
                           const struct code_frame *frame, const char *module)
 {
-    const char *file = *frame->routine_file ? frame->routine_file
-                       : *frame->file       ? frame->file
-                                            : module;
+    const char *file = *frame->routine_file    ? frame->routine_file
+                       : *frame->file          ? frame->file
+                       : is_jit_module(module) ? ""
+                                               : module;
     uint32_t number =
         region_by_stem(run, sampled, (struct region){KIND_SAMPLE, frame->routine, file, 0, 0},
                        frame->routine_line);
@@ -206,6 +210,10 @@ static void name_python_frame(struct run *run, const struct sampled_run *sampled
     site->has_routine = regions[1] != NONE;
 }
 
+static const struct code_place julia_compiler_place = {
+    &(const struct code_frame){.routine = ROW_OF_COMPILER, .routine_file = "", .file = ""}, 1,
+    true};
+
 static void add_site(struct run *run, struct sampled_run *sampled,
                      const struct probed_routines *probed, struct code_module module,
                      uint64_t offset, bool is_of_event)
@@ -219,7 +227,9 @@ static void add_site(struct run *run, struct sampled_run *sampled,
     bool is_counted = index_find(&sampled->counted_modules, hash_text(1, module.path)) != NONE;
     if ((sampled->has_detail || is_counted || is_of_event) && site.role != CODE_OF_PROF &&
         site.role != CODE_OF_KERNEL && !strstr(module.path, "/lib/prof/"))
-        site.place = find_code(run, module, offset);
+        site.place = sampled->has_julia && is_julia_compiler(module.path)
+                         ? julia_compiler_place
+                         : find_code(run, module, offset);
     site.is_blind = is_counted && !site.place.is_named;
     /* A static program holds the runtime. */
     if (site.place.frame_count && after_any(site.place.frames->routine, "prof0 __prof_ profrt_"))
@@ -362,6 +372,14 @@ void sampled_run_open(struct run *run)
         run_add_region(run, (struct region){KIND_SAMPLE, "(kernel)", "", 0, 0});
     sampled->blocked_region =
         run_add_region(run, (struct region){KIND_WAIT, "(blocked)", "", 0, 0});
+    if (sampled->has_julia) {
+        sampled->collector_region =
+            run_add_region(run, (struct region){KIND_SAMPLE, ROW_OF_COLLECTOR, "", 0, 0});
+        sampled->compiler_region =
+            run_add_region(run, (struct region){KIND_SAMPLE, ROW_OF_COMPILER, "", 0, 0});
+        sampled->julia_region =
+            run_add_region(run, (struct region){KIND_SAMPLE, ROW_OF_JULIA, "", 0, 0});
+    }
     void *lists[] = {sampled->sites.items,
                      sampled->modules.items,
                      sampled->module_by_key.slots,
@@ -447,6 +465,7 @@ static bool load_stacks(struct thread_samples *samples, const struct run *run,
     struct head head = read_head(&in);
     samples->flags = head.flags;
     samples->earlier = head.earlier;
+    samples->lacks_sleep = thread->flags & THREAD_OF_RUNTIME;
     struct stored_frame stored;
     for (size_t position = 0; read_frame(&in, position, modules, head.metric_mask, &stored);
          position++) {
@@ -467,7 +486,7 @@ static bool load_stacks(struct thread_samples *samples, const struct run *run,
         frame.count = stored.count;
         frame.running = stored.running;
         frame.in_kernel = stored.in_kernel;
-        frame.blocked = stored.blocked;
+        frame.blocked = samples->lacks_sleep ? 0 : stored.blocked;
         frame.first_overflow = (uint32_t)samples->overflows.count;
         if (head.metric_mask && stored.count)
             add_overflows(samples, run, process, head.metric_mask, &stored);

@@ -33,6 +33,8 @@ struct site {
 struct sampled_run {
     LIST_OF(struct site) sites;
     uint32_t gap_region, kernel_region, blocked_region, measurement_region;
+    bool has_julia; /* and so these three regions */
+    uint32_t collector_region, compiler_region, julia_region;
 
     bool has_detail; /* PROF_SAMPLING was on; else only the modules that estimates need are named */
 
@@ -57,8 +59,9 @@ struct stack_frame {
 
 /* Starts zeroed, and is reused from thread to thread. */
 struct thread_samples {
-    uint32_t flags; /* enum sampled_thread_flag */
-    double earlier; /* seconds that were sampled before the thread's record began */
+    uint32_t flags;   /* enum sampled_thread_flag */
+    bool lacks_sleep; /* see THREAD_OF_RUNTIME: only the time that it ran counts */
+    double earlier;   /* seconds that were sampled before the thread's record began */
     LIST_OF(struct stack_frame) frames;
     uint32_t metric_mask; /* the run's metrics that were sampled by their overflows */
     LIST_OF(double) overflows;

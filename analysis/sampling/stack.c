@@ -83,6 +83,8 @@ const struct site *stack_calls(call_list *calls, const struct sampled_run *sampl
             break;
         }
     }
+    FOR_EACH_REGISTERED (stack_filter, filter)
+        filter->apply(calls, sampled);
     return site;
 }
 

@@ -3,6 +3,7 @@
 
 #include "analysis/model/profile.h"
 #include "analysis/sampling/samples.h"
+#include "analysis/support/registry.h"
 
 struct call {
     uint32_t region;  /* NONE for the toolkit's own code and the kernel's */
@@ -15,6 +16,12 @@ struct call {
 
 /* Outermost first. Starts zeroed. */
 typedef LIST_OF(struct call) call_list;
+
+/* Changes each stack that stack_calls gives. */
+struct stack_filter {
+    void (*apply)(call_list *calls, const struct sampled_run *sampled);
+};
+DECLARE_REGISTRY(stack_filter);
 
 /* The stack that ends at a frame, with inlined routines, and without the code that starts a thread.
    Returns the innermost site, or prof's own where the rest is its work; NULL if there is none. */

@@ -48,7 +48,8 @@ uint32_t routine_around(const struct run *run, const struct profile *profile, ui
         bool is_users = is_users_routine(run, number);
         if (is_users && !is_wrapper(run, profile, node, callee))
             return number;
-        if (next_best == NONE && (is_users || kind == KIND_TIMER || kind == KIND_PHASE))
+        if (next_best == NONE &&
+            (is_users || kind == KIND_TIMER || kind == KIND_PHASE || kind == KIND_KOKKOS))
             next_best = number;
     }
     return next_best;

@@ -34,7 +34,8 @@ static char *shape_of(const struct survey *survey)
     const char *host = run_fact(run, "host");
     double threads = 0;
     FOR_EACH (activity, survey->activities)
-        threads += !is_dormant(activity) && !is_outside_job(run, activity->thread->process);
+        threads += !is_dormant(activity) && !(activity->thread->flags & THREAD_OF_RUNTIME) &&
+                   !is_outside_job(run, activity->thread->process);
     char *where = hosts > 1 ? format_text(", on %s hosts", with_commas((double)hosts).text)
                             : format_text("%s%s", *host ? ", on " : "", host);
     char *shape = format_text("%s %s, %s thread%s%s", with_commas((double)count).text,

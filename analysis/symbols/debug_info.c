@@ -5,6 +5,7 @@
 #include <dwarf.h>
 
 #include "analysis/support/text.h"
+#include "analysis/symbols/cxx_names.h"
 #include "analysis/symbols/demangle.h"
 #include "analysis/symbols/package.h"
 #include "analysis/symbols/ranges.h"
@@ -20,7 +21,7 @@ struct unit {
         skeleton;    /* the part in the binary, which has the lines; without -gsplit-dwarf, all */
     Dwarf_Addr base; /* to add to ranges for which libdw knows none */
     bool lacks_split_part; /* libdw has not found it */
-    bool is_indexed, is_fortran;
+    bool is_indexed, is_fortran, is_julia;
     range_list routine_ranges; /* values index `routines` */
     LIST_OF(Dwarf_Die) routines;
 };
@@ -31,6 +32,7 @@ struct debug_info {
     LIST_OF(struct unit) units;
     struct index scope_of_routine; /* from a DIE's place in memory to one of `scopes` */
     LIST_OF(Dwarf_Die) scopes;
+    struct index indexed_units; /* those whose scopes a declaration has asked for */
     struct index text_by_content;
     LIST_OF(char *) texts;
 };
@@ -99,23 +101,21 @@ struct debug_info *debug_info_new(Dwarf *dwarf, const char *binary_path)
 static void index_scope(struct debug_info *info, struct unit *unit, Dwarf_Die *scope, int depth)
 {
     Dwarf_Die die;
-    int outer = dwarf_tag(scope);
-    bool qualifies = outer != DW_TAG_compile_unit && outer != DW_TAG_subprogram &&
-                     outer != DW_TAG_lexical_block && dwarf_diename(scope);
-    size_t scope_number = info->scopes.count;
+    size_t scope_number = SIZE_MAX;
     if (depth > DEEPEST_SCOPE || dwarf_child(scope, &die))
         return;
-    if (qualifies)
-        APPEND(info->scopes, *scope);
     do {
         int tag = dwarf_tag(&die);
         if (tag != DW_TAG_subprogram && tag != DW_TAG_namespace && tag != DW_TAG_module &&
             tag != DW_TAG_class_type && tag != DW_TAG_structure_type && tag != DW_TAG_union_type &&
             tag != DW_TAG_lexical_block)
             continue;
-        if (qualifies)
-            index_add(&info->scope_of_routine, hash_number(1, (uintptr_t)die.addr), scope_number);
-        if (tag == DW_TAG_subprogram &&
+        if (scope_number == SIZE_MAX) {
+            scope_number = info->scopes.count;
+            APPEND(info->scopes, *scope);
+        }
+        index_add(&info->scope_of_routine, hash_number(1, (uintptr_t)die.addr), scope_number);
+        if (unit && tag == DW_TAG_subprogram &&
             add_ranges(&unit->routine_ranges, unit, &die, unit->routines.count))
             APPEND(unit->routines, die);
         index_scope(info, unit, &die, depth + 1);
@@ -134,6 +134,7 @@ static void index_unit(struct debug_info *info, struct unit *unit)
     unit->is_fortran = language == DW_LANG_Fortran77 || language == DW_LANG_Fortran90 ||
                        language == DW_LANG_Fortran95 || language == DW_LANG_Fortran03 ||
                        language == DW_LANG_Fortran08;
+    unit->is_julia = language == DW_LANG_Julia;
     index_scope(info, unit, &unit->die, 0);
     ranges_sort(&unit->routine_ranges);
     unit->is_indexed = true;
@@ -176,29 +177,72 @@ static const char *file_attribute(struct debug_info *info, struct unit *unit, Dw
     return full_path(info, unit, dwarf_filesrc(files, number, NULL, NULL));
 }
 
-/* For a routine with no linker name: its own, after those of its module, namespaces and classes. */
-static char *qualified_name(struct debug_info *info, Dwarf_Die die, const char *name)
+static Dwarf_Die declaration_of(Dwarf_Die die)
 {
     Dwarf_Attribute link;
     for (int hops = 0; hops < 4 && (dwarf_attr(&die, DW_AT_abstract_origin, &link) ||
                                     dwarf_attr(&die, DW_AT_specification, &link));
          hops++)
         dwarf_formref_die(&link, &die);
-    char *qualified = copy_text(name);
-    for (uint32_t scope; (scope = index_find(&info->scope_of_routine,
-                                             hash_number(1, (uintptr_t)die.addr))) != NONE;) {
-        die = info->scopes.items[scope];
-        char *longer = format_text("%s::%s", dwarf_diename(&die), qualified);
-        free(qualified);
-        qualified = longer;
+    return die;
+}
+
+/* Replaces an entry with the one in which it was declared. False at the top of a unit. */
+static bool climb(struct debug_info *info, Dwarf_Die *die)
+{
+    Dwarf_Die declaration = declaration_of(*die), top;
+    uint64_t key = hash_number(1, (uintptr_t)declaration.addr);
+    /* After link-time optimisation, declarations lie in units that have no code. */
+    size_t known = info->indexed_units.count;
+    if (index_find(&info->scope_of_routine, key) == NONE &&
+        dwarf_diecu(&declaration, &top, NULL, NULL) &&
+        index_add(&info->indexed_units, hash_number(1, (uintptr_t)top.addr), known) == known)
+        index_scope(info, NULL, &top, 0);
+    uint32_t scope = index_find(&info->scope_of_routine, key);
+    if (scope != NONE)
+        *die = info->scopes.items[scope];
+    return scope != NONE && dwarf_tag(die) != DW_TAG_compile_unit &&
+           dwarf_tag(die) != DW_TAG_partial_unit;
+}
+
+/* For a routine with no linker name: its own, after those of its module, namespaces and classes.
+   A lambda's scopes are those of its probe: also routines, and with no template arguments. */
+static char *qualified_name(struct debug_info *info, Dwarf_Die die, char *name, bool is_lambda)
+{
+    for (int depth = 0; depth < DEEPEST_SCOPE && climb(info, &die); depth++) {
+        const char *scope = dwarf_diename(&die);
+        if (!is_lambda && dwarf_tag(&die) == DW_TAG_subprogram)
+            break;
+        if (!scope || *scope == '<' ||
+            (starts_with(scope, "operator") && !is_name_character(scope[strlen("operator")])))
+            continue;
+        char *longer =
+            format_text("%.*s::%s", (int)strcspn(scope, is_lambda ? "<" : ""), scope, name);
+        free(name);
+        name = longer;
     }
-    return qualified;
+    return name;
+}
+
+/* The line of the lambda whose body it is: the call operator of a class with no name. Else 0. */
+static uint32_t lambda_line(struct debug_info *info, Dwarf_Die die, Dwarf_Die *class)
+{
+    const char *name = dwarf_diename(&die);
+    if (name && strstr(name, "._omp_fn.") && climb(info, &die))
+        name = dwarf_diename(&die);
+    if (!after(name, "operator()") || !climb(info, &die))
+        return 0;
+    *class = die;
+    name = dwarf_diename(class);
+    return name && *name != '<' ? 0 : number_attribute(class, DW_AT_decl_line);
 }
 
 static const char *routine_name(struct debug_info *info, struct unit *unit, Dwarf_Die *die,
                                 const char *symbol)
 {
     const char *name = text_attribute(die, DW_AT_name);
+    if (unit->is_julia && name) /* an inlined one's ends with a semicolon */
+        return keep(info, must(strndup(name, strcspn(name, ";"))));
     const char *linker_name = text_attribute(die, DW_AT_linkage_name);
     if (!linker_name)
         linker_name = text_attribute(die, DW_AT_MIPS_linkage_name);
@@ -206,18 +250,25 @@ static const char *routine_name(struct debug_info *info, struct unit *unit, Dwar
         return keep(info, demangle(symbol, unit->is_fortran));
     if (linker_name && (!name || starts_with(linker_name, "_Z")))
         return keep(info, demangle(linker_name, unit->is_fortran));
-    return name ? keep(info, qualified_name(info, *die, name)) : "(unnamed)";
+    return name ? keep(info, qualified_name(info, *die, copy_text(name), false)) : "(unnamed)";
 }
 
 static void add_frame(struct debug_info *info, struct unit *unit, Dwarf_Die *die,
                       const char *symbol, frame_list *frames)
 {
-    APPEND(*frames, (struct code_frame){
-                        .routine = routine_name(info, unit, die, symbol),
-                        .routine_file = file_attribute(info, unit, die, DW_AT_decl_file),
-                        .routine_line = number_attribute(die, DW_AT_decl_line),
-                        .file = "",
-                    });
+    Dwarf_Die class;
+    uint32_t line = lambda_line(info, *die, &class);
+    Dwarf_Die *declared = line ? &class : die;
+    APPEND(
+        *frames,
+        (struct code_frame){
+            .routine = line ? keep(info, qualified_name(info, class,
+                                                        format_text(LAMBDA_STEM "@%u", line), true))
+                            : routine_name(info, unit, die, symbol),
+            .routine_file = file_attribute(info, unit, declared, DW_AT_decl_file),
+            .routine_line = number_attribute(declared, DW_AT_decl_line),
+            .file = "",
+        });
 }
 
 /* Replaces a scope with the block or the inlined call within it that holds the address. */

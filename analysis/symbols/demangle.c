@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "analysis/support/text.h"
+#include "analysis/symbols/cxx_names.h"
 #include "instrumentor/support/memory.h"
 #include "runtime/names/source_name.h"
 
@@ -44,18 +45,28 @@ static char *demangle_long_symbol(const char *symbol)
     return fitted;
 }
 
+char *demangle_cxx(const char *symbol)
+{
+    cxx_demangler *demangler = find_cxx_demangler();
+    char *name = strlen(symbol) > 1024 ? demangle_long_symbol(symbol)
+                 : demangler           ? demangler(symbol, NULL, NULL, &(int){0})
+                                       : NULL;
+    if (!name)
+        return NULL;
+    if (starts_with(symbol, "_Z"))
+        tidy_cxx_name(name, symbol);
+    char *lambda = short_lambda_name(name);
+    if (lambda)
+        free(name);
+    return lambda ? lambda : name;
+}
+
 char *demangle(const char *symbol, bool is_fortran)
 {
     char *bare = copy_text(symbol);
-    if (rewrite_symbol(bare, is_fortran) || !starts_with(bare, "_Z"))
-        return bare;
-    cxx_demangler *demangler = find_cxx_demangler();
-    char *name = strlen(bare) > 1024 ? demangle_long_symbol(bare)
-                 : demangler         ? demangler(bare, NULL, NULL, &(int){0})
-                                     : NULL;
-    if (!name)
-        return bare;
-    tidy_cxx_name(name, bare);
-    free(bare);
-    return name;
+    char *name =
+        !rewrite_symbol(bare, is_fortran) && starts_with(bare, "_Z") ? demangle_cxx(bare) : NULL;
+    if (name)
+        free(bare);
+    return name ? name : bare;
 }

@@ -8,6 +8,7 @@
 #include "analysis/support/text.h"
 #include "analysis/symbols/binary.h"
 #include "analysis/symbols/jit_map.h"
+#include "analysis/symbols/jit_places.h"
 #include "instrumentor/support/files.h"
 #include "runtime/format/hash.h"
 #include "runtime/format/sample_sections.h"
@@ -102,15 +103,22 @@ static void note_lost_names(struct run *run, const char *path, const char *reaso
     APPEND(run->damage, sentence);
 }
 
+static bool is_generated(struct code_module module)
+{
+    return is_jit_map(module.path) || is_jit_module(module.path);
+}
+
 static struct entry look_up(struct run *run, struct code_module module, uint64_t offset,
                             uint64_t key)
 {
     const char *reason = NULL;
-    struct binary *binary = is_jit_map(module.path) ? NULL : binary_of_run(run, module, &reason);
+    struct binary *binary = is_generated(module) ? NULL : binary_of_run(run, module, &reason);
     struct entry entry = {.key = key, .is_from_binary = binary};
     frame_list frames = {0};
-    if (is_jit_map(module.path)) {
-        const char *name = jit_routine(run, module.path, offset);
+    if (is_jit_module(module.path) && jit_place_frames(run, module, offset, &frames)) {
+        entry.place.is_named = true;
+    } else if (is_generated(module)) {
+        const char *name = is_jit_map(module.path) ? jit_routine(run, module.path, offset) : NULL;
         entry.is_from_binary = entry.place.is_named = name;
         APPEND(frames, (struct code_frame){.routine = name ? name : "(generated code)",
                                            .routine_file = "",
@@ -273,7 +281,7 @@ void save_code_names(const struct run *run)
 const char *why_no_lines(struct run *run, struct code_module module)
 {
     const char *reason = "is generated code";
-    struct binary *binary = is_jit_map(module.path) ? NULL : binary_of_run(run, module, &reason);
+    struct binary *binary = is_generated(module) ? NULL : binary_of_run(run, module, &reason);
     return binary ? binary_why_no_lines(binary) : reason;
 }
 

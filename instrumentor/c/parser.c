@@ -8,6 +8,13 @@
 #include "instrumentor/c/modules.h"
 #include "instrumentor/descriptor.h"
 
+/* Its kernels are measured by their labels, wherever it is installed. */
+static bool is_header_of_kokkos(const char *file)
+{
+    return (after_any(basename(file), "Kokkos_ KokkosExp_") && ends_with(file, ".hpp")) ||
+           strstr(file, "/desul/atomics") || strstr(file, "/experimental/__p");
+}
+
 /* nvcc's own headers come through -I, and the stubs that it writes end in .stub.c. */
 static void mark_vendor_lines(struct unit *unit)
 {
@@ -16,8 +23,10 @@ static void mark_vendor_lines(struct unit *unit)
     FOR_EACH (line, unit->map.lines) {
         if (line->file != file && !line->is_system) {
             file = line->file;
-            is_vendors = starts_with(absolute_path(file), unit->vendor_directory) ||
-                         strstr(file, "tmpxft_") || strstr(file, ".cudafe1.");
+            is_vendors = is_header_of_kokkos(file) ||
+                         (unit->vendor_directory &&
+                          (starts_with(absolute_path(file), unit->vendor_directory) ||
+                           strstr(file, "tmpxft_") || strstr(file, ".cudafe1.")));
         }
         line->is_system |= is_vendors;
     }
@@ -167,8 +176,7 @@ static const char *standard_for_parser(const struct unit *unit)
 
 void unit_parse(struct unit *unit)
 {
-    if (unit->vendor_directory)
-        mark_vendor_lines(unit);
+    mark_vendor_lines(unit);
     unit->code = memcpy(must(malloc(unit->size + 1)), unit->text, unit->size + 1);
     blank_directives(unit, true);
     shorten_fractions(unit);

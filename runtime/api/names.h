@@ -20,6 +20,7 @@ struct prof_name {
     uint64_t key; /* of its text, whatever its kind */
     struct prof_region *region;
     atomic_bool misuse_reported;
+    atomic_bool is_range; /* see ranges.h; those of different owners may overlap */
 };
 
 API_INTERNAL extern struct prof_map profrt_names;

@@ -201,17 +201,9 @@ void profrt_watch_if_outliving(uint64_t key)
         watch_exits(profrt_this_thread);
 }
 
-static void note_outliving(uint64_t key)
+void profrt_note_outliving(uint64_t key)
 {
     profrt_map_keep(&profrt_outliving_timers, key, &profrt_outliving_timers);
-}
-
-struct prof_name *profrt_range_timer(const char *name)
-{
-    struct prof_name *timer = profrt_name(KIND_TIMER, c_text(name));
-    if (timer)
-        note_outliving(timer->key);
-    return timer;
 }
 
 static void add_ghost(struct prof_thread *thread, const struct open_timer *timer,
@@ -267,7 +259,7 @@ static const char *first_misuse(struct name_text text)
 {
     static atomic_uint reports;
     struct prof_name *name = reports < MOST_REPORTS ? profrt_name(KIND_TIMER, text) : NULL;
-    if (!name || atomic_exchange(&name->misuse_reported, true))
+    if (!name || name->is_range || atomic_exchange(&name->misuse_reported, true))
         return NULL;
     reports++;
     return name->region->name;
@@ -305,7 +297,7 @@ void profrt_stop_slowly(uint64_t key, struct name_text text)
         const char *starter = profrt_frame_caller(timer->frame)->region->name;
         remove_entry(timer);
         if (profrt_outliving_timers.count < MOST_OUTLIVING)
-            note_outliving(key);
+            profrt_note_outliving(key);
         if ((name = first_misuse(text)))
             profrt_warn_once_per_job("'%s' was started in '%s', and ended when that returned; "
                                      "from its next start it runs until its stop",

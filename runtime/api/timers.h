@@ -34,13 +34,10 @@ API_INTERNAL extern __thread struct timer_stack *profrt_timers;
 API_INTERNAL bool profrt_timers_make_room(void);
 API_INTERNAL void profrt_stop_slowly(uint64_t key, struct name_text text);
 
-/* The keys of timers that have been seen to outlive the routine that starts them. */
+/* The keys of timers that are known to outlive the routine that starts them. */
 API_INTERNAL extern struct prof_map profrt_outliving_timers;
+API_INTERNAL void profrt_note_outliving(uint64_t key);
 API_INTERNAL void profrt_watch_if_outliving(uint64_t key);
-
-/* A timer that is known beforehand to do so, as a range does that a constructor pushes and a
-   destructor pops. It is exported, for NVTX. */
-__attribute__((visibility("default"))) struct prof_name *profrt_range_timer(const char *name);
 
 /* For a node whose exit must read the clock: its next review will find its calls long. */
 API_INLINE void keep_timed(struct prof_node *node)

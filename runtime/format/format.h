@@ -85,6 +85,7 @@ enum node_flag {
 
 enum thread_flag {
     THREAD_COUNTERS_PARTIAL = 1, /* counters stop at the thread's last probe */
+    THREAD_OF_RUNTIME = 1 << 30, /* never stored: it is Java's or Julia's own */
 };
 
 uint32_t format_checksum(const void *bytes, size_t size) LINKED_AS(format_checksum);

@@ -5,7 +5,7 @@
 #include <nvtx3/nvToolsExt.h>
 #include <string.h>
 
-#include "runtime/api/timers.h"
+#include "runtime/api/ranges.h"
 #include "runtime/core/process.h"
 #include "runtime/include/prof.h"
 #include "runtime/record/settings.h"
@@ -13,22 +13,10 @@
 #include "runtime/system/text.h"
 
 enum {
-    DEEPEST_RANGE = 256,
     MOST_STARTED = 4096
 };
 
 typedef const nvtxEventAttributes_t *attributes;
-
-/* The stacks of all domains, as one. Too large for the thread-local room of a late library. */
-struct pushed_ranges {
-    size_t depth, unrecorded;
-    struct {
-        nvtxDomainHandle_t domain;
-        prof_handle timer;
-    } ranges[DEEPEST_RANGE];
-};
-
-static __thread struct pushed_ranges *pushed;
 
 static struct started_range {
     _Atomic nvtxRangeId_t id; /* 0 when free */
@@ -66,59 +54,16 @@ static char *name_of(char name[LONGEST_NAME], const char *prefix, nvtxDomainHand
                          domain ? ": " : "", message && *message ? message : "(unnamed range)");
 }
 
-static int depth_in(nvtxDomainHandle_t domain)
-{
-    int depth = (int)pushed->unrecorded;
-    for (size_t i = 0; i < pushed->depth; i++)
-        depth += pushed->ranges[i].domain == domain;
-    return depth;
-}
-
-/* Kept with the thread's record, which later threads take over. */
-static struct pushed_ranges *new_stack(void)
-{
-    static struct prof_map by_thread;
-    struct prof_thread *thread = profrt_thread();
-    struct pushed_ranges *stack =
-        thread ? profrt_map_obtain(&by_thread, profrt_pair_key((uintptr_t)thread, 0), sizeof *stack)
-               : NULL;
-    if (stack)
-        stack->depth = stack->unrecorded = 0;
-    return stack;
-}
-
 static int push_in(nvtxDomainHandle_t domain, attributes event)
 {
-    if (!pushed && !(pushed = new_stack()))
-        return NVTX_NO_PUSH_POP_TRACKING;
     char name[LONGEST_NAME];
-    int depth = depth_in(domain);
-    if (pushed->depth == DEEPEST_RANGE) {
-        pushed->unrecorded++;
-        return depth;
-    }
-    prof_handle timer = profrt_range_timer(name_of(name, "", domain, event));
-    pushed->ranges[pushed->depth].domain = domain;
-    pushed->ranges[pushed->depth++].timer = timer;
-    prof_timer_start(timer);
-    return depth;
+    profrt_push_range(domain, profrt_range_timer(KIND_TIMER, name_of(name, "", domain, event)));
+    return profrt_range_depth(domain) - 1;
 }
 
 static int pop_in(nvtxDomainHandle_t domain)
 {
-    if (pushed && pushed->unrecorded) {
-        pushed->unrecorded--;
-        return depth_in(domain);
-    }
-    for (size_t i = pushed ? pushed->depth : 0; i--;) {
-        if (pushed->ranges[i].domain != domain)
-            continue;
-        prof_timer_stop(pushed->ranges[i].timer);
-        memmove(&pushed->ranges[i], &pushed->ranges[i + 1],
-                (--pushed->depth - i) * sizeof *pushed->ranges);
-        return depth_in(domain);
-    }
-    return -1;
+    return profrt_pop_range(domain) ? profrt_range_depth(domain) : -1;
 }
 
 static nvtxRangeId_t start_in(nvtxDomainHandle_t domain, attributes event)

@@ -42,9 +42,24 @@ static const struct omp_site *add_site(uint64_t key, const struct prof_node *par
     return site;
 }
 
+/* Kokkos's kernels share a few constructs. So a kernel stands for its own, and names its waits. */
+static struct prof_node *child_of_kernel(struct prof_node *kernel, enum construct construct,
+                                         const void *address)
+{
+    if (construct_kind(construct) == KIND_OPENMP)
+        return NULL;
+    char name[320];
+    profrt_format(name, sizeof name, "%s" CONSTRUCT_PLACE_MARK "%s", construct_label(construct),
+                  kernel->region->name);
+    struct prof_region *wait = profrt_named_region(KIND_WAIT, name);
+    return wait ? profrt_tree_child(kernel, profomp_site_key(construct, address), wait) : NULL;
+}
+
 struct prof_node *profomp_new_child(struct prof_node *parent, enum construct construct,
                                     const void *address)
 {
+    if (parent->region->kind == KIND_KOKKOS)
+        return child_of_kernel(parent, construct, address);
     uint64_t key = profomp_site_key(construct, address);
     const struct omp_site *site = profrt_map_find(&by_key, key);
     if (!site) {

@@ -136,7 +136,7 @@ extern void __tsan_init(void) __attribute__((weak));
    inside MPI, I/O or OpenMP's barriers belong to those. */
 static bool is_wanted(void)
 {
-    if (!profrt_this_thread || profrt_busy)
+    if (!profrt_this_thread || profrt_busy || profrt_has_virtual_machine)
         return false;
     enum region_kind kind = profrt_current_node()->region->kind;
     return kind_activity(kind) == ACTIVITY_COMPUTE && kind != KIND_GPU_API;

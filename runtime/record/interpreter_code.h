@@ -13,3 +13,6 @@ static inline bool profrt_is_in_interpreter(const void *address)
 {
     return (uintptr_t)address - profrt_interpreter_code.start < profrt_interpreter_code.size;
 }
+
+/* Java's or Julia's. Their locks say nothing of the program's, so waits are left to samples. */
+extern bool profrt_has_virtual_machine;

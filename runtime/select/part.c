@@ -77,6 +77,7 @@ static bool excludes(const struct prof_region *region)
         return selection_file_judge(&selection, &routine) < VERDICT_ALLOWED;
     case KIND_CALL:
     case KIND_TIMER:
+    case KIND_KOKKOS:
     case KIND_MPI:
         return selection_file_judge(&selection, &routine) == VERDICT_EXCLUDED;
     default:

@@ -40,7 +40,7 @@ static const struct {
     {"_Znwm", false, "operator new(unsigned long)"},
     {"_ZNK1AcvbEv", false, "A::operator bool() const"},
     {"_ZltIiEb1BIT_ES2_", false, "operator< <int>(B<int>, B<int>)"},
-    {"_ZZ4mainENKUliE_clEi", false, "main::{lambda(int)#1}::operator()(int) const"},
+    {"_ZZ4mainENKUliE_clEi", false, "main::lambda#1"},
     {"_Znot_a_name", false, "_Znot_a_name"},
 };
 

@@ -1,0 +1,16 @@
+/* Names for the code of Java and Julia, which each process's record holds. */
+#pragma once
+
+#include "analysis/symbols/code.h"
+
+bool is_jit_module(const char *path);
+
+/* Its routines are slow to name, and all of them are shown as compilation. */
+bool is_julia_compiler(const char *path);
+
+/* Garbage collection and the like, which is not broken down. */
+bool is_row_of_runtime(const struct region *region);
+
+/* Appends them, outermost first. False, with none, if the record does not name the place. */
+bool jit_place_frames(struct run *run, struct code_module module, uint64_t place,
+                      frame_list *frames);

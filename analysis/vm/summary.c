@@ -1,0 +1,74 @@
+/* What Java or Julia spent on collecting garbage and on compiling. */
+#include "analysis/summary/summary.h"
+
+#include "runtime/format/jit_sections.h"
+
+#define NOTABLE_SHARE 0.1
+
+struct work {
+    uint32_t region;
+    double all, held_up; /* seconds, on all threads and on the working ones */
+};
+
+static struct work work_of(const struct survey *survey, const char *row)
+{
+    struct work work = {.region = NONE};
+    FOR_EACH (total, survey->totals.regions) {
+        const struct region *region = &survey->run->regions.items[total->region];
+        if (region->kind == KIND_SAMPLE && !strcmp(region->name, row))
+            work = (struct work){total->region, total->metrics->inclusive.total,
+                                 working_amount(survey, total->region, 0).inclusive};
+    }
+    return work;
+}
+
+static void add_work(const struct survey *survey, struct result *result, const char *key,
+                     const char *label, const char *row)
+{
+    struct work work = work_of(survey, row);
+    if (work.region != NONE)
+        add_figure(result, key, label, UNIT_SECONDS, work.held_up,
+                   format_text("%s of the program's time; %s more on the runtime's own threads",
+                               as_percentage(work.held_up / survey->whole.total).text,
+                               as_duration(work.all - work.held_up).text));
+}
+
+static void describe(const struct survey *survey, struct summary_section *section)
+{
+    add_work(survey, &section->result, "garbage_collection", "Garbage collection",
+             ROW_OF_COLLECTOR);
+    add_work(survey, &section->result, "compilation", "Compilation", ROW_OF_COMPILER);
+}
+
+static const struct summary_part runtime_part = {"runtime", "Language runtime", 62, describe};
+REGISTER(summary_part, runtime_part);
+
+static void add_finding(const struct survey *survey, finding_list *findings, const char *row,
+                        struct finding finding)
+{
+    struct work work = work_of(survey, row);
+    double share = share_of(work.held_up, survey->whole.total);
+    if (share < NOTABLE_SHARE)
+        return;
+    finding.saving = share * survey->span;
+    finding.region = finding.routine = NONE;
+    finding.evidence =
+        format_text("The program's threads spent %.0f%% of their time on it.", 100 * share);
+    finding.view = "tree";
+    APPEND(*findings, finding);
+}
+
+static void find(const struct survey *survey, finding_list *findings)
+{
+    add_finding(survey, findings, ROW_OF_COLLECTOR,
+                (struct finding){"garbage-collection", "Garbage collection",
+                                 .advice = "Allocate less in the routines that call it, by reusing "
+                                           "arrays and objects, or allow a larger heap."});
+    add_finding(survey, findings, ROW_OF_COMPILER,
+                (struct finding){"compilation", "Compilation",
+                                 .advice = "Measure a longer run, or move the code into a package "
+                                           "that is compiled beforehand."});
+}
+
+static const struct finder runtime_finder = {find};
+REGISTER(finder, runtime_finder);

@@ -1,0 +1,1 @@
+RUNTIME_SHARED_SOURCES += runtime/attach/attach_shared.c
