@@ -89,8 +89,8 @@ bool must_merge(const struct unit *unit, const struct routine *routine)
         if (pragma_on(unit, line) && pragma_has(pragma_on(unit, line), "simd"))
             return true;
     /* The loops of an expression template are fast only once they know their operands. */
-    if (routine->is_inline && routine->size <= LARGEST_MERGED && !routine->is_recursive &&
-        is_template(unit, routine))
+    if (routine->is_inline && (routine->size <= LARGEST_MERGED || routine->has_long_loop) &&
+        !routine->is_recursive && is_template(unit, routine))
         return true;
     return has_attribute(unit, routine, "always_inline __always_inline__ simd __simd__");
 }
