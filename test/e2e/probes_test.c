@@ -36,6 +36,50 @@ START_TEST(a_loop_that_the_caller_never_takes_does_not_stop_vectorising)
 }
 END_TEST
 
+/* Routines of every size around gcc's limits, each called twice. */
+static void write_routines_of_all_sizes(void)
+{
+    const char *c = "", *fortran = "module m\nprivate\npublic s\ncontains\n", *calls = "",
+               *sum = "x";
+    for (int size = 1; size <= 90; size++) {
+        sum = text_of("(%s %c y)", sum, size % 2 ? '*' : '+');
+        c = text_of(
+            "%sstatic double f%d(double x, double y) { return %s; }\n"
+            "static inline double g%d(double x, double y) { return %s + x; }\n"
+            "double h%d(double x, double y) { return f%d(f%d(x, y), x) + g%d(g%d(x, y), x); }\n",
+            c, size, sum, size, sum, size, size, size, size, size);
+        fortran = text_of("%sreal function f%d(x, y)\nvalue x, y\nf%d = %s\nend function\n",
+                          fortran, size, size, sum);
+        calls = text_of("%sx = f%d(f%d(x, y), x)\n", calls, size, size);
+    }
+    save_file("sizes.c", c);
+    save_file("sizes.f90",
+              text_of("%ssubroutine s(x, y)\n%send subroutine\nend module\n", fortran, calls));
+}
+
+static const char *const inlining_builds[][2] = {
+    {"gcc", "-O2 sizes.c"},
+    {"gcc", "-O3 sizes.c"},
+    {"gcc", "-O2 -fPIC sizes.c"},
+    {"gfortran", "-O2 -ffree-line-length-none sizes.f90"},
+    {"gfortran", "-O3 -fPIC -ffree-line-length-none sizes.f90"},
+};
+
+START_TEST(counted_routines_are_inlined_as_in_the_plain_build)
+{
+    const char *compiler = inlining_builds[_i][0];
+    const char *rest =
+        text_of("%s -c && nm sizes.o | grep -o '[fg][0-9]\\+$'", inlining_builds[_i][1]);
+    write_routines_of_all_sizes();
+    const char *kept = RUN("%s %s", compiler, rest);
+    ASSERT_CONTAINS(kept, "f90\n");
+    ASSERT_LACKS(kept, "f5\n");
+    ck_assert_str_eq(RUN("PROF_CC=gcc PROF_FC=gfortran %s %s",
+                         strcmp(compiler, "gcc") ? "prof_f90.sh" : "prof_cc.sh", rest),
+                     kept);
+}
+END_TEST
+
 START_TEST(code_for_avx512_has_no_thread_local_count_of_its_own)
 {
     RUN("PROF_CC=gcc prof_cc.sh -O3 -march=skylake-avx512 -c " PROGRAMS "state.c -o state.o");
@@ -179,6 +223,10 @@ void add_tests(void)
                            : "needs libclang, g++ and gfortran";
     add_test(loops_are_still_vectorised_and_their_callees_counted, LENGTH(loop_flags), skip);
     add_test(a_loop_that_the_caller_never_takes_does_not_stop_vectorising, 1, skip);
+    add_test(counted_routines_are_inlined_as_in_the_plain_build, LENGTH(inlining_builds),
+             skip
+                 ?: __GNUC__ < 11 ? "needs gcc 11, whose limits are known"
+                                  : NULL);
 #ifdef __x86_64__
     const char *no_avx512 = NULL;
 #else

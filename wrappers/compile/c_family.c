@@ -11,7 +11,9 @@
 #include "config.h"
 #include "instrumentor/c/protocol.h"
 #include "instrumentor/support/files.h"
+#include "runtime/format/small_file.h"
 #include "wrappers/command/compiler.h"
+#include "wrappers/compile/inlining.h"
 #include "wrappers/compile/nvcc.h"
 #include "wrappers/compile/probe_flags.h"
 #include "wrappers/process/child.h"
@@ -141,6 +143,14 @@ static const char *write_copy(struct job *job)
     return failure ? failure : preprocessed ? NULL : NOT_PREPROCESSED;
 }
 
+/* Only gcc 11 and later begin preprocessed text at line 0. Asking would cost a process. */
+static bool is_from_recent_gcc(const struct job *job)
+{
+    char start[8];
+    read_small_file(job->file, start, sizeof start);
+    return !job->source->is_preprocessed && starts_with(start, "# 0 \"");
+}
+
 const char *rewrite_c_family(const struct command *command, const struct argument *source,
                              struct copies *copies)
 {
@@ -155,6 +165,9 @@ const char *rewrite_c_family(const struct command *command, const struct argumen
     const char *failure = write_copy(&job);
     if (failure)
         return failure;
+    word_list flags = command_flags_without(command, FOR_OUTPUT);
+    if (is_from_recent_gcc(&job))
+        raise_inlining_limits(&copies->flags, &flags, source->language);
     if (is_clang_interface)
         add_interface_flags(&copy_of(copies, command, source)->words, command, source);
     replace_source(copies, command, source, job.file);

@@ -12,6 +12,7 @@
 #include "instrumentor/support/files.h"
 #include "wrappers/command/compiler.h"
 #include "wrappers/compile/fortran_compiler.h"
+#include "wrappers/compile/inlining.h"
 #include "wrappers/compile/probe_flags.h"
 #include "wrappers/process/child.h"
 #include "wrappers/process/scratch.h"
@@ -228,6 +229,11 @@ const char *rewrite_fortran(const struct command *command, const struct argument
     copy_of(copies, command, source)->hides_messages = job.hides_messages;
     copies->first_step = first_step(&job);
     add_compile_flags(&job);
+    if (optimisation_level(&job.compiler.flags) && gfortran_version(&job.compiler, command) >= 10) {
+        word_list flags = command_flags_without(command, FOR_OUTPUT);
+        words_add_all(&flags, &job.compiler.flags);
+        raise_inlining_limits(&copies->flags, &flags, LANGUAGE_FORTRAN);
+    }
     replace_source(copies, command, source, copy);
     return NULL;
 }

@@ -2,6 +2,7 @@
 
 #include <elf.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -40,6 +41,8 @@ static void ask_driver(struct fortran_compiler *compiler, word_list *words,
     char *text = child_output(&question, NULL);
     for (char *line; (line = strsep(&text, "\n"));) {
         word_list step = {0};
+        if (starts_with(line, "gcc version "))
+            compiler->gcc_version = atoi(after(line, "gcc version "));
         if (*line == ' ')
             words_split(&step, line);
         if (step.count < 2)
@@ -57,7 +60,7 @@ static void ask_driver(struct fortran_compiler *compiler, word_list *words,
 struct fortran_compiler inspect_fortran_compiler(const struct command *command,
                                                  const struct argument *source)
 {
-    struct fortran_compiler compiler = {family_by_name(*command->compiler.items), {0}, false};
+    struct fortran_compiler compiler = {.family = family_by_name(*command->compiler.items)};
     word_list words = command_flags_without(command, FOR_LINKER | FOR_OUTPUT | FOR_DEPENDENCIES);
     if (compiler.family == FORTRAN_OTHER)
         ask_driver(&compiler, &words, source);
@@ -75,6 +78,16 @@ struct fortran_compiler inspect_fortran_compiler(const struct command *command,
     words_add_all(&compiler.flags, &later);
     compiler.pipes_to_assembler |= *last_fortran_flag(&compiler, "-pipe") != '\0';
     return compiler;
+}
+
+int gfortran_version(const struct fortran_compiler *compiler, const struct command *command)
+{
+    if (compiler->family != FORTRAN_GNU || compiler->gcc_version)
+        return compiler->gcc_version;
+    word_list question = {0};
+    words_add_all(&question, &command->compiler);
+    words_add(&question, "-dumpversion");
+    return atoi(child_output(&question, NULL));
 }
 
 const char *last_fortran_flag(const struct fortran_compiler *compiler, const char *names)

@@ -1,5 +1,6 @@
 #include "wrappers/compile/probe_flags.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* The last flag that begins with one of the prefixes, or "". */
@@ -45,23 +46,40 @@ static bool may_use_avx512(const word_list *flags)
 #endif
 }
 
-void add_probe_options(word_list *options, const word_list *flags, enum language language)
+int optimisation_level(const word_list *flags)
 {
-    const char *level = last_of(flags, "-O");
-    bool optimises = *level && strcmp(level, "-O0") != 0;
+    const char *level = after(last_of(flags, "-O"), "-O");
+    return !level                     ? 0
+           : is_listed(level, "s z")  ? 2
+           : !strcmp(level, "fast")   ? 3
+           : !*level || *level == 'g' ? 1
+                                      : atoi(level);
+}
+
+enum count_storage count_storage_for(const word_list *flags, enum language language)
+{
+    bool optimises = optimisation_level(flags);
     /* A thread's copy of a table lies outside the array by which it is reached. */
     bool checks_bounds = *last_of(flags, "-fsanitize= -fcheck= -fbounds-check");
     if (is_position_independent(flags) || (optimises && may_use_avx512(flags)))
-        words_add(options, checks_bounds ? "--no-counts" : "--count-table");
-    else if (language == LANGUAGE_CXX && !optimises && !checks_bounds)
-        words_add(options, "--count-table"); /* every header's counts are too many for a stack */
+        return checks_bounds ? COUNTS_NOWHERE : COUNTS_IN_TABLE;
+    /* Every header's counts are too many for a stack. */
+    return language == LANGUAGE_CXX && !optimises && !checks_bounds ? COUNTS_IN_TABLE
+                                                                    : COUNTS_THREAD_LOCAL;
+}
+
+void add_probe_options(word_list *options, const word_list *flags, enum language language)
+{
+    enum count_storage storage = count_storage_for(flags, language);
+    if (storage != COUNTS_THREAD_LOCAL)
+        words_add(options, storage == COUNTS_IN_TABLE ? "--count-table" : "--no-counts");
     if (*last_of(flags, "--coverage -coverage -ftest-coverage -fprofile-arcs -fcoverage-mapping"))
         words_add(options, "--no-branches");
-    if (optimises && !is_listed(level, "-O -O1 -Og"))
+    if (optimisation_level(flags) > 1)
         words_add(options, "--optimised");
     if (starts_with(last_of(flags, "-flto -fno-lto"), "-flto"))
         words_add(options, "--lto");
-    if (optimises && may_fuse(flags))
+    if (optimisation_level(flags) && may_fuse(flags))
         words_add(options, "--fma");
 }
 
