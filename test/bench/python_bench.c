@@ -113,7 +113,16 @@ static void compare_with_py_spy(const char *launcher, const char *program)
     free(shares);
 }
 
-/* The runs take turns, so that a change in the machine's speed reaches both. */
+/* The runs take turns, so that a change in the machine's speed reaches them all. */
+static void time_in_turn(const char *const *commands, double *least, size_t count,
+                         const char *program)
+{
+    for (size_t run = 0; run < count * ROUNDS; run++)
+        least[run % count] = fmin(run < count ? INFINITY : least[run % count],
+                                  least_printed(1, text_of(ONE_THREAD "%s " PROGRAMS "%s",
+                                                           commands[run % count], program)));
+}
+
 static void measure_program(const char *title, const char *needs, const char *launcher,
                             const char *program)
 {
@@ -123,31 +132,31 @@ static void measure_program(const char *title, const char *needs, const char *la
         printf("  %s: skipped, since python3 lacks %s\n", title, needs);
         return;
     }
-    double least[2] = {INFINITY, INFINITY};
-    for (int run = 0; run < 2 * ROUNDS; run++)
-        least[run % 2] =
-            fmin(least[run % 2],
-                 least_printed(1, text_of(ONE_THREAD "%s %s python3 " PROGRAMS "%s 2",
-                                          run % 2 ? "prof run -q --" : "", launcher, program)));
+    const char *const commands[] = {text_of("%s python3", launcher),
+                                    text_of("prof run -q -- %s python3", launcher)};
+    double least[LENGTH(commands)];
+    time_in_turn(commands, least, LENGTH(commands), text_of("%s 2", program));
     report_figure(text_of("%s, against the plain run", title), least[1] / least[0], "x", 1.02);
     if (have_command("py-spy"))
         compare_with_py_spy(launcher, program);
 }
 
-/* cProfile is spared built-in functions, which prof does not count either. */
 static void compare_with_cprofile(const char *program)
 {
-    save_file("profiled.py",
-              "import cProfile, runpy, sys\n"
-              "del sys.argv[0]\n"
-              "cProfile.Profile(builtins=False).runcall(runpy.run_path, sys.argv[0])\n");
-    double plain = least_printed(ROUNDS, text_of("python3 " PROGRAMS "%s", program));
-    double peer = least_printed(ROUNDS, text_of("python3 profiled.py " PROGRAMS "%s", program));
-    double counted = least_printed(
-        ROUNDS, text_of("PROF_CALLS='*.py:*' prof run -q -- python3 " PROGRAMS "%s", program));
-    report_figure(text_of("%s with every call counted", program), counted / plain, "x", 0);
-    report_figure("  the same under cProfile", peer / plain, "x", 0);
-    report_figure("  added time, against cProfile's", (counted - plain) / (peer - plain), "x", 0.5);
+    save_file("profiled.py", "import cProfile, runpy, sys\n"
+                             "profile = cProfile.Profile(builtins=sys.argv[1] == 'all')\n"
+                             "del sys.argv[:2]\n"
+                             "profile.runcall(runpy.run_path, sys.argv[0])\n");
+    const char *const commands[] = {"python3", "PROF_CALLS='*.py:*' prof run -q -- python3",
+                                    "python3 profiled.py all", "python3 profiled.py python"};
+    double least[LENGTH(commands)];
+    time_in_turn(commands, least, LENGTH(commands), program);
+    double plain = least[0], added = least[1] - plain;
+    report_figure(text_of("%s with every call counted", program), least[1] / plain, "x", 0);
+    report_figure("  the same under cProfile", least[2] / plain, "x", 0);
+    report_figure("  added time, against cProfile's", added / (least[2] - plain), "x", 0.5);
+    report_figure("  against cProfile's without built-in functions", added / (least[3] - plain),
+                  "x", 0);
 }
 
 static void measure_timers(void)

@@ -38,7 +38,7 @@ def iterate(strip, step):
 
 start = time.perf_counter()
 strip = numpy.zeros((100 + 50 * world.rank, 256))
-for step in range(2000 * int(sys.argv[1])):
+for step in range(1000 * int(sys.argv[1])):
     iterate(strip, step)
 if world.rank == 0:
     print(time.perf_counter() - start)
