@@ -123,11 +123,6 @@ static void take_library(struct walk *walk, const call_list *calls, size_t last_
     take_probe_below_callers(walk, left - 1);
 }
 
-static bool is_python(const struct call *call)
-{
-    return call->site && call->site->is_python;
-}
-
 static void follow_routine(struct walk *walk, const call_list *calls, size_t at)
 {
     struct callers *callers = walk->callers;
@@ -176,9 +171,7 @@ struct true_path follow_sample(struct callers *callers, uint32_t probe, const ca
     callers->probes.count = 0;
     for (uint32_t node = probe; node; node = node_at(callers, node)->parent)
         APPEND(callers->probes, node);
-    size_t after_python = calls->count;
-    while (after_python && !is_python(&calls->items[after_python - 1]))
-        after_python--;
+    size_t after_python = calls_up_to_python(calls);
     struct walk walk = {callers, seconds, callers->probes.count, 0, NONE, 0, after_python};
     begin_path(paths);
     for (size_t i = 0; i < calls->count; i++) {

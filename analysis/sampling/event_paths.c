@@ -2,12 +2,14 @@
 
 #include <math.h>
 
+#include "analysis/sampling/callers.h"
 #include "analysis/sampling/sampled_rows.h"
 #include "analysis/support/text.h"
 #include "runtime/format/tracked_events.h"
 
 struct placing {
     struct paths paths;
+    struct callers callers; /* only to follow Python's stacks */
     struct thread_samples stacks;
     call_list calls;
     struct index node_by_place;
@@ -32,7 +34,13 @@ static uint32_t node_of_stack(struct placing *placing, uint32_t probe, uint32_t 
                 &placing->stacks.frames.items[stack]);
     calls->count = calls_before_language(calls);
     APPEND(*calls, (struct call){.region = NONE, .routine = NONE, .role = CODE_OF_PROF});
-    node = sampled_row(&placing->paths, (struct true_path){probe, 0}, calls, IN_USER_CODE);
+    if (calls_up_to_python(calls))
+        node = sampled_row(&placing->paths, follow_sample(&placing->callers, probe, calls, 0),
+                           calls, IN_USER_CODE);
+    else if (is_within_routine(&placing->paths, probe))
+        node = probe;
+    else
+        node = sampled_row(&placing->paths, (struct true_path){probe, 0}, calls, IN_USER_CODE);
     return index_add(&placing->node_by_place, key, node);
 }
 
@@ -61,10 +69,10 @@ static void move_calls(struct paths *paths, const struct event *event, uint32_t 
 static void place(struct placing *placing, struct event *event, uint32_t stack)
 {
     struct paths *paths = &placing->paths;
-    if (event->context == NONE || is_within_routine(paths, event->context))
+    if (event->context == NONE)
         return;
     uint32_t node = node_of_stack(placing, event->context, stack);
-    if (is_time_of_io(paths->run->regions.items[event->region].name))
+    if (node != event->context && is_time_of_io(paths->run->regions.items[event->region].name))
         move_calls(paths, event, node);
     event->context = node;
 }
@@ -92,6 +100,9 @@ void place_events(const struct run *run, const struct thread *thread, struct pro
     if (!cursor_left(&in))
         return;
     struct placing placing = {.paths = paths_new(run, profile)};
+    static const struct untimed none;
+    placing.callers.paths = &placing.paths;
+    placing.callers.untimed = &none;
     call_stacks_load(&placing.stacks, run, thread);
     while (cursor_left(&in)) {
         uint64_t position = cursor_number(&in), stack = cursor_number(&in);
@@ -103,6 +114,7 @@ void place_events(const struct run *run, const struct thread *thread, struct pro
         APPEND(profile->stack_events, (struct stack_event){*event, (uint32_t)stack});
     }
     join_alike(profile);
+    callers_free(&placing.callers);
     paths_free(&placing.paths);
     thread_samples_free(&placing.stacks);
     free(placing.calls.items);

@@ -114,6 +114,14 @@ size_t calls_before_language(const call_list *calls)
     return count;
 }
 
+size_t calls_up_to_python(const call_list *calls)
+{
+    size_t count = calls->count;
+    while (count && !is_python(&calls->items[count - 1]))
+        count--;
+    return count;
+}
+
 size_t calls_up_to_c_library(const call_list *calls)
 {
     size_t count = calls->count;

@@ -32,6 +32,14 @@ const struct site *stack_calls(call_list *calls, const struct sampled_run *sampl
 /* How many calls lead up to the first library that the toolkit measures; 0 if that is unknown. */
 size_t calls_before_library(const call_list *calls, const struct sampled_run *sampled);
 
+static inline bool is_python(const struct call *call)
+{
+    return call->site && call->site->is_python;
+}
+
+/* How many calls lead up to, and include, the last in Python; 0 if there is none. */
+size_t calls_up_to_python(const call_list *calls);
+
 /* How many calls lead up to, and include, the one by which the stack last entered the C library. */
 size_t calls_up_to_c_library(const call_list *calls);
 

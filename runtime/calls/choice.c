@@ -7,6 +7,7 @@
 
 #include "runtime/calls/names.h"
 #include "runtime/format/scan.h"
+#include "runtime/record/interpreter_code.h"
 #include "runtime/record/settings.h"
 #include "runtime/select/verdict.h"
 #include "runtime/system/arena.h"
@@ -90,14 +91,24 @@ static bool is_of_runtime(const char *path)
         "librt.",  "libstdc++", "libc++",   "libgfortran", "libquadmath", "libgomp",    "libomp",
         "libiomp", "libmpi",    "libopen-", "libpmi",      "libucp",      "libucs",     "libuct",
         "libucm",  "libfabric", "libhwloc", "libevent",    "mca_",        "libmca_",    NULL};
-    return profrt_library_is_among(path, names);
+    return profrt_library_is_among(path, names) || strstr(path, "/lib-dynload/");
+}
+
+/* Python's functions are counted in its place. */
+static bool is_interpreter(const struct dl_phdr_info *library)
+{
+    FOR_EACH_SEGMENT (segment, library)
+        if (profrt_is_in_interpreter((const void *)(library->dlpi_addr + segment->p_vaddr)))
+            return true;
+    return false;
 }
 
 bool pattern_reaches(const struct call_pattern *pattern, const struct dl_phdr_info *library)
 {
     const char *name = library->dlpi_name;
     if (!pattern->library)
-        return pattern->function[strspn(pattern->function, "*")] || !is_of_runtime(name);
+        return !is_interpreter(library) &&
+               (pattern->function[strspn(pattern->function, "*")] || !is_of_runtime(name));
     static char real[PATH_MAX];
     return names_file(pattern->library, *name ? name : program_invocation_name) ||
            (realpath(*name ? name : "/proc/self/exe", real) && names_file(pattern->library, real));

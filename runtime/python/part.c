@@ -23,6 +23,7 @@ static int join_interpreter(void *unused)
     if (python.running_interpreter() != python.main_interpreter() || !modules ||
         python.find_item(modules, "_prof"))
         return 0;
+    profrt_begin_work();
     if (!module_start())
         profrt_warn_once_per_job("'import prof' will measure nothing: Python refused the module");
     python.clear_error();
@@ -31,6 +32,7 @@ static int join_interpreter(void *unused)
         profrt_warn_once_per_job("calls of Python functions are not counted: another tool has "
                                  "taken what prof needs of the interpreter");
     python.clear_error();
+    profrt_end_work();
     return 0;
 }
 
