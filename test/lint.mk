@@ -25,7 +25,7 @@ lint-layout:
 	  grep -v $(patsubst %,-e '#include "%',$(folder)/ $(MAY_USE_$(folder)));) } | \
 	  sed 's/$$/ is outside what this folder may use/' | grep .
 
-lint: lint-layout lint-circles all $(TESTS) $(BENCHES) $(LINT_TARGETS)
+lint: lint-layout lint-circles test-programs $(LINT_TARGETS)
 	clang-format --dry-run --Werror $(C_FILES)
 	shellcheck $(SHELL_FILES)
 	$Q$(MAKE) lint-tidy

@@ -23,7 +23,9 @@ $(BUILD)/test/%: $(OBJ)/test/%.o $(SUPPORT_A)
 	$(call say,LINK)
 	$Q$(LINK) $(TEST_LIBS) -Wl,--as-needed $(ANALYSIS_LIBS) $(CHECK_LIBS)
 
-.PHONY: check check-sanitized bench lint format $(TESTS:=.run)
+.PHONY: test-programs sanitized-programs check check-sanitized bench lint format $(TESTS:=.run)
+test-programs: all $(TESTS) $(BENCHES)
+
 # Many tests check times, so they run alone, whatever -j says. These only build and count.
 SHARING_TESTS := $(filter $(patsubst %,$(BUILD)/test/e2e/%_test,build_systems cases_c cases_cxx \
 	cases_fortran cxx driver fortran sanitizers),$(TESTS))
@@ -42,9 +44,9 @@ endif
 # The unit tests, and the end-to-end tests that lean hardest on the commands. Leaks are not looked
 # for: commands and tests are short-lived and leave memory to exit.
 SANITIZED_TESTS += unit/ e2e/cases
-check-sanitized:
-	$QASAN_OPTIONS=detect_leaks=0 $(MAKE) check T='$(or $T,$(SANITIZED_TESTS))' \
-	  BUILD=$(BUILD)/sanitized SANITIZE=address,undefined CFLAGS='-O1 -g'
+sanitized-programs check-sanitized:
+	$QASAN_OPTIONS=detect_leaks=0 $(MAKE) $(if $(filter check-%,$@),check,test-programs) \
+	  T='$(or $T,$(SANITIZED_TESTS))' BUILD=$(BUILD)/sanitized SANITIZE=address,undefined CFLAGS='-O1 -g'
 
 # One at a time, whatever -j says.
 bench: all $(BENCHES)
