@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 
+#include "analysis/calls/patched.h"
 #include "analysis/sampling/samples.h"
 #include "analysis/support/text.h"
 #include "analysis/symbols/binary.h"
@@ -83,6 +84,8 @@ bool has_flag(struct build build, const char *prefix)
 const char **sampled_binaries(const struct run *run)
 {
     const char **binaries = NEW_ARRAY(const char *, run->regions.count);
+    for (uint32_t region = 0; region < run->regions.count; region++)
+        binaries[region] = patched_binary(run, region);
     const struct sampled_run *sampled = sampled_run_of(run);
     for (size_t i = 0; sampled && i < sampled->sites.count; i++) {
         const struct site *site = &sampled->sites.items[i];

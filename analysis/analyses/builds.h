@@ -16,5 +16,5 @@ int optimisation_level(struct build build);
 
 bool has_flag(struct build build, const char *prefix);
 
-/* The binary that samples saw each region in, or NULL. The caller frees the array. */
+/* The binary that each region was sampled or patched in, or NULL. The caller frees the array. */
 const char **sampled_binaries(const struct run *run);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/calls/patched.h"
 #include "analysis/python/functions.h"
 
 /* What the paths of a routine's calls before it was muted count for, beside samples. */
@@ -40,7 +41,7 @@ struct walk {
     size_t probes_left;      /* of callers->probes, which lists the path innermost first */
     uint32_t node, previous; /* the second is the last probed routine on the stack so far */
     size_t calls_taken;
-    bool is_in_python;
+    bool keeps_callers;
 };
 
 static void take_probes(struct walk *walk, size_t left)
@@ -70,10 +71,11 @@ static ptrdiff_t find_probe(const struct callers *callers, size_t from, size_t t
 }
 
 /* Python is the program, so its frames stay above the probes that they lead to, as do the native
-   frames between them. This takes the calls before `end` that have no probes. */
+   frames between them. So do the callers of patched functions. This takes the calls before `end`
+   that have no probes. */
 static void keep_callers(struct walk *walk, const call_list *calls, size_t end)
 {
-    for (; walk->is_in_python && walk->calls_taken < end; walk->calls_taken++) {
+    for (; walk->keeps_callers && walk->calls_taken < end; walk->calls_taken++) {
         const struct call *call = &calls->items[walk->calls_taken];
         if (call->routine == NONE && call->region != NONE && call->role != CODE_OF_OPENMP)
             APPEND(walk->callers->pending, call->region);
@@ -123,6 +125,21 @@ static void take_library(struct walk *walk, const call_list *calls, size_t last_
     take_probe_below_callers(walk, left - 1);
 }
 
+/* On the way into a patched function or out of it, its node is current and it has no frame. */
+static void take_patched_entry(struct walk *walk, const call_list *calls)
+{
+    struct callers *callers = walk->callers;
+    size_t end = walk->calls_taken;
+    while (end < calls->count && calls->items[end].role != CODE_OF_PROF)
+        end++;
+    if (end < calls->count && walk->probes_left &&
+        patched_binary(callers->paths->run, node_at(callers, callers->probes.items[0])->region)) {
+        walk->keeps_callers = true;
+        keep_callers(walk, calls, end);
+        take_probe_below_callers(walk, 0);
+    }
+}
+
 static void follow_routine(struct walk *walk, const call_list *calls, size_t at)
 {
     struct callers *callers = walk->callers;
@@ -132,6 +149,7 @@ static void follow_routine(struct walk *walk, const call_list *calls, size_t at)
     /* A compiler may inline a routine's first part, and call the rest. */
     bool is_rest = call->routine == walk->previous && routine && !routine->is_recursive;
     walk->previous = call->routine;
+    walk->keeps_callers |= patched_binary(callers->paths->run, call->routine) != NULL;
     if (left >= 0) {
         keep_callers(walk, calls, at);
         take_probe_below_callers(walk, (size_t)left);
@@ -182,6 +200,7 @@ struct true_path follow_sample(struct callers *callers, uint32_t probe, const ca
         if (i + 1 == after_python)
             take_library(&walk, calls, i);
     }
+    take_patched_entry(&walk, calls);
     size_t in_library = 0;
     while (in_library < walk.probes_left &&
            is_of_library(kind_of(paths, callers->probes.items[in_library])) &&

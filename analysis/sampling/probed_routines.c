@@ -1,5 +1,6 @@
 #include "analysis/sampling/probed_routines.h"
 
+#include "analysis/calls/patched.h"
 #include "analysis/symbols/cxx_names.h"
 #include "instrumentor/support/strings.h"
 
@@ -47,7 +48,7 @@ struct probed_routines probed_routines_of(const struct run *run)
                                        .next_of_name = NEW_ARRAY(uint32_t, run->regions.count)};
     for (uint32_t i = 0; i < run->regions.count; i++) {
         const struct region *region = &run->regions.items[i];
-        if (region->kind != KIND_ROUTINE)
+        if (patched_binary(run, i) || region->kind != KIND_ROUTINE)
             continue;
         if (region->line)
             link_region(&routines.first_by_file, routines.next_in_file, file_key(region->file), i);

@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 
+#include "analysis/calls/patched.h"
 #include "analysis/sampling/samples.h"
 #include "analysis/support/text.h"
 
@@ -25,7 +26,9 @@ static bool is_users_sample(const struct run *run, uint32_t number)
 bool is_users_routine(const struct run *run, uint32_t region)
 {
     enum region_kind kind = run->regions.items[region].kind;
-    return kind == KIND_ROUTINE || (kind == KIND_SAMPLE && is_users_sample(run, region));
+    if (kind == KIND_SAMPLE || patched_binary(run, region))
+        return is_users_sample(run, region);
+    return kind == KIND_ROUTINE;
 }
 
 static bool is_wrapper(const struct run *run, const struct profile *profile, uint32_t node,
@@ -57,7 +60,8 @@ uint32_t routine_around(const struct run *run, const struct profile *profile, ui
 
 uint32_t routine_using(const struct survey *survey, const struct thread *thread, uint32_t region)
 {
-    if (region == NONE || survey->run->regions.items[region].kind == KIND_ROUTINE)
+    if (region == NONE || (survey->run->regions.items[region].kind == KIND_ROUTINE &&
+                           is_users_routine(survey->run, region)))
         return region;
     struct profile profile = {0};
     profile_load(&profile, survey->run, thread);

@@ -1,5 +1,6 @@
 /* Routines measured through -finstrument-functions are recorded under their linker names, with
    their module for a file. This gives them their names in the source, and their lines if it can. */
+#include "analysis/calls/patched.h"
 #include "analysis/readers/open.h"
 #include "analysis/symbols/binary.h"
 #include "analysis/symbols/demangle.h"
@@ -28,7 +29,8 @@ static void name_hooked_routines(struct run *run)
     if (!*run_fact(run, "executable")) /* a foreign profile keeps its own names */
         return;
     FOR_EACH (region, run->regions)
-        if (region->kind == KIND_ROUTINE && !region->line)
+        if (region->kind == KIND_ROUTINE && !region->line &&
+            !patched_binary(run, (uint32_t)(region - run->regions.items)))
             name_hooked_routine(run, region);
     save_code_names(run);
 }

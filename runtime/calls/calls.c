@@ -23,6 +23,7 @@ struct open_call {
     struct sized_call sized;
 };
 
+_Atomic uintptr_t return_addresses[RETURN_STUBS], returning_functions[RETURN_STUBS];
 long long counts_of_nobody[MOST_FUNCTIONS];
 __thread uintptr_t counts_distance;
 void (*libraries_changed)(void *unused);
@@ -267,7 +268,7 @@ struct destination calls_enter(struct function *function, struct entry_registers
     if (UNLIKELY(!is_usual) && !prepare(function, registers))
         return (struct destination){function->body, 0};
 
-    uintptr_t stub = return_stub_for(registers->return_address);
+    uintptr_t stub = return_stub_for(registers->return_address, function);
     prof_frame frame =
         UNLIKELY(function->is_silent) ? 0 : enter(function, &registers->return_address);
     if (UNLIKELY(!stub || top == last)) {

@@ -140,12 +140,14 @@ void detours_remove(const void *segments)
     }
 }
 
-void undo_detour(uintptr_t *counter, uintptr_t *stack_pointer)
+struct code_range undo_detour(uintptr_t *counter, uintptr_t *stack_pointer)
 {
     if (is_return_stub(*counter)) {
+        const struct function *function = function_behind(*counter);
         *stack_pointer += pushed_in_return_stub(*counter);
         *counter = *return_address_of(*counter);
-        return;
+        return function ? (struct code_range){function->address, function->size}
+                        : (struct code_range){0};
     }
     for (const struct installed *entry = installed; entry; entry = entry->next) {
         uintptr_t offset = *counter - entry->start;
@@ -158,6 +160,7 @@ void undo_detour(uintptr_t *counter, uintptr_t *stack_pointer)
             *counter = landmarks[count - 1].counter;
             *stack_pointer += landmarks[count - 1].pushed;
         }
-        return;
+        break;
     }
+    return (struct code_range){0};
 }

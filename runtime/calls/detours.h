@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/calls/patch.h"
+#include "runtime/sampling/detours.h"
 
 /* With room for so many functions, within reach of the module. False if there is none. */
 bool detours_open(struct detours *detours, const struct prof_module *module, size_t count);
@@ -14,4 +15,4 @@ bool detours_install(struct detours *detours, const struct library *library);
 void detours_remove(const void *segments);
 
 /* See sampling/detours.h. */
-void undo_detour(uintptr_t *counter, uintptr_t *stack_pointer);
+struct code_range undo_detour(uintptr_t *counter, uintptr_t *stack_pointer);

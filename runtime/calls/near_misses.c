@@ -111,7 +111,10 @@ char *find_near_misses(char *text, size_t capacity, const struct call_pattern *p
     if (search.length)
         dl_iterate_phdr(look_in, &search);
     *text = '\0';
-    for (size_t i = 0; i < MOST_NAMED && search.nearest[i].cost; i++)
+    for (size_t i = 0;
+         i < MOST_NAMED && search.nearest[i].cost &&
+         search.nearest[i].cost / COST_OF_MISTAKE == search.nearest->cost / COST_OF_MISTAKE;
+         i++)
         profrt_format(strchr(text, '\0'), capacity - strlen(text), "%s%s", i ? ", " : "",
                       search.nearest[i].name);
     return text;

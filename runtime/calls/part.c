@@ -44,8 +44,7 @@ static void forked(void)
     if (profrt_this_thread)
         for (struct size_tally *tally = first_size_tally(profrt_this_thread); tally;
              tally = tally->next)
-            tally->calls = tally->operations = tally->timed_calls = tally->timed_operations =
-                tally->ticks = 0;
+            tally->calls = tally->operations = tally->timed_calls = tally->ticks = 0;
 }
 
 static void tell_of_unmatched(const struct call_pattern *pattern)
@@ -150,7 +149,6 @@ static void encode_sizes(struct prof_encoding *encoding, const struct prof_threa
         for (size_t i = 0; i < SIZE_DIMENSIONS; i++)
             FORMAT_PUT_NUMBERS(out, tally->least[i], tally->most[i]);
         FORMAT_PUT_NUMBERS(out, tally->calls, tally->operations, tally->timed_calls,
-                           tally->timed_operations,
                            (uint64_t)((double)tally->ticks * encoding->nanoseconds_per_tick));
     }
     format_end_section(out, section);

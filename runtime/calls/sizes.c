@@ -278,7 +278,6 @@ void sizes_leave(const struct sized_call *call, uintptr_t result)
     if (call->tally) {
         call->tally->ticks += now() - call->start;
         call->tally->timed_calls++;
-        call->tally->timed_operations += call->size.operations;
     } else if (result && signature_keeps_plans(call->function->signature)) {
         with_vectors_saved(keep_plan, &(struct new_plan){result, &call->size});
     }

@@ -13,7 +13,7 @@ struct size_tally {
     uintptr_t caller;
     bool is_inner; /* within another call whose size is recorded */
     uint32_t least[SIZE_DIMENSIONS], most[SIZE_DIMENSIONS]; /* 0 for one that it does not have */
-    uint64_t calls, operations, timed_calls, timed_operations;
+    uint64_t calls, operations, timed_calls;
     int64_t ticks;
 };
 

@@ -126,11 +126,4 @@ function return_stubs
     .endr
 end return_stubs
 
-    .bss
-    .globl return_addresses
-    .hidden return_addresses
-    .p2align 12
-return_addresses:
-    .skip 8 * RETURN_STUBS
-
     .section .note.GNU-stack, "", @progbits

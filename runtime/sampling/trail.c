@@ -77,8 +77,7 @@ static size_t gather(struct trail *trail, struct unwinder *unwinder,
         step->anchor_number = registers.anchor_number;
         step->anchor = step->anchor_number == REGISTER_FRAME ? frame : spare;
         const uintptr_t *slot = goes_on && registers.slot ? registers.slot : &nothing;
-        trail->checks[first] =
-            (struct trail_check){slot, *slot + (goes_on && registers.was_detoured)};
+        trail->checks[first] = (struct trail_check){slot, *slot};
     }
     trail->depth = 0;
     return first;

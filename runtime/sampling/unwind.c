@@ -2,13 +2,12 @@
 
 #include <string.h>
 
-#include "runtime/sampling/detours.h"
 #include "runtime/sampling/epilogue.h"
 
 #define BIT(number) ((uint64_t)1 << (number))
 
 void (*rewrite_stack)(struct unwinder *unwinder, pid_t thread, struct stack *stack);
-void (*profrt_undo_detour)(uintptr_t *counter, uintptr_t *stack_pointer);
+struct code_range (*profrt_undo_detour)(uintptr_t *counter, uintptr_t *stack_pointer);
 
 /* For a JIT's code, and where no epilogue is found: the frame pointer leads to a saved one and a
    return address. A wrong guess ends the walk, since it leads to no code. */
@@ -101,8 +100,9 @@ static void recover_frame_pointer(struct unwinder *unwinder, struct registers *r
 
 static void undo_detour(struct registers *registers)
 {
-    if (profrt_undo_detour)
-        profrt_undo_detour(&registers->counter, &registers->values[REGISTER_STACK]);
+    registers->callee = profrt_undo_detour ? profrt_undo_detour(&registers->counter,
+                                                                &registers->values[REGISTER_STACK])
+                                           : (struct code_range){0};
 }
 
 /* Turns the registers into the caller's. */
@@ -188,13 +188,19 @@ bool unwind_step(struct unwinder *unwinder, struct registers *registers)
     const struct cached_rule *found = rule_at(unwinder, registers);
     registers->routine = address - (found ? found->rule.routine_offset : 0);
     registers->anchor_number = REGISTER_STACK;
-    if (!found || !leave_frame(unwinder, registers, found))
-        return false;
-    uintptr_t seen = registers->counter;
-    if (profrt_undo_detour)
-        profrt_undo_detour(&registers->counter, &registers->values[REGISTER_STACK]);
-    registers->was_detoured = registers->counter != seen;
-    return true;
+    return found && leave_frame(unwinder, registers, found);
+}
+
+/* A patched function that has left by a tail call is still under way in the tree. */
+static void add_callee(struct unwinder *unwinder, const struct registers *registers,
+                       struct stack *stack)
+{
+    uintptr_t start = registers->callee.start;
+    const struct module *module = module_at(&unwinder->memory, start, unwinder->is_own);
+    if (!module || stack->count + 1 >= MOST_FRAMES)
+        return;
+    stack->stack_pointers[stack->count] = registers->values[REGISTER_STACK] - sizeof start;
+    stack->frames[stack->count++] = (struct frame){start - module->bias, module->number, 0};
 }
 
 static void walk(struct unwinder *unwinder, struct registers *registers, struct stack *stack)
@@ -205,8 +211,10 @@ static void walk(struct unwinder *unwinder, struct registers *registers, struct 
     stack->count = 0;
     stack->is_complete = false;
     undo_detour(registers);
-    while (stack->count < MOST_FRAMES) {
-        uintptr_t address = registers->counter - registers->is_return;
+    for (uintptr_t address = 0; stack->count < MOST_FRAMES;) {
+        if (registers->callee.size && address - registers->callee.start >= registers->callee.size)
+            add_callee(unwinder, registers, stack);
+        address = registers->counter - registers->is_return;
         const struct cached_rule *found = rule_at(unwinder, registers);
         if (!found)
             return;

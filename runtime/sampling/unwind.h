@@ -5,6 +5,7 @@
 #include <ucontext.h>
 
 #include "runtime/sampling/call_origin.h"
+#include "runtime/sampling/detours.h"
 #include "runtime/sampling/frame_rule.h"
 
 enum {
@@ -51,10 +52,10 @@ struct registers {
     bool is_return; /* the counter follows a call */
 
     /* Of the last step. */
-    uint8_t anchor_number; /* the register by which it found the frame */
-    uintptr_t routine;     /* where the one that it left starts, or else its address there */
-    const uintptr_t *slot; /* where it read the counter, or NULL */
-    bool was_detoured;     /* and that word does not tell the caller; see detours.h */
+    uint8_t anchor_number;    /* the register by which it found the frame */
+    uintptr_t routine;        /* where the one that it left starts, or else its address there */
+    const uintptr_t *slot;    /* where it read the counter, or NULL */
+    struct code_range callee; /* the patched function that the counter follows a call of, if any */
 };
 
 /* Set in a process that has an interpreter, and called after every walk, to put the interpreted

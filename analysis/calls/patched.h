@@ -1,0 +1,38 @@
+/* The functions that PROF_CALLS chose, over all of a run's processes. */
+#pragma once
+
+#include "analysis/symbols/code.h"
+#include "analysis/symbols/ranges.h"
+
+struct patched_library {
+    struct code_module module;
+    size_t chosen, called, refused;
+    range_list functions; /* those that were called; a value is a region */
+};
+
+struct chosen_pattern {
+    const char *text;
+    bool has_matched;
+};
+
+/* A function that was left alone, or only counted. */
+struct untimed_function {
+    uint32_t library;
+    const char *name, *reason;
+};
+
+struct patched {
+    LIST_OF(struct patched_library) libraries;
+    LIST_OF(struct chosen_pattern) patterns;
+    LIST_OF(struct untimed_function) untimed;
+    struct index library_by_region;
+};
+
+/* NULL if the run chose none. */
+const struct patched *patched_of(const struct run *run);
+
+/* The executable or library of a patched function; NULL for any other region. */
+const char *patched_binary(const struct run *run, uint32_t region);
+
+/* The patched function that holds an address, or NONE. */
+uint32_t patched_function_at(const struct run *run, struct code_module module, uint64_t offset);
