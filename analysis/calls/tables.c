@@ -15,15 +15,15 @@ static void answer_sizes(const struct question *question, struct result *result)
                                  "prof run --calls 'dgemm*,fftw_execute*'.");
         return;
     }
-    struct table *table = ADD_TABLE(
-        result, "sizes", "Library calls by size",
-        {"time", "Time", UNIT_SECONDS, IS_SUM | IS_LEADING}, {"calls", "Calls", UNIT_COUNT, IS_SUM},
-        {"each", "Per call", UNIT_SECONDS, 0},
-        {"operations", "Operations", UNIT_COUNT, IS_SUM | NOT_IN_TEXT},
-        {"gflops", "GFLOP/s", UNIT_RATIO, 0}, {"size", "Size", UNIT_TEXT, 0},
-        {"region", "Routine", UNIT_REGION, 0}, {"called_from", "In", UNIT_TEXT, IS_CALLER});
-    table->note =
-        "GFLOP/s is of one calling thread, from the usual count of operations for the size.";
+    struct table *table =
+        ADD_TABLE(result, "sizes", "Library calls by size",
+                  {"time", "Time", UNIT_SECONDS, IS_SUM | IS_LEADING},
+                  {"calls", "Calls", UNIT_COUNT, IS_SUM}, {"each", "Per call", UNIT_SECONDS, 0},
+                  {"operations", "Operations", UNIT_COUNT, IS_SUM | NOT_IN_TEXT},
+                  {"gflops", "GFLOP/s", UNIT_RATIO, 0}, {"region", "Routine", UNIT_REGION, 0},
+                  {"size", "Size", UNIT_TEXT, 0}, {"called_from", "In", UNIT_TEXT, IS_CALLER});
+    result->note = copy_text(
+        "GFLOP/s is for each calling thread, by the usual count of operations for the size.");
     FOR_EACH (calls, sizes) {
         unsigned marks = calls->is_estimated ? MARK_ESTIMATE : 0;
         double operations = calls->operations > 0 ? calls->operations : NAN;
@@ -35,7 +35,7 @@ static void answer_sizes(const struct question *question, struct result *result)
                 : copy_text(calls->caller.routine);
         ADD_ROW(table, MARKED(calls->seconds, marks), FIGURE(calls->calls),
                 MARKED(calls->seconds / calls->calls, marks), FIGURE(operations),
-                MARKED(operations / calls->seconds / 1e9, marks), TEXT(size), FIGURE(calls->region),
+                MARKED(operations / calls->seconds / 1e9, marks), FIGURE(calls->region), TEXT(size),
                 TEXT(caller));
         free(size);
         free(caller);

@@ -1,5 +1,6 @@
 #include "analysis/sampling/sampled_rows.h"
 
+#include "analysis/calls/patched.h"
 #include "analysis/kokkos/frames.h"
 #include "analysis/symbols/jit_places.h"
 
@@ -83,6 +84,19 @@ static size_t first_own_call(const struct paths *paths, struct true_path path,
     return path.calls_taken;
 }
 
+/* A patched function keeps the time of the installed libraries below it, and so stays exact. */
+static bool is_own_time_of_patched(const struct paths *paths, uint32_t node, const call_list *calls,
+                                   size_t first)
+{
+    if (!patched_binary(paths->run, paths->profile->nodes.items[node].region))
+        return false;
+    for (const struct call *call = calls->items + first; call < calls->items + calls->count; call++)
+        if (call->site && call->region != NONE && call->role == CODE_OF_PROGRAM &&
+            !is_of_installed_library(paths->run, call->region))
+            return false;
+    return true;
+}
+
 uint32_t sampled_row(struct paths *paths, struct true_path path, const call_list *calls,
                      enum thread_state state)
 {
@@ -95,6 +109,8 @@ uint32_t sampled_row(struct paths *paths, struct true_path path, const call_list
     if (is_of_library(kind) && !is_parallel_work(kind))
         return node;
     size_t first = first_own_call(paths, path, calls);
+    if (is_own_time_of_patched(paths, node, calls, first))
+        return node;
     size_t end = state == ASLEEP ? calls_up_to_c_library(calls) : calls->count;
     /* A sample in a probed routine's first or last instructions finds its caller's node current. */
     if (kind == KIND_KOKKOS)

@@ -115,7 +115,7 @@ bool is_library(const char *path)
     return ends_with(path, ".so") || strstr(basename(path), ".so.");
 }
 
-static bool is_installed_library(const struct run *run, const char *path)
+bool is_installed_library(const struct run *run, const char *path)
 {
     return is_library(path) && relative_to_run(run, path) == path &&
            (strstr(path, "/lib/") || strstr(path, "/lib64/"));

@@ -26,8 +26,9 @@ static bool is_users_sample(const struct run *run, uint32_t number)
 bool is_users_routine(const struct run *run, uint32_t region)
 {
     enum region_kind kind = run->regions.items[region].kind;
-    if (kind == KIND_SAMPLE || patched_binary(run, region))
-        return is_users_sample(run, region);
+    const char *binary = patched_binary(run, region);
+    if (kind == KIND_SAMPLE || binary)
+        return is_users_sample(run, region) && !(binary && is_installed_library(run, binary));
     return kind == KIND_ROUTINE;
 }
 

@@ -64,7 +64,8 @@ static void print_named(const struct survey *survey, struct text_style style,
     if (column->unit == UNIT_TEXT ? !cell->text : cell->value == NONE)
         return;
     uint32_t number = (uint32_t)cell->value;
-    if (column->traits & IS_CALLER && run->regions.items[number].kind == KIND_ROOT)
+    if (column->traits & IS_CALLER &&
+        (cell->text ? !*cell->text : run->regions.items[number].kind == KIND_ROOT))
         return;
     fputs(column->traits & IS_CALLER ? " in " : lead, stdout);
     if (column->unit == UNIT_TEXT) {

@@ -11,6 +11,8 @@
 #include "runtime/system/system.h"
 #include "runtime/system/text.h"
 
+#define VARIANT_CONVENTION 0x80 /* STO_AARCH64_VARIANT_PCS */
+
 size_t library_extent(const struct library *library, const void *address, unsigned flags)
 {
     FOR_EACH_SEGMENT (segment, &library->info) {
@@ -50,7 +52,8 @@ static void add_symbols(struct library *library, ElfW(Sym) * table, size_t count
             .source =
                 ELF64_ST_BIND(entry->st_info) == STB_LOCAL && source && *source ? source : NULL,
             .dynamic = is_dynamic ? entry : NULL,
-            .is_indirect = type == STT_GNU_IFUNC};
+            .is_indirect = type == STT_GNU_IFUNC,
+            .has_vector_convention = entry->st_other & VARIANT_CONVENTION};
         format_put_bytes(&library->storage, &symbol, sizeof symbol);
     }
 }

@@ -8,9 +8,10 @@ struct symbol {
     const uint8_t *code;
     size_t size;
     const char *name;
-    const char *source;  /* the file of a local symbol, or NULL */
-    ElfW(Sym) * dynamic; /* its entry in the dynamic linker's table, or NULL */
-    bool is_indirect;    /* `code` is a resolver, which chooses among versions */
+    const char *source;         /* the file of a local symbol, or NULL */
+    ElfW(Sym) * dynamic;        /* its entry in the dynamic linker's table, or NULL */
+    bool is_indirect;           /* `code` is a resolver, which chooses among versions */
+    bool has_vector_convention; /* AArch64's, for SVE and vector maths */
     bool is_chosen;
 };
 

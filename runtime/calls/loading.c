@@ -103,6 +103,8 @@ static const char *why_not_at_all(const struct work *work, const struct symbol *
     for (const struct symbol *alias = first; alias < end; alias++)
         if (alias->dynamic && profrt_map_find(&names_of_prof, text_key(alias->name)))
             return "prof has a wrapper of its own for it";
+    if (first->has_vector_convention)
+        return "it may take SVE vectors, which prof does not save";
     if (work->library.is_go)
         return "Go's runtime cannot allow for it";
     const struct dl_phdr_info *info = &work->library.info;

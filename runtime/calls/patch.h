@@ -7,7 +7,7 @@
 
 enum {
     LONGEST_EDIT = 8,
-    USUAL_ENTRY_SIZE = 128,
+    USUAL_ENTRY_SIZE = 160,
     LONGEST_ENTRY = 2048,
 };
 

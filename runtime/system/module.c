@@ -42,14 +42,15 @@ static int find_holder(struct dl_phdr_info *module, size_t size, void *data)
     return 1;
 }
 
-/* The loader's name is "" for the executable, and may be relative for a library. */
+/* The loader's name is "" for the executable. A library's may be relative or a link, and must agree
+   with the kernel's, by which samples know it. */
 static const char *absolute_path(const char *name)
 {
     static char path[PATH_MAX]; /* under the lock; a thread's stack may be small */
     ssize_t length = -1;
     if (!*name) {
         length = readlink("/proc/self/exe", path, sizeof path);
-    } else if (*name != '/') {
+    } else {
         int descriptor = profrt_open(name, O_PATH);
         char link[32];
         profrt_format(link, sizeof link, "/proc/self/fd/%d", descriptor);
