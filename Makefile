@@ -65,7 +65,7 @@ FEATURES := CLANG MPI PAPI ELFUTILS ZSTD OTF2 CAPSTONE CUPTI OPENCL SHMEM
 $(GENERATED)/config.h: config.mk Makefile
 	$(call say,GEN)
 	$Q{ printf '#define PROF_VERSION "%s"\n' '$(VERSION)'; \
-	  printf '#define CONFIGURED_%s "%s"\n' $(foreach v,CC CXX FC MPICC MPICXX MPIFC MPIEXEC,$v '$($v)'); \
+	  printf '#define CONFIGURED_%s "%s"\n' $(foreach v,CC CXX FC MPICC MPICXX MPIFC MPIEXEC OSHCC,$v '$($v)'); \
 	  printf '#define HAVE_%s %s\n' $(foreach f,$(FEATURES),$f $(or $(HAVE_$f),0)); } >$@
 
 # An object that needs a library's headers sets EXTRA_FLAGS for itself.

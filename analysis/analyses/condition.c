@@ -8,6 +8,7 @@
 #include "analysis/support/number_ranges.h"
 #include "analysis/support/text.h"
 #include "instrumentor/support/errors.h"
+#include "runtime/format/mpi_sections.h"
 
 /* What a run cannot measure of itself. These fit the slowdown of real programs on current x86-64
    processors, which is more than a probe costs in an empty loop. */
@@ -53,7 +54,11 @@ static char *ending_of(const struct process *process)
         text = format_text("ended by %s", signal);
         break;
     case STATE_ABORTED:
-        text = format_text("called MPI_Abort with code %d", process->state_detail);
+        text = format_text("called %s with code %d",
+                           *process_fact(process, FACT_SHMEM) && !*process_fact(process, "mpi")
+                               ? "shmem_global_exit"
+                               : "MPI_Abort",
+                           process->state_detail);
         break;
     case STATE_FINALIZED:
         text = copy_text("recorded up to MPI_Finalize only");

@@ -185,7 +185,8 @@ static void add_process(struct gathering *all, const struct process *process)
         if (position >= all->use.works.count)
             continue;
         struct gpu_work *work = &all->use.works.items[position];
-        work->measurements++;
+        if (!work->measurements++)
+            work->metrics = NEW_ARRAY(double, GPU_METRIC_COUNT);
         for (int i = 0; i < GPU_METRIC_COUNT; i++)
             work->metrics[i] += measurement->values[i];
     }
@@ -247,9 +248,8 @@ struct gpu_use gpu_use_of(struct run *run, const thread_list *threads)
             add_process(&all, previous = (*thread)->process);
     describe_losses(&all);
     FOR_EACH (work, all.use.works)
-        for (int i = 0; i < GPU_METRIC_COUNT; i++)
-            work->metrics[i] =
-                work->measurements ? work->metrics[i] / (double)work->measurements : NAN;
+        for (int i = 0; work->metrics && i < GPU_METRIC_COUNT; i++)
+            work->metrics[i] /= (double)work->measurements;
     SORT(all.use.works, works_in_order);
     SORT(all.use.paths, paths_in_order);
     SORT(all.use.streams, streams_in_order);
@@ -266,6 +266,8 @@ void gpu_use_free(struct gpu_use *use)
     text_list_free(&use->cautions);
     FOR_EACH (path, use->paths)
         free(path->path);
+    FOR_EACH (work, use->works)
+        free(work->metrics);
     free(use->devices.items);
     free(use->streams.items);
     free(use->works.items);

@@ -17,7 +17,9 @@ struct gpu_work {
     uint64_t shape[SHAPE_FIELD_COUNT];
     bool shape_varies;
     struct occupancy occupancy;
-    double metrics[GPU_METRIC_COUNT]; /* means over `measurements`; NAN without any */
+    /* Allocated, or NULL if it was not measured: GPU_METRIC_COUNT means over the processes. One
+       that any of them lacks is NAN. */
+    double *metrics;
     size_t measurements;
 };
 

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "analysis/exporters/exporter.h"
+#include "analysis/gpu/kernel_profile.h"
 
 static json_t *count_json(uint64_t count)
 {
@@ -36,15 +37,55 @@ static json_t *sides_json(const uint64_t *sides)
     return json_figures((double[]){(double)sides[0], (double)sides[1], (double)sides[2]}, 3);
 }
 
+static json_t *profile_json(const struct gpu_work *kernel)
+{
+    struct kernel_profile profile = kernel_profile_of(kernel->metrics);
+    json_t *precisions = json_array(), *levels = json_array(), *stalls = json_array();
+    for (const struct kernel_precision *each = profile.precisions;
+         each < profile.precisions + PRECISION_COUNT; each++)
+        json_array_append_new(precisions,
+                              JSON_OF({"name", json_text(each->name)},
+                                      {"operations", json_figure(each->operations)},
+                                      {"peak_flops_per_second", json_figure(each->peak_rate)}));
+    for (const struct kernel_level *each = profile.levels; each < profile.levels + LEVEL_COUNT;
+         each++)
+        json_array_append_new(levels, JSON_OF({"name", json_text(each->name)},
+                                              {"bytes", json_figure(each->bytes)},
+                                              {"hit_rate", json_figure(each->hit_rate)},
+                                              {"throughput", json_figure(each->throughput)}));
+    for (const struct kernel_stall *each = profile.stalls;
+         each < profile.stalls + profile.stall_count; each++)
+        json_array_append_new(stalls, JSON_OF({"reason", json_text(each->reason)},
+                                              {"share", json_figure(each->share)}));
+    char *limit = kernel_limit(kernel->metrics, kernel->occupancy.waves);
+    json_t *json = JSON_OF({"seconds", json_figure(profile.seconds)},
+                           {"operations", json_figure(profile.operations)},
+                           {"flops_per_second", json_figure(profile.rate)},
+                           {"intensity", json_figure(profile.intensity)},
+                           {"roof_flops_per_second", json_figure(profile.roof)},
+                           {"peak_bytes_per_second", json_figure(profile.peak_bandwidth)},
+                           {"tensor_use", json_figure(kernel->metrics[METRIC_TENSOR_USE])},
+                           {"active_threads", json_figure(kernel->metrics[METRIC_ACTIVE_THREADS])},
+                           {"precisions", precisions}, {"levels", levels}, {"stalls", stalls},
+                           {"limit", json_text(limit ?: "")});
+    free(limit);
+    return json;
+}
+
 static json_t *work_json(const struct run *run, const struct gpu_work *work)
 {
     json_t *json = JSON_ADD(figures_json(&work->figures), {"name", name_json(run, work->region)},
                             {"type", json_text(gpu_work_type_name(work->type))});
     if (work->type != GPU_KERNEL)
         return json;
-    JSON_ADD(json, {"achieved_occupancy", json_figure(work->metrics[METRIC_ACHIEVED_OCCUPANCY])},
-             {"compute_throughput", json_figure(work->metrics[METRIC_COMPUTE_THROUGHPUT])},
-             {"memory_throughput", json_figure(work->metrics[METRIC_MEMORY_THROUGHPUT])});
+    const double *metrics = work->metrics;
+    JSON_ADD(
+        json,
+        {"achieved_occupancy", json_figure(metrics ? metrics[METRIC_ACHIEVED_OCCUPANCY] : NAN)},
+        {"compute_throughput", json_figure(metrics ? metrics[METRIC_COMPUTE_THROUGHPUT] : NAN)},
+        {"memory_throughput", json_figure(metrics ? metrics[METRIC_MEMORY_THROUGHPUT] : NAN)});
+    if (metrics)
+        JSON_ADD(json, {"first_launch", profile_json(work)});
     if (!work->shape[SHAPE_GRID])
         return json;
     return JSON_ADD(

@@ -71,14 +71,30 @@ static void read_tally(struct gpu_recorded *recorded, const struct process *proc
         APPEND(recorded->tallies, tally);
 }
 
-static void read_measurement(struct gpu_recorded *recorded, const struct process *process,
-                             struct cursor *in)
+static void read_values(struct gpu_recorded *recorded, struct cursor *in, uint32_t region,
+                        size_t count)
 {
-    struct gpu_measurement measurement = {.region = read_region(in, process)};
-    for (int i = 0; i < GPU_METRIC_COUNT; i++)
-        measurement.values[i] = cursor_real(in);
+    struct gpu_measurement measurement = {.region = region};
+    for (size_t i = 0; i < count || i < GPU_METRIC_COUNT; i++) {
+        double value = i < count ? cursor_real(in) : NAN;
+        if (i < GPU_METRIC_COUNT) /* later versions may have more */
+            measurement.values[i] = value >= 0 && isfinite(value) ? value : NAN;
+    }
     if (!in->failed)
         APPEND(recorded->measurements, measurement);
+}
+
+static void read_first_metrics(struct gpu_recorded *recorded, const struct process *process,
+                               struct cursor *in)
+{
+    read_values(recorded, in, read_region(in, process), FIRST_GPU_METRIC_COUNT);
+}
+
+static void read_counters(struct gpu_recorded *recorded, const struct process *process,
+                          struct cursor *in)
+{
+    uint32_t region = read_region(in, process);
+    read_values(recorded, in, region, cursor_index(in, cursor_left(in)));
 }
 
 static void read_items(struct gpu_recorded *recorded, const struct process *process,
@@ -117,7 +133,8 @@ bool gpu_recorded_read(struct gpu_recorded *recorded, const struct process *proc
     recorded->is_damaged = in.failed;
     read_items(recorded, process, SECTION_GPU_DEVICE, read_device);
     read_items(recorded, process, SECTION_GPU_WORK, read_tally);
-    read_items(recorded, process, SECTION_GPU_METRICS, read_measurement);
+    read_items(recorded, process, SECTION_GPU_METRICS, read_first_metrics);
+    read_items(recorded, process, SECTION_GPU_COUNTERS, read_counters);
     SORT(recorded->devices, by_number);
     SORT(recorded->tallies, by_thread);
     return true;

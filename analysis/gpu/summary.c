@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "analysis/gpu/gpu.h"
+#include "analysis/gpu/kernel_profile.h"
 
 #define TINY_KERNEL 10e-6 /* seconds: about what a launch costs the host */
 #define LONGEST_LAUNCH 20e-6
@@ -62,17 +63,38 @@ static void describe_work(const struct survey *survey, const struct gpu_use *use
         add_figure(&section->result, "memory", "peak device memory", UNIT_BYTES, peak, NULL);
 }
 
+static void add_note(struct summary_section *section, const char *sentence)
+{
+    char *earlier = section->result.note;
+    section->result.note =
+        format_text("%s%s%s", earlier ? earlier : "", earlier ? " " : "", sentence);
+    free(earlier);
+}
+
+/* Of the longest kernel that has metrics. */
+static void describe_limit(const struct survey *survey, const struct gpu_use *use,
+                           struct summary_section *section)
+{
+    const struct gpu_work *kernel = NULL;
+    FOR_EACH (work, use->works)
+        kernel = kernel || !work->metrics ? kernel : work;
+    char *limit = kernel ? kernel_limit(kernel->metrics, kernel->occupancy.waves) : NULL;
+    if (!limit)
+        return;
+    char *sentence = format_text("%s: %s", name_of(survey, kernel->region), limit);
+    add_note(section, sentence);
+    free(sentence);
+    free(limit);
+}
+
 static void describe(const struct survey *survey, struct summary_section *section)
 {
     struct gpu_use use = gpu_use_of(survey->run, &survey->threads);
     if (use.devices.count)
         describe_work(survey, &use, section);
-    FOR_EACH (caution, use.cautions) {
-        char *earlier = section->result.note;
-        section->result.note =
-            format_text("%s%s%s", earlier ? earlier : "", earlier ? " " : "", *caution);
-        free(earlier);
-    }
+    describe_limit(survey, &use, section);
+    FOR_EACH (caution, use.cautions)
+        add_note(section, *caution);
     gpu_use_free(&use);
 }
 

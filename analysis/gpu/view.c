@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "analysis/gpu/gpu.h"
+#include "analysis/gpu/kernel_profile.h"
 
 static struct figure or_dash(struct figure (*as_text)(double), double value)
 {
@@ -64,6 +65,58 @@ static void print_sides(const char *label, const uint64_t *sides)
             printf("x%" PRIu64, sides[i]);
 }
 
+static void print_arithmetic(const struct kernel_profile *profile, const double *metrics)
+{
+    if (!isfinite(profile->operations))
+        return;
+    printf("    arithmetic: %s operations", with_commas(profile->operations).text);
+    for (const struct kernel_precision *each = profile->precisions;
+         each < profile->precisions + PRECISION_COUNT; each++)
+        if (each->operations > 0)
+            printf(", %s %s", as_percentage(each->operations / profile->operations).text,
+                   each->name);
+    if (metrics[METRIC_TENSOR_USE] > 0)
+        printf("; tensor cores busy %s", as_percentage(metrics[METRIC_TENSOR_USE]).text);
+    if (isfinite(metrics[METRIC_ACTIVE_THREADS]))
+        printf("; %.1f threads active in a warp", metrics[METRIC_ACTIVE_THREADS]);
+    putchar('\n');
+    if (profile->roof > 0)
+        printf("    roofline: %.0f GFLOP/s at %.3g operations per byte of DRAM, %s of the %s roof "
+               "of %.0f GFLOP/s\n",
+               profile->rate / 1e9, profile->intensity,
+               as_percentage(profile->rate / profile->roof).text,
+               profile->roof < profile->peak_rate ? "memory" : "arithmetic", profile->roof / 1e9);
+}
+
+static void print_metrics(const struct gpu_work *kernel)
+{
+    const double *metrics = kernel->metrics;
+    struct kernel_profile profile = kernel_profile_of(metrics);
+    printf("    first launch: achieved occupancy %s, compute throughput %s, memory throughput %s\n",
+           or_dash(as_percentage, metrics[METRIC_ACHIEVED_OCCUPANCY]).text,
+           or_dash(as_percentage, metrics[METRIC_COMPUTE_THROUGHPUT]).text,
+           or_dash(as_percentage, metrics[METRIC_MEMORY_THROUGHPUT]).text);
+    print_arithmetic(&profile, metrics);
+    for (const struct kernel_level *level = profile.levels; level < profile.levels + LEVEL_COUNT;
+         level++) {
+        if (!isfinite(level->bytes))
+            continue;
+        printf("    %s: %s, %s of peak", level->name, as_bytes(level->bytes).text,
+               or_dash(as_percentage, level->throughput).text);
+        if (isfinite(level->hit_rate))
+            printf(", %s hits", as_percentage(level->hit_rate).text);
+        putchar('\n');
+    }
+    for (size_t i = 0; i < profile.stall_count; i++)
+        printf("%s %s (%s)%s", i ? "," : "    warps wait for", profile.stalls[i].reason,
+               as_percentage(profile.stalls[i].share).text,
+               i + 1 == profile.stall_count ? "\n" : "");
+    char *limit = kernel_limit(metrics, kernel->occupancy.waves);
+    if (limit)
+        printf("    %s\n", limit);
+    free(limit);
+}
+
 static void print_kernel_details(const struct gpu_work *kernel)
 {
     const uint64_t *shape = kernel->shape;
@@ -88,12 +141,8 @@ static void print_kernel_details(const struct gpu_work *kernel)
                as_percentage(kernel->occupancy.share).text,
                *kernel->occupancy.limit ? ", limited by " : "", kernel->occupancy.limit,
                kernel->occupancy.waves);
-    if (kernel->measurements)
-        printf("    first launch: achieved occupancy %s, compute throughput %s, memory throughput "
-               "%s\n",
-               as_percentage(kernel->metrics[METRIC_ACHIEVED_OCCUPANCY]).text,
-               as_percentage(kernel->metrics[METRIC_COMPUTE_THROUGHPUT]).text,
-               as_percentage(kernel->metrics[METRIC_MEMORY_THROUGHPUT]).text);
+    if (kernel->metrics)
+        print_metrics(kernel);
 }
 
 static void print_kernels(const struct report *report, const struct gpu_use *use)

@@ -38,6 +38,8 @@ static void describe(const struct survey *survey, struct summary_section *sectio
         section->unmeasured.what = "MPI";
     if (!mpi->ranks.count)
         return;
+    if (*run_fact(survey->run, FACT_SHMEM))
+        section->result.note = copy_text("OpenSHMEM's calls count as MPI's, and its PEs as ranks.");
     add_class(section, mpi, MPI_CLASS_POINT_TO_POINT, "point_to_point", "point_to_point_rate");
     add_class(section, mpi, MPI_CLASS_COLLECTIVE, "collective", "collective_rate");
     if (mpi->knows_waiting)

@@ -26,7 +26,10 @@ static void add_totals(const struct survey *survey, struct result *result)
                                         as_percentage(share_in_mpi(&survey->whole, in_files)).text)
                           : copy_text("");
         result->lead = format_text(
-            "MPI takes %s of the time on %s rank%s. Its start and end take a further %s%s.",
+            "%s takes %s of the time on %s rank%s. Its start and end take a further %s%s.",
+            !*run_fact(survey->run, FACT_SHMEM) ? "MPI"
+            : *run_fact(survey->run, "mpi")     ? "MPI with OpenSHMEM"
+                                                : "OpenSHMEM",
             as_percentage(survey->shares[BOUND_MPI]).text, with_commas(ranks).text, plural(ranks),
             as_percentage(survey->shares[BOUND_MPI_START]).text, files);
         free(files);

@@ -3,10 +3,13 @@
 
 #include <stdint.h>
 
+#include "runtime/format/gpu_metrics.h"
+
 #define SECTION_GPU "gpu"
 #define SECTION_GPU_DEVICE "gpu-device"
 #define SECTION_GPU_WORK "gpu-work"
-#define SECTION_GPU_METRICS "gpu-metrics"
+#define SECTION_GPU_METRICS "gpu-metrics" /* of version 1, and only read */
+#define SECTION_GPU_COUNTERS "gpu-counters"
 #define SECTION_GPU_SITES "gpu-sites"
 
 /* The names of work that every interface has. */
@@ -67,12 +70,4 @@ enum gpu_loss {
     LOSS_UNTIMED,  /* counted without a time */
     LOSS_UNPLACED, /* counted without a call path */
     GPU_LOSS_COUNT
-};
-
-/* Stored as fractions of the peak. */
-enum gpu_metric {
-    METRIC_ACHIEVED_OCCUPANCY,
-    METRIC_COMPUTE_THROUGHPUT,
-    METRIC_MEMORY_THROUGHPUT,
-    GPU_METRIC_COUNT
 };

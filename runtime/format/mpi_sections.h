@@ -8,6 +8,9 @@
 #define SECTION_MPI_COMPLETIONS "mpi-completions"
 #define SECTION_MPI_SIZES "mpi-sizes"
 
+/* Metadata of a process that has started OpenSHMEM: the name of the routine that did. */
+#define FACT_SHMEM "shmem"
+
 /* Events, under TAU's names. A collective or one-sided call's is EVENT_SIZE_FOR and its name. */
 #define EVENT_SIZE_SENT "Message size sent to all nodes"
 #define EVENT_SIZE_RECEIVED "Message size received from all nodes"

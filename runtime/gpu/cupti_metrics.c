@@ -8,6 +8,7 @@
 #include <cupti_range_profiler.h>
 #include <cupti_target.h>
 #include <fnmatch.h>
+#include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,12 +18,6 @@
 enum {
     LONGEST_PATTERN = 512,
     MOST_TRIES = 3 /* a launch that is only captured into a graph runs nothing */
-};
-
-static const char *metric_names[GPU_METRIC_COUNT] = {
-    [METRIC_ACHIEVED_OCCUPANCY] = "sm__warps_active.avg.pct_of_peak_sustained_active",
-    [METRIC_COMPUTE_THROUGHPUT] = "sm__throughput.avg.pct_of_peak_sustained_elapsed",
-    [METRIC_MEMORY_THROUGHPUT] = "gpu__compute_memory_throughput.avg.pct_of_peak_sustained_elapsed",
 };
 
 /* Held from the start of a measurement to its end. */
@@ -36,6 +31,9 @@ static struct session {
     CUpti_RangeProfiler_Object *profiler;
     uint8_t *availability, *configuration, *counters;
     size_t configuration_size, counters_size;
+    size_t count; /* of the metrics that this chip has */
+    enum gpu_metric metrics[GPU_METRIC_COUNT];
+    const char *names[GPU_METRIC_COUNT];
 } session;
 
 /* Declares `name`, calls the function with it, and returns false from the caller on failure. */
@@ -75,6 +73,21 @@ static int *tries_for(const char *kernel)
     return tries;
 }
 
+/* Asking for a metric that the chip lacks would spoil the whole configuration. */
+static void choose_metrics(void)
+{
+    for (enum gpu_metric metric = 0; metric < GPU_METRIC_COUNT; metric++) {
+        CUpti_Profiler_Host_GetMetricProperties_Params facts = {
+            .structSize = CUpti_Profiler_Host_GetMetricProperties_Params_STRUCT_SIZE,
+            .pHostObject = session.host,
+            .pMetricName = gpu_metric_name(metric)};
+        if (CUPTI(cuptiProfilerHostGetMetricProperties)(&facts) != CUPTI_SUCCESS)
+            continue;
+        session.metrics[session.count] = metric;
+        session.names[session.count++] = facts.pMetricName;
+    }
+}
+
 static bool configure(CUcontext context)
 {
     uint32_t device;
@@ -91,9 +104,9 @@ static bool configure(CUcontext context)
          .profilerType = CUPTI_PROFILER_TYPE_RANGE_PROFILER, .pChipName = chip.pChipName,
          .pCounterAvailabilityImage = session.availability);
     session.host = host.pHostObject;
+    choose_metrics();
     STEP(cuptiProfilerHostConfigAddMetrics, Profiler_Host_ConfigAddMetrics, add,
-         .pHostObject = session.host, .ppMetricNames = metric_names,
-         .numMetrics = GPU_METRIC_COUNT);
+         .pHostObject = session.host, .ppMetricNames = session.names, .numMetrics = session.count);
     STEP(cuptiProfilerHostGetConfigImageSize, Profiler_Host_GetConfigImageSize, size,
          .pHostObject = session.host);
     session.configuration = calloc(1, session.configuration_size = size.configImageSize);
@@ -108,8 +121,8 @@ static bool start_counting(CUcontext context)
     STEP(cuptiRangeProfilerEnable, RangeProfiler_Enable, enable, .ctx = context);
     session.profiler = enable.pRangeProfilerObject;
     STEP(cuptiRangeProfilerGetCounterDataSize, RangeProfiler_GetCounterDataSize, size,
-         .pRangeProfilerObject = session.profiler, .pMetricNames = metric_names,
-         .numMetrics = GPU_METRIC_COUNT, .maxNumOfRanges = 1, .maxNumRangeTreeNodes = 1);
+         .pRangeProfilerObject = session.profiler, .pMetricNames = session.names,
+         .numMetrics = session.count, .maxNumOfRanges = 1, .maxNumRangeTreeNodes = 1);
     session.counters = calloc(1, session.counters_size = size.counterDataSize);
     STEP(cuptiRangeProfilerCounterDataImageInitialize, RangeProfiler_CounterDataImage_Initialize,
          image, .pRangeProfilerObject = session.profiler, .counterDataSize = session.counters_size,
@@ -135,13 +148,15 @@ static bool read_counters(const char *kernel, bool *has_run)
          .pCounterDataImage = session.counters, .counterDataImageSize = session.counters_size);
     if (!(*has_run = ranges.numTotalRanges))
         return true;
-    double values[GPU_METRIC_COUNT] = {0};
+    double given[GPU_METRIC_COUNT] = {0}, values[GPU_METRIC_COUNT];
     STEP(cuptiProfilerHostEvaluateToGpuValues, Profiler_Host_EvaluateToGpuValues, evaluate,
          .pHostObject = session.host, .pCounterDataImage = session.counters,
-         .counterDataImageSize = session.counters_size, .ppMetricNames = metric_names,
-         .numMetrics = GPU_METRIC_COUNT, .pMetricValues = values);
+         .counterDataImageSize = session.counters_size, .ppMetricNames = session.names,
+         .numMetrics = session.count, .pMetricValues = given);
     for (int i = 0; i < GPU_METRIC_COUNT; i++)
-        values[i] /= 100;
+        values[i] = NAN;
+    for (size_t i = 0; i < session.count; i++)
+        values[session.metrics[i]] = given[i] / (strstr(session.names[i], ".pct") ? 100 : 1);
     gpu_batch_begin(0);
     gpu_add_metrics(kernel, values);
     gpu_batch_end();

@@ -334,9 +334,9 @@ static void encode(struct prof_encoding *encoding)
         encode_tally(encoding, tally);
     format_end_section(out, section);
 
-    section = format_begin_section(out, SECTION_GPU_METRICS);
+    section = format_begin_section(out, SECTION_GPU_COUNTERS);
     for (const struct measured_kernel *kernel = sums.measured; kernel; kernel = kernel->next) {
-        format_put_number(out, profrt_encoded_region(encoding, kernel->region));
+        FORMAT_PUT_NUMBERS(out, profrt_encoded_region(encoding, kernel->region), GPU_METRIC_COUNT);
         for (int i = 0; i < GPU_METRIC_COUNT; i++)
             format_put_real(out, kernel->values[i]);
     }

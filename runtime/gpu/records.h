@@ -46,4 +46,5 @@ void gpu_add_record_from(const struct gpu_record *record, const struct gpu_origi
 void gpu_add_release(uint32_t device, uint64_t bytes);
 void gpu_add_dropped(uint64_t count);
 void gpu_describe_device(uint32_t device, const char *name, const uint64_t limits[GPU_LIMIT_COUNT]);
+/* NAN stands for a metric that the chip lacks. */
 void gpu_add_metrics(const char *kernel, const double values[GPU_METRIC_COUNT]);

@@ -7,6 +7,7 @@
 #include "runtime/mpi/part/alarm.h"
 #include "runtime/mpi/part/job.h"
 #include "runtime/mpi/part/tallies.h"
+#include "runtime/record/metadata.h"
 
 static struct prof_region *size_names[SHMEM_NO_DATA + 1];
 
@@ -55,6 +56,8 @@ void profrt_shmem_started(prof_frame frame, int pe, int pes)
 {
     if (pe >= 0 && pe < pes)
         profrt_mpi_follow_start_of_pe(pe, pes);
+    if (frame & FRAME_TIMED)
+        profrt_metadata_set(FACT_SHMEM, profrt_current_node()->region->name, METADATA_OF_JOB);
     final_call = NULL;
     profrt_exit(frame);
 }

@@ -13,5 +13,8 @@ module.exports = () =>
       for (const key of ['seconds', 'count']) assertNear(shown[key], named(work, name)[key], `${key} of ${name}`);
     }
     assertNear((await report.table('devices'))[0].busy, devices[0].busy, 'busy');
+    assertNear((await report.table('levels'))[0]['DRAM-bytes'], 1.6e8, 'bytes of DRAM');
+    assert.match(await report.text(), /Limited by the bandwidth of DRAM/);
+    assert.equal((await page.$$('svg[aria-label=Roofline] circle')).length, 1);
     assert.match(await report.text(), /4 GPU records were dropped/);
   });

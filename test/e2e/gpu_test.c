@@ -246,11 +246,31 @@ START_TEST(chosen_kernels_get_metrics)
     ASSERT_FIGURE(stencil, "seconds", 300e-6);
     ASSERT_FIGURE(stencil, "achieved_occupancy", 0.45);
     ASSERT_FIGURE(stencil, "memory_throughput", 0.8);
+    ASSERT_FIGURE(stencil, "first_launch.operations", 8e7);
+    ASSERT_FIGURE(stencil, "first_launch.intensity", 0.5);
+    ASSERT_NEAR(number_at(stencil, "first_launch.flops_per_second"), 8e11, 1e-9);
+    ASSERT_NEAR(number_at(stencil, "first_launch.roof_flops_per_second"), 1e12, 1e-9);
+    ASSERT_FIGURE(stencil, "first_launch.levels.1.bytes", 2.56e8);
+    ASSERT_FIGURE(stencil, "first_launch.levels.1.hit_rate", 0.375);
+    ASSERT_FIGURE(stencil, "first_launch.stalls.0.share", 0.75);
+    ck_assert_uint_eq(length_at(stencil, "first_launch.stalls"), 2);
+    ASSERT_CONTAINS(RUN("pprof --gpu"), "80.0% of the memory roof of 1000 GFLOP/s");
+    ASSERT_CONTAINS(RUN("prof summary --json"), "Limited by the bandwidth of DRAM");
     ck_assert(json_is_null(json_at(row_where(gpu, "work", "name", "long"), "achieved_occupancy")));
 
     gpu = gpu_of("MOCK_REFUSES=cuptiRangeProfilerEnable PROF_GPU_METRICS='*' ./a.out healthy");
     ASSERT_CONTAINS(text_at(gpu, "cautions.0"), "NVreg_RestrictProfilingToAdminUsers");
     ASSERT_FIGURE(row_where(gpu, "work", "name", STENCIL), "seconds", 400e-6);
+}
+END_TEST
+
+START_TEST(cupti_knows_the_metrics)
+{
+    RUN("touch string && " CONFIGURED_CC " -I. -I" SOURCE_DIR " " CUDA_FLAGS " " GPU_PROGRAMS
+        "metric_names.c " CUPTI_LIBS);
+    ck_assert_str_eq(RUN("./a.out GH100"), "");
+    ck_assert_str_eq(
+        RUN("./a.out GA100 AD102 GB100 >lacking && sed '/gmma/d; /imc_miss/d' lacking"), "");
 }
 END_TEST
 
@@ -301,5 +321,6 @@ void add_tests(void)
     add_test(cuda_calls_inside_mpi_are_mpis_time, 1,
              CAN_MOCK_CUDA ? test_mpi(CONFIGURED_MPI).absence : reason);
     ADD_TEST_IF(CAN_MOCK_CUDA, chosen_kernels_get_metrics, reason);
+    ADD_TEST_IF(CAN_MOCK_CUDA, cupti_knows_the_metrics, reason);
     ADD_TEST_IF(CAN_MOCK_CUDA, the_summary_finds_each_problem, reason);
 }

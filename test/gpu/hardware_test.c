@@ -33,9 +33,9 @@ START_TEST(counts_bytes_and_times_are_right)
     ASSERT_FIGURE(row_where(gpu, "paths", "path", "*graphs => *GraphLaunch"), "count", 40);
     ASSERT_FIGURE(row_where(gpu, "paths", "path", "main => move_data*LaunchKernel"), "count", 250);
     ck_assert_double_ge(number_at(gpu, "devices.0.peak_memory"), BYTES);
-    printf("kernel time: %.4f of that by CUDA's events (within 0.05 of 1)\n",
+    printf("kernel time: %.4f of that by CUDA's events (within 0.02 of 1)\n",
            number_at(spin, "mean") / by_events);
-    ASSERT_NEAR(number_at(spin, "mean"), by_events, 0.05);
+    ASSERT_NEAR(number_at(spin, "mean"), by_events, 0.02);
 }
 END_TEST
 
@@ -49,7 +49,9 @@ START_TEST(metrics_come_or_the_cause_does)
         ASSERT_CONTAINS(text_at(gpu, "cautions.0"), "NVreg_RestrictProfilingToAdminUsers");
     else
         ck_assert(number_at(fill, "achieved_occupancy") > 0 &&
-                  number_at(fill, "achieved_occupancy") <= 1);
+                  number_at(fill, "achieved_occupancy") <= 1 &&
+                  number_at(fill, "first_launch.levels.1.bytes") > 0 &&
+                  *text_at(fill, "first_launch.limit"));
 }
 END_TEST
 

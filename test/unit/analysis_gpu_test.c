@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "analysis/gpu/gpu.h"
+#include "analysis/gpu/kernel_profile.h"
 #include "runtime/gpu/cover.h"
 #include "test/support/testing.h"
 
@@ -108,7 +109,7 @@ static bool load_two_nodes(struct run *run, const struct thread *thread, struct 
 START_TEST(any_bytes_can_be_read)
 {
     static const char *const tags[] = {SECTION_GPU, SECTION_GPU_DEVICE, SECTION_GPU_WORK,
-                                       SECTION_GPU_METRICS};
+                                       SECTION_GPU_METRICS, SECTION_GPU_COUNTERS};
     static unsigned char bytes[LENGTH(tags)][200];
     struct run *run = run_new("made");
     run->load = load_two_nodes;
@@ -144,8 +145,43 @@ START_TEST(any_bytes_can_be_read)
 }
 END_TEST
 
+START_TEST(metrics_name_the_limit)
+{
+    static const struct {
+        const char *words;
+        double waves, metrics[GPU_METRIC_COUNT];
+    } cases[] = {
+#define LOAD(compute, memory) \
+    [METRIC_COMPUTE_THROUGHPUT] = (compute), [METRIC_MEMORY_THROUGHPUT] = (memory)
+#define PEAKS                                                                       \
+    [METRIC_NANOSECONDS] = 1e9, [METRIC_CLOCK_RATE] = 1, [METRIC_DOUBLE_PEAK] = 10, \
+    [METRIC_SINGLE_PEAK] = 100, [METRIC_HALF_PEAK] = 100
+        {"bandwidth of L2",
+         4,
+         {LOAD(0.2, 0.9), [METRIC_L2_THROUGHPUT] = 0.9, [METRIC_DRAM_THROUGHPUT] = 0.3}},
+        {"tensor cores", 4, {LOAD(0.9, 0.7), [METRIC_TENSOR_USE] = 0.9}},
+        {"in double precision",
+         4,
+         {LOAD(0.9, 0.1), PEAKS, [METRIC_DOUBLE_FUSED] = 8, [METRIC_SINGLE_FUSED] = 9}},
+        {"in single precision", 4, {LOAD(0.9, 0.1), PEAKS, [METRIC_SINGLE_ADDS] = 90}},
+        {"same branches",
+         4,
+         {LOAD(0.9, 0.1), PEAKS, [METRIC_SINGLE_ADDS] = 1, [METRIC_ACTIVE_THREADS] = 8}},
+        {"fills 25.0% of the device", 0.25, {LOAD(0.1, 0.1)}},
+        {"wait for barriers for 50.0%",
+         NAN,
+         {LOAD(0.3, 0.3), [METRIC_CYCLES_PER_INSTRUCTION] = 10, [STALL_GLOBAL_MEMORY] = 1,
+          [STALL_SHARED_MEMORY] = 1, [STALL_DEPENDENCE] = 2, [STALL_BARRIER] = 5}},
+    };
+    for (size_t i = 0; i < LENGTH(cases); i++)
+        ASSERT_CONTAINS(kernel_limit(cases[i].metrics, cases[i].waves), cases[i].words);
+    ck_assert_ptr_null(kernel_limit((double[GPU_METRIC_COUNT]){LOAD(NAN, 0.9)}, 1));
+}
+END_TEST
+
 void add_tests(void)
 {
+    ADD_TEST(metrics_name_the_limit);
     ADD_TEST(occupancy_names_its_limit);
     ADD_TEST_IF(HAS_CALCULATOR, occupancy_agrees_with_nvidias_calculator,
                 "CUDA's headers are absent");

@@ -38,7 +38,10 @@ word_list shown_words(enum wrapper wrapper, bool statically)
 
 const char *mpi_compiler(const struct command *command)
 {
-    const char *word = compiler_named(command, "mpi*") ?: compiler_named(command, "h5p?*") ?: compiler_named(command, "caf*") ?: compiler_named(command, "osh*") ?: compiler_named(command, "shmem*");
+    static const char *const patterns[] = {"mpi*", "h5p?*", "caf*", "osh*", "shmem*"};
+    const char *word = NULL;
+    for (size_t i = 0; !word && i < COUNT_OF(patterns); i++)
+        word = compiler_named(command, patterns[i]);
     /* Cray's drivers link MPI unasked. */
     if (!word && getenv("CRAYPE_VERSION"))
         word = compiler_named(command, "[cC][cC]") ?: compiler_named(command, "ftn");

@@ -1,5 +1,5 @@
 // Kernels, copies and the calls behind them. Device time is apart from the host's.
-const { el, format, columns } = prof;
+const { el, svg, format, columns } = prof;
 
 const seconds = (key, label, bar) => ({ key, label, bar, format: format.seconds, color: () => 'var(--gpu)' });
 const count = (key, label) => ({ key, label, format: format.count });
@@ -11,6 +11,59 @@ const isKernel = (row) => row.type === 'kernel';
 
 const card = (id, title, caption, rows, sort, shown) =>
   rows.length > 0 && prof.card(title, caption, prof.table({ id, rows, sort, columns: shown, limit: 25 }));
+
+const short = (value) => (value === null ? '–' : String(Number(value.toPrecision(3))));
+const ofLaunch = (key, label, shown, value) => ({ key, label, format: shown, value: (row) => value(row.first_launch) });
+const levelColumns = ['L1', 'L2', 'DRAM'].flatMap((level, i) => [
+  ofLaunch(`${level}-bytes`, level, format.bytes, ({ levels }) => levels[i].bytes),
+  ofLaunch(`${level}-throughput`, `${level} of peak`, format.percent, ({ levels }) => levels[i].throughput),
+  ...(level === 'DRAM' ? [] : [ofLaunch(`${level}-hits`, `${level} hits`, format.percent, ({ levels }) => levels[i].hit_rate)]),
+]);
+
+// The roofs are those of the device that the longest of these kernels ran on.
+function roofline(kernels) {
+  const launches = kernels.map((kernel) => ({ ...kernel.first_launch, name: kernel.name }));
+  const bandwidth = launches[0].peak_bytes_per_second / 1e9;
+  const peaks = launches[0].precisions.filter((_, i) => launches.some(({ precisions }) => precisions[i].operations > 0))
+    .map((precision) => [precision.name, precision.peak_flops_per_second / 1e9]);
+  const top = prof.largest(peaks.map(([, rate]) => rate));
+  const min = Math.min(0.1, ...launches.map(({ intensity }) => intensity / 1.5));
+  const max = Math.max(4 * top / bandwidth, ...launches.map(({ intensity }) => 2 * intensity));
+  const lowest = Math.min(min * bandwidth, ...launches.map((launch) => launch.flops_per_second / 1.5e9));
+  return prof.chart({
+    title: 'Roofline', height: 360,
+    x: { min, max, isLog: true, format: short, label: 'Operations per byte of DRAM' },
+    y: { min: lowest, max: 1.8 * top, isLog: true, format: short, label: 'GFLOP/s' },
+  }, ({ x, y, line, dot }) => [
+    line([[min, min * bandwidth], [top / bandwidth, top]], 'var(--other)'),
+    peaks.map(([precision, rate]) => [
+      line([[Math.max(min, rate / bandwidth), rate], [max, rate]], 'var(--other)', rate !== top),
+      svg('text', { x: x(max), y: y(rate) - 5, 'text-anchor': 'end' }, `${precision} precision ${short(rate)} GFLOP/s`),
+    ]),
+    launches.map((launch) => dot(launch.intensity, launch.flops_per_second / 1e9, 'var(--gpu)', {
+      tip: () => [launch.name, `${short(launch.flops_per_second / 1e9)} GFLOP/s, ${format.percent(launch.flops_per_second / launch.roof_flops_per_second)} of its roof`,
+        `${short(launch.intensity)} operations per byte`],
+    })),
+    launches.slice(0, 5).map((launch) =>
+      svg('text', { x: x(launch.intensity) + 9, y: y(launch.flops_per_second / 1e9) + 14 }, format.fitted(launch.name, 28))),
+  ]);
+}
+
+function metricCards(kernels) {
+  const placed = kernels.filter(({ first_launch: launch }) => launch.roof_flops_per_second > 0 && launch.intensity > 0 && launch.flops_per_second > 0);
+  return [
+    card('limits', 'What limits each kernel', 'By the hardware metrics of its first launch.', kernels, 'seconds',
+      [name, seconds('seconds', 'Time'), { ...ofLaunch('limit', 'Limit', undefined, ({ limit }) => limit), class: 'path' },
+        { ...ofLaunch('stalls', 'Warps wait for', undefined,
+          ({ stalls }) => stalls.map((stall) => `${stall.reason} (${format.percent(stall.share)})`).join(', ')), class: 'path' }]),
+    placed.length > 0 && prof.card('Roofline', `DRAM moves at most ${format.rate(placed[0].first_launch.peak_bytes_per_second)}. Tensor cores’ operations are not counted.`, roofline(placed)),
+    card('counters', 'Hardware metrics', 'Of each kernel’s first launch. Throughputs are shares of the peak.', kernels, 'compute_throughput',
+      [name, share('achieved_occupancy', 'Achieved occupancy'), share('compute_throughput', 'Compute'), share('memory_throughput', 'Memory'),
+        ofLaunch('operations', 'Operations', format.count, ({ operations }) => operations),
+        ofLaunch('tensor', 'Tensor cores', format.percent, (launch) => launch.tensor_use)]),
+    card('levels', 'Traffic at each level', 'Of each kernel’s first launch.', kernels, 'DRAM-bytes', [name, ...levelColumns]),
+  ];
+}
 
 function inScope(use, { mean: part }) {
   const row = (each) => ({
@@ -25,7 +78,6 @@ function render({ gpu: uses }) {
   if (!uses[scope.slot]) return prof.empty(`No GPU was used on ${scope.text}.`);
   const gpu = inScope(uses[scope.slot], scope);
   const kernels = gpu.work.filter(isKernel);
-  const measured = kernels.filter((row) => row.achieved_occupancy !== null);
   return [
     gpu.cautions.map((text) => el('p.note', null, text)),
     gpu.cut_at && el('p.note', null, `Each table has its first ${gpu.cut_at} rows; prof export --format gpu-json has all.`),
@@ -40,9 +92,7 @@ function render({ gpu: uses }) {
         { key: 'shared', label: 'Shared', format: format.bytes, value: (row) => (row.grid ? row.static_shared + row.dynamic_shared : null) },
         { ...share('occupancy', 'Occupancy'), help: 'The share of a multiprocessor’s warps that the shape allows.' },
         { key: 'occupancy_limit', label: 'Limited by', value: (row) => row.occupancy_limit ?? '' }]),
-    card('counters', 'Hardware metrics', 'Of each kernel’s first launch, as shares of the peak.', measured,
-      'compute_throughput', [name, share('achieved_occupancy', 'Achieved occupancy'),
-        share('compute_throughput', 'Compute'), share('memory_throughput', 'Memory')]),
+    metricCards(kernels.filter((row) => row.first_launch)),
     card('copies', 'Copies, memsets and allocations', prof.sentence('On all streams', scope.text), gpu.work.filter((row) => !isKernel(row)), 'seconds',
       [name, seconds('seconds', 'Time', true), count('count', 'Count'), bytes,
         { key: 'bandwidth', label: 'Rate', format: format.rate }]),

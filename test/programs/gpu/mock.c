@@ -310,6 +310,53 @@ SUCCEEDS(cuptiGetDeviceId, (CUcontext context, uint32_t *device), *device = 0)
         return refuses(#function) ? CUPTI_ERROR_INSUFFICIENT_PRIVILEGES : CUPTI_SUCCESS; \
     }
 
+static size_t added_metrics;
+
+static bool has_metrics(const char *const *names, size_t count)
+{
+    while (count--)
+        if (strstr(names[count], "gmma"))
+            return false;
+    return true;
+}
+
+/* A stencil in double precision, which takes 80% of a bandwidth of 2 TB/s. The first match counts.
+ */
+static double value_of(const char *metric)
+{
+    static const struct {
+        const char *part;
+        double value;
+    } values[] = {{"sm__warps_active", 45},
+                  {"sm__throughput", 12.5},
+                  {"memory_throughput", 80},
+                  {"time_duration", 1e5},
+                  {"sm__cycles", 1e9},
+                  {"dfma_pred_on.sum.peak", 4000},
+                  {"fma_pred_on.sum.peak", 8000},
+                  {"op_dadd", 4e7},
+                  {"op_dfma", 2e7},
+                  {"per_inst_executed", 32},
+                  {"l1tex__t_sectors", 2e7},
+                  {"l1tex__t_sector_hit", 60},
+                  {"l1tex__throughput", 30},
+                  {"lts__t_sectors", 8e6},
+                  {"lts__t_sector_hit", 37.5},
+                  {"lts__throughput", 50},
+                  {"dram__bytes.sum.peak", 1000},
+                  {"dram__bytes", 1.6e8},
+                  {"dram_throughput", 80},
+                  {"dram__cycles", 2e9},
+                  {"warp_latency", 40},
+                  {"long_scoreboard", 30},
+                  {"stalled_wait", 4},
+                  {"stalled_barrier", 1}};
+    for (size_t i = 0; i < sizeof values / sizeof *values; i++)
+        if (strstr(metric, values[i].part))
+            return values[i].value;
+    return 0;
+}
+
 STEP(cuptiProfilerInitialize, Profiler_Initialize, true, )
 STEP(cuptiDeviceGetChipName, Device_GetChipName, true, p->pChipName = "GH100")
 STEP(cuptiProfilerGetCounterAvailability, Profiler_GetCounterAvailability, true,
@@ -317,15 +364,18 @@ STEP(cuptiProfilerGetCounterAvailability, Profiler_GetCounterAvailability, true,
 STEP(cuptiProfilerHostInitialize, Profiler_Host_Initialize,
      p->pChipName && p->pCounterAvailabilityImage, p->pHostObject = (void *)&mutex)
 STEP(cuptiProfilerHostDeinitialize, Profiler_Host_Deinitialize, p->pHostObject, )
-STEP(cuptiProfilerHostConfigAddMetrics, Profiler_Host_ConfigAddMetrics, p->pHostObject, )
+STEP(cuptiProfilerHostConfigAddMetrics, Profiler_Host_ConfigAddMetrics,
+     p->pHostObject &&has_metrics(p->ppMetricNames, p->numMetrics), added_metrics = p->numMetrics)
+STEP(cuptiProfilerHostGetMetricProperties, Profiler_Host_GetMetricProperties,
+     p->pHostObject &&has_metrics(&p->pMetricName, 1), )
 STEP(cuptiProfilerHostGetConfigImageSize, Profiler_Host_GetConfigImageSize, p->pHostObject,
      p->configImageSize = 20)
 STEP(cuptiProfilerHostGetConfigImage, Profiler_Host_GetConfigImage, p->configImageSize == 20,
      memset(p->pConfigImage, 1, 20))
 STEP(cuptiRangeProfilerEnable, RangeProfiler_Enable, true, p->pRangeProfilerObject = (void *)&mutex)
 STEP(cuptiRangeProfilerDisable, RangeProfiler_Disable, p->pRangeProfilerObject, has_range = false)
-STEP(cuptiRangeProfilerGetCounterDataSize, RangeProfiler_GetCounterDataSize, p->numMetrics == 3,
-     p->counterDataSize = 30)
+STEP(cuptiRangeProfilerGetCounterDataSize, RangeProfiler_GetCounterDataSize,
+     p->numMetrics == added_metrics, p->counterDataSize = 30)
 STEP(cuptiRangeProfilerCounterDataImageInitialize, RangeProfiler_CounterDataImage_Initialize,
      p->counterDataSize == 30, memset(p->pCounterData, 2, 30))
 STEP(cuptiRangeProfilerSetConfig, RangeProfiler_SetConfig,
@@ -336,5 +386,5 @@ STEP(cuptiRangeProfilerDecodeData, RangeProfiler_DecodeData, !is_counting, )
 STEP(cuptiRangeProfilerGetCounterDataInfo, RangeProfiler_GetCounterDataInfo, p->pCounterDataImage,
      p->numTotalRanges = has_range)
 STEP(cuptiProfilerHostEvaluateToGpuValues, Profiler_Host_EvaluateToGpuValues, has_range,
-     memcpy(p->pMetricValues, (double[]){45, 12.5, 80}, 3 * sizeof(double)))
+     for (size_t i = 0; i < p->numMetrics; i++) p->pMetricValues[i] = value_of(p->ppMetricNames[i]))
 #endif

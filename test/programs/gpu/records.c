@@ -48,6 +48,11 @@ static void few(void)
     ran("stray", 99, 7, 1000, 1010);
     gpu_add_record(
         &(struct gpu_record){GPU_COPY, "Copy", 1, 1, 7, now + 200000, now + 300000, 5000});
+    gpu_add_metrics("_Z4axpyPfi", (double[GPU_METRIC_COUNT]){
+                                      0.9, 0.1, 0.8, 1e5,
+                                      1e9, [METRIC_SINGLE_FUSED] = 1e7, [METRIC_SINGLE_PEAK] = 8000,
+                                      [METRIC_DRAM_BYTES] = 1.6e8, [METRIC_DRAM_THROUGHPUT] = 0.8,
+                                      [METRIC_DRAM_PEAK] = 1000, [METRIC_DRAM_CLOCK_RATE] = 2e9});
     gpu_add_dropped(4);
     gpu_batch_end();
 }
