@@ -130,7 +130,7 @@ struct instruction_mix instruction_mix_of(const struct run *run, const thread_li
         uint32_t at = index_add(&routines, hash_number(1, region), mix.routines.count);
         if (at >= mix.routines.count)
             APPEND(mix.routines, (struct routine_mix){.region = region});
-        enum instruction_kind kind = kind_at(run, site);
+        enum instruction_kind kind = site->is_python ? INSTRUCTION_PYTHON : kind_at(run, site);
         add_time(&mix.routines.items[at], kind, instruction->running);
         add_time(&mix.all, kind, instruction->running);
     }

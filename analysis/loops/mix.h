@@ -8,6 +8,7 @@ enum instruction_kind {
     INSTRUCTION_VECTOR,
     INSTRUCTION_MEMORY,
     INSTRUCTION_OTHER,  /* integer arithmetic, branches and moves between registers */
+    INSTRUCTION_PYTHON, /* in its interpreter */
     INSTRUCTION_UNREAD, /* its binary is gone, or it could not be decoded */
     INSTRUCTION_KINDS
 };

@@ -32,15 +32,14 @@ enum {
 
 static void describe(const struct survey *survey, struct summary_section *section)
 {
-    static const char *const names[INSTRUCTION_KINDS][2] = {{"scalar", "scalar arithmetic"},
-                                                            {"vector", "vector arithmetic"},
-                                                            {"memory", "memory access"},
-                                                            {"other", "integer work and branches"},
-                                                            {"unread", "not decoded"}};
+    static const char *const names[INSTRUCTION_KINDS][2] = {
+        {"scalar", "scalar arithmetic"},   {"vector", "vector arithmetic"},
+        {"memory", "memory access"},       {"other", "integer work and branches"},
+        {"python", "interpreting Python"}, {"unread", "not decoded"}};
     struct instruction_mix mix = instruction_mix_of(survey->run, &survey->threads);
     if (mix.samples >= LEAST_SAMPLES && mix.all.total > 0) {
         for (enum instruction_kind kind = 0; kind < INSTRUCTION_KINDS; kind++)
-            if (kind != INSTRUCTION_UNREAD || mix.all.seconds[kind] > 0)
+            if (kind < INSTRUCTION_PYTHON || mix.all.seconds[kind] > 0)
                 add_figure(&section->result, names[kind][0], names[kind][1], UNIT_FRACTION,
                            mix.all.seconds[kind] / mix.all.total,
                            kind == INSTRUCTION_UNREAD ? copy_text("a binary has changed or gone")

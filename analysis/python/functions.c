@@ -1,6 +1,7 @@
 #include "analysis/python/functions.h"
 
 #include "instrumentor/support/strings.h"
+#include "runtime/format/jit_sections.h"
 #include "runtime/format/python_sections.h"
 
 static const char attachment_key;
@@ -13,6 +14,12 @@ struct functions {
 bool is_python_module(const char *path)
 {
     return !strcmp(path, PYTHON_MODULE);
+}
+
+bool has_python(const struct run *run)
+{
+    const struct functions *functions = run_attachment(run, &attachment_key);
+    return functions && functions->frames.count;
 }
 
 static uint64_t key_of(uint64_t address)
@@ -57,8 +64,9 @@ struct code_frame python_frame_at(const struct run *run, uint64_t address)
     const struct functions *functions = run_attachment(run, &attachment_key);
     uint32_t at = index_find(&functions->frame_by_key, key_of(address));
     if (at == NONE)
-        return (struct code_frame){address == PYTHON_INTERPRETER ? "(Python interpreter)"
-                                                                 : "(unknown Python function)",
+        return (struct code_frame){address == PYTHON_COLLECTOR     ? ROW_OF_COLLECTOR
+                                   : address == PYTHON_INTERPRETER ? "(Python interpreter)"
+                                                                   : "(unknown Python function)",
                                    "", "", 0, 0};
     struct code_frame frame = functions->frames.items[at];
     frame.line = (uint32_t)(address & PYTHON_LINE_MASK);

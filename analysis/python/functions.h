@@ -5,6 +5,8 @@
 
 bool is_python_module(const char *path);
 
+bool has_python(const struct run *run);
+
 /* Once for a run, before the two below. */
 void python_functions_read(struct run *run);
 

@@ -53,7 +53,8 @@ uint32_t routine_around(const struct run *run, const struct profile *profile, ui
         if (is_users && !is_wrapper(run, profile, node, callee))
             return number;
         if (next_best == NONE &&
-            (is_users || kind == KIND_TIMER || kind == KIND_PHASE || kind == KIND_KOKKOS))
+            (is_users || kind == KIND_TIMER || kind == KIND_PHASE || kind == KIND_KOKKOS ||
+             ends_with(run->regions.items[number].file, ".py")))
             next_best = number;
     }
     return next_best;

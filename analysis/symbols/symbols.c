@@ -11,6 +11,7 @@
 #include "analysis/symbols/jit_places.h"
 #include "instrumentor/support/files.h"
 #include "runtime/format/hash.h"
+#include "runtime/format/python_sections.h"
 #include "runtime/format/sample_sections.h"
 #include "runtime/format/writer.h"
 
@@ -280,6 +281,8 @@ void save_code_names(const struct run *run)
 
 const char *why_no_lines(struct run *run, struct code_module module)
 {
+    if (!strcmp(module.path, PYTHON_MODULE))
+        return "stands for the interpreter's own work";
     const char *reason = "is generated code";
     struct binary *binary = is_generated(module) ? NULL : binary_of_run(run, module, &reason);
     return binary ? binary_why_no_lines(binary) : reason;

@@ -91,9 +91,11 @@ static int by_line(const void *left, const void *right)
     return COMPARE((*a)->line, (*b)->line);
 }
 
+/* Python's <frozen importlib._bootstrap> and the like have no source to show. */
 static bool is_worth_showing(const struct hot_code *code, const struct hot_line *line)
 {
-    return line->inclusive >= LEAST_SHARE * sampled_time(code);
+    return (*line->file == '<' ? line->running : line->inclusive) >=
+           LEAST_SHARE * sampled_time(code);
 }
 
 static void print_lines(const struct report *report, const char *value)

@@ -2,6 +2,7 @@
 #include "analysis/views/view.h"
 
 #include "analysis/model/path_text.h"
+#include "analysis/python/functions.h"
 #include "analysis/sampling/samples.h"
 #include "runtime/format/constructs.h"
 
@@ -93,7 +94,10 @@ void print_left_out(size_t shown, size_t count)
 
 void explain_uncounted(const struct run *run)
 {
-    if (sampled_run_of(run))
+    if (sampled_run_of(run) && has_python(run))
+        puts("\n-: samples find time but not calls; prof run --calls counts those of chosen "
+             "functions.");
+    else if (sampled_run_of(run))
         puts(
             "\n-: samples find time but not calls. Where the callers have no probes, MPI calls and "
             "OpenMP\nconstructs are counted directly under (program).");

@@ -1,4 +1,4 @@
-/* What Java or Julia spent on collecting garbage and on compiling. */
+/* What Java, Julia or Python spent on collecting garbage and on compiling. */
 #include "analysis/summary/summary.h"
 
 #include "runtime/format/jit_sections.h"
@@ -51,7 +51,9 @@ static void add_finding(const struct survey *survey, finding_list *findings, con
     if (share < NOTABLE_SHARE)
         return;
     finding.saving = share * survey->span;
-    finding.region = finding.routine = NONE;
+    finding.region = NONE;
+    finding.routine =
+        survey->slowest ? routine_using(survey, survey->slowest->thread, work.region) : NONE;
     finding.evidence =
         format_text("The program's threads spent %.0f%% of their time on it.", 100 * share);
     finding.view = "tree";
@@ -60,10 +62,13 @@ static void add_finding(const struct survey *survey, finding_list *findings, con
 
 static void find(const struct survey *survey, finding_list *findings)
 {
-    add_finding(survey, findings, ROW_OF_COLLECTOR,
-                (struct finding){"garbage-collection", "Garbage collection",
-                                 .advice = "Allocate less in the routines that call it, by reusing "
-                                           "arrays and objects, or allow a larger heap."});
+    add_finding(
+        survey, findings, ROW_OF_COLLECTOR,
+        (struct finding){
+            "garbage-collection", "Garbage collection",
+            .advice =
+                "Allocate less in the routines that call it, by reusing "
+                "arrays and objects, or allow a larger heap (in Python, by gc.set_threshold)."});
     add_finding(survey, findings, ROW_OF_COMPILER,
                 (struct finding){"compilation", "Compilation",
                                  .advice = "Measure a longer run, or move the code into a package "

@@ -9,5 +9,8 @@
 #define PYTHON_MODULE "[python]"
 #define PYTHON_LINE_MASK ((uint64_t)0xFFFFF)
 
-/* The address for the interpreter's own work while no function runs, as when it starts. */
-#define PYTHON_INTERPRETER 0
+/* The addresses that are in no function. */
+enum {
+    PYTHON_INTERPRETER, /* its own work while no function runs, as when it starts */
+    PYTHON_COLLECTOR    /* of garbage in cycles */
+};

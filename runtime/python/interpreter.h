@@ -11,10 +11,18 @@
 typedef struct python_object python_object;
 typedef python_object *python_evaluator(void *thread, void *frame, int is_thrown_into);
 
-/* A PyMethodDef. All of prof's functions take their arguments as METH_FASTCALL passes them. */
+/* It takes its arguments as METH_FASTCALL passes them. */
+typedef python_object *python_function(python_object *self, python_object *const *arguments,
+                                       ssize_t count);
+#define PYTHON_FUNCTION(name)                                                           \
+    static python_object *name(__attribute__((unused)) python_object *self,             \
+                               __attribute__((unused)) python_object *const *arguments, \
+                               __attribute__((unused)) ssize_t count)
+
+/* A PyMethodDef. */
 struct python_method {
     const char *name;
-    python_object *(*function)(python_object *self, python_object *const *arguments, ssize_t count);
+    python_function *function;
     int flags;
     const char *help;
 };
@@ -39,6 +47,7 @@ struct python_arena_allocator {
     X(none, _Py_NoneStruct, python_object)                                                      \
     X(code_type, PyCode_Type, python_object)                                                    \
     X(string_type, PyUnicode_Type, python_object)                                               \
+    X(c_function_type, PyCFunction_Type, python_object)                                         \
     X(built_ins, PyImport_Inittab, struct python_built_in *)                                    \
     X(evaluate, _PyEval_EvalFrameDefault, python_evaluator)                                     \
     X(is_initialized, Py_IsInitialized, int(void))                                              \

@@ -6,11 +6,6 @@
 #include "runtime/record/settings.h"
 #include "runtime/system/loader.h"
 
-#define FUNCTION(name)                                                                  \
-    static python_object *name(__attribute__((unused)) python_object *self,             \
-                               __attribute__((unused)) python_object *const *arguments, \
-                               __attribute__((unused)) ssize_t count)
-
 /* NULL, with an exception set, unless that argument is a string. */
 static const char *text_at(python_object *const *arguments, ssize_t count, ssize_t at)
 {
@@ -63,7 +58,7 @@ static python_object *record_with(void (*record)(const char *name, double value)
 #define ACTIONS(X) X(pause) X(resume) X(dump) X(trace_begin) X(trace_end)
 
 #define X(name)                                                       \
-    FUNCTION(on_##name)                                               \
+    PYTHON_FUNCTION(on_##name)                                        \
     {                                                                 \
         return start_with(prof_##name, text_at(arguments, count, 0)); \
     }
@@ -71,34 +66,34 @@ STARTS(X)
 #undef X
 
 #define X(name)                                            \
-    FUNCTION(on_##name)                                    \
+    PYTHON_FUNCTION(on_##name)                             \
     {                                                      \
         return record_with(prof_##name, arguments, count); \
     }
 RECORDS(X)
 #undef X
 
-#define X(name)               \
-    FUNCTION(on_##name)       \
-    {                         \
-        prof_##name();        \
-        return python_none(); \
+#define X(name)                \
+    PYTHON_FUNCTION(on_##name) \
+    {                          \
+        prof_##name();         \
+        return python_none();  \
     }
 ACTIONS(X)
 #undef X
 
 /* As __exit__, it gets three more arguments. */
-FUNCTION(on_stop)
+PYTHON_FUNCTION(on_stop)
 {
     return call_with(prof_stop, text_at(arguments, count, 0));
 }
 
-FUNCTION(on_hide)
+PYTHON_FUNCTION(on_hide)
 {
     return call_with(functions_hide, text_at(arguments, count, 0));
 }
 
-FUNCTION(on_metadata)
+PYTHON_FUNCTION(on_metadata)
 {
     const char *name = text_at(arguments, count, 0);
     const char *value = name ? text_at(arguments, count, 1) : NULL;
@@ -109,12 +104,12 @@ FUNCTION(on_metadata)
 }
 
 /* Makes one of these functions bind to an instance, as one written in Python does. */
-FUNCTION(on_method)
+PYTHON_FUNCTION(on_method)
 {
     return python.new_method(count ? *arguments : python.none);
 }
 
-FUNCTION(on_find_spec)
+PYTHON_FUNCTION(on_find_spec)
 {
     const char *name = text_at(arguments, count, 0);
     python.clear_error();

@@ -69,12 +69,10 @@ static python_object *answer(bool goes_on)
 }
 
 /* The events of exceptions belong to no instruction, and cannot be ended. */
-#define CALLBACK(name, action, can_end)                                              \
-    static python_object *name(python_object *self, python_object *const *arguments, \
-                               ssize_t count)                                        \
-    {                                                                                \
-        (void)self;                                                                  \
-        return answer(!count || action(*arguments) || !(can_end));                   \
+#define CALLBACK(name, action, can_end)                            \
+    PYTHON_FUNCTION(name)                                          \
+    {                                                              \
+        return answer(!count || action(*arguments) || !(can_end)); \
     }
 CALLBACK(on_start, enter, true)
 CALLBACK(on_return, leave, true)

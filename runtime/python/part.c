@@ -3,6 +3,7 @@
 #include "runtime/python/arenas.h"
 #include "runtime/python/choice.h"
 #include "runtime/python/counting.h"
+#include "runtime/python/forks.h"
 #include "runtime/python/functions.h"
 #include "runtime/python/module.h"
 #include "runtime/python/stacks.h"
@@ -24,6 +25,9 @@ static int join_interpreter(void *unused)
         python.find_item(modules, "_prof"))
         return 0;
     profrt_begin_work();
+    stacks_find_collector();
+    forks_start();
+    python.clear_error();
     if (!module_start())
         profrt_warn_once_per_job("'import prof' will measure nothing: Python refused the module");
     python.clear_error();

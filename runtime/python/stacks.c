@@ -16,10 +16,11 @@ struct range {
 
 static struct range evaluation, interpreter, executable, thread_storage, runtime;
 static uint32_t python_module;
+static atomic_bool knows_collector;
 
 struct rewriter {
     size_t count, python_frames_used;
-    struct frame frames[2 * MOST_FRAMES + 1]; /* the result, innermost first */
+    struct frame frames[2 * MOST_FRAMES + 2]; /* the result, innermost first */
     struct python_stack python;
 };
 
@@ -47,10 +48,16 @@ static void add_python_frames(struct rewriter *rewriter, uintptr_t last_anchor)
         add_python(rewriter, stack->frames[*at].address);
 }
 
+/* Whoever runs the interpreter's own code then is taken to hold its lock. */
+static bool is_collecting(struct memory *memory)
+{
+    uintptr_t state = knows_collector ? (uintptr_t)python.main_interpreter() : 0;
+    return state && (int32_t)reader_word(memory, state + python.layout.collector.is_collecting);
+}
+
 /* `end` follows the interpreter's outermost frame, and `first` is its innermost. */
 static void merge(struct rewriter *rewriter, const struct stack *stack, size_t first, size_t end)
 {
-    rewriter->count = rewriter->python_frames_used = 0;
     uintptr_t evaluations = 0;
     size_t count = rewriter->python.is_complete || !end ? stack->count : end;
     for (size_t i = 0; i < count; i++) {
@@ -94,6 +101,9 @@ static void rewrite(struct unwinder *unwinder, pid_t thread, struct stack *stack
         return;
     if (!has_functions)
         interpreted->frames[interpreted->count++] = (struct python_frame){PYTHON_INTERPRETER, 0};
+    rewriter->count = rewriter->python_frames_used = 0;
+    if (end && !first && is_collecting(&unwinder->memory))
+        add_python(rewriter, PYTHON_COLLECTOR);
     merge(rewriter, stack, first, end);
 
     /* Python's own list leads past native code that cannot be unwound, and past a deep stack. */
@@ -151,4 +161,11 @@ void stacks_start(void)
     }
     frames_start();
     rewrite_stack = rewrite;
+}
+
+void stacks_find_collector(void)
+{
+    int32_t threshold =
+        number_in(python.main_interpreter(), python.layout.collector.first_threshold);
+    knows_collector = threshold == (python.version < 13 ? 700 : 2000);
 }

@@ -3,3 +3,6 @@
 
 /* While the runtime starts. */
 void stacks_start(void);
+
+/* Once the interpreter has started, and holding its lock. */
+void stacks_find_collector(void);
