@@ -11,6 +11,7 @@
 #include "runtime/format/sample_sections.h"
 
 static const char attachment_key;
+static bool names_all;
 
 struct stored_frame {
     uint64_t distance, type, address, count;
@@ -227,8 +228,9 @@ static void add_site(struct run *run, struct sampled_run *sampled,
         return;
     }
     bool is_counted = index_find(&sampled->counted_modules, hash_text(1, module.path)) != NONE;
-    if ((sampled->has_detail || is_counted || is_of_event) && site.role != CODE_OF_PROF &&
-        site.role != CODE_OF_KERNEL && !strstr(module.path, "/lib/prof/"))
+    if ((sampled->has_detail || is_counted || names_all || is_of_event) &&
+        site.role != CODE_OF_PROF && site.role != CODE_OF_KERNEL &&
+        !strstr(module.path, "/lib/prof/"))
         site.place = sampled->has_julia && is_julia_compiler(module.path)
                          ? julia_compiler_place
                          : find_code(run, module, offset);
@@ -395,6 +397,11 @@ void sampled_run_open(struct run *run)
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         run_own(run, lists[i]);
     save_code_names(run);
+}
+
+void name_all_samples(void)
+{
+    names_all = true;
 }
 
 const struct sampled_run *samples_of_run(const struct run *run)

@@ -79,6 +79,9 @@ bool is_system_header(const char *file);
 /* Names the run's samples and adds their regions. Every opened run goes through this. */
 void sampled_run_open(struct run *run);
 
+/* From now on, runs also name the code whose samples no figure needs. */
+void name_all_samples(void);
+
 /* NULL if the run was not sampled with PROF_SAMPLING. */
 const struct sampled_run *sampled_run_of(const struct run *run);
 

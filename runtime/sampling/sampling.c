@@ -19,6 +19,7 @@
 #include "runtime/system/system.h"
 #include "runtime/system/text.h"
 #include "runtime/system/tools.h"
+#include "runtime/top/recent.h"
 
 enum {
     LOWEST_RATE = 1,
@@ -192,6 +193,7 @@ static void encode(struct prof_encoding *encoding)
             format_put_number(out, metric_mask);
         stack_tree_encode(&sampler->tree, metric_mask, out);
         format_end_section(out, section);
+        profrt_encode_recent(encoding, index, &sampler->history);
     }
     modules_encode(out);
 }

@@ -94,6 +94,7 @@ static void *listen_for_alarms(void *unused)
 {
     struct node *node = &profrt_mpi_node;
     bool looks = node->is_leader && node_count > 1;
+    profrt_block_signals(); /* the C library has let that of the samples through again */
     profrt_begin_endless_work();
     for (unsigned heard = 0; is_listening;) {
         /* The time limit also ends a listener that missed being stopped. */
@@ -111,6 +112,11 @@ static void *listen_for_alarms(void *unused)
     return unused;
 }
 
+static void save_for_top(void)
+{
+    save_for(FOR_OTHER_NODE);
+}
+
 void profrt_mpi_listen_for_alarm(unsigned nodes)
 {
     pthread_t listener;
@@ -118,6 +124,7 @@ void profrt_mpi_listen_for_alarm(unsigned nodes)
     if (profrt_mpi_node.is_leader && node_count > 1)
         profrt_make_run_directory(); /* NFS would remember its absence */
     is_listening = true;
+    profrt_share_top_turns(&profrt_mpi_node.board->top_turns, node_count, save_for_top);
     uint64_t signals = profrt_block_signals();
     if (pthread_create(&listener, NULL, listen_for_alarms, NULL))
         profrt_mpi_stop_listening();
@@ -129,6 +136,7 @@ void profrt_mpi_listen_for_alarm(unsigned nodes)
 void profrt_mpi_stop_listening(void)
 {
     if (atomic_exchange(&is_listening, false)) {
+        profrt_keep_own_top_turns();
         profrt_mpi_node.self->answered = NEVER_ANSWERS;
         profrt_mpi_wake_node(&profrt_mpi_node.board->alarms);
     }

@@ -1,4 +1,5 @@
 /* Times each call, and hands it to the measurer for its shape. */
+#include "runtime/mpi/part/awaited.h"
 #include "runtime/mpi/part/callbacks.h"
 #include "runtime/mpi/part/job.h"
 #include "runtime/mpi/part/measurers.h"
@@ -162,6 +163,7 @@ static mpi_word measure(const struct mpi_entry *entry, mpi_word *words)
     }
     call.node = profrt_current_node();
     call.start = call.thread->last_ticks;
+    call.tallies->latest_call = &call;
     enum shape shape = call.routine->shape;
     measurers[shape < SHAPE_BARRIER ? shape : SHAPE_BARRIER](&call);
     return call.result;
@@ -172,7 +174,9 @@ static mpi_word measure(const struct mpi_entry *entry, mpi_word *words)
 EXPORTED void profrt_mpi_attach(mpi_finder *find, mpi_owner_test *owns)
 {
     static struct prof_part job_part = {.encode = profrt_mpi_note_early_exit};
+    static struct prof_part awaited_part = {.encode = profrt_mpi_encode_awaited};
     profrt_add_part(&job_part);
+    profrt_add_part(&awaited_part);
     profrt_mpi_start_tallies();
     profrt_mpi_owns = owns;
     profrt_mpi_recognise(find);

@@ -7,6 +7,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "runtime/top/requests.h"
+
 enum {
     MOST_MEMBERS = 2048
 };
@@ -34,6 +36,7 @@ struct node_board {
     int leaders_rank;
     atomic_uint alarms, has_told_others, have_others_answered;
     _Atomic int64_t last_round;
+    struct top_turns top_turns;
     uint64_t end, stored, flushed; /* under the lock: of the file, and counts of records */
     struct node_member members[MOST_MEMBERS];
 };

@@ -54,12 +54,13 @@ static bool grow(void)
     if (!larger)
         return false;
     slots = larger;
+    atomic_thread_fence(memory_order_release);
     mask = 2 * old_size - 1;
     for (size_t i = 0; i < old_size; i++)
         if (old[i].key)
             *slot_for(old[i].key) = old[i];
-    if (old != first_slots)
-        pages_free(old, old_size * sizeof *old);
+    if (old != first_slots) /* it stays mapped, for a glimpse that is under way */
+        syscall(SYS_madvise, old, old_size * sizeof *old, MADV_DONTNEED);
     return true;
 }
 
@@ -87,6 +88,17 @@ bool profrt_mpi_recall(uint64_t key, struct pending *found)
         *found = *slot;
     unlock();
     return found->key;
+}
+
+bool profrt_mpi_glimpse(uint64_t key, struct pending *found)
+{
+    size_t last = mask;
+    atomic_thread_fence(memory_order_acquire);
+    const struct pending *table = slots;
+    for (size_t at = key, tries = 0; tries <= last && table[at & last].key; at++, tries++)
+        if ((*found = table[at & last]).key == key)
+            return true;
+    return false;
 }
 
 /* Closes the gap with entries that had been pushed past it. */

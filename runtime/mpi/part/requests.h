@@ -52,6 +52,9 @@ static inline void remember_request(const struct mpi_call *call, struct pending 
 /* Copies the entry; if there is none, sets only `found->key`, to 0. */
 bool profrt_mpi_recall(uint64_t key, struct pending *found);
 
+/* The same with no lock, for whoever writes a record meanwhile. The entry may be torn. */
+bool profrt_mpi_glimpse(uint64_t key, struct pending *found);
+
 /* With a serial other than 0, only if the entry still has it. */
 void profrt_mpi_forget(uint64_t key, uint64_t serial);
 

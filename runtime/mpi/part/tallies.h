@@ -25,6 +25,7 @@ struct collective_tally {
 };
 
 struct mpi_tallies {
+    const struct mpi_call *latest_call; /* see awaited.h */
     struct prof_map peers_by_key, collectives_by_key;
     struct peer_tally *_Atomic peers;
     struct peer_tally *recent_peers[CACHED_HANDLES];
