@@ -33,7 +33,7 @@ static inline enum region_kind kind_of(const struct paths *paths, uint32_t node)
 /* A library runs the program's own code in it. */
 static inline bool is_parallel_work(enum region_kind kind)
 {
-    return kind == KIND_OPENMP || kind == KIND_KOKKOS;
+    return kind == KIND_OPENMP || kind == KIND_KOKKOS || kind == KIND_OPENACC;
 }
 
 /* MPI, I/O, OpenMP and the like: the runtime measures it, and the program's routines call it. */

@@ -89,6 +89,16 @@ static void define_locations(struct definitions *to)
     }
 }
 
+/* A kernel's or a copy's name does not say whose it is, unless a directive gave it. */
+static OTF2_Paradigm paradigm_of_device(const struct region *region)
+{
+    bool is_call = region->kind == KIND_GPU_API;
+    return starts_with(region->name, "acc ")            ? OTF2_PARADIGM_OPENACC
+           : starts_with(region->name, "omp target")    ? OTF2_PARADIGM_OPENMP
+           : is_call && starts_with(region->name, "cl") ? OTF2_PARADIGM_OPENCL
+                                                        : OTF2_PARADIGM_CUDA;
+}
+
 static void classify(const struct region *region, OTF2_RegionRole *role, OTF2_Paradigm *paradigm)
 {
     static const struct {
@@ -104,6 +114,7 @@ static void classify(const struct region *region, OTF2_RegionRole *role, OTF2_Pa
         [KIND_KOKKOS] = {OTF2_REGION_ROLE_CODE, OTF2_PARADIGM_USER},
         [KIND_MPI] = {OTF2_REGION_ROLE_FUNCTION, OTF2_PARADIGM_MPI},
         [KIND_OPENMP] = {OTF2_REGION_ROLE_CODE, OTF2_PARADIGM_OPENMP},
+        [KIND_OPENACC] = {OTF2_REGION_ROLE_CODE, OTF2_PARADIGM_OPENACC},
         [KIND_WAIT] = {OTF2_REGION_ROLE_BARRIER, OTF2_PARADIGM_OPENMP},
         [KIND_IO] = {OTF2_REGION_ROLE_FILE_IO, OTF2_PARADIGM_NONE},
         [KIND_GPU_API] = {OTF2_REGION_ROLE_WRAPPER, OTF2_PARADIGM_CUDA},
@@ -111,6 +122,10 @@ static void classify(const struct region *region, OTF2_RegionRole *role, OTF2_Pa
     };
     *role = by_kind[region->kind].role;
     *paradigm = by_kind[region->kind].paradigm;
+    if (region->kind == KIND_MPI && !starts_with(region->name, "MPI_"))
+        *paradigm = OTF2_PARADIGM_SHMEM;
+    else if (region->kind == KIND_GPU_API || region->kind == KIND_GPU_DEVICE)
+        *paradigm = paradigm_of_device(region);
     OTF2_CollectiveOp operation;
     if (region->kind == KIND_MPI && !otf2_collective_of(region->name, &operation, role) &&
         (strcasestr(region->name, "send") || strcasestr(region->name, "recv")))

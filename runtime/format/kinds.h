@@ -18,7 +18,8 @@
     X(KIND_SAMPLE, "sample", 's')         \
     X(KIND_EVENT, "event", 'e')           \
     X(KIND_FOLDED, "folded", 'f')         \
-    X(KIND_KOKKOS, "kokkos", 'k')
+    X(KIND_KOKKOS, "kokkos", 'k')         \
+    X(KIND_OPENACC, "openacc", 'a')
 
 enum region_kind {
 #define X(constant, name, letter) constant,

@@ -75,7 +75,8 @@ static void enter(const struct offload_construct *construct, struct offload_plac
     const char *kernel = construct->kernel_label;
     *innermost() = (struct open_construct){
         construct, kernel ? gpu_region_at(KIND_GPU_DEVICE, kernel, place) : NULL,
-        .frame = profrt_enter(gpu_region_at(KIND_GPU_API, construct->label, place))};
+        .frame = profrt_enter(gpu_region_at(construct->computes ? KIND_OPENACC : KIND_GPU_API,
+                                            construct->label, place))};
 }
 
 void offload_name_variables(offload_variable_namer *namer, const void *data)

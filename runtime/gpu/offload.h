@@ -14,6 +14,7 @@ struct offload_construct {
     const char *label;        /* a constant, such as "acc parallel" */
     const char *kernel_label; /* or NULL */
     bool maps;                /* its copies follow from its clauses, and are not what it is for */
+    bool computes;            /* on the host, so its time is no wait for a device */
 };
 
 enum offload_device_kind {

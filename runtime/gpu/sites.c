@@ -44,8 +44,9 @@ static struct prof_region *new_region(enum region_kind kind, const char *label,
 struct prof_region *gpu_region_at(enum region_kind kind, const char *label,
                                   struct offload_place place)
 {
-    uint64_t key = profrt_pair_key((uintptr_t)label, place.line ? text_key(place.file) + place.line
-                                                                : (uintptr_t)place.address);
+    uint64_t key =
+        profrt_pair_key((uintptr_t)label * KIND_COUNT + kind,
+                        place.line ? text_key(place.file) + place.line : (uintptr_t)place.address);
     struct prof_region *region = profrt_map_find(&regions, key);
     if (LIKELY(region))
         return region;

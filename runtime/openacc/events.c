@@ -11,18 +11,25 @@ enum {
     DEEPEST_DATA = 16 /* constructs within each other */
 };
 
-#define KERNEL_LABEL "acc kernel"
+#define COMPUTE(label)                      \
+    {                                       \
+        {label, "acc kernel", true, false}, \
+        {                                   \
+            label, "acc kernel", true, true \
+        }                                   \
+    }
 
-static const struct offload_construct parallel = {"acc parallel", KERNEL_LABEL, true},
-                                      kernels = {"acc kernels", KERNEL_LABEL, true},
-                                      serial = {"acc serial", KERNEL_LABEL, true},
-                                      data = {"acc data", NULL, true},
-                                      end_data = {"acc end data", NULL, true},
-                                      enter_data = {"acc enter data", NULL, true},
-                                      exit_data = {"acc exit data", NULL, true},
-                                      update = {"acc update", NULL, false},
-                                      wait = {"acc wait", NULL, false},
-                                      init = {"acc init", NULL, false};
+/* The second of each is for the host. */
+static const struct offload_construct parallel[] = COMPUTE("acc parallel");
+static const struct offload_construct kernels[] = COMPUTE("acc kernels");
+static const struct offload_construct serial[] = COMPUTE("acc serial");
+
+static const struct offload_construct data = {"acc data", .maps = true},
+                                      end_data = {"acc end data", .maps = true},
+                                      enter_data = {"acc enter data", .maps = true},
+                                      exit_data = {"acc exit data", .maps = true},
+                                      update = {.label = "acc update"},
+                                      wait = {.label = "acc wait"}, init = {.label = "acc init"};
 
 static __thread __attribute__((tls_model("local-dynamic"))) struct {
     /* The end of a data construct has no line of its own, and so takes that of its start. */
@@ -59,10 +66,10 @@ static void on_compute(const struct acc_general *general, const struct acc_detai
 {
     struct offload_work kernel = {OFFLOAD_KERNEL};
     if ((self.is_computing = general->event == ACC_COMPUTE_START)) {
-        profrt_offload.enter(details->construct == ACC_KERNELS  ? &kernels
-                             : details->construct == ACC_SERIAL ? &serial
-                                                                : &parallel,
-                             place_of(general));
+        const struct offload_construct *pair = details->construct == ACC_KERNELS  ? kernels
+                                               : details->construct == ACC_SERIAL ? serial
+                                                                                  : parallel;
+        profrt_offload.enter(&pair[general->device_type == ACC_DEVICE_HOST], place_of(general));
         self.has_launched = false;
         profrt_offload.begin_work(&kernel, NULL);
         return;

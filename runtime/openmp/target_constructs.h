@@ -12,7 +12,7 @@ enum target_kind {
 };
 
 static const struct offload_construct target_constructs[TARGET_KIND_MASK + 1] = {
-    [TARGET_KERNEL] = {"omp target", "omp target kernel", true},
-    [TARGET_ENTER_DATA] = {"omp target enter data", NULL, true},
-    [TARGET_EXIT_DATA] = {"omp target exit data", NULL, true},
-    [TARGET_UPDATE] = {"omp target update", NULL, false}};
+    [TARGET_KERNEL] = {"omp target", "omp target kernel", .maps = true},
+    [TARGET_ENTER_DATA] = {"omp target enter data", .maps = true},
+    [TARGET_EXIT_DATA] = {"omp target exit data", .maps = true},
+    [TARGET_UPDATE] = {.label = "omp target update"}};

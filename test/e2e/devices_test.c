@@ -91,7 +91,8 @@ START_TEST(openacc_constructs_have_their_lines)
     ck_assert_str_eq(RUN("ACC_DEVICE_TYPE=host %s ./a.out", _i ? "" : "prof run -q"), "20000\n");
     ck_assert_uint_eq(length_at(check_figures(expected, LENGTH(expected)), "cautions"), 0);
     struct table table = table_export("csv");
-    ck_assert(table_sum(&table, "name=acc parallel @ openacc.c:8;line=8", "calls") == 20);
+    ck_assert(table_sum(&table, "kind=openacc;name=acc parallel @ openacc.c:8;line=8", "calls") ==
+              20);
 }
 END_TEST
 
