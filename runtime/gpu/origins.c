@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unwind.h>
 
+#include "runtime/record/interpreter_code.h"
 #include "runtime/record/pauses.h"
 #include "runtime/record/symbol.h"
 #include "runtime/system/loaded_elf.h"
@@ -100,8 +101,9 @@ static const struct prof_region *routine_at(const void *start)
     uint64_t key = profrt_pair_key((uintptr_t)start, 0);
     struct prof_region *region = profrt_map_find(&routines, key);
     if (!region) {
-        region =
-            is_plumbing(profrt_place_of(start).module) ? NULL : profrt_region_at_address(start);
+        region = is_plumbing(profrt_place_of(start).module) || profrt_is_in_interpreter(start)
+                     ? NULL
+                     : profrt_region_at_address(start);
         region = region && strcmp(region->name, "_start") != 0 ? region : &left_out;
         profrt_map_keep(&routines, key, region);
     }

@@ -40,12 +40,20 @@ static void drop_series(size_t place)
     series_count--;
 }
 
+/* OpenCL's C++ bindings retain and release objects all through a program, in no loop. */
+static bool is_opencl_housekeeping(const struct prof_region *region)
+{
+    return region->kind == KIND_GPU_API && !strncmp(region->name, "cl", 2) &&
+           strncmp(region->name, "clEnqueue", strlen("clEnqueue")) != 0;
+}
+
 static bool may_mark_steps(const struct prof_node *node)
 {
     if (node->flags & (NODE_RECURSIVE | NODE_FOLDED) || !node->parent)
         return false;
     if (!chosen_name)
-        return node->region->kind != KIND_WAIT && node->region->kind != KIND_IO;
+        return node->region->kind != KIND_WAIT && node->region->kind != KIND_IO &&
+               !is_opencl_housekeeping(node->region);
     const char *name = node->region->name;
     size_t length = strlen(chosen_name);
     return !strncmp(name, chosen_name, length) && (!name[length] || name[length] == '(');
