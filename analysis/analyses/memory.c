@@ -76,6 +76,8 @@ void memory_use_add(struct memory_use *use, const struct run *run, const struct 
     FOR_EACH (event, profile->event_totals)
         if (use->tracks_heap && is_named(run, event, EVENT_HEAP_HIGH_WATER))
             add_peak(&use->high_water, event->max, thread->process);
+    if (use->tracks_heap)
+        arrays_add(&use->arrays, run, thread, profile);
 }
 
 static int by_bytes(const void *left, const void *right)
@@ -107,11 +109,12 @@ void memory_use_finish(struct memory_use *use, const struct run *run, const stru
     }
     index_free(&by_node);
     SORT(use->paths, by_bytes);
+    arrays_finish(&use->arrays);
 }
 
 void memory_use_free(struct memory_use *use)
 {
-
+    arrays_free(&use->arrays);
     free(use->paths.items);
     *use = (struct memory_use){0};
 }

@@ -1,7 +1,7 @@
 /* How much memory a run used, where it was allocated, and what leaked. */
 #pragma once
 
-#include "analysis/model/profile.h"
+#include "analysis/memory/arrays.h"
 #include "analysis/model/selection.h"
 
 /* Bytes are those that the program asked for. */
@@ -34,6 +34,7 @@ struct memory_use {
     struct heap_figures total;
     double process_count;
     LIST_OF(struct heap_path) paths; /* from the most bytes allocated down */
+    struct arrays arrays;
 };
 
 /* For a shared pass. The threads' merged profile is needed only if `tracks_heap` is set. */

@@ -1,6 +1,7 @@
 #include "analysis/sampling/samples.h"
 
 #include "analysis/calls/patched.h"
+#include "analysis/memory/allocating_line.h"
 #include "analysis/python/cython.h"
 #include "analysis/python/functions.h"
 #include "analysis/sampling/probed_routines.h"
@@ -241,6 +242,10 @@ static void add_site(struct run *run, struct sampled_run *sampled,
             (struct site){.module = module, .offset = offset, .role = CODE_OF_PROF, .callee = NONE};
     else if (site.place.frame_count)
         name_frames(run, sampled, probed, &site);
+    /* Asked now, so that it is saved before the source changes. */
+    for (size_t i = 0; is_of_event && i < site.place.frame_count; i++)
+        if (is_users_file(site.place.frames[i].file))
+            allocating_line(run, module, &site.place.frames[i]);
     site.is_stripped = site.place.frame_count && !site.place.is_named && is_library(module.path);
     APPEND(sampled->sites, site);
 }

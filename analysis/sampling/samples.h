@@ -67,8 +67,9 @@ struct thread_samples {
     LIST_OF(double) overflows;
 };
 
-/* Is a sampled routine in a shared library that lies in a `lib` directory, outside the run's own?
- */
+/* A shared library that lies in a `lib` directory, outside the run's own; and a sampled routine of
+ * one. */
+bool is_installed_library(const struct run *run, const char *path);
 bool is_of_installed_library(const struct run *run, uint32_t region);
 
 bool is_users_file(const char *path);

@@ -96,7 +96,7 @@ size_t calls_before_library(const call_list *calls, const struct sampled_run *sa
     return 0;
 }
 
-static bool is_of_language(const struct call *call)
+bool is_of_language(const struct call *call)
 {
     return call->site &&
            (call->role != CODE_OF_PROGRAM || !call->frame ||

@@ -43,6 +43,8 @@ size_t calls_up_to_python(const call_list *calls);
 /* How many calls lead up to, and include, the one by which the stack last entered the C library. */
 size_t calls_up_to_c_library(const call_list *calls);
 
-/* How many come before those with which it ends in a language's own libraries and headers, in an
-   allocator or in the toolkit. */
+/* Is it in a language's own libraries and headers, in an allocator or in the toolkit? */
+bool is_of_language(const struct call *call);
+
+/* How many calls come before those of that kind with which the stack ends. */
 size_t calls_before_language(const call_list *calls);

@@ -13,6 +13,7 @@
 #define REFAULTS 5
 #define LEAST_CHURN_SHARE 0.1
 #define NEARLY_FULL 0.9
+#define LARGE_ARRAY 0.02 /* of the resident size */
 
 #define CHURN_KIND "allocation-churn"
 #define CHURN_TITLE "Allocation churn"
@@ -73,6 +74,15 @@ static void describe(const struct survey *survey, struct summary_section *sectio
     }
     add_figure(&section->result, "heap_peak", "heap high-water mark", UNIT_BYTES,
                memory->high_water.max, NULL);
+    FOR_EACH (row, memory->arrays.rows) {
+        if (*row->name == '(' || !(array_weight(row) >= LARGE_ARRAY * memory->arrays.resident))
+            continue;
+        add_figure(&section->result, "largest_array", "largest array", UNIT_BYTES,
+                   array_weight(row),
+                   format_text("%s (%s)%s", row->name, row->place,
+                               has_several ? ", summed over processes" : ""));
+        break;
+    }
     add_figure(&section->result, "allocated", "allocated", UNIT_BYTES, memory->total.allocated,
                in_blocks(memory->total.allocations));
     if (memory->tracks_leaks)

@@ -12,6 +12,7 @@
 #include "analysis/symbols/linkage.h"
 #include "analysis/symbols/ranges.h"
 #include "analysis/symbols/sections.h"
+#include "analysis/symbols/variables.h"
 #include "instrumentor/support/files.h"
 #include "runtime/format/hash.h"
 #include "runtime/format/sample_sections.h"
@@ -27,6 +28,7 @@ struct binary {
     bool is_indexed, uses_fortran;
     range_list symbols; /* a value is a preference, above the symbol's number */
     struct index symbol_by_name;
+    Dwarf *dwarf;
     struct debug_info *debug_info;
     Dwarf_Addr debug_bias;
     struct index name_by_start;
@@ -174,7 +176,7 @@ static void index_binary(struct binary *binary)
                                   preference_for(name, &symbol) << 32 | (uint32_t)i});
     }
     ranges_sort(&binary->symbols);
-    Dwarf *dwarf = is_of_c_library(binary->path) ? NULL : find_dwarf(binary);
+    Dwarf *dwarf = binary->dwarf = is_of_c_library(binary->path) ? NULL : find_dwarf(binary);
     binary->debug_info = dwarf ? debug_info_new(dwarf, binary->path) : NULL;
 }
 
@@ -245,6 +247,13 @@ char *binary_callee(struct binary *binary, uint64_t offset)
     index_binary(binary);
     const char *symbol = imported_callee(binary->elf, offset + 1);
     return symbol ? demangle(symbol, binary->uses_fortran) : copy_text("");
+}
+
+char *binary_variables(struct binary *binary)
+{
+    index_binary(binary);
+    return describe_variables(binary->module, binary->dwarf, binary->debug_bias,
+                              binary->uses_fortran);
 }
 
 const char *binary_why_no_lines(struct binary *binary)

@@ -17,6 +17,10 @@ bool binary_frames(struct binary *binary, uint64_t offset, frame_list *frames);
    "" if there is none. The caller frees it. */
 char *binary_callee(struct binary *binary, uint64_t offset);
 
+/* A line for each variable of a page or more. It has, parted by tabs, its offset, size, line, kind
+   ("static", "module" or "common"), name and file. The caller frees the text. */
+char *binary_variables(struct binary *binary);
+
 /* A phrase such as "has no debugging information; compile it with -g". */
 const char *binary_why_no_lines(struct binary *binary);
 

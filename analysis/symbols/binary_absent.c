@@ -21,6 +21,12 @@ char *binary_callee(struct binary *binary, uint64_t offset)
     return NULL;
 }
 
+char *binary_variables(struct binary *binary)
+{
+    (void)binary;
+    return NULL;
+}
+
 const char *binary_why_no_lines(struct binary *binary)
 {
     (void)binary;

@@ -193,6 +193,19 @@ const char *find_callee(const struct run *run, struct code_module module, uint64
     return saved_answer(run, module, "callee", offset, ask_for_callee, NULL);
 }
 
+static char *ask_for_variables(const struct run *run, struct code_module module, uint64_t number,
+                               void *context)
+{
+    (void)number, (void)context;
+    struct binary *binary = binary_of_run(run, module, &(const char *){NULL});
+    return binary ? binary_variables(binary) : NULL;
+}
+
+const char *find_variables(const struct run *run, struct code_module module)
+{
+    return saved_answer(run, module, "variables", 0, ask_for_variables, NULL);
+}
+
 struct text_table {
     struct index numbers;
     struct writer out;

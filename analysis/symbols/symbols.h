@@ -22,6 +22,9 @@ struct code_place find_code(struct run *run, struct code_module module, uint64_t
 /* The function of another module that the call at this place imports; "" if there is none. */
 const char *find_callee(const struct run *run, struct code_module module, uint64_t offset);
 
+/* As binary_variables gives them; "" if the binary is gone. */
+const char *find_variables(const struct run *run, struct code_module module);
+
 /* Any other text that a module or its source gives, and that is saved with the names. `answer` is
    asked once for a topic and a number. It allocates the text, or returns NULL, which reads as "",
    if it cannot tell now. */

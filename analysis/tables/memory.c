@@ -4,6 +4,8 @@
 #include "analysis/analyses/naming.h"
 #include "analysis/tables/analysis.h"
 
+#define CHART_ROWS 10
+
 static void add_peak(const struct survey *survey, struct result *result, const char *key,
                      const char *label, const struct memory_peak *peak)
 {
@@ -66,6 +68,73 @@ static void add_paths(const struct memory_use *use, struct result *result)
     sort_table(leaks);
 }
 
+static void add_arrays(const struct arrays *arrays, struct result *result)
+{
+    if (!arrays->resident)
+        return;
+    add_figure(result, "explained", "Explained by variable", UNIT_FRACTION,
+               isnan(arrays->explained) ? NAN : fmin(1, arrays->explained / arrays->resident),
+               copy_text("of the peak resident size"));
+    struct table *table = ADD_TABLE(
+        result, "variables", "By variable, at the peak",
+        {"touched", "Touched", UNIT_BYTES, IS_SUM | IS_LEADING},
+        {"share", "Share", UNIT_FRACTION, 0}, {"size", "Size", UNIT_BYTES, IS_SUM},
+        {"kind", "Kind", UNIT_TEXT, 0}, {"allocations", "Allocations", UNIT_COUNT, IS_SUM},
+        {"name", "Variable", UNIT_TEXT, 0}, {"place", "Place", UNIT_TEXT, 0});
+    struct table *copies =
+        ADD_TABLE(result, "temporaries", "Array temporaries",
+                  {"allocated", "Allocated", UNIT_BYTES, IS_SUM | IS_LEADING},
+                  {"allocations", "Allocations", UNIT_COUNT, IS_SUM},
+                  {"mean", "Mean", UNIT_BYTES, 0}, {"place", "Place", UNIT_TEXT, 0});
+    FOR_EACH (row, arrays->rows) {
+        if (row->size > 0 || row->touched > 0)
+            ADD_ROW(table, FIGURE(row->touched), FIGURE(row->touched / arrays->resident),
+                    FIGURE(row->size), TEXT(row->kind), FIGURE(row->allocations ?: NAN),
+                    TEXT(row->name), TEXT(*row->place ? row->place : NULL));
+        if (!strcmp(row->kind, "temporary"))
+            ADD_ROW(copies, FIGURE(row->allocated), FIGURE(row->allocations),
+                    FIGURE(row->allocated / row->allocations), TEXT(row->place));
+    }
+    sort_table(copies);
+}
+
+static struct table *add_history_table(struct result *result, bool is_chart)
+{
+    struct table *table =
+        ADD_TABLE(result, is_chart ? "chart" : "history", "Over time, in the largest process",
+                  {"seconds", "Until", UNIT_SECONDS, 0}, {"resident", "Resident", UNIT_BYTES, 0},
+                  {"heap", "Heap", UNIT_BYTES, 0}, {"bar", "Resident size", UNIT_TEXT, 0});
+    table->columns.count -= !is_chart;
+    table->use = is_chart ? ONLY_IN_TEXT : ONLY_AS_DATA;
+    table->is_whole = true;
+    return table;
+}
+
+/* Text has a bar for each of a few equal parts of the run. */
+static void add_history(const struct resident *resident, struct result *result)
+{
+    static const char bar[] = "########################################";
+    size_t count = resident->history.count;
+    if (count < 2)
+        return;
+    struct table *data = add_history_table(result, false), *chart = add_history_table(result, true);
+    double highest = 1, length = resident->history.items[count - 1].seconds;
+    FOR_EACH (point, resident->history) {
+        ADD_ROW(data, FIGURE(point->seconds), FIGURE(point->resident), FIGURE(point->heap));
+        highest = fmax(highest, point->resident);
+    }
+    struct memory_point most = {0};
+    FOR_EACH (point, resident->history) {
+        most = (struct memory_point){point->seconds, fmax(most.resident, point->resident),
+                                     fmax(most.heap, point->heap)};
+        if (point->seconds < length * fmin(1, (double)(row_count(chart) + 1) / CHART_ROWS))
+            continue;
+        ADD_ROW(chart, FIGURE(most.seconds), FIGURE(most.resident), FIGURE(most.heap),
+                TEXT(bar + lround((double)strlen(bar) * (1 - most.resident / highest))));
+        most = (struct memory_point){0};
+    }
+}
+
 static void answer_memory(const struct question *question, struct result *result)
 {
     const struct survey *survey = question->survey;
@@ -85,7 +154,9 @@ static void answer_memory(const struct question *question, struct result *result
                   "block");
     else
         result->note = copy_text("Leaks are found at the end of a run with PROF_TRACK_LEAKS=1.");
+    add_arrays(&use->arrays, result);
     add_paths(use, result);
+    add_history(&use->arrays.largest, result);
 }
 
 static const struct analysis memory = {"memory", "how much memory, where, and what leaked",

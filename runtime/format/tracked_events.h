@@ -5,7 +5,10 @@
 #define EVENT_HEAP_FREE "Heap free (bytes)"
 #define EVENT_HEAP_LEAK "Heap leak (bytes)"
 #define EVENT_HEAP_HELD "Heap held at high-water mark (bytes)"
+#define EVENT_HEAP_TOUCHED "Heap touched at high-water mark (bytes)"
 #define EVENT_HEAP_HIGH_WATER "Heap high-water mark (bytes)"
+
+#define SECTION_RESIDENT "resident"
 
 /* A fact of a process that looked for leaks: how many blocks it found. */
 #define FACT_LEAKED_BLOCKS "leaked blocks"

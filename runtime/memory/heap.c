@@ -1,13 +1,17 @@
 #include "runtime/memory/heap.h"
 
+#include <errno.h>
+
 #include "runtime/format/pages.h"
 #include "runtime/format/tracked_events.h"
+#include "runtime/memory/touched.h"
+#include "runtime/system/system.h"
 
 __thread struct heap_thread profrt_heap_thread;
 struct heap profrt_heap;
 
 static struct {
-    const struct prof_region *allocate, *free, *leak, *held, *high_water;
+    const struct prof_region *allocate, *free, *leak, *held, *touched, *high_water;
 } names;
 static struct prof_event *_Atomic high_water;
 static const unsigned *part_slot;
@@ -19,6 +23,7 @@ bool profrt_heap_start(const unsigned *slot)
            (names.free = profrt_named_region(KIND_EVENT, EVENT_HEAP_FREE)) &&
            (names.leak = profrt_named_region(KIND_EVENT, EVENT_HEAP_LEAK)) &&
            (names.held = profrt_named_region(KIND_EVENT, EVENT_HEAP_HELD)) &&
+           (names.touched = profrt_named_region(KIND_EVENT, EVENT_HEAP_TOUCHED)) &&
            (names.high_water = profrt_named_region(KIND_EVENT, EVENT_HEAP_HIGH_WATER)) &&
            (profrt_heap.sites = pages_new((MOST_SITES + 1UL) * sizeof(void *)));
 }
@@ -35,6 +40,7 @@ static struct heap_site *new_site(struct prof_thread *thread, const struct prof_
     bool may_leak = profrt_settings.track_leaks && !profrt_allocated_in_constructor_of(allocators);
     if (!site || !(site->allocations = profrt_stack_event(thread, node, stack, names.allocate)) ||
         !(site->held_at_peak = profrt_stack_event(thread, node, stack, names.held)) ||
+        !(site->touched_at_peak = profrt_stack_event(thread, node, stack, names.touched)) ||
         (may_leak && !(site->leaks = profrt_stack_event(thread, node, stack, names.leak))))
         return NULL;
     site->owner = thread;
@@ -112,7 +118,7 @@ void profrt_heap_forked(void)
     for (uint32_t i = 1; i <= profrt_heap.site_count; i++) {
         struct heap_site *site = profrt_heap.sites[i];
         site->balance = site->held = site->known_peak = 0;
-        site->freed_by_others = 0;
+        site->freed_by_others = site->measured_peak = 0;
     }
     profrt_heap.total = profrt_heap.peak = 0;
     profrt_heap_thread = (struct heap_thread){0};
@@ -127,13 +133,75 @@ static void set_value(struct prof_event *event, int64_t value, bool is_present)
     event->count = is_present;
 }
 
+static int64_t held_at(const struct heap_site *site, int64_t peak)
+{
+    return site->known_peak >= peak ? site->held : heap_held_by(site);
+}
+
+/* Asking the kernel is slow. So a site's freed blocks are measured only up to what it held at the
+   mark, and anew only when the mark has grown by a sixteenth. */
+static bool has_outgrown_measures(const struct heap_site *site, int64_t peak)
+{
+    return peak - peak / 16 > site->measured_peak;
+}
+
+static void measure(struct touches *touches, int page_map, uintptr_t address, struct block block)
+{
+    touches->size += (int64_t)block.size;
+    touches->touched += (int64_t)profrt_touched_bytes(page_map, address, block.size);
+}
+
+void profrt_heap_note_touches(uintptr_t address, struct block block)
+{
+    struct heap_site *site = profrt_heap.sites[block.site];
+    int64_t peak = profrt_heap.peak;
+    if (has_outgrown_measures(site, peak)) {
+        site->freed.size = site->freed.touched = 0;
+        site->measured_peak = peak;
+    }
+    if (site->freed.size >= held_at(site, peak))
+        return;
+    int error = errno, page_map = profrt_open_page_map();
+    measure(&site->freed, page_map, address, block);
+    if (page_map >= 0)
+        profrt_close(page_map);
+    errno = error;
+}
+
+/* While the events are refreshed. */
+static int live_page_map;
+
+static void measure_live(uintptr_t address, struct block block)
+{
+    if (block.size >= LARGE_BLOCK)
+        measure(&profrt_heap.sites[block.site]->live, live_page_map, address, block);
+}
+
+/* What no measured block accounts for is in small ones. */
+static int64_t touched_of(const struct heap_site *site, int64_t held, int64_t peak)
+{
+    bool has_freed = !has_outgrown_measures(site, peak);
+    int64_t size = site->live.size + (has_freed ? site->freed.size : 0);
+    int64_t touched = site->live.touched + (has_freed ? site->freed.touched : 0);
+    return size > held ? (int64_t)((double)touched / (double)size * (double)held)
+                       : held - size + touched;
+}
+
 void profrt_heap_refresh(void)
 {
     int64_t peak = profrt_heap.peak;
+    bool is_known = (live_page_map = profrt_open_page_map()) >= 0;
+    if (is_known) {
+        profrt_shadow_visit(HAS_LARGE_BLOCKS, measure_live);
+        profrt_close(live_page_map);
+    }
     for (uint32_t i = 1; i <= profrt_heap.site_count; i++) {
-        const struct heap_site *site = profrt_heap.sites[i];
-        int64_t held = site->known_peak >= peak ? site->held : heap_held_by(site);
+        struct heap_site *site = profrt_heap.sites[i];
+        int64_t held = held_at(site, peak);
         set_value(site->held_at_peak, held, held > 0);
+        set_value(site->touched_at_peak, held > 0 ? touched_of(site, held, peak) : 0,
+                  held > 0 && is_known);
+        site->live.size = site->live.touched = 0;
     }
     if (high_water)
         set_value(high_water, peak, true);

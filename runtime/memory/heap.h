@@ -23,6 +23,14 @@ struct heap_site {
     int64_t known_peak, held; /* the mark as of its last change, and what it held at that mark */
     uint32_t number;          /* from 1 */
     struct prof_event *held_at_peak, *leaks; /* the second is NULL if its blocks are no leaks */
+
+    /* Of its large blocks, as they were freed, and of those that are live as the record is written.
+     */
+    struct touches {
+        _Atomic int64_t size, touched;
+    } freed, live;
+    _Atomic int64_t measured_peak; /* the mark as of which `freed` counts */
+    struct prof_event *touched_at_peak;
 };
 
 /* Threads add to the process's total in batches, so that they do not fight over it. A thread's own
@@ -59,6 +67,9 @@ void profrt_heap_forked(void);
 
 /* Brings the events of the high-water mark up to date. Async-signal-safe. */
 void profrt_heap_refresh(void);
+
+/* Just before a large block is freed or forgotten. Keeps errno. */
+void profrt_heap_note_touches(uintptr_t address, struct block block);
 
 void *profrt_heap_find_account(enum call_kind kind, uint32_t stack);
 void profrt_heap_trace(const struct prof_event *event, double value);
@@ -137,7 +148,7 @@ static inline void heap_note_free(struct block block)
 static inline void heap_note_allocation(void *address, size_t size, bool by_library)
 {
     struct heap_site *site = heap_current_account(CALL_ALLOCATES);
-    struct block *entry = LIKELY(site) ? shadow_place((uintptr_t)address) : NULL;
+    struct block *entry = LIKELY(site) ? shadow_place((uintptr_t)address, size) : NULL;
     profrt_heap_thread.allocations++;
     if (UNLIKELY(!entry))
         return;

@@ -9,6 +9,7 @@
 #include "runtime/interpose/rebind.h"
 #include "runtime/memory/heap.h"
 #include "runtime/memory/leaks.h"
+#include "runtime/memory/resident.h"
 #include "runtime/record/settings.h"
 #include "runtime/record/warning.h"
 #include "runtime/system/module.h"
@@ -35,6 +36,8 @@ HOOK_INLINE struct block take_block(void *address)
     if (LIKELY(entry && entry->site)) {
         block = *entry;
         *entry = (struct block){0};
+        if (UNLIKELY(block.size >= LARGE_BLOCK))
+            profrt_heap_note_touches((uintptr_t)address, block);
     }
     return block;
 }
@@ -174,6 +177,7 @@ static bool start(void)
         profrt_warn_once_per_job("memory tracking is off: %s", profrt_error_text(ENOMEM));
         return false;
     }
+    profrt_find_static_data();
     profrt_follow_callers();
     profrt_rebind(rebindings, sizeof rebindings / sizeof *rebindings);
     if (!rebindings->is_bound)
@@ -185,8 +189,15 @@ static bool start(void)
     return true;
 }
 
+static void forked(void)
+{
+    profrt_heap_forked();
+    profrt_resident_forked();
+}
+
 static void finish_last(void)
 {
+    profrt_find_static_data();
     if (profrt_settings.track_leaks)
         profrt_record_leaks();
 }
@@ -195,7 +206,9 @@ static struct prof_part part = {
     .start = start,
     .thread_starts = profrt_heap_thread_starts,
     .thread_ends = profrt_heap_thread_ends,
-    .forked = profrt_heap_forked,
+    .forked = forked,
+    .watch = profrt_resident_watch,
     .finish_last = finish_last,
     .refresh = profrt_heap_refresh,
+    .encode = profrt_resident_encode,
 };

@@ -69,6 +69,8 @@ static void excuse_blocks_in(struct address_range range, struct search *search)
             if (entry && entry->by_library) {
                 if (!search->runtimes->has_buffers || entry->size % 1024)
                     add_range(&search->ranges, words[i], entry->size);
+                if (entry->size >= LARGE_BLOCK)
+                    profrt_heap_note_touches(words[i], *entry);
                 *entry = (struct block){0};
             }
         }
@@ -84,8 +86,9 @@ static void excuse_blocks_of(const struct runtimes *owners)
     format_writer_free(&search.ranges);
 }
 
-static void record_leak(struct block block)
+static void record_leak(uintptr_t address, struct block block)
 {
+    (void)address;
     struct prof_event *leaks = profrt_heap.sites[block.site]->leaks;
     if (leaks)
         profrt_event_add(leaks, (double)block.size);
@@ -97,7 +100,7 @@ void profrt_record_leaks(void)
     profrt_begin_work();
     for (size_t i = 0; i < sizeof runtimes / sizeof *runtimes; i++)
         excuse_blocks_of(&runtimes[i]);
-    profrt_shadow_visit(record_leak);
+    profrt_shadow_visit(HAS_BLOCKS, record_leak);
     char count[24];
     profrt_metadata_set(FACT_LEAKED_BLOCKS,
                         profrt_format(count, sizeof count, "%lu", leaked_blocks),

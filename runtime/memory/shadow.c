@@ -68,17 +68,18 @@ void profrt_shadow_clear(void)
         madvise(*known->slot, leaf_size(), MADV_DONTNEED);
 }
 
-void profrt_shadow_visit(void (*visit)(struct block block))
+void profrt_shadow_visit(enum group_use least, void (*visit)(uintptr_t address, struct block block))
 {
     for (const struct known_leaf *known = known_leaves; known; known = known->next) {
         const struct leaf *leaf = *known->slot;
+        uintptr_t base = (uintptr_t)(known->slot - profrt_shadow.leaves) << SPAN_BITS;
         for (size_t group = 0; group < entries_in_leaf() >> GROUP_BITS; group++) {
-            if (!leaf->is_used[group])
+            if (leaf->use[group] < least)
                 continue;
             for (size_t i = group << GROUP_BITS; i < (group + 1) << GROUP_BITS; i++) {
                 struct block block = leaf->blocks[i];
                 if (block.site)
-                    visit(block);
+                    visit(base + (i << profrt_shadow.grain_bits), block);
             }
         }
     }

@@ -25,11 +25,19 @@ enum {
     SPAN_BITS = 26, /* each leaf covers this much of the address space */
     GROUP_BITS = 9, /* a page of entries */
     FINEST_GRAIN_BITS = 3,
+    LARGE_BLOCK = 16384, /* bytes; a smaller one counts as touched throughout */
+};
+
+/* What a group of entries has ever held. */
+enum group_use {
+    UNUSED,
+    HAS_BLOCKS,
+    HAS_LARGE_BLOCKS
 };
 
 /* Only the pages that are written take memory. */
 struct leaf {
-    bool is_used[1 << (SPAN_BITS - FINEST_GRAIN_BITS - GROUP_BITS)]; /* for each group */
+    uint8_t use[1 << (SPAN_BITS - FINEST_GRAIN_BITS - GROUP_BITS)]; /* enum group_use */
     struct block blocks[];
 };
 
@@ -41,7 +49,10 @@ extern struct shadow {
 bool profrt_shadow_start(unsigned grain_bits);
 struct leaf *profrt_shadow_add_leaf(uintptr_t address);
 void profrt_shadow_clear(void);
-void profrt_shadow_visit(void (*visit)(struct block block));
+
+/* Visits the blocks of the groups with at least this use. */
+void profrt_shadow_visit(enum group_use least,
+                         void (*visit)(uintptr_t address, struct block block));
 
 static inline size_t shadow_position(uintptr_t address)
 {
@@ -71,14 +82,15 @@ static inline struct block *shadow_find_exactly(uintptr_t address)
 }
 
 /* For a new block. NULL when memory has run out. */
-static inline struct block *shadow_place(uintptr_t address)
+static inline struct block *shadow_place(uintptr_t address, size_t size)
 {
     struct leaf *leaf = atomic_load_explicit(shadow_leaf(address), memory_order_acquire);
     if (UNLIKELY(!leaf) && !(leaf = profrt_shadow_add_leaf(address)))
         return NULL;
     size_t position = shadow_position(address);
-    if (UNLIKELY(!leaf->is_used[position >> GROUP_BITS]))
-        leaf->is_used[position >> GROUP_BITS] = true;
+    uint8_t use = size < LARGE_BLOCK ? HAS_BLOCKS : HAS_LARGE_BLOCKS;
+    if (UNLIKELY(leaf->use[position >> GROUP_BITS] < use))
+        leaf->use[position >> GROUP_BITS] = use;
     return &leaf->blocks[position];
 }
 

@@ -1,0 +1,81 @@
+#include "analysis/memory/origin.h"
+
+#include "analysis/memory/allocating_line.h"
+#include "analysis/support/text.h"
+
+static bool is_users(const struct run *run, const struct call *call)
+{
+    if (!call->frame || call->role != CODE_OF_PROGRAM ||
+        is_installed_library(run, call->site->module.path))
+        return false;
+    return call->frame->line ? is_users_file(call->frame->file)
+                             : !is_of_language(call) && call->site->place.is_named &&
+                                   !starts_with(call->frame->routine, "std::");
+}
+
+/* How many calls lead up to, and include, the user's last among the first `count`. */
+static size_t up_to_user(const struct run *run, const call_list *calls, size_t count)
+{
+    while (count && !is_users(run, &calls->items[count - 1]))
+        count--;
+    return count;
+}
+
+static const char *callee_after(const call_list *calls, size_t count)
+{
+    while (count < calls->count && !calls->items[count].frame)
+        count++;
+    return count < calls->count ? calls->items[count].frame->routine : NULL;
+}
+
+static const char *statement_of(const struct run *run, const struct call *call)
+{
+    return call->frame->line ? allocating_line(run, call->site->module, call->frame) : "";
+}
+
+/* The compiler's own code allocates it, or an intrinsic does. A unit's buffer is none. */
+static bool makes_temporary(const char *statement, const char *callee)
+{
+    if (callee && after_any(callee, "_gfortran_internal_ internal_pack internal_unpack"))
+        return true;
+    return *statement == STATEMENT_TEMPORARY &&
+           (!callee || is_listed(callee, "malloc free") ||
+            (starts_with(callee, "_gfortran_") &&
+             !after_any(callee, "_gfortran_st_ _gfortran_transfer_")));
+}
+
+struct origin origin_of(const struct run *run, const call_list *calls)
+{
+    size_t count = up_to_user(run, calls, calls->count);
+    if (!count) {
+        count = calls_before_language(calls) ?: calls->count;
+        while (count && !calls->items[count - 1].frame)
+            count--;
+        return (struct origin){count ? &calls->items[count - 1] : NULL, "", NULL, false};
+    }
+    const struct call *call = &calls->items[count - 1];
+    const char *statement = statement_of(run, call), *callee = callee_after(calls, count);
+    struct origin origin = {call, "", calls_before_language(calls) > count ? callee : NULL,
+                            makes_temporary(statement, callee)};
+    /* A language's own buffers, as for `x = getchar()` or a READ, are not the variable's. */
+    if (origin.is_temporary ||
+        (callee && after_any(callee, "_gfortran_st_ _gfortran_transfer_ _IO_ MPI_Init PMPI_Init")))
+        return (struct origin){call, "", callee, origin.is_temporary};
+    for (;;) {
+        if (*statement && statement[1]) {
+            origin.call = call;
+            origin.names = statement + 1;
+        }
+        if (*statement != STATEMENT_RETURNS || !(count = up_to_user(run, calls, count - 1)))
+            return origin;
+        statement = statement_of(run, call = &calls->items[count - 1]);
+    }
+}
+
+char *origin_place(const struct run *run, const struct origin *origin)
+{
+    const struct code_frame *frame = origin->call ? origin->call->frame : NULL;
+    return !frame        ? copy_text("")
+           : frame->line ? format_text("%s:%u", relative_to_run(run, frame->file), frame->line)
+                         : copy_text(frame->routine);
+}

@@ -1,0 +1,41 @@
+#include "analysis/memory/statement.h"
+
+#include <string.h>
+
+#include "instrumentor/support/strings.h"
+
+const char *past_brackets(const char *at)
+{
+    int depth = 0;
+    do
+        depth += strchr("([{", *at) ? 1 : strchr(")]}", *at) ? -1 : 0;
+    while (*at && *++at && depth > 0);
+    return at;
+}
+
+void add_variable(text_list *names, const char *start, const char *end)
+{
+    char *name = NEW_ARRAY(char, end - start), *out = name;
+    while (start < end) {
+        if (*start == '(' || *start == '[')
+            start = past_brackets(start);
+        else if (!isspace((unsigned char)*start++))
+            *out++ = start[-1];
+    }
+    const char *bare = after(name, "this->") ?: name;
+    if (is_name_character(*bare) && !isdigit((unsigned char)*bare))
+        APPEND(*names, copy_text(bare));
+    free(name);
+}
+
+char *statement_answer(enum statement_kind kind, text_list *names)
+{
+    char *answer;
+    FILE *out = must(open_memstream(&answer, &(size_t){0}));
+    fputc(kind == STATEMENT_NAMES && !names->count ? STATEMENT_UNKNOWN : (int)kind, out);
+    FOR_EACH (name, *names)
+        fprintf(out, "%s%s", name > names->items ? ", " : "", *name);
+    fclose(out);
+    text_list_free(names);
+    return answer;
+}
