@@ -77,6 +77,7 @@ static struct array *row_of_origin(struct arrays *arrays, const struct run *run,
     return row_for(arrays, key,
                    (struct array){origin->is_temporary ? "temporary" : "heap", name,
                                   origin_place(run, origin), .node = NONE,
+                                  .is_users = origin->is_users,
                                   .file = call ? call->frame->file : "",
                                   .line = call ? call->frame->line : 0});
 }
@@ -185,8 +186,10 @@ static int by_weight(const void *left, const void *right)
 void arrays_finish(struct arrays *arrays)
 {
     tell_variables_apart(arrays);
-    FOR_EACH (row, arrays->rows)
+    FOR_EACH (row, arrays->rows) {
         arrays->explained += row->size > 0 ? row->touched : fmax(row->touched, 0);
+        arrays->without_lines += row->is_users && !row->line ? fmax(row->size, 0) : 0;
+    }
     add_plain_row(arrays, "(not explained)", arrays->resident - arrays->explained);
     SORT(arrays->rows, by_weight);
 }

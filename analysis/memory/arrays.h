@@ -17,14 +17,16 @@ struct array {
     const struct thread *thread;
     const char *file;
     uint32_t line;
+    bool is_users;
 };
 
 /* Starts zeroed. */
 struct arrays {
     LIST_OF(struct array) rows; /* once finished, from the most touched down */
     struct index by_key;
-    double resident,
-        explained; /* the processes' peaks; the part of that which rows other than the last hold */
+    double resident;  /* the processes' peaks */
+    double explained; /* the part of that which is in rows; NAN if what was touched is unknown */
+    double without_lines;    /* bytes of the heap, from the user's code that has none */
     struct resident largest; /* of the process with the highest peak */
     const struct process *largest_process;
 };

@@ -21,11 +21,19 @@ static size_t up_to_user(const struct run *run, const call_list *calls, size_t c
     return count;
 }
 
-static const char *callee_after(const call_list *calls, size_t count)
+/* What the last of `count` calls has called, past the toolkit's own code; NULL if it is the
+ * allocator. */
+static const char *callee_after(const struct run *run, const call_list *calls, size_t count)
 {
+    const struct site *caller = calls->items[count - 1].site;
     while (count < calls->count && !calls->items[count].frame)
         count++;
-    return count < calls->count ? calls->items[count].frame->routine : NULL;
+    if (count == calls->count)
+        return NULL;
+    const struct call *call = &calls->items[count];
+    const char *imported =
+        call->site->is_stripped ? find_callee(run, caller->module, caller->offset) : "";
+    return *imported ? imported : call->frame->routine;
 }
 
 static const char *statement_of(const struct run *run, const struct call *call)
@@ -51,16 +59,16 @@ struct origin origin_of(const struct run *run, const call_list *calls)
         count = calls_before_language(calls) ?: calls->count;
         while (count && !calls->items[count - 1].frame)
             count--;
-        return (struct origin){count ? &calls->items[count - 1] : NULL, "", NULL, false};
+        return (struct origin){count ? &calls->items[count - 1] : NULL, "", NULL, false, false};
     }
     const struct call *call = &calls->items[count - 1];
-    const char *statement = statement_of(run, call), *callee = callee_after(calls, count);
-    struct origin origin = {call, "", calls_before_language(calls) > count ? callee : NULL,
+    const char *statement = statement_of(run, call), *callee = callee_after(run, calls, count);
+    struct origin origin = {call, "", calls_before_language(calls) > count ? callee : NULL, true,
                             makes_temporary(statement, callee)};
     /* A language's own buffers, as for `x = getchar()` or a READ, are not the variable's. */
     if (origin.is_temporary ||
         (callee && after_any(callee, "_gfortran_st_ _gfortran_transfer_ _IO_ MPI_Init PMPI_Init")))
-        return (struct origin){call, "", callee, origin.is_temporary};
+        return (struct origin){call, "", callee, true, origin.is_temporary};
     for (;;) {
         if (*statement && statement[1]) {
             origin.call = call;

@@ -7,7 +7,8 @@ struct origin {
     const struct call *call; /* the user's, or else the best there is; NULL if the stack is empty */
     const char *names;       /* of the line's variables, parted by ", "; "" if they are unknown */
     const char *callee;      /* the library's routine that allocated for that call, or NULL */
-    bool is_temporary;       /* of Fortran's */
+    bool is_users;
+    bool is_temporary; /* of Fortran's */
 };
 
 /* It points into `calls`. */

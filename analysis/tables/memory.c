@@ -5,6 +5,7 @@
 #include "analysis/tables/analysis.h"
 
 #define CHART_ROWS 10
+#define MUCH_WITHOUT_LINES 0.1
 
 static void add_peak(const struct survey *survey, struct result *result, const char *key,
                      const char *label, const struct memory_peak *peak)
@@ -96,6 +97,9 @@ static void add_arrays(const struct arrays *arrays, struct result *result)
                     FIGURE(row->allocated / row->allocations), TEXT(row->place));
     }
     sort_table(copies);
+    if (arrays->without_lines > MUCH_WITHOUT_LINES * arrays->resident)
+        table->note = "Rows that have no line are of code without debugging information. Compile "
+                      "it with -g to get its lines and variables.";
 }
 
 static struct table *add_history_table(struct result *result, bool is_chart)
