@@ -32,6 +32,9 @@ static char *read_statement(const struct run *run, struct code_module module, ui
     const source_lines *lines = is_source_changed(run, frame->file) ? NULL : lines_of(frame->file);
     if (!lines || !frame->line || frame->line > lines->count)
         return NULL;
+    /* Their assignments read like C's, but end with their lines. */
+    if (has_suffix(frame->file, "*.@(py|pyx|jl)"))
+        return describe_c_statement(&lines->items[frame->line - 1], 1, 1);
     return is_fortran_source(frame->file)
                ? describe_fortran_statement(lines->items, lines->count, frame->line,
                                             has_suffix(frame->file, "*.@(f|for|ftn|fpp|f77)"))

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/memory/origin.h"
+#include "analysis/memory/statement.h"
 #include "analysis/support/text.h"
 #include "runtime/format/tracked_events.h"
 
@@ -41,6 +42,7 @@ static void add_process(struct arrays *arrays, const struct run *run, const stru
     arrays->resident += resident.history.count ? process->peak_memory : 0;
     add_plain_row(arrays, "(code, mapped files and shared memory)", resident.mapped);
     add_plain_row(arrays, "(stacks and thread-local data)", resident.stacks);
+    add_plain_row(arrays, "(prof's own tables)", resident.own);
     FOR_EACH (variable, resident.variables) {
         struct array *row =
             row_for(arrays, 1,
@@ -68,12 +70,14 @@ static struct array *row_of_origin(struct arrays *arrays, const struct run *run,
                                    const struct origin *origin)
 {
     const struct call *call = origin->call;
-    uint64_t key = strchr(origin->names, ',') ? hash_number(1, call->site->offset) : 1;
-    char *name = origin->is_temporary        ? copy_text("(temporary)")
-                 : *origin->names            ? copy_text(origin->names)
-                 : origin->callee            ? format_text("(in %s)", origin->callee)
+    uint64_t key =
+        !origin->argument && strchr(origin->names, ',') ? hash_number(1, call->site->offset) : 1;
+    char *name = origin->is_temporary ? copy_text("(temporary)")
+                 : *origin->names ? (origin->argument ? name_at(origin->names, origin->argument - 1)
+                                                      : copy_text(origin->names))
+                 : origin->callee ? format_text("(in %s)", origin->callee)
                  : call && call->frame->line ? format_text("(in %s)", call->frame->routine)
-                                             : copy_text("(unnamed)");
+                                             : copy_text("(no line)");
     return row_for(arrays, key,
                    (struct array){origin->is_temporary ? "temporary" : "heap", name,
                                   origin_place(run, origin), .node = NONE,
@@ -126,21 +130,6 @@ void arrays_add(struct arrays *arrays, const struct run *run, const struct threa
         add_process(arrays, run, thread->process);
     if (profile->stack_events.count)
         add_heap(arrays, run, thread, profile);
-}
-
-static size_t count_names(const char *names)
-{
-    size_t count = 1;
-    for (; (names = strstr(names, ", ")); names++)
-        count++;
-    return count;
-}
-
-static char *name_at(const char *names, size_t position)
-{
-    while (position--)
-        names = strstr(names, ", ") + strlen(", ");
-    return must(strndup(names, strcspn(names, ",")));
 }
 
 /* A line's calls first ran in the order of its variables. If their numbers agree, each has its own

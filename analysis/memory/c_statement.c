@@ -228,6 +228,8 @@ char *describe_c_statement(char *const *lines, size_t count, size_t line)
     enum sign best = ALLOCATOR_ARGUMENT;
     while (best < COPY && !names[best].count)
         best++;
+    if (best == ARGUMENT && names[best].count > 1) /* as in MPI_Init(&argc, &argv) */
+        best = COPY;
     bool returns = names[best].count ? names[best].count == 1 &&
                                            is_returned(lines, count, line - 1, *names[best].items)
                                      : returned_by(text) != NULL;

@@ -6,7 +6,9 @@
 #include "instrumentor/support/strings.h"
 
 enum {
-    FIXED_MARGIN = 6
+    FIXED_MARGIN = 6,
+    LONGEST_HELPER = 100, /* lines */
+    MOST_DUMMIES = 9,
 };
 
 #define TYPES \
@@ -125,8 +127,54 @@ static void add_declared(text_list *names, const char *statement)
     add_list(names, list, !has_bounds);
 }
 
+/* Of a CALL, or of the statement that begins a subroutine. An object's procedure has it for the
+ * first. */
+static void add_arguments(text_list *names, const char *at)
+{
+    const char *list = strchr(at, '(');
+    for (const char *next; list && (next = strchr(past_brackets(list), '('));)
+        list = next;
+    const char *binding = list ? memrchr(at, '%', (size_t)(list - at)) : NULL;
+    if (binding)
+        add_variable(names, at, binding);
+    for (at = list; at && (*at == '(' || *at == ','); at = list) {
+        list = find_outside(++at, ",");
+        size_t count = names->count;
+        if (find_outside(at, ",=+-*/") == list)
+            add_variable(names, at, list);
+        if (names->count == count)
+            APPEND(*names, copy_text("-"));
+    }
+}
+
+/* Which argument of the subroutine around a line has this name, from 1; or 0. */
+static size_t dummy_number(const struct source *source, size_t index, const char *name)
+{
+    for (size_t at = index; at-- && index - at < LONGEST_HELPER;) {
+        char *code = code_of(source, at);
+        const char *bare = after_any(code, "recursive pure module") ?: code;
+        bool begins = starts_with(bare, "subroutine"),
+             ends = after_any(code, "endsubroutine program contains") || strstr(code, "function");
+        free(code);
+        if (ends)
+            break;
+        if (!begins)
+            continue;
+        text_list dummies = {0};
+        add_arguments(&dummies, code = whole_line(source, at));
+        size_t number = dummies.count;
+        while (number && strcmp(dummies.items[number - 1], name) != 0)
+            number--;
+        text_list_free(&dummies);
+        free(code);
+        return number;
+    }
+    return 0;
+}
+
 /* Returns whether the statement could make a temporary. */
-static bool read_statement(const char *at, text_list *named, text_list *assigned)
+static bool read_statement(const char *at, text_list *named, text_list *assigned,
+                           text_list *arguments)
 {
     at += strspn(at, "0123456789");
     if (starts_with(at, "if("))
@@ -139,22 +187,30 @@ static bool read_statement(const char *at, text_list *named, text_list *assigned
         add_list(named, past_double_colon(at + strlen("allocate(")), false);
     else if (!is_assignment && after_any(at, TYPES))
         add_declared(named, strstr(at, "function") ? "real" : at);
-    else
-        return is_assignment || !after_any(at, UNITS);
-    return false;
+    else if (!is_assignment && starts_with(at, "call") && !arguments->count)
+        add_arguments(arguments, at + strlen("call"));
+    return is_assignment ||
+           !(after_any(at, UNITS) || after_any(at, TYPES) || starts_with(at, "allocate("));
 }
 
 char *describe_fortran_statement(char *const *lines, size_t count, size_t line, bool is_fixed_form)
 {
-    char *text = whole_line(&(struct source){lines, count, is_fixed_form}, line - 1);
-    text_list named = {0}, assigned = {0};
+    const struct source source = {lines, count, is_fixed_form};
+    char *text = whole_line(&source, line - 1);
+    text_list named = {0}, assigned = {0}, arguments = {0};
     bool is_executable = false;
     for (char *rest = text, *statement; (statement = strsep(&rest, ";"));)
-        is_executable |= *statement && read_statement(statement, &named, &assigned);
+        is_executable |= *statement && read_statement(statement, &named, &assigned, &arguments);
     free(text);
+    size_t dummy = named.count == 1 ? dummy_number(&source, line - 1, *named.items) : 0;
     if (!named.count && assigned.count)
         APPEND(named, format_text("%s (or a temporary)", *assigned.items));
     text_list_free(&assigned);
-    return statement_answer(!named.count && is_executable ? STATEMENT_TEMPORARY : STATEMENT_NAMES,
+    if (!named.count && is_executable)
+        return statement_answer(STATEMENT_TEMPORARY, &arguments);
+    text_list_free(&arguments);
+    return statement_answer(dummy && dummy <= MOST_DUMMIES
+                                ? (enum statement_kind)(STATEMENT_FIRST_DUMMY + dummy - 1)
+                                : STATEMENT_NAMES,
                             &named);
 }

@@ -3,14 +3,20 @@
 #include "analysis/memory/allocating_line.h"
 #include "analysis/support/text.h"
 
+/* Where there are no lines, only its name shows that a routine is a wrapper or a container's. */
+static bool only_allocates(const struct call *call)
+{
+    return !call->frame || is_of_language(call) || starts_with(call->frame->routine, "std::") ||
+           memmem(call->frame->routine, strcspn(call->frame->routine, "("), "lloc", strlen("lloc"));
+}
+
 static bool is_users(const struct run *run, const struct call *call)
 {
     if (!call->frame || call->role != CODE_OF_PROGRAM ||
         is_installed_library(run, call->site->module.path))
         return false;
     return call->frame->line ? is_users_file(call->frame->file)
-                             : !is_of_language(call) && call->site->place.is_named &&
-                                   !starts_with(call->frame->routine, "std::");
+                             : !only_allocates(call) && call->site->place.is_named;
 }
 
 /* How many calls lead up to, and include, the user's last among the first `count`. */
@@ -52,28 +58,48 @@ static bool makes_temporary(const char *statement, const char *callee)
              !after_any(callee, "_gfortran_st_ _gfortran_transfer_")));
 }
 
+/* The routine at `count` allocates a dummy argument, which its caller may name. */
+static void take_argument(const struct run *run, const call_list *calls, size_t count,
+                          size_t position, struct origin *origin)
+{
+    const struct call *caller =
+        count > 1 && is_users(run, &calls->items[count - 2]) ? &calls->items[count - 2] : NULL;
+    const char *statement = caller ? statement_of(run, caller) : "";
+    char *name = *statement == STATEMENT_TEMPORARY ? name_at(statement + 1, position) : NULL;
+    if (name && is_name_character(*name))
+        *origin = (struct origin){caller, statement + 1, position + 1, NULL, true, false};
+    free(name);
+}
+
 struct origin origin_of(const struct run *run, const call_list *calls)
 {
     size_t count = up_to_user(run, calls, calls->count);
     if (!count) {
-        count = calls_before_language(calls) ?: calls->count;
+        count = calls->count;
+        while (count && (only_allocates(&calls->items[count - 1]) ||
+                         !calls->items[count - 1].site->place.is_named))
+            count--;
+        count = count ?: calls_before_language(calls);
         while (count && !calls->items[count - 1].frame)
             count--;
-        return (struct origin){count ? &calls->items[count - 1] : NULL, "", NULL, false, false};
+        return (struct origin){count ? &calls->items[count - 1] : NULL, .names = ""};
     }
     const struct call *call = &calls->items[count - 1];
     const char *statement = statement_of(run, call), *callee = callee_after(run, calls, count);
-    struct origin origin = {call, "", calls_before_language(calls) > count ? callee : NULL, true,
-                            makes_temporary(statement, callee)};
+    struct origin origin = {call, "",
+                            0,    calls_before_language(calls) > count ? callee : NULL,
+                            true, makes_temporary(statement, callee)};
     /* A language's own buffers, as for `x = getchar()` or a READ, are not the variable's. */
     if (origin.is_temporary ||
         (callee && after_any(callee, "_gfortran_st_ _gfortran_transfer_ _IO_ MPI_Init PMPI_Init")))
-        return (struct origin){call, "", callee, true, origin.is_temporary};
+        return (struct origin){call, "", 0, callee, true, origin.is_temporary};
     for (;;) {
-        if (*statement && statement[1]) {
+        if (*statement && *statement != STATEMENT_TEMPORARY && statement[1]) {
             origin.call = call;
             origin.names = statement + 1;
         }
+        if (isdigit((unsigned char)*statement))
+            take_argument(run, calls, count, (size_t)(*statement - STATEMENT_FIRST_DUMMY), &origin);
         if (*statement != STATEMENT_RETURNS || !(count = up_to_user(run, calls, count - 1)))
             return origin;
         statement = statement_of(run, call = &calls->items[count - 1]);

@@ -6,6 +6,7 @@
 struct origin {
     const struct call *call; /* the user's, or else the best there is; NULL if the stack is empty */
     const char *names;       /* of the line's variables, parted by ", "; "" if they are unknown */
+    size_t argument;         /* if it is not 0, only that one of the names, from 1 */
     const char *callee;      /* the library's routine that allocated for that call, or NULL */
     bool is_users;
     bool is_temporary; /* of Fortran's */

@@ -20,6 +20,7 @@ static void read_history(struct cursor *in, struct resident *resident)
 {
     resident->mapped = (double)cursor_number(in);
     resident->stacks = (double)cursor_number(in);
+    resident->own = (double)cursor_number(in);
     for (size_t count = cursor_count(in); count--;) {
         struct memory_point point = {.seconds = read_seconds(in)};
         point.resident = (double)cursor_number(in);

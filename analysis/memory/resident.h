@@ -16,8 +16,8 @@ struct static_variable {
 };
 
 struct resident {
-    double mapped; /* code, files and shared memory */
-    double stacks;
+    double mapped;      /* code, files and shared memory */
+    double stacks, own; /* the second is in the toolkit's tables */
     LIST_OF(struct memory_point) history;
     LIST_OF(struct static_variable)
     variables; /* with what a module has besides, as one with no size */

@@ -39,3 +39,20 @@ char *statement_answer(enum statement_kind kind, text_list *names)
     text_list_free(names);
     return answer;
 }
+
+size_t count_names(const char *names)
+{
+    size_t count = 1;
+    for (; (names = strstr(names, ", ")); names++)
+        count++;
+    return count;
+}
+
+char *name_at(const char *names, size_t position)
+{
+    if (position >= count_names(names))
+        return NULL;
+    while (position--)
+        names = strstr(names, ", ") + strlen(", ");
+    return must(strndup(names, strcspn(names, ",")));
+}

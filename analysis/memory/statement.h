@@ -6,19 +6,27 @@
 
 #include "instrumentor/support/memory.h"
 
-/* The first letter of an answer. Names follow it, parted by ", ", in the order of the source. */
+/* The first letter of an answer. Names follow it, parted by ", ", in the order of the source. Those
+   of a CALL are its arguments, with "-" for an expression. */
 enum statement_kind {
     STATEMENT_UNKNOWN = '?',
     STATEMENT_NAMES = 'n',
     STATEMENT_RETURNS = 'r',   /* its routine hands the block on, so its caller has a better name */
     STATEMENT_TEMPORARY = 't', /* Fortran that allocates only for the compiler's own use */
+    STATEMENT_FIRST_DUMMY =
+        '1', /* up to '9': Fortran that allocates that argument of its routine */
 };
 
 /* `lines` is the file, and `line` counts from 1. The caller frees the answer. */
 char *describe_c_statement(char *const *lines, size_t count, size_t line);
 char *describe_fortran_statement(char *const *lines, size_t count, size_t line, bool is_fixed_form);
 
-/* For those two. */
+/* Of the names in an answer. The caller frees the one at a position, which is NULL if there is
+ * none. */
+size_t count_names(const char *names);
+char *name_at(const char *names, size_t position);
+
+/* For those who describe statements. */
 enum {
     LONGEST_STATEMENT = 256 /* lines */
 };

@@ -78,18 +78,18 @@ struct suspect {
 
 typedef LIST_OF(struct suspect) suspect_list;
 
-static bool may_copy(const struct call *call)
+static bool may_copy(const struct run *run, const struct call *call)
 {
-    return call->frame && (is_listed(call->frame->routine, "malloc free") ||
-                           strstr(call->frame->routine, "internal_pack") ||
-                           strstr(call->frame->routine, "internal_unpack"));
+    const char *name = call->region != NONE ? run->regions.items[call->region].name : "";
+    return is_listed(name, "malloc free") || strstr(name, "internal_pack") ||
+           strstr(name, "internal_unpack");
 }
 
 static void add_suspect(const struct run *run, suspect_list *suspects, call_list *calls,
                         double seconds)
 {
     size_t count = 0;
-    while (count < calls->count && !may_copy(&calls->items[count]))
+    while (count < calls->count && !may_copy(run, &calls->items[count]))
         count++;
     if (count == calls->count)
         return;

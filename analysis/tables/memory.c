@@ -159,8 +159,8 @@ static void answer_memory(const struct question *question, struct result *result
     else
         result->note = copy_text("Leaks are found at the end of a run with PROF_TRACK_LEAKS=1.");
     add_arrays(&use->arrays, result);
-    add_paths(use, result);
     add_history(&use->arrays.largest, result);
+    add_paths(use, result);
 }
 
 static const struct analysis memory = {"memory", "how much memory, where, and what leaked",

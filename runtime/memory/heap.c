@@ -32,17 +32,19 @@ bool profrt_heap_start(const unsigned *slot)
 static const char *const allocators[] = {"ld-",         "libc.so",     "libtcmalloc",
                                          "libjemalloc", "libmimalloc", NULL};
 
-/* Its events are all made now, since only a thread itself may add to its own. */
+/* A thread's. */
+struct sites {
+    struct prof_map by_place;
+    struct heap_site *_Atomic newest;
+};
+
 static struct heap_site *new_site(struct prof_thread *thread, const struct prof_node *node,
                                   uint32_t stack)
 {
     struct heap_site *site = profrt_arena_allocate(&thread->arena, sizeof *site);
-    bool may_leak = profrt_settings.track_leaks && !profrt_allocated_in_constructor_of(allocators);
-    if (!site || !(site->allocations = profrt_stack_event(thread, node, stack, names.allocate)) ||
-        !(site->held_at_peak = profrt_stack_event(thread, node, stack, names.held)) ||
-        !(site->touched_at_peak = profrt_stack_event(thread, node, stack, names.touched)) ||
-        (may_leak && !(site->leaks = profrt_stack_event(thread, node, stack, names.leak))))
+    if (!site || !(site->allocations = profrt_stack_event(thread, node, stack, names.allocate)))
         return NULL;
+    site->may_leak = profrt_settings.track_leaks && !profrt_allocated_in_constructor_of(allocators);
     site->owner = thread;
     profrt_lock();
     if (profrt_heap.site_count < MOST_SITES) {
@@ -58,12 +60,14 @@ static struct heap_site *add_site(struct prof_thread *thread, const struct prof_
                                   uint32_t stack, uint64_t key)
 {
     profrt_begin_work();
-    void **sites = &thread->part_data[*part_slot];
-    if (!*sites)
-        *sites = profrt_arena_allocate(&thread->arena, sizeof(struct prof_map));
-    struct heap_site *site = *sites ? new_site(thread, node, stack) : NULL;
-    if (site)
-        profrt_map_add(*sites, key, site);
+    void **kept = &thread->part_data[*part_slot];
+    struct sites *sites = *kept ?: (*kept = profrt_arena_allocate(&thread->arena, sizeof *sites));
+    struct heap_site *site = sites ? new_site(thread, node, stack) : NULL;
+    if (site) {
+        profrt_map_add(&sites->by_place, key, site);
+        site->older = sites->newest;
+        sites->newest = site;
+    }
     profrt_end_work();
     return site;
 }
@@ -72,8 +76,8 @@ static struct heap_site *site_at(struct prof_thread *thread, const struct prof_n
                                  uint32_t stack)
 {
     uint64_t key = profrt_pair_key(stack, node->index);
-    const struct prof_map *sites = thread->part_data[*part_slot];
-    struct heap_site *site = sites ? profrt_map_find(sites, key) : NULL;
+    const struct sites *sites = thread->part_data[*part_slot];
+    struct heap_site *site = sites ? profrt_map_find(&sites->by_place, key) : NULL;
     return LIKELY(site) ? site : add_site(thread, node, stack, key);
 }
 
@@ -127,10 +131,14 @@ void profrt_heap_forked(void)
         profrt_heap_thread_starts(profrt_this_thread);
 }
 
-static void set_value(struct prof_event *event, int64_t value, bool is_present)
+bool profrt_heap_note_leak(struct block block)
 {
-    event->min = event->max = event->sum = (double)value;
-    event->count = is_present;
+    struct heap_site *site = profrt_heap.sites[block.site];
+    if (site->may_leak && !site->leaks)
+        site->leaks = profrt_allocate(sizeof *site->leaks);
+    if (site->leaks)
+        profrt_event_add(site->leaks, (double)block.size);
+    return site->leaks;
 }
 
 static int64_t held_at(const struct heap_site *site, int64_t peak)
@@ -168,8 +176,9 @@ void profrt_heap_note_touches(uintptr_t address, struct block block)
     errno = error;
 }
 
-/* While the events are refreshed. */
+/* As of the last refresh. The map is closed after it. */
 static int live_page_map;
+static int64_t refreshed_peak;
 
 static void measure_live(uintptr_t address, struct block block)
 {
@@ -187,22 +196,46 @@ static int64_t touched_of(const struct heap_site *site, int64_t held, int64_t pe
                        : held - size + touched;
 }
 
+static void set_value(struct prof_event *event, int64_t value)
+{
+    event->min = event->max = event->sum = (double)value;
+    event->count = 1;
+}
+
 void profrt_heap_refresh(void)
 {
-    int64_t peak = profrt_heap.peak;
-    bool is_known = (live_page_map = profrt_open_page_map()) >= 0;
-    if (is_known) {
-        profrt_shadow_visit(HAS_LARGE_BLOCKS, measure_live);
-        profrt_close(live_page_map);
-    }
-    for (uint32_t i = 1; i <= profrt_heap.site_count; i++) {
-        struct heap_site *site = profrt_heap.sites[i];
-        int64_t held = held_at(site, peak);
-        set_value(site->held_at_peak, held, held > 0);
-        set_value(site->touched_at_peak, held > 0 ? touched_of(site, held, peak) : 0,
-                  held > 0 && is_known);
-        site->live.size = site->live.touched = 0;
-    }
+    refreshed_peak = profrt_heap.peak;
     if (high_water)
-        set_value(high_water, peak, true);
+        set_value(high_water, refreshed_peak);
+    for (uint32_t i = 1; i <= profrt_heap.site_count; i++)
+        profrt_heap.sites[i]->live = (struct touches){0};
+    if ((live_page_map = profrt_open_page_map()) < 0)
+        return;
+    profrt_shadow_visit(HAS_LARGE_BLOCKS, measure_live);
+    profrt_close(live_page_map);
+}
+
+void profrt_heap_list_events(const struct prof_thread *thread,
+                             void (*add)(const struct prof_event *event, void *context),
+                             void *context)
+{
+    const struct sites *sites = thread->part_data[*part_slot];
+    for (const struct heap_site *site = sites ? sites->newest : NULL; site; site = site->older) {
+        struct prof_event event = site->leaks ? *site->leaks : (struct prof_event){0};
+        event.context = site->allocations->context;
+        event.stack = site->allocations->stack;
+        event.name = names.leak;
+        add(&event, context);
+        int64_t held = held_at(site, refreshed_peak);
+        if (held <= 0)
+            continue;
+        event =
+            (struct prof_event){.name = names.held, .context = event.context, .stack = event.stack};
+        set_value(&event, held);
+        add(&event, context);
+        event.name = names.touched;
+        set_value(&event, touched_of(site, held, refreshed_peak));
+        if (live_page_map >= 0)
+            add(&event, context);
+    }
 }

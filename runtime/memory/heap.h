@@ -22,7 +22,9 @@ struct heap_site {
     _Atomic int64_t freed_by_others;
     int64_t known_peak, held; /* the mark as of its last change, and what it held at that mark */
     uint32_t number;          /* from 1 */
-    struct prof_event *held_at_peak, *leaks; /* the second is NULL if its blocks are no leaks */
+    bool may_leak;
+    struct prof_event *leaks;
+    struct heap_site *older; /* of its owner */
 
     /* Of its large blocks, as they were freed, and of those that are live as the record is written.
      */
@@ -30,7 +32,6 @@ struct heap_site {
         _Atomic int64_t size, touched;
     } freed, live;
     _Atomic int64_t measured_peak; /* the mark as of which `freed` counts */
-    struct prof_event *touched_at_peak;
 };
 
 /* Threads add to the process's total in batches, so that they do not fight over it. A thread's own
@@ -65,8 +66,14 @@ void profrt_heap_thread_starts(struct prof_thread *thread);
 void profrt_heap_thread_ends(struct prof_thread *thread);
 void profrt_heap_forked(void);
 
-/* Brings the events of the high-water mark up to date. Async-signal-safe. */
+/* These two work out the events of the high-water mark. Async-signal-safe. */
 void profrt_heap_refresh(void);
+void profrt_heap_list_events(const struct prof_thread *thread,
+                             void (*add)(const struct prof_event *event, void *context),
+                             void *context);
+
+/* False if the block does not count as one. */
+bool profrt_heap_note_leak(struct block block);
 
 /* Just before a large block is freed or forgotten. Keeps errno. */
 void profrt_heap_note_touches(uintptr_t address, struct block block);

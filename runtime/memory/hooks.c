@@ -210,5 +210,6 @@ static struct prof_part part = {
     .watch = profrt_resident_watch,
     .finish_last = finish_last,
     .refresh = profrt_heap_refresh,
+    .list_events = profrt_heap_list_events,
     .encode = profrt_resident_encode,
 };

@@ -89,10 +89,7 @@ static void excuse_blocks_of(const struct runtimes *owners)
 static void record_leak(uintptr_t address, struct block block)
 {
     (void)address;
-    struct prof_event *leaks = profrt_heap.sites[block.site]->leaks;
-    if (leaks)
-        profrt_event_add(leaks, (double)block.size);
-    leaked_blocks += leaks != NULL;
+    leaked_blocks += profrt_heap_note_leak(block);
 }
 
 void profrt_record_leaks(void)

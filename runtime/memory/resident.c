@@ -176,7 +176,8 @@ void profrt_resident_encode(struct prof_encoding *encoding)
     look(&notes);
     int page_map = profrt_open_page_map();
     size_t section = format_begin_section(out, SECTION_RESIDENT);
-    FORMAT_PUT_NUMBERS(out, notes.mapped, bytes_of_stacks(page_map), notes.count + 1);
+    FORMAT_PUT_NUMBERS(out, notes.mapped, bytes_of_stacks(page_map),
+                       profrt_arena_bytes + profrt_shadow_bytes(page_map), notes.count + 1);
     for (size_t i = 0; i <= notes.count; i++) {
         const struct point *point = i < notes.count ? &notes.points[i] : &notes.next;
         FORMAT_PUT_NUMBERS(out, (uint64_t)point->moment, point->resident, point->heap);

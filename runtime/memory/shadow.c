@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include "runtime/format/pages.h"
+#include "runtime/memory/touched.h"
 #include "runtime/record/warning.h"
 #include "runtime/system/arena.h"
 #include "runtime/system/text.h"
@@ -66,6 +67,14 @@ void profrt_shadow_clear(void)
 {
     for (const struct known_leaf *known = known_leaves; known; known = known->next)
         madvise(*known->slot, leaf_size(), MADV_DONTNEED);
+}
+
+uint64_t profrt_shadow_bytes(int page_map)
+{
+    uint64_t bytes = 0;
+    for (const struct known_leaf *known = known_leaves; known; known = known->next)
+        bytes += profrt_touched_bytes(page_map, (uintptr_t)*known->slot, leaf_size());
+    return bytes;
 }
 
 void profrt_shadow_visit(enum group_use least, void (*visit)(uintptr_t address, struct block block))

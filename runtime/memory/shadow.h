@@ -50,6 +50,9 @@ bool profrt_shadow_start(unsigned grain_bits);
 struct leaf *profrt_shadow_add_leaf(uintptr_t address);
 void profrt_shadow_clear(void);
 
+/* What the table takes of the resident size; see touched.h. */
+uint64_t profrt_shadow_bytes(int page_map);
+
 /* Visits the blocks of the groups with at least this use. */
 void profrt_shadow_visit(enum group_use least,
                          void (*visit)(uintptr_t address, struct block block));

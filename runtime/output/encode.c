@@ -192,41 +192,51 @@ static void encode_counted_modules(struct writer *out)
     format_end_section(out, section);
 }
 
-/* `stacks` gets the position and the stack of each event that has one. */
-static void encode_events(struct prof_encoding *encoding, const struct prof_thread *thread,
-                          size_t node_count, struct writer *stacks)
+struct event_list {
+    struct prof_encoding *encoding;
+    size_t node_count, position;
+    struct writer stacks; /* the position and the stack of each event that has one */
+};
+
+static void encode_event(const struct prof_event *live, void *context)
 {
-    struct writer *out = encoding->out;
-    size_t position = 0;
-    for (const struct prof_event *live = thread->events; live; live = live->next) {
-        struct prof_event event = *live;
-        if (!event.count || (event.context && event.context->index >= node_count))
-            continue;
-        double squares =
-            event.offset_squares - event.offset_sum * event.offset_sum / (double)event.count;
-        format_put_number(out, profrt_encoded_region(encoding, event.name));
-        format_put_number(out, event.context ? event.context->index + 1 : 0);
-        format_put_number(out, event.count);
-        format_put_real(out, event.min);
-        format_put_real(out, event.max);
-        format_put_real(out, event.sum);
-        format_put_real(out, squares < 0 ? 0 : squares);
-        if (event.stack)
-            FORMAT_PUT_NUMBERS(stacks, position, event.stack - 1);
-        position++;
-    }
+    struct event_list *list = context;
+    struct writer *out = list->encoding->out;
+    struct prof_event event = *live;
+    if (!event.count || (event.context && event.context->index >= list->node_count))
+        return;
+    double squares =
+        event.offset_squares - event.offset_sum * event.offset_sum / (double)event.count;
+    format_put_number(out, profrt_encoded_region(list->encoding, event.name));
+    format_put_number(out, event.context ? event.context->index + 1 : 0);
+    format_put_number(out, event.count);
+    format_put_real(out, event.min);
+    format_put_real(out, event.max);
+    format_put_real(out, event.sum);
+    format_put_real(out, squares < 0 ? 0 : squares);
+    if (event.stack)
+        FORMAT_PUT_NUMBERS(&list->stacks, list->position, event.stack - 1);
+    list->position++;
 }
 
-static void encode_event_stacks(struct writer *out, const struct prof_thread *thread,
-                                struct writer *stacks)
+/* They end the thread's section, and their stacks follow it. */
+static void encode_events(struct prof_encoding *encoding, const struct prof_thread *thread,
+                          size_t node_count, size_t section)
 {
-    if (stacks->size && !stacks->failed) {
-        size_t section = format_begin_section(out, SECTION_EVENT_STACKS);
+    struct writer *out = encoding->out;
+    struct event_list list = {.encoding = encoding, .node_count = node_count};
+    FOR_EACH_PART (part, list_events)
+        part->list_events(thread, encode_event, &list);
+    for (const struct prof_event *event = thread->events; event; event = event->next)
+        encode_event(event, &list);
+    format_end_section(out, section);
+    if (list.stacks.size && !list.stacks.failed) {
+        section = format_begin_section(out, SECTION_EVENT_STACKS);
         format_put_number(out, thread->index);
-        format_put_bytes(out, stacks->bytes, stacks->size);
+        format_put_bytes(out, list.stacks.bytes, list.stacks.size);
         format_end_section(out, section);
     }
-    format_writer_free(stacks);
+    format_writer_free(&list.stacks);
 }
 
 static void encode_timeline(const struct prof_encoding *encoding, const struct prof_thread *thread,
@@ -287,10 +297,7 @@ static void encode_thread(struct prof_encoding *encoding, const struct prof_thre
     for (const struct prof_node *node = thread->root; node && node->index < count;
          node = node->next)
         encode_node(encoding, node, node == current && pending > 0 ? pending : 0, metric_mask);
-    struct writer stacks = {0};
-    encode_events(encoding, thread, count, &stacks);
-    format_end_section(out, section);
-    encode_event_stacks(out, thread, &stacks);
+    encode_events(encoding, thread, count, section);
     encode_life(encoding, thread);
     encode_untimed(encoding, thread);
     encode_timeline(encoding, thread, current);

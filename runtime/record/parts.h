@@ -6,6 +6,7 @@
 #include "runtime/record/record.h"
 
 struct prof_encoding;
+struct prof_event;
 struct prof_region;
 
 /* Every hook may be NULL. */
@@ -30,6 +31,9 @@ struct prof_part {
     /* Before the threads are encoded, to bring the part's events up to date. Restricted as below.
      */
     void (*refresh)(void);
+    /* Gives a thread's events that the part works out only now. Restricted as below. */
+    void (*list_events)(const struct prof_thread *thread,
+                        void (*add)(const struct prof_event *event, void *context), void *context);
     /* Adds sections to the process's record. It runs in signal handlers and on the watcher, while
        other threads go on: no lock, no malloc, no stdio, and I/O only through system.h. */
     void (*encode)(struct prof_encoding *encoding);

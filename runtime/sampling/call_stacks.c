@@ -20,6 +20,7 @@ struct call_stacks {
     struct stack_tree tree;
     struct unwinder unwinder;
     struct stack stack;
+    struct cached_rule rules[OWN_RULES];
     struct known_stack {
         uint64_t key;
         uint32_t number;
@@ -36,7 +37,8 @@ static struct call_stacks *new_stacks(void)
     struct call_stacks *stacks = pages_new(sizeof *stacks);
     if (stacks) {
         syscall(SYS_madvise, stacks, sizeof *stacks, MADV_NOHUGEPAGE);
-        stacks->tree.is_of_events = stacks->unwinder.is_own = true;
+        stacks->tree.is_of_events = true;
+        stacks->unwinder.own_rules = stacks->rules;
     }
     errno = error;
     return stacks;

@@ -27,12 +27,17 @@ static inline uintptr_t *readable_end(struct memory *memory, uintptr_t address)
     return &memory->readable_ends[address / SMALLEST_PAGE % KEPT_PAGES];
 }
 
+static inline bool is_known_readable(struct memory *memory, uintptr_t address)
+{
+    return *readable_end(memory, address) == (address | (SMALLEST_PAGE - 1));
+}
+
 static inline bool memory_read(struct memory *memory, uintptr_t address, void *bytes, size_t size)
 {
-    uintptr_t end = address | (SMALLEST_PAGE - 1);
-    const void *view = *readable_end(memory, address) == end && size <= end - address + 1
-                           ? (const void *)address
-                           : memory_view(memory, address, bytes, size);
+    const void *view =
+        is_known_readable(memory, address) && size <= SMALLEST_PAGE - address % SMALLEST_PAGE
+            ? (const void *)address
+            : memory_view(memory, address, bytes, size);
     if (view && view != bytes)
         memcpy(bytes, view, size);
     return view;

@@ -92,6 +92,9 @@ static const struct module *add_module(struct memory *memory, const struct prof_
     module->end = code->end;
     if (!code->end || (header && read_headers(memory, module, code, header)))
         memcpy(module->path, code->path, length);
+    module->wraps_mpi =
+        profrt_library_is_ours(module->path) &&
+        profrt_library_is_among(module->path, (const char *[]){"libprof-mpi", "mpi.so", NULL});
     newest = module;
     return module;
 }

@@ -23,6 +23,6 @@ bool profrt_add_rewriter(void (*rewrite)(struct unwinder *, pid_t, struct stack 
 uint32_t profrt_module_number(struct unwinder *unwinder, const void *address)
 {
     const struct module *module =
-        module_at(&unwinder->memory, (uintptr_t)address, unwinder->is_own);
+        module_at(&unwinder->memory, (uintptr_t)address, unwinder->own_rules);
     return module ? module->number : UINT32_MAX;
 }

@@ -29,6 +29,11 @@ static inline bool is_at(const struct trail_step *step, uintptr_t counter, uintp
             step->anchor == (step->anchor_number == REGISTER_FRAME ? frame : spare));
 }
 
+static inline uint64_t mix(uint64_t hash, uintptr_t counter)
+{
+    return ((hash << 23 | hash >> 41) ^ counter) * 0x9E3779B97F4A7C15U;
+}
+
 /* Folds as stack_tree_find does: a routine that repeats counts only as the caller of a new one. */
 static void add_step(struct trail *trail, size_t from)
 {
@@ -43,8 +48,8 @@ static void add_step(struct trail *trail, size_t from)
         return;
     *seen = (uint16_t)at;
     if (at && step[-1].repeats)
-        step->hash = profrt_pair_key(step->hash, step[-1].counter);
-    step->hash = profrt_pair_key(step->hash, step->counter);
+        step->hash = mix(step->hash, step[-1].counter);
+    step->hash = mix(step->hash, step->counter);
 }
 
 /* Unwinds until it meets the trail, which is cut there. Returns where the new steps begin. */
@@ -91,7 +96,7 @@ follow_anew(struct trail *trail, struct unwinder *unwinder, const struct call_or
         add_step(trail, at);
     errno = error;
     const struct trail_step *last = &trail->steps[trail->depth - 1];
-    return trail->key = last->repeats ? profrt_pair_key(last->hash, last->counter) : last->hash;
+    return trail->key = profrt_pair_key(last->hash, last->counter);
 }
 
 uint64_t trail_follow(struct trail *trail, struct unwinder *unwinder,

@@ -17,38 +17,72 @@ static const struct frame_rule frame_pointer_rule = {
               [SAVED_FRAME] = {SOURCE_SAVED_IN_FRAME, 0, -16},
               [SAVED_SPARE] = {SOURCE_UNKNOWN, 0, 0}}};
 
-static bool is_still_loaded(struct unwinder *unwinder, const struct module *module)
+/* Nearly every rule of a compiler's is this simple, and allocations take many steps. */
+static bool is_plain(const struct frame_rule *rule)
 {
-    for (size_t i = 0; i < unwinder->checked_count && i < CHECKED_MODULES; i++)
-        if (unwinder->checked[i] == module)
-            return true;
-    if (!module_is_loaded(&unwinder->memory, module))
-        return false;
-    unwinder->checked[unwinder->checked_count++ % CHECKED_MODULES] = module;
-    return true;
+    bool is = rule->base.type == SOURCE_REGISTER && !rule->is_signal_frame &&
+              rule->saved[SAVED_RETURN].type == SOURCE_SAVED_IN_FRAME;
+    for (size_t i = 0; i < SAVED_COUNT; i++)
+        is &= rule->saved[i].type == SOURCE_UNCHANGED ||
+              (rule->saved[i].type == SOURCE_SAVED_IN_FRAME && rule->saved[i].offset < 0);
+    return is;
 }
 
-static const struct cached_rule *rule_at(struct unwinder *unwinder,
-                                         const struct registers *registers)
+/* NULL if none of those that are known to be loaded holds the address. */
+static const struct module *checked_module_at(const struct unwinder *unwinder, uintptr_t address)
+{
+    for (size_t i = 0; i < unwinder->checked_count && i < CHECKED_MODULES; i++)
+        if (address >= unwinder->checked[i]->start && address < unwinder->checked[i]->end)
+            return unwinder->checked[i];
+    return NULL;
+}
+
+static const struct module *loaded_module_at(struct unwinder *unwinder, uintptr_t address,
+                                             const struct module *likely)
+{
+    const struct module *module = checked_module_at(unwinder, address);
+    if (module)
+        return module;
+    module = likely && module_is_loaded(&unwinder->memory, likely)
+                 ? likely
+                 : module_at(&unwinder->memory, address, unwinder->own_rules);
+    if (module)
+        unwinder->checked[unwinder->checked_count++ % CHECKED_MODULES] = module;
+    return module;
+}
+
+static const struct cached_rule *find_rule(struct unwinder *unwinder,
+                                           const struct registers *registers,
+                                           struct cached_rule *cached, const struct module *likely)
 {
     uintptr_t address = registers->counter - registers->is_return;
-    struct cached_rule *cached =
-        &unwinder->rules[(address * 0x9E3779B97F4A7C15U >> 40) % CACHED_RULES];
-    if (cached->module && cached->address == address &&
-        (unwinder->is_own || is_still_loaded(unwinder, cached->module)))
-        return cached;
-    const struct module *module = module_at(&unwinder->memory, address, unwinder->is_own);
-    if (!module)
-        return NULL;
+    const struct module *module = loaded_module_at(unwinder, address, likely);
+    if (!module || module == likely)
+        return module ? cached : NULL;
     cached->address = address;
     cached->module = module;
+    cached->generation = unwinder->generation;
     cached->is_guess =
         !frame_rule_find(&unwinder->memory, &unwinder->buffers, module, address, &cached->rule);
+    cached->is_plain = !cached->is_guess && is_plain(&cached->rule);
     if (cached->is_guess &&
         !(module->header && epilogue_rule(&unwinder->memory, &unwinder->buffers, module,
                                           registers->counter, registers->is_return, &cached->rule)))
         cached->rule = frame_pointer_rule;
     return cached;
+}
+
+static inline const struct cached_rule *rule_at(struct unwinder *unwinder,
+                                                const struct registers *registers)
+{
+    uintptr_t address = registers->counter - registers->is_return,
+              hash = address * 0x9E3779B97F4A7C15U >> 40;
+    struct cached_rule *cached = unwinder->own_rules ? &unwinder->own_rules[hash % OWN_RULES]
+                                                     : &unwinder->rules[hash % CACHED_RULES];
+    const struct module *likely =
+        cached->address == address && cached->generation == unwinder->generation ? cached->module
+                                                                                 : NULL;
+    return likely && unwinder->own_rules ? cached : find_rule(unwinder, registers, cached, likely);
 }
 
 static bool fetch(struct memory *memory, const struct registers *registers, struct source source,
@@ -141,7 +175,7 @@ static bool step(struct memory *memory, struct registers *registers, const struc
 static bool step_by_guess(struct unwinder *unwinder, struct registers *registers,
                           const struct module *module, const struct frame_rule *rule)
 {
-    struct memory fresh = {0}, *memory = unwinder->is_own ? &fresh : &unwinder->memory;
+    struct memory fresh = {0}, *memory = unwinder->own_rules ? &fresh : &unwinder->memory;
     return step(memory, registers, rule) &&
            (!module->header || follows_call(memory, registers->counter));
 }
@@ -173,7 +207,7 @@ static bool leave_frame(struct unwinder *unwinder, struct registers *registers,
     /* The epilogue may do without a register that the tables need. */
     if (rule->base.type == SOURCE_UNKNOWN || !(registers->known & BIT(rule->base.number)))
         return step_by_epilogue(unwinder, registers, *registers, found->module);
-    if (registers->is_return || rule->is_signal_frame || unwinder->is_own)
+    if (registers->is_return || rule->is_signal_frame || unwinder->own_rules)
         return step(&unwinder->memory, registers, rule);
     /* The tables of a leaf that is written in assembly may leave out what it pushes. */
     struct registers start = *registers;
@@ -182,13 +216,50 @@ static bool leave_frame(struct unwinder *unwinder, struct registers *registers,
            step_by_epilogue(unwinder, registers, start, found->module) || has_caller;
 }
 
+/* What `step` does, for a plain rule, where the frame's last page is known to be there. */
+static inline void step_plainly(struct registers *registers, const struct frame_rule *rule,
+                                uintptr_t base)
+{
+    const struct source *saved = rule->saved;
+    if (saved[SAVED_FRAME].type != SOURCE_UNCHANGED)
+        registers->values[REGISTER_FRAME] =
+            *(const uintptr_t *)(base + (uintptr_t)saved[SAVED_FRAME].offset);
+    if (saved[SAVED_SPARE].type != SOURCE_UNCHANGED)
+        registers->values[REGISTER_SPARE] =
+            *(const uintptr_t *)(base + (uintptr_t)saved[SAVED_SPARE].offset);
+    registers->slot = (const uintptr_t *)(base + (uintptr_t)saved[SAVED_RETURN].offset);
+    registers->counter = *registers->slot & (BIT(48) - 1);
+    registers->values[REGISTER_STACK] = base;
+    registers->anchor_number = rule->base.number;
+    registers->is_return = true;
+}
+
 bool unwind_step(struct unwinder *unwinder, struct registers *registers)
 {
     uintptr_t address = registers->counter - registers->is_return;
     const struct cached_rule *found = rule_at(unwinder, registers);
     registers->routine = address - (found ? found->rule.routine_offset : 0);
     registers->anchor_number = REGISTER_STACK;
+    if (found && found->is_plain && !profrt_undo_detour &&
+        registers->known & BIT(found->rule.base.number)) {
+        uintptr_t base =
+            registers->values[found->rule.base.number] + (uintptr_t)found->rule.base.offset;
+        if (base > registers->values[REGISTER_STACK] &&
+            is_known_readable(&unwinder->memory, base - 1)) {
+            step_plainly(registers, &found->rule, base);
+            return true;
+        }
+    }
     return found && leave_frame(unwinder, registers, found);
+}
+
+/* What an MPI call allocates or writes is its own, so only the frame that enters it is kept.
+   Starting MPI alone would otherwise take tens of thousands of stacks. */
+static void drop_inside_of_mpi(struct stack *stack)
+{
+    stack->frames[0] = stack->frames[stack->count - 1];
+    stack->stack_pointers[0] = stack->stack_pointers[stack->count - 1];
+    stack->count = 1;
 }
 
 /* A patched function that has left by a tail call is still under way in the tree. */
@@ -196,7 +267,7 @@ static void add_callee(struct unwinder *unwinder, const struct registers *regist
                        struct stack *stack)
 {
     uintptr_t start = registers->callee.start;
-    const struct module *module = module_at(&unwinder->memory, start, unwinder->is_own);
+    const struct module *module = module_at(&unwinder->memory, start, unwinder->own_rules);
     if (!module || stack->count + 1 >= MOST_FRAMES)
         return;
     stack->stack_pointers[stack->count] = registers->values[REGISTER_STACK] - sizeof start;
@@ -205,12 +276,14 @@ static void add_callee(struct unwinder *unwinder, const struct registers *regist
 
 static void walk(struct unwinder *unwinder, struct registers *registers, struct stack *stack)
 {
-    if (!unwinder->is_own)
+    if (!unwinder->own_rules) {
         memory_forget(&unwinder->memory);
-    unwinder->checked_count = 0;
+        unwinder->checked_count = 0;
+    }
     stack->count = 0;
     stack->is_complete = false;
     undo_detour(registers);
+    bool was_in_wrapper = true;
     for (uintptr_t address = 0; stack->count < MOST_FRAMES;) {
         if (registers->callee.size && address - registers->callee.start >= registers->callee.size)
             add_callee(unwinder, registers, stack);
@@ -218,6 +291,9 @@ static void walk(struct unwinder *unwinder, struct registers *registers, struct 
         const struct cached_rule *found = rule_at(unwinder, registers);
         if (!found)
             return;
+        if (unwinder->own_rules && found->module->wraps_mpi && !was_in_wrapper)
+            drop_inside_of_mpi(stack);
+        was_in_wrapper = found->module->wraps_mpi;
         stack->stack_pointers[stack->count] = registers->values[REGISTER_STACK];
         stack->frames[stack->count++] = (struct frame){
             address - found->module->bias, found->module->number, found->rule.routine_offset};
@@ -294,5 +370,6 @@ bool unwind_own(struct unwinder *unwinder, const struct call_origin *origin, str
 void unwinder_forget(struct unwinder *unwinder)
 {
     memory_forget(&unwinder->memory);
-    memset(unwinder->rules, 0, sizeof unwinder->rules);
+    unwinder->checked_count = 0;
+    unwinder->generation++;
 }

@@ -11,7 +11,8 @@
 enum {
     MOST_FRAMES = 1024,
     CACHED_RULES = 512,
-    CHECKED_MODULES = 8,
+    OWN_RULES = 8192,
+    CHECKED_MODULES = 32,
 };
 
 struct frame {
@@ -27,20 +28,25 @@ struct stack {
     uintptr_t stack_pointers[MOST_FRAMES]; /* of each frame as it was walked, for rewrite_stack */
 };
 
+struct cached_rule {
+    uintptr_t address;
+    const struct module *module;
+    uint32_t generation;
+    struct frame_rule rule;
+    bool is_plain;
+    bool is_guess; /* no table covers the address */
+};
+
 /* Starts zeroed, and is used by one thread at a time. */
 struct unwinder {
     struct memory memory;
-    /* It walks only from calls that its own thread makes, which are many. So it keeps what it has
-       learnt of libraries and of the stack's pages, until unwinder_forget. */
-    bool is_own;
-    const struct module *checked[CHECKED_MODULES]; /* found to be loaded, during this walk */
+    /* OWN_RULES of them, for one that walks only from calls that its own thread makes. Those are
+       many, so it keeps all that it has learnt until unwinder_forget, and not for one walk. */
+    struct cached_rule *own_rules;
+    uint32_t generation;
+    const struct module *checked[CHECKED_MODULES]; /* found to be loaded */
     size_t checked_count;
-    struct cached_rule {
-        uintptr_t address;
-        const struct module *module;
-        struct frame_rule rule;
-        bool is_guess; /* no table covers the address */
-    } rules[CACHED_RULES];
+    struct cached_rule rules[CACHED_RULES];
     struct frame_buffers buffers;
     void *rewriter_data;
 };
@@ -70,7 +76,7 @@ void unwind_interrupted(struct unwinder *unwinder, const ucontext_t *context, st
 void unwind_blocked(struct unwinder *unwinder, pid_t thread, uintptr_t counter,
                     uintptr_t stack_pointer, struct stack *stack);
 
-/* For a routine that the calling thread is in. `is_own` must be set. False if the stack has
+/* For a routine that the calling thread is in. `own_rules` must be set. False if the stack has
    interpreted frames. */
 bool unwind_own(struct unwinder *unwinder, const struct call_origin *origin, struct stack *stack);
 void unwinder_forget(struct unwinder *unwinder);

@@ -12,6 +12,7 @@ enum {
     LARGEST_CHUNK = 1024 * 1024,
 };
 
+atomic_size_t profrt_arena_bytes;
 static struct prof_arena process_arena = {.chunk_size = LARGEST_CHUNK};
 
 static void *chunk_of_process(size_t size)
@@ -43,11 +44,14 @@ static void *allocate(struct prof_arena *arena, size_t size, void *(*new_chunk)(
 
 void *profrt_arena_allocate(struct prof_arena *arena, size_t size)
 {
+    profrt_arena_bytes +=
+        size > LARGEST_CHUNK / 8 ? size : 0; /* a smaller one is in a chunk that was counted */
     return allocate(arena, size, chunk_of_process);
 }
 
 void *profrt_arena_allocate_from_kernel(struct prof_arena *arena, size_t size)
 {
+    profrt_arena_bytes += size;
     return allocate(arena, size, pages_new);
 }
 

@@ -2,6 +2,7 @@
    a snapshot can follow any pointer while other threads run on. */
 #pragma once
 
+#include <stdatomic.h>
 #include <stddef.h>
 
 /* Starts zeroed, and belongs to one thread. */
@@ -9,6 +10,9 @@ struct prof_arena {
     char *next, *end;
     size_t chunk_size;
 };
+
+/* What all of them have handed out. */
+extern atomic_size_t profrt_arena_bytes;
 
 /* Call between profrt_begin_work and profrt_end_work. NULL when the kernel has no more. */
 void *profrt_arena_allocate(struct prof_arena *arena, size_t size);

@@ -45,6 +45,9 @@ void run_benchmarks(void)
     report_language("C", "malloc and free");
     report_heap("C", "malloc and free in two threads", "heap 2");
     report_heap("C", "malloc and free among 50,000 blocks", "heap-mixed");
+    report_in_units(
+        "C: added to malloc and free with no probes, for their stacks",
+        cost("prof run -q --track-memory --", "plain", "heap") - cost("", "plain", "heap"), 2);
     report_call("C", "a dynamic phase", "dynamic", 0);
     report_call("C", "a context event by name", "event-context", 0);
     report_in_units("C: added to a write",

@@ -42,7 +42,7 @@ function tableCard({ tables }, id, { scope = prof.scope(), limit = 25, hide = []
 }
 
 // A view of all that an analysis returns. `view` has its id, which is the analysis's name, its title,
-// group and order, and anything else in which it differs.
+// group and order, any `charts` that draw tables by their ids, and anything else in which it differs.
 function addResultView(view) {
   prof.views.push({
     has: (data) => Boolean(data[view.id]), scopes: ['sum', 'mean'], controls: ['scope', 'search'],
@@ -51,7 +51,7 @@ function addResultView(view) {
       const own = result(view.id);
       if (!own) return prof.empty(`Nothing was recorded on ${prof.scope().text}.`);
       return [own.lead && el('p.note', null, own.lead), Object.keys(own.figures).length > 0 && figureTiles(own),
-        Object.keys(own.tables).map((id) => tableCard(own, id)), own.note && el('p.footnote', null, own.note)];
+        Object.entries(own.tables).map(([id, table]) => view.charts?.[id]?.(table) ?? tableCard(own, id)), own.note && el('p.footnote', null, own.note)];
     },
     ...view,
   });

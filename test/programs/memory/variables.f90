@@ -6,6 +6,11 @@ module fields
     real(8), allocatable :: nodes(:, :)
   end type
   type(mesh) :: meshes(2)
+contains
+  subroutine make(n, array)
+    real(8), allocatable :: array(:)
+    allocate(array(n), source=1d0)
+  end subroutine
 end module
 
 subroutine ends(n, x)
@@ -30,7 +35,7 @@ end subroutine
 
 program variables
   use fields
-  real(8), allocatable :: first(:), second(:), sparse(:), early(:), matrix(:, :)
+  real(8), allocatable :: first(:), second(:), sparse(:), early(:), matrix(:, :), through_helper(:)
   integer :: i, k, status
   allocate(early(100000))
   deallocate(early)
@@ -41,6 +46,7 @@ program variables
     allocate(meshes(i)%nodes(3, 250000), source=1d0)
   end do
   allocate(matrix(1000, 1000), source=1d0)
+  call make(250000, through_helper)
   first = 1
   second = 2
   sparse(:2000000) = 3
@@ -52,6 +58,6 @@ program variables
       call ends(1000, matrix(i, :))
     end do
   end do
-  print *, first(9) + second(9) + sparse(9) + pressure(9) + unused(1) + matrix(1, 1)
+  print *, first(9) + second(9) + sparse(9) + pressure(9) + unused(1) + matrix(1, 1) + through_helper(9)
   deallocate(first, second, sparse)
 end program
