@@ -84,15 +84,18 @@ static size_t first_own_call(const struct paths *paths, struct true_path path,
     return path.calls_taken;
 }
 
-/* A patched function keeps the time of the installed libraries below it, and so stays exact. */
+/* A patched function keeps the time of its own library and of installed ones, and so stays exact.
+ */
 static bool is_own_time_of_patched(const struct paths *paths, uint32_t node, const call_list *calls,
                                    size_t first)
 {
-    if (!patched_binary(paths->run, paths->profile->nodes.items[node].region))
+    const char *binary = patched_binary(paths->run, paths->profile->nodes.items[node].region);
+    if (!binary)
         return false;
     for (const struct call *call = calls->items + first; call < calls->items + calls->count; call++)
         if (call->site && call->region != NONE && call->role == CODE_OF_PROGRAM &&
-            !is_of_installed_library(paths->run, call->region))
+            !is_of_installed_library(paths->run, call->region) &&
+            (!is_library(binary) || strcmp(call->site->module.path, binary) != 0))
             return false;
     return true;
 }

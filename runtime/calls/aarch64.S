@@ -103,12 +103,13 @@ end with_vectors_saved
 
 /* The rules find the return address as the exit does. libgcc tells frames apart by their base, and
    a stub has no frame, so its base is given as one byte above the true one. */
+#define UNSIGNED_X30 0x8e, 0, 0x40, 0x24, 0x40, 0x25 /* X30 << 16 >> 16: the callee may have signed it */
     .p2align 12
 function return_stubs
     .cfi_personality 0x1b, calls_unwind
     .cfi_def_cfa sp, 1
-    .cfi_escape 0x16, 31, 2, 0x31, 0x1c                          /* SP: base - 1 */
-    .cfi_escape 0x10, 30, 7, 0x8e, 0, 0x8e, 8, 0x94, 4, 0x22     /* X30: at X30 + the distance */
+    .cfi_escape 0x16, 31, 2, 0x31, 0x1c                                 /* SP: base - 1 */
+    .cfi_escape 0x10, 30, 12, UNSIGNED_X30, 0x12, 0x23, 8, 0x94, 4, 0x22 /* X30: at that + the distance */
     .set stub, 0
     .rept RETURN_STUBS
     blr x17

@@ -45,8 +45,9 @@ static size_t mistakes_in(const struct search *search, const char *text)
 
 static void offer(struct search *search, const char *name, size_t mistakes)
 {
+    const char *last = strchr(name, ':') ? strrchr(name, ':') + 1 : name;
     struct miss miss = {.cost = 1 + mistakes * COST_OF_MISTAKE +
-                                (size_t)labs((long)strlen(name) - (long)search->length)};
+                                (size_t)labs((long)strlen(last) - (long)search->length)};
     profrt_format(miss.name, sizeof miss.name, "%s", name);
     size_t at = 0;
     for (; at < MOST_NAMED && search->nearest[at].cost && search->nearest[at].cost <= miss.cost;

@@ -13,6 +13,13 @@ $(PARTS)/calls.so: $(call objects,$(CALLS_SOURCES) $(filter-out %/part.c,$(wildc
 $(PARTS)/calls.so: private PART_LIBS = $(CALLS_DEMANGLER) -Wl,--version-script=runtime/calls/calls.map $(CALLS_LIBS)
 endif
 
+ifeq ($(CALLS_MACHINE)$(HAVE_CAPSTONE),x86_641)
+$(BUILD)/test/unit/moving_test: $(call objects,$(addprefix runtime/,calls/library.c calls/x86_move.c \
+	calls/x86_survey.c interpose/rebind.c x86/decode.c x86/work.c \
+	$(patsubst %,system/%.c,elf_file loaded_elf system text)))
+$(BUILD)/test/unit/moving_test: private TEST_LIBS = $(CAPSTONE_LIBS)
+endif
+
 $(OBJ)/runtime/calls/%.o: private EXTRA_FLAGS = $(CAPSTONE_CFLAGS) -fvisibility=hidden
 # These run while the program's vector registers are live; see registers.h.
 $(call objects,$(addprefix runtime/calls/,calls.c sizes.c signatures.c)): private EXTRA_FLAGS = \

@@ -15,6 +15,7 @@ const OPENED = {
   team: { threads: 'sweep' },
   loops: { loops: /^Loop: .*triad/ },
   gpu: { gpu: 'axpy(float*, int)' },
+  calls: { sizes: 'dgemm', patched: null },
 };
 
 // All that the view shows, its canvases included.
