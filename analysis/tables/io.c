@@ -1,6 +1,7 @@
 /* pprof --io: reads and writes, by file and by call path. */
 #include <math.h>
 
+#include "analysis/python/lines.h"
 #include "analysis/tables/analysis.h"
 
 static double or_unknown(double value)
@@ -88,6 +89,7 @@ static void answer_io(const struct question *question, struct result *result)
     }
     add_operations(add_operations_table(result, "I/O", false, false), use->total, NONE, NULL);
     add_entries(survey, result, false);
+    add_python_io_lines(survey, result);
     add_entries(survey, result, true);
     result->note = copy_text(use->has_estimated_times
                                  ? IO_ESTIMATE_NOTE

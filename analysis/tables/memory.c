@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "analysis/analyses/naming.h"
+#include "analysis/python/lines.h"
 #include "analysis/tables/analysis.h"
 
 #define CHART_ROWS 10
@@ -160,6 +161,7 @@ static void answer_memory(const struct question *question, struct result *result
         result->note = copy_text("Leaks are found at the end of a run with PROF_TRACK_LEAKS=1.");
     add_arrays(&use->arrays, result);
     add_history(&use->arrays.largest, result);
+    add_python_memory_lines(survey, result);
     add_paths(use, result);
 }
 
