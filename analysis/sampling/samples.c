@@ -181,7 +181,8 @@ static void name_frames(struct run *run, struct sampled_run *sampled,
         uint32_t patched = i ? NONE : patched_function_at(run, site->module, site->offset);
         routines[count] = patched != NONE ? patched : find_probed_routine(probed, &frames[i]);
         if (i && routines[count] == NONE &&
-            (is_system_header(frames[i].routine_file) || starts_with(frames[i].routine, "__prof_")))
+            (is_system_header(frames[i].routine_file) ||
+             after_any(frames[i].routine, "__prof_ Py_ _Py")))
             continue;
         kept[count] = frames[i];
         char *in_python = cython_name(frames[i].routine);

@@ -8,3 +8,5 @@ PRODUCTS += $(PARTS)/python/prof.py
 $(PARTS)/python/prof.py: runtime/python/prof.py
 	$(call say,COPY)
 	$Qcp $< $@
+
+$(BUILD)/test/unit/analysis_python_test: $(call objects,runtime/python/lines.c runtime/python/scopes.c runtime/system/text.c)

@@ -52,8 +52,9 @@ static void skip_statement(struct place *place)
         } else {
             depth += (found == '(' || found == '[' || found == '{') -
                      (found == ')' || found == ']' || found == '}');
+            uint32_t line = place->line;
             advance_escaped(place);
-            if (depth <= 0 && (found == '\n' || found == '\r'))
+            if (depth <= 0 && place->line > line && found != '\\')
                 return;
         }
     }

@@ -1,0 +1,20 @@
+"""The tests know these lines by their numbers."""
+kept = []
+
+
+def allocate():
+    kept.append(bytearray(30_000_000))
+    kept.append([None] * 250_000)
+    for i in range(250_000):
+        kept[1][i] = (i, i, i, i, i, i, i, i, i, i, i)  # 128 bytes each, in Python's own arenas
+
+
+def save():
+    with open("data", "wb", buffering=0) as file:
+        for _ in range(7):
+            file.write(bytes(1000))
+        file.write(bytes(500))
+
+
+allocate()
+save()
