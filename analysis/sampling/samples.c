@@ -119,7 +119,9 @@ bool is_library(const char *path)
 
 bool is_installed_library(const struct run *run, const char *path)
 {
-    return is_library(path) && relative_to_run(run, path) == path &&
+    /* Python's environments often lie within the project. */
+    return is_library(path) &&
+           (relative_to_run(run, path) == path || strstr(path, "/lib/python3")) &&
            (strstr(path, "/lib/") || strstr(path, "/lib64/"));
 }
 

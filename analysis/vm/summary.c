@@ -4,6 +4,7 @@
 #include "runtime/format/jit_sections.h"
 
 #define NOTABLE_SHARE 0.1
+#define LEAST_SECONDS 0.04 /* ten samples */
 
 struct work {
     uint32_t region;
@@ -48,7 +49,7 @@ static void add_finding(const struct survey *survey, finding_list *findings, con
 {
     struct work work = work_of(survey, row);
     double share = share_of(work.held_up, survey->whole.total);
-    if (share < NOTABLE_SHARE)
+    if (share < NOTABLE_SHARE || work.held_up < LEAST_SECONDS)
         return;
     finding.saving = share * survey->span;
     finding.region = NONE;

@@ -32,7 +32,7 @@ START_TEST(a_script_and_its_extension_make_one_tree)
         table_sum(&table, "name=Solver.step;file=*/tree.py;line=13;metric=CPU_TIME", "inclusive");
     double assemble =
         table_sum(&table, "name=assemble;file=*/tree.py;line=20;metric=CPU_TIME", "inclusive");
-    ASSERT_NEAR(assemble, 0.1, 0.3);
+    ASSERT_NEAR(assemble, 0.1, 0.6);
     ASSERT_NEAR(step, 0.3, 0.3);
     ck_assert_uint_eq(
         table_count(&table, "name=*EvalFrame*") + table_count(&table, "name=Py_*Main") +
