@@ -19,6 +19,8 @@ static const struct option {
     {"select", "FILE", FIELD(select_file), "probe what a selection file says"},
     {"loops", NULL, FIELD(loops), "time outer loops and count their trips"},
     {"calls", "PATTERNS", FIELD(call_patterns), "time the calls of routines that match"},
+    {"instances", "PATTERNS", FIELD(instance_patterns),
+     "tell apart all instances of the templates that match"},
     {"compiler-probes", NULL, FIELD(compiler_probes),
      "use -finstrument-functions; rewrite nothing"},
     {"off", NULL, FIELD(off), "add no probes, but still link the runtime"},
@@ -43,8 +45,8 @@ static const char *apply(struct probe_options *options, const char *word)
         if (!name[length] || !name[length + 1])
             return "needs a value after '='";
         const char **value = field, *given = name + length + 1;
-        *value = *value && value == &options->call_patterns ? format_text("%s,%s", *value, given)
-                                                            : given;
+        *value = *value && !strcmp(option->value, "PATTERNS") ? format_text("%s,%s", *value, given)
+                                                              : given;
         return NULL;
     }
     return "is not an option of the wrappers; --prof-help lists them";

@@ -9,7 +9,7 @@
 struct probe_options {
     bool all, loops, keep, verbose, off, compiler_probes, help;
     const char *select_file;
-    const char *call_patterns;
+    const char *call_patterns, *instance_patterns;
 };
 
 /* Applies one option, or exits with what is wrong with it. */

@@ -18,6 +18,7 @@ $(filter $(BUILD)/test/unit/analysis_%,$(TESTS)): $(ANALYSIS_OBJECTS)
 $(filter $(BUILD)/test/unit/wrappers_%,$(TESTS)): $(DRIVER_A) $(INSTRUMENTOR_A)
 $(filter $(BUILD)/test/unit/instrumentor_%,$(TESTS)): $(INSTRUMENTOR_A)
 $(filter $(BUILD)/test/unit/runtime_%,$(TESTS)): $(RUNTIME_A)
+$(BUILD)/test/unit/analysis_names_test: $(call objects,runtime/jit/java_names.c runtime/system/text.c)
 
 $(BUILD)/test/%: $(OBJ)/test/%.o $(SUPPORT_A)
 	$(call say,LINK)

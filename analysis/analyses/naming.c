@@ -6,16 +6,31 @@
 
 #include "analysis/support/number_ranges.h"
 #include "analysis/support/text.h"
+#include "analysis/symbols/cxx_names.h"
+
+/* It may have scopes before it, and parameters or a label after it. */
+static bool has_name(const char *name, const char *wanted)
+{
+    for (const char *at = name; at; at = after(strstr(at, "::"), "::")) {
+        const char *rest = after(at, wanted);
+        if (rest && (!*rest || *rest == '(' || starts_with(rest, " (")))
+            return true;
+    }
+    return false;
+}
 
 bool region_is_named(const struct region *region, const char *wanted)
 {
     if (region->kind == KIND_EVENT)
         return false;
     /* A loop's name holds its routine's, which must not stand for both. */
-    for (const char *at = region->kind == KIND_LOOP ? NULL : region->name; at;
-         at = strstr(at, "::"), at += at ? 2 : 0)
-        if (starts_with(at, wanted) && strchr("(", at[strlen(wanted)]))
+    if (region->kind != KIND_LOOP) {
+        char *template = without_template_arguments(region->name);
+        bool is_named = has_name(region->name, wanted) || has_name(template, wanted);
+        free(template);
+        if (is_named)
             return true;
+    }
     return !fnmatch(wanted, region->name, 0);
 }
 

@@ -4,7 +4,8 @@
 #include "analysis/model/run.h"
 #include "analysis/model/selection.h"
 
-/* By its whole name, its name without parameters or scope, or a shell pattern. */
+/* By its whole name, its name without parameters, template arguments or scope, or a shell pattern.
+ */
 bool region_is_named(const struct region *region, const char *wanted);
 
 /* The caller frees each of these. */

@@ -5,6 +5,7 @@
 
 #include "analysis/analyses/activity.h"
 #include "analysis/model/ending.h"
+#include "analysis/model/labels.h"
 #include "analysis/model/path_text.h"
 #include "analysis/support/text.h"
 #include "instrumentor/support/errors.h"
@@ -27,7 +28,8 @@ static void add_entry(const struct series *series, struct series_table *table,
    last part. Regions that share both, such as loops, are a family. */
 struct relative {
     uint64_t family;
-    const struct region *region;
+    uint32_t number; /* in its run */
+    struct region region;
 };
 
 /* A routine is the same whether a probe or samples found it. */
@@ -58,15 +60,15 @@ static int by_family_and_place(const void *left, const void *right)
     const struct relative *a = left, *b = right;
     if (a->family != b->family)
         return COMPARE(a->family, b->family);
-    int order = strcmp(a->region->file, b->region->file);
-    order = order ?: COMPARE(a->region->line, b->region->line);
-    return order ?: strcmp(a->region->name, b->region->name);
+    int order = strcmp(a->region.file, b->region.file);
+    order = order ?: COMPARE(a->region.line, b->region.line);
+    return order ?: strcmp(a->region.name, b->region.name);
 }
 
 /* Probes spell a C++ routine's parameters as its source does, and samples as the linker does. */
 static uint64_t key_by_line(const struct relative *relative)
 {
-    const struct region *region = relative->region;
+    const struct region *region = &relative->region;
     if (!is_routine(region) || !region->line)
         return hash_text(hash_number(relative->family, region->line), region->name);
     char *stem = must(strndup(region->name, strcspn(region->name, "(")));
@@ -79,7 +81,7 @@ static uint64_t key_by_line(const struct relative *relative)
 static uint32_t match_region(struct series *series, const struct relative *relative, size_t order,
                              size_t family_size)
 {
-    const struct region *region = relative->region;
+    const struct region *region = &relative->region;
     uint64_t order_key = hash_number(hash_number(relative->family, family_size), order);
     uint32_t routine = index_find(&series->by_order, order_key);
     if (routine == NONE)
@@ -100,20 +102,21 @@ static void match_regions(struct series *series, const struct run *run, region_m
 {
     LIST_OF(struct relative) relatives = {0};
     while (routines->count < run->regions.count) {
-        const struct region *region = &run->regions.items[routines->count];
-        enum wait_cause cause = region_wait_cause(region);
+        uint32_t number = (uint32_t)routines->count;
+        struct region region = unlabelled_region(run, number);
+        enum wait_cause cause = region_wait_cause(&region);
         APPEND(*routines, NONE);
-        if (region->kind != KIND_EVENT && cause != WAIT_IDLE && cause != WAIT_JOIN)
-            APPEND(relatives, (struct relative){family_of(region), region});
+        if (region.kind != KIND_EVENT && cause != WAIT_IDLE && cause != WAIT_JOIN)
+            APPEND(relatives, (struct relative){family_of(&region), number, region});
     }
     SORT(relatives, by_family_and_place);
     for (size_t i = 0, first = 0, end = 0; i < relatives.count; i++) {
         for (first = i == end ? i : first;
              end < relatives.count && relatives.items[end].family == relatives.items[first].family;)
             end++;
-        const struct region *region = relatives.items[i].region;
+        const struct region *region = &relatives.items[i].region;
         uint32_t routine = match_region(series, &relatives.items[i], i - first, end - first);
-        routines->items[region - run->regions.items] = routine;
+        routines->items[relatives.items[i].number] = routine;
         struct region *kept = &series->regions.items[routine];
         *kept = *region;
         kept->name = keep_text(series, region->name);
@@ -372,7 +375,8 @@ void series_add(struct series *series, struct run *run)
         kept->ranks += leads_rank(run, process);
     adding.ranks = fmax(1, kept->ranks);
     FOR_EACH (thread, run->threads)
-        kept->threads += is_in_scope(&adding, thread) && thread->metric_mask >> adding.metric & 1;
+        kept->threads += is_in_scope(&adding, thread) && !(thread->flags & THREAD_OF_RUNTIME) &&
+                         thread->metric_mask >> adding.metric & 1;
     adding.sharers = series->scope.kind == SERIES_MEAN ? fmax(1, (double)kept->threads) : 1;
     const struct process *first = NULL;
     FOR_EACH (process, run->processes) {
@@ -381,6 +385,7 @@ void series_add(struct series *series, struct run *run)
         add_process(&adding, process, &profile);
         first = first ? first : process;
     }
+    label_regions(series->regions.items, series->regions.count, &series->texts);
     kept->cores = count_cores(run, &adding.activities);
     kept->is_whole = run_state(run) == RUN_FINISHED;
     kept->total = total_of(&adding, kept->total);

@@ -108,18 +108,23 @@ static void add_node(struct gathering *gathering, const struct profile *profile,
     }
 }
 
+bool *kernels_with_teams(const struct run *run, const struct profile *profile)
+{
+    bool *has_team = NEW_ARRAY(bool, run->regions.count);
+    FOR_EACH (node, profile->nodes)
+        if (node->caller != NONE && run->regions.items[node->caller].kind == KIND_KOKKOS)
+            has_team[node->caller] |=
+                construct_of(&run->regions.items[node->region]) == OMP_JOIN_BARRIER;
+    return has_team;
+}
+
 static void add_thread(struct gathering *gathering, const struct thread *thread,
                        const struct profile *profile)
 {
     double outside = 0, inside = 0;
     gathering->result.thread_count++;
     RESERVE(gathering->surroundings, profile->nodes.count);
-    /* A Kokkos kernel stands for its parallel region. */
-    bool *has_team = NEW_ARRAY(bool, gathering->run->regions.count);
-    FOR_EACH (node, profile->nodes)
-        if (construct_at(gathering, node->region) == OMP_JOIN_BARRIER && node->caller != NONE)
-            has_team[node->caller] =
-                gathering->run->regions.items[node->caller].kind == KIND_KOKKOS;
+    bool *has_team = kernels_with_teams(gathering->run, profile);
     for (size_t i = 0; i < profile->nodes.count; i++) {
         const struct node *node = &profile->nodes.items[i];
         struct surroundings within =

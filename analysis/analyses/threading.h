@@ -48,3 +48,6 @@ void threading_free(struct threading *threading);
 
 /* Has the run OpenMP constructs, or waits between threads? */
 bool has_threading(const struct run *run);
+
+/* By region: is it a Kokkos kernel that stands for a parallel region? The caller frees it. */
+bool *kernels_with_teams(const struct run *run, const struct profile *profile);

@@ -2,26 +2,27 @@
 #include "analysis/exporters/csv_fields.h"
 #include "analysis/exporters/exporter.h"
 #include "analysis/gpu/rows.h"
+#include "analysis/model/labels.h"
 #include "analysis/model/profile.h"
 
-static void write_region(const struct region *region, FILE *out)
+static void write_region(const struct run *run, uint32_t number, FILE *out)
 {
-    csv_text(out, region_kind_name(region->kind));
-    csv_text(out, region->name);
-    csv_text(out, region->file);
-    csv_whole(out, region->line);
+    struct region region = unlabelled_region(run, number);
+    csv_text(out, region_kind_name(region.kind));
+    csv_text(out, region.name);
+    csv_text(out, region.file);
+    csv_whole(out, region.line);
 }
 
 static void write_thread(const struct run *run, const struct thread *thread,
                          const struct profile *profile, FILE *out)
 {
     FOR_EACH (row, profile->rows) {
-        const struct region *region = &run->regions.items[row->region];
         for (size_t m = 0; m < run->metrics.count; m++) {
             if (!(thread->metric_mask >> m & 1))
                 continue;
             csv_thread(out, thread);
-            write_region(region, out);
+            write_region(run, row->region, out);
             csv_text(out, run->metrics.items[m].name);
             csv_whole(out, row->calls);
             csv_whole(out, row->child_calls);
@@ -44,7 +45,7 @@ static void write_devices(const struct run *run, const struct process *process, 
     FOR_EACH (row, rows) {
         const struct gpu_figures *figures = &row->figures;
         csv_thread(out, &(struct thread){process, .number = row->thread});
-        write_region(&run->regions.items[row->region], out);
+        write_region(run, row->region, out);
         csv_text(out, "TIME");
         csv_whole(out, figures->count);
         csv_whole(out, 0);

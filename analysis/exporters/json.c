@@ -4,6 +4,7 @@
 #include "analysis/exporters/digits.h"
 #include "analysis/exporters/exporter.h"
 #include "analysis/json/model.h"
+#include "analysis/model/labels.h"
 #include "analysis/model/profile.h"
 
 enum {
@@ -80,7 +81,7 @@ static const char *encoded_name(struct writing *writing, uint32_t region)
 {
     text_list *names = &writing->region_names;
     while (names->count <= region) {
-        char *name = json_quoted(writing->run->regions.items[names->count].name);
+        char *name = json_quoted(unlabelled_region(writing->run, (uint32_t)names->count).name);
         APPEND(*names, name);
     }
     return names->items[region];
@@ -187,7 +188,7 @@ static void write_json(struct run *run, FILE *out)
     fputs("],\n\"regions\":[", out);
     FOR_EACH (region, run->regions) {
         fputs(region == run->regions.items ? "" : ",", out);
-        json_print_compact(out, region_json(region));
+        json_print_compact(out, source_region_json(run, (uint32_t)(region - run->regions.items)));
     }
     fputs("],\n\"damage\":", out);
     json_print_compact(out, JSON_EACH(sentence, run->damage, json_text(*sentence)));

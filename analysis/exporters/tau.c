@@ -3,6 +3,7 @@
 
 #include "analysis/exporters/directory.h"
 #include "analysis/exporters/exporter.h"
+#include "analysis/model/labels.h"
 #include "analysis/readers/tau.h"
 #include "analysis/support/text.h"
 #include "instrumentor/support/errors.h"
@@ -35,8 +36,11 @@ struct writing {
     LIST_OF(struct timer) timers;
 };
 
-static struct label label_of(const struct region *region)
+static struct label label_of(const struct run *run, uint32_t number)
 {
+    struct region source = unlabelled_region(run, number);
+    /* TAU's names hold their files. */
+    const struct region *region = *source.file ? &source : &run->regions.items[number];
     char *text =
         region->kind == KIND_ROOT ? copy_text(TAU_ROOT)
         : *region->file && region->kind != KIND_EVENT
@@ -262,7 +266,7 @@ static void write_tau(struct run *run, const char *directory)
         profile_load(&writing.profile, run, thread);
         /* Loading a thread may name new regions. */
         while (writing.labels.count < run->regions.count)
-            APPEND(writing.labels, label_of(&run->regions.items[writing.labels.count]));
+            APPEND(writing.labels, label_of(run, (uint32_t)writing.labels.count));
         for (size_t m = 0; m < run->metrics.count; m++)
             if (thread->metric_mask >> m & 1)
                 write_file(&writing, directory, thread, m);

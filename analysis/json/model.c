@@ -1,6 +1,7 @@
 #include "analysis/json/model.h"
 
 #include "analysis/model/ending.h"
+#include "analysis/model/labels.h"
 
 json_t *region_json(const struct region *region)
 {
@@ -9,11 +10,18 @@ json_t *region_json(const struct region *region)
                    {"file", json_text(region->file)}, {"line", json_figure(region->line)});
 }
 
+json_t *source_region_json(const struct run *run, uint32_t region)
+{
+    struct region source = unlabelled_region(run, region);
+    const char *label = run->regions.items[region].name;
+    return label == source.name ? region_json(&source)
+                                : JSON_ADD(region_json(&source), {"label", json_text(label)});
+}
+
 json_t *run_region_json(const struct run *run, uint32_t region)
 {
-    return region == NONE
-               ? json_null()
-               : JSON_ADD(region_json(&run->regions.items[region]), {"id", json_figure(region)});
+    return region == NONE ? json_null()
+                          : JSON_ADD(source_region_json(run, region), {"id", json_figure(region)});
 }
 
 json_t *thread_json(const struct thread *thread)

@@ -7,6 +7,9 @@
 /* {name, kind, file, line} */
 json_t *region_json(const struct region *region);
 
+/* With its name as in the source, and a "label" if it is shown under another. */
+json_t *source_region_json(const struct run *run, uint32_t region);
+
 /* The same with `id`, the region's number in the run; null for NONE. */
 json_t *run_region_json(const struct run *run, uint32_t region);
 

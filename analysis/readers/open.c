@@ -1,5 +1,6 @@
 #include "analysis/readers/open.h"
 
+#include "analysis/model/labels.h"
 #include "analysis/readers/locate.h"
 #include "instrumentor/support/errors.h"
 
@@ -17,6 +18,7 @@ struct run *run_read(const char *path)
     FOR_EACH_REGISTERED (model_extension, extension)
         if (extension->run_opened && run->threads.count)
             extension->run_opened(run);
+    label_run(run);
     return run;
 }
 

@@ -5,6 +5,8 @@
 #include "analysis/calls/patched.h"
 #include "analysis/python/functions.h"
 
+#include "analysis/sampling/probed_routines.h"
+
 /* What the paths of a routine's calls before it was muted count for, beside samples. */
 #define EARLIER_PATHS_SECONDS 1e-3
 
@@ -65,7 +67,9 @@ static void take_pending(struct walk *walk)
 /* How many of the probes would be left after the outermost one of this routine; or -1. */
 static ptrdiff_t find_probe(const struct callers *callers, size_t from, size_t to, uint32_t routine)
 {
-    while (to > from && node_at(callers, callers->probes.items[to - 1])->region != routine)
+    while (to > from &&
+           !is_same_routine(callers->paths->run,
+                            node_at(callers, callers->probes.items[to - 1])->region, routine))
         to--;
     return to > from ? (ptrdiff_t)to - 1 : -1;
 }

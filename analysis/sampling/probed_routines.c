@@ -28,10 +28,31 @@ uint64_t bare_name_key(const char *name)
     return key;
 }
 
+bool is_same_routine(const struct run *run, uint32_t a, uint32_t b)
+{
+    if (a == b || b == NONE)
+        return a == b;
+    const struct region *one = &run->regions.items[a], *other = &run->regions.items[b];
+    return one->line == other->line && one->line && one->kind == other->kind &&
+           (strchr(one->name, '<') || strchr(other->name, '<')) &&
+           !strcmp(one->file, other->file) &&
+           bare_name_key(one->name) == bare_name_key(other->name);
+}
+
 /* The two may spell a file's directory differently. */
 static uint64_t file_key(const char *path)
 {
     return hash_text(1, basename(path));
+}
+
+/* Where there are no lines, a lambda is known only by the routine that it lies in. */
+static uint64_t name_key(const char *name)
+{
+    const char *lambda = lambda_part(name);
+    uint64_t key = lambda ? 2 : bare_name_key(name);
+    for (; lambda && name < lambda; name++)
+        key = hash_number(key, (unsigned char)*name);
+    return key;
 }
 
 static void link_region(struct index *first, uint32_t *next, uint64_t key, uint32_t region)
@@ -52,7 +73,7 @@ struct probed_routines probed_routines_of(const struct run *run)
             continue;
         if (region->line)
             link_region(&routines.first_by_file, routines.next_in_file, file_key(region->file), i);
-        link_region(&routines.first_by_name, routines.next_of_name, bare_name_key(region->name), i);
+        link_region(&routines.first_by_name, routines.next_of_name, name_key(region->name), i);
     }
     return routines;
 }
@@ -103,9 +124,11 @@ uint32_t find_probed_routine(const struct probed_routines *routines, const struc
     bool has_place = frame->line || frame->routine_line;
     uint32_t found = has_place ? find_by_place(routines, frame) : NONE;
     const struct region *regions = routines->run->regions.items;
-    uint32_t first = index_find(&routines->first_by_name, bare_name_key(frame->routine));
+    uint32_t first = index_find(&routines->first_by_name, name_key(frame->routine));
+    bool is_only = true;
+    for (uint32_t i = first; found == NONE && is_only && i != NONE; i = routines->next_of_name[i])
+        is_only = is_same_routine(routines->run, first, i);
     for (uint32_t i = first; found == NONE && i != NONE; i = routines->next_of_name[i]) {
-        bool is_only = i == first && routines->next_of_name[i] == NONE;
         bool is_named_alike = !strcmp(regions[i].name, frame->routine);
         if (has_place && regions[i].line ? is_only && is_named_alike && !frame->routine_line
                                          : is_only || is_named_alike)

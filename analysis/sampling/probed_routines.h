@@ -16,6 +16,9 @@ void probed_routines_free(struct probed_routines *routines);
 uint32_t find_probed_routine(const struct probed_routines *routines,
                              const struct code_frame *frame);
 
+/* Or instances of one template, which a frame does not tell apart. `b` may be NONE. */
+bool is_same_routine(const struct run *run, uint32_t a, uint32_t b);
+
 /* Of the name without scope, template arguments or parameters, on which the instrumentors and the
    compilers agree. */
 uint64_t bare_name_key(const char *name);

@@ -67,11 +67,13 @@ static void add_lone_work(const struct survey *survey, const struct profile *pro
                           struct lone_work work[IN_SINGLE + 1])
 {
     unsigned char *companies = NEW_ARRAY(unsigned char, profile->nodes.count);
+    bool *has_team = kernels_with_teams(survey->run, profile);
     for (uint32_t i = 0; i < profile->nodes.count; i++) {
         const struct node *node = &profile->nodes.items[i];
         const struct region *region = &survey->run->regions.items[node->region];
         enum construct construct = construct_of(region);
-        companies[i] = construct == OMP_PARALLEL || construct == OMP_TASK   ? IN_TEAM
+        companies[i] = construct == OMP_PARALLEL || construct == OMP_TASK || has_team[node->region]
+                           ? IN_TEAM
                        : construct == OMP_SINGLE || construct == OMP_MASKED ? IN_SINGLE
                        : i ? companies[node->parent]
                            : OUTSIDE_TEAMS;
@@ -84,6 +86,7 @@ static void add_lone_work(const struct survey *survey, const struct profile *pro
             *sum = (struct lone_work){sum->seconds, seconds, node->region,
                                       routine_around(survey->run, profile, i)};
     }
+    free(has_team);
     free(companies);
 }
 

@@ -94,13 +94,11 @@ void print_paragraph(FILE *out, const char *lead, const char *text)
     free(words);
 }
 
-void print_short_name(FILE *out, const char *name)
+char *short_name(const char *name)
 {
     size_t length = strlen(name);
-    if (length <= NAME_START + NAME_END + strlen("...")) {
-        print_name(out, name);
-        return;
-    }
+    if (length <= NAME_START + NAME_END + strlen("..."))
+        return copy_text(name);
     /* Neither cut may fall within a character of UTF-8. */
     int start = NAME_START;
     const char *end = name + length - NAME_END;
@@ -108,7 +106,12 @@ void print_short_name(FILE *out, const char *name)
         start--;
     while ((*end & 0xC0) == 0x80)
         end++;
-    char *text = format_text("%.*s...%s", start, name, end);
+    return format_text("%.*s...%s", start, name, end);
+}
+
+void print_short_name(FILE *out, const char *name)
+{
+    char *text = short_name(name);
     print_name(out, text);
     free(text);
 }

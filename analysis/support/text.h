@@ -30,7 +30,9 @@ static inline double share_of(double part, double whole)
  * match. */
 void print_paragraph(FILE *out, const char *lead, const char *text);
 
-/* As print_name, but a long name loses its middle: both of its ends tell it from its neighbours. */
+/* A long name loses its middle: both of its ends tell it from its neighbours. The caller frees it.
+ */
+char *short_name(const char *name);
 void print_short_name(FILE *out, const char *name);
 
 /* "" for one, else "s". */

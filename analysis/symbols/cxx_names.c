@@ -68,20 +68,28 @@ char *without_template_arguments(const char *name)
     return plain;
 }
 
+/* Of `{lambda(int)#2}`, and of clang's `$_1`; 0 for any other part. */
+static unsigned long lambda_number(const char *part, const char *end)
+{
+    const char *number = memrchr(part, '#', (size_t)(end - part));
+    return starts_with(part, "$_")                   ? strtoul(part + 2, NULL, 10) + 1
+           : starts_with(part, "{lambda(") && number ? strtoul(number + 1, NULL, 10)
+                                                     : 0;
+}
+
 /* As probes have it, a scope has no arguments of any kind, and an operator is no scope. */
 char *short_lambda_name(const char *name)
 {
-    if (!strstr(name, "{lambda("))
+    if (!strstr(name, "{lambda(") && !strstr(name, "$_"))
         return NULL;
     char *scopes = NEW_ARRAY(char, strlen(name) + 1), *out = scopes, *found = NULL;
     for (const char *part = name, *end; !found && *(end = end_of_part(part)); part = end + 2) {
-        const char *number = memrchr(part, '#', (size_t)(end - part));
-        if (starts_with(part, "{lambda(") && number && end + 2 == last_part(part) &&
-            is_operator(end + 2))
-            found = format_text("%s" LAMBDA_STEM "#%.*s", scopes, (int)strcspn(number + 1, "}"),
-                                number + 1);
-        else if (name_length(part) && !is_operator(part))
-            out = stpcpy(mempcpy(out, part, name_length(part)), "::");
+        unsigned long number = lambda_number(part, end);
+        size_t length = (*part == '~') + name_length(part + (*part == '~'));
+        if (number && !*end_of_part(end + 2) && starts_with(end + 2, "operator()"))
+            found = format_text("%s" LAMBDA_STEM "#%lu", scopes, number);
+        else if (length && !number && !is_operator(part))
+            out = stpcpy(mempcpy(out, part, length), "::");
     }
     free(scopes);
     return found;

@@ -253,22 +253,28 @@ static const char *routine_name(struct debug_info *info, struct unit *unit, Dwar
     return name ? keep(info, qualified_name(info, *die, copy_text(name), false)) : "(unnamed)";
 }
 
+/* gcc may give it no linker name, and clang no routine around it. */
+static const char *lambda_name(struct debug_info *info, Dwarf_Die class, const char *known,
+                               uint32_t line)
+{
+    const char *part = lambda_part(known);
+    char *name = format_text("%.*s" LAMBDA_STEM "@%u", part ? (int)(part - known) : 0, known, line);
+    return keep(info, part ? name : qualified_name(info, class, name, true));
+}
+
 static void add_frame(struct debug_info *info, struct unit *unit, Dwarf_Die *die,
                       const char *symbol, frame_list *frames)
 {
     Dwarf_Die class;
     uint32_t line = lambda_line(info, *die, &class);
     Dwarf_Die *declared = line ? &class : die;
-    APPEND(
-        *frames,
-        (struct code_frame){
-            .routine = line ? keep(info, qualified_name(info, class,
-                                                        format_text(LAMBDA_STEM "@%u", line), true))
-                            : routine_name(info, unit, die, symbol),
-            .routine_file = file_attribute(info, unit, declared, DW_AT_decl_file),
-            .routine_line = number_attribute(declared, DW_AT_decl_line),
-            .file = "",
-        });
+    const char *name = routine_name(info, unit, die, symbol);
+    APPEND(*frames, (struct code_frame){
+                        .routine = line ? lambda_name(info, class, name, line) : name,
+                        .routine_file = file_attribute(info, unit, declared, DW_AT_decl_file),
+                        .routine_line = number_attribute(declared, DW_AT_decl_line),
+                        .file = "",
+                    });
 }
 
 /* Replaces a scope with the block or the inlined call within it that holds the address. */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "instrumentor/c/device.h"
+#include "instrumentor/c/instances.h"
 #include "instrumentor/c/lexer.h"
 #include "instrumentor/c/manual_timers.h"
 #include "instrumentor/c/merging.h"
@@ -132,6 +133,8 @@ void choose_routines(struct unit *unit)
         routine->allows_cleanups =
             (allows_cleanups || routine->is_main) && !cannot_be_stopped(unit, routine);
         routine->probe = probe_for(unit, routine);
+        if (routine->probe == PROBE_COUNT && wants_every_instance(unit, routine))
+            routine->probe = PROBE_START_AND_STOP;
         if (routine->probe == PROBE_START_AND_STOP && !routine->allows_cleanups)
             routine->probe = PROBE_COUNT;
         if (routine->probe == PROBE_COUNT && unit->counts == COUNTS_NOWHERE)

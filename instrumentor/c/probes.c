@@ -4,6 +4,7 @@
 
 #include "instrumentor/c/constructors.h"
 #include "instrumentor/c/counts.h"
+#include "instrumentor/c/instances.h"
 #include "instrumentor/c/lexer.h"
 #include "instrumentor/c/merging.h"
 #include "instrumentor/c/routines.h"
@@ -107,11 +108,11 @@ static void insert_count(struct unit *unit, struct routine *routine)
 static char *start_text(struct unit *unit, struct routine *routine, const struct site *site,
                         bool may_branch)
 {
+    bool has_count = unit->counts != COUNTS_NOWHERE && !wants_every_instance(unit, routine);
     if (routine->takes_over)
-        return format_text("__prof_take_over(%s%s, %s)", unit->counts == COUNTS_NOWHERE ? "0" : "&",
-                           unit->counts == COUNTS_NOWHERE ? "" : count_of(unit, routine),
-                           site->arguments);
-    if (routine->choice.is_dynamic || unit->counts == COUNTS_NOWHERE)
+        return format_text("__prof_take_over(%s%s, %s)", has_count ? "&" : "0",
+                           has_count ? count_of(unit, routine) : "", site->arguments);
+    if (routine->choice.is_dynamic || !has_count)
         return format_text("__prof_enter%s(%s)", routine->choice.is_dynamic ? "_dynamic" : "",
                            site->arguments);
     const char *count = count_of(unit, routine);
@@ -123,6 +124,7 @@ static char *start_text(struct unit *unit, struct routine *routine, const struct
 static void insert_start_and_stop(struct unit *unit, struct routine *routine, const char *compiler)
 {
     struct site site = site_of_descriptor(unit, routine_descriptor(unit, routine, compiler));
+    tell_instances_apart(unit, routine, &site);
     bool may_branch = may_run_while_compiling(unit, routine) ||
                       !(unit->avoids_branches || may_fuse_argument(unit, routine));
     char *start = start_text(unit, routine, &site, may_branch);

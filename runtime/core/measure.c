@@ -5,6 +5,7 @@
 #include "runtime/core/fork.h"
 #include "runtime/core/throttle.h"
 #include "runtime/record/identity.h"
+#include "runtime/record/instance.h"
 #include "runtime/record/metrics.h"
 #include "runtime/record/tracer.h"
 
@@ -33,6 +34,8 @@ static struct prof_node *first_call(struct prof_thread *thread, struct prof_node
     profrt_current = &profrt_no_node; /* so that any probe meanwhile takes the slow path */
     const struct prof_node *alike = profrt_map_find(&thread->nodes_by_region, key);
     struct prof_region *region = alike ? alike->region : name_site(site);
+    if (region && region->key != key && name_site == profrt_name_by_descriptor)
+        region = profrt_instance_region(region, site, key);
     if (region && region->excluded)
         profrt_map_add(&thread->excluded_sites, key, region);
     else if (region)

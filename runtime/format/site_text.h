@@ -12,3 +12,18 @@
    have no probe. They are not loaded. */
 #define SITE_COUNTED_SECTION ".prof_counted"
 #define SITE_UNPROBED_SECTION ".prof_unprobed"
+
+/* In a descriptor, the marks of a template's instance; see runtime/probe/site.h. */
+enum {
+    INSTANCE_NUMBER = 1,
+    INSTANCE_TRUTH,
+    INSTANCE_ARGUMENT, /* on both sides of a parameter's name */
+    INSTANCE_PATTERN,
+    MOST_INSTANCE_VALUES = 6
+};
+
+/* Bits. A field holds its value plus half of its range. */
+static inline unsigned instance_field_width(unsigned long value_count)
+{
+    return value_count ? 60 / (unsigned)value_count : 60;
+}

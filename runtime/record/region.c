@@ -72,6 +72,18 @@ struct prof_region *profrt_region(enum region_kind kind, const char *name, const
     return add(&wanted, strlen(name));
 }
 
+struct prof_region *profrt_region_like(const struct prof_region *model, const char *name,
+                                       uint64_t key)
+{
+    struct prof_region wanted = {.key = key,
+                                 .kind = model->kind,
+                                 .name = name,
+                                 .file = model->file,
+                                 .line = model->line,
+                                 .last_line = model->last_line};
+    return add(&wanted, strlen(name));
+}
+
 /* Reads TAB digits. */
 static uint32_t read_line_number(const char **at)
 {
@@ -94,7 +106,8 @@ struct prof_region *profrt_region_of_descriptor(const char *descriptor)
     wanted.file = at + (*at == '\t');
     static atomic_flag compiler_known = ATOMIC_FLAG_INIT;
     const char *compiler = strchr(wanted.file, '\n');
-    if (compiler && !atomic_flag_test_and_set(&compiler_known))
-        profrt_metadata_set("compiler", compiler + 1, METADATA_OF_JOB);
+    if (compiler && *++compiler != INSTANCE_PATTERN && !atomic_flag_test_and_set(&compiler_known))
+        profrt_metadata_set("compiler", profrt_copy_text(compiler, strcspn(compiler, "\n")) ?: "",
+                            METADATA_OF_JOB);
     return add(&wanted, name_length);
 }

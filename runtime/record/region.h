@@ -26,6 +26,10 @@ struct prof_region *profrt_region(enum region_kind kind, const char *name, const
                                   uint32_t line, uint32_t last_line);
 struct prof_region *profrt_region_of_descriptor(const char *descriptor);
 
+/* One of the same kind and place, under a key of the caller's. */
+struct prof_region *profrt_region_like(const struct prof_region *model, const char *name,
+                                       uint64_t key);
+
 /* One that has no place in the source. */
 static inline struct prof_region *profrt_named_region(enum region_kind kind, const char *name)
 {

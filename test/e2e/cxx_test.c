@@ -63,7 +63,7 @@ START_TEST(expression_templates_and_small_vectors_are_trivial)
     struct table table =
         build_both_ways(compilers[_i], "-O1 -Wall -Wextra", "--prof-loops", "cxx/generic.cpp");
     check_only_heavy_are_timed(&table);
-    ck_assert_uint_eq(table_count(&table, "kind=routine;name=heavy*"), 5);
+    ck_assert_uint_eq(table_count(&table, "kind=routine;name=heavy*"), 6);
     ck_assert_int_eq(table_sum(&table, "name=heavy_when_large*)", "calls"), 2);
     ck_assert_int_eq(table_sum(&table, "name=heavy_recursion*", "calls"), 5);
     ck_assert_int_eq(table_sum(&table, "kind=loop", "calls"), 3);

@@ -157,6 +157,24 @@ const describe = (row) => [
   row.calls > 0 && format.plural(row.calls, 'call'),
 ];
 
+let byShortName;
+
+// Long names that differ only where they are shortened get a number.
+function shownName(id) {
+  if (!byShortName) {
+    byShortName = new Map();
+    prof.data.regions.forEach((region, each) => {
+      const text = region && format.short(region.name);
+      if (!region || text === region.name) return;
+      if (!byShortName.has(text)) byShortName.set(text, []);
+      byShortName.get(text).push(each);
+    });
+  }
+  const { name } = prof.data.regions[id];
+  const alike = byShortName.get(format.short(name)) ?? [];
+  return alike.length > 1 ? `${format.short(name)} #${alike.indexOf(id) + 1}` : name;
+}
+
 // A routine's name, which selects it in every view.
 function routine(id) {
   if (id === null || id === undefined) return '–';
@@ -166,7 +184,7 @@ function routine(id) {
     'data-key': `routine-${id}`,
     onclick: () => prof.set({ routine: id === selected() ? null : id }),
     tip: () => [region.name, format.place(region)],
-  }, prof.swatch(color(id)), prof.fittedName(region.name));
+  }, prof.swatch(color(id)), prof.fittedName(shownName(id)));
 }
 
 let byName;
