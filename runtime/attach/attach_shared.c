@@ -10,6 +10,7 @@
 #include "runtime/format/scan.h"
 #include "runtime/record/settings.h"
 #include "runtime/system/loaded_elf.h"
+#include "runtime/system/module.h"
 
 /* A variable that is asked for, or the start of a library's name. */
 struct sign {
@@ -52,11 +53,21 @@ static bool is_same_text(const volatile char *text, const char *other)
     return *text == *other;
 }
 
+/* They hold ITT too, but mark nothing that we record. */
+static bool is_of_thread_library(const char *text)
+{
+    static const char *const names[] = {"libomp", "libiomp", "libtbb", NULL};
+    const char *module = profrt_place_of(text).module;
+    return module && profrt_library_is_among(module, names);
+}
+
 char *getenv(const char *name)
 {
     for (const struct sign *sign = variables; sign->text; sign++) {
         const char *value =
-            is_same_text(name, sign->text) && profrt_start() ? attach(sign, name) : NULL;
+            is_same_text(name, sign->text) && profrt_start() && !is_of_thread_library(name)
+                ? attach(sign, name)
+                : NULL;
         if (value)
             return (char *)value;
     }
