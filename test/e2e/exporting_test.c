@@ -1,5 +1,6 @@
-/* The tau, pprof, folded and json exports. TAU_PPROF names TAU's own pprof, to check against. */
+/* The exports of whole profiles. TAU_PPROF names TAU's own pprof, to check against. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "test/support/json_output.h"
 #include "test/support/large_profile.h"
@@ -68,6 +69,90 @@ START_TEST(folded_stacks_add_up)
 }
 END_TEST
 
+/* The exclusive nanoseconds of a frame, from events that must nest. */
+static double time_in_events(json_t *file, json_t *profile, const char *name)
+{
+    size_t at, open[64], depth = 0;
+    json_t *event;
+    double now = 0, time = 0;
+    json_array_foreach (json_at(profile, "events"), at, event) {
+        ck_assert_double_ge(number_at(event, "at"), now);
+        if (depth &&
+            !strcmp(text_at(file, text_of("shared.frames.%zu.name", open[depth - 1])), name))
+            time += number_at(event, "at") - now;
+        now = number_at(event, "at");
+        if (*text_at(event, "type") == 'O')
+            open[depth++] = (size_t)number_at(event, "frame");
+        else
+            ck_assert(depth && open[--depth] == (size_t)number_at(event, "frame"));
+    }
+    ck_assert_uint_eq(depth, 0);
+    ck_assert_double_eq(now, number_at(profile, "endValue"));
+    return time;
+}
+
+START_TEST(speedscope_gets_each_rank)
+{
+    double total = generate_total(3);
+    struct table table = csv_of("run");
+    json_t *file = JSON_FROM("prof export -f speedscope -o - run");
+    ck_assert_uint_eq(length_at(file, "profiles"), 4);
+    ASSERT_NEAR(number_at(file, "profiles.0.endValue"), total * 1e9, 1e-6);
+    ck_assert_str_eq(text_at(file, "profiles.3.name"), "rank 2, thread 0");
+    ASSERT_NEAR(time_in_events(file, json_at(file, "profiles.3"), "routine_1"),
+                table_sum(&table, "rank=2;name=routine_1", "exclusive") * 1e9, 1e-6);
+
+    WRITE_RANK("flat", 0, {"a \"b\" caf\xE9", 3}, {"other", 1});
+    file = JSON_FROM("prof export -f speedscope -o - flat");
+    ck_assert_double_eq(time_in_events(file, json_at(file, "profiles.0"), "a \"b\" caf\\xe9"), 3e9);
+}
+END_TEST
+
+static double sum_of_rows(json_t *file, int rank, const char *name, const char *column)
+{
+    size_t at;
+    json_t *row;
+    double sum = 0;
+    json_array_foreach (json_at(file, "dataframe"), at, row)
+        if (number_at(row, "rank") == rank && !strcmp(text_at(row, "name"), name))
+            sum += number_at(row, column);
+    return sum;
+}
+
+START_TEST(hatchet_gets_every_node_on_every_rank)
+{
+    generate_total(3);
+    struct table table = csv_of("run");
+    json_t *file = JSON_FROM("prof export -f hatchet -o - run");
+    ck_assert_uint_eq(length_at(file, "dataframe"), 3 * json_object_size(json_at(file, "graph.0")));
+    static const char *const columns[][2] = {
+        {"time", "exclusive"}, {"time (inc)", "inclusive"}, {"calls", "calls"}};
+    for (size_t i = 0; i < LENGTH(columns); i++)
+        ASSERT_NEAR(sum_of_rows(file, 2, "routine_1", columns[i][0]),
+                    table_sum(&table, "rank=2;name=routine_1", columns[i][1]), 1e-6);
+
+    WRITE_RANK("flat", 0, {"both", 3});
+    WRITE_RANK("flat", 1, {"both", 1}, {"one", 2});
+    file = JSON_FROM("prof export -f hatchet -o - flat");
+    ck_assert_double_eq(sum_of_rows(file, 0, "one", "time"), 0);
+    ck_assert_double_eq(sum_of_rows(file, 1, "one", "time"), 2);
+    ck_assert_double_eq(sum_of_rows(file, 1, "both", "time"), 1);
+}
+END_TEST
+
+START_TEST(hatchet_reads_the_export)
+{
+    double total = generate_total(3);
+    RUN("prof export -f hatchet run");
+    ASSERT_NEAR(
+        atof(RUN("python3 -c 'import hatchet; "
+                 "frame = hatchet.GraphFrame.from_json(open(\"profile.hatchet.json\").read()); "
+                 "assert \"routine_1\" in frame.tree(rank=2); "
+                 "print(frame.dataframe[\"time\"].sum())'")),
+        total, 1e-6);
+}
+END_TEST
+
 START_TEST(odd_names_stay_text)
 {
     WRITE_RANK("run", 0, {"=cmd|' /C calc'!A0", 1}, {"operator-", 2}, {"a;b \"c\" caf\xE9", 3});
@@ -112,6 +197,10 @@ void add_tests(void)
     ADD_TEST(a_run_survives_taus_format);
     ADD_TEST(paths_and_events_survive_too);
     ADD_TEST(folded_stacks_add_up);
+    ADD_TEST(speedscope_gets_each_rank);
+    ADD_TEST(hatchet_gets_every_node_on_every_rank);
+    ADD_TEST_IF(!shell("python3 -c 'import hatchet'").status, hatchet_reads_the_export,
+                "Hatchet is not installed");
     ADD_TEST(odd_names_stay_text);
     ADD_TEST_IF(getenv("TAU_PPROF"), taus_pprof_reads_the_export,
                 "TAU_PPROF does not name TAU's pprof");
