@@ -8,7 +8,7 @@ ifneq ($(filter deps,$(MAKECMDGOALS)),)
 # The other goals depend on what configure finds, so they wait for the packages in a second make.
 -include config.mk
 PACKAGES := gcc g++ gfortran pkg-config libclang-dev mpich libmpich-dev libpapi-dev libdw-dev \
-	libzstd-dev zlib1g-dev libotf2-trace-dev libcapstone-dev libjansson-dev check \
+	libzstd-dev zlib1g-dev libotf2-trace-dev libcapstone-dev libjansson-dev libexpat1-dev check \
 	$(shell cat $(wildcard test/packages/*.txt) /dev/null) $(EXTRA_PACKAGES)
 MISSING = $(filter-out $(shell dpkg-query -Wf '$${db:Status-Status}=$${Package}\n' | \
 	sed -n 's/^installed=//p'),$(sort $(PACKAGES)))
@@ -61,7 +61,7 @@ include $(foreach folder,$(FOLDERS),$(wildcard $(folder)/*/rules.mk $(folder)/ru
 .PHONY: all clean distclean
 all: $(PRODUCTS)
 
-FEATURES := CLANG MPI PAPI ELFUTILS ZSTD OTF2 CAPSTONE CUPTI OPENCL SHMEM
+FEATURES := CLANG MPI PAPI ELFUTILS ZSTD EXPAT OTF2 CAPSTONE CUPTI OPENCL SHMEM
 $(GENERATED)/config.h: config.mk Makefile
 	$(call say,GEN)
 	$Q{ printf '#define PROF_VERSION "%s"\n' '$(VERSION)'; \

@@ -1,5 +1,6 @@
-/* The reader of TAU's text profiles. Opening a run parses every file once, into a compact record
-   for each thread and metric; a name is looked at only the first time that it appears. */
+/* The readers of TAU's profiles, as text and as XML. Opening a run parses every file once, into a
+   compact record for each thread and metric; a name is looked at only the first time that it
+   appears. */
 #pragma once
 
 #include "analysis/readers/open.h"
@@ -11,6 +12,9 @@
 /* prof's export adds this and a kind's name to the groups, so that the kind survives. */
 #define TAU_KIND_GROUP "PROF_"
 #define MICROSECONDS 1e6
+#define TAU_MOST_NODES (1 << 24)
+#define TAU_LONGEST_NAME (1 << 20)
+#define TAU_XML_BLOCK "<profile_xml>"
 
 /* A quoted name: of a timer, a call path, an event, or an event in a context. */
 struct tau_label {
@@ -64,8 +68,55 @@ static inline double tau_read_amount(struct cursor *in)
     return code ? (double)(code - 1) : cursor_real(in);
 }
 
-/* Changes the text. The first process's facts become the job's; others keep what differs. */
-void tau_read_metadata(struct run *run, struct process *process, char *xml);
+/* Reads `count` figures, each after a space. Returns what follows them, or NULL. */
+char *tau_read_figures(char *text, double *figures, size_t count);
+
+/* These add to a record, and return false for a figure that is out of range. A timer has its calls,
+   child calls, and exclusive and inclusive amounts. An event has its count, maximum, minimum, mean
+   and sum of squares. */
+bool tau_put_timer(struct writer *record, uint32_t label, const double figures[4]);
+bool tau_put_event(struct writer *record, uint32_t label, const double figures[5]);
+
+/* Changes the text, into which the facts point. The caller frees `items`. */
+fact_list tau_parse_metadata(char *xml);
+
+/* The first process's facts become the job's; others keep what differs. */
+void tau_take_facts(struct run *run, struct process *process, const fact_list *facts);
+
+struct tau_place {
+    uint32_t node, context, thread;
+};
+
+static inline uint64_t tau_identity(struct tau_place place)
+{
+    return (uint64_t)place.node << 32 | place.context;
+}
+
+int tau_compare_places(struct tau_place a, struct tau_place b);
+
+/* Is it STEM.NODE.CONTEXT.THREAD? */
+bool tau_parse_file_name(const char *name, const char *stem, struct tau_place *place);
+
+/* The clocks of wall time come first, then other clocks, and then counters. */
+size_t tau_metric_order(const char *metric);
+
+/* One thread's figures for one metric. */
+struct tau_record {
+    struct tau_place place;
+    const char *source, *metric;
+    double longest; /* inclusive amount */
+    struct cursor content;
+    fact_list facts; /* needed only for a new process */
+};
+
+/* Records are added in order of their places, and then of their metrics. They are copied. */
+bool tau_is_new_process(const struct run *run, struct tau_place place);
+void tau_add_record(struct run *run, const struct tau_labels *labels,
+                    const struct tau_record *record);
+void tau_finish(struct run *run, struct tau_labels *labels, uint32_t last_node);
+
+/* Fills a run from files of TAU's XML. */
+void tau_read_xml(struct run *run, const text_list *paths);
 
 /* TAU's name for one of prof's facts; the same name if it has no other. */
 const char *tau_fact_name(const char *name);

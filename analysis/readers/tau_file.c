@@ -14,7 +14,6 @@
 #define LARGEST_AMOUNT 1e30
 
 enum {
-    LONGEST_NAME = 1 << 20,
     MOST_FIGURES = 6
 };
 
@@ -69,13 +68,18 @@ static inline char *read_figure(char *text, double *figure)
     return at > text && (*at == ' ' || !*at) ? at : NULL;
 }
 
+char *tau_read_figures(char *text, double *figures, size_t count)
+{
+    for (size_t i = 0; text && i < count; i++)
+        text = *text == ' ' ? read_figure(text + 1, &figures[i]) : NULL;
+    return text;
+}
+
 /* True if only the groups, or nothing, come after them. */
 static inline bool read_figures(char *text, double *figures, size_t count)
 {
-    for (size_t i = 0; i < count; i++)
-        if (*text != ' ' || !(text = read_figure(text + 1, &figures[i])))
-            return false;
-    return !*text || starts_with(text, GROUPS);
+    text = tau_read_figures(text, figures, count);
+    return text && (!*text || starts_with(text, GROUPS));
 }
 
 /* Names are not escaped, so one ends at the last quotation mark before the groups. */
@@ -91,7 +95,7 @@ static uint32_t read_new_label(struct parser *parser, bool is_event, double *fig
         groups = quote + 1;
     }
     char *quote = memrchr(name, '"', (size_t)(end - name));
-    if (!quote || quote - name > LONGEST_NAME || !read_figures(quote + 1, figures, count))
+    if (!quote || quote - name > TAU_LONGEST_NAME || !read_figures(quote + 1, figures, count))
         return NONE;
     *quote = '\0';
     return tau_intern(parser->labels, name, groups);
@@ -131,6 +135,30 @@ static void put_amount(struct writer *record, double amount)
         format_put_real(record, amount);
 }
 
+bool tau_put_timer(struct writer *record, uint32_t label, const double figures[4])
+{
+    if (!is_count(figures[0]) || !is_count(figures[1]) ||
+        !(fabs(figures[2]) < LARGEST_AMOUNT && fabs(figures[3]) < LARGEST_AMOUNT))
+        return false;
+    format_put_number(record, label);
+    format_put_number(record, (uint64_t)(int64_t)figures[0]);
+    format_put_number(record, (uint64_t)(int64_t)figures[1]);
+    put_amount(record, figures[2]);
+    put_amount(record, figures[3]);
+    return true;
+}
+
+bool tau_put_event(struct writer *record, uint32_t label, const double figures[5])
+{
+    if (!is_count(figures[0]))
+        return false;
+    format_put_number(record, label);
+    format_put_number(record, (uint64_t)figures[0]);
+    for (size_t f = 1; f < 5; f++)
+        put_amount(record, figures[f]);
+    return true;
+}
+
 /* A line such as "3 userevents". Returns the text from the word on, or NULL. */
 static const char *read_heading(const struct parser *parser, const char *word, size_t *count)
 {
@@ -153,14 +181,8 @@ static const char *parse_timers(struct parser *parser, size_t count, size_t figu
         if (label == NONE)
             return parser->next > parser->end ? "it is cut short"
                                               : "a timer's name and figures should be here";
-        if (!is_count(figures[0]) || !is_count(figures[1]) ||
-            !(fabs(figures[2]) < LARGEST_AMOUNT && fabs(figures[3]) < LARGEST_AMOUNT))
+        if (!tau_put_timer(parser->record, label, figures))
             return "a figure is out of range";
-        format_put_number(parser->record, label);
-        format_put_number(parser->record, (uint64_t)(int64_t)figures[0]);
-        format_put_number(parser->record, (uint64_t)(int64_t)figures[1]);
-        put_amount(parser->record, figures[2]);
-        put_amount(parser->record, figures[3]);
         if (figures[3] > parser->file->longest)
             parser->file->longest = figures[3];
         /* Old versions could list single calls, a line each. */
@@ -189,12 +211,8 @@ static const char *parse_events(struct parser *parser)
             return "it is cut short";
         double figures[5];
         uint32_t label = read_row(parser, true, figures, COUNT_OF(figures));
-        if (label == NONE || !is_count(figures[0]))
+        if (label == NONE || !tau_put_event(parser->record, label, figures))
             return "an event's name and figures should be here";
-        format_put_number(parser->record, label);
-        format_put_number(parser->record, (uint64_t)figures[0]);
-        for (size_t f = 1; f < COUNT_OF(figures); f++)
-            put_amount(parser->record, figures[f]);
     }
     return NULL;
 }

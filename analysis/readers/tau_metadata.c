@@ -80,13 +80,22 @@ static double figure_in(const char *value, double most)
     return figure >= 0 ? fmin(figure, most) : 0;
 }
 
-void tau_read_metadata(struct run *run, struct process *process, char *xml)
+fact_list tau_parse_metadata(char *xml)
+{
+    fact_list facts = {0};
+    for (const char *name, *value;
+         (name = read_element(&xml, "<name>")) && (value = read_element(&xml, "<value>"));)
+        APPEND(facts, (struct fact){name, value});
+    return facts;
+}
+
+void tau_take_facts(struct run *run, struct process *process, const fact_list *facts)
 {
     const struct glossary *job = run->processes.items[0].shared;
     struct glossary *first = job ? NULL : run_own(run, NEW_ARRAY(struct glossary, 1));
-    const char *name, *value;
-    for (size_t i = 0;
-         (name = read_element(&xml, "<name>")) && (value = read_element(&xml, "<value>"));) {
+    size_t i = 0;
+    FOR_EACH (fact, *facts) {
+        const char *name = fact->name, *value = fact->value;
         struct figure bytes;
         if (!strcmp(name, "Metric Name"))
             continue;

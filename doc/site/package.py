@@ -13,6 +13,7 @@ OPTIONAL_PARTS = {
     "papi": "papi",
     "elfutils": "elfutils",
     "zstd": "zstd",
+    "expat": "expat",
     "otf2": "otf2",
     "capstone": "capstone",
     "cupti": "cuda",
