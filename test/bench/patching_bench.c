@@ -46,9 +46,11 @@ void run_benchmarks(void)
     time_call("the same, five callees in turn", PATCHED "--no-throttle ./plain five 5000000", 1.8);
     time_call("a hot call of a patched function", PATCHED "./plain one 50000000", 0.4);
     time_call("the same, two threads", PATCHED "./plain threads 50000000", 0.4);
-    if (have_command("uftrace"))
+    /* It passes over functions as short as these, unless the compiler has left it room. */
+    if (have_command("uftrace") &&
+        !shell(CONFIGURED_CC " -fpatchable-function-entry=5 -o roomy" SOURCE).status)
         time_call("uftrace -P: a timed call",
-                  "uftrace record --no-libcall -P . ./plain one 1000000", 0);
+                  "uftrace record --no-libcall -P . ./roomy one 1000000", 0);
 #if defined(__x86_64__)
     build_many_functions();
     report_figure("added to start by patching one function", milliseconds_added("f1"), "ms", 0);

@@ -133,7 +133,7 @@ static json_t *row_of_size(json_t *sizes, const char *size)
 START_TEST(library_calls_have_sizes_and_callers)
 {
     build_numerics(CONFIGURED_CC);
-    RUN("prof run --calls 'DGEMM,cblas_*,dgeqrf,dscal,fftw_execute*' ./app");
+    RUN("prof run --calls 'DGEMM,cblas_*,dgeqrf,dscal,fftw_execute*,prepares' ./app");
     json_t *sizes = JSON_FROM("pprof --sizes --json");
     static const struct {
         const char *size, *caller;
@@ -160,6 +160,7 @@ START_TEST(library_calls_have_sizes_and_callers)
     struct table profile = table_export("csv");
     ck_assert_double_eq(calls_of(&profile, "dgemm"), 200003);
     ck_assert_double_eq(calls_of(&profile, "fftw_plan*"), 0);
+    ck_assert_double_eq(calls_of(&profile, "prepares"), 1);
     ck_assert_double_ge(table_sum(&profile, "name=fftw_execute", "exclusive"), 0.089);
     ck_assert_double_eq(table_sum(&profile, "name=fftw_execute", "estimated"), 0);
     if (HAVE_ELFUTILS) {

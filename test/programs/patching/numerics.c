@@ -26,6 +26,11 @@ static __attribute__((noipa)) void spin(double seconds)
         continue;
 }
 
+static __attribute__((constructor)) void prepares(void)
+{
+    spin(0);
+}
+
 /* At 1 GFLOP/s at best. */
 void dgemm_(const char *a, const char *b, const int *m, const int *n, const int *k)
 {
