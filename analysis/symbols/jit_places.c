@@ -47,7 +47,6 @@ static const struct places *places_of(struct run *run)
     struct places *places = run_own(run, NEW_ARRAY(struct places, 1));
     FOR_EACH (process, run->processes) {
         struct cursor in = process_content(process, SECTION_JIT_PLACES);
-        cursor_text(&in);
         for (uint64_t identity = cursor_number(&in); cursor_left(&in);) {
             uint64_t place = cursor_number(&in);
             struct cursor frames = in;

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "instrumentor/c/lexer.h"
-#include "runtime/format/site_text.h"
+#include "runtime/probe/site.h"
 
 typedef LIST_OF(CXCursor) cursor_list;
 

@@ -1,18 +1,17 @@
 /* Java. The JVM is made to keep frame pointers, so its stacks are walked as any others are. Then
    its frames are replaced by the methods that they run, and by a few rows for its own work. */
 #include <dlfcn.h>
-#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "runtime/attach/attach.h"
 #include "runtime/format/jit_sections.h"
 #include "runtime/format/scan.h"
-#include "runtime/format/small_file.h"
 #include "runtime/interpose/rebind.h"
 #include "runtime/jit/java_compiled.h"
 #include "runtime/jit/java_interpreted.h"
-#include "runtime/system/loaded_elf.h"
 #include "runtime/system/system.h"
-#include "runtime/system/text.h"
 
 #define ROW(name)                        \
     {                                    \
@@ -34,17 +33,15 @@ static bool has_any_prefix(const char *text, const char *const *prefixes)
     return *prefixes;
 }
 
-/* What a thread that runs no Java does, by the name that HotSpot gives it. */
-static struct place *work_of(pid_t thread)
+/* What the calling thread does, which runs no Java, by the name that HotSpot gives it. */
+static struct place *own_work(void)
 {
     static const char *const collectors[] = {"GC Thread", "G1 ",     "ZWorker",       "ZDriver",
                                              "ZDirector", "XWorker", "XDriver",       "Shenandoah",
                                              "ParGC",     "Gang ",   "RuntimeWorker", NULL};
     static const char *const compilers[] = {"C1 Compiler", "C2 Compiler", "JVMCI", "Sweeper", NULL};
-    char path[64], name[32];
-    read_small_file(profrt_format(path, sizeof path, "/proc/self/task/%d/comm",
-                                  thread ? thread : profrt_gettid()),
-                    name, sizeof name);
+    char name[16] = "";
+    syscall(SYS_prctl, PR_GET_NAME, name);
     return has_any_prefix(name, collectors) ||
                    (java_is_collecting && scan_has_prefix(name, "VM Thread"))
                ? &collector
@@ -105,7 +102,7 @@ static void rewrite(struct unwinder *unwinder, pid_t thread, struct stack *stack
     }
     bool is_launcher = has_launcher && (thread ? thread : profrt_gettid()) == profrt_getpid();
     if (!up_to_java && (is_in_jvm || is_launcher)) {
-        frames[0] = frame_at(work_of(thread));
+        frames[0] = frame_at(thread ? &runtime : own_work());
         kept = 1;
         stack->is_complete = true;
     }

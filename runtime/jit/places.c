@@ -19,7 +19,6 @@ static struct place *_Atomic seen;
 static char *memory;
 static atomic_size_t used;
 static uint32_t module_number;
-static const char *module_name;
 static uint64_t identity; /* as in the module, which a child of fork inherits */
 
 void *places_allocate(size_t size)
@@ -74,7 +73,6 @@ static void encode(struct prof_encoding *encoding)
 {
     struct writer *out = encoding->out;
     size_t section = format_begin_section(out, SECTION_JIT_PLACES);
-    format_put_text(out, module_name);
     format_put_number(out, identity);
     for (const struct place *place = seen; place; place = place->next_seen) {
         if (!place->method)
@@ -100,7 +98,6 @@ bool places_start(void (*rewrite)(struct unwinder *, pid_t, struct stack *), con
     if (!profrt_add_rewriter(rewrite, module, &module_number))
         return false;
     profrt_has_virtual_machine = true;
-    module_name = module;
     identity = profrt_process.identity;
     memory = mmap(NULL, MOST_BYTES, PROT_READ | PROT_WRITE,
                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
