@@ -10,6 +10,7 @@
 #include <signal.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
 #include <time.h>
@@ -19,6 +20,8 @@
 #include "runtime/record/metrics.h"
 #include "runtime/system/clock.h"
 #include "runtime/system/system.h"
+
+#define SHORTEST_WAIT (MILLISECOND / 20) /* above the jitter of reading two clocks */
 
 enum {
     COUNTER_RATE = 500,      /* overflows for each second */
@@ -219,6 +222,20 @@ static int64_t take_periods(struct perf_event_mmap_page *ring)
     return (int64_t)sum;
 }
 
+/* A thread is pushed aside at a tick, whose signal then arrives where it goes on. If it has also
+   slept since the last sample, the watcher tells the two apart. */
+static int64_t take_wait_for_processor(struct interrupts *interrupts)
+{
+    struct rusage usage = {0};
+    syscall(SYS_getrusage, RUSAGE_THREAD, &usage);
+    int64_t time_off = profrt_kernel_nanoseconds(CLOCK_MONOTONIC) - read_clock(0, CPU_EXACT);
+    int64_t wait = time_off - interrupts->last_time_off;
+    bool was_awake = interrupts->last_time_off && usage.ru_nvcsw == interrupts->last_sleeps;
+    interrupts->last_time_off = time_off;
+    interrupts->last_sleeps = usage.ru_nvcsw;
+    return was_awake && wait > SHORTEST_WAIT ? wait : 0;
+}
+
 /* Only the timer sees time in the kernel. Its signal arrives where the thread comes back: in the
    system call's wrapper, or at the instruction that faulted. */
 struct sample_weight interrupts_weight(struct interrupts *interrupts, enum interrupt_source source)
@@ -229,7 +246,8 @@ struct sample_weight interrupts_weight(struct interrupts *interrupts, enum inter
         for (unsigned m = profrt_metrics.first_counter; m < profrt_metrics.count; m++)
             if (events->counters[m] && (weight.counts[m] = take_periods(events->counters[m])))
                 weight.has_counts = true;
-        weight.user = weight.has_counts || !events->clock ? 0 : period_of(events->rate);
+        if (!weight.has_counts && events->clock)
+            weight.user = period_of(events->rate) + take_wait_for_processor(interrupts);
         return weight;
     }
     int64_t user = read_clock(0, CPU_USER) - interrupts->last_user;
@@ -238,5 +256,6 @@ struct sample_weight interrupts_weight(struct interrupts *interrupts, enum inter
     interrupts->last_total += total;
     weight.user = events->clock ? (int64_t)((double)user * timer_rate / events->rate) : user;
     weight.system = timers_see_kernel && total > user ? total - user : 0;
+    *(weight.system > user ? &weight.system : &weight.user) += take_wait_for_processor(interrupts);
     return weight;
 }

@@ -23,6 +23,7 @@ struct interrupts {
     bool has_timer;
     int timer;
     int64_t last_user, last_total;
+    int64_t last_time_off, last_sleeps; /* at the last sample of time; 0 before the first */
     struct perf_events events;
 };
 
@@ -51,7 +52,8 @@ void interrupts_avoid_signal_stacks(void);
 struct perf_events perf_events_open(pid_t thread, double rate, bool with_counters);
 void perf_events_close(const struct perf_events *events);
 
-/* What an interrupt stands for: nanoseconds in user code and in the kernel, or counted events. */
+/* What an interrupt stands for: nanoseconds in user code and in the kernel, or counted events.
+   A time includes the wait for a processor that came just before. */
 struct sample_weight {
     int64_t user, system;
     int64_t counts[MAX_METRICS];

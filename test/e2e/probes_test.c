@@ -184,12 +184,22 @@ START_TEST(inlined_and_muted_routines_get_their_time_and_their_callees)
 }
 END_TEST
 
+#define ON_ONE_CORE "taskset -c $(taskset -cp $$ | sed 's/.*: *//; s/[-,].*//') "
+
+START_TEST(a_wait_for_the_core_goes_to_the_routine_that_waited)
+{
+    char *times = RUN("prof_cc.sh -O2 " PROGRAMS "crowded.c -o app && " ON_ONE_CORE "./app");
+    double alone = strtod(times, &times), crowded = strtod(times, NULL);
+    struct table table = table_export("csv");
+    ASSERT_NEAR(table_sum(&table, "name=alone;estimated=1", "exclusive"), alone, 0.25);
+    ASSERT_NEAR(table_sum(&table, "name=crowded", "exclusive"), crowded, 0.25);
+}
+END_TEST
+
 START_TEST(a_hot_routine_between_short_sleeps_on_one_core_keeps_its_time)
 {
     RUN("prof_cc.sh -O2 " PROGRAMS "pinned.c -o app");
-    double spent = strtod(RUN("taskset -c $(taskset -cp $$ | sed 's/.*: *//; s/[-,].*//') "
-                              "./app 1000 1000 | cut -d' ' -f3"),
-                          NULL);
+    double spent = strtod(RUN(ON_ONE_CORE "./app 1000 1000 | cut -d' ' -f3"), NULL);
     struct table table = table_export("csv");
     ASSERT_NEAR(table_sum(&table, "name=kernel", "exclusive"), spent / 1000, 0.35);
 }
@@ -242,6 +252,7 @@ void add_tests(void)
     if (!skip && !HAVE_ELFUTILS)
         skip = "needs elfutils";
     add_test(inlined_and_muted_routines_get_their_time_and_their_callees, 1, skip);
+    add_test(a_wait_for_the_core_goes_to_the_routine_that_waited, 1, skip);
     add_test(a_hot_routine_between_short_sleeps_on_one_core_keeps_its_time, 1, skip);
     add_test(a_counter_goes_to_the_sibling_that_made_its_events, 1,
              skip
