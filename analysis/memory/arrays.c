@@ -7,6 +7,8 @@
 #include "analysis/support/text.h"
 #include "runtime/format/tracked_events.h"
 
+#define LEAST_MARGINS 0.005 /* of the resident size */
+
 /* Takes over the name and the place. */
 static struct array *row_for(struct arrays *arrays, uint64_t key, struct array wanted)
 {
@@ -172,9 +174,23 @@ static int by_weight(const void *left, const void *right)
     return COMPARE(fmax(array_weight(b), 0), fmax(array_weight(a), 0)) ?: COMPARE(fmax(b->size, 0), fmax(a->size, 0)) ?: strcmp(a->place, b->place) ?: strcmp(a->name, b->name);
 }
 
+/* What glibc adds to the row's blocks, if all are of their mean size. */
+static double margins_of(const struct array *row)
+{
+    double mean = row->allocated / row->allocations;
+    return row->size > 0 && mean >= 1
+               ? row->size / mean * (fmax(32, 16 * ceil((mean + 8) / 16)) - mean)
+               : 0;
+}
+
 void arrays_finish(struct arrays *arrays)
 {
     tell_variables_apart(arrays);
+    double margins = 0;
+    FOR_EACH (row, arrays->rows)
+        margins += margins_of(row);
+    add_plain_row(arrays, "(the allocator's margins, estimated)",
+                  margins >= LEAST_MARGINS * arrays->resident ? margins : 0);
     FOR_EACH (row, arrays->rows) {
         arrays->explained += row->size > 0 ? row->touched : fmax(row->touched, 0);
         arrays->without_lines += row->is_users && !row->line ? fmax(row->size, 0) : 0;

@@ -5,6 +5,7 @@
 #include "runtime/format/pages.h"
 #include "runtime/format/tracked_events.h"
 #include "runtime/memory/touched.h"
+#include "runtime/record/identity.h"
 #include "runtime/system/system.h"
 
 __thread struct heap_thread profrt_heap_thread;
@@ -44,7 +45,8 @@ static struct heap_site *new_site(struct prof_thread *thread, const struct prof_
     struct heap_site *site = profrt_arena_allocate(&thread->arena, sizeof *site);
     if (!site || !(site->allocations = profrt_stack_event(thread, node, stack, names.allocate)))
         return NULL;
-    site->may_leak = profrt_settings.track_leaks && !profrt_allocated_in_constructor_of(allocators);
+    site->may_leak =
+        profrt_settings.track_leaks && !(stack && profrt_allocated_in_constructor_of(allocators));
     site->owner = thread;
     profrt_lock();
     if (profrt_heap.site_count < MOST_SITES) {
@@ -167,12 +169,13 @@ void profrt_heap_note_touches(uintptr_t address, struct block block)
         site->freed.size = site->freed.touched = 0;
         site->measured_peak = peak;
     }
-    if (site->freed.size >= held_at(site, peak))
+    if (site->freed.size >= held_at(site, peak) || profrt_process.is_sealed)
         return;
     int error = errno, page_map = profrt_open_page_map();
-    measure(&site->freed, page_map, address, block);
-    if (page_map >= 0)
+    if (page_map >= 0) {
+        measure(&site->freed, page_map, address, block);
         profrt_close(page_map);
+    }
     errno = error;
 }
 

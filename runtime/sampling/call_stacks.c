@@ -8,16 +8,16 @@
 #include "runtime/output/encode.h"
 #include "runtime/sampling/stack_tree.h"
 #include "runtime/sampling/trail.h"
+#include "runtime/system/system.h"
 
 enum {
     KNOWN_STACKS = 1 << 14
 };
 
-/* A thread's. Only the pages that are used take memory. */
+/* A running thread's. Only the pages that are used take memory. Its tree stays with its record. */
 struct call_stacks {
     volatile bool is_in_use; /* a signal's handler may allocate or write too */
     unsigned unloads;
-    struct stack_tree tree;
     struct unwinder unwinder;
     struct stack stack;
     struct cached_rule rules[OWN_RULES];
@@ -30,14 +30,36 @@ struct call_stacks {
 
 atomic_uint profrt_unloads;
 static struct prof_part part;
+static __thread struct call_stacks *own_stacks;
+static atomic_bool has_small_signal_stack;
+
+/* A walk takes some kilobytes, which the program has not allowed for there. */
+static void avoid_signal_stacks(void)
+{
+    has_small_signal_stack = true;
+}
+
+static bool is_on_signal_stack(uintptr_t stack_pointer)
+{
+    static __thread uintptr_t ordinary_page;
+    stack_t state;
+    if (stack_pointer / SMALLEST_PAGE == ordinary_page)
+        return false;
+    if (!profrt_signal_stack(NULL, &state) && state.ss_flags & SS_ONSTACK)
+        return true;
+    ordinary_page = stack_pointer / SMALLEST_PAGE;
+    return false;
+}
 
 static struct call_stacks *new_stacks(void)
 {
     int error = errno;
-    struct call_stacks *stacks = pages_new(sizeof *stacks);
+    void **tree = &profrt_this_thread->part_data[part.slot];
+    if (!*tree && (*tree = pages_new(sizeof(struct stack_tree))))
+        ((struct stack_tree *)*tree)->is_of_events = true;
+    struct call_stacks *stacks = *tree ? pages_new(sizeof *stacks) : NULL;
     if (stacks) {
         syscall(SYS_madvise, stacks, sizeof *stacks, MADV_NOHUGEPAGE);
-        stacks->tree.is_of_events = true;
         stacks->unwinder.own_rules = stacks->rules;
     }
     errno = error;
@@ -57,15 +79,18 @@ static void learn_stack(struct call_stacks *stacks, const struct call_origin *or
 {
     int error = errno;
     bool is_native = unwind_own(&stacks->unwinder, origin, &stacks->stack);
-    const struct stack_node *node = stack_tree_find(&stacks->tree, 0, &stacks->stack);
+    const struct stack_node *node =
+        stack_tree_find(profrt_this_thread->part_data[part.slot], 0, &stacks->stack);
     *known = (struct known_stack){is_native ? key : 0, node ? node->index + 1 : 0};
     errno = error;
 }
 
 uint32_t profrt_call_stack_from(enum call_kind kind, const struct call_origin *origin)
 {
-    void **kept = &profrt_this_thread->part_data[part.slot];
-    struct call_stacks *stacks = LIKELY(*kept) ? *kept : (*kept = new_stacks());
+    if (UNLIKELY(profrt_process.is_sealed ||
+                 (has_small_signal_stack && is_on_signal_stack(origin->stack))))
+        return 0;
+    struct call_stacks *stacks = LIKELY(own_stacks) ? own_stacks : (own_stacks = new_stacks());
     if (UNLIKELY(!stacks || stacks->is_in_use))
         return 0;
     stacks->is_in_use = true;
@@ -84,8 +109,7 @@ uint32_t profrt_call_stack_from(enum call_kind kind, const struct call_origin *o
 
 bool profrt_allocated_in_constructor_of(const char *const *libraries)
 {
-    const struct call_stacks *stacks = profrt_this_thread->part_data[part.slot];
-    const struct trail *trail = stacks ? &stacks->trails[CALL_ALLOCATES] : NULL;
+    const struct trail *trail = own_stacks ? &own_stacks->trails[CALL_ALLOCATES] : NULL;
     struct memory memory = {0};
     for (size_t i = 0; trail && i < trail->depth; i++) {
         const struct module *module = module_at(&memory, trail->steps[i].counter, true);
@@ -97,22 +121,32 @@ bool profrt_allocated_in_constructor_of(const char *const *libraries)
     return trail && trail->depth;
 }
 
+static void thread_ends(struct prof_thread *thread)
+{
+    (void)thread;
+    pages_free(own_stacks, sizeof *own_stacks);
+    own_stacks = NULL;
+}
+
 static void encode(struct prof_encoding *encoding)
 {
     struct writer *out = encoding->out;
     FOR_EACH_THREAD (thread) {
-        const struct call_stacks *stacks = thread->part_data[part.slot];
-        if (!stacks)
+        const struct stack_tree *tree = thread->part_data[part.slot];
+        if (!tree)
             continue;
         size_t section = format_begin_section(out, SECTION_CALL_STACKS);
         FORMAT_PUT_NUMBERS(out, thread->index, 0, 0);
-        stack_tree_encode(&stacks->tree, 0, out);
+        stack_tree_encode(tree, 0, out);
         format_end_section(out, section);
     }
     modules_encode(out);
 }
 
-static struct prof_part part = {.forked = modules_forked, .encode = encode};
+static struct prof_part part = {.thread_ends = thread_ends,
+                                .forked = modules_forked,
+                                .avoid_signal_stacks = avoid_signal_stacks,
+                                .encode = encode};
 
 void profrt_call_stacks_start(void)
 {

@@ -9,6 +9,9 @@ enum {
     ROOM = 2 * MOST_FRAMES
 };
 
+/* What a check that always passes looks at. */
+static const uintptr_t nothing;
+
 /* Checks the frames from the one before `depth` outward. Returns 0 if all are as they were, and
    else the depth of the first whose caller has changed. Each slot is read only once the frames
    within have shown that it is on the stack. */
@@ -56,11 +59,10 @@ static void add_step(struct trail *trail, size_t from)
 static size_t gather(struct trail *trail, struct unwinder *unwinder,
                      const struct call_origin *origin)
 {
-    static const uintptr_t nothing;
     struct registers registers;
     registers_of_origin(&registers, origin);
     const uintptr_t *values = registers.values;
-    size_t first = ROOM, depth = trail->depth;
+    size_t first = ROOM, first_guess = 0, depth = trail->depth;
     for (bool goes_on = true; goes_on && first > MOST_FRAMES;) {
         while (depth && (depth >= first || trail->steps[depth - 1].stack < values[REGISTER_STACK]))
             depth--;
@@ -78,12 +80,16 @@ static size_t gather(struct trail *trail, struct unwinder *unwinder,
         step->counter = registers.counter;
         step->stack = values[REGISTER_STACK];
         goes_on = unwind_step(unwinder, &registers);
+        first_guess = !first_guess && registers.was_guess ? first : first_guess;
         step->routine = registers.routine;
         step->anchor_number = registers.anchor_number;
         step->anchor = step->anchor_number == REGISTER_FRAME ? frame : spare;
         const uintptr_t *slot = goes_on && registers.slot ? registers.slot : &nothing;
         trail->checks[first] = (struct trail_check){slot, *slot};
     }
+    /* Guesses that led nowhere may have left the stack, for memory that will go away. */
+    for (size_t at = first; !registers.was_outermost && at <= first_guess; at++)
+        trail->checks[at] = (struct trail_check){&nothing, nothing};
     trail->depth = 0;
     return first;
 }

@@ -240,6 +240,8 @@ bool unwind_step(struct unwinder *unwinder, struct registers *registers)
     const struct cached_rule *found = rule_at(unwinder, registers);
     registers->routine = address - (found ? found->rule.routine_offset : 0);
     registers->anchor_number = REGISTER_STACK;
+    registers->was_guess = found && found->is_guess;
+    registers->was_outermost = found && found->rule.saved[SAVED_RETURN].type == SOURCE_NONE;
     if (found && found->is_plain && !profrt_undo_detour &&
         registers->known & BIT(found->rule.base.number)) {
         uintptr_t base =

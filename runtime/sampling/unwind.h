@@ -58,6 +58,7 @@ struct registers {
     bool is_return; /* the counter follows a call */
 
     /* Of the last step. */
+    bool was_guess, was_outermost;
     uint8_t anchor_number;    /* the register by which it found the frame */
     uintptr_t routine;        /* where the one that it left starts, or else its address there */
     const uintptr_t *slot;    /* where it read the counter, or NULL */

@@ -183,6 +183,8 @@ START_TEST(stacks_that_look_alike_are_told_apart)
     check(&events, "allocate", "main => load => one", 1, 37);
     check(&events, "allocate", "main => load => two", 1, 37);
     ck_assert_uint_lt(events.row_count, 200);
+    /* A sample's own frame would not fit on that stack either. */
+    run_tracked("PROF_SAMPLING_RATE=0 prof run -- ./a.out small-stack");
 }
 END_TEST
 

@@ -3,6 +3,8 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
 
 #define ROUTINE __attribute__((noinline)) void
 
@@ -59,6 +61,11 @@ ROUTINE on_signal(int signal)
     take(signal ? 29 : 0);
 }
 
+ROUTINE on_small_stack(int signal)
+{
+    take(signal ? 41 : 0);
+}
+
 void *in_thread(void *unused)
 {
     take(31);
@@ -73,8 +80,26 @@ ROUTINE load(const char *path, const char *name)
     dlclose(library);
 }
 
-int main(void)
+/* It has room for the kernel's frame and the handler, and little more. */
+static void use_small_signal_stack(void)
 {
+    size_t page = 4096, size = getauxval(AT_MINSIGSTKSZ) + 2048;
+    char *pages =
+        mmap(NULL, page + size + 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    mprotect(pages, page, PROT_NONE);
+    if (size < 4096 || sigaltstack(&(stack_t){.ss_sp = pages + page, .ss_size = size}, NULL))
+        return;
+    sigaction(SIGUSR2, &(struct sigaction){.sa_handler = on_small_stack, .sa_flags = SA_ONSTACK},
+              NULL);
+    raise(SIGUSR2);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc > 1 && *argv[1]) {
+        use_small_signal_stack();
+        return 0;
+    }
     for (int i = 0; i < 1000; i++) {
         left();
         right();
