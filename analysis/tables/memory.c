@@ -1,4 +1,4 @@
-/* pprof --memory: how much, where, and what leaked. */
+/* pprof --memory: how much, in which variables, from where, and what leaked. */
 #include <math.h>
 
 #include "analysis/analyses/naming.h"
@@ -165,6 +165,7 @@ static void answer_memory(const struct question *question, struct result *result
     add_paths(use, result);
 }
 
-static const struct analysis memory = {"memory", "how much memory, where, and what leaked",
+static const struct analysis memory = {"memory",
+                                       "memory by variable, over time and by call path, and leaks",
                                        answer_memory, .needs = SURVEY_RESOURCES};
 REGISTER(analysis, memory);

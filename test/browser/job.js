@@ -56,6 +56,8 @@ async function figuresMatchTheExport(page, report) {
   assert.equal((await report.table('files'))[0].written, 4096);
   await report.go('view=memory');
   assert.equal((await report.table('leaks')).find(({ path }) => path.endsWith('make_field')).leaked_blocks, RANKS);
+  assert.ok((await report.table('variables')).some(({ kind }) => kind === 'heap'));
+  assert.equal(await page.locator('.chart .line').count(), 2);
   await report.go('view=phases&scope=sum');
   assert.equal(named(await report.table('phases'), 'step').calls, RANKS * STEPS);
   assert.equal(await page.locator('.chart .dot').count(), STEPS);
