@@ -182,6 +182,8 @@ static bool convert(struct event_reader *reader, struct trace_event *event)
         return convert_counter(reader, event);
     case RECORD_ACTIVITY:
         return hold_activity(reader);
+    case RECORD_SYNC:
+        return false;
     default:
         return enter(reader, event, region_of(reader, record->code - RECORD_ENTER), ENTRY_CALLED,
                      record->time);
@@ -192,7 +194,8 @@ static bool convert(struct event_reader *reader, struct trace_event *event)
 static bool belongs_to_ended_call(const struct event_reader *reader)
 {
     return reader->has_next && reader->next.time == reader->leave_time &&
-           (reader->next.code == RECORD_RECEIVE || reader->next.code == RECORD_COLLECTIVE);
+           (reader->next.code == RECORD_RECEIVE || reader->next.code == RECORD_COLLECTIVE ||
+            reader->next.code == RECORD_SYNC);
 }
 
 bool events_next(struct event_reader *reader, struct trace_event *event)

@@ -148,7 +148,7 @@ static const char *scan_file(struct scan *scan, uint64_t promised_size)
         return "is cut short";
     if (memcmp(file_header.magic, TRACE_MAGIC, sizeof file_header.magic) != 0)
         return "is not a trace";
-    if (file_header.version != TRACE_VERSION)
+    if (!file_header.version || file_header.version > TRACE_VERSION)
         return "is of a newer version, or damaged";
     struct block_header header;
     for (scan->offset = sizeof file_header; read_at(scan, &header, sizeof header);

@@ -10,7 +10,7 @@
 #define SECTION_TRACE "trace"
 
 enum {
-    TRACE_VERSION = 1,
+    TRACE_VERSION = 2,            /* version 1 has no RECORD_SYNC */
     TRACE_CHUNK_SIZE = 64 * 1024, /* the most that a chunk of records takes, uncompressed */
     TRACE_MOST_OPERANDS = 6,
 };
@@ -34,18 +34,19 @@ enum trace_stop {
 
 /* A record is its code, the ticks since the record before, and its operands: all numbers.
    X(code, how many operands) */
-#define TRACE_RECORDS(X)                                                                 \
-    X(RECORD_LEAVE, 0)                                                                   \
-    X(RECORD_UNWIND, 1)     /* the depth that remains */                                 \
-    X(RECORD_RESUME, 1)     /* a region that the thread returns to or inherits */        \
-    X(RECORD_REOPEN, 1)     /* a region that was entered while recording was off */      \
-    X(RECORD_RESTART, 0)    /* the next record's ticks count from the process's start */ \
-    X(RECORD_SEND, 5)       /* communicator, peer, tag, bytes, unrecorded */             \
-    X(RECORD_RECEIVE, 6)    /* the same, and the signed step in the order of posting */  \
-    X(RECORD_COLLECTIVE, 4) /* communicator, 1 + root, bytes sent, bytes received */     \
-    X(RECORD_VALUE, 2)      /* region, a double with its bytes reversed */               \
-    X(RECORD_COUNTER, 2)    /* metric, increase */                                       \
-    X(RECORD_ACTIVITY, 3)   /* region, ticks from the process's start, ticks of duration */
+#define TRACE_RECORDS(X)                                                                    \
+    X(RECORD_LEAVE, 0)                                                                      \
+    X(RECORD_UNWIND, 1)     /* the depth that remains */                                    \
+    X(RECORD_RESUME, 1)     /* a region that the thread returns to or inherits */           \
+    X(RECORD_REOPEN, 1)     /* a region that was entered while recording was off */         \
+    X(RECORD_RESTART, 0)    /* the next record's ticks count from the process's start */    \
+    X(RECORD_SEND, 5)       /* communicator, peer, tag, bytes, unrecorded */                \
+    X(RECORD_RECEIVE, 6)    /* the same, and the signed step in the order of posting */     \
+    X(RECORD_COLLECTIVE, 4) /* communicator, 1 + root, bytes sent, bytes received */        \
+    X(RECORD_VALUE, 2)      /* region, a double with its bytes reversed */                  \
+    X(RECORD_COUNTER, 2)    /* metric, increase */                                          \
+    X(RECORD_ACTIVITY, 3)   /* region, ticks from the process's start, ticks of duration */ \
+    X(RECORD_SYNC, 4)       /* kind, 1 + peer, object, number; see sync_format.h */
 
 enum trace_record {
 #define X(code, operands) code,

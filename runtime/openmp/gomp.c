@@ -32,6 +32,15 @@ static inline struct prof_node *begin_wait(struct omp_thread *self, enum constru
                                construct, site);
 }
 
+static inline void end_wait(struct omp_thread *self, enum construct construct,
+                            struct prof_node *caller)
+{
+    struct omp_wait wait = profomp_wait(self);
+    profrt_move_to(self->thread, caller);
+    if (construct_cause(construct) == WAIT_BARRIER)
+        profomp_note_barrier(self, wait);
+}
+
 /* libgomp is not told where a single ends: at the latest, where the next construct begins. */
 static void decide_single(struct omp_thread *self, bool is_chosen, const void *site)
 {
@@ -42,6 +51,7 @@ static void decide_single(struct omp_thread *self, bool is_chosen, const void *s
 }
 
 static atomic_bool locks_are_words;
+static _Alignas(CACHE_LINE) atomic_uint lock_waiters;
 
 /* Unless libgomp was built without futexes, a simple lock is one word, which goes from 0 to 1. The
    trial has room for the mutex that it would be otherwise. */
@@ -87,7 +97,7 @@ static inline bool take_word_lock(atomic_int *lock)
 #define WAIT(construct, call)                                     \
     struct prof_node *caller = begin_wait(self, construct, site); \
     call;                                                         \
-    profrt_move_to(self->thread, caller)
+    end_wait(self, construct, caller)
 
 #define ANSWERING_WAIT(construct, call) \
     bool answer;                        \
@@ -106,14 +116,24 @@ static inline bool take_word_lock(atomic_int *lock)
     decide_single(self, !values, site);          \
     return values
 
-#define EXCLUSIVE(construct, call)                                          \
+#define EXCLUSIVE(construct, call) \
+    EXCLUSIVE_BY(construct, call, construct == OMP_ORDERED ? self->member->team_name << 2 : 0)
+#define NAMED(construct, call) EXCLUSIVE_BY(construct, call, (uintptr_t)pointer)
+#define EXCLUSIVE_BY(construct, call, lock)                                 \
     struct prof_node *caller = profomp_enter(self, construct##_WAIT, site); \
     call;                                                                   \
-    profomp_enter_under(self, caller, construct, site)
+    struct omp_wait wait = profomp_wait(self);                              \
+    profomp_enter_under(self, caller, construct, site);                     \
+    profomp_note_acquired(self, wait, lock)
 
+/* The time is read first, so that it comes before that at which the next thread has the lock. */
 #define EXCLUSIVE_END(construct, call) \
-    call;                              \
-    profomp_leave(self, construct)
+    EXCLUSIVE_END_BY(construct, call, construct == OMP_ORDERED ? self->member->team_name << 2 : 0)
+#define NAMED_END(construct, call) EXCLUSIVE_END_BY(construct, call, (uintptr_t)pointer)
+#define EXCLUSIVE_END_BY(construct, call, lock) \
+    profomp_leave(self, construct);             \
+    call;                                       \
+    profomp_note_released(self, lock)
 
 #define WRAP_TASK(head)                                                                  \
     struct gomp_task task = {body, data, copy, size, alignment};                         \
@@ -134,12 +154,23 @@ static inline bool take_word_lock(atomic_int *lock)
     }                                                                            \
     WAIT(construct, call)
 
-#define LOCK(test, call)           \
-    learn_lock_layout(gomp);       \
-    if (!gomp->test(pointer)) {    \
-        WAIT(OMP_LOCK_WAIT, call); \
+#define LOCK(test, call)                                                     \
+    learn_lock_layout(gomp);                                                 \
+    if (!gomp->test(pointer)) {                                              \
+        lock_waiters++;                                                      \
+        struct prof_node *caller = profomp_enter(self, OMP_LOCK_WAIT, site); \
+        call;                                                                \
+        lock_waiters--;                                                      \
+        struct omp_wait wait = profomp_wait(self);                           \
+        profrt_move_to(self->thread, caller);                                \
+        profomp_note_acquired(self, wait, (uintptr_t)pointer);               \
     }
 #define NEST_LOCK LOCK
+
+#define UNLOCK(unused, call)                             \
+    profrt_move_to(self->thread, profomp_current(self)); \
+    call;                                                \
+    profomp_note_released(self, (uintptr_t)pointer)
 
 #define GOMP_1_0 "GOMP_1.0"
 #define GOMP_2_0 "GOMP_2.0"
@@ -200,3 +231,18 @@ GOMP_CALLS_WITHOUT_BODY(WITHOUT_BODY)
     EXPORT(name, version)
 
 GOMP_LOCK_CALLS(FREE_LOCK_FIRST)
+
+/* Nor is its release noted, unless some thread is waiting for a lock. */
+#define QUIET_UNLOCK_FIRST(name, version, measure, unused, shape)                         \
+    DECLARE(name, void, (void *pointer));                                                 \
+    __attribute__((noinline)) static void note_##name(void *pointer, const void *site)    \
+        MEASURED_BODY(name, measure, unused, (pointer)) void __wrap_##name(void *pointer) \
+    {                                                                                     \
+        if (LIKELY(profgomp_of_process && !lock_waiters))                                 \
+            profgomp_of_process->name(pointer);                                           \
+        else                                                                              \
+            note_##name(pointer, SITE_CALL);                                              \
+    }                                                                                     \
+    EXPORT(name, version)
+
+GOMP_UNLOCK_CALLS(QUIET_UNLOCK_FIRST)

@@ -87,7 +87,8 @@ typedef unsigned long long gomp_ull;
     X(loop##doacross_start, GOMP_5_0, SHARE, OMP_LOOP, ACROSS_GENERAL(T))
 
 /* X(name, symbol version, the macro in gomp.c that measures it, construct, shape) */
-#define GOMP_CALLS(X) GOMP_CALLS_WITH_BODY(X) GOMP_CALLS_WITHOUT_BODY(X) GOMP_LOCK_CALLS(X)
+#define GOMP_CALLS(X) \
+    GOMP_CALLS_WITH_BODY(X) GOMP_CALLS_WITHOUT_BODY(X) GOMP_LOCK_CALLS(X) GOMP_UNLOCK_CALLS(X)
 #define GOMP_CALLS_WITH_BODY(X) \
     X(GOMP_parallel, GOMP_4_0, REGION, NO_CONSTRUCT, PARALLEL) \
     X(GOMP_parallel_reductions, GOMP_5_0, REDUCING_REGION, NO_CONSTRUCT, REDUCING) \
@@ -120,8 +121,8 @@ typedef unsigned long long gomp_ull;
     X(GOMP_barrier_cancel, GOMP_4_0, ANSWERING_WAIT, OMP_BARRIER, ANSWER) \
     X(GOMP_critical_start, GOMP_1_0, EXCLUSIVE, OMP_CRITICAL, PLAIN) \
     X(GOMP_critical_end, GOMP_1_0, EXCLUSIVE_END, OMP_CRITICAL, PLAIN) \
-    X(GOMP_critical_name_start, GOMP_1_0, EXCLUSIVE, OMP_CRITICAL, POINTER) \
-    X(GOMP_critical_name_end, GOMP_1_0, EXCLUSIVE_END, OMP_CRITICAL, POINTER) \
+    X(GOMP_critical_name_start, GOMP_1_0, NAMED, OMP_CRITICAL, POINTER) \
+    X(GOMP_critical_name_end, GOMP_1_0, NAMED_END, OMP_CRITICAL, POINTER) \
     X(GOMP_ordered_start, GOMP_1_0, EXCLUSIVE, OMP_ORDERED, PLAIN) \
     X(GOMP_ordered_end, GOMP_1_0, EXCLUSIVE_END, OMP_ORDERED, PLAIN) \
     X(GOMP_doacross_wait, GOMP_4_5, WAIT, OMP_ORDERED_WAIT, INDEXES(long)) \
@@ -136,6 +137,11 @@ typedef unsigned long long gomp_ull;
     X(omp_set_lock_, OMP_3_0, LOCK, omp_test_lock_, POINTER) \
     X(omp_set_nest_lock, OMP_3_0, NEST_LOCK, omp_test_nest_lock, POINTER) \
     X(omp_set_nest_lock_, OMP_3_0, NEST_LOCK, omp_test_nest_lock_, POINTER)
+#define GOMP_UNLOCK_CALLS(X) \
+    X(omp_unset_lock, OMP_3_0, UNLOCK, NO_CONSTRUCT, POINTER) \
+    X(omp_unset_lock_, OMP_3_0, UNLOCK, NO_CONSTRUCT, POINTER) \
+    X(omp_unset_nest_lock, OMP_3_0, UNLOCK, NO_CONSTRUCT, POINTER) \
+    X(omp_unset_nest_lock_, OMP_3_0, UNLOCK, NO_CONSTRUCT, POINTER)
 
 /* X(name, result, parameters): called, but not measured. */
 #define GOMP_QUERIES(X) \

@@ -133,9 +133,12 @@ static void on_wait(int kind, int scope, union ompt_data *parallel, union ompt_d
     enum construct construct = construct_of_wait(kind);
     profomp_task_is_running(self, task);
     if (scope != SCOPE_BEGIN) {
-        struct prof_node *node = profomp_current(self);
-        if (profomp_node_is(node, construct))
-            profrt_move_to(self->thread, node->parent);
+        struct omp_wait wait = profomp_wait(self);
+        if (!profomp_node_is(wait.node, construct))
+            return;
+        profrt_move_to(self->thread, wait.node->parent);
+        if (construct_cause(construct) == WAIT_BARRIER)
+            profomp_note_barrier(self, wait);
     } else if (is_closing_barrier(self->member, kind, code)) {
         profomp_end_work(self);
     } else {
@@ -176,7 +179,7 @@ static void on_mutex_acquire(int kind, unsigned hint, unsigned method, uint64_t 
         profomp_enter(self, wait_for_mutex(kind), site_of(self, code));
 }
 
-static void hold_lock(struct omp_thread *self, const void *code)
+static void hold_lock(struct omp_thread *self, uint64_t mutex, const void *code)
 {
     struct prof_node *caller = profomp_current(self);
     struct prof_node *wait = profomp_child(caller, OMP_LOCK_WAIT, site_of(self, code));
@@ -186,38 +189,47 @@ static void hold_lock(struct omp_thread *self, const void *code)
     profrt_current = wait;
     if (profrt_tracer)
         profrt_tracer->moved(self->thread, caller, wait);
+    struct omp_wait waited = profomp_wait(self);
     profrt_move_to(self->thread, caller);
+    profomp_note_acquired(self, waited, mutex);
 }
 
 static void on_mutex_acquired(int kind, uint64_t mutex, const void *code)
 {
-    (void)mutex;
     struct omp_thread *self = profomp_self();
     enum construct wait = wait_for_mutex(kind);
     if (!self)
         return;
-    if (wait == OMP_LOCK_WAIT)
-        hold_lock(self, code);
-    else if (wait == OMP_ATOMIC_WAIT)
+    if (wait == OMP_LOCK_WAIT) {
+        hold_lock(self, mutex, code);
+    } else if (wait == OMP_ATOMIC_WAIT) {
         profomp_leave(self, wait);
-    else
+    } else {
+        struct omp_wait waited = profomp_wait(self);
         profomp_enter_under(self, profomp_outside(self, wait),
                             kind == MUTEX_CRITICAL ? OMP_CRITICAL : OMP_ORDERED,
                             site_of(self, code));
+        profomp_note_acquired(self, waited, mutex);
+    }
 }
 
 static void on_nest_lock(int scope, uint64_t mutex, const void *code)
 {
-    (void)mutex;
     if (scope == SCOPE_BEGIN && profomp_this_thread)
-        hold_lock(profomp_this_thread, code);
+        hold_lock(profomp_this_thread, mutex, code);
 }
 
 static void on_mutex_released(int kind, uint64_t mutex, const void *code)
 {
-    (void)mutex, (void)code;
-    if (profomp_this_thread && (kind == MUTEX_CRITICAL || kind == MUTEX_ORDERED))
-        profomp_leave(profomp_this_thread, kind == MUTEX_CRITICAL ? OMP_CRITICAL : OMP_ORDERED);
+    (void)code;
+    struct omp_thread *self = profomp_this_thread;
+    if (!self || kind == MUTEX_ATOMIC)
+        return;
+    if (kind == MUTEX_CRITICAL || kind == MUTEX_ORDERED)
+        profomp_leave(self, kind == MUTEX_CRITICAL ? OMP_CRITICAL : OMP_ORDERED);
+    else
+        profrt_move_to(self->thread, profomp_current(self));
+    profomp_note_released(self, mutex);
 }
 
 static int initialize(ompt_lookup *lookup, int device, union ompt_data *data)

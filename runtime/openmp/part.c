@@ -94,7 +94,7 @@ struct omp_thread *profomp_attach(void)
         profrt_begin_work();
         self = profrt_arena_allocate(&thread->arena, sizeof *self);
         profrt_end_work();
-        if (!self)
+        if (!self || !(self->log = profrt_sync_log(thread)))
             return NULL;
         self->thread = thread;
         self->member = &self->outermost;

@@ -14,8 +14,14 @@ static struct omp_member *push_member(struct omp_thread *self)
     }
     outer->inner->share = NULL;
     outer->inner->end = NULL;
+    outer->inner->size = 0;
     outer->inner->is_league = false;
     return self->member = outer->inner;
+}
+
+static uint32_t name_of(const struct omp_team *team)
+{
+    return team->master_index << 6 | team->depth;
 }
 
 struct omp_team *profomp_fork(struct omp_thread *self, const void *address)
@@ -33,10 +39,14 @@ struct omp_team *profomp_fork(struct omp_thread *self, const void *address)
     member->region = region ? region : member->caller;
     /* Left alone if it is unchanged, so that it stays in the workers' caches. */
     if (member->team.region != member->region || member->team.address != address)
-        member->team = (struct omp_team){member->region, address, self, member->depth};
+        member->team =
+            (struct omp_team){member->region, address, self, member->depth, self->thread->index};
     profomp_enter_under(self, member->region, OMP_FORK, address);
     if (region)
         profrt_note_call(self->thread, region);
+    member->team_name = name_of(&member->team);
+    profomp_note(self, member->region, self->thread->last_ticks,
+                 (struct sync){SYNC_FORK, 0, member->team_name, 0});
     return &member->team;
 }
 
@@ -46,7 +56,9 @@ void profomp_join(struct omp_thread *self)
     if (self->unrecorded) {
         self->unrecorded--;
     } else if (member->is_master) {
+        struct omp_wait wait = profomp_wait(self);
         profrt_move_to(self->thread, member->caller);
+        profomp_note_barrier(self, wait);
         if (member->end)
             atomic_store_explicit(member->end, self->thread->last_ticks, memory_order_relaxed);
         self->member = member->outer;
@@ -94,11 +106,16 @@ static void begin_rest(struct omp_thread *self, struct prof_node *barrier)
     rest->since = self->thread->last_ticks;
     rest->paused_ticks = self->thread->paused_ticks;
     atomic_store_explicit(&rest->barrier, barrier, memory_order_release);
+    if (barrier)
+        profomp_note(
+            self, barrier, rest->since,
+            (struct sync){SYNC_JOIN, (int32_t)self->member->size, self->member->team_name, 0});
 }
 
 void profomp_begin_work(struct omp_thread *self, const struct omp_team *team, unsigned size)
 {
     bool is_master = team->master == self;
+    struct omp_wait idle = profomp_wait(self);
     if (!is_master) {
         self->member = &self->outermost;
         self->task = &self->no_task;
@@ -112,9 +129,14 @@ void profomp_begin_work(struct omp_thread *self, const struct omp_team *team, un
     }
     if (size > 1)
         self->member->end = &team->master->ends[(size + 17 * team->depth) % END_SLOTS];
+    self->member->size = size;
     profrt_move_to(self->thread, self->member->region);
-    if (!is_master)
-        profomp_end_rest(self);
+    if (is_master)
+        return;
+    self->member->team_name = name_of(team);
+    profomp_note(self, idle.node, idle.start,
+                 (struct sync){SYNC_WAKE, (int32_t)size, name_of(team), 0});
+    profomp_end_rest(self);
 }
 
 void profomp_end_work(struct omp_thread *self)

@@ -10,6 +10,7 @@
 #include "runtime/core/pause.h"
 #include "runtime/openmp/sites.h"
 #include "runtime/record/tracer.h"
+#include "runtime/syncs/syncs.h"
 
 enum {
     CACHE_LINE = 64,
@@ -23,6 +24,7 @@ struct omp_team {
     const void *address;
     struct omp_thread *master;
     unsigned depth;
+    uint32_t master_index;
 };
 
 /* A thread's part in one team. Level 0 is the thread outside any region. */
@@ -34,6 +36,8 @@ struct omp_member {
     struct prof_node *region; /* NULL at level 0 */
     struct prof_node *caller; /* where the master goes on afterwards */
     const void *address;
+    uint32_t team_name; /* for syncs, as is the next; its master and its depth */
+    unsigned size;
     const void *reported_code; /* the address as OMPT gave it to the master */
     _Atomic int64_t *end;      /* where the master notes the region's end */
 
@@ -63,6 +67,7 @@ struct omp_running_task {
 
 struct omp_thread {
     struct prof_thread *thread;
+    struct sync_log *log;
     struct omp_member *member; /* the innermost */
     struct omp_running_task *task, no_task;
     struct omp_rest rest;
@@ -116,6 +121,53 @@ static inline struct prof_node *profomp_enter(struct omp_thread *self, enum cons
                                               const void *address)
 {
     return profomp_enter_under(self, profomp_current(self), construct, address);
+}
+
+/* Notes a sync of the call at `node`, which the thread's last move has ended. */
+static inline void profomp_note(struct omp_thread *self, const struct prof_node *node,
+                                int64_t start, struct sync sync)
+{
+    int64_t now = self->thread->last_ticks;
+    const struct call_site *site = count_at_site(self->log, node, NULL, now - start);
+    if (syncs_are_due(self->log, now))
+        profrt_note_sync(self->log, site, start, sync);
+}
+
+/* A wait began with the move before the one that ends it; tasks that ran in it are work. */
+struct omp_wait {
+    const struct prof_node *node;
+    int64_t start;
+};
+
+static inline struct omp_wait profomp_wait(const struct omp_thread *self)
+{
+    return (struct omp_wait){profomp_current(self), self->thread->last_ticks};
+}
+
+static inline void profomp_note_barrier(struct omp_thread *self, struct omp_wait wait)
+{
+    const struct omp_member *member = self->member;
+    if (member->size > 1)
+        profomp_note(self, wait.node, wait.start,
+                     (struct sync){SYNC_TEAM_BARRIER, (int32_t)member->size, member->team_name, 0});
+}
+
+static inline struct sync profomp_lock_sync(enum sync_kind kind, uintptr_t lock)
+{
+    return (struct sync){kind, -1, (uint32_t)(lock >> 2), 0};
+}
+
+static inline void profomp_note_acquired(struct omp_thread *self, struct omp_wait wait,
+                                         uintptr_t lock)
+{
+    profomp_note(self, wait.node, wait.start, profomp_lock_sync(SYNC_ACQUIRE, lock));
+}
+
+/* Just after a move. */
+static inline void profomp_note_released(struct omp_thread *self, uintptr_t lock)
+{
+    profomp_note(self, profomp_current(self), self->thread->last_ticks,
+                 profomp_lock_sync(SYNC_RELEASE, lock));
 }
 
 /* These two are for constructs that cannot lie within themselves. */

@@ -2,6 +2,7 @@
    time is that thread's last_ticks, except for `event`. */
 #pragma once
 
+#include "runtime/format/sync_format.h"
 #include "runtime/record/record.h"
 #include "runtime/record/tree.h"
 
@@ -34,6 +35,8 @@ struct prof_tracer {
     void (*sent)(struct prof_thread *thread, const struct prof_message *message);
     void (*received)(struct prof_thread *thread, const struct prof_message *message);
     void (*collective)(struct prof_thread *thread, const struct prof_collective *collective);
+    /* After the call's exit too. */
+    void (*synced)(struct prof_thread *thread, const struct sync *sync);
     /* Before a communicator's first use. */
     void (*communicator)(uint64_t identity, const int *world_ranks, int size);
     /* At MPI_Init and MPI_Finalize: at `ticks` here, rank 0's CLOCK_MONOTONIC read this. */

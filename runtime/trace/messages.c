@@ -83,6 +83,16 @@ void messages_collective(struct prof_thread *thread, const struct prof_collectiv
     stream_record(&traced->stream, RECORD_COLLECTIVE, thread->last_ticks, operands);
 }
 
+/* Messages have records of their own. */
+void messages_synced(struct prof_thread *thread, const struct sync *sync)
+{
+    struct traced_thread *traced = recording_thread(thread);
+    if (traced && sync->kind != SYNC_SEND && sync->kind != SYNC_RECEIVE)
+        stream_record(
+            &traced->stream, RECORD_SYNC, thread->last_ticks,
+            (const uint64_t[]){sync->kind, (uint32_t)sync->peer + 1, sync->object, sync->number});
+}
+
 void messages_communicator(uint64_t identity, const int *world_ranks, int size)
 {
     profrt_begin_work();

@@ -17,6 +17,7 @@ static const struct prof_tracer tracer = {
     .sent = messages_sent,
     .received = messages_received,
     .collective = messages_collective,
+    .synced = messages_synced,
     .communicator = messages_communicator,
     .clock_aligned = messages_clock_aligned,
     .device_activity = devices_activity,

@@ -5,12 +5,13 @@
    another. The interrupted append, if it resumes, sees that and starts again. */
 #pragma once
 
+#include "runtime/format/varint.h"
 #include "runtime/system/clock.h"
 #include "runtime/system/mutex.h"
 #include "runtime/trace/file.h"
 
 enum {
-    LONGEST_RECORD = 10 * (2 + TRACE_MOST_OPERANDS),
+    LONGEST_RECORD = LONGEST_VARINT * (2 + TRACE_MOST_OPERANDS),
     SPARE_BUFFERS = 4,
 };
 
@@ -46,17 +47,6 @@ void streams_forked(void);
 
 /* For stream_append: replaces a busy or full buffer. False if the record must be dropped. */
 bool stream_make_room(struct stream *stream);
-
-static inline unsigned char *put_varint(unsigned char *out, uint64_t number)
-{
-    for (; UNLIKELY(number >= 0x4000); number >>= 7)
-        *out++ = (unsigned char)(number | 0x80);
-    /* Times take one byte or two at random, so that is decided without a branch. */
-    unsigned is_long = number >= 0x80;
-    out[0] = (unsigned char)(number | is_long << 7);
-    out[1] = (unsigned char)(number >> 7);
-    return out + 1 + is_long;
-}
 
 static inline __attribute__((always_inline)) void
 stream_append(struct stream *stream, uint64_t code, int64_t ticks, const uint64_t *operands)

@@ -6,6 +6,7 @@
 
 struct volume {
     bool takes_part, has_share;
+    enum sync_kind meeting;
     uint64_t share; /* what the rank puts in; for a broadcast or a scatter, what it gets */
     struct prof_collective traced;
 };
@@ -42,6 +43,10 @@ static void measure_rooted(const struct mpi_call *call, struct mpi_group *group,
     struct side of_root = is_outward ? send : receive, of_others = is_outward ? receive : send;
     volume->takes_part = !group->is_inter || root != mpi.no_process;
     volume->has_share = !group->is_inter || root >= 0;
+    volume->meeting = !volume->takes_part ? SYNC_MEET_SOME
+                      : is_outward        ? is_root ? SYNC_MEET_AS_SOURCE : SYNC_MEET_SOURCE
+                      : is_root           ? SYNC_MEET_ALL
+                                          : SYNC_MEET_SOME;
     if (volume->has_share)
         volume->share = is_root ? block(call, of_root, root) : block(call, of_others, 0);
     if (!profrt_tracer)
@@ -78,7 +83,11 @@ static void measure_exchange(const struct mpi_call *call, struct mpi_group *grou
 static struct volume volume_of(const struct mpi_call *call, struct mpi_group *group)
 {
     const struct mpi_routine *routine = call->routine;
-    struct volume volume = {true, true, 0, {.communicator = group->identity, .root = -1}};
+    struct volume volume = {true,
+                            true,
+                            routine->needs_all_members ? SYNC_MEET_ALL : SYNC_MEET_SOME,
+                            0,
+                            {.communicator = group->identity, .root = -1}};
     struct side send = {routine->type - 1, routine->type}, receive = send;
     if (routine->type != routine->last_type) {
         send.count = 1;
@@ -105,6 +114,32 @@ static struct volume volume_of(const struct mpi_call *call, struct mpi_group *gr
     return volume;
 }
 
+void profrt_mpi_note_arrival(const struct mpi_call *call, const struct pending *collective)
+{
+    if (is_noted(call))
+        note_sync(call,
+                  collective->meeting == SYNC_MEET_AS_SOURCE ? SYNC_ARRIVE_AS_SOURCE : SYNC_ARRIVE,
+                  (int)collective->members, sync_object(collective->identity, 0),
+                  (uint32_t)collective->tag);
+}
+
+/* Members may start persistent collectives in any order, so each counts its own starts. */
+static void begin_request(const struct mpi_call *call, struct mpi_group *group,
+                          const struct volume *volume)
+{
+    struct pending pending = {.identity = group->identity,
+                              .bytes = volume->share,
+                              .peer = volume->has_share ? 0 : -1,
+                              .tag = (int)++group->meetings,
+                              .members = (unsigned)member_total(group),
+                              .meeting = volume->meeting};
+    if (call->routine->is_persistent)
+        pending.identity = profrt_pair_key(group->identity, group->meetings);
+    else
+        profrt_mpi_note_arrival(call, &pending);
+    remember_request(call, pending);
+}
+
 void profrt_mpi_collective(struct mpi_call *call)
 {
     const struct mpi_routine *routine = call->routine;
@@ -121,13 +156,12 @@ void profrt_mpi_collective(struct mpi_call *call)
     if (volume.has_share && !routine->is_persistent)
         tally_event(call, routine->size_name, (double)volume.share);
     if (routine->request != ABSENT) {
-        remember_request(
-            call, (struct pending){.bytes = volume.share, .peer = volume.has_share ? 0 : -1});
+        begin_request(call, group, &volume);
         return;
     }
     if (volume.takes_part)
-        profrt_mpi_tally_collective(call, group->size + (group->is_inter ? group->peer_count : 0),
-                                    volume.share, ticks, in_barrier);
+        profrt_mpi_tally_collective(call, member_total(group), volume.share, ticks, in_barrier);
     if (UNLIKELY(profrt_tracer))
         profrt_tracer->collective(call->thread, &volume.traced);
+    note_meeting(call, group, volume.meeting);
 }

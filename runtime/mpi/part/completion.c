@@ -14,6 +14,29 @@ static int request_count(const struct mpi_call *call)
     return call->routine->request ? int_at(call, 0) : 1;
 }
 
+static void start_collective(const struct mpi_call *call, struct pending *pending)
+{
+    if (pending->peer >= 0)
+        tally_event(call, pending->maker->size_name, (double)pending->bytes);
+    pending->tag = (int)((unsigned)pending->tag + 1);
+    profrt_mpi_remember(pending);
+}
+
+static void note_starts(const struct mpi_call *call, int count)
+{
+    for (int i = 0; i < count && is_noted(call); i++) {
+        struct pending pending;
+        if (!profrt_mpi_recall(request_key(call, i), &pending))
+            continue;
+        if (pending.maker->shape == SHAPE_SEND)
+            profrt_mpi_note_send(call, &pending);
+        else if (pending.maker->shape == SHAPE_RECEIVE)
+            profrt_mpi_note_post(call, &pending);
+        else
+            profrt_mpi_note_arrival(call, &pending);
+    }
+}
+
 void profrt_mpi_start(struct mpi_call *call)
 {
     int count = call_succeeds(call) ? request_count(call) : 0;
@@ -25,10 +48,11 @@ void profrt_mpi_start(struct mpi_call *call)
             profrt_mpi_record_send(call, &pending);
         else if (pending.maker->shape == SHAPE_RECEIVE)
             profrt_mpi_remember(&pending); /* for its place among the receives */
-        else if (pending.peer >= 0)
-            tally_event(call, pending.maker->size_name, (double)pending.bytes);
+        else
+            start_collective(call, &pending);
     }
     end_call(call);
+    note_starts(call, count);
 }
 
 void profrt_mpi_drop(struct mpi_call *call)
@@ -63,6 +87,11 @@ static void record_completion(const struct mpi_call *call, const struct pending 
         profrt_mpi_record_receive(call, pending, describes(status, pending) ? status : NULL);
     else if (maker->shape == SHAPE_RECEIVE && !(any_cancelled && profrt_mpi_was_cancelled(status)))
         profrt_mpi_record_receive(call, pending, status);
+    else if (maker->shape >= SHAPE_BARRIER && is_noted(call))
+        note_sync(call, pending->meeting, 0, sync_object(pending->identity, 0),
+                  (uint32_t)pending->tag);
+    else if (maker->shape <= SHAPE_RECEIVE && is_noted(call))
+        note_sync(call, SYNC_COMPLETE, -1, 0, pending->serial);
 }
 
 static int indices_at(const struct mpi_call *call)

@@ -21,12 +21,13 @@ static int forget(mpi_handle owner, int key, void *value, void *extra)
     profrt_mpi_group_generation++;
     mpi.Group_free(&group->peers);
     /* A traced receive may outlive its communicator. */
-    if (!group->identity)
+    untracked_free(group->partners);
+    if (!profrt_tracer)
         untracked_free(group);
     return MPI_SUCCESS;
 }
 
-static void translate(mpi_handle group, int count, const int *ranks, int *world_ranks)
+void profrt_mpi_translate_ranks(mpi_handle group, int count, const int *ranks, int *world_ranks)
 {
     mpi_handle world = profrt_mpi_world_group();
     mpi.Group_translate_ranks(group, count, ranks, world, world_ranks);
@@ -39,7 +40,7 @@ static void translate(mpi_handle group, int count, const int *ranks, int *world_
 void profrt_mpi_translate(struct mpi_group *group, int peer)
 {
     int rank = -1;
-    translate(group->peers, 1, &peer, &rank);
+    profrt_mpi_translate_ranks(group->peers, 1, &peer, &rank);
     group->world_ranks[peer] = rank + 2;
 }
 
@@ -63,14 +64,14 @@ static void tell_tracer(struct mpi_group *group, mpi_handle communicator)
     for (int i = 0; i < count; i++)
         ranks[i] = members[i] = i;
     if (group->world_ranks)
-        translate(group->peers, group->peer_count, ranks, members);
+        profrt_mpi_translate_ranks(group->peers, group->peer_count, ranks, members);
     for (int i = 0; group->world_ranks && i < group->peer_count; i++)
         group->world_ranks[i] = members[i] + 2;
     if (group->is_inter) {
         /* Both sides must list the two groups in the same order. */
         mpi_handle local = 0;
         mpi.Comm_group(communicator, &local);
-        translate(local, locals, ranks, members + group->peer_count);
+        profrt_mpi_translate_ranks(local, locals, ranks, members + group->peer_count);
         mpi.Group_free(&local);
         memcpy(members + count, members, (size_t)group->peer_count * sizeof *members);
         members += members[group->peer_count] < members[0] ? group->peer_count : 0;
@@ -78,6 +79,27 @@ static void tell_tracer(struct mpi_group *group, mpi_handle communicator)
     group->identity = identify(members, count);
     profrt_tracer->communicator(group->identity, members, count);
     untracked_free(ranks);
+}
+
+/* Without a trace, three of the members stand for all, so that the cost does not grow with them. */
+static uint64_t signature_of(mpi_handle members)
+{
+    int count = 0, some[4];
+    mpi.Group_size(members, &count);
+    profrt_mpi_translate_ranks(members, 3, (const int[]){0, count > 1, count - 1}, some);
+    some[3] = count;
+    return site_finish_key(site_hash(SITE_HASH_START, (const char *)some, sizeof some));
+}
+
+static void sign(struct mpi_group *group, mpi_handle communicator)
+{
+    group->identity = signature_of(group->peers);
+    if (group->is_inter) {
+        mpi_handle local = 0;
+        mpi.Comm_group(communicator, &local);
+        group->identity += signature_of(local);
+        mpi.Group_free(&local);
+    }
 }
 
 void profrt_mpi_start_groups(void)
@@ -124,6 +146,8 @@ static struct mpi_group *find_for_communicator(mpi_handle communicator)
     mpi.Comm_size(communicator, &group->size);
     if (profrt_tracer)
         tell_tracer(group, communicator);
+    else
+        sign(group, communicator);
     mpi.Comm_set_attr(communicator, communicator_key, group);
     return group;
 }
@@ -136,8 +160,10 @@ static struct mpi_group *find_for_window(mpi_handle window)
         return group;
     mpi_handle peers = 0;
     mpi.Win_get_group(window, &peers);
-    if ((group = new_group(peers)))
-        mpi.Win_set_attr(window, window_key, group);
+    if (!(group = new_group(peers)))
+        return NULL;
+    group->identity = ~signature_of(peers);
+    mpi.Win_set_attr(window, window_key, group);
     return group;
 }
 

@@ -8,7 +8,9 @@ struct mpi_group {
     int rank, size;
     int peer_count; /* the remote group's size, or else `size` */
     bool is_inter;
-    uint64_t identity; /* the same on all members; 0 unless tracing */
+    uint64_t identity; /* the same on all members; unless tracing, duplicates share it */
+    uint32_t meetings; /* its collectives so far */
+    struct epoch_partners *partners; /* of a window: its origins and its targets; or NULL */
     mpi_handle peers;
     int *world_ranks; /* of the peers, each + 2, or 0 until it is needed; NULL for the world */
 
@@ -50,6 +52,23 @@ static inline struct mpi_group *group_of(const struct mpi_call *call)
     return group_with(call, communicator_of(call));
 }
 
+static inline int member_total(const struct mpi_group *group)
+{
+    return group->size + (group->is_inter ? group->peer_count : 0);
+}
+
+/* Counts a collective, and notes it. */
+static inline void note_meeting(const struct mpi_call *call, struct mpi_group *group,
+                                enum sync_kind kind)
+{
+    group->meetings++;
+    if (is_noted(call))
+        note_sync(call, kind, member_total(group), sync_object(group->identity, 0),
+                  group->meetings);
+}
+
+/* -1 stands for a process of another job. */
+void profrt_mpi_translate_ranks(mpi_handle group, int count, const int *ranks, int *world_ranks);
 void profrt_mpi_translate(struct mpi_group *group, int peer);
 
 /* -1 for what is no rank, and for a process of another job. `group` may be NULL. */

@@ -37,23 +37,50 @@ static mpi_word time_only(const struct mpi_entry *entry, mpi_word *words)
     return result;
 }
 
+/* For a call that has been entered. False if it is not to be measured. */
+static inline bool begin_call(struct mpi_call *call)
+{
+    if (UNLIKELY(!(call->frame & FRAME_TIMED) || !profrt_mpi_job.is_running))
+        return false;
+    call->thread = profrt_this_thread;
+    call->tallies = call->thread->part_data[profrt_mpi_part.slot];
+    if (UNLIKELY(!call->tallies) && !(call->tallies = profrt_mpi_new_tallies(call->thread)))
+        return false;
+    call->log = call->tallies->log;
+    call->node = profrt_current_node();
+    call->start = call->thread->last_ticks;
+    return true;
+}
+
+/* Ends MPI_Init or MPI_Finalize. */
+static void end_for_world(struct mpi_call *call, bool is_measured, enum sync_kind kind)
+{
+    if (!is_measured) {
+        profrt_exit(call->frame);
+        return;
+    }
+    end_call(call);
+    note_meeting(call, &profrt_mpi_world, kind);
+}
+
 static mpi_word initialise(const struct mpi_entry *entry, mpi_word *words)
 {
-    prof_frame frame = enter_if_by_program(entry, words);
+    struct mpi_call call = {.words = words, .frame = enter_if_by_program(entry, words)};
     profrt_mpi_announce_rank();
     mpi_word result = mpi_forward(entry, words);
     profrt_mpi_follow_start(true);
-    profrt_exit(frame);
+    end_for_world(&call, begin_call(&call), SYNC_START);
     return result;
 }
 
 static mpi_word finalise(const struct mpi_entry *entry, mpi_word *words)
 {
-    prof_frame frame = enter_if_by_program(entry, words);
+    struct mpi_call call = {.words = words, .frame = enter_if_by_program(entry, words)};
+    bool is_measured = begin_call(&call);
     mpi_word result = mpi_forward(entry, words);
     profrt_mpi_job.has_world = false;
     profrt_mpi_follow_end();
-    profrt_exit(frame);
+    end_for_world(&call, is_measured, SYNC_MEET_ALL);
     return result;
 }
 
@@ -115,20 +142,26 @@ static mpi_word meet_error(const struct mpi_entry *entry, mpi_word *words)
 }
 
 /* Communicators are told apart by the order in which they are made, so a trace meets them now. */
-static void meet_communicator(struct mpi_call *call)
+static void set_up(struct mpi_call *call)
 {
     const char *parameters = call->routine->parameters;
-    int at = (int)(strchr(parameters, GIVES_COMMUNICATOR) - parameters);
-    if (call_succeeds(call) && profrt_tracer) {
-        mpi_handle made = handle_in(call, at, 0, HANDLE_COMMUNICATOR);
+    const char *given = strchr(parameters, GIVES_COMMUNICATOR);
+    bool has_succeeded = call_succeeds(call);
+    struct mpi_group *group =
+        has_succeeded && call->routine->needs_all_members ? group_of(call) : NULL;
+    if (has_succeeded && given && profrt_tracer) {
+        mpi_handle made = handle_in(call, (int)(given - parameters), 0, HANDLE_COMMUNICATOR);
         if (made != mpi.no_communicator)
             profrt_mpi_find_group(call, made);
     }
     end_call(call);
+    if (group)
+        note_meeting(call, group, SYNC_MEET_ALL);
 }
 
 static void (*const measurers[])(struct mpi_call *) = {
-    [SHAPE_NEW_COMMUNICATOR] = meet_communicator,
+    [SHAPE_SET_UP] = set_up,
+    [SHAPE_EPOCH] = profrt_mpi_epoch,
     [SHAPE_SEND] = profrt_mpi_send,
     [SHAPE_RECEIVE] = profrt_mpi_receive,
     [SHAPE_EXCHANGE] = profrt_mpi_receive,
@@ -150,19 +183,11 @@ static mpi_word measure(const struct mpi_entry *entry, mpi_word *words)
 {
     struct mpi_call call = {.entry = entry, .routine = entry->routine, .words = words};
     call.frame = enter_if_by_program(entry, words);
-    if (LIKELY((call.frame & FRAME_TIMED) && profrt_mpi_job.is_running)) {
-        call.thread = profrt_this_thread;
-        call.tallies = call.thread->part_data[profrt_mpi_part.slot];
-        if (UNLIKELY(!call.tallies))
-            call.tallies = profrt_mpi_new_tallies(call.thread);
-    }
-    if (UNLIKELY(!call.tallies)) {
+    if (UNLIKELY(!begin_call(&call))) {
         call.result = mpi_forward(entry, words);
         profrt_exit(call.frame);
         return call.result;
     }
-    call.node = profrt_current_node();
-    call.start = call.thread->last_ticks;
     call.tallies->latest_call = &call;
     enum shape shape = call.routine->shape;
     measurers[shape < SHAPE_BARRIER ? shape : SHAPE_BARRIER](&call);

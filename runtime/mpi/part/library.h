@@ -112,6 +112,7 @@ typedef int attribute_deleter(mpi_handle, int, void *, void *);
 /* X(kind, the function of Open MPI's that converts it from Fortran) */
 #define MPI_HANDLE_KINDS(X)        \
     X(COMMUNICATOR, PMPI_Comm_f2c) \
+    X(GROUP, PMPI_Group_f2c)       \
     X(MESSAGE, PMPI_Message_f2c)   \
     X(OPERATION, PMPI_Op_f2c)      \
     X(REQUEST, PMPI_Request_f2c)   \

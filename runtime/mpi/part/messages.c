@@ -12,6 +12,35 @@ void profrt_mpi_record_send(const struct mpi_call *call, const struct pending *s
                                                                  send->peer, send->tag, 0});
 }
 
+/* A send that its own call completes has no serial. */
+void profrt_mpi_note_send(const struct mpi_call *call, const struct pending *send)
+{
+    if (send->peer < 0 || !is_noted(call))
+        return;
+    bool is_held = send->bytes >= (send->maker ?: call->routine)->least_held &&
+                   (send->serial || call->routine->request == ABSENT);
+    note_sync(call, is_held ? SYNC_HELD_SEND : SYNC_SEND, send->peer,
+              sync_object(send->identity, send->tag), is_held ? send->serial : 0);
+}
+
+void profrt_mpi_note_post(const struct mpi_call *call, const struct pending *receive)
+{
+    if (is_noted(call))
+        note_sync(call, SYNC_POST, receive->tag < 0 ? -1 : receive->peer,
+                  sync_object(receive->identity, receive->tag), receive->serial);
+}
+
+/* A trace keeps groups alive; otherwise one may have died while the receive was pending. */
+static int source_of(const struct pending *receive, const struct mpi_status *status)
+{
+    if (!status || receive->peer >= 0)
+        return receive->peer;
+    return profrt_tracer || receive->group == &profrt_mpi_world ||
+                   receive->generation == (uint32_t)profrt_mpi_group_generation
+               ? world_rank(receive->group, source_in(status))
+               : -1;
+}
+
 void profrt_mpi_record_receive(const struct mpi_call *call, const struct pending *receive,
                                const struct mpi_status *status)
 {
@@ -23,17 +52,21 @@ void profrt_mpi_record_receive(const struct mpi_call *call, const struct pending
         tally_size(call, true, bytes);
     else
         tally_event(call, EVENT_NAMED(EVENT_SIZE_AT_MOST), (double)bytes);
-    if (LIKELY(!profrt_tracer))
+    if (LIKELY(!is_noted(call)))
         return;
     struct prof_message message = {
         .communicator = receive->identity,
         .bytes = bytes,
-        .peer = status ? world_rank(receive->group, source_in(status)) : receive->peer,
+        .peer = source_of(receive, status),
         .tag = status ? tag_in(status) : receive->tag,
         .order = receive->serial,
     };
-    if (message.peer >= 0)
+    if (message.peer < 0)
+        return;
+    if (profrt_tracer)
         profrt_tracer->received(call->thread, &message);
+    note_sync(call, SYNC_RECEIVE, message.peer, sync_object(message.communicator, message.tag),
+              message.order);
 }
 
 /* Every message's arguments run: count, type, and at `peer_at` the peer and the tag.
@@ -64,16 +97,19 @@ static void forget_request(const struct mpi_call *call)
 __attribute__((flatten)) void profrt_mpi_send(struct mpi_call *call)
 {
     const struct mpi_routine *routine = call->routine;
-    struct pending send = {0};
+    struct pending send = {.peer = -1};
     if (call_succeeds(call)) {
         forget_request(call);
         bool is_real = read_message(call, routine->type, routine->type + 1, &send);
-        if (is_real && routine->is_persistent)
-            remember_request(call, send);
-        else if (is_real)
+        if (is_real && routine->request != ABSENT &&
+            (routine->is_persistent || send.bytes >= routine->least_held))
+            send.serial = remember_request(call, send);
+        if (is_real && !routine->is_persistent)
             profrt_mpi_record_send(call, &send);
     }
     end_call(call);
+    if (!routine->is_persistent)
+        profrt_mpi_note_send(call, &send);
 }
 
 static uint64_t message_key(const struct mpi_call *call)
@@ -81,7 +117,7 @@ static uint64_t message_key(const struct mpi_call *call)
     return handle_key(~handle_in(call, call->routine->message, 0, HANDLE_MESSAGE));
 }
 
-/* A trace needs a receive's communicator, and its place among the receives. */
+/* Gives a receive its communicator and, for a trace, its place among the receives. */
 static void place_receive(const struct mpi_call *call, struct pending *receive)
 {
     const struct mpi_routine *routine = call->routine;
@@ -89,23 +125,31 @@ static void place_receive(const struct mpi_call *call, struct pending *receive)
         return;
     receive->group = group_of(call);
     receive->identity = receive->group ? receive->group->identity : 0;
-    if (routine->request == ABSENT) {
+    receive->generation = (uint32_t)profrt_mpi_group_generation;
+    if (UNLIKELY(profrt_tracer) && routine->request == ABSENT) {
         receive->key = handle_key(~(mpi_handle)0);
         receive->serial = profrt_mpi_remember(receive);
     }
 }
 
-static void post_receive(const struct mpi_call *call, struct pending *receive)
+/* False for MPI_PROC_NULL. */
+static bool post_receive(const struct mpi_call *call, struct pending *receive)
 {
     const struct mpi_routine *routine = call->routine;
     int source_at = routine->communicator - 2;
     bool is_real = routine->is_partitioned || routine->shape == SHAPE_EXCHANGE
                        ? read_message(call, routine->last_type, source_at, receive)
                        : routine->message != ABSENT || int_at(call, source_at) != mpi.no_process;
-    if (is_real)
-        remember_request(call, *receive);
-    else
+    if (!is_real) {
         forget_request(call);
+        return false;
+    }
+    if (routine->message == ABSENT) {
+        receive->peer = world_rank(receive->group, int_at(call, source_at));
+        receive->tag = int_at(call, source_at + 1);
+    }
+    receive->serial = remember_request(call, *receive);
+    return true;
 }
 
 /* MPI_Sendrecv from C with no trace, which is common enough to have a short way. */
@@ -115,6 +159,7 @@ static void exchange_plainly(struct mpi_call *call)
         COUNT = 1,
         TYPE,
         PEER,
+        TAG,
         COMMUNICATOR = 10,
         STATUS
     };
@@ -126,16 +171,25 @@ static void exchange_plainly(struct mpi_call *call)
     end_call(call);
     if ((int)call->result != MPI_SUCCESS)
         return;
+    struct mpi_group *group = group_with(call, (mpi_handle)words[COMMUNICATOR] & mpi.handle_mask);
+    const struct mpi_status *status = pointer_at(call, STATUS);
+    uint64_t bytes = 0;
+    int peer = world_rank(group, (int)words[PEER]);
     if ((int)words[PEER] != mpi.no_process) {
-        uint64_t bytes =
-            bytes_of(call, (int)words[COUNT], (mpi_handle)words[TYPE] & mpi.handle_mask);
+        bytes = bytes_of(call, (int)words[COUNT], (mpi_handle)words[TYPE] & mpi.handle_mask);
         tally_size(call, false, bytes);
-        struct mpi_group *group =
-            group_with(call, (mpi_handle)words[COMMUNICATOR] & mpi.handle_mask);
-        tally_peer(call, world_rank(group, (int)words[PEER]), false, bytes);
+        tally_peer(call, peer, false, bytes);
     }
-    if (source_in(pointer_at(call, STATUS)) >= 0)
-        tally_size(call, true, bytes_in(pointer_at(call, STATUS)));
+    if (source_in(status) >= 0)
+        tally_size(call, true, bytes_in(status));
+    if (LIKELY(!is_noted(call)) || !group)
+        return;
+    profrt_mpi_note_send(call, &(struct pending){.identity = group->identity,
+                                                 .bytes = bytes,
+                                                 .peer = peer,
+                                                 .tag = (int)words[TAG]});
+    if ((peer = world_rank(group, source_in(status))) >= 0)
+        note_sync(call, SYNC_RECEIVE, peer, sync_object(group->identity, tag_in(status)), 0);
 }
 
 __attribute__((flatten)) void profrt_mpi_receive(struct mpi_call *call)
@@ -145,12 +199,12 @@ __attribute__((flatten)) void profrt_mpi_receive(struct mpi_call *call)
         exchange_plainly(call);
         return;
     }
-    struct pending send = {0}, receive = {0};
+    struct pending send = {.peer = -1}, receive = {.peer = -1};
     struct mpi_status status = {0};
     if (routine->status != ABSENT)
         keep_statuses(call, &status);
-    if (UNLIKELY(profrt_tracer) && routine->message != ABSENT &&
-        pointer_at(call, routine->message) && profrt_mpi_recall(message_key(call), &receive))
+    if (routine->message != ABSENT && pointer_at(call, routine->message) &&
+        profrt_mpi_recall(message_key(call), &receive))
         profrt_mpi_forget(receive.key, 0);
     if (!call_succeeds(call)) {
         end_call(call);
@@ -159,21 +213,25 @@ __attribute__((flatten)) void profrt_mpi_receive(struct mpi_call *call)
     if (routine->shape == SHAPE_EXCHANGE &&
         read_message(call, routine->type, routine->type + 1, &send))
         profrt_mpi_record_send(call, &send);
-    if (UNLIKELY(profrt_tracer))
-        place_receive(call, &receive);
-    if (routine->request != ABSENT)
-        post_receive(call, &receive);
+    place_receive(call, &receive);
+    bool is_posted = routine->request != ABSENT && post_receive(call, &receive);
     end_call(call);
+    profrt_mpi_note_send(call, &send);
+    if (is_posted && !routine->is_persistent)
+        profrt_mpi_note_post(call, &receive);
     if (routine->status != ABSENT)
         profrt_mpi_record_receive(call, &receive, status_in(call, 0));
 }
 
 void profrt_mpi_match(struct mpi_call *call)
 {
-    if (call_succeeds(call) && profrt_tracer && found_anything(call)) {
+    if (call_succeeds(call) && found_anything(call)) {
         struct mpi_group *group = group_of(call);
-        profrt_mpi_remember(&(struct pending){
-            .key = message_key(call), .group = group, .identity = group ? group->identity : 0});
+        profrt_mpi_remember(&(struct pending){.key = message_key(call),
+                                              .group = group,
+                                              .identity = group ? group->identity : 0,
+                                              .peer = -1,
+                                              .generation = (uint32_t)profrt_mpi_group_generation});
     }
     end_call(call);
 }

@@ -12,6 +12,10 @@ struct pending {
     uint64_t identity;       /* of the communicator */
     uint64_t bytes;          /* if known beforehand */
     int peer, tag;           /* the peer is a rank of MPI_COMM_WORLD, or -1 */
+    uint32_t generation;     /* of the groups, when a receive was posted */
+    /* Of a collective, whose tag is its number. */
+    unsigned members : 27;
+    enum sync_kind meeting : 5;
 };
 
 static inline enum mpi_class class_of(const struct pending *pending)
@@ -42,11 +46,11 @@ static inline uint64_t request_key(const struct mpi_call *call, int index)
 uint64_t profrt_mpi_remember(const struct pending *pending);
 
 /* For the request that the call has just made. */
-static inline void remember_request(const struct mpi_call *call, struct pending pending)
+static inline uint64_t remember_request(const struct mpi_call *call, struct pending pending)
 {
     pending.key = request_key(call, 0);
     pending.maker = call->routine;
-    profrt_mpi_remember(&pending);
+    return profrt_mpi_remember(&pending);
 }
 
 /* Copies the entry; if there is none, sets only `found->key`, to 0. */

@@ -22,6 +22,10 @@ static const struct {
     {"error", SHAPE_ERROR, NULL},
     {"fatal_error", SHAPE_FATAL_ERROR, NULL},
     {"abort", SHAPE_ABORT, NULL},
+    {"win_create", SHAPE_SET_UP, NULL},
+    {"win_create_dynamic", SHAPE_SET_UP, NULL},
+    {"win_allocate*", SHAPE_SET_UP, NULL},
+    {"file_open", SHAPE_SET_UP, NULL},
     {"send", SHAPE_SEND, NULL},
     {"[bsrp]send", SHAPE_SEND, NULL},
     {"recv", SHAPE_RECEIVE, NULL},
@@ -58,6 +62,23 @@ static const struct {
     {"*alltoall*", SHAPE_ALL_TO_ALL, "all-to-all"},
 };
 
+static const char *const epoch_steps[] = {
+    [EPOCH_FENCE] = "Win_fence",
+    [EPOCH_POST] = "Win_post",
+    [EPOCH_START] = "Win_start",
+    [EPOCH_COMPLETE] = "Win_complete",
+    [EPOCH_WAIT] = "Win_wait",
+    [EPOCH_TEST] = "Win_test",
+    [EPOCH_LOCK] = "Win_lock",
+    [EPOCH_FLUSH] = "Win_flush",
+    [EPOCH_FLUSH_LOCAL] = "Win_flush_local",
+    [EPOCH_UNLOCK] = "Win_unlock",
+};
+
+enum {
+    LEAST_RENDEZVOUS = 4096 /* bytes; MPIs send less than this without asking the receiver */
+};
+
 static bool matches(const char *pattern, const char *name)
 {
     return !fnmatch(pattern, name, FNM_CASEFOLD);
@@ -81,7 +102,8 @@ static void find_positions(struct mpi_routine *routine, const char *stem)
     routine->message = position_of(all, strchr(all, TAKES_MESSAGE));
     routine->operation = position_of(all, strchr(all, TAKES_OPERATION));
     routine->error = (int)strlen(all);
-    routine->flag = matches("improbe", stem)                               ? routine->message - 1
+    routine->flag = matches("win_test", stem)                              ? 1
+                    : matches("improbe", stem)                             ? routine->message - 1
                     : matches("test*", stem) && !matches("testsome", stem) ? routine->status - 1
                                                                            : ABSENT;
 }
@@ -100,10 +122,16 @@ static void find_shape(struct mpi_routine *routine, const char *stem)
         }
         return;
     }
+    for (enum epoch_step step = 0; step <= EPOCH_UNLOCK; step++) {
+        if (!strcmp(epoch_steps[step], stem)) {
+            routine->shape = SHAPE_EPOCH;
+            routine->epoch = step;
+        }
+    }
     /* A communicator that a non-blocking call makes cannot be asked about yet. */
     if (strchr(routine->parameters, GIVES_COMMUNICATOR) && strlen(routine->parameters) > 1 &&
         routine->request == ABSENT)
-        routine->shape = SHAPE_NEW_COMMUNICATOR;
+        routine->shape = SHAPE_SET_UP;
 }
 
 struct mpi_routine *profrt_mpi_describe(const struct mpi_symbol *symbol)
@@ -122,8 +150,14 @@ struct mpi_routine *profrt_mpi_describe(const struct mpi_symbol *symbol)
     routine->is_among_neighbours = matches("*neighbor_*", stem);
     routine->is_plain_exchange = !strcmp(symbol->symbol, "MPI_Sendrecv");
     routine->is_split = matches("*_end", stem);
+    routine->least_held = matches("*ssend", stem)                              ? 0
+                          : matches("*bsend", stem) || routine->is_partitioned ? UINT64_MAX
+                                                                               : LEAST_RENDEZVOUS;
     find_positions(routine, stem);
     find_shape(routine, stem);
+    routine->needs_all_members = routine->communicator != ABSENT && !routine->is_among_neighbours &&
+                                 !matches("*scan", stem) && !matches("*alltoall[vw]", stem) &&
+                                 !matches("*_group", stem);
     if (mpi.abi == ABI_UNKNOWN)
         routine->shape = SHAPE_PLAIN;
     if (routine->binding == BINDING_C)

@@ -6,6 +6,7 @@
 #include "runtime/core/measure.h"
 #include "runtime/format/mpi_sections.h"
 #include "runtime/mpi/part/library.h"
+#include "runtime/syncs/syncs.h"
 
 /* How a routine's arguments say what it moves. */
 enum shape {
@@ -18,7 +19,8 @@ enum shape {
     SHAPE_ERROR, /* inside MPI, as is the next */
     SHAPE_FATAL_ERROR,
     SHAPE_ABORT,
-    SHAPE_NEW_COMMUNICATOR,
+    SHAPE_SET_UP, /* it makes a communicator, a window or a file */
+    SHAPE_EPOCH,
 
     SHAPE_SEND,
     SHAPE_RECEIVE,
@@ -47,6 +49,19 @@ enum shape {
     SHAPE_ALL_TO_ALL,
 };
 
+enum epoch_step {
+    EPOCH_FENCE,
+    EPOCH_POST,
+    EPOCH_START,
+    EPOCH_COMPLETE,
+    EPOCH_WAIT,
+    EPOCH_TEST,
+    EPOCH_LOCK, /* the first that is passive */
+    EPOCH_FLUSH,
+    EPOCH_FLUSH_LOCAL,
+    EPOCH_UNLOCK,
+};
+
 enum {
     ABSENT = -1
 };
@@ -58,7 +73,10 @@ struct mpi_routine {
     enum shape shape;
     enum mpi_binding binding;
     bool is_persistent, is_partitioned, is_among_neighbours, is_plain_exchange;
-    bool is_split; /* it ends a transfer that another call began */
+    bool is_split;          /* it ends a transfer that another call began */
+    bool needs_all_members; /* of its communicator, as most collectives do */
+    uint64_t least_held;    /* bytes from which a send may wait for its receive */
+    enum epoch_step epoch;
     /* What it calls the first request of an array; ABSENT until that has been tried out. */
     atomic_int *first_index;
     /* Positions among the arguments, or ABSENT. `flag` says whether the call found anything. */
@@ -76,6 +94,8 @@ struct mpi_call {
     struct prof_thread *thread;
     struct prof_node *node;
     struct mpi_tallies *tallies;
+    struct sync_log *log;
+    const struct call_site *site; /* once it has ended */
     prof_frame frame;
     int64_t start;
     mpi_word result;
@@ -107,7 +127,21 @@ static inline bool call_succeeds(struct mpi_call *call)
 static inline int64_t end_call(struct mpi_call *call)
 {
     profrt_exit(call->frame);
-    return call->thread->last_ticks - call->start;
+    int64_t ticks = call->thread->last_ticks - call->start;
+    call->site = count_at_site(call->log, call->node, pointer_at(call, CALLER_WORD), ticks);
+    return ticks;
+}
+
+/* For a call that has ended, and that has a sync to note. */
+static inline bool is_noted(const struct mpi_call *call)
+{
+    return syncs_are_due(call->log, call->thread->last_ticks);
+}
+
+static inline void note_sync(const struct mpi_call *call, enum sync_kind kind, int peer,
+                             uint32_t object, uint64_t number)
+{
+    profrt_note_sync(call->log, call->site, call->start, (struct sync){kind, peer, object, number});
 }
 
 static inline int int_at(const struct mpi_call *call, int at)

@@ -5,7 +5,10 @@
 
 struct mpi_tallies *profrt_mpi_new_tallies(struct prof_thread *thread)
 {
-    return thread->part_data[profrt_mpi_part.slot] = profrt_allocate(sizeof(struct mpi_tallies));
+    struct mpi_tallies *tallies = profrt_allocate(sizeof *tallies);
+    if (!tallies || !(tallies->log = profrt_sync_log(thread)))
+        return NULL;
+    return thread->part_data[profrt_mpi_part.slot] = tallies;
 }
 
 int64_t profrt_mpi_type_size(struct cached_type *cached, mpi_handle type)

@@ -26,6 +26,7 @@ struct collective_tally {
 
 struct mpi_tallies {
     const struct mpi_call *latest_call; /* see awaited.h */
+    struct sync_log *log;
     struct prof_map peers_by_key, collectives_by_key;
     struct peer_tally *_Atomic peers;
     struct peer_tally *recent_peers[CACHED_HANDLES];

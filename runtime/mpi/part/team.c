@@ -5,6 +5,7 @@
 #include "runtime/format/small_file.h"
 #include "runtime/mpi/part/library.h"
 #include "runtime/record/tracer.h"
+#include "runtime/syncs/syncs.h"
 #include "runtime/system/clock.h"
 #include "runtime/system/system.h"
 #include "runtime/system/text.h"
@@ -169,6 +170,7 @@ void profrt_mpi_align_clocks(void)
             profrt_mpi_send_to(child, &own, sizeof own);
         }
     }
+    profrt_sync_align(own.offset);
     if (profrt_tracer)
         profrt_tracer->clock_aligned(profrt_ticks(),
                                      profrt_nanoseconds(CLOCK_MONOTONIC) + own.offset);
