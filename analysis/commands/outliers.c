@@ -94,16 +94,16 @@ static int outliers_main(const struct command *command, int argc, char **argv)
         struct outliers listed = result;
         listed.classes = FIRST_OF(result.classes, limit);
         listed.outliers = FIRST_OF(result.outliers, limit);
-        json_print(stdout, JSON_ADD(outliers_json(run, &listed), {"run", run_json(run)},
-                                    {"trace", traced ? trace_findings_json(traced, run, limit)
-                                                     : json_null()}));
+        json_print(stdout,
+                   JSON_ADD(outliers_json(run, &listed), {"run", run_json(run)},
+                            {"trace", traced ? trace_findings_json(traced, limit) : json_null()}));
     } else {
         print_outliers(run, &result, limit);
         putchar('\n');
         if (traced)
             trace_findings_print(traced, run, limit);
         else
-            puts("System noise and late senders were not measured: run with PROF_TRACE=1.");
+            puts("System noise was not measured: run with PROF_TRACE=1.");
     }
     if (directory)
         keep_notable(run, &result, directory);

@@ -137,10 +137,6 @@ static json_t *gather_trace(struct page *page)
         return NULL;
     struct outline outline = outline_of(findings->trace, limits);
     note_gaps(page, findings->trace, &outline);
-    FOR_EACH (site, findings->late_senders.sites) {
-        page_name_region(page, site->call);
-        page_name_region(page, site->caller);
-    }
     FOR_EACH (source, findings->noise.sources)
         page_name_region(page, source->every_turns ? source->region : NONE);
     json_t *json =
@@ -149,7 +145,7 @@ static json_t *gather_trace(struct page *page)
             : JSON_OF({"length", json_integer(outline.end - outline.start)},
                       {"lanes", JSON_EACH(lane, outline.lanes, lane_json(page, &outline, lane))},
                       {"arrows", arrows_json(&outline)},
-                      {"findings", trace_findings_json(findings, page->run, SIZE_MAX)});
+                      {"findings", trace_findings_json(findings, SIZE_MAX)});
     outline_free(&outline);
     trace_findings_free(findings);
     return json;

@@ -58,6 +58,23 @@ uint32_t index_add(struct index *index, uint64_t key, size_t position)
     return slot->position_after - 1;
 }
 
+/* Closes the gap with keys that had been pushed past it. */
+void index_remove(struct index *index, uint64_t key)
+{
+    struct index_slot *gap = index->size ? slot_for(index, key) : NULL;
+    if (!gap || !gap->position_after)
+        return;
+    size_t mask = index->size - 1, empty = (size_t)(gap - index->slots);
+    for (size_t at = (empty + 1) & mask; index->slots[at].position_after; at = (at + 1) & mask) {
+        if (((at - hash_number(0, index->slots[at].key)) & mask) >= ((at - empty) & mask)) {
+            index->slots[empty] = index->slots[at];
+            empty = at;
+        }
+    }
+    index->slots[empty].position_after = 0;
+    index->count--;
+}
+
 void index_free(struct index *index)
 {
     free(index->slots);

@@ -22,6 +22,9 @@ uint32_t index_find(const struct index *index, uint64_t key);
 /* The key's position, which becomes `position` if the key is new. */
 uint32_t index_add(struct index *index, uint64_t key, size_t position);
 
+/* If it has the key. */
+void index_remove(struct index *index, uint64_t key);
+
 void index_free(struct index *index);
 
 /* Keys for what does not fit in 64 bits. Chain them, starting from any constant. */

@@ -11,7 +11,6 @@ struct trace_findings *trace_findings_new(struct run *run)
     struct trace_findings *findings = NEW_ARRAY(struct trace_findings, 1);
     findings->trace = trace;
     findings->noise = noise_find(trace);
-    findings->late_senders = late_senders_find(trace);
     progress_end();
     return findings;
 }
@@ -21,7 +20,6 @@ void trace_findings_free(struct trace_findings *findings)
     if (!findings)
         return;
     noise_free(&findings->noise);
-    late_senders_free(&findings->late_senders);
     trace_free(findings->trace);
     free(findings);
 }

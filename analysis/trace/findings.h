@@ -3,13 +3,11 @@
 
 #include <jansson.h>
 
-#include "analysis/trace/late_senders.h"
 #include "analysis/trace/noise.h"
 
 struct trace_findings {
     struct trace *trace;
     struct noise noise;
-    struct late_senders late_senders;
 };
 
 /* NULL if the run has no trace. It may add regions to the run. */
@@ -18,5 +16,4 @@ void trace_findings_free(struct trace_findings *findings);
 
 void trace_findings_print(const struct trace_findings *findings, const struct run *run,
                           size_t limit);
-json_t *trace_findings_json(const struct trace_findings *findings, const struct run *run,
-                            size_t most);
+json_t *trace_findings_json(const struct trace_findings *findings, size_t most);

@@ -51,46 +51,10 @@ static void print_noise(const struct trace_findings *findings, const struct run 
     print_left_out(limit, noise->sources.count);
 }
 
-static void print_late_senders(const struct late_senders *late, const struct run *run, size_t limit)
-{
-    if (!late->sites.count) {
-        printf("Late senders: none in %s paired receives.\n",
-               with_commas((double)(late->receives - late->unpaired)).text);
-        return;
-    }
-    printf("Late senders: %s of waiting for messages not yet sent, %.1f%% of the ranks' time\n",
-           as_duration(late->waited).text, 100 * late->waited / late->thread_time);
-    printf("%10s %9s %10s  %-20s %s\n", "Waited", "Waits", "Longest", "Mostly for", "In");
-    for (size_t i = 0; i < late->sites.count && i < limit; i++) {
-        const struct late_site *site = &late->sites.items[i];
-        char *sender = site->worst_sender < 0
-                           ? copy_text("-")
-                           : format_text("rank %d (%.0f%%)", site->worst_sender,
-                                         100 * site->worst_sender_caused / site->waited);
-        printf("%10s %9s %10s  %-20s ", as_duration(site->waited).text,
-               with_commas((double)site->waits).text, as_duration(site->longest).text, sender);
-        free(sender);
-        print_region(run, site->call, false);
-        if (site->caller != NONE) {
-            fputs(" from ", stdout);
-            print_region(run, site->caller, true);
-        }
-        putchar('\n');
-    }
-    print_left_out(limit, late->sites.count);
-    if (late->unpaired)
-        printf("The trace lacks the sends of %s of %s receives.\n",
-               with_commas((double)late->unpaired).text, with_commas((double)late->receives).text);
-}
-
 void trace_findings_print(const struct trace_findings *findings, const struct run *run,
                           size_t limit)
 {
     print_noise(findings, run, limit);
-    if (findings->late_senders.receives) {
-        putchar('\n');
-        print_late_senders(&findings->late_senders, run, limit);
-    }
     FOR_EACH (note, findings->trace->notes) {
         print_name(stdout, *note);
         putchar('\n');

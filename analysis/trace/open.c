@@ -35,12 +35,12 @@ static void note_what_is_missing(struct trace *trace)
         if (process_is_rank(traced->process))
             add_range(&ranks, traced->process->rank, traced->process->rank);
     finish_ranges(&ranks);
-    trace->lacks_ranks = ranks.count && ranks.count < run->ranks;
-    if (trace->lacks_ranks)
-        trace_note(trace, format_text("Only rank%s %s of %d %s traced. A late sender may itself "
-                                      "have waited for one of the others, so no rank is blamed.",
-                                      plural((double)ranks.count), ranks.text, run->ranks,
-                                      ranks.count == 1 ? "was" : "were"));
+    bool lacks_ranks = ranks.count && ranks.count < run->ranks;
+    trace->is_partial |= lacks_ranks;
+    if (lacks_ranks)
+        trace_note(trace,
+                   format_text("Only rank%s %s of %d %s traced.", plural((double)ranks.count),
+                               ranks.text, run->ranks, ranks.count == 1 ? "was" : "were"));
     bool has_probes = false;
     FOR_EACH (region, run->regions)
         has_probes |=
@@ -51,7 +51,7 @@ static void note_what_is_missing(struct trace *trace)
                              "and samples are not traced. Build it with prof_cc.sh or its kin."));
 }
 
-struct trace *trace_open(struct run *run)
+struct trace *trace_open_unpaired(struct run *run)
 {
     if (!HAVE_ZSTD || !was_traced(run))
         return NULL;
@@ -63,6 +63,14 @@ struct trace *trace_open(struct run *run)
     SORT(trace->streams, by_owner_and_number);
     note_what_is_missing(trace);
     trace_align_clocks(trace);
+    return trace;
+}
+
+struct trace *trace_open(struct run *run)
+{
+    struct trace *trace = trace_open_unpaired(run);
+    if (!trace)
+        return NULL;
     trace_pair_messages(trace);
     trace->chunks_read = 0;
     progress_end();

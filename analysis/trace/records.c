@@ -16,13 +16,7 @@ void record_reader_fail(struct record_reader *reader)
     struct trace_stream *stream = reader->stream;
     reader->next_chunk = stream->chunks.count;
     reader->in = (struct cursor){0};
-    if (stream->is_damaged)
-        return;
-    stream->is_damaged = true;
-    char *name = trace_stream_name(stream);
-    trace_note(reader->trace, format_text("%s is damaged: its %s is read up to the damage.",
-                                          stream->owner->path, name));
-    free(name);
+    trace_note_damage(reader->trace, stream);
 }
 
 static bool decompress(struct record_reader *reader, struct cursor in)

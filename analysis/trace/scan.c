@@ -150,6 +150,7 @@ static const char *scan_file(struct scan *scan, uint64_t promised_size)
         return "is not a trace";
     if (!file_header.version || file_header.version > TRACE_VERSION)
         return "is of a newer version, or damaged";
+    scan->process->version = file_header.version;
     struct block_header header;
     for (scan->offset = sizeof file_header; read_at(scan, &header, sizeof header);
          scan->offset += header.size) {
@@ -182,6 +183,7 @@ static char *path_of_file(const struct run *run, const struct process *process,
 static void note_early_stop(struct trace *trace, const struct process *process, uint64_t stop)
 {
     char *name = trace_process_name(process);
+    trace->is_partial |= stop != TRACE_NOT_STOPPED || process->state == STATE_RUNNING;
     if (stop == TRACE_STOPPED_AT_LIMIT)
         trace_note(trace, format_text("The trace of %s stops early, at PROF_TRACE_LIMIT.", name));
     else if (stop == TRACE_STOPPED_BY_ERROR)
@@ -203,6 +205,7 @@ void trace_scan_process(struct trace *trace, const struct process *process)
     struct stat status;
     if (scan.file < 0 || fstat(scan.file, &status)) {
         trace_note(trace, format_text("%s cannot be read: %s.", path, strerror(errno)));
+        trace->is_partial = true;
         free(path);
     } else {
         /* Until the file says better, as it does after each write. */
@@ -211,6 +214,7 @@ void trace_scan_process(struct trace *trace, const struct process *process)
             APPEND(trace->processes, (struct trace_process){process, path, .clock = clock});
         scan.size = (uint64_t)status.st_size;
         const char *problem = scan_file(&scan, promised_size);
+        trace->is_partial |= problem != NULL;
         if (problem)
             trace_note(trace, format_text("%s %s.", path, problem));
         if (!scan.process->clock.start_unix)

@@ -15,6 +15,17 @@ void trace_note(struct trace *trace, char *sentence)
         APPEND(trace->notes, copy_text("More of the trace is incomplete than is listed here."));
 }
 
+void trace_note_damage(struct trace *trace, struct trace_stream *stream)
+{
+    if (stream->is_damaged)
+        return;
+    stream->is_damaged = true;
+    char *name = trace_stream_name(stream);
+    trace_note(trace, format_text("%s is damaged: its %s is read up to the damage.",
+                                  stream->owner->path, name));
+    free(name);
+}
+
 void trace_free(struct trace *trace)
 {
     if (!trace)
@@ -35,8 +46,7 @@ void trace_free(struct trace *trace)
     free(trace->streams.items);
     free(trace->communicators.items);
     index_free(&trace->communicator_index);
-    if (trace->spill)
-        fclose(trace->spill);
+    spill_free(&trace->spill);
     free(trace);
 }
 

@@ -3,9 +3,8 @@
    began. */
 #pragma once
 
-#include <stdio.h>
-
 #include "analysis/model/run.h"
+#include "analysis/support/spill.h"
 #include "runtime/format/trace_format.h"
 
 /* What a trace file says of its process's clock. Ticks count from the process's start. */
@@ -23,6 +22,7 @@ struct trace_clock {
 struct trace_process {
     const struct process *process;
     char *path;
+    uint64_t version;          /* of the file */
     LIST_OF(uint32_t) regions; /* from the file's numbers to the run's */
     struct trace_clock clock;
     uint64_t end_ticks; /* calls that are still open last at least until then */
@@ -62,11 +62,11 @@ struct trace {
     LIST_OF(struct trace_stream) streams;    /* by process; threads come before devices */
     LIST_OF(struct trace_communicator) communicators;
     int64_t start_unix;
-    bool lacks_ranks;
+    bool is_partial; /* it lacks ranks, or a file is damaged or stops early */
     text_list notes; /* what is missing and why, as sentences; reading may add more */
 
     struct index communicator_index; /* by identity */
-    FILE *spill;
+    struct spill spill;
     size_t chunk_count, chunks_read; /* for showing progress */
 };
 
@@ -74,6 +74,9 @@ void trace_free(struct trace *trace);
 
 /* Adds a sentence to `notes` and takes it over. Only the first few are kept. */
 void trace_note(struct trace *trace, char *sentence);
+
+/* The same, once, for a stream that cannot be read to its end. */
+void trace_note_damage(struct trace *trace, struct trace_stream *stream);
 
 /* "rank 3" or "process 4711"; "thread 0" or "device 0 stream 7". The caller frees them. */
 char *trace_process_name(const struct process *process);

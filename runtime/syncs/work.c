@@ -9,6 +9,7 @@
 
 struct search {
     struct work_reader *reader;
+    const struct prof_node *calling_back; /* a call whose callees are a part of it, or NULL */
     int64_t missing;
     unsigned char *out;
     const unsigned char *limit;
@@ -54,7 +55,8 @@ static inline bool look_at(struct search *search, const struct prof_node *node)
         join_ring(reader, node);
     seen->ticks += gain;
     search->missing -= gain;
-    if (gain > 0 && search->out < search->limit)
+    if (gain > 0 && search->out < search->limit &&
+        !(search->calling_back && profrt_tree_is_within(node->parent, search->calling_back)))
         search->out = put_varint(put_varint(search->out, node->index + 1), (uint64_t)gain);
     return true;
 }
@@ -66,7 +68,8 @@ unsigned char *profrt_put_work(struct work_reader *reader, struct prof_thread *t
     if (!has_room_for_nodes(reader, thread))
         return NULL;
     int64_t now = thread->last_ticks - thread->paused_ticks;
-    struct search search = {reader, now - reader->read_until - call_ticks, out,
+    struct search search = {reader, call_ticks && call->child_count ? call : NULL,
+                            now - reader->read_until - call_ticks, out,
                             limit - 2 * LONGEST_VARINT - 1};
     reader->read_until = now;
     reader->seen[call->index].ticks += call_ticks;
