@@ -8,6 +8,7 @@
 #include "analysis/trace/findings.h"
 #include "analysis/trace/left_out.h"
 #include "analysis/trace/outline.h"
+#include "analysis/waits/waits.h"
 
 enum {
     MOST_BINNED_ROWS = 128,
@@ -99,6 +100,23 @@ static json_t *arrows_json(const struct outline *outline)
                    {"tag", JSON_COLUMN(arrow, outline->arrows, arrow->tag)});
 }
 
+/* A stretch on a thread that has no lane is left out. */
+static json_t *critical_path_json(struct page *page, const struct trace *trace,
+                                  const struct outline *outline)
+{
+    const struct waits *waits = waits_of(page->run, FROM_TRACE, (struct crew){0});
+    json_t *stretches = must(json_array());
+    FOR_EACH (stretch, waits->stretches)
+        FOR_EACH (lane, outline->lanes)
+            if (waits->waiting > 0 && lane->stream == &trace->streams.items[stretch->stream])
+                json_array_append_new(
+                    stretches, json_figures((double[]){(double)(lane - outline->lanes.items),
+                                                       (double)(stretch->start - outline->start),
+                                                       (double)(stretch->end - outline->start)},
+                                            3));
+    return stretches;
+}
+
 static void note_gaps(struct page *page, const struct trace *trace, const struct outline *outline)
 {
     int64_t resolution = 0;
@@ -145,6 +163,7 @@ static json_t *gather_trace(struct page *page)
             : JSON_OF({"length", json_integer(outline.end - outline.start)},
                       {"lanes", JSON_EACH(lane, outline.lanes, lane_json(page, &outline, lane))},
                       {"arrows", arrows_json(&outline)},
+                      {"critical_path", critical_path_json(page, findings->trace, &outline)},
                       {"findings", trace_findings_json(findings, SIZE_MAX)});
     outline_free(&outline);
     trace_findings_free(findings);

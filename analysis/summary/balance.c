@@ -4,8 +4,8 @@
 
 #include "analysis/analyses/naming.h"
 #include "analysis/summary/balance.h"
+#include "analysis/waits/waits.h"
 
-#define LEAST_IMBALANCE 0.05
 /* A routine is serial if one peer has this much of all its time. */
 #define NEARLY_ALL 0.95
 
@@ -32,6 +32,16 @@ static void describe(const struct survey *survey, struct summary_section *sectio
                copy_text("mean / greatest useful time"));
     add_figure(&section->result, "communication", "communication", UNIT_FRACTION, most / span,
                copy_text("greatest useful time / run time"));
+    if (!has_ranks(survey))
+        return;
+    const struct waits *waits = waits_of(survey->run, FROM_QUICK_TRACE, (struct crew){0});
+    if (isnan(waits->ideal_time))
+        return;
+    double ideal = fmax(most, span - fmax(0, waits->run_time - waits->ideal_time));
+    add_figure(&section->result, "serialisation", "  serialisation", UNIT_FRACTION, most / ideal,
+               copy_text("greatest useful time / time on an ideal network"));
+    add_figure(&section->result, "transfer", "  transfer", UNIT_FRACTION, ideal / span,
+               copy_text("time on an ideal network / run time"));
 }
 
 static const struct summary_part efficiency = {"efficiency", "Parallel efficiency", 10, describe};

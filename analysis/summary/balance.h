@@ -7,6 +7,7 @@
 #define IMBALANCE_TITLE "Load imbalance"
 #define SERIAL_KIND "serial-section"
 #define SERIAL_TITLE "Serial section"
+#define LEAST_IMBALANCE 0.05
 #define LEAST_SERIAL 0.1
 
 /* Among ranks, or among threads outside OpenMP. Returns the saving from an imbalance, or 0. */

@@ -3,7 +3,7 @@
 
 #include "analysis/summary/balance.h"
 #include "analysis/summary/traffic.h"
-#include "runtime/format/trace_format.h"
+#include "analysis/waits/findings.h"
 
 /* Below this a message's cost is its latency, not its bytes. */
 #define TINY_MESSAGE 1024
@@ -81,7 +81,8 @@ static double find_tiny(const struct survey *survey, const traffic_list *traffic
             is_collective ? "Combine the values into one call, or make the call less often."
                           : "Gather the values for each peer in a buffer or a datatype, and send "
                             "them as one message.",
-            .view = "mpi"});
+            .view = "mpi",
+            .place = place_of_call(survey->run, survey->slowest->thread, tiny.call, tiny.routine)});
     return tiny.seconds;
 }
 
@@ -105,7 +106,8 @@ static void find_other_cost(const struct survey *survey, const traffic_list *tra
                         channel == CHANNEL_COLLECTIVES ? "collective" : "point-to-point",
                         survey->run->regions.items[all.call].name, sizes),
             "Move less data or move it less often, or overlap it with work by non-blocking calls.",
-            "mpi", .is_wait = true});
+            "mpi", .is_wait = true,
+            .place = place_of_call(survey->run, survey->slowest->thread, all.call, all.routine)});
     free(sizes);
     if (2 * (all.calls * LONGEST_LATENCY + all.bytes / SLOWEST_NETWORK) >
         all.seconds * (1 - survey->starved))
@@ -115,16 +117,13 @@ static void find_other_cost(const struct survey *survey, const traffic_list *tra
         knows_sizes |= entry->transfers > 0;
     finding->kind = "ranks-in-turn";
     finding->title = "Ranks waiting in turn";
-    char *advice =
-        format_text("%s either the load is uneven within each step, or one rank cannot start until "
-                    "another ends. %s name the late senders.",
-                    knows_sizes || survey->run->processes.items->identity
-                        ? "That is too slow to be transfer:"
-                        : "The profile has no message sizes. Unless the messages are very large,",
-                    process_section(survey->slowest->thread->process, SECTION_TRACE, NULL)
-                        ? "prof outliers will"
-                        : "After a run with PROF_TRACE=1, prof outliers will");
-    finding->advice = run_own(survey->run, advice);
+    finding->advice =
+        knows_sizes || survey->run->processes.items->identity
+            ? "That is too slow to be transfer: either the load is uneven within each step, or one "
+              "rank cannot start until another ends. prof waits names the routines that they wait "
+              "for."
+            : "The profile has no message sizes. Unless the messages are very large, either the "
+              "load is uneven within each step, or one rank cannot start until another ends.";
 }
 
 static void find(const struct survey *survey, finding_list *findings)
@@ -136,6 +135,9 @@ static void find(const struct survey *survey, finding_list *findings)
         mean_useful += useful_time(peer) / (double)survey->peers.count;
     /* Where ranks are slow in turn, the slowest waits too. */
     double waits_in_turn = fmax(0, uneven - (useful_time(survey->slowest) - mean_useful));
+    waits_in_turn =
+        fmax(waits_in_turn,
+             (time_lost_to_causes(survey) - (useful_time(survey->slowest) - mean_useful)) / 2);
     traffic_list traffic = traffic_of(survey, survey->slowest->thread);
     for (enum channel channel = CHANNEL_MESSAGES; channel <= CHANNEL_COLLECTIVES; channel++)
         find_other_cost(survey, &traffic, channel,

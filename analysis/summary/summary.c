@@ -4,6 +4,7 @@
 
 #include "analysis/analyses/crash.h"
 #include "analysis/sampling/samples.h"
+#include "analysis/waits/call_sites.h"
 
 #define LEAST_SAVING 0.005 /* seconds */
 #define CHANCE_DELAY 0.05  /* seconds by which one thread may lag on any machine */
@@ -64,16 +65,16 @@ static char *chief_mpi_call(const struct survey *survey)
         if (starts_mpi(call) || ends_mpi(call) || routine->class == MPI_CLASS_IO)
             continue;
         const char *name = call->name;
-        uint32_t user = routine_using(
-            survey, totals_find(&survey->totals, routine->region)->metrics->exclusive.holder,
-            routine->region);
+        const struct thread *holder =
+            totals_find(&survey->totals, routine->region)->metrics->exclusive.holder;
+        uint32_t user = routine_using(survey, holder, routine->region);
         if (user == NONE)
             return format_text(", above all in %s", name);
-        const struct region *caller = &run->regions.items[user];
-        return caller->line
-                   ? format_text(", above all in %s, called from %s (%s:%u)", name, caller->name,
-                                 relative_to_run(run, caller->file), caller->line)
-                   : format_text(", above all in %s, called from %s", name, caller->name);
+        uint32_t place = place_of_call(survey->run, holder, routine->region, user) ?: user;
+        const struct region *caller = &run->regions.items[user], *line = &run->regions.items[place];
+        return line->line ? format_text(", above all in %s, called from %s (%s:%u)", name,
+                                        caller->name, relative_to_run(run, line->file), line->line)
+                          : format_text(", above all in %s, called from %s", name, caller->name);
     }
     return copy_text("");
 }
@@ -244,6 +245,8 @@ void summary_free(struct summary *summary)
 
 uint32_t finding_place(const struct run *run, const struct finding *finding)
 {
+    if (finding->place)
+        return finding->place;
     return finding->region != NONE && run->regions.items[finding->region].line &&
                    (finding->routine == NONE ||
                     run->regions.items[finding->region].kind != KIND_SAMPLE)
@@ -255,6 +258,8 @@ uint32_t finding_place(const struct run *run, const struct finding *finding)
 
 char *finding_command(const struct finding *finding)
 {
+    if (!strcmp(finding->view, "waits"))
+        return copy_text("prof waits");
     return is_listed(finding->view, "flat ranks metrics")
                ? copy_text("pprof")
                : format_text("pprof --%s", finding->view);

@@ -34,10 +34,11 @@ struct finding {
     uint32_t region;   /* what shows the problem, such as MPI_Send; may be the routine, or NONE */
     char *evidence;
     const char *advice; /* it may belong to the run */
-    /* Where to look: "flat", "ranks", "metrics", or a flag of pprof, such as "mpi". */
+    /* Where to look: "flat", "ranks", "metrics", or "waits", or a flag of pprof, such as "mpi". */
     const char *view;
-    bool is_wait; /* the saving is time for which some threads wait for others */
-    char *caveat; /* set by the summary: why the evidence may mislead; or NULL */
+    bool is_wait;   /* the saving is time for which some threads wait for others */
+    char *caveat;   /* set by the summary: why the evidence may mislead; or NULL */
+    uint32_t place; /* a region that has the very line, as that of an MPI call; or 0 */
 };
 typedef LIST_OF(struct finding) finding_list;
 

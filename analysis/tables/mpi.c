@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "analysis/tables/analysis.h"
+#include "analysis/waits/call_sites.h"
 
 static double rate_of(double bytes, double seconds)
 {
@@ -124,6 +125,49 @@ static void add_routines(const struct question *question, struct result *result)
     sort_table(table);
 }
 
+/* Copies of a call that the compiler made share a line, and so a row. */
+static void add_lines(const struct survey *survey, struct result *result)
+{
+    struct run *run = survey->run;
+    site_list sites = {0}, sums = {0};
+    text_list lines = {0};
+    struct index by_place = {0}, by_line = {0};
+    FOR_EACH (thread, survey->threads) {
+        read_call_sites(&sites, (*thread)->process, (*thread)->number);
+        FOR_EACH (site, sites) {
+            uint64_t key = call_place_key(&site->place);
+            uint32_t at = index_find(&by_place, key);
+            if (at == NONE) {
+                struct region located = located_call(run, &site->place);
+                uint64_t line = hash_number(hash_text(located.line, located.file),
+                                            (uint64_t)site->place.call << 32 | site->place.caller);
+                index_add(&by_place, key, at = index_add(&by_line, line, sums.count));
+                if (at == sums.count) {
+                    APPEND(sums, (struct counted_site){site->place, 0, 0});
+                    APPEND(lines, line_of_call(run, &located));
+                }
+            }
+            sums.items[at].calls += site->calls;
+            sums.items[at].seconds += site->seconds;
+        }
+    }
+    struct table *table = ADD_TABLE(
+        result, "lines", "Calls by line", {"time", "Time", UNIT_SECONDS, IS_SUM | IS_LEADING},
+        {"file", "Line", UNIT_TEXT, 0}, {"calls", "Calls", UNIT_COUNT, IS_SUM},
+        {"region", "Name", UNIT_REGION, 0}, {"caller", "Called from", UNIT_REGION, IS_CALLER});
+    for (size_t i = 0; i < sums.count; i++)
+        if (lines.items[i])
+            ADD_ROW(table, FIGURE(sums.items[i].seconds), TEXT(lines.items[i]),
+                    FIGURE(sums.items[i].calls), FIGURE(sums.items[i].place.call),
+                    FIGURE(sums.items[i].place.caller));
+    sort_table(table);
+    free(sites.items);
+    free(sums.items);
+    text_list_free(&lines);
+    index_free(&by_place);
+    index_free(&by_line);
+}
+
 static void add_sizes(const struct mpi_summary *mpi, struct result *result)
 {
     struct table *table =
@@ -195,6 +239,7 @@ static void answer_mpi(const struct question *question, struct result *result)
     add_totals(survey, result);
     add_classes(survey, result);
     add_routines(question, result);
+    add_lines(survey, result);
     add_sizes(&survey->mpi, result);
     add_waits(&survey->mpi, result);
     add_ranks(survey, result);

@@ -65,8 +65,8 @@ char *line_of_call(const struct run *run, const struct region *located)
                : NULL;
 }
 
-struct region costliest_line(struct run *run, const struct thread *thread, uint32_t call,
-                             uint32_t routine)
+uint32_t place_of_call(struct run *run, const struct thread *thread, uint32_t call,
+                       uint32_t routine)
 {
     site_list sites = {0};
     read_call_sites(&sites, thread->process, thread->number);
@@ -77,5 +77,5 @@ struct region costliest_line(struct run *run, const struct thread *thread, uint3
             best = site;
     struct region located = best ? located_call(run, &best->place) : run->regions.items[call];
     free(sites.items);
-    return located;
+    return located.line ? run_add_region(run, located) : 0;
 }

@@ -28,9 +28,10 @@ struct region located_call(struct run *run, const struct call_place *place);
 /* "solve.c:12" for such a region of MPI's; else NULL. The caller frees it. */
 char *line_of_call(const struct run *run, const struct region *located);
 
-/* The same as located_call, where a thread spends most in a call. `routine` may be NONE. */
-struct region costliest_line(struct run *run, const struct thread *thread, uint32_t call,
-                             uint32_t routine);
+/* Adds the located region of the line at which a thread spends most in a call, and returns it; 0 if
+   that is unknown. `routine` may be NONE. */
+uint32_t place_of_call(struct run *run, const struct thread *thread, uint32_t call,
+                       uint32_t routine);
 
 /* The process's section with this tag that begins with the thread's index, from after that. */
 struct cursor thread_section(const struct process *process, const char *tag,

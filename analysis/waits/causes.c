@@ -20,10 +20,13 @@ uint32_t routine_of_path(const struct lanes *lanes, uint32_t path)
     for (uint32_t at = path; at != NONE; at = lanes->paths.items[at].parent) {
         uint32_t number = lanes->paths.items[at].region;
         const struct region *region = &lanes->run->regions.items[number];
-        if (is_users_routine(region) || region->kind == KIND_MPI || region->kind == KIND_TIMER ||
-            region->kind == KIND_PHASE || region->kind == KIND_CALL)
+        if (is_users_routine(lanes->run, number) || region->kind == KIND_MPI ||
+            region->kind == KIND_TIMER || region->kind == KIND_PHASE || region->kind == KIND_CALL ||
+            region->kind == KIND_KOKKOS)
             return number;
-        sampled = sampled == NONE && region->kind == KIND_SAMPLE ? number : sampled;
+        sampled = sampled == NONE && (region->kind == KIND_SAMPLE || region->kind == KIND_ROUTINE)
+                      ? number
+                      : sampled;
     }
     return sampled == NONE ? lanes->paths.items[path].region : sampled;
 }

@@ -7,6 +7,7 @@
 #include "analysis/json/model.h"
 #include "analysis/readers/open.h"
 #include "analysis/tables/print.h"
+#include "analysis/waits/sharing.h"
 #include "analysis/waits/tables.h"
 #include "analysis/waits/waits.h"
 

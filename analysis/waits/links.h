@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analysis/waits/lanes.h"
+#include "analysis/waits/wait_kinds.h"
 
 /* A moment on a lane: as it was, and as it would be after a change. */
 struct point {
@@ -12,22 +13,6 @@ struct point {
 };
 
 #define NO_POINT ((struct point){INT64_MIN, INT64_MIN, NONE, 0})
-
-/* X(constant, words in reports) */
-#define WAIT_KINDS(X)                 \
-    X(LATE_SENDER, "late sender")     \
-    X(LATE_RECEIVER, "late receiver") \
-    X(LATE_MEMBER, "collective")      \
-    X(LATE_EPOCH, "one-sided")        \
-    X(LATE_THREAD, "barrier")         \
-    X(LATE_RELEASE, "lock")           \
-    X(LATE_FORK, "idle")
-
-enum wait_kind {
-#define X(constant, words) constant,
-    WAIT_KINDS(X)
-#undef X
-};
 
 /* What one call depends on. */
 struct needs {
@@ -73,7 +58,8 @@ struct party {
     int64_t burst_start;               /* calls that ended sooner are not in the lane */
     LIST_OF(uint32_t) sides, meetings; /* that the call ends */
     bool lacks_links;                  /* the call has a sync that could not be followed */
-    struct point joined;               /* at a closing barrier */
+    bool has_woken;
+    struct point joined; /* at a closing barrier */
     uint32_t joined_meeting, next_joined, joined_path;
     struct lane_site *joined_site;
 };

@@ -110,22 +110,23 @@ static struct lock *lock_of(struct meetings *meetings, const struct party *party
         meetings->locks.count = 0;
     }
     index_add(&meetings->lock_index, key, meetings->locks.count);
-    return APPEND(meetings->locks, (struct lock){{NO_POINT, NO_POINT}, NONE, false});
+    return APPEND(meetings->locks, (struct lock){{NO_POINT, NO_POINT}, NONE, 0, false});
 }
 
-static void release_lock(struct lock *lock, struct point point)
+static void release_lock(struct lock *lock, const struct party *party)
 {
+    struct point point = party->begun;
     if (lock->released[0].lane != point.lane)
         lock->released[1] = lock->released[0];
     lock->released[0] = point;
-    lock->was_seen_taken = lock->holder == point.lane;
+    lock->was_seen_taken = lock->holder == point.lane && lock->taken == party->call->previous_end;
     lock->holder = NONE;
 }
 
 void begin_meeting(struct meetings *meetings, struct party *party, const struct sync *sync)
 {
     if (sync->kind == SYNC_FORK || sync->kind == SYNC_RELEASE) {
-        release_lock(lock_of(meetings, party, sync), party->begun);
+        release_lock(lock_of(meetings, party, sync), party);
     } else if (sync->kind == SYNC_JOIN) {
         join(meetings, party, sync);
     } else if (sync->kind == SYNC_TEAM_BARRIER || (is_collective(sync->kind) && sync->peer)) {
@@ -188,7 +189,10 @@ static void need_lock(struct meetings *meetings, const struct party *party, cons
     const struct lock *lock = lock_of(meetings, party, sync);
     struct point released = lock->released[lock->released[0].lane == party->begun.lane];
     if (sync->kind == SYNC_WAKE) {
-        needs->is_unknown |= released.time < needs->start || released.time > needs->horizon;
+        /* A new worker begins after its fork. */
+        needs->is_unknown |= released.lane == NONE ||
+                             (released.time < needs->start && party->has_woken) ||
+                             released.time > needs->horizon;
         needs->group = group_key(party, sync);
         need(needs, released, LATE_FORK);
     } else if (sync->peer >= 0) {
@@ -225,9 +229,11 @@ uint32_t end_meetings(struct meetings *meetings, struct party *party)
     FOR_EACH (sync, party->call->syncs) {
         if (sync->kind == SYNC_WAKE) {
             forget_join(meetings, party);
+            party->has_woken = true;
         } else if (sync->kind == SYNC_ACQUIRE && sync->peer < 0) {
             struct lock *lock = lock_of(meetings, party, sync);
             lock->holder = party->begun.lane;
+            lock->taken = party->call->end;
         } else if ((sync->kind == SYNC_TEAM_BARRIER || is_collective(sync->kind)) &&
                    *number++ != NONE) {
             struct meeting *meeting = meeting_at(meetings, number[-1]);

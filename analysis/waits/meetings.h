@@ -15,6 +15,7 @@ struct meeting {
 struct lock {
     struct point released[2]; /* the last, and the last by another lane */
     uint32_t holder;          /* a lane that has not been seen to release it */
+    int64_t taken;            /* when it took it */
     bool was_seen_taken;      /* by the last to release it; libgomp's free locks are not */
 };
 

@@ -9,6 +9,7 @@
 #include "analysis/support/text.h"
 #include "analysis/trace/open.h"
 #include "analysis/waits/replay.h"
+#include "analysis/waits/sharing.h"
 #include "analysis/waits/waits.h"
 
 struct speedup {

@@ -213,8 +213,9 @@ static bool end_call(struct walk *walk, uint32_t lane)
                     : needs->latest.time > call->end                   ? call->end
                                                                        : needs->latest.time;
     int64_t predicted = party->begun.predicted;
-    if (is_understood &&
-        (needs->predicted > predicted || (needs->kind == LATE_FORK && needs->latest.lane != NONE)))
+    if (is_understood && needs->kind == LATE_FORK)
+        predicted = needs->predicted + ready - needs->latest.time;
+    else if (is_understood && needs->predicted > predicted)
         predicted = needs->predicted;
     walker->predicted = predicted + changed_call(walk->replay->change, call, call->end - ready);
 

@@ -1,7 +1,8 @@
 /* What the analysis of waiting finds. Times are in seconds, and waiting is summed over threads. */
 #pragma once
 
-#include "analysis/waits/links.h"
+#include "analysis/waits/call_sites.h"
+#include "analysis/waits/wait_kinds.h"
 
 /* One routine's delays: on one thread and path, on one process, or anywhere. */
 struct cause {

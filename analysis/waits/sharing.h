@@ -5,13 +5,8 @@
 #pragma once
 
 #include "analysis/trace/trace.h"
+#include "analysis/waits/crew.h"
 #include "analysis/waits/lanes.h"
-
-/* Zeroed, it is one process alone. */
-struct crew {
-    int member, size;
-    uint64_t job;
-};
 
 struct crew crew_of_launcher(void);
 

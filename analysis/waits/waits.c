@@ -9,6 +9,7 @@
 #include "analysis/waits/causes.h"
 #include "analysis/waits/logged.h"
 #include "analysis/waits/sampled.h"
+#include "analysis/waits/sharing.h"
 #include "analysis/waits/weights.h"
 
 enum {
@@ -18,13 +19,6 @@ enum {
 /* Where logs have gaps, a chain may lead into one. What can be followed stands for up to twice as
  * much. */
 #define MOST_EXTRAPOLATION 2.0
-
-const char *wait_kind_name(enum wait_kind kind)
-{
-#define X(constant, words) words,
-    return (const char *[]){WAIT_KINDS(X)}[kind];
-#undef X
-}
 
 /* NULL if the logs are to be read. */
 static struct trace *choose_trace(struct run *run, enum wait_source source)

@@ -2,8 +2,8 @@
    doc/internals/waits.md has the method. */
 #pragma once
 
+#include "analysis/waits/crew.h"
 #include "analysis/waits/result.h"
-#include "analysis/waits/sharing.h"
 
 enum wait_source {
     FROM_LOGS,
@@ -16,5 +16,3 @@ const struct waits *waits_of(struct run *run, enum wait_source source, struct cr
 
 /* The lanes that it reads. */
 struct lanes lanes_of(struct run *run, enum wait_source source, struct crew crew);
-
-const char *wait_kind_name(enum wait_kind kind);

@@ -12,9 +12,16 @@ module.exports = () =>
     await report.go('view=mpi');
     assert.match(await report.text('.tiles'), /Messages sent465point-to-point, mean over 4 ranks/);
 
+    await report.go('view=waits');
+    assert.match(await report.text('.view'), /Only ranks 0-1 of 4 were traced/);
+    assert.ok((await report.table('places')).every(({ who }) => /^rank [01] /.test(who)));
+
     await report.go('view=trace');
     assert.match(await report.text('.note'), /Only ranks 0-1 of 4 were traced/);
-    assert.deepEqual((await report.table('late')).map(({ sender }) => sender), ['–']);
+    const picture = () => page.$eval('canvas', (canvas) => canvas.toDataURL());
+    const withPath = await picture();
+    await page.getByText('Without it').click();
+    assert.notEqual(await picture(), withPath);
 
     await page.getByLabel('Zoom in').click();
     const zoom = await page.getAttribute('canvas', 'data-window');

@@ -8,7 +8,7 @@ const OPENED = {
   job: {
     summary: null, about: null, routines: 'relax', flame: 'relax', tree: 'relax', graph: 'relax',
     source: 'relax', ranks: 'relax', classes: FIRST_NAMED, layout: 'total_heat', mpi: 'MPI_Allreduce',
-    timeline: 'relax', trace: 'relax', phases: 'relax', memory: 'make_field', io: 'save',
+    waits: 'relax', timeline: 'relax', trace: 'relax', phases: 'relax', memory: 'make_field', io: 'save',
     events: 'advance', diff: 'relax', scaling: 'relax', breakdown: 'relax',
   },
   steps: { steps: 'stage' },

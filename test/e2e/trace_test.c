@@ -97,7 +97,7 @@ START_TEST(perfetto_has_an_arrow_for_each_message)
     }
     json_decref(sent);
     json_decref(events);
-    ASSERT_CONTAINS(RUN("prof outliers | grep 'MPI_Recv from wait_for_last'"), "rank 2 (100%)");
+    ASSERT_CONTAINS(RUN("prof waits | grep 'MPI_Recv in wait_for_last'"), "rank 2 (100%)");
     ASSERT_CONTAINS(RUN("pprof --timeline | grep '^rank 0'"), "MMMM");
 }
 END_TEST

@@ -167,39 +167,6 @@ START_TEST(the_programs_own_rhythm_is_marked)
 }
 END_TEST
 
-/* Each 10 ms, rank 0 begins to wait at 2 ms for ranks 1 and 2, which send at 1 ms and at 5 ms. */
-START_TEST(a_wait_is_blamed_on_the_last_sender)
-{
-    for (int rank = 0; rank < 3; rank++) {
-        begin_file(rank);
-        for (uint64_t round = 0; round < 200; round++) {
-            uint64_t start = (round * 10 + (const uint64_t[]){2, 1, 5}[rank]) * MILLISECOND;
-            uint64_t end = start + (rank ? MICROSECOND : 4 * MILLISECOND);
-            put_record(RECORD_ENTER + WAIT, start, NULL);
-            if (rank)
-                put_record(RECORD_SEND, start, (const uint64_t[]){0, 0, 0, 8, 0});
-            put_record(RECORD_LEAVE, end, NULL);
-            for (uint64_t peer = 1; !rank && peer < 3; peer++)
-                put_record(RECORD_RECEIVE, end, (const uint64_t[]){0, peer, 0, 8, 0, 2});
-        }
-        end_chunk(false);
-        save(rank);
-    }
-    struct trace_findings *findings = trace_findings_new(run_of(3));
-    const struct late_senders *late = &findings->late_senders;
-    ck_assert_uint_eq(late->receives, 400);
-    ck_assert_uint_eq(late->unpaired, 0);
-    ASSERT_NEAR(late->waited, 0.6, 1e-9);
-    ck_assert_uint_eq(late->sites.count, 1);
-    ck_assert_int_eq(late->sites.items->worst_sender, 2);
-    json_t *json = trace_findings_json(findings, findings->trace->run, SIZE_MAX);
-    json_t *senders = json_object_get(json_object_get(json, "late_senders"), "senders");
-    ck_assert_uint_eq(json_array_size(senders), 1);
-    json_decref(json);
-    free_with_run(findings);
-}
-END_TEST
-
 /* Rank 1's clock runs fast by one part in 10,000, and began 3 s after rank 0's. */
 START_TEST(offset_and_drift_are_removed)
 {
@@ -315,7 +282,6 @@ void add_tests(void)
     add_test(two_noises_are_told_apart_among_random_delays, 4, reason);
     add_test(random_delays_are_not_noise, 1, reason);
     add_test(the_programs_own_rhythm_is_marked, 1, reason);
-    add_test(a_wait_is_blamed_on_the_last_sender, 1, reason);
     add_test(offset_and_drift_are_removed, 1, reason);
     add_test(any_records_read_as_a_sound_trace, 1, reason);
     ADD_TEST(ranks_are_grouped_on_common_bins);

@@ -89,6 +89,7 @@ function render({ matrix, run, metrics }) {
     el('div.pair', null, matrix && matrixCard(matrix, run.ranks, scope.rank), metrics[0].is_time && ranksCard(all, matrix, scope.rank)),
     el('div.pair', null, matrix && pairsCard(matrix, scope.rank), own && prof.tableCard(own, 'sizes', { scope, lead: 'messages', isOrdered: true })),
     own && [prof.tableCard(own, 'calls', { scope, hide: [other, 'class', 'rate'], lead: prof.measure() }),
+      prof.tableCard(own, 'lines', { scope, limit: 10 }),
       prof.tableCard(own, 'waits', { scope, hide: scope.rank === null ? [] : ['latest'] })],
   ];
 }

@@ -30,6 +30,7 @@ function inScope(trace) {
     ...trace,
     lanes: lanes.map((lane) => ({ ...trace.lanes[lane], isCurrent: lane === own })),
     arrows: { ...Object.fromEntries(Object.entries(trace.arrows).map(column)), index: kept },
+    critical_path: trace.critical_path.map(([lane, ...times]) => [lanes.indexOf(lane), ...times]).filter(([lane]) => lane >= 0),
   };
 }
 
@@ -153,6 +154,19 @@ function paintArrows(context, { lanes, row, indent }, arrows, ink, [from, to], w
   return drawn;
 }
 
+// A line along the top of each lane that the critical path runs on, and thin ones where it crosses.
+function paintCriticalPath(context, { lanes }, stretches, [from, to], width) {
+  const x = (time) => Math.max(-5, Math.min(width + 5, ((time - from) * width) / (to - from)));
+  const y = (lane) => lanes[lane].top + 2;
+  Object.assign(context, { fillStyle: prof.themeColor('ink'), globalAlpha: 1 });
+  const shown = stretches.filter(([, start, end]) => end >= from && start <= to);
+  shown.forEach(([lane, start, end], i) => {
+    context.fillRect(x(start), y(lane) - 2, Math.max(1, x(end) - x(start)), 4);
+    const [next, nextStart] = shown[i + 1] ?? [];
+    if (nextStart === end && shown.length < width / 4) context.fillRect(x(end) - 0.75, y(lane), 1.5, y(next) - y(lane));
+  });
+}
+
 function isNear([, x1, y1, x2, y2], x, y) {
   const along = ((x - x1) * (x2 - x1) + (y - y1) * (y2 - y1)) / ((x2 - x1) ** 2 + (y2 - y1) ** 2);
   return along >= 0 && along <= 1 && Math.hypot(x1 + along * (x2 - x1) - x, y1 + along * (y2 - y1) - y) < 2.5;
@@ -201,6 +215,7 @@ function timeline(trace, room, actions) {
   function paint() {
     context.clearRect(0, 0, width, layout.height);
     paintSpans(context, layout, style, [from, to], width);
+    if (prof.get('critical') !== 'off') paintCriticalPath(context, layout, trace.critical_path, [from, to], width);
     arrows = prof.get('messages') === 'off' ? [] : paintArrows(context, layout, trace.arrows, style.ink, [from, to], width);
     const [, x1, y1, x2, y2] = arrows.find(([i]) => i === pinned) ?? [];
     if (x1 !== undefined) {
@@ -264,26 +279,15 @@ function timeline(trace, room, actions) {
     el('button.link', { onclick: () => prof.set({ message: null }) }, 'Unpin'))];
 }
 
-function findingCards({ late_senders: late, noise }) {
+function noiseCard({ noise }) {
   const seconds = (key, label, bar) => ({ key, label, bar, format: format.seconds });
-  return [
-    late.sites.length > 0 && prof.card('Late senders', 'Time spent waiting for a message that had not been sent yet, summed over all ranks.',
-      prof.table({
-        id: 'late', sort: 'waited_seconds', limit: 10,
-        rows: late.sites.map((site) => ({ ...site, region: site.call.id, caller: site.caller?.id, from: site.caller?.id })),
-        columns: [columns.routine('region', 'Call'), columns.routine('caller', 'Called from'),
-          seconds('waited_seconds', 'Waited', true), { key: 'waits', label: 'Waits', format: format.count },
-          seconds('longest_seconds', 'Longest'),
-          { key: 'sender', label: 'Mostly for', value: (site) => (site.worst_sender === null ? null : `rank ${site.worst_sender}`) }],
-      })),
-    noise.length > 0 && prof.card('Noise', 'Delays of like length that come at a steady rate.', prof.table({
-      id: 'noise', isOrdered: true,
-      rows: noise.map((source) => ({ ...source, region: source.region?.id })),
-      columns: [columns.routine('region', 'Always in'), seconds('lost_seconds', 'Lost', true),
-        seconds('length_seconds', 'Each'), seconds('period_seconds', 'Every'),
-        { key: 'count', label: 'Delays', format: format.count }],
-    })),
-  ];
+  return noise.length > 0 && prof.card('Noise', 'Delays of like length that come at a steady rate.', prof.table({
+    id: 'noise', isOrdered: true,
+    rows: noise.map((source) => ({ ...source, region: source.region?.id })),
+    columns: [columns.routine('region', 'Always in'), seconds('lost_seconds', 'Lost', true),
+      seconds('length_seconds', 'Each'), seconds('period_seconds', 'Every'),
+      { key: 'count', label: 'Delays', format: format.count }],
+  }));
 }
 
 function render(data) {
@@ -296,14 +300,15 @@ function render(data) {
   const button = (key, text, label) => el('button.plain', { 'aria-label': label, onclick: () => actions[key]() }, text);
   return [
     isMissing && el('p.note', null, `The report has no trace of ${scope.text}, so this shows all that it has.`),
-    prof.card('Calls and messages', `${what} Drag across a stretch to zoom, or scroll with Ctrl; scroll with Shift to move. Click a call to select its routine, or a message to pin it.`,
+    prof.card('Calls and messages', `${what} Drag across a stretch to zoom, or scroll with Ctrl; scroll with Shift to move. Click a call to select its routine, or a message to pin it.${trace.critical_path.length ? ' The thick line is the critical path.' : ''}`,
       el('div.options', null,
         el('div.buttons', null, button('+', '+', 'Zoom in'), button('-', '−', 'Zoom out'),
           button('ArrowLeft', '←', 'Earlier'), button('ArrowRight', '→', 'Later'), button(0, 'Whole run')),
         trace.arrows.sent.length > 0 && prof.choice('messages', 'Messages', { on: 'With messages', off: 'Without' }),
+        trace.critical_path.length > 0 && prof.choice('critical', 'Critical path', { on: 'With the critical path', off: 'Without it' }),
         prof.familyLegend([...new Set(trace.lanes.flatMap((lane) => lane.region))])),
       prof.sized((width) => timeline(trace, width, actions))),
-    findingCards(trace.findings),
+    noiseCard(trace.findings),
   ];
 }
 

@@ -115,7 +115,7 @@ static void join_first_rank(const struct roll_verdict *verdict)
         char directory[PATH_MAX];
         bool can_write;
     } first = {.job = {.adds_barriers = profrt_settings.mpi_sync,
-                       .aligns_clocks = profrt_settings.trace,
+                       .aligns_clocks = profrt_settings.trace || verdict->nodes > 1,
                        .identity = profrt_mpi_job.identity ?: profrt_process.identity}};
     /* Where the launcher is not this MPI's, each of its ranks is a job by itself. */
     if (profrt_process.ranks == 1 && profrt_launch.ranks > 1)
