@@ -6,6 +6,7 @@
 #include "analysis/analyses/condition.h"
 #include "analysis/json/model.h"
 #include "analysis/readers/open.h"
+#include "analysis/symbols/symbols.h"
 #include "analysis/tables/print.h"
 #include "analysis/waits/sharing.h"
 #include "analysis/waits/tables.h"
@@ -92,6 +93,7 @@ static int waits_main(const struct command *command, int argc, char **argv)
     struct run *run = run_open(argument);
     warn_of_shortfall(run);
     const struct waits *waits = waits_of(run, estimates ? FROM_LOGS : FROM_TRACE, crew);
+    save_code_names(run);
     if (as_json) {
         json_print(stdout, waits_json(run, waits, shows_all, limit));
     } else {

@@ -4,7 +4,6 @@
 
 #include "analysis/support/progress.h"
 #include "analysis/support/text.h"
-#include "analysis/symbols/symbols.h"
 #include "analysis/trace/open.h"
 #include "analysis/waits/causes.h"
 #include "analysis/waits/logged.h"
@@ -89,7 +88,6 @@ static void list_places(struct waits *waits, const struct lanes *lanes, const st
     }
     SORT(waits->places, by_waiting);
     index_free(&by_line);
-    save_code_names(lanes->run);
 }
 
 static int by_seconds(const void *left, const void *right)
