@@ -145,7 +145,7 @@ static void add_condition(struct gathering *all, const struct process *process,
 }
 
 static void add_tallies(struct gathering *all, const struct process *process,
-                        const struct gpu_recorded *recorded)
+                        struct gpu_recorded *recorded)
 {
     const struct gpu_tally *tallies = recorded->tallies.items;
     size_t next = 0, count = recorded->tallies.count;
@@ -153,6 +153,7 @@ static void add_tallies(struct gathering *all, const struct process *process,
         const struct thread *thread = &all->run->threads.items[process->first_thread + i];
         profile_load(&all->profile, all->run, thread);
         add_calls(all);
+        name_python_callers(all->run, thread, recorded);
         for (; next < count && tallies[next].thread <= thread->number; next++)
             add_tally(all, recorded, &tallies[next],
                       tallies[next].thread == thread->number ? &all->profile : NULL);

@@ -24,6 +24,30 @@ static size_t count_users_callers(const struct run *run, const uint32_t *callers
                                    bare_name_key(regions[work].name));
 }
 
+void name_python_callers(const struct run *run, const struct thread *thread,
+                         struct gpu_recorded *recorded)
+{
+    struct thread_samples stacks = {0};
+    call_list calls = {0};
+    if (!call_stacks_load(&stacks, run, thread))
+        return;
+    FOR_EACH (tally, recorded->tallies) {
+        if (tally->thread != thread->number || tally->python_stack - 1 >= stacks.frames.count)
+            continue;
+        stack_calls(&calls, samples_of_run(run), &stacks,
+                    &stacks.frames.items[tally->python_stack - 1]);
+        calls.count =
+            calls_up_to_python(&calls) ?: calls_before_library(&calls, samples_of_run(run));
+        tally->first_caller = recorded->callers.count;
+        FOR_EACH (call, calls)
+            if (call->region != NONE)
+                APPEND(recorded->callers, call->region);
+        tally->caller_count = recorded->callers.count - tally->first_caller;
+    }
+    free(calls.items);
+    thread_samples_free(&stacks);
+}
+
 static bool is_named_by_user(const struct region *region)
 {
     return region->kind == KIND_TIMER || region->kind == KIND_PHASE;

@@ -9,6 +9,10 @@ struct launch_path {
     uint32_t routine; /* the innermost of the user's, or NONE */
 };
 
+/* Gives the thread's tallies that have Python's stacks their callers. */
+void name_python_callers(const struct run *run, const struct thread *thread,
+                         struct gpu_recorded *recorded);
+
 /* `profile` is that of the tally's thread, or NULL. */
 struct launch_path launch_path_of(const struct run *run, const struct profile *profile,
                                   const struct gpu_recorded *recorded,

@@ -67,6 +67,7 @@ static void read_tally(struct gpu_recorded *recorded, const struct process *proc
         tally.shape_varies = cursor_number(in);
         read_numbers(in, tally.shape, SHAPE_FIELD_COUNT);
     }
+    tally.python_stack = (uint32_t)cursor_number(&recorded->stacks);
     if (!in->failed && tally.figures.count)
         APPEND(recorded->tallies, tally);
 }
@@ -132,6 +133,7 @@ bool gpu_recorded_read(struct gpu_recorded *recorded, const struct process *proc
     read_numbers(&in, recorded->losses, GPU_LOSS_COUNT);
     recorded->is_damaged = in.failed;
     read_items(recorded, process, SECTION_GPU_DEVICE, read_device);
+    recorded->stacks = process_content(process, SECTION_GPU_STACKS);
     read_items(recorded, process, SECTION_GPU_WORK, read_tally);
     read_items(recorded, process, SECTION_GPU_METRICS, read_first_metrics);
     read_items(recorded, process, SECTION_GPU_COUNTERS, read_counters);

@@ -28,6 +28,7 @@ struct gpu_tally {
     struct gpu_figures figures;
     uint32_t thread, node;             /* the thread's number, or NONE if the origin is unknown */
     size_t first_caller, caller_count; /* in `callers` */
+    uint32_t python_stack;             /* 1 + a frame of the thread's call stacks, or 0 */
     bool shape_varies;
     uint64_t shape[SHAPE_FIELD_COUNT];
 };
@@ -44,7 +45,8 @@ struct gpu_recorded {
     LIST_OF(struct gpu_tally) tallies; /* by thread */
     LIST_OF(uint32_t) callers;         /* regions */
     LIST_OF(struct gpu_measurement) measurements;
-    bool is_damaged; /* what precedes the damage is kept */
+    struct cursor stacks; /* while the tallies are read */
+    bool is_damaged;      /* what precedes the damage is kept */
 };
 
 /* False, with nothing to free, if the process used no device. */

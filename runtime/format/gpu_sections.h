@@ -10,6 +10,7 @@
 #define SECTION_GPU_WORK "gpu-work"
 #define SECTION_GPU_METRICS "gpu-metrics" /* of version 1, and only read */
 #define SECTION_GPU_COUNTERS "gpu-counters"
+#define SECTION_GPU_STACKS "gpu-stacks"
 #define SECTION_GPU_SITES "gpu-sites"
 
 /* The names of work that every interface has. */

@@ -7,7 +7,9 @@
 
 #include "runtime/record/interpreter_code.h"
 #include "runtime/record/pauses.h"
+#include "runtime/record/settings.h"
 #include "runtime/record/symbol.h"
+#include "runtime/sampling/call_stacks.h"
 #include "runtime/system/loaded_elf.h"
 #include "runtime/system/module.h"
 
@@ -41,10 +43,10 @@ const struct gpu_origin gpu_ignored_origin;
 static struct prof_map origins, stacks, routines;
 static size_t stack_count;
 
-static const struct gpu_origin *intern(const struct prof_node *node,
+static const struct gpu_origin *intern(const struct prof_node *node, uint32_t python_stack,
                                        const struct prof_region *const *callers, size_t count)
 {
-    uint64_t key = profrt_pair_key((uintptr_t)node, count);
+    uint64_t key = profrt_pair_key((uintptr_t)node, (uint64_t)python_stack << 32 | count);
     for (size_t i = 0; i < count; i++)
         key = profrt_pair_key(key, callers[i]->key);
     struct gpu_origin *origin = profrt_map_find(&origins, key);
@@ -54,6 +56,7 @@ static const struct gpu_origin *intern(const struct prof_node *node,
     if (!(origin = profrt_map_find(&origins, key)) &&
         (origin = profrt_allocate(sizeof *origin + count * sizeof(void *)))) {
         origin->node = node;
+        origin->python_stack = python_stack;
         origin->caller_count = count;
         for (size_t i = 0; i < count; i++)
             origin->callers[i] = callers[i];
@@ -134,7 +137,7 @@ __attribute__((noinline)) static const struct gpu_origin *unwind(const struct pr
     for (size_t i = walk.count; i--;)
         if ((callers[count] = routine_at(walk.routines[i])))
             count++;
-    const struct gpu_origin *origin = intern(node, callers, count);
+    const struct gpu_origin *origin = intern(node, 0, callers, count);
     if (walk.has_all_slots)
         remember(key, &walk, origin);
     profrt_end_work();
@@ -162,6 +165,21 @@ static const void *recognise(uint64_t *key)
     return NULL;
 }
 
+/* Python's frames are known only to the sampler's stacks, which are named after the run. */
+__attribute__((noinline)) static const struct gpu_origin *
+origin_in_python(const struct prof_node *node)
+{
+    static atomic_bool has_started;
+    if (!has_started) {
+        profrt_lock();
+        profrt_call_stacks_start();
+        has_started = true;
+        profrt_unlock();
+    }
+    return intern(node, origins.count < MOST_STACKS ? profrt_call_stack(CALL_ASKS_DEVICE) : 0, NULL,
+                  0);
+}
+
 const struct gpu_origin *gpu_origin_here(void)
 {
     if (profrt_pauses.active)
@@ -171,14 +189,16 @@ const struct gpu_origin *gpu_origin_here(void)
         return NULL;
     for (const struct prof_node *above = node; above; above = above->parent)
         if (above->region->kind == KIND_ROUTINE)
-            return intern(node, NULL, 0);
+            return intern(node, 0, NULL, 0);
+    if (profrt_interpreter_code.size && profrt_settings.sampling)
+        return origin_in_python(node);
     uintptr_t depth = (uintptr_t)__builtin_frame_address(0);
     uint64_t key = profrt_pair_key((uintptr_t)node, depth);
     const struct gpu_origin *known = recognise(&key);
     if (known)
         return known;
     return stack_count < MOST_STACKS && origins.count < MOST_STACKS ? unwind(node, depth, key)
-                                                                    : intern(node, NULL, 0);
+                                                                    : intern(node, 0, NULL, 0);
 }
 
 __attribute__((noinline)) static const void *unwind_to_caller(uintptr_t depth, uint64_t key)

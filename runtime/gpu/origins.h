@@ -6,6 +6,7 @@
 /* One for each distinct path, and never freed. */
 struct gpu_origin {
     const struct prof_node *node; /* of the call or the construct */
+    uint32_t python_stack; /* from profrt_call_stack, in a process with an interpreter; or 0 */
     /* Where no probed routine is on the node's path: the routines on the stack, outermost first. */
     size_t caller_count;
     const struct prof_region *callers[];

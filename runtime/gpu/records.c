@@ -329,9 +329,15 @@ static void encode(struct prof_encoding *encoding)
     for (const struct device *device = sums.devices; device; device = device->next)
         encode_device(out, device);
 
+    const struct tally *newest = sums.tallies;
     section = format_begin_section(out, SECTION_GPU_WORK);
-    for (const struct tally *tally = sums.tallies; tally; tally = tally->next)
+    for (const struct tally *tally = newest; tally; tally = tally->next)
         encode_tally(encoding, tally);
+    format_end_section(out, section);
+
+    section = format_begin_section(out, SECTION_GPU_STACKS);
+    for (const struct tally *tally = newest; tally; tally = tally->next)
+        format_put_number(out, tally->origin ? tally->origin->python_stack : 0);
     format_end_section(out, section);
 
     section = format_begin_section(out, SECTION_GPU_COUNTERS);

@@ -12,6 +12,7 @@ enum call_kind {
     CALL_ALLOCATES,
     CALL_FREES,
     CALL_DOES_IO,
+    CALL_ASKS_DEVICE,
     CALL_KINDS
 };
 

@@ -11,8 +11,9 @@ static double added(const char *measured, const char *plain)
 
 static void time_opencl(void)
 {
-    must_run(CONFIGURED_CC " -O2 -o plain " DEVICE_PROGRAMS "opencl.c -lOpenCL && "
-                           "prof_cc.sh -O2 -o probed " DEVICE_PROGRAMS "opencl.c -lOpenCL");
+    must_run(CONFIGURED_CC " -O2 -o plain " DEVICE_PROGRAMS "opencl.c -pthread -lOpenCL && "
+                           "prof_cc.sh -O2 -o probed " DEVICE_PROGRAMS
+                           "opencl.c -pthread -lOpenCL");
     report_figure("added to an OpenCL launch, wrapped build",
                   added(WITH_POCL "./probed cost", WITH_POCL "./plain cost"), "ns", 1000);
     report_figure("added to an OpenCL launch, prof run",

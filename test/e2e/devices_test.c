@@ -7,6 +7,7 @@
 #include "test/support/testing.h"
 
 #define OFFLOADING " -O1 -g -fopenmp -fopenmp-targets=x86_64-pc-linux-gnu "
+#define PYTHON "/usr/bin/python3"
 
 struct expectation {
     const char *array, *key, *pattern, *figure;
@@ -56,9 +57,9 @@ static void check_opencl(const char *command, const char *plain_output)
 
 START_TEST(opencl_is_exact_and_unseen)
 {
-    RUN(CONFIGURED_CC " -o plain " DEVICE_PROGRAMS "opencl.c -lOpenCL && " CONFIGURED_CC
-                      " -DBY_DLOPEN -o opening " DEVICE_PROGRAMS "opencl.c -ldl && "
-                      "prof_cc.sh -o probed " DEVICE_PROGRAMS "opencl.c -lOpenCL");
+    RUN(CONFIGURED_CC " -o plain " DEVICE_PROGRAMS "opencl.c -pthread -lOpenCL && " CONFIGURED_CC
+                      " -DBY_DLOPEN -o opening " DEVICE_PROGRAMS "opencl.c -pthread -ldl && "
+                      "prof_cc.sh -o probed " DEVICE_PROGRAMS "opencl.c -pthread -lOpenCL");
     char *plain = RUN(WITH_POCL "./plain");
     check_opencl("prof run -q ./plain", plain);
     check_opencl("prof run -q ./opening", plain);
@@ -68,10 +69,26 @@ START_TEST(opencl_is_exact_and_unseen)
                                   "gzip -dcf t.json | grep -ao increment | wc -l")),
                          404);
 
+    json_t *gpu = JSON_FROM(WITH_POCL "./probed threads && prof export --format gpu-json");
+    ASSERT_FIGURE(row_where(gpu, "work", "name", "increment"), "count", 1100);
+    ck_assert_uint_eq(length_at(gpu, "cautions"), 0);
+
     ck_assert_int_eq(shell(WITH_POCL "./probed die").status, 143);
-    json_t *gpu = JSON_FROM("prof export --format gpu-json");
+    gpu = JSON_FROM("prof export --format gpu-json");
     ASSERT_FIGURE(row_where(gpu, "work", "name", "increment"), "count", 2);
     ASSERT_FIGURE(gpu, "untimed", 1);
+}
+END_TEST
+
+START_TEST(launches_from_python_have_its_functions)
+{
+    save_file("steps.py", "import ctypes\ndef simulate():\n"
+                          "    ctypes.CDLL('./steps.so').main(0, None)\nsimulate()\n");
+    RUN(CONFIGURED_CC " -shared -fPIC -o steps.so " DEVICE_PROGRAMS
+                      "opencl.c -pthread -lOpenCL && " WITH_POCL "prof run -q " PYTHON " steps.py");
+    ASSERT_FIGURE(row_where(JSON_FROM("prof export --format gpu-json"), "paths", "path",
+                            "<module> => simulate => clEnqueueReadBuffer"),
+                  "bytes", 4096);
 }
 END_TEST
 
@@ -234,6 +251,9 @@ void add_tests(void)
     const char *lacks_gcc =
         shell("echo '#include <acc_prof.h>' | gcc -E -").status ? "it needs gcc 10 or later" : NULL;
     add_test(opencl_is_exact_and_unseen, 1, lacks_pocl());
+    add_test(launches_from_python_have_its_functions, 1,
+             shell(PYTHON " -c 'import ctypes'").status ? "it needs the system's Python"
+                                                        : lacks_pocl());
     add_test(openacc_constructs_have_their_lines, 2, lacks_gcc);
     add_test(work_on_other_devices_is_counted_without_times, 1, lacks_gcc);
     ADD_TEST_IF(offloading_clang(14), target_constructs_have_their_lines,

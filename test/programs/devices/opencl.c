@@ -4,6 +4,7 @@
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl.h>
 #include <dlfcn.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -26,6 +27,8 @@ static cl_device_id device;
 static cl_kernel kernel;
 static cl_mem buffer;
 static int host[ITEMS];
+static cl_command_queue other_queue;
+static _Atomic int callbacks;
 
 static void launch(cl_command_queue queue, cl_uint waits, cl_event *wait, cl_event *event)
 {
@@ -88,6 +91,41 @@ static void behind_gate(cl_command_queue queue)
     printf("references before the gate opens: %u\n", references);
     CL(SetUserEventStatus)(gate, CL_COMPLETE);
     CL(Finish)(queue);
+}
+
+static void launch_again(cl_event event, cl_int status, void *queue)
+{
+    launch(queue, 0, NULL, NULL);
+    callbacks++;
+}
+
+/* Threads share a queue that keeps no order, and their events' callbacks launch too. */
+static void *share_queue(void *queue)
+{
+    for (int i = 0; i < 250; i++) {
+        cl_event event;
+        launch(queue, 0, NULL, &event);
+        if (i % 10 == 0)
+            CL(SetEventCallback)(event, CL_COMPLETE, launch_again, other_queue);
+        CL(ReleaseEvent)(event);
+    }
+    CL(Finish)(queue);
+    return NULL;
+}
+
+static void in_threads(cl_command_queue ordered)
+{
+    pthread_t threads[4];
+    cl_command_queue queue =
+        CL(CreateCommandQueue)(context, device, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, NULL);
+    other_queue = ordered;
+    for (int i = 0; i < 4; i++)
+        pthread_create(&threads[i], NULL, share_queue, queue);
+    for (int i = 0; i < 4; i++)
+        pthread_join(threads[i], NULL);
+    while (callbacks < 100)
+        sched_yield();
+    CL(Finish)(ordered);
 }
 
 /* Writes the sum of the times by the program's own events to stderr. */
@@ -167,6 +205,10 @@ int main(int count, char **arguments)
     CL(EnqueueWriteBuffer)(queue, buffer, 1, 0, BYTES, host, 0, NULL, NULL);
     if (!strcmp(mode, "cost")) {
         time_launches(queue);
+        return 0;
+    }
+    if (!strcmp(mode, "threads")) {
+        in_threads(queue);
         return 0;
     }
     if (!strcmp(mode, "die")) {
