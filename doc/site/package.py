@@ -17,6 +17,8 @@ OPTIONAL_PARTS = {
     "otf2": "otf2",
     "capstone": "capstone",
     "cupti": "cuda",
+    "opencl": "ocl-icd",
+    "shmem": "openmpi+openshmem",
 }
 
 
@@ -33,7 +35,8 @@ class Prof(MakefilePackage):
     depends_on("jansson")
     depends_on("zlib-api")
     for part, provider in OPTIONAL_PARTS.items():
-        variant(part, default=part != "cupti", description=f"Build the part that needs {provider}")
+        is_usual = part not in ("cupti", "opencl", "shmem")
+        variant(part, default=is_usual, description=f"Build the part that needs {provider}")
         depends_on(provider, when=f"+{part}")
 
     # The tests need the Check library, which this build leaves out.
