@@ -65,7 +65,8 @@ struct launch_path launch_path_of(const struct run *run, const struct profile *p
     const struct node *nodes = profile->nodes.items;
     LIST_OF(uint32_t) inner_first = {0}, steps = {0};
     for (uint32_t node = tally->node; node; node = nodes[node].parent)
-        APPEND(inner_first, nodes[node].region);
+        if (regions[nodes[node].region].kind != KIND_WAIT) /* where helpers take up tasks */
+            APPEND(inner_first, nodes[node].region);
     size_t left = inner_first.count;
     while (left && is_named_by_user(&regions[inner_first.items[left - 1]]))
         APPEND(steps, inner_first.items[--left]);

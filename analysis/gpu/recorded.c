@@ -57,7 +57,8 @@ static void read_tally(struct gpu_recorded *recorded, const struct process *proc
     tally.figures.shortest = read_seconds(in);
     tally.figures.longest = read_seconds(in);
     tally.figures.bytes = (double)cursor_number(in);
-    tally.thread = (uint32_t)cursor_number(in) - 1;
+    uint64_t thread = cursor_number(in);
+    tally.thread = thread ? process_thread_number(process, thread - 1) : NONE;
     tally.node = (uint32_t)cursor_number(in);
     tally.first_caller = recorded->callers.count;
     tally.caller_count = cursor_index(in, cursor_left(in));

@@ -107,6 +107,11 @@ DATA_HOOKS(update, TARGET_UPDATE)
 KERNEL_HOOK(__tgt_target_mapper, (void *mappers), (mappers))
 KERNEL_HOOK(__tgt_target_teams_mapper, (void *mappers, int32_t teams, int32_t threads),
             (mappers, teams, threads))
+KERNEL_HOOK(__tgt_target_nowait_mapper, (void *mappers, DEPENDENCES),
+            (mappers, n, list, other_n, other_list))
+KERNEL_HOOK(__tgt_target_teams_nowait_mapper,
+            (void *mappers, int32_t teams, int32_t threads, DEPENDENCES),
+            (mappers, teams, threads, n, list, other_n, other_list))
 
 /* libomptarget joins OMPT by opening "libomp.so", which distributions keep off the library path.
    So it is given an empty library of that name, which leads to the one that is loaded. */
@@ -122,7 +127,9 @@ void profrt_hook_libomptarget(void)
 {
     static struct rebinding list[] = {REBINDING(__tgt_target_kernel, 0),
                                       REBINDING(__tgt_target_mapper, 0),
+                                      REBINDING(__tgt_target_nowait_mapper, 0),
                                       REBINDING(__tgt_target_teams_mapper, 0),
+                                      REBINDING(__tgt_target_teams_nowait_mapper, 0),
                                       REBINDING(__tgt_target_data_begin_mapper, 0),
                                       REBINDING(__tgt_target_data_begin_nowait_mapper, 0),
                                       REBINDING(__tgt_target_data_end_mapper, 0),

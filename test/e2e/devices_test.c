@@ -87,7 +87,7 @@ START_TEST(launches_from_python_have_its_functions)
     RUN(CONFIGURED_CC " -shared -fPIC -o steps.so " DEVICE_PROGRAMS
                       "opencl.c -pthread -lOpenCL && " WITH_POCL "prof run -q " PYTHON " steps.py");
     ASSERT_FIGURE(row_where(JSON_FROM("prof export --format gpu-json"), "paths", "path",
-                            "<module> => simulate => clEnqueueReadBuffer"),
+                            "<module>* => simulate => clEnqueueReadBuffer"),
                   "bytes", 4096);
 }
 END_TEST
@@ -110,6 +110,23 @@ START_TEST(openacc_constructs_have_their_lines)
     struct table table = table_export("csv");
     ck_assert(table_sum(&table, "kind=openacc;name=acc parallel @ openacc.c:8;line=8", "calls") ==
               20);
+}
+END_TEST
+
+/* Users know OpenMP's workers by its numbers, which an earlier thread puts out of step with prof's.
+ */
+START_TEST(a_workers_launch_has_its_own_path)
+{
+    save_file("team.c",
+              "#include <omp.h>\n#include <pthread.h>\nvolatile int x;\n"
+              "void *early(void *p) { for (;;) x++, sched_yield(); }\n"
+              "void launch(void) {\n#pragma acc parallel\nx++; }\n"
+              "int main(void) { pthread_create(&(pthread_t){0}, 0, early, 0); while (!x);\n"
+              "#pragma omp parallel num_threads(2)\nif (omp_get_thread_num()) launch(); }\n");
+    RUN("PROF_CC=gcc prof_cc.sh --prof-all -fopenmp -fopenacc team.c && ACC_DEVICE_TYPE=host "
+        "./a.out");
+    ASSERT_CONTAINS(text_at(JSON_FROM("prof export --format gpu-json"), "paths.0.path"),
+                    "launch => acc parallel @ team.c:6");
 }
 END_TEST
 
@@ -159,8 +176,8 @@ START_TEST(target_constructs_have_their_lines)
         {"calls", "name", "omp target exit data @ target.c:21", "calls", 1},
         {"calls", "name", "omp target update @ target.c:25", "calls", 1},
     };
-    RUN("%s" OFFLOADING DEVICE_PROGRAMS "target.c", offloading_clang(14));
-    ck_assert_str_eq(RUN("prof run -q ./a.out keep"), "200\n");
+    RUN("PROF_CC='%s' prof_cc.sh" OFFLOADING DEVICE_PROGRAMS "target.c", offloading_clang(14));
+    ck_assert_str_eq(RUN("./a.out keep"), "200\n");
     json_t *gpu = check_figures(expected, LENGTH(expected));
     if (!offloading_clang(17))
         ASSERT_CONTAINS(text_at(gpu, "cautions.0"), "LLVM 17");
@@ -255,6 +272,7 @@ void add_tests(void)
              shell(PYTHON " -c 'import ctypes'").status ? "it needs the system's Python"
                                                         : lacks_pocl());
     add_test(openacc_constructs_have_their_lines, 2, lacks_gcc);
+    add_test(a_workers_launch_has_its_own_path, 1, lacks_gcc);
     add_test(work_on_other_devices_is_counted_without_times, 1, lacks_gcc);
     ADD_TEST_IF(offloading_clang(14), target_constructs_have_their_lines,
                 "it needs clang and libomptarget");

@@ -16,3 +16,10 @@ void add_linker_word(word_list *words, const char *word)
     else
         words_add(words, format_text("-Wl,%s", word));
 }
+
+/* In two words, since clang's linker for offloading mangles -rpath=DIRECTORY. */
+void add_run_path(word_list *words, const char *directory)
+{
+    add_linker_word(words, "-rpath");
+    add_linker_word(words, directory);
+}

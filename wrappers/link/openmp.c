@@ -35,7 +35,7 @@ static void insert_library(word_list *words, const struct command *command)
     WORDS_ADD(&all, "-Wl,--push-state,--no-as-needed,-Bdynamic",
               format_text("%s/openmp.so", directory), "-Wl,--pop-state");
     words_add_array(&all, words->items + first, words->count - first);
-    add_linker_word(&all, format_text("-rpath=%s", directory));
+    add_run_path(&all, directory);
     *words = all;
 }
 

@@ -45,5 +45,5 @@ void add_runtime(word_list *words, const struct command *command)
     }
     WORDS_ADD(words, "-Wl,--push-state,--as-needed,-Bdynamic",
               format_text("%s/prof/link/libprof.so", directory), "-Wl,--pop-state");
-    add_linker_word(words, format_text("-rpath=%s", directory));
+    add_run_path(words, directory);
 }
