@@ -7,6 +7,7 @@
 #include "analysis/analyses/naming.h"
 #include "analysis/model/ending.h"
 #include "analysis/model/profile.h"
+#include "analysis/python/functions.h"
 #include "analysis/symbols/symbols.h"
 #include "runtime/format/crash.h"
 
@@ -63,6 +64,12 @@ static bool add_machine_frames(struct run *run, struct crash *crash, struct curs
         is_past_program |= !*module;
         if (in->failed || !strcmp(module, "?") || (is_past_program && is_module_of_prof(module)))
             continue;
+        if (is_python_module(module)) {
+            struct code_frame frame = python_frame_at(run, offset);
+            add_frame(crash, (struct crash_frame){frame.routine, frame.file, frame.line, false, 0});
+            has_lines = is_past_program = true;
+            continue;
+        }
         struct code_module code = {*module ? module : process_fact(crash->process, "executable"),
                                    ""};
         struct code_place place = find_code(run, code, offset);

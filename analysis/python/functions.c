@@ -62,7 +62,7 @@ void python_functions_read(struct run *run)
 struct code_frame python_frame_at(const struct run *run, uint64_t address)
 {
     const struct functions *functions = run_attachment(run, &attachment_key);
-    uint32_t at = index_find(&functions->frame_by_key, key_of(address));
+    uint32_t at = functions ? index_find(&functions->frame_by_key, key_of(address)) : NONE;
     if (at == NONE)
         return (struct code_frame){address == PYTHON_COLLECTOR     ? ROW_OF_COLLECTOR
                                    : address == PYTHON_INTERPRETER ? "(Python interpreter)"

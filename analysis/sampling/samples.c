@@ -351,7 +351,6 @@ static struct cursor last_modules(const struct process *process)
 static void read_run(struct run *run, struct sampled_run *sampled)
 {
     struct probed_routines probed = probed_routines_of(run);
-    python_functions_read(run);
     sampled->modules_of_process = run_own(run, NEW_ARRAY(uint32_t *, run->processes.count));
     uint32_t **modules = sampled->modules_of_process;
     /* Events come first, since their sites need names even where samples' do not. */
@@ -367,6 +366,7 @@ static void read_run(struct run *run, struct sampled_run *sampled)
 
 void sampled_run_open(struct run *run)
 {
+    python_functions_read(run);
     struct sampled_run *sampled = run_own(run, NEW_ARRAY(struct sampled_run, 1));
     bool has_any = false;
     FOR_EACH (process, run->processes)

@@ -25,6 +25,8 @@ static struct {
     bool reached_program;
 } crash;
 
+struct interpreted_crash profrt_interpreted_crash;
+
 static __thread jmp_buf *walk_exit;
 
 static __thread struct fault {
@@ -75,9 +77,10 @@ void profrt_abandon_stack_walk(void)
         _longjmp(*walk_exit, 1);
 }
 
-static void walk_stack(void *unused)
+static void walk_stack(void *context)
 {
-    (void)unused;
+    if (profrt_interpreted_crash.note)
+        profrt_interpreted_crash.note(context);
     jmp_buf exit_point;
     uint64_t mask = profrt_block_signals();
     if (!_setjmp(exit_point)) {
@@ -117,7 +120,7 @@ void profrt_note_crash(const siginfo_t *info, const void *context)
     if (profrt_is_static)
         return;
     profrt_begin_work();
-    profrt_with_ample_stack(walk_stack, NULL);
+    profrt_with_ample_stack(walk_stack, (void *)context);
     profrt_end_work();
 }
 
@@ -130,7 +133,8 @@ void profrt_encode_crash(struct prof_encoding *encoding)
     format_put_number(out, crash.thread);
     format_put_number(out, (uint32_t)crash.code);
     format_put_number(out, crash.address);
-    for (size_t i = 0; i < crash.frame_count; i++) {
+    bool is_interpreted = profrt_interpreted_crash.encode && profrt_interpreted_crash.encode(out);
+    for (size_t i = 0; !is_interpreted && i < crash.frame_count; i++) {
         struct prof_place place = profrt_place_of((const void *)crash.frames[i]);
         format_put_text(out, place.module ? place.module : "?");
         format_put_number(out, place.offset);

@@ -5,6 +5,12 @@
 
 #include "runtime/output/encode.h"
 
+/* Set in a process that has Python. `encode` writes the frames, or is false if it has none. */
+extern struct interpreted_crash {
+    void (*note)(const void *context);
+    bool (*encode)(struct writer *out);
+} profrt_interpreted_crash;
+
 bool profrt_is_stack_overflow(const siginfo_t *info, const void *context);
 
 /* Remembers the fault that the program's own handler is about to get. */

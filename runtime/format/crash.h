@@ -5,7 +5,8 @@
 
    The thread is 1 + its index, or 0 if it has no record. The code is si_code + CRASH_CODE_BIAS, and
    the address that of the fault; a stack overflow has the code CRASH_STACK_OVERFLOW. Frames run
-   from the interrupted instruction outwards, each at an address within its instruction. */
+   from the interrupted instruction outwards, each at an address within its instruction. Python's
+   are those of python_sections.h. */
 #pragma once
 
 #define SECTION_CRASH "crash"

@@ -118,7 +118,7 @@ static bool begins_evaluation(const void *frame)
                                 : python.version <= 10 || is_marker(frame);
 }
 
-static const void *view_frame(struct memory *memory, uintptr_t address, char copy[LAYOUT_EXTENT])
+static const void *view_frame(struct memory *memory, uintptr_t address, char *copy)
 {
     const struct python_layout *layout = &python.layout;
     return reader_view(memory, address, copy,
@@ -126,10 +126,18 @@ static const void *view_frame(struct memory *memory, uintptr_t address, char cop
                                            : layout->frame.instruction + sizeof(int32_t));
 }
 
+/* As it ends, the interpreter unmaps the frames of threads that are still running. */
+static void forget_if_ending(struct memory *memory)
+{
+    if (!python.is_initialized())
+        memory_forget(memory);
+}
+
 void frames_read(struct python_stack *stack, struct memory *memory, pid_t thread)
 {
     const struct python_layout *layout = &python.layout;
     stack->memory = memory;
+    forget_if_ending(memory);
     uintptr_t state = state_of(stack, thread), address = state ? reader_frame(memory, state) : 0;
     bool has_c_frames = address && (python.version == 10 || python.version == 11);
     uintptr_t c_frame = has_c_frames ? reader_word(memory, state + layout->thread.c_frame) : 0;
@@ -151,6 +159,23 @@ void frames_read(struct python_stack *stack, struct memory *memory, pid_t thread
         address = word_in(frame, layout->frame.previous);
     }
     stack->is_complete = !address;
+}
+
+uint64_t frames_key(struct memory *memory, uint64_t seed)
+{
+    const struct python_layout *layout = &python.layout;
+    forget_if_ending(memory);
+    uintptr_t state = (uintptr_t)python.own_thread();
+    uintptr_t address = state ? reader_frame(memory, state) : 0;
+    for (size_t step = 0; address && step < MOST_STEPS; step++) {
+        const void *frame = view_frame(memory, address, NULL);
+        if (!frame)
+            break;
+        if (!is_marker(frame))
+            seed = profrt_pair_key(seed + code_in(frame), (uint64_t)instruction_in(frame));
+        address = word_in(frame, layout->frame.previous);
+    }
+    return seed;
 }
 
 struct function *frames_running_function(void)

@@ -38,6 +38,9 @@ void frames_start(void);
 /* `thread` is 0 for the caller. A thread that the interpreter does not know has no frames. */
 void frames_read(struct python_stack *stack, struct memory *memory, pid_t thread);
 
+/* A hash of the addresses of the caller's code and instructions. */
+uint64_t frames_key(struct memory *memory, uint64_t seed);
+
 /* The caller's innermost function that is not hidden, or NULL. It must hold the interpreter's lock.
  */
 struct function *frames_running_function(void);

@@ -15,6 +15,7 @@ enum {
     STRING_STATE = 32,
     THREAD_NEXT = 8,
     FUNCTION_METHOD = 16,
+    TYPE_DEALLOCATOR = 48,
 
     /* No structure is read past this. */
     LAYOUT_EXTENT = 184,

@@ -3,9 +3,11 @@
 #include "runtime/python/arenas.h"
 #include "runtime/python/choice.h"
 #include "runtime/python/counting.h"
+#include "runtime/python/crash.h"
 #include "runtime/python/forks.h"
 #include "runtime/python/functions.h"
 #include "runtime/python/module.h"
+#include "runtime/python/stack_keys.h"
 #include "runtime/python/stacks.h"
 #include "runtime/record/call_patterns.h"
 #include "runtime/record/settings.h"
@@ -69,6 +71,9 @@ static bool start(void)
         return false;
     }
     stacks_start();
+    crash_start();
+    if (profrt_settings.track_memory || profrt_settings.track_leaks || profrt_settings.track_io)
+        stack_keys_start();
     if (python.is_initialized())
         python.add_pending_call(join_interpreter, NULL);
     else

@@ -14,7 +14,7 @@ enum {
 static inline const void *reader_view(struct memory *memory, uintptr_t address, void *buffer,
                                       size_t size)
 {
-    return memory ? memory_view(memory, address, buffer, size) : (const void *)address;
+    return memory ? memory_peek(memory, address, buffer, size) : (const void *)address;
 }
 
 /* 0 if it cannot be read. */

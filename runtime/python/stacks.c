@@ -24,6 +24,16 @@ struct rewriter {
     struct python_stack python;
 };
 
+/* Threads may be many and brief, but few are walked at one moment. */
+enum {
+    MOST_AT_ONCE = 256
+};
+
+static struct slot {
+    atomic_flag is_in_use;
+    struct rewriter *rewriter;
+} slots[MOST_AT_ONCE];
+
 static bool holds(const struct range *range, const struct frame *frame)
 {
     return frame->module == range->module && frame->offset - range->start < range->size;
@@ -78,23 +88,10 @@ static void merge(struct rewriter *rewriter, const struct stack *stack, size_t f
     add_python_frames(rewriter, NO_ANCHOR);
 }
 
-static void rewrite(struct unwinder *unwinder, pid_t thread, struct stack *stack)
+static void rewrite_with(struct rewriter *rewriter, struct unwinder *unwinder, pid_t thread,
+                         struct stack *stack, size_t first, size_t end)
 {
-    /* Readers take a complete stack's last frame for the start of the thread, so that stays. */
-    size_t first = 0, end = stack->count - (stack->count && stack->is_complete);
-    while (end && !is_interpreters(&stack->frames[end - 1]))
-        end--;
-    while (first < end && !is_interpreters(&stack->frames[first]))
-        first++;
-    if (!end && stack->is_complete)
-        return;
-    struct rewriter *rewriter = unwinder->rewriter_data;
-    if (!rewriter && !(rewriter = unwinder->rewriter_data = pages_new(sizeof *rewriter)))
-        return;
     struct python_stack *interpreted = &rewriter->python;
-    /* As it ends, the interpreter unmaps the frames of threads that are still running. */
-    if (!python.is_initialized())
-        memory_forget(&unwinder->memory);
     frames_read(interpreted, &unwinder->memory, thread);
     bool has_functions = interpreted->count;
     if (!has_functions && !end)
@@ -115,6 +112,25 @@ static void rewrite(struct unwinder *unwinder, pid_t thread, struct stack *stack
         stack->is_complete = false;
     stack->count = rewriter->count < MOST_FRAMES ? rewriter->count : MOST_FRAMES;
     memcpy(stack->frames, rewriter->frames, stack->count * sizeof *stack->frames);
+}
+
+static void rewrite(struct unwinder *unwinder, pid_t thread, struct stack *stack)
+{
+    /* Readers take a complete stack's last frame for the start of the thread, so that stays. */
+    size_t first = 0, end = stack->count - (stack->count && stack->is_complete);
+    while (end && !is_interpreters(&stack->frames[end - 1]))
+        end--;
+    while (first < end && !is_interpreters(&stack->frames[first]))
+        first++;
+    if (!end && stack->is_complete)
+        return;
+    struct slot *slot = slots;
+    while (atomic_flag_test_and_set(&slot->is_in_use))
+        if (++slot == slots + MOST_AT_ONCE)
+            return;
+    if (slot->rewriter || (slot->rewriter = pages_new(sizeof *slot->rewriter)))
+        rewrite_with(slot->rewriter, unwinder, thread, stack, first, end);
+    atomic_flag_clear(&slot->is_in_use);
 }
 
 static const struct module *module_of(const void *address)

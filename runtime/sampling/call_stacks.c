@@ -81,7 +81,8 @@ static void learn_stack(struct call_stacks *stacks, const struct call_origin *or
     bool is_native = unwind_own(&stacks->unwinder, origin, &stacks->stack);
     const struct stack_node *node =
         stack_tree_find(profrt_this_thread->part_data[part.slot], 0, &stacks->stack);
-    *known = (struct known_stack){is_native ? key : 0, node ? node->index + 1 : 0};
+    *known =
+        (struct known_stack){is_native || interpreted_key ? key : 0, node ? node->index + 1 : 0};
     errno = error;
 }
 
@@ -98,6 +99,8 @@ uint32_t profrt_call_stack_from(enum call_kind kind, const struct call_origin *o
     if (UNLIKELY(stacks->unloads != profrt_unloads))
         forget_addresses(stacks);
     uint64_t key = trail_follow(&stacks->trails[kind], &stacks->unwinder, origin);
+    if (UNLIKELY(interpreted_key))
+        key = profrt_pair_key(key, interpreted_key(&stacks->unwinder.memory));
     struct known_stack *known = &stacks->known[key % KNOWN_STACKS];
     if (UNLIKELY(known->key != key))
         learn_stack(stacks, origin, key, known);

@@ -32,12 +32,18 @@ static inline bool is_known_readable(struct memory *memory, uintptr_t address)
     return *readable_end(memory, address) == (address | (SMALLEST_PAGE - 1));
 }
 
+/* As memory_view, but quick for a page that is known. */
+static inline const void *memory_peek(struct memory *memory, uintptr_t address, void *buffer,
+                                      size_t size)
+{
+    return is_known_readable(memory, address) && size <= SMALLEST_PAGE - address % SMALLEST_PAGE
+               ? (const void *)address
+               : memory_view(memory, address, buffer, size);
+}
+
 static inline bool memory_read(struct memory *memory, uintptr_t address, void *bytes, size_t size)
 {
-    const void *view =
-        is_known_readable(memory, address) && size <= SMALLEST_PAGE - address % SMALLEST_PAGE
-            ? (const void *)address
-            : memory_view(memory, address, bytes, size);
+    const void *view = memory_peek(memory, address, bytes, size);
     if (view && view != bytes)
         memcpy(bytes, view, size);
     return view;

@@ -99,6 +99,14 @@ static const struct module *add_module(struct memory *memory, const struct prof_
     return module;
 }
 
+const struct module *module_numbered(uint32_t number)
+{
+    const struct module *module = newest;
+    while (module->number != number)
+        module = module->older;
+    return module;
+}
+
 const struct module *module_add_named(const char *name)
 {
     return add_module(NULL, &(struct prof_mapping){.path = name}, 0);

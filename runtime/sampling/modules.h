@@ -30,6 +30,9 @@ const struct module *module_at(struct memory *memory, uintptr_t address, bool ma
 /* Stands for interpreted code, and holds no address. Only while the runtime starts. */
 const struct module *module_add_named(const char *name);
 
+/* For the number in a frame. */
+const struct module *module_numbered(uint32_t number);
+
 bool module_is_loaded(struct memory *memory, const struct module *module);
 
 void modules_encode(struct writer *out);

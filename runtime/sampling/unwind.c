@@ -7,6 +7,7 @@
 #define BIT(number) ((uint64_t)1 << (number))
 
 void (*rewrite_stack)(struct unwinder *unwinder, pid_t thread, struct stack *stack);
+uint64_t (*interpreted_key)(struct memory *memory);
 struct code_range (*profrt_undo_detour)(uintptr_t *counter, uintptr_t *stack_pointer);
 
 /* For a JIT's code, and where no epilogue is found: the frame pointer leads to a saved one and a

@@ -48,7 +48,6 @@ struct unwinder {
     size_t checked_count;
     struct cached_rule rules[CACHED_RULES];
     struct frame_buffers buffers;
-    void *rewriter_data;
 };
 
 /* A walk's place. */
@@ -69,6 +68,9 @@ struct registers {
    frames in place of the interpreter's own. `thread` is 0 for the caller. Equal native stacks may
    stand for different interpreted ones, so what it makes must not be cached by them. */
 extern void (*rewrite_stack)(struct unwinder *unwinder, pid_t thread, struct stack *stack);
+
+/* May be set with it: a key of the caller's interpreted frames, by which it can be cached too. */
+extern uint64_t (*interpreted_key)(struct memory *memory);
 
 /* From a signal handler, for the interrupted code. */
 void unwind_interrupted(struct unwinder *unwinder, const ucontext_t *context, struct stack *stack);

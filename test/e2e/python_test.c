@@ -1,4 +1,5 @@
 /* Python. What depends on the version runs on python3, and on each python3.N that is in PATH. */
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -167,6 +168,8 @@ START_TEST(memory_and_io_go_to_the_line)
     ck_assert_double_eq(number_at(line_in(io, "resources.py:15"), "writes"), 7);
     ck_assert_double_eq(number_at(line_in(io, "resources.py:16"), "written"), 500);
     ASSERT_CONTAINS(RUN("pprof --io"), "<module> => save => write");
+    for (int i = 1; i <= 4; i++)
+        ASSERT_NEAR(number_at(line_in(memory, text_of("made%d:1", i)), "allocated"), i * 1e6, 0.01);
 }
 END_TEST
 
@@ -206,6 +209,19 @@ START_TEST(a_module_of_the_users_comes_first_and_bad_names_are_errors)
                     "TypeError");
     save_file("prof.py", "print('mine')\n");
     ck_assert_str_eq(RUN("prof run -- %s -c 'import prof'", *pythons), "mine\n");
+}
+END_TEST
+
+START_TEST(a_crash_shows_the_python_lines)
+{
+    save_file("app.py", "import ctypes\n"
+                        "def read():\n"
+                        "    ctypes.string_at(8)\n"
+                        "read()\n");
+    ck_assert_int_eq(shell("prof run -- %s app.py", *pythons).status, 128 + SIGSEGV);
+    char *report = RUN("pprof");
+    ASSERT_CONTAINS(report, "read  app.py:3");
+    ASSERT_LACKS(report, "EvalFrame");
 }
 END_TEST
 
@@ -270,6 +286,7 @@ void add_tests(void)
     add_test(each_process_of_multiprocessing_is_measured, 1, absence);
     add_test(garbage_collection_has_a_row, 1, absence);
     add_test(memory_and_io_go_to_the_line, 1, absence);
+    add_test(a_crash_shows_the_python_lines, 1, absence);
     add_test(mpi_lies_below_its_python_caller, 1, absence ?: test_mpi(CONFIGURED_MPI).absence);
     ADD_TEST(an_unknown_version_gets_one_line_and_native_stacks);
 }

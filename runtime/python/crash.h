@@ -1,0 +1,5 @@
+/* A fatal signal's stack, with Python's frames in it. */
+#pragma once
+
+/* While the runtime starts, after stacks_start. */
+void crash_start(void);
