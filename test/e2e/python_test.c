@@ -15,10 +15,10 @@
 static const char *pythons[NEWEST_PYTHON + 1];
 static size_t python_count;
 
-/* The seconds on the paths that match a basic regular expression. */
+/* The seconds on the paths that match a basic regular expression, less the files of namesakes. */
 static double seconds_on(const char *path)
 {
-    return strtod(RUN("prof export --format folded | grep -e '%s' | "
+    return strtod(RUN("prof export --format folded | sed 's/ ([^;]*)//g' | grep -e '%s' | "
                       "awk '{ sum += $NF } END { print sum / 1e6 }'",
                       path),
                   NULL);
@@ -167,7 +167,7 @@ START_TEST(memory_and_io_go_to_the_line)
     ck_assert_double_eq(number_at(line_in(io, "resources.py:15"), "written"), 7000);
     ck_assert_double_eq(number_at(line_in(io, "resources.py:15"), "writes"), 7);
     ck_assert_double_eq(number_at(line_in(io, "resources.py:16"), "written"), 500);
-    ASSERT_CONTAINS(RUN("pprof --io"), "<module> => save => write");
+    ASSERT_CONTAINS(RUN("pprof --io"), "=> save => write");
     for (int i = 1; i <= 4; i++)
         ASSERT_NEAR(number_at(line_in(memory, text_of("made%d:1", i)), "allocated"), i * 1e6, 0.01);
 }
