@@ -19,4 +19,4 @@ def save():
 allocate()
 save()
 for size in range(1, 5):  # each code object is likely to get the last one's address
-    exec(compile(f"bytearray({size}000000)", f"made{size}", "exec"))
+    exec(compile(f"bytearray({size}000000)", f"/made{size}", "exec"))
