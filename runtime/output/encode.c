@@ -103,7 +103,8 @@ static void encode_usage(struct writer *out)
     getrusage(RUSAGE_SELF, &usage);
     size_t section = format_begin_section(out, SECTION_USAGE);
     read_small_file("/proc/self/io", text, sizeof text);
-    format_put_number(out, scan_number_after(text, "syscr: "));
+    uint64_t reads = scan_number_after(text, "syscr: "), own_reads = profrt_process.own_reads;
+    format_put_number(out, reads > own_reads ? reads - own_reads : 0);
     format_put_number(out, scan_number_after(text, "syscw: "));
     format_put_number(out, scan_number_after(text, "rchar: "));
     format_put_number(out, scan_number_after(text, "wchar: "));

@@ -16,6 +16,7 @@ void profrt_identify_process(void)
 {
     profrt_clock_restart();
     profrt_process.id = profrt_getpid();
+    profrt_process.own_reads = 0;
     profrt_process.parent_id = getppid();
     profrt_process.identity = profrt_pair_key(
         profrt_pair_key((uint64_t)profrt_clock.start_unix, (uint64_t)profrt_process.id),
