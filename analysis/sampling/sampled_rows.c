@@ -123,7 +123,7 @@ uint32_t sampled_row(struct paths *paths, struct true_path path, const call_list
     const struct sampled_run *sampled = paths->sampled;
     const struct region *region =
         &paths->run->regions.items[paths->profile->nodes.items[node].region];
-    return state == IN_USER_CODE || is_row_of_runtime(region)
+    return state == IN_USER_CODE || is_whole_row(region, state == ASLEEP)
                ? node
                : descend(paths, node,
                          state == ASLEEP ? sampled->blocked_region : sampled->kernel_region,

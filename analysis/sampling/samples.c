@@ -157,6 +157,8 @@ static uint32_t region_by_stem(struct run *run, struct sampled_run *sampled, str
 static uint32_t region_of(struct run *run, struct sampled_run *sampled,
                           const struct code_frame *frame, const char *module)
 {
+    if (sampled->has_julia && is_julia_runtime(module))
+        return run_add_region(run, (struct region){KIND_SAMPLE, ROW_OF_JULIA, "", 0, 0});
     const char *file = *frame->routine_file    ? frame->routine_file
                        : *frame->file          ? frame->file
                        : is_jit_module(module) ? ""

@@ -4,6 +4,7 @@
 
 #include "analysis/analyses/naming.h"
 #include "analysis/summary/balance.h"
+#include "analysis/symbols/jit_places.h"
 #include "analysis/waits/waits.h"
 
 /* A routine is serial if one peer has this much of all its time. */
@@ -68,7 +69,8 @@ static struct totals totals_of_peers(const struct survey *survey)
 static bool is_work(const struct survey *survey, uint32_t region)
 {
     const struct region *named = &survey->run->regions.items[region];
-    return named->kind != KIND_MPI && region_wait_cause(named) == NOT_WAITING;
+    return named->kind != KIND_MPI && region_wait_cause(named) == NOT_WAITING &&
+           !is_whole_row(named, false);
 }
 
 /* Plain threads may have different jobs, so one is compared only with those that share a routine.

@@ -18,15 +18,17 @@ bool is_julia_compiler(const char *path)
     return after_any(basename(path), "libjulia-codegen libLLVM");
 }
 
-bool is_row_of_runtime(const struct region *region)
+bool is_julia_runtime(const char *path)
 {
-    static const char *const rows[] = {ROW_OF_COLLECTOR, ROW_OF_COMPILER, ROW_OF_JAVA,
-                                       ROW_OF_JULIA};
-    for (size_t i = 0; region->kind == KIND_SAMPLE && *region->name == '(' && i < COUNT_OF(rows);
-         i++)
-        if (!strcmp(region->name, rows[i]))
-            return true;
-    return false;
+    return starts_with(basename(path), "libjulia") || !strcmp(basename(path), "julia");
+}
+
+bool is_whole_row(const struct region *region, bool is_asleep)
+{
+    const char *name = region->name;
+    return region->kind == KIND_SAMPLE && *name == '(' &&
+           (!strcmp(name, ROW_OF_COLLECTOR) || !strcmp(name, ROW_OF_COMPILER) ||
+            (!is_asleep && (!strcmp(name, ROW_OF_JAVA) || !strcmp(name, ROW_OF_JULIA))));
 }
 
 static struct code_frame read_frame(struct cursor *in)

@@ -19,8 +19,7 @@ static const char *routine_of(const struct call *call)
 
 static bool is_of_runtime(const struct call *call)
 {
-    const char *module = call->site ? basename(call->site->module.path) : "";
-    return starts_with(module, "libjulia") || !strcmp(module, "julia");
+    return call->site && is_julia_runtime(call->site->module.path);
 }
 
 /* What the compiler puts between two functions. */
@@ -59,7 +58,9 @@ static void fold(call_list *calls, const struct sampled_run *sampled)
             break;
         }
         if (!strcmp(routine_of(call), "macro expansion"))
-            continue;
+            call->region = NONE; /* it has lines, but is no routine */
+        if (is_of_runtime(call) && !strcmp(routine_of(call), "start_task"))
+            kept = 0; /* a task has a stack of its own, whose end looks like a gap */
         if (is_of_runtime(call) || is_glue(call) || (!kept && starts_script(call))) {
             work = sampled->julia_region;
         } else if (work == NONE || call->role == CODE_OF_PROGRAM) {

@@ -5,10 +5,13 @@
 #include "analysis/readers/open.h"
 #include "analysis/sampling/samples.h"
 #include "analysis/support/text.h"
+#include "analysis/symbols/jit_places.h"
 #include "runtime/format/jit_sections.h"
 
 /* Of the run, for a native library's thread. Those of BLAS spin for a moment as they start. */
 #define LEAST_WORK 0.2
+
+#define JAVA_LIBRARY "( java. jdk.internal. sun."
 
 enum owner {
     UNKNOWN,
@@ -22,14 +25,14 @@ static enum owner owner_of(const struct site *site)
     const struct code_frame *frame = site->place.frames;
     if (!strcmp(site->module.path, JAVA_MODULE)) {
         for (size_t i = 0; i < site->place.frame_count; i++)
-            if (!after_any(frame[i].routine, "( java. jdk.internal. sun."))
+            if (!after_any(frame[i].routine, JAVA_LIBRARY))
                 return PROGRAM;
         return RUNTIME;
     }
     if (!strcmp(site->module.path, JULIA_MODULE) ||
         (frame && *frame->routine_file == '/' && ends_with(frame->routine_file, ".jl")))
         return PROGRAM;
-    return starts_with(basename(site->module.path), "libjulia") ? RUNTIME : UNKNOWN;
+    return is_julia_runtime(site->module.path) ? RUNTIME : UNKNOWN;
 }
 
 /* Marks a thread that was seen in the runtime's code and never in the program's, or in neither
@@ -70,13 +73,31 @@ static void mark_threads(struct run *run)
     }
 }
 
-/* No sample has found it awake. */
-static void empty_idle_thread(struct run *run, const struct thread *thread, struct profile *profile)
+/* Of a region that samples have found in a process that has either runtime. */
+static bool is_of_library(const struct region *region)
 {
-    (void)run;
-    if (thread->flags & THREAD_OF_RUNTIME && profile->nodes.count == 1)
-        node_amounts(profile, 0)->exclusive = 0;
+    return after_any(region->name, JAVA_LIBRARY) ||
+           (*region->file != '/' && ends_with(region->file, ".jl"));
 }
 
-static const struct model_extension runtime_threads = {mark_threads, empty_idle_thread};
+/* A pool's thread that waits for a task sleeps with nothing of the program on its stack. The first
+   thread may do so for a script, which has no frame. */
+static void drop_idle_time(struct run *run, const struct thread *thread, struct profile *profile)
+{
+    if (thread->flags & THREAD_OF_RUNTIME && profile->nodes.count == 1)
+        node_amounts(profile, 0)->exclusive = 0; /* no sample has found it awake */
+    if (!thread->number || !process_section(thread->process, SECTION_JIT_PLACES, NULL))
+        return;
+    bool *is_in_program = NEW_ARRAY(bool, profile->nodes.count);
+    for (uint32_t i = 1; i < profile->nodes.count; i++) {
+        struct node *node = &profile->nodes.items[i];
+        const struct region *region = &run->regions.items[node->region];
+        is_in_program[i] = is_in_program[node->parent] || !is_of_library(region);
+        if (!is_in_program[i] && region->kind == KIND_WAIT)
+            node_amounts(profile, i)->exclusive = node->asleep = 0;
+    }
+    free(is_in_program);
+}
+
+static const struct model_extension runtime_threads = {mark_threads, drop_idle_time};
 REGISTER(model_extension, runtime_threads);
