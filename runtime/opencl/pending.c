@@ -13,6 +13,12 @@ enum {
     SWEEP_LENGTH = 64 /* commands */
 };
 
+enum reach {
+    NEAR, /* past few unfinished commands, for calls that may come with every launch */
+    WHOLE,
+    FINAL
+};
+
 struct command {
     struct command *next;
     cl_event event;
@@ -27,7 +33,7 @@ struct command {
 /* `sweeping` comes first. Neither is held across a call that may run the program's callbacks. */
 static pthread_mutex_t sweeping = PTHREAD_MUTEX_INITIALIZER, lists = PTHREAD_MUTEX_INITIALIZER;
 static struct command *oldest, **end = &oldest, *spare;
-static size_t added, left_over; /* since the last sweep, and by it */
+static size_t count, due_count = SWEEP_LENGTH;
 static pid_t measured_process;
 static atomic_bool has_ended; /* the library may have shut down */
 
@@ -64,28 +70,33 @@ static void align_clocks(const struct command *command)
     gpu_batch_align(device->nanoseconds, device->ticks);
 }
 
-/* Moves the finished commands of a list, or all of them, to another. Returns the end of the rest.
- */
-static struct command **part_finished(struct command **list, struct command **finished,
-                                      bool takes_all)
+/* Unlinks the finished commands, or for a final sweep all of them, and returns them as a list. */
+static struct command *take_finished(enum reach reach)
 {
     static uint64_t sweep_number;
+    struct command **list = &oldest, *finished = NULL, **last = &finished;
     sweep_number++;
-    while (*list) {
+    for (size_t passed = 0; *list && (reach != NEAR || passed < SWEEP_LENGTH);) {
         struct command *command = *list;
         struct opencl_queue *queue = command->queue;
         bool is_finished = queue->stalled_sweep != sweep_number && read_times(command);
         if (!is_finished && queue->is_in_order)
             queue->stalled_sweep = sweep_number;
-        if (is_finished || takes_all) {
+        if (is_finished || reach == FINAL) {
             *list = command->next;
-            *finished = command;
-            *(finished = &command->next) = NULL;
+            *last = command;
+            *(last = &command->next) = NULL;
+            count--;
         } else {
             list = &command->next;
+            passed++;
         }
     }
-    return list;
+    end = *list ? end : list;
+    /* A long backlog is swept seldom, so that each command costs the same. */
+    size_t next = count + MAX((size_t)SWEEP_LENGTH, count);
+    due_count = reach == NEAR ? MIN(due_count, next) : next;
+    return finished;
 }
 
 static void record_all(const struct command *commands)
@@ -110,52 +121,51 @@ static void release_all(struct command *commands)
     pthread_mutex_unlock(&lists);
 }
 
-static void sweep(bool is_final)
+static void sweep(enum reach reach)
 {
     if (profrt_process.id != measured_process)
         return;
-    struct command *finished = NULL;
     profrt_busy++;
     pthread_mutex_lock(&sweeping);
     pthread_mutex_lock(&lists);
-    end = part_finished(&oldest, &finished, is_final);
-    left_over += added;
-    added = 0;
-    for (const struct command *command = finished; command; command = command->next)
-        left_over--;
+    struct command *finished = take_finished(reach);
     pthread_mutex_unlock(&lists);
     if (finished)
         record_all(finished);
     pthread_mutex_unlock(&sweeping);
     profrt_busy--;
-    if (finished && !is_final)
+    if (finished && reach != FINAL)
         release_all(finished);
 }
 
 void opencl_sweep(void)
 {
-    sweep(false);
+    sweep(NEAR);
+}
+
+static void collect(bool is_final)
+{
+    sweep(is_final ? FINAL : WHOLE);
 }
 
 /* An exit handler, since by the time of the destructors the driver may have shut down. */
 static void sweep_at_exit(void)
 {
-    sweep(false);
+    sweep(WHOLE);
     has_ended = true;
-    sweep(true);
+    sweep(FINAL);
 }
 
 static void start(void)
 {
     measured_process = profrt_process.id;
     profrt_busy++;
-    gpu_add_collector(sweep);
+    gpu_add_collector(collect);
     atexit(sweep_at_exit);
     profrt_busy--;
 }
 
-/* False when memory has run out. A long queue is swept seldom, so that each command costs the same.
- */
+/* False when memory has run out. */
 static bool append(const struct command *command, bool *is_due)
 {
     pthread_mutex_lock(&lists);
@@ -165,7 +175,7 @@ static bool append(const struct command *command, bool *is_due)
         *copy = *command;
         *end = copy;
         end = &copy->next;
-        *is_due = ++added >= MAX((size_t)SWEEP_LENGTH, left_over);
+        *is_due = ++count >= due_count;
     }
     pthread_mutex_unlock(&lists);
     return copy;
@@ -191,7 +201,7 @@ void opencl_add_pending(cl_command_queue queue, cl_event event, const struct gpu
         real.clReleaseEvent(event);
     }
     if (is_due)
-        sweep(false);
+        sweep(WHOLE);
 }
 
 bool opencl_holds(cl_event event)

@@ -9,7 +9,8 @@
 void opencl_add_pending(cl_command_queue queue, cl_event event, const struct gpu_record *record,
                         const struct gpu_origin *origin);
 
-/* Records the commands that have finished, and releases their events. */
+/* Records the commands that have finished, and releases their events. Behind a long backlog of
+   unfinished ones, that is put off. */
 void opencl_sweep(void);
 
 bool opencl_holds(cl_event event);

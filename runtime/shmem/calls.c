@@ -78,7 +78,7 @@ static inline bool end(struct mpi_call *call, prof_frame frame)
     call->thread = profrt_this_thread;
     call->node = profrt_current_node();
     profrt_exit(frame);
-    if (UNLIKELY(!(frame & FRAME_TIMED)))
+    if (UNLIKELY(!(frame & FRAME_TIMED) || !call->thread))
         return false;
     call->tallies = call->thread->part_data[profrt_mpi_part.slot];
     return LIKELY(call->tallies) || (call->tallies = profrt_mpi_new_tallies(call->thread));
