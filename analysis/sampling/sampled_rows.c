@@ -207,6 +207,11 @@ static void move_rest_home(struct paths *paths, const struct profile *guide, boo
         index_add(&first_home, home->key, (size_t)(home - homes.items));
     size_t count = homes.count ? profile->nodes.count : 0;
     uint32_t *top = NEW_ARRAY(uint32_t, count);
+    /* For a node with allocations or I/O, where those go: with its time, if that has one home. */
+    uint32_t *new_context = NEW_ARRAY(uint32_t, count);
+    FOR_EACH (each, profile->stack_events)
+        if (only_constructs && each->event.context < count)
+            new_context[each->event.context] = each->event.context;
     for (uint32_t node = 1; node < count; node++) {
         uint32_t parent = profile->nodes.items[node].parent;
         top[node] = top[parent] || is_timer(paths->run, profile, node) ? top[parent] : node;
@@ -220,7 +225,7 @@ static void move_rest_home(struct paths *paths, const struct profile *guide, boo
         uint64_t key = home_key(paths->run, profile, top[node]);
         for (size_t i = index_find(&first_home, key);
              i < homes.count && homes.items[i].key == key &&
-             node_amounts(profile, node)->exclusive > 0;
+             (node_amounts(profile, node)->exclusive > 0 || new_context[node]);
              i++) {
             begin_path(paths);
             uint32_t caller = descend_like(paths, 0, guide, 0, homes.items[i].caller);
@@ -231,8 +236,13 @@ static void move_rest_home(struct paths *paths, const struct profile *guide, boo
                             node_amounts(profile, node)[m].exclusive *
                                 (left > homes.items[i].weight ? homes.items[i].weight / left : 1));
             left -= homes.items[i].weight;
+            new_context[node] = new_context[node] && homes.items[i].weight == 1 ? copy : 0;
         }
     }
+    FOR_EACH (event, profile->events)
+        if (event->context < count && new_context[event->context])
+            event->context = new_context[event->context];
+    free(new_context);
     free(top);
     free(homes.items);
     index_free(&first_home);

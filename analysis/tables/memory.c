@@ -74,7 +74,7 @@ static void add_arrays(const struct arrays *arrays, struct result *result)
 {
     if (!arrays->resident)
         return;
-    add_figure(result, "explained", "Explained by variable", UNIT_FRACTION,
+    add_figure(result, "explained", "Explained by the rows", UNIT_FRACTION,
                isnan(arrays->explained) ? NAN : fmin(1, arrays->explained / arrays->resident),
                copy_text("of the peak resident size"));
     struct table *table = ADD_TABLE(

@@ -257,7 +257,7 @@ bool epilogue_rule(struct memory *memory, struct frame_buffers *buffers,
         uintptr_t at = machine.counter;
         enum outcome outcome = DEAD_END;
         if (at >= module->start && at < module->end) {
-            if (at < start || (at + X86_LONGEST > end && end < module->end)) {
+            if (!window || at < start || (at + X86_LONGEST > end && end < module->end)) {
                 start = at;
                 end = module->end - at < WINDOW ? module->end : at + WINDOW;
                 if (!(window = memory_view(memory, start, buffers->routine, end - start)))

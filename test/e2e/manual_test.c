@@ -98,7 +98,7 @@ void add_tests(void)
     add_test(the_commands_on_a_page_run, LENGTH(pages),
              HAVE_CLANG && HAVE_MPI ? NULL : "needs libclang and MPI");
     add_test(the_examples_on_a_page_run, LENGTH(pages_on_swarm),
-             HAVE_CLANG && HAVE_MPI ? NULL : "needs libclang and MPI");
+             HAVE_CLANG && HAVE_MPI && *CONFIGURED_FC ? NULL : "needs libclang, MPI and Fortran");
     ADD_TEST(every_link_leads_somewhere);
     ADD_TEST(the_reference_has_every_setting_and_command);
     ADD_TEST_IF(HAVE_CLANG, an_installed_tree_can_be_moved, "needs libclang");

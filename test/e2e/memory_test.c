@@ -167,6 +167,14 @@ START_TEST(a_program_that_was_not_rebuilt_is_tracked)
 }
 END_TEST
 
+START_TEST(a_workers_blocks_go_under_its_teams_callers)
+{
+    RUN(CONFIGURED_CC " -g -fopenmp " PROGRAMS "team.c");
+    struct table events = run_tracked("OMP_NUM_THREADS=2 prof run -- ./a.out");
+    check(&events, "allocate", "main => sweep => omp parallel*=> cell", 1000, 800000);
+}
+END_TEST
+
 START_TEST(stacks_that_look_alike_are_told_apart)
 {
     RUN(CONFIGURED_CC " -O2 -fno-optimize-sibling-calls -pthread " PROGRAMS "callers.c -ldl");
@@ -211,5 +219,6 @@ void add_tests(void)
     add_test(an_allocator_in_the_executable_is_left_alone, 1, no_c);
     ADD_TEST_IF(*CONFIGURED_FC, fortran_arrays_are_counted, "needs a Fortran compiler");
     ADD_TEST(a_program_that_was_not_rebuilt_is_tracked);
+    ADD_TEST(a_workers_blocks_go_under_its_teams_callers);
     ADD_TEST(stacks_that_look_alike_are_told_apart);
 }

@@ -14,7 +14,7 @@ static bool has_small_pages(void)
 
 static void check_explained(const char *report)
 {
-    const char *label = "Explained by variable ", *figure = strstr(report, label);
+    const char *label = "Explained by the rows ", *figure = strstr(report, label);
     ck_assert_msg(figure && strtod(figure + strlen(label), NULL) > 90, "%s", report);
 }
 

@@ -91,6 +91,7 @@ static void use_small_signal_stack(void)
         return;
     sigaction(SIGUSR2, &(struct sigaction){.sa_handler = on_small_stack, .sa_flags = SA_ONSTACK},
               NULL);
+    take(1); /* binding malloc takes more room than there is */
     raise(SIGUSR2);
 }
 
