@@ -74,7 +74,6 @@ bool is_of_installed_library(const struct run *run, uint32_t region);
 
 bool is_users_file(const char *path);
 bool is_library(const char *path);
-bool is_installed_library(const struct run *run, const char *path);
 bool is_system_header(const char *file);
 
 /* Names the run's samples and adds their regions. Every opened run goes through this. */
