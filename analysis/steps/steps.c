@@ -27,8 +27,7 @@ struct gathering {
 /* Ranks may begin a step with different calls. In a snapshot, some are a few steps ahead. */
 static uint64_t loop_key(const struct recorded_steps *recorded, const struct thread *thread)
 {
-    bool has_ended =
-        thread->process->state == STATE_FINISHED || thread->process->state == STATE_FINALIZED;
+    bool has_ended = has_run_its_course(thread->process->state);
     return hash_number(hash_number(1, recorded->owner),
                        has_ended ? recorded->count : recorded->bin_width);
 }

@@ -2,6 +2,7 @@
    doc/format.md describes the layout. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -74,6 +75,11 @@ enum process_state {
     STATE_FINALIZED, /* at MPI_Finalize, with the rest of the program still to run */
     STATE_COUNT
 };
+
+static inline bool has_run_its_course(enum process_state state)
+{
+    return state == STATE_FINISHED || state == STATE_FINALIZED;
+}
 
 enum node_flag {
     NODE_RECURSIVE = 1, /* an inner call of a routine that is already on the path */

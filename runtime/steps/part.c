@@ -95,7 +95,7 @@ static void encode(struct prof_encoding *encoding)
     if (copy)
         *copy = *series;
     if (copy && copy->marker && copy->owner) {
-        bool has_ended = encoding->state == STATE_FINISHED || encoding->state == STATE_FINALIZED;
+        bool has_ended = has_run_its_course(encoding->state);
         profrt_series_complete(copy, has_ended ? body.is_in_loop : NULL, body.node_count);
         put_series(encoding, copy);
     }

@@ -10,8 +10,8 @@ enum {
 void profrt_encode_recent(const struct prof_encoding *encoding, uint32_t thread,
                           const struct prof_history *history)
 {
-    uint64_t count = history->levels->count;
-    if (!count || encoding->state == STATE_FINISHED || encoding->state == STATE_FINALIZED)
+    uint64_t count = has_run_its_course(encoding->state) ? 0 : history->levels->count;
+    if (!count)
         return;
     struct past_sample samples[MOST_SAMPLES];
     int64_t ticks = (int64_t)(RECENT_SECONDS * SECOND / encoding->nanoseconds_per_tick);

@@ -87,7 +87,7 @@ static void forked(void)
 
 static void encode(struct prof_encoding *encoding)
 {
-    if (encoding->state == STATE_FINISHED || encoding->state == STATE_FINALIZED)
+    if (has_run_its_course(encoding->state))
         return;
     const struct top_turns *turns = shared_turns ?: &own_turns;
     size_t section = format_begin_section(encoding->out, SECTION_NOW);

@@ -140,7 +140,7 @@ static void encode_thread(struct writer *out, const struct prof_thread *thread,
 
 void profrt_mpi_encode_awaited(struct prof_encoding *encoding)
 {
-    if (encoding->state == STATE_FINISHED || encoding->state == STATE_FINALIZED)
+    if (has_run_its_course(encoding->state))
         return;
     FOR_EACH_THREAD (thread)
         if (thread->part_data[profrt_mpi_part.slot])
