@@ -6,6 +6,9 @@
 #include "analysis/summary/summary.h"
 
 #define LEAST_SHARE 0.05
+/* A loop whose trips all differ, such as one over files, has no usual step. */
+#define LEAST_FOR_SPIKES 10
+#define MOST_SPIKES 0.26
 #define LEAST_DRIFT 1.25
 #define LEAST_SEEN 0.02 /* seconds, which is several samples */
 #define EXCESS_PER_CPU_WAIT 4
@@ -85,7 +88,11 @@ static void find_spikes(const struct survey *survey, const struct steps *steps,
             seen_excess += step->seconds - step->usual;
         }
     }
-    if (!is_beyond_noise(survey, excess) && seen_count < later_steps) {
+    bool is_clear = is_beyond_noise(survey, excess);
+    if (steps->count < LEAST_FOR_SPIKES ||
+        (is_clear && steps->spikes > MOST_SPIKES * steps->measured))
+        return;
+    if (!is_clear && seen_count < later_steps) {
         worst = worst_seen;
         excess = seen_excess;
     }

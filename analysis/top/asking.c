@@ -115,15 +115,19 @@ void ask_again(struct answer *answer)
     if (census.running && !request && !answer->problem)
         answer->problem = format_text("The job cannot be asked, since %s cannot be written: %s.",
                                       answer->path, strerror(errno));
+    uint64_t latest = request;
     for (double start = now(), pause = BETWEEN_READINGS;
          request && census.running && now() - start < patience_for(&census);) {
+        /* A rank misses a request while it starts MPI, or takes a snapshot of its own accord. */
+        if (now() - (double)latest / 1e6 > ONE_LOOK + (double)census.hosts / 500)
+            latest = leave_request(answer->path) ?: latest;
         usleep((useconds_t)(pause * 1e6));
         double before = now();
         census = take_census(answer->path, request);
         pause = fmin(0.5, fmax(BETWEEN_READINGS, now() - before));
     }
     if (request)
-        take_request_back(answer->path, request);
+        take_request_back(answer->path, latest);
     answer->request = census.answered ? request : 0;
 }
 

@@ -126,8 +126,9 @@ static char *describe_waits(const struct positions *positions, const struct posi
 
 static char *describe_doing(enum position_state state, double seconds)
 {
-    static const char *const words[] = {"computing",   "asleep", "in MPI",
-                                        "polling MPI", "ended",  "not answering"};
+    static const char *const words[] = {"computing", "asleep",
+                                        "in MPI",    "polling MPI",
+                                        "ended",     "not answering, so this is where it last was"};
     bool is_timed =
         (state == POSITION_ASLEEP || state == POSITION_IN_MPI || state == POSITION_POLLING) &&
         seconds >= LEAST_TOLD;
@@ -196,7 +197,9 @@ static void form_groups(struct job_state *state)
             seconds = fmin(seconds, (*member)->seconds);
         group->who = describe_members(state, group);
         group->doing = describe_doing(group->members.items[0]->state, seconds);
-        group->waits_for = describe_waits(positions, group);
+        group->waits_for = group->members.items[0]->state == POSITION_SILENT
+                               ? NULL
+                               : describe_waits(positions, group);
     }
 }
 

@@ -92,7 +92,7 @@ static void put_requests(struct peeking *peeking)
         if (!peek(address_at(peeking, routine->request) + (size_t)i * size, &handle, size) ||
             !profrt_mpi_glimpse(handle_key(handle), &pending) || !pending.maker)
             continue;
-        if (pending.group && class_of(&pending) == MPI_CLASS_POINT_TO_POINT)
+        if (class_of(&pending) == MPI_CLASS_POINT_TO_POINT)
             put_message(peeking, pending.maker->shape == SHAPE_SEND ? AWAITED_IS_SENT : 0,
                         pending.peer, pending.tag);
     }
