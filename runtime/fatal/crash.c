@@ -22,7 +22,7 @@ static struct {
     uintptr_t address;
     uintptr_t frames[MOST_CRASH_FRAMES];
     volatile size_t frame_count;
-    bool reached_program;
+    bool reached_program, is_raised_again;
 } crash;
 
 struct interpreted_crash profrt_interpreted_crash;
@@ -111,6 +111,7 @@ void profrt_note_crash(const siginfo_t *info, const void *context)
     bool is_raised_again = info->si_code <= 0 && handled_fault.signal == info->si_signo;
     struct fault fault = is_raised_again ? handled_fault : fault_of(info, context);
     crash.thread = profrt_this_thread ? profrt_this_thread->index + 1 : 0;
+    crash.is_raised_again = is_raised_again;
     crash.code = fault.code;
     crash.address = fault.address;
     crash.frames[0] = fault.instruction;
@@ -133,7 +134,8 @@ void profrt_encode_crash(struct prof_encoding *encoding)
     format_put_number(out, crash.thread);
     format_put_number(out, (uint32_t)crash.code);
     format_put_number(out, crash.address);
-    bool is_interpreted = profrt_interpreted_crash.encode && profrt_interpreted_crash.encode(out);
+    bool is_interpreted = profrt_interpreted_crash.encode &&
+                          profrt_interpreted_crash.encode(out, crash.is_raised_again);
     for (size_t i = 0; !is_interpreted && i < crash.frame_count; i++) {
         struct prof_place place = profrt_place_of((const void *)crash.frames[i]);
         format_put_text(out, place.module ? place.module : "?");

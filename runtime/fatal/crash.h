@@ -8,7 +8,7 @@
 /* Set in a process that has Python. `encode` writes the frames, or is false if it has none. */
 extern struct interpreted_crash {
     void (*note)(const void *context);
-    bool (*encode)(struct writer *out);
+    bool (*encode)(struct writer *out, bool is_raised_again);
 } profrt_interpreted_crash;
 
 bool profrt_is_stack_overflow(const siginfo_t *info, const void *context);

@@ -1,18 +1,29 @@
 #include "runtime/python/choice.h"
 
+#include <errno.h>
 #include <fnmatch.h>
 
+#include "runtime/format/pages.h"
 #include "runtime/python/functions.h"
 #include "runtime/record/call_patterns.h"
 #include "runtime/system/text.h"
 
-/* Each code object keeps its answer: its region, or this. */
-static char not_chosen;
-static ssize_t extra;
+struct answer *answers;
+static code_deallocator *free_code;
+
+static void on_free_code(python_object *code)
+{
+    struct answer *answer = answer_for(code);
+    if (answer->code == code)
+        answer->code = NULL;
+    free_code(code);
+}
 
 bool choice_start(void)
 {
-    return (extra = python.new_extra(NULL)) >= 0;
+    if ((answers = pages_new(sizeof *answers << ANSWER_BITS)))
+        free_code = python_watch_code(on_free_code);
+    return answers;
 }
 
 /* The whole of a dotted name, or all that follows one of its dots. */
@@ -49,22 +60,17 @@ static bool is_chosen(struct function *function)
     return is_chosen;
 }
 
-__attribute__((noinline)) static void *choose(python_object *code)
+struct prof_region *choose_region(python_object *code)
 {
-    profrt_begin_work();
     struct function *function = function_of_running((uintptr_t)code);
-    void *answer = NULL;
-    if (function && !function->is_hidden && is_chosen(function))
-        answer = profrt_region(KIND_ROUTINE, function_name(function), function->file,
-                               function->first_line, function->first_line);
-    python.set_extra(code, extra, answer ? answer : &not_chosen);
-    profrt_end_work();
-    return answer;
-}
-
-struct prof_region *chosen_region(python_object *code)
-{
-    void *answer;
-    python.get_extra(code, extra, &answer);
-    return !answer ? choose(code) : answer == &not_chosen ? NULL : answer;
+    if (function && !function->is_hidden && !function->is_judged) {
+        int error = errno;
+        if (is_chosen(function))
+            function->region = profrt_region(KIND_ROUTINE, function_name(function), function->file,
+                                             function->first_line, function->first_line);
+        function->is_judged = true;
+        errno = error;
+    }
+    *answer_for(code) = (struct answer){code, function ? function->region : NULL};
+    return answer_for(code)->region;
 }

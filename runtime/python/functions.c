@@ -7,6 +7,7 @@
 #include "runtime/format/python_sections.h"
 #include "runtime/format/small_file.h"
 #include "runtime/python/scopes.h"
+#include "runtime/record/warning.h"
 #include "runtime/system/text.h"
 
 enum {
@@ -32,6 +33,8 @@ static void *allocate(size_t size)
 {
     size = (size + 7) & ~(size_t)7;
     size_t start = atomic_fetch_add(&table->used, size);
+    if (start <= TABLE_SIZE && start + size > TABLE_SIZE)
+        profrt_warn("the table of Python functions is full, so new ones are not named or counted");
     return start + size <= TABLE_SIZE ? table->memory + start : NULL;
 }
 

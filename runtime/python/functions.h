@@ -17,7 +17,9 @@ struct function {
     const char *file;
     const char *_Atomic qualified_name;
     struct started_timer *_Atomic timers;
+    struct prof_region *region; /* if PROF_CALLS has chosen it */
     uint32_t first_line;
+    bool is_judged;          /* by PROF_CALLS */
     bool is_hidden;          /* it is prof.py's, or the interpreter's */
     atomic_bool is_in_stack; /* so the record must name it */
     char name[];

@@ -20,15 +20,11 @@ static void *find(const char *name)
 
 static bool find_symbols(void)
 {
-    bool is_new = python.version >= 12;
-    return
-#define X(field, symbol, type) (python.field = find(#symbol)) &&
-        PYTHON_SYMBOLS(X)
+    bool has_all = true;
+#define X(field, symbol, type) has_all &= (python.field = find(#symbol)) != NULL;
+    PYTHON_SYMBOLS(X)
 #undef X
-            (python.new_extra = find(is_new ? "PyUnstable_Eval_RequestCodeExtraIndex"
-                                            : "_PyEval_RequestCodeExtraIndex")) &&
-        (python.get_extra = find(is_new ? "PyUnstable_Code_GetExtra" : "_PyCode_GetExtra")) &&
-        (python.set_extra = find(is_new ? "PyUnstable_Code_SetExtra" : "_PyCode_SetExtra"));
+    return has_all;
 }
 
 bool python_find(const char **unknown)
@@ -53,4 +49,12 @@ bool python_find(const char **unknown)
     *unknown =
         profrt_format(name, sizeof name, "%.*s%s", (int)strcspn(version, " "), version, build);
     return false;
+}
+
+code_deallocator *python_watch_code(code_deallocator *hook)
+{
+    code_deallocator **slot = (code_deallocator **)((char *)python.code_type + TYPE_DEALLOCATOR);
+    code_deallocator *previous = *slot;
+    *slot = hook;
+    return previous;
 }

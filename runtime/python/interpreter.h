@@ -83,14 +83,14 @@ extern struct python {
 #define X(field, symbol, type) __typeof__(type) *field;
     PYTHON_SYMBOLS(X)
 #undef X
-    /* A word that prof keeps in each code object. */
-    ssize_t (*new_extra)(void (*free)(void *));
-    int (*get_extra)(python_object *code, ssize_t index, void **value);
-    int (*set_extra)(python_object *code, ssize_t index, void *value);
 } python;
 
 /* False if the process has no CPython, or one that prof cannot read; `unknown` then names that. */
 bool python_find(const char **unknown);
+
+/* Has `hook` called for each code object that is to be freed. It must call the result in turn. */
+typedef void code_deallocator(python_object *code);
+code_deallocator *python_watch_code(code_deallocator *hook);
 
 /* Fields of one of the interpreter's structures, or of a copy of it. */
 static inline uintptr_t word_in(const void *structure, size_t offset)

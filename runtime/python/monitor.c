@@ -60,7 +60,7 @@ static bool leave(python_object *code)
     return true;
 }
 
-static python_object *answer(bool goes_on)
+static python_object *reply(bool goes_on)
 {
     if (LIKELY(goes_on))
         return python.none; /* which is immortal */
@@ -69,10 +69,10 @@ static python_object *answer(bool goes_on)
 }
 
 /* The events of exceptions belong to no instruction, and cannot be ended. */
-#define CALLBACK(name, action, can_end)                            \
-    PYTHON_FUNCTION(name)                                          \
-    {                                                              \
-        return answer(!count || action(*arguments) || !(can_end)); \
+#define CALLBACK(name, action, can_end)                           \
+    PYTHON_FUNCTION(name)                                         \
+    {                                                             \
+        return reply(!count || action(*arguments) || !(can_end)); \
     }
 CALLBACK(on_start, enter, true)
 CALLBACK(on_return, leave, true)

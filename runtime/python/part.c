@@ -33,8 +33,7 @@ static int join_interpreter(void *unused)
     if (!module_start())
         profrt_warn_once_per_job("'import prof' will measure nothing: Python refused the module");
     python.clear_error();
-    if (profrt_call_patterns() &&
-        !(choice_start() && (python.version >= 12 ? monitor_start() : evaluator_start())))
+    if (answers && !(python.version >= 12 ? monitor_start() : evaluator_start()))
         profrt_warn_once_per_job("calls of Python functions are not counted: another tool has "
                                  "taken what prof needs of the interpreter");
     python.clear_error();
@@ -74,6 +73,8 @@ static bool start(void)
     crash_start();
     if (profrt_settings.track_memory || profrt_settings.track_leaks || profrt_settings.track_io)
         stack_keys_start();
+    if (profrt_call_patterns() && !choice_start())
+        profrt_warn_once_per_job("calls of Python functions are not counted: out of memory");
     if (python.is_initialized())
         python.add_pending_call(join_interpreter, NULL);
     else

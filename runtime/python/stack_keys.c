@@ -6,7 +6,7 @@
 
 /* An address stands for the same code only until some code is freed. */
 static atomic_uint_fast64_t freed_codes;
-static void (*free_code)(python_object *code);
+static code_deallocator *free_code;
 
 static void on_free_code(python_object *code)
 {
@@ -24,8 +24,6 @@ static uint64_t key_of_stack(struct memory *memory)
 
 void stack_keys_start(void)
 {
-    void (**slot)(python_object *) = (void *)((char *)python.code_type + TYPE_DEALLOCATOR);
-    free_code = *slot;
-    *slot = on_free_code;
+    free_code = python_watch_code(on_free_code);
     interpreted_key = key_of_stack;
 }

@@ -82,26 +82,25 @@ static double points_apart(const struct shares *shares, const double amounts[2])
     return 100 * fabs(amounts[PY_SPY] / shares->sums[PY_SPY] - amounts[PROF] / shares->sums[PROF]);
 }
 
+/* py-spy stops a rank for each sample, and the others then wait for it. That changes a job's
+   shares, so there both profilers watch one run. */
 static void compare_with_py_spy(const char *launcher, const char *program)
 {
-    struct shares *shares = calloc(1, sizeof *shares);
+    const char *job = text_of("%s sh -c 'py-spy record --native --rate 200 --idle --format raw -o "
+                              "spy.$$ -- python3 " PROGRAMS "%s 20'",
+                              launcher, program);
     /* It may report a failure when the program ends before it does. */
-    double slowed =
-        strtod(shell("rm -f spy.*; " ONE_THREAD "%s sh -c 'py-spy record --native "
-                     "--rate 200 --idle --format raw -o spy.$$ -- python3 " PROGRAMS "%s 20' | "
-                     "grep '^[0-9]'",
-                     launcher, program)
-                   .output,
-               NULL);
+    shell("rm -f spy.*; " ONE_THREAD "%s %s", *launcher ? "prof run -q --" : "", job);
     char *stacks = shell("cat spy.*").output;
-    if (!shares || !*stacks) {
+    if (!*stacks) {
         puts("  py-spy recorded nothing here");
-        free(shares);
         return;
     }
+    if (!*launcher)
+        must_run(ONE_THREAD "prof run -q -- python3 " PROGRAMS "%s 20", program);
+    static struct shares all;
+    struct shares *shares = memset(&all, 0, sizeof all);
     add_stacks(shares, stacks, PY_SPY);
-    double sampled = least_printed(
-        1, text_of(ONE_THREAD "prof run -q -- %s python3 " PROGRAMS "%s 20", launcher, program));
     add_stacks(shares, must_run("prof export --format folded").output, PROF);
     qsort(shares->names, shares->count, sizeof *shares->names, by_own_time);
     double worst = 0;
@@ -109,8 +108,6 @@ static void compare_with_py_spy(const char *launcher, const char *program)
         worst =
             fmax(worst, fmax(points_apart(shares, share->own), points_apart(shares, share->total)));
     report_figure("  top ten, furthest from py-spy --native", worst, "pt", 3);
-    report_figure("  run under py-spy --native, against prof's", slowed / sampled, "x", 0);
-    free(shares);
 }
 
 /* The runs take turns, so that a change in the machine's speed reaches them all. */

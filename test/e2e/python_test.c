@@ -218,10 +218,13 @@ START_TEST(a_crash_shows_the_python_lines)
                         "def read():\n"
                         "    ctypes.string_at(8)\n"
                         "read()\n");
-    ck_assert_int_eq(shell("prof run -- %s app.py", *pythons).status, 128 + SIGSEGV);
+    ck_assert_int_eq(
+        shell("prof run -- %s %s app.py", *pythons, _i ? "-X faulthandler" : "").status,
+        128 + SIGSEGV);
     char *report = RUN("pprof");
     ASSERT_CONTAINS(report, "read  app.py:3");
     ASSERT_LACKS(report, "EvalFrame");
+    ASSERT_LACKS(report, "profrt_");
 }
 END_TEST
 
@@ -286,7 +289,7 @@ void add_tests(void)
     add_test(each_process_of_multiprocessing_is_measured, 1, absence);
     add_test(garbage_collection_has_a_row, 1, absence);
     add_test(memory_and_io_go_to_the_line, 1, absence);
-    add_test(a_crash_shows_the_python_lines, 1, absence);
+    add_test(a_crash_shows_the_python_lines, 2, absence);
     add_test(mpi_lies_below_its_python_caller, 1, absence ?: test_mpi(CONFIGURED_MPI).absence);
     ADD_TEST(an_unknown_version_gets_one_line_and_native_stacks);
 }
