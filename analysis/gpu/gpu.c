@@ -198,8 +198,8 @@ static void describe_losses(struct gathering *all)
 {
     static const char *const effects[GPU_LOSS_COUNT] = {
         [LOSS_DROPPED] = "dropped, so counts, times and bytes are lower bounds",
-        [LOSS_UNTIMED] = "counted without a time (unfinished at exit, replayed for metrics, or on "
-                         "a device that gives no times)",
+        [LOSS_UNTIMED] =
+            "counted without a time (unfinished, replayed, or given none by its runtime)",
         [LOSS_UNPLACED] = "counted without a call path"};
     for (int i = 0; i < GPU_LOSS_COUNT; i++) {
         double count = (double)all->use.losses[i];

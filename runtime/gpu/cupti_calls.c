@@ -10,6 +10,7 @@
 #include "runtime/gpu/collector.h"
 #include "runtime/gpu/cupti_adapter.h"
 #include "runtime/gpu/cupti_advice.h"
+#include "runtime/gpu/entries.h"
 #include "runtime/record/settings.h"
 #include "runtime/system/clock.h"
 #include "runtime/system/text.h"
@@ -30,7 +31,7 @@ static pid_t measured_process;
 static CUpti_SubscriberHandle subscriber;
 
 /* The outermost call that the thread is in. */
-static __thread struct {
+static GPU_THREAD_LOCAL struct {
     const struct function *function, *replayed_in;
     prof_frame frame;
     const struct gpu_origin *origin;

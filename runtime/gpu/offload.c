@@ -27,9 +27,8 @@ struct open_construct {
     const void *namer_data;
 };
 
-/* Not in the static block, which has little room for libraries that are loaded late. The first is
-   for work outside any construct. */
-static __thread __attribute__((tls_model("local-dynamic"))) struct {
+/* The first is for work outside any construct. */
+static GPU_THREAD_LOCAL struct {
     unsigned depth;
     struct open_construct open[DEEPEST + 1];
 } stack;
@@ -136,11 +135,11 @@ static void record(const struct offload_work *work, const struct open_construct 
                    bool is_timed)
 {
     static const struct gpu_record kinds[] = {
-        [OFFLOAD_KERNEL] = {GPU_KERNEL},
-        [OFFLOAD_UPLOAD] = {GPU_COPY, GPU_COPY_TO_DEVICE},
-        [OFFLOAD_DOWNLOAD] = {GPU_COPY, GPU_COPY_TO_HOST},
-        [OFFLOAD_COPY_BETWEEN_DEVICES] = {GPU_COPY, GPU_COPY_BETWEEN_DEVICES},
-        [OFFLOAD_ALLOCATION] = {GPU_ALLOCATION, GPU_DEVICE_MEMORY}};
+        [OFFLOAD_KERNEL] = {.type = GPU_KERNEL},
+        [OFFLOAD_UPLOAD] = {GPU_COPY, .name = GPU_COPY_TO_DEVICE},
+        [OFFLOAD_DOWNLOAD] = {GPU_COPY, .name = GPU_COPY_TO_HOST},
+        [OFFLOAD_COPY_BETWEEN_DEVICES] = {GPU_COPY, .name = GPU_COPY_BETWEEN_DEVICES},
+        [OFFLOAD_ALLOCATION] = {GPU_ALLOCATION, .name = GPU_DEVICE_MEMORY}};
     struct gpu_record record = kinds[work->type];
     record.device = work->device;
     record.stream = profrt_this_thread ? profrt_this_thread->index : 0;
@@ -149,8 +148,10 @@ static void record(const struct offload_work *work, const struct open_construct 
     record.bytes = work->bytes;
     if (work->type == OFFLOAD_KERNEL) {
         record.region = open->kernel;
-        record.shape[SHAPE_GRID] = work->teams;
-        record.shape[SHAPE_BLOCK] = work->team_size;
+        for (int i = 0; i < 3; i++) {
+            record.shape[SHAPE_GRID + i] = i ? work->teams > 0 : work->teams;
+            record.shape[SHAPE_BLOCK + i] = i ? work->team_size > 0 : work->team_size;
+        }
     } else if (work->type == OFFLOAD_ALLOCATION) {
         gpu_keep_size(&blocks, work->address, work->bytes);
     }

@@ -31,7 +31,7 @@ static const struct offload_construct data = {"acc data", .maps = true},
                                       update = {.label = "acc update"},
                                       wait = {.label = "acc wait"}, init = {.label = "acc init"};
 
-static __thread __attribute__((tls_model("local-dynamic"))) struct {
+static GPU_THREAD_LOCAL struct {
     /* The end of a data construct has no line of its own, and so takes that of its start. */
     struct offload_place data[DEEPEST_DATA];
     unsigned data_depth;
@@ -64,7 +64,7 @@ static uint32_t device_of(const struct acc_general *general, const struct acc_de
 static void on_compute(const struct acc_general *general, const struct acc_details *details,
                        const struct acc_device_api *api)
 {
-    struct offload_work kernel = {OFFLOAD_KERNEL};
+    struct offload_work kernel = {.type = OFFLOAD_KERNEL};
     if ((self.is_computing = general->event == ACC_COMPUTE_START)) {
         const struct offload_construct *pair = details->construct == ACC_KERNELS  ? kernels
                                                : details->construct == ACC_SERIAL ? serial
@@ -105,7 +105,7 @@ static void on_construct(const struct acc_general *general, const struct acc_det
         return;
     switch (general->event) {
     case ACC_INIT_START:
-        profrt_offload.enter(&init, (struct offload_place){NULL});
+        profrt_offload.enter(&init, (struct offload_place){0});
         break;
     case ACC_ENTER_DATA_START:
     case ACC_EXIT_DATA_START:

@@ -112,10 +112,11 @@ static void on_data(int scope, union ompt_data *target_task, union ompt_data *ta
                     int to_device, size_t bytes, const void *code)
 {
     (void)target_task, (void)target, (void)operation, (void)code;
-    static const struct offload_construct routines[] = {[DATA_ALLOCATE] = {"omp_target_alloc"},
-                                                        [DATA_TO_DEVICE] = {"omp_target_memcpy"},
-                                                        [DATA_FROM_DEVICE] = {"omp_target_memcpy"},
-                                                        [DATA_DELETE] = {"omp_target_free"}};
+    static const struct offload_construct routines[] = {
+        [DATA_ALLOCATE] = {.label = "omp_target_alloc"},
+        [DATA_TO_DEVICE] = {.label = "omp_target_memcpy"},
+        [DATA_FROM_DEVICE] = {.label = "omp_target_memcpy"},
+        [DATA_DELETE] = {.label = "omp_target_free"}};
     kind &= DATA_KIND_MASK;
     if (!offload || kind < DATA_ALLOCATE || kind > DATA_DELETE)
         return;

@@ -63,6 +63,8 @@ START_TEST(opencl_is_exact_and_unseen)
     char *plain = RUN(WITH_POCL "./plain");
     check_opencl("prof run -q ./plain", plain);
     check_opencl("prof run -q ./opening", plain);
+    /* As in a child of that program's: the whole runtime is then loaded late. */
+    check_opencl("OPENCL_LAYERS=" BUILD_DIR "/lib/prof/gpu.so ./plain", plain);
     check_opencl(HAVE_ZSTD ? "PROF_TRACE=1 ./probed" : "./probed", plain);
     if (HAVE_ZSTD)
         ck_assert_int_ge(atoi(RUN("prof export --format perfetto -o t.json >&2 && "

@@ -89,7 +89,7 @@ function render({ gpu: uses }) {
       kernels, 'seconds',
       [name, seconds('seconds', 'Time', true), count('count', 'Launches'), seconds('mean', 'Mean'),
         sides('grid', 'Grid'), sides('block', 'Block'), count('registers', 'Registers'),
-        { key: 'shared', label: 'Shared', format: format.bytes, value: (row) => (row.grid ? row.static_shared + row.dynamic_shared : null) },
+        { key: 'shared', label: 'Shared', format: format.bytes, value: (row) => (row.registers || row.static_shared ? row.static_shared + row.dynamic_shared : null) },
         { ...share('occupancy', 'Occupancy'), help: 'The share of a multiprocessor’s warps that the shape allows.' },
         { key: 'occupancy_limit', label: 'Limited by', value: (row) => row.occupancy_limit ?? '' }]),
     metricCards(kernels.filter((row) => row.first_launch)),
