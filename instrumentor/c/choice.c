@@ -133,7 +133,7 @@ void choose_routines(struct unit *unit)
         routine->allows_cleanups =
             (allows_cleanups || routine->is_main) && !cannot_be_stopped(unit, routine);
         routine->probe = probe_for(unit, routine);
-        if (routine->probe == PROBE_COUNT && wants_every_instance(unit, routine))
+        if (routine->probe == PROBE_COUNT && names_instances(unit, routine))
             routine->probe = PROBE_START_AND_STOP;
         if (routine->probe == PROBE_START_AND_STOP && !routine->allows_cleanups)
             routine->probe = PROBE_COUNT;

@@ -54,8 +54,10 @@ static bool is_class(CXCursor cursor)
 static char *placeholder(struct naming *naming, CXCursor parameter)
 {
     char *name = spelling_of(parameter), *text;
-    if (!*name || name[name_length(name)])
-        return *name = '\0', name;
+    if (!*name || name[name_length(name)]) {
+        *name = '\0';
+        return name;
+    }
     naming->parameter_count++;
     enum CXTypeKind type = clang_getCanonicalType(clang_getCursorType(parameter)).kind;
     if (naming->wants_all) {
@@ -82,11 +84,24 @@ static char *join(char *left, const char *between, char *right)
     return text;
 }
 
+/* Beside values, several other parameters in a row are left out; with none, all are. */
 static char *list_parameters(struct naming *naming, const CXCursor *parameters, size_t count)
 {
     char *text = copy_text("");
-    while (count--)
-        text = join(placeholder(naming, parameters[count]), ", ", text);
+    size_t values = naming->values.count, others = 0;
+    while (count--) {
+        char *next = placeholder(naming, parameters[count]);
+        others = is_name_character(*next) ? others + 1 : *next ? 0 : others;
+        if (others > 1 && *next) {
+            free(next);
+            next = copy_text("...");
+            const char *rest = after(strstr(text, ", "), ", ") ?: "";
+            memmove(text, rest, strlen(rest) + 1);
+        }
+        text = join(next, ", ", text);
+    }
+    if (!naming->wants_all && naming->values.count == values)
+        *text = '\0';
     return text;
 }
 
@@ -191,7 +206,7 @@ static bool may_have_instances(const struct unit *unit, const struct routine *ro
            !routine->choice.is_dynamic && !clang_Cursor_isNull(routine->cursor);
 }
 
-bool wants_every_instance(const struct unit *unit, const struct routine *routine)
+static bool is_asked_for(const struct unit *unit, const struct routine *routine, bool by_name)
 {
     bool is_named = false;
     for (const char *at = unit->options.instance_patterns; at && *(at += strspn(at, ", "));) {
@@ -199,7 +214,7 @@ bool wants_every_instance(const struct unit *unit, const struct routine *routine
         at += strlen(pattern);
         for (const char *name = routine->qualified_name; name;
              name = after(strstr(name, "::"), "::"))
-            is_named |= !fnmatch(pattern, name, 0);
+            is_named |= !fnmatch(pattern, name, 0) && !(by_name && !strcmp(pattern, "*"));
         free(pattern);
     }
     if (!is_named || !may_have_instances(unit, routine))
@@ -207,6 +222,16 @@ bool wants_every_instance(const struct unit *unit, const struct routine *routine
     struct naming naming = {unit, .wants_all = true};
     free(pattern_of(&naming, routine));
     return naming.parameter_count;
+}
+
+bool wants_every_instance(const struct unit *unit, const struct routine *routine)
+{
+    return is_asked_for(unit, routine, false);
+}
+
+bool names_instances(const struct unit *unit, const struct routine *routine)
+{
+    return is_asked_for(unit, routine, true);
 }
 
 /* A constant. A value that does not fit its field leaves it 0. */

@@ -66,7 +66,8 @@ void kokkosp_begin_deep_copy(struct kokkos_space to_space, const char *to, const
                   to_space.name);
     const struct prof_name *timer = profrt_range_timer(KIND_KOKKOS, name);
     memcpy(strchr(name, '\0'), KOKKOS_COPIED, sizeof KOKKOS_COPIED);
-    prof_context_event(name, (double)size);
+    /* A View and its mirror in one space are the same memory, and Kokkos copies nothing. */
+    prof_context_event(name, to_address == from_address ? 0 : (double)size);
     profrt_push_range(&copies, timer);
 }
 

@@ -40,6 +40,11 @@ template <long Size> Grid<double, Size>::Grid() // calls Grid<double, -7>::Grid(
     work(1);
 }
 
+template <class A, class B, class C, int N> void mix(A, B, C) // values mix<..., 4>(A, B, C):1
+{
+    work(N);
+}
+
 template <class T> T halve(T value) // values halve(T):2
 {
     work(1); // types halve<int>(T):1
@@ -63,6 +68,7 @@ int main()
     small.sweep<float, true>(1);
     small.sweep<int, true>(1);
     Grid<double, -7> grid;
+    mix<int, int, int, 4>(1, 2, 3);
     for (int i = 0; i < 3000000; i++)
         tick<1>(), tick<2>();
     std::printf("%d %g\n", halve(5), halve(5.0));
