@@ -5,6 +5,7 @@
 
 /* By name as well as address, since memcpy and memmove may be one function. */
 static struct prof_map entries, bodies;
+static struct prof_map addresses; /* all of those, so that few names need be hashed */
 
 static uint64_t key_of(const char *symbol, uintptr_t address)
 {
@@ -31,6 +32,8 @@ void redirect_export(const struct library *library, const struct symbol *symbol,
     if (symbol->is_indirect)
         profrt_overwrite(&library->info, (uintptr_t *)symbol->dynamic, first_word);
     if (body) {
+        profrt_map_keep(&addresses, site_finish_key(body), entry);
+        profrt_map_keep(&addresses, site_finish_key((uintptr_t)entry), entry);
         remember(&entries, key_of(symbol->name, body), entry);
         remember(&bodies, key_of(symbol->name, (uintptr_t)entry), (void *)body);
     }
@@ -38,6 +41,8 @@ void redirect_export(const struct library *library, const struct symbol *symbol,
 
 static void *choose(const struct reference *reference)
 {
+    if (!profrt_map_find(&addresses, site_finish_key((uintptr_t)reference->target)))
+        return reference->target;
     const struct prof_map *map = profrt_library_is_ours(reference->object) ? &bodies : &entries;
     void **other = profrt_map_find(map, key_of(reference->symbol, (uintptr_t)reference->target));
     return other ? *other : reference->target;

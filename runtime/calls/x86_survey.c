@@ -150,24 +150,43 @@ static size_t lowest_target_from(const uint8_t *start, const uint8_t *end, const
     return lowest;
 }
 
-/* The unlikely paths of a function may lie far from it, and jump back. A jump to another function
-   is a tail call. */
+/* Could the bytes hold a near jump to the start of `code`? The top half of its distance would be
+   one of two numbers, which is far quicker to look for than decoding is. */
+static bool may_jump_back(const uint8_t *start, const uint8_t *end, const uint8_t *code)
+{
+    int16_t halves[] = {(int16_t)((code - end) >> 16),
+                        (int16_t)((code + MOST_MOVED - start) >> 16)};
+    if (halves[1] - halves[0] > 1 ||
+        (size_t)(end + SHORT_REACH - code) < (size_t)(end - start) + 2 * SHORT_REACH + MOST_MOVED)
+        return true;
+    for (int half = halves[0]; half <= halves[1]; half++) {
+        for (const uint8_t *at = start + 3;
+             at + 1 < end && (at = memchr(at, half, (size_t)(end - at - 1))); at++) {
+            int32_t distance;
+            memcpy(&distance, at - 2, sizeof distance);
+            if ((size_t)(at + 2 + distance - code) < MOST_MOVED)
+                return true;
+        }
+    }
+    return false;
+}
+
+/* The unlikely paths of a function may lie far from it, and jump back. A jump to the start of
+   another function is a tail call. Without a symbol the end of the part is unknown, so what follows
+   may be another function, which may jump to this one's start. */
 static void follow_cold_part(struct survey *survey, const struct library *library,
                              const uint8_t *code, const uint8_t *part)
 {
     const struct symbol *holder = library_symbol_before(library, part);
-    size_t size = holder && part < holder->code + holder->size
-                      ? (size_t)(holder->code + holder->size - part)
-                      : 0;
-    if (size && holder->code == part && !strstr(holder->name, ".cold"))
+    bool is_named = holder && part < holder->code + holder->size;
+    if (is_named && holder->code == part && !strstr(holder->name, ".cold"))
         return;
     size_t extent = library_extent(library, part, PF_X);
-    size = size ?: COLD_PART_SIZE;
-    size = size < extent ? size : extent;
-    /* Without a symbol, the code that follows may be another function's, which calls this one. */
-    const uint8_t *end = part < code && part + size > code ? code : part + size;
-    note_target(survey, lowest_target_from(part, end, code,
-                                           !holder || part >= holder->code + holder->size));
+    const uint8_t *end = is_named ? holder->code + holder->size
+                                  : part + (extent < COLD_PART_SIZE ? extent : COLD_PART_SIZE);
+    end = part < code && end > code ? code : end;
+    if (may_jump_back(part, end, code))
+        note_target(survey, lowest_target_from(part, end, code, !is_named));
 }
 
 static void note_jump(struct survey *survey, const struct library *library, const uint8_t *code,

@@ -145,7 +145,7 @@ bool x86_decode(const uint8_t *code, size_t size, struct x86_instruction *out)
     }
     out->opcode = byte;
     char form = (char)(out->map < 2 ? operands[out->map][byte] : out->map == 3 ? 'B' : 'm');
-    if (strchr("mBZg", form))
+    if (form == 'm' || form == 'B' || form == 'Z' || form == 'g')
         read_modrm(&in, out);
     out->immediate_size = immediate_size(form, out);
     in.at += out->immediate_size;
