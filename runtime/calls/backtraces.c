@@ -77,7 +77,7 @@ void hide_detours_from(const struct library *library)
                 continue;
             memcpy(wanted[i].real, &symbol->code, sizeof symbol->code);
             if (wanted[i].hook)
-                redirect_export(library, symbol, (uintptr_t)symbol->code, wanted[i].hook);
+                redirect_export(&library->info, symbol, (uintptr_t)symbol->code, wanted[i].hook);
         }
     }
 }

@@ -74,6 +74,14 @@ bool choice_start(void)
     return wish_count || (has_selection && selection.has_includes);
 }
 
+bool is_off_limits(const char *path)
+{
+    static const char *const names[] = {
+        "linux-vdso",  "libunwind", "libasan", "libtsan",  "liblsan",    "libubsan", "libclang_rt",
+        "libcapstone", "libpapi.",  "libpfm.", "libcupti", "vgpreload_", NULL};
+    return profrt_library_is_ours(path) || profrt_library_is_among(path, names);
+}
+
 /* libfoo and libfoo.so both name libfoo.so.2. */
 static bool names_file(const char *pattern, const char *path)
 {

@@ -7,6 +7,9 @@
 /* False if nothing is asked for. */
 bool choice_start(void);
 
+/* Unwinders, sanitizers, prof itself and what it measures with. */
+bool is_off_limits(const char *path);
+
 /* Sets is_chosen in the library's symbols, and marks the patterns that have matched. Returns
    whether any did. */
 bool choose_symbols(struct library *library);

@@ -19,18 +19,17 @@ static void remember(struct prof_map *map, uint64_t key, void *value)
         *kept = value;
 }
 
-void redirect_export(const struct library *library, const struct symbol *symbol, uintptr_t body,
+void redirect_export(const struct dl_phdr_info *holder, const struct symbol *symbol, uintptr_t body,
                      void *entry)
 {
     ElfW(Sym) changed = *symbol->dynamic;
     changed.st_info = ELF64_ST_INFO(ELF64_ST_BIND(changed.st_info), STT_FUNC);
     uintptr_t first_word;
     memcpy(&first_word, &changed, sizeof first_word);
-    if (!profrt_overwrite(&library->info, &symbol->dynamic->st_value,
-                          (uintptr_t)entry - library->info.dlpi_addr))
+    if (!profrt_overwrite(holder, &symbol->dynamic->st_value, (uintptr_t)entry - holder->dlpi_addr))
         return;
     if (symbol->is_indirect)
-        profrt_overwrite(&library->info, (uintptr_t *)symbol->dynamic, first_word);
+        profrt_overwrite(holder, (uintptr_t *)symbol->dynamic, first_word);
     if (body) {
         profrt_map_keep(&addresses, site_finish_key(body), entry);
         profrt_map_keep(&addresses, site_finish_key((uintptr_t)entry), entry);

@@ -5,7 +5,7 @@
 #include "runtime/calls/library.h"
 
 /* From now on, references to the symbol are bound to `entry`. `body` is what they got before. */
-void redirect_export(const struct library *library, const struct symbol *symbol, uintptr_t body,
+void redirect_export(const struct dl_phdr_info *holder, const struct symbol *symbol, uintptr_t body,
                      void *entry);
 
 /* Changes the references that are bound already. Prof's own keep the function itself. */

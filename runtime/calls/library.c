@@ -1,6 +1,7 @@
 #include "runtime/calls/library.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <stdlib.h>
 
 #include "runtime/format/pages.h"
@@ -24,12 +25,17 @@ size_t library_extent(const struct library *library, const void *address, unsign
     return 0;
 }
 
-static void note_language(struct library *library, const char *name)
+static void note_language(struct library *library, const char *name, bool is_defined)
 {
+    /* Go, V8, HotSpot, Mono, OCaml and GHC. */
+    static const char *const runtimes[] = {"_cgo_topofstack",    "_ZN2v87Isolate10GetCurrentEv",
+                                           "JVM_GetCallerClass", "mono_jit_init",
+                                           "caml_program",       "stg_returnToSched"};
     if (*name == '_' && name[1] != 'Z')
         library->is_fortran |=
             scan_has_prefix(name, "_gfortran_") || scan_has_prefix(name, "_FortranA");
-    library->is_go |= *name == '_' && !strcmp(name, "_cgo_topofstack");
+    for (size_t i = 0; is_defined && i < sizeof runtimes / sizeof *runtimes; i++)
+        library->walks_own_stack |= *name == *runtimes[i] && !strcmp(name, runtimes[i]);
 }
 
 static void add_symbols(struct library *library, ElfW(Sym) * table, size_t count, const char *names,
@@ -42,7 +48,7 @@ static void add_symbols(struct library *library, ElfW(Sym) * table, size_t count
         const char *name = names + entry->st_name;
         unsigned type = ELF64_ST_TYPE(entry->st_info);
         source = type == STT_FILE ? name : source;
-        note_language(library, name);
+        note_language(library, name, entry->st_shndx != SHN_UNDEF);
         if ((type != STT_FUNC && type != STT_GNU_IFUNC) || entry->st_shndx == SHN_UNDEF)
             continue;
         struct symbol symbol = {
@@ -75,6 +81,13 @@ static bool is_loaded_from(const struct dl_phdr_info *info, const char *path)
     return is_same;
 }
 
+static void unmap_table(struct mapped_table table)
+{
+    size_t lead = (uintptr_t)table.bytes % (size_t)getpagesize();
+    if (table.bytes)
+        pages_free((char *)table.bytes - lead, table.size + lead);
+}
+
 static bool map_symbol_table(struct library *library, const char *path)
 {
     library->entries.bytes = profrt_map_section(path, ".symtab", &library->entries.size);
@@ -83,21 +96,36 @@ static bool map_symbol_table(struct library *library, const char *path)
     return library->entries.bytes;
 }
 
-/* A stripped library's local symbols may be installed apart from it. */
+static void map_if_of_build(struct library *library, const char *path, const char *id)
+{
+    char its_id[BUILD_ID_TEXT_SIZE] = "";
+    struct mapped_table note = {0};
+    if ((note.bytes = profrt_map_section(path, ".note.gnu.build-id", &note.size)))
+        profrt_read_build_id(note.bytes, note.size, sizeof(ElfW(Word)), its_id);
+    unmap_table(note);
+    if (!strcmp(id, its_id))
+        map_symbol_table(library, path);
+}
+
+/* A stripped file's local symbols may be installed apart from it, or lie beside it. */
 static void map_local_symbols(struct library *library)
 {
+    static char real[PATH_MAX], separate[PATH_MAX];
     const char *path = *library->info.dlpi_name ? library->info.dlpi_name : "/proc/self/exe";
     if (is_loaded_from(&library->info, path) && map_symbol_table(library, path))
         return;
-    char id[BUILD_ID_TEXT_SIZE] = "", separate[BUILD_ID_TEXT_SIZE + 64];
+    char id[BUILD_ID_TEXT_SIZE] = "";
     FOR_EACH_SEGMENT (segment, &library->info)
         if (segment->p_type == PT_NOTE)
             profrt_read_build_id((const void *)(library->info.dlpi_addr + segment->p_vaddr),
                                  segment->p_memsz, segment->p_align, id);
-    if (*id)
-        map_symbol_table(library,
-                         profrt_format(separate, sizeof separate,
-                                       "/usr/lib/debug/.build-id/%.*s/%s.debug", 2, id, id + 2));
+    profrt_format(separate, sizeof separate, "/usr/lib/debug/.build-id/%.*s/%s.debug", 2, id, id + 2);
+    if (!*id || map_symbol_table(library, separate) || !realpath(path, real))
+        return;
+    struct mapped_table link = {0};
+    if ((link.bytes = profrt_map_section(path, ".gnu_debuglink", &link.size)))
+        map_if_of_build(library, profrt_format(separate, sizeof separate, "%.*s%.*s", (int)(basename(real) - real), real, (int)link.size, (const char *)link.bytes), id);
+    unmap_table(link);
 }
 
 void library_open(struct library *library, const struct dl_phdr_info *info)
@@ -114,13 +142,6 @@ void library_open(struct library *library, const struct dl_phdr_info *info)
                     library->names.size, false);
     library->symbols = (struct symbol *)library->storage.bytes;
     library->count = library->storage.failed ? 0 : library->storage.size / sizeof(struct symbol);
-}
-
-static void unmap_table(struct mapped_table table)
-{
-    size_t lead = (uintptr_t)table.bytes % (size_t)getpagesize();
-    if (table.bytes)
-        pages_free((char *)table.bytes - lead, table.size + lead);
 }
 
 void library_close(struct library *library)

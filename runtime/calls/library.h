@@ -19,7 +19,8 @@ struct library {
     struct dl_phdr_info info;
     struct symbol *symbols;
     size_t count;
-    bool is_fortran, is_go;
+    bool is_fortran;
+    bool walks_own_stack; /* it is a runtime that looks its return addresses up in tables */
 
     struct writer storage;
     struct mapped_table {

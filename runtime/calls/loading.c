@@ -24,8 +24,15 @@ static struct seen {
     const void *segments;
     unsigned round; /* the last in which it was loaded; 0 once it is gone */
 } * all_seen;
-static struct prof_map seen_by_segments, names_of_prof;
+static struct prof_map seen_by_segments;
 static unsigned this_round;
+
+/* A function that prof defines in front of a library's. */
+struct wrapper {
+    struct dl_phdr_info holder;
+    struct symbol symbol;
+};
+static struct prof_map wrappers;
 
 /* A function to patch, or one name by which to reach it. */
 struct job {
@@ -54,20 +61,16 @@ static bool is_c_library(const char *path)
     return profrt_library_is_among(path, names);
 }
 
-/* Unwinders, sanitizers, and what prof itself measures with. */
-static bool is_off_limits(const char *path)
-{
-    static const char *const names[] = {
-        "linux-vdso",  "libunwind", "libasan", "libtsan",  "liblsan",    "libubsan", "libclang_rt",
-        "libcapstone", "libpapi.",  "libpfm.", "libcupti", "vgpreload_", NULL};
-    return profrt_library_is_among(path, names);
-}
-
 /* They choose the library to search by their return address. */
 static bool asks_who_calls(const char *symbol)
 {
     return !strcmp(symbol, "dlopen") || !strcmp(symbol, "dlmopen") || !strcmp(symbol, "dlsym") ||
            !strcmp(symbol, "dlvsym");
+}
+
+static const struct wrapper *wrapper_of(const struct symbol *symbol)
+{
+    return symbol->dynamic ? profrt_map_find(&wrappers, text_key(symbol->name)) : NULL;
 }
 
 static struct function *add_job(struct work *work, const struct symbol *symbol)
@@ -97,16 +100,19 @@ static const char *file_of(const struct work *work, const struct symbol *symbol)
                                  : profrt_copy_text(symbol->source, strlen(symbol->source));
 }
 
-static const char *why_not_at_all(const struct work *work, const struct symbol *first,
-                                  const struct symbol *end)
+/* As MPI's routines are. The core's own wrappers record nothing. */
+static bool is_measured_by_part(const struct work *work, const struct symbol *symbol)
 {
-    for (const struct symbol *alias = first; alias < end; alias++)
-        if (alias->dynamic && profrt_map_find(&names_of_prof, text_key(alias->name)))
-            return "prof has a wrapper of its own for it";
-    if (first->has_vector_convention)
+    const struct wrapper *wrapper = work->is_c_library ? NULL : wrapper_of(symbol);
+    return wrapper && *work->library.info.dlpi_name && strcmp(basename(wrapper->holder.dlpi_name), "libprof.so") != 0;
+}
+
+static const char *why_not_at_all(const struct work *work, const struct symbol *symbol)
+{
+    if (symbol->has_vector_convention)
         return "it may take SVE vectors, which prof does not save";
-    if (work->library.is_go)
-        return "Go's runtime cannot allow for it";
+    if (work->library.walks_own_stack)
+        return "it belongs to a language that needs its return addresses as they are";
     const struct dl_phdr_info *info = &work->library.info;
     if (profrt_dynamic_entry(info, DT_TEXTREL, NULL) ||
         profrt_dynamic_number(info, DT_FLAGS) & DF_TEXTREL)
@@ -120,8 +126,11 @@ static void add_chosen(struct work *work, const struct symbol *symbol, const str
 {
     static struct source_name name;
     const struct signature *signature = NULL;
-    for (const struct symbol *alias = first; !signature && alias < end; alias++)
-        signature = find_signature(alias->name, work->module->path);
+    for (const struct symbol *alias = first; alias < end; alias++) {
+if (is_measured_by_part(work, alias))
+return;
+signature = signature ?: find_signature(alias->name, work->module->path);
+}
     name_symbol(&name, symbol->name, work->library.is_fortran || signature);
     struct function *function = has_probe(work->module, &name) ? NULL : add_job(work, symbol);
     if (!function)
@@ -131,7 +140,7 @@ static void add_chosen(struct work *work, const struct symbol *symbol, const str
         function->name = profrt_copy_text(name.text, strlen(name.text));
     }
     function->signature = signature;
-    function->refusal = why_not_at_all(work, first, end);
+    function->refusal = why_not_at_all(work, symbol);
     function->role = work->is_c_library && asks_who_calls(symbol->name) ? ROLE_COUNTED : ROLE_TIMED;
     function->is_silent = !function->name || !function->file;
 }
@@ -193,15 +202,24 @@ static void add_jobs(struct work *work)
     }
 }
 
+/* Callers reach the C library's function through prof's wrapper, if it has one. */
+static const struct symbol *exported_as(const struct work *work, const struct job *job,
+                                        const struct dl_phdr_info **holder)
+{
+    const struct wrapper *wrapper = work->is_c_library ? wrapper_of(job->symbol) : NULL;
+    *holder = wrapper ? &wrapper->holder : &work->library.info;
+    return wrapper ? &wrapper->symbol : job->symbol;
+}
+
 static void plan_job(struct work *work, struct detours *detours, struct job *job)
 {
     struct function *function = job->function;
-    const struct symbol *symbol = job->symbol;
+    const struct symbol *symbol = exported_as(work, job, &(const struct dl_phdr_info *){NULL});
     if (detours->at + LONGEST_ENTRY > detours->end) {
         function->refusal = "there was no room for its code";
     } else if (work->is_c_library || symbol->is_indirect) {
         /* A library that dlopen is loading cannot run its resolvers yet. */
-        function->body = !symbol->is_indirect ? function->address
+        function->body = !symbol->is_indirect ? (uintptr_t)symbol->code
                          : this_round == 1    ? resolve_indirect(function)
                                               : 0;
         if (!symbol->is_indirect && reads_return_address(symbol->code, symbol->size))
@@ -228,10 +246,12 @@ static void do_jobs(struct work *work)
             plan_job(work, &detours, job);
     bool is_installed = is_open && detours_install(&detours, &work->library);
     FOR_EACH_JOB (job, work) {
+        const struct dl_phdr_info *holder;
+        const struct symbol *symbol = exported_as(work, job, &holder);
         if (!is_installed)
             job->function->refusal = "the system does not allow code to be changed";
         else if (job->entry)
-            redirect_export(&work->library, job->symbol, job->function->body, job->entry);
+            redirect_export(holder, symbol, job->function->body, job->entry);
     }
 }
 
@@ -275,16 +295,22 @@ static void patch_library(const struct dl_phdr_info *info)
     library_close(&work.library);
 }
 
-static int note_names_of_prof(struct dl_phdr_info *info, size_t size, void *unused)
+static int note_wrappers(struct dl_phdr_info *info, size_t size, void *unused)
 {
     (void)size, (void)unused;
-    size_t count = 0;
-    const ElfW(Sym) *symbols =
-        profrt_library_is_ours(info->dlpi_name) ? profrt_dynamic_symbols(info, &count) : NULL;
-    const char *names = profrt_dynamic_address(info, DT_STRTAB);
-    for (size_t i = 0; i < count; i++)
-        if (symbols[i].st_shndx != SHN_UNDEF)
-            profrt_map_keep(&names_of_prof, text_key(names + symbols[i].st_name), &names_of_prof);
+    if (!profrt_library_is_ours(info->dlpi_name))
+        return 0;
+    struct library library;
+    library_open(&library, info);
+    FOR_EACH_SYMBOL (symbol, &library) {
+        struct wrapper *wrapper =
+            symbol->dynamic && !scan_has_prefix(symbol->name, "profrt_")
+                ? profrt_map_obtain(&wrappers, text_key(symbol->name), sizeof *wrapper)
+                : NULL;
+        if (wrapper && !wrapper->symbol.name)
+            *wrapper = (struct wrapper){*info, *symbol};
+    }
+    library_close(&library);
     return 0;
 }
 
@@ -299,7 +325,7 @@ static int visit(struct dl_phdr_info *info, size_t size, void *unused)
         *seen = (struct seen){all_seen, info->dlpi_phdr, 0};
         all_seen = seen;
     }
-    if (!seen->round && !profrt_library_is_ours(info->dlpi_name) && !is_off_limits(info->dlpi_name))
+    if (!seen->round && !is_off_limits(info->dlpi_name))
         patch_library(info);
     seen->round = this_round;
     return 0;
@@ -333,6 +359,6 @@ static void update(void *unused)
 void patch_libraries(void)
 {
     libraries_changed = update;
-    dl_iterate_phdr(note_names_of_prof, NULL);
+    dl_iterate_phdr(note_wrappers, NULL);
     update(NULL);
 }

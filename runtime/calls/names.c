@@ -82,6 +82,7 @@ bool is_whole_function(const char *symbol)
                                           "__libc_start_main",
                                           "_dl_relocate_static_pie",
                                           "__aarch64_",
+                                          "__cyg_profile_",
                                           NULL};
     static const char *const start_up[] = {"_start",
                                            "_init",

@@ -70,7 +70,7 @@ static int look_in(struct dl_phdr_info *info, size_t size, void *data)
     (void)size;
     static struct source_name name;
     struct search *search = data;
-    if (profrt_library_is_ours(info->dlpi_name))
+    if (is_off_limits(info->dlpi_name))
         return 0;
     if (search->seeks_library) {
         size_t mistakes = mistakes_in(search, basename(info->dlpi_name));

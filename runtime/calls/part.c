@@ -2,6 +2,8 @@
 #include "runtime/core/part.h"
 
 #include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "runtime/calls/calls.h"
 #include "runtime/calls/choice.h"
@@ -13,6 +15,7 @@
 #include "runtime/output/encode.h"
 #include "runtime/output/storage.h"
 #include "runtime/record/identity.h"
+#include "runtime/record/metadata.h"
 #include "runtime/record/warning.h"
 #include "runtime/sampling/detours.h"
 #include "runtime/system/text.h"
@@ -21,11 +24,30 @@ extern struct prof_part profrt_part __attribute__((visibility("default")));
 
 static const struct call_pattern *patterns;
 
+static struct stat first_stderr;
+
+/* By its end a program may have closed stderr, or joined it to its output. */
+__attribute__((format(printf, 1, 2))) static void tell(const char *format, ...)
+{
+    char message[1000];
+    va_list values;
+    va_start(values, format);
+    profrt_format_list(message, sizeof message, format, values);
+    va_end(values);
+    struct stat now;
+    if (!fstat(STDERR_FILENO, &now) && now.st_dev == first_stderr.st_dev &&
+        now.st_ino == first_stderr.st_ino)
+        profrt_warn("%s", message);
+    else
+        profrt_metadata_add_warning(message);
+}
+
 static bool start(void)
 {
     patterns = profrt_call_patterns();
     if (!choice_start())
         return false;
+    fstat(STDERR_FILENO, &first_stderr);
     sizes_slot = profrt_part.slot;
     profrt_undo_detour = undo_detour;
     patch_libraries();
@@ -51,9 +73,8 @@ static void tell_of_unmatched(const struct call_pattern *pattern)
 {
     char misses[400];
     find_near_misses(misses, sizeof misses, pattern);
-    profrt_warn_once_per_job("PROF_CALLS: no function of %s matches '%s'%s%s",
-                             program_invocation_short_name, pattern->text,
-                             *misses ? "; the nearest names are " : "", misses);
+    tell("PROF_CALLS: no function of %s matches '%s'%s%s", program_invocation_short_name,
+         pattern->text, *misses ? "; the nearest names are " : "", misses);
 }
 
 static void tell_of_refusals(void)
@@ -70,10 +91,9 @@ static void tell_of_refusals(void)
                           refused > 1 ? ", " : "", 100, function->name);
     }
     if (refused)
-        profrt_warn_once_per_job(
-            "PROF_CALLS: %zu of %zu functions could not be patched safely and are "
-            "left alone: %s%s; pprof --patched says why",
-            refused, chosen, names, refused > MOST_NAMED ? " and others" : "");
+        tell("PROF_CALLS: %zu of %zu functions could not be patched safely and are "
+             "left alone: %s%s; pprof --patched says why",
+             refused, chosen, names, refused > MOST_NAMED ? " and others" : "");
 }
 
 /* Not before, since a later library may have the function. */
@@ -87,8 +107,8 @@ static void finish_last(void)
             tell_of_unmatched(pattern);
     tell_of_refusals();
     if (calls_lacked_room)
-        profrt_warn("PROF_CALLS: there were too many functions, call sites or nested calls, so the "
-                    "time of some calls is in their callers'");
+        tell("PROF_CALLS: there were too many functions, call sites or nested calls, so the "
+             "time of some calls is in their callers'");
     profrt_end_work();
 }
 

@@ -11,7 +11,7 @@
 #define HABITS                                                                                \
     " -O2 -fPIC -shared " PROGRAMS "plugin.c -o lib/libplugin.so && %s %s -pthread " PROGRAMS \
     "habits.c -o app -lm -Wl,--enable-new-dtags,-rpath,'$ORIGIN/lib'"
-#define HABITS_PATTERNS "'*,sin,qsort'"
+#define HABITS_PATTERNS "'*,sin,qsort,pthread_create'"
 
 #if defined(__x86_64__)
 #define IS_X86 true
@@ -100,7 +100,8 @@ END_TEST
 
 START_TEST(awkward_code_is_moved_or_named)
 {
-    RUN(CONFIGURED_CC " -O1 -fno-toplevel-reorder " PROGRAMS "awkward.c -o app");
+    RUN(CONFIGURED_CC " -O1 -fno-toplevel-reorder -Wl,--build-id " PROGRAMS "awkward.c -o app");
+RUN("objcopy --only-keep-debug app app.debug && objcopy -S --add-gnu-debuglink=app.debug app");
     assert_unchanged("./app", "prof run -q --calls '*' ./app 2>errors");
     ASSERT_CONTAINS(RUN("cat errors"), "functions could not be patched safely and are left "
                                        "alone: shares_tail, holds_data");

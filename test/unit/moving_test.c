@@ -156,7 +156,7 @@ START_TEST(a_moved_function_computes_the_same_and_is_entered_once)
             {arena + HELPER_AT, 6, .name = "helper"},
             {arena + FUNCTION_AT, make_function(arena, &random), .name = "made"}};
         struct library library = {
-            {(uintptr_t)arena, "", &segment, 1, .dlpi_adds = 0}, symbols, 2, .is_go = false};
+            {(uintptr_t)arena, "", &segment, 1, .dlpi_adds = 0}, symbols, 2, .is_fortran = false};
         for (size_t i = 0; i < INPUTS; i++)
             expected[i] = call_made(arena, i);
 

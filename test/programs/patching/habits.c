@@ -161,6 +161,11 @@ KEPT void *opens(const char *name)
     return dlopen(name, RTLD_NOW);
 }
 
+KEPT void *finds_next(const char *name)
+{
+    return dlsym(RTLD_NEXT, name);
+}
+
 KEPT int compares(const void *a, const void *b)
 {
     return *(const int *)a - *(const int *)b;
@@ -237,7 +242,7 @@ int main(int argc, char **argv)
         caught += catches();
     int numbers[] = {2, 1};
     qsort(numbers, 2, sizeof *numbers, compares);
-    printf("%d %d\n", caught, numbers[0]);
+    printf("%d %d %d\n", caught, numbers[0], finds_next("rand") == dlsym(RTLD_NEXT, "rand"));
     run_threads();
     switch_stacks();
     bool forks = argc < 2 || strcmp(argv[1], "no-fork") != 0;
@@ -248,6 +253,6 @@ int main(int argc, char **argv)
         "--\nvariadic 200\non_stack 200\nextended 200\nvector 200\nfails 200\nsin 200\n"
         "even %d\nodd %d\nrecursive 20001\nasks_caller 2\npasses_on 1\nleaps 100\nis_left 100\n"
         "catches 100\nhot %d\nworks 2\nin_handler %ld\nyields 3\nresumes 4\nin_child %d\nopens 2\n"
-        "qsort 1\ncompares 1\nplugin_run 2\nplugin_step 12\nplugin_start 2\n",
+        "qsort 1\npthread_create 2\ncompares 1\nplugin_run 2\nplugin_step 12\nplugin_start 2\n",
         CHAIN / 2 + 1, CHAIN / 2, 2 * HOT_CALLS, alarms, forks);
 }
