@@ -33,9 +33,13 @@ static bool read_tally(struct run *run, const struct process *process, struct cu
     }
     tally->calls = tally->calls_at_line = (double)cursor_number(in);
     tally->operations = (double)cursor_number(in);
-    double timed_calls = (double)cursor_number(in), seconds = read_seconds(in);
-    tally->seconds = timed_calls > 0 ? seconds * tally->calls / timed_calls : NAN;
-    tally->is_estimated = timed_calls < tally->calls;
+    double exact_calls = (double)cursor_number(in), exact = read_seconds(in);
+    double sampled_calls = (double)cursor_number(in), sampled = read_seconds(in);
+    double each = sampled_calls > 0 ? sampled / sampled_calls
+                  : exact_calls > 0 ? exact / exact_calls
+                                    : NAN;
+    tally->is_estimated = exact_calls < tally->calls;
+    tally->seconds = exact + (tally->calls - exact_calls) * each;
     if (!in->failed)
         tally->caller = caller_at(run, *module, offset);
     return !in->failed;
@@ -66,9 +70,25 @@ static void add_tally(sized_list *list, struct index *by_key, const struct sized
     sum->is_estimated |= tally->is_estimated;
 }
 
+bool has_call_sizes(const struct run *run)
+{
+    FOR_EACH (process, run->processes)
+        if (process_section(process, SECTION_CALL_SIZES, NULL))
+            return true;
+    return false;
+}
+
+static int by_time(const void *left, const void *right)
+{
+    const struct sized_calls *a = left, *b = right;
+    return COMPARE(fmax(0, b->seconds), fmax(0, a->seconds));
+}
+
 sized_list call_sizes_of(struct run *run, const thread_list *threads)
 {
     sized_list list = {0};
+    if (!has_call_sizes(run))
+        return list;
     struct index by_key = {0};
     FOR_EACH (thread, *threads) {
         const struct process *process = (*thread)->process;
@@ -83,6 +103,7 @@ sized_list call_sizes_of(struct run *run, const thread_list *threads)
         }
     }
     index_free(&by_key);
+    SORT(list, by_time);
     return list;
 }
 

@@ -17,7 +17,9 @@ struct sized_calls {
 
 typedef LIST_OF(struct sized_calls) sized_list;
 
-/* Summed over the threads. The caller frees `items`. */
+bool has_call_sizes(const struct run *run);
+
+/* Summed over the threads, with the most time first. The caller frees `items`. */
 sized_list call_sizes_of(struct run *run, const thread_list *threads);
 
 /* Allocated: "64 x 64 x 33-64", "256, 10 at a time". */

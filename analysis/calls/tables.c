@@ -8,8 +8,7 @@
 static void answer_sizes(const struct question *question, struct result *result)
 {
     const struct survey *survey = question->survey;
-    sized_list sizes =
-        patched_of(survey->run) ? call_sizes_of(survey->run, &survey->threads) : (sized_list){0};
+    sized_list sizes = call_sizes_of(survey->run, &survey->threads);
     if (!sizes.count) {
         result->lead = copy_text("No call of BLAS, LAPACK or FFTW was recorded. Choose some, as in "
                                  "prof run --calls 'dgemm*,fftw_execute*'.");
@@ -40,7 +39,6 @@ static void answer_sizes(const struct question *question, struct result *result)
         free(size);
         free(caller);
     }
-    sort_table(table);
     free(sizes.items);
 }
 

@@ -5,6 +5,7 @@
 
 #include "analysis/analyses/phases.h"
 #include "analysis/analyses/sleepers.h"
+#include "analysis/calls/sizes.h"
 #include "analysis/commands/command.h"
 #include "analysis/json/model.h"
 #include "analysis/readers/open.h"
@@ -92,7 +93,7 @@ static const struct command_option own_options[] = {
     {0, "metrics", NULL, "all metrics side by side", .is_set = &request.tables.metrics_only},
     {0, "derive", "[NAME=]FORMULA", "add a metric such as IPC=PAPI_TOT_INS/PAPI_TOT_CYC",
      .take = take_formula},
-    {0, "json", NULL, "print --by, --events, --io, --memory, --mpi, --openmp and --steps as JSON",
+    {0, "json", NULL, "print views such as --by, --io, --memory, --mpi and --sizes as JSON",
      .is_set = &request.as_json},
 };
 
@@ -233,6 +234,16 @@ static void choose_length(struct report *report)
     report->is_brief &= report->row_limit != SIZE_MAX;
 }
 
+/* Whoever chose BLAS or FFTW with --calls has asked for their sizes too. */
+static void print_default_report(const struct report *report)
+{
+    print_tables(report, &request.tables);
+    FOR_EACH_REGISTERED (analysis, analysis)
+        if (!strcmp(analysis->name, "sizes") && !request.tables.summaries_only &&
+            has_call_sizes(report->run))
+            APPEND(request.views, (struct chosen_view){NULL, analysis, analysis->name, NULL});
+}
+
 static int report_main(const struct command *command, int argc, char **argv)
 {
     struct report *report = &request.report;
@@ -255,7 +266,7 @@ static int report_main(const struct command *command, int argc, char **argv)
     else if (request.dumps)
         print_dump(report);
     else if (!request.views.count)
-        print_tables(report, &request.tables);
+        print_default_report(report);
     else if (!request.as_json)
         print_header(report, NULL);
     print_views(report);

@@ -116,6 +116,8 @@ uint32_t sampled_row(struct paths *paths, struct true_path path, const call_list
         return node;
     size_t end = state == ASLEEP ? calls_up_to_c_library(calls) : calls->count;
     /* A sample in a probed routine's first or last instructions finds its caller's node current. */
+    for (size_t at = end; at-- > first;)
+        end = patched_binary(paths->run, calls->items[at].routine) ? at : end;
     if (kind == KIND_KOKKOS)
         node = descend_from_kernel(paths, node, calls, first, end);
     else if (first < calls->count && (kind == KIND_OPENMP || calls->items[first].routine == NONE))

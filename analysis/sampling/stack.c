@@ -67,7 +67,8 @@ const struct site *stack_calls(call_list *calls, const struct sampled_run *sampl
     if (frame->parent == NONE ||
         (count > 1 && is_of_loader(sites[count - 1]) && is_of_loader(sites[count - 2]))) {
         count -= count > 1; /* _start, or clone */
-        while (count > 1 && starts_threads(sites[count - 1]))
+        while (count > 1 && starts_threads(sites[count - 1]) &&
+               !works_for_prof(sites[count - 1], sites[count - 2]))
             count--;
     } else if (!count || !is_main(sites[count - 1])) {
         APPEND(*calls,

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/analyses/crash.h"
+#include "analysis/calls/patched.h"
 #include "analysis/sampling/samples.h"
 #include "analysis/waits/call_sites.h"
 
@@ -123,7 +124,8 @@ static void find_hot_spots(struct summary *summary, const struct survey *survey)
             continue;
         const struct thread *holder =
             totals_find(&survey->totals, spot->region)->metrics->exclusive.holder;
-        uint32_t user = region->kind == KIND_SAMPLE || region->kind == KIND_OPENMP || is_sleep
+        uint32_t user = region->kind == KIND_SAMPLE || region->kind == KIND_OPENMP || is_sleep ||
+                                patched_binary(survey->run, spot->region)
                             ? routine_using(survey, holder, spot->region)
                             : NONE;
         APPEND(summary->hot_spots,

@@ -65,8 +65,10 @@ static void forked(void)
 {
     if (profrt_this_thread)
         for (struct size_tally *tally = first_size_tally(profrt_this_thread); tally;
-             tally = tally->next)
-            tally->calls = tally->operations = tally->timed_calls = tally->ticks = 0;
+             tally = tally->next) {
+            tally->calls = tally->operations = 0;
+            tally->exact = tally->sampled = (struct timed_calls){0};
+        }
 }
 
 static void tell_of_unmatched(const struct call_pattern *pattern)
@@ -151,6 +153,12 @@ static void encode_functions(struct prof_encoding *encoding)
     }
 }
 
+static void put_timed_calls(struct prof_encoding *encoding, struct timed_calls timed)
+{
+    FORMAT_PUT_NUMBERS(encoding->out, timed.calls,
+                       (uint64_t)((double)timed.ticks * encoding->nanoseconds_per_tick));
+}
+
 static void encode_sizes(struct prof_encoding *encoding, const struct prof_thread *thread)
 {
     struct writer *out = encoding->out;
@@ -168,8 +176,9 @@ static void encode_sizes(struct prof_encoding *encoding, const struct prof_threa
             put_module(out, previous = module);
         for (size_t i = 0; i < SIZE_DIMENSIONS; i++)
             FORMAT_PUT_NUMBERS(out, tally->least[i], tally->most[i]);
-        FORMAT_PUT_NUMBERS(out, tally->calls, tally->operations, tally->timed_calls,
-                           (uint64_t)((double)tally->ticks * encoding->nanoseconds_per_tick));
+        FORMAT_PUT_NUMBERS(out, tally->calls, tally->operations);
+        put_timed_calls(encoding, tally->exact);
+        put_timed_calls(encoding, tally->sampled);
     }
     format_end_section(out, section);
 }

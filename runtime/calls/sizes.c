@@ -8,6 +8,7 @@
 #include "runtime/calls/signatures.h"
 #include "runtime/record/pauses.h"
 #include "runtime/record/record.h"
+#include "runtime/record/settings.h"
 #include "runtime/system/clock.h"
 #include "runtime/system/raw_syscall.h"
 
@@ -16,9 +17,10 @@ enum {
     KNOWN_PAGES = 32,
     MOST_RANK = 16,
     CBLAS_LEFT = 141,
-    /* Reading the clock would weigh on a call of fewer operations, so after the first ones only one
-       in so many is timed. */
+    /* Reading the clock would weigh on calls that are both small and short, so after the first ones
+       only one in so many is timed. */
     FEW_OPERATIONS = 20000,
+    SHORT_CALL_TICKS = 20000,
     CALLS_ALL_TIMED = 1024,
     CALLS_PER_TIMING = 61,
 };
@@ -45,7 +47,8 @@ struct reading {
 
 /* A program may have a routine of the same name with other arguments. The kernel reads a signal set
    before it looks at the operation, which here is no valid one. */
-static int32_t integer_at(struct reading *reading, uintptr_t address)
+static inline __attribute__((always_inline)) int32_t integer_at(struct reading *reading,
+                                                                uintptr_t address)
 {
     address &= -sizeof(int32_t);
     uintptr_t page = address & -(uintptr_t)PAGE;
@@ -234,6 +237,17 @@ static struct size_tally *count_call(struct new_tally *wanted, const struct call
     return tally;
 }
 
+static struct timed_calls *timing_for(struct size_tally *tally, const struct call_size *size)
+{
+    if (!profrt_settings.throttle || size->operations >= FEW_OPERATIONS ||
+        tally->calls <= CALLS_ALL_TIMED ||
+        tally->exact.ticks >= SHORT_CALL_TICKS * (int64_t)tally->exact.calls)
+        return &tally->exact;
+    return tally->calls % CALLS_PER_TIMING == CALLS_ALL_TIMED % CALLS_PER_TIMING + 1
+               ? &tally->sampled
+               : NULL;
+}
+
 void sizes_enter(struct sized_call *call, const struct function *function,
                  const struct entry_registers *registers, bool is_inner)
 {
@@ -244,20 +258,24 @@ void sizes_enter(struct sized_call *call, const struct function *function,
     struct call_size size = {0};
     if (!sizes || !read_size(sizes, function->signature, registers, &size))
         return;
-    struct size_tally *tally = NULL;
+    struct timed_calls *timing = NULL;
     if (signature_keeps_plans(function->signature)) {
         size.operations = transform_operations(size.dimensions, function->signature->is_complex);
     } else if (!profrt_pauses.active) {
         uintptr_t caller = registers->return_address;
         caller = is_return_stub(caller) ? *return_address_of(caller) : caller;
-        tally = count_call(&(struct new_tally){sizes, 0, function, caller, is_inner}, &size);
-        if (tally && size.operations < FEW_OPERATIONS && tally->calls > CALLS_ALL_TIMED &&
-            tally->calls % CALLS_PER_TIMING &&
-            tally->ticks / (int64_t)(tally->timed_calls | 1) < FEW_OPERATIONS)
-            tally = NULL;
+        struct size_tally *tally =
+            count_call(&(struct new_tally){sizes, 0, function, caller, is_inner}, &size);
+        timing = tally ? timing_for(tally, &size) : NULL;
     }
-    if (call)
-        *call = (struct sized_call){function, tally, tally ? now() : 0, size};
+    if (!call)
+        return;
+    call->function = function;
+    call->timing = timing;
+    if (timing)
+        call->start = now();
+    else if (function->signature->is_of_plan)
+        call->size = size;
 }
 
 struct new_plan {
@@ -275,9 +293,9 @@ static void keep_plan(void *argument)
 
 void sizes_leave(const struct sized_call *call, uintptr_t result)
 {
-    if (call->tally) {
-        call->tally->ticks += now() - call->start;
-        call->tally->timed_calls++;
+    if (call->timing) {
+        call->timing->ticks += now() - call->start;
+        call->timing->calls++;
     } else if (result && signature_keeps_plans(call->function->signature)) {
         with_vectors_saved(keep_plan, &(struct new_plan){result, &call->size});
     }

@@ -13,8 +13,12 @@ struct size_tally {
     uintptr_t caller;
     bool is_inner; /* within another call whose size is recorded */
     uint32_t least[SIZE_DIMENSIONS], most[SIZE_DIMENSIONS]; /* 0 for one that it does not have */
-    uint64_t calls, operations, timed_calls;
-    int64_t ticks;
+    uint64_t calls, operations;
+    /* Those that stand for themselves, and those that stand for the untimed ones too. */
+    struct timed_calls {
+        uint64_t calls;
+        int64_t ticks;
+    } exact, sampled;
 };
 
 struct call_size {
@@ -25,9 +29,9 @@ struct call_size {
 /* What a call that is under way must remember. */
 struct sized_call {
     const struct function *function; /* NULL if nothing */
-    struct size_tally *tally;        /* NULL if it is not timed */
+    struct timed_calls *timing;      /* NULL if it is not timed */
     int64_t start;
-    struct call_size size;
+    struct call_size size; /* of a plan that is being made */
 };
 
 /* The part's index in a thread's part_data. */

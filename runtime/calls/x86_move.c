@@ -1,6 +1,6 @@
 /* Only the bytes under the jump are lost, so all that matters is what reaches those. A near branch
    is aimed at the copy. A short one cannot be, so it is moved as well, with all that comes before
-   it. Where that fails, a jump of two bytes may do, to one in the padding before the function. */
+   it. Where that fails, a jump of two bytes may do, to one in the padding between functions. */
 #include "runtime/calls/x86_move.h"
 
 #include <capstone/capstone.h>
@@ -11,8 +11,8 @@
 enum {
     JUMP_SIZE = 5,
     SHORT_JUMP_SIZE = 2,
-    LONGEST_PADDING = 64,
     ALIGNMENT = 16,
+    HALT = 0xF4,
 };
 
 struct move {
@@ -25,38 +25,82 @@ struct move {
     uint8_t *copies[MOST_MOVED + X86_LONGEST]; /* by offset; NULL within an instruction */
 };
 
-static bool is_padding(const uint8_t *at, const uint8_t *end)
+/* Is all from `at` up to at least `end` filler? Between sections that is zeros. */
+static bool is_padding(const struct library *library, const uint8_t *at, const uint8_t *end)
 {
     struct x86_instruction op;
-    for (; at < end; at += op.length)
-        if (!x86_decode(at, (size_t)(end - at), &op) || op.encoding != X86_LEGACY ||
-            !(op.map ? op.map == 1 && op.opcode == 0x1F
-                     : op.opcode == 0xCC || (op.opcode == 0x90 && !op.rex && op.selector != 0xF3)))
+    for (size_t extent; at < end; at += *at ? op.length : 1)
+        if (!(extent = library_extent(library, at, PF_X)) ||
+            (*at && (!x86_decode(at, extent, &op) || op.encoding != X86_LEGACY ||
+                     !(op.map ? op.map == 1 && op.opcode == 0x1F
+                              : op.opcode == 0xCC ||
+                                    (op.opcode == 0x90 && !op.rex && op.selector != 0xF3)))))
             return false;
     return true;
+}
+
+/* Code with no symbol may start with what looks like filler, but it is aligned. */
+static const uint8_t *aligned(const uint8_t *address)
+{
+    return address + -(uintptr_t)address % ALIGNMENT;
 }
 
 /* A function may be shorter than the jump, if nothing else lies there. */
 static bool has_room(const struct move *move, size_t jump_size)
 {
-    const uint8_t *code = move->code;
-    if (library_symbol_before(move->library, code + jump_size - 1)->code != code)
-        return false;
-    size_t padded = move->size + -((uintptr_t)code + move->size) % ALIGNMENT;
-    return move->size >= jump_size ||
-           (padded >= jump_size && library_extent(move->library, code, PF_X) >= padded &&
-            is_padding(code + move->size, code + padded));
+    const uint8_t *code = move->code, *end = code + move->size;
+    return library_symbol_before(move->library, code + jump_size - 1)->code == code &&
+           (move->size >= jump_size ||
+            (aligned(end) >= code + jump_size && is_padding(move->library, end, code + jump_size)));
 }
 
-/* The jump goes first in the padding, so that code which runs on through it still arrives. */
-static const uint8_t *find_hop(const struct move *move)
+/* Where a function's last instruction ends, even if its size is a guess. NULL if it runs on into
+   the next function, as hand-written code may. */
+static const uint8_t *end_of_code(const struct library *library, const struct symbol *symbol)
 {
-    const struct symbol *before = library_symbol_before(move->library, move->code - 1);
-    const uint8_t *end = before ? before->code + before->size : NULL;
-    return before && before->size >= JUMP_SIZE && end + JUMP_SIZE <= move->code &&
-                   end + LONGEST_PADDING >= move->code && is_padding(end, move->code)
-               ? end
-               : NULL;
+    const uint8_t *end = NULL, *limit = symbol->code + symbol->size;
+    struct x86_instruction op;
+    for (const uint8_t *at = symbol->code; at < limit; at += op.length) {
+        if (!x86_decode(at, (size_t)(limit - at), &op))
+            return NULL;
+        enum ending ending = ending_of(&op);
+        if (ending == RETURNS || ending == JUMPS || ending == JUMPS_INDIRECTLY || *at == HALT)
+            end = at + op.length;
+        else if (!*at || !is_padding(library, at, at + op.length))
+            end = NULL;
+    }
+    return end;
+}
+
+/* Functions are patched in order, so only the latest edits can be near. */
+static bool is_taken(const struct detours *detours, const uint8_t *place)
+{
+    const struct edit *edits = (const struct edit *)detours->edits.bytes;
+    for (size_t i = detours->edits.size / sizeof *edits, seen = 0; i-- && seen < 2 * SHORT_REACH;
+         seen++)
+        if (edits[i].place < place + JUMP_SIZE && place < edits[i].place + edits[i].size)
+            return true;
+    return false;
+}
+
+/* Room for a long jump in the padding after some function, where a short jump reaches it. */
+static const uint8_t *find_hop(const struct detours *detours, const struct move *move)
+{
+    const struct library *library = move->library;
+    const uint8_t *from = move->code + SHORT_JUMP_SIZE;
+    const struct symbol *last = library->symbols + library->count;
+    for (const struct symbol *symbol = library_symbol_before(library, from - SHORT_REACH)
+                                           ?: library->symbols;
+         symbol < last && symbol->code < from + SHORT_REACH; symbol++) {
+        const uint8_t *end = end_of_code(library, symbol), *limit = aligned(end);
+        limit = symbol + 1 < last && symbol[1].code < limit ? symbol[1].code : limit;
+        for (const uint8_t *place = end > symbol->code + JUMP_SIZE ? end : symbol->code + JUMP_SIZE;
+             end && place + JUMP_SIZE <= limit; place += JUMP_SIZE)
+            if (place - from == (int8_t)(place - from) && is_padding(library, end, limit) &&
+                !is_taken(detours, place))
+                return place;
+    }
+    return NULL;
 }
 
 /* Capstone is a second opinion on each instruction that is moved, where it knows the instruction.
@@ -240,7 +284,7 @@ const char *move_start(struct detours *detours, const struct library *library,
     if (!survey->is_readable)
         return "it holds bytes that are not instructions";
     const char *why = choose_length(&move, JUMP_SIZE);
-    move.hop = why ? find_hop(&move) : NULL;
+    move.hop = why ? find_hop(detours, &move) : NULL;
     if (why && (!move.hop || choose_length(&move, SHORT_JUMP_SIZE)))
         return why;
     return copy_instructions(detours, &move) && list_edits(detours, &move, entry)

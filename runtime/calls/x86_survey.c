@@ -12,7 +12,6 @@ enum {
     REMEMBERED_TARGETS = 128,
     LONGEST_TABLE = 4096,
     COLD_PART_SIZE = 2048, /* for one that has no symbol */
-    SHORT_REACH = 130,
 };
 
 /* How far the stack pointer and the frame pointer are below the return address. */
@@ -97,9 +96,15 @@ static void follow_branch(struct frame *frame, const uint8_t *at, const struct x
         frame->depth = frame->deepest;
 }
 
-/* A jump table lists distances from itself, or in a program at a fixed address, addresses. */
+static bool is_cold_part(const struct symbol *symbol)
+{
+    return strstr(symbol->name, ".cold");
+}
+
+/* A jump table lists distances from itself, or in a program at a fixed address, addresses. Nothing
+   marks its end, but an entry that leads out of the function is past it. */
 static void follow_table(struct survey *survey, const struct library *library, const uint8_t *code,
-                         const uint8_t *table, size_t entry_size)
+                         size_t size, const uint8_t *table, size_t entry_size)
 {
     size_t count = library_extent(library, table, PF_R) / entry_size;
     for (size_t i = 0; i < count && i < LONGEST_TABLE; i++) {
@@ -107,7 +112,10 @@ static void follow_table(struct survey *survey, const struct library *library, c
         memcpy(&entry, table + i * entry_size, entry_size);
         const uint8_t *target =
             entry_size == sizeof(int32_t) ? table + (int32_t)entry : (const uint8_t *)entry;
-        if (!library_extent(library, target, PF_X))
+        const struct symbol *other =
+            (size_t)(target - code) > size ? library_symbol_before(library, target) : NULL;
+        if (!library_extent(library, target, PF_X) ||
+            (other && target < other->code + other->size && !is_cold_part(other)))
             return;
         if (target >= code)
             note_target(survey, (size_t)(target - code));
@@ -128,10 +136,10 @@ static void follow_tables(struct survey *survey, const struct library *library, 
             note_target(survey, (size_t)(operand - code)); /* a label's address */
         else if (op.is_rip_relative && op.opcode == 0x8D &&
                  (uintptr_t)operand % sizeof(int32_t) == 0)
-            follow_table(survey, library, code, operand, sizeof(int32_t));
+            follow_table(survey, library, code, size, operand, sizeof(int32_t));
         else if (!op.is_rip_relative && address.base == X86_NO_REGISTER && address.shift == 3 &&
                  ending_of(&op) == JUMPS_INDIRECTLY)
-            follow_table(survey, library, code, (const uint8_t *)(intptr_t)address.distance,
+            follow_table(survey, library, code, size, (const uint8_t *)(intptr_t)address.distance,
                          sizeof code);
     }
 }
@@ -179,7 +187,7 @@ static void follow_cold_part(struct survey *survey, const struct library *librar
 {
     const struct symbol *holder = library_symbol_before(library, part);
     bool is_named = holder && part < holder->code + holder->size;
-    if (is_named && holder->code == part && !strstr(holder->name, ".cold"))
+    if (is_named && holder->code == part && !is_cold_part(holder))
         return;
     size_t extent = library_extent(library, part, PF_X);
     const uint8_t *end = is_named ? holder->code + holder->size

@@ -5,7 +5,8 @@
 #include "runtime/calls/library.h"
 
 enum {
-    MOST_MOVED = 160, /* bytes; a short branch reaches no further back */
+    SHORT_REACH = 130, /* from the start of a short branch, either way */
+    MOST_MOVED = 160,  /* bytes; a short branch reaches no further back */
     MOST_BRANCHES = 64,
 };
 

@@ -8,7 +8,7 @@
     X(METRICS, metrics, TEXT, "TIME", "what to measure: TIME, CPU_TIME and PAPI events")         \
     X(THROTTLE, throttle, SWITCH, "1", "estimate the time of hot, short routines")               \
     X(SELECT_FILE, select_file, TEXT, "", "a selection file whose exclusions apply at run time") \
-    X(CALLS, calls, TEXT, "", "patterns of functions to count and time without a rebuild")       \
+    X(CALLS, calls, TEXT, "", "functions to count and time with no rebuild: dgemm*,libx.so:*")   \
     X(TRACK_MEMORY, track_memory, SWITCH, "0", "record heap use")                                \
     X(TRACK_LEAKS, track_leaks, SWITCH, "0", "record heap use and blocks never freed")           \
     X(TRACK_IO, track_io, SWITCH, "0", "record I/O by file")                                     \

@@ -31,6 +31,18 @@ static void build_many_functions(void)
     must_run(CONFIGURED_CC " many.s -o many");
 }
 
+static void time_sized_call(void)
+{
+    save_file(
+        "sized.c",
+        "#include <stdio.h>\n#include <time.h>\n"
+        "__attribute__((noipa)) void dgemm_(char *a, char *b, int *m, int *n, int *k) {}\n"
+        "int main(void) { int n = 3; for (int i = 0; i < 10000000; i++) dgemm_(0, 0, &n, &n, &n);\n"
+        "printf(\"%g\", 1e2 * clock() / CLOCKS_PER_SEC); }\n");
+    must_run(CONFIGURED_CC " -O2 sized.c -o sized");
+    time_call("a hot call of dgemm, with its size", PATCHED "./sized", 0);
+}
+
 static double milliseconds_added(const char *patterns)
 {
     const char *start = "LD_PRELOAD=" BUILD_DIR "/lib/libprof.so";
@@ -46,6 +58,7 @@ void run_benchmarks(void)
     time_call("the same, five callees in turn", PATCHED "--no-throttle ./plain five 5000000", 1.8);
     time_call("a hot call of a patched function", PATCHED "./plain one 50000000", 0.4);
     time_call("the same, two threads", PATCHED "./plain threads 50000000", 0.4);
+    time_sized_call();
     /* It passes over functions as short as these, unless the compiler has left it room. */
     if (have_command("uftrace") &&
         !shell(CONFIGURED_CC " -fpatchable-function-entry=5 -o roomy" SOURCE).status)

@@ -101,10 +101,10 @@ END_TEST
 START_TEST(awkward_code_is_moved_or_named)
 {
     RUN(CONFIGURED_CC " -O1 -fno-toplevel-reorder -Wl,--build-id " PROGRAMS "awkward.c -o app");
-RUN("objcopy --only-keep-debug app app.debug && objcopy -S --add-gnu-debuglink=app.debug app");
+    RUN("objcopy --only-keep-debug app app.debug && objcopy -S --add-gnu-debuglink=app.debug app");
     assert_unchanged("./app", "prof run -q --calls '*' ./app 2>errors");
     ASSERT_CONTAINS(RUN("cat errors"), "functions could not be patched safely and are left "
-                                       "alone: shares_tail, holds_data");
+                                       "alone: switches_to_start, shares_tail, holds_data");
     const char *report = RUN("pprof --patched");
     ASSERT_CONTAINS(report, "shares_tail  other code jumps into");
     ASSERT_CONTAINS(report, "holds_data  it holds bytes that are not instructions");
@@ -167,6 +167,8 @@ START_TEST(library_calls_have_sizes_and_callers)
     if (HAVE_ELFUTILS) {
         ASSERT_CONTAINS(RUN("prof export --format folded"), "main;transforms;fftw_execute ");
         ASSERT_CONTAINS(RUN("prof summary"), "Many tiny library calls in elements");
+        ASSERT_CONTAINS(RUN("prof summary"), "GFLOP/s at size 32 x 32, in 2 calls");
+        ASSERT_CONTAINS(RUN("pprof"), "dgemm  3 x 3 x 4 in elements");
     }
     if (!browser_absence())
         RUN("prof html && " IN_BROWSER "calls");

@@ -51,17 +51,23 @@ FUNCTION(loops_from_afar,
          "xor %eax, %eax; 1: add %edi, %eax; .fill 200, 1, 0x90; dec %edi; jnz 1b; ret");
 FUNCTION(calls_at_once, "push %rbx; call relative; pop %rbx; inc %rax; ret");
 FUNCTION(padded_before, "mov $1, %eax; ret");
-/* Its call returns to the fourth byte, so it needs the padding before it. */
+/* Its call returns to the fourth byte, so it needs the padding near it. */
 FUNCTION(calls_pointer, "push %rbx; call *%rdi; pop %rbx; add $2, %rax; ret");
-/* These two cannot be patched. */
+/* Its neighbour leaves it two bytes. */
+__asm__(".p2align 4; .skip 14, 0x90; .type squeezed, @function; squeezed: ret; .size squeezed, 1");
+/* These cannot be patched. */
+FUNCTION(
+    switches_to_start,
+    "1: dec %edi; lea 3f(%rip), %rdx; movslq (%rdx,%rdi,4), %rax; add %rdx, %rax; jmp *%rax; 4: "
+    "mov $5, %eax; ret; .pushsection .rodata; .p2align 2; 3: .long 4b - 3b, 1b - 3b; .popsection");
 FUNCTION(shares_tail, "nop; 2: lea 1(%rdi), %rax; ret");
 FUNCTION(enters_tail, "add $100, %rdi; jmp 2b");
 FUNCTION(holds_data, "mov 1f(%rip), %eax; ret; 1: .byte 6, 6, 0, 0");
 
-void calls_custom(void), tiny(void);
+void calls_custom(void), tiny(void), squeezed(void);
 long relative(void), branches(int), loops_at_start(int, long), loops_from_afar(int),
     calls_at_once(void), calls_pointer(long (*)(void)), shares_tail(long), enters_tail(long),
-    holds_data(void);
+    holds_data(void), switches_to_start(int);
 
 int main(void)
 {
@@ -75,12 +81,15 @@ int main(void)
             hash = (hash * 31 + seen[i]) * 31 + returned[i];
     }
     tiny();
+    squeezed();
+    printf("%ld\n", switches_to_start(2));
     printf("%lx %ld %ld %ld %ld %ld\n", hash, relative(), branches(0), branches(1),
            loops_at_start(10, 5), loops_from_afar(10));
     printf("%ld %ld %ld %ld %ld\n", calls_at_once(), calls_pointer(relative), shares_tail(1),
            enters_tail(1), holds_data());
-    printf("--\ncustom %d\ntiny 1\nrelative 3\nbranches 2\nloops_at_start 1\nloops_from_afar "
+    printf("--\ncustom %d\ntiny 1\nsqueezed 1\nrelative 3\nbranches 2\nloops_at_start "
+           "1\nloops_from_afar "
            "1\ncalls_at_once 1\n"
-           "calls_pointer 1\nenters_tail 1\nshares_tail 0\nholds_data 0\n",
+           "calls_pointer 1\nenters_tail 1\nshares_tail 0\nholds_data 0\nswitches_to_start 0\n",
            avx_calls);
 }

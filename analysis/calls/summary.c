@@ -1,7 +1,6 @@
-/* Many calls of BLAS, LAPACK or FFTW that are each too small to pay for the call. */
+/* The summary's rates of BLAS, LAPACK and FFTW, and its finding of calls too small to pay. */
 #include <math.h>
 
-#include "analysis/calls/patched.h"
 #include "analysis/calls/sizes.h"
 #include "analysis/summary/summary.h"
 
@@ -11,6 +10,35 @@
 #define LEAST_SHARE 0.1
 /* What plain loops of fixed sizes reach on one core, in operations each second. */
 #define PLAIN_RATE 10e9
+
+enum {
+    MOST_RATES = 3
+};
+
+static void describe(const struct survey *survey, struct summary_section *section)
+{
+    sized_list sizes = call_sizes_of(survey->run, &survey->threads);
+    size_t count = 0;
+    FOR_EACH (calls, sizes) {
+        if (calls->is_inner || !(calls->operations > 0 && calls->seconds > 0) ||
+            count == MOST_RATES)
+            continue;
+        char *size = size_text(calls);
+        add_figure(
+            &section->result, (const char *[MOST_RATES]){"first", "second", "third"}[count++],
+            survey->run->regions.items[calls->region].name, UNIT_RATIO,
+            calls->operations / calls->seconds / 1e9,
+            format_text("GFLOP/s at size %s, in %s call%s, %s%s", size,
+                        with_commas(calls->calls).text, plural(calls->calls),
+                        calls->is_estimated ? "about " : "", as_duration(calls->seconds).text));
+        free(size);
+    }
+    free(sizes.items);
+}
+
+static const struct summary_part sizes_part = {"sizes", "Library calls with the most time", 55,
+                                               describe};
+REGISTER(summary_part, sizes_part);
 
 static bool is_tiny(const struct sized_calls *calls)
 {
@@ -30,7 +58,7 @@ static uint32_t region_named(const struct run *run, const char *name)
 
 static void find(const struct survey *survey, finding_list *findings)
 {
-    if (!patched_of(survey->run) || !survey->workers.count)
+    if (!survey->workers.count)
         return;
     sized_list sizes = call_sizes_of(survey->run, &survey->threads);
     struct sized_calls all = {0};
@@ -41,7 +69,7 @@ static void find(const struct survey *survey, finding_list *findings)
         all.calls += calls->calls;
         all.seconds += calls->seconds;
         all.operations += calls->operations;
-        worst = worst && worst->seconds > calls->seconds ? worst : calls;
+        worst = worst ?: calls;
     }
     double share = fmin(1, share_of(all.seconds, survey->whole.total));
     double saving = share * survey->span * (1 - all.operations / PLAIN_RATE / all.seconds);
