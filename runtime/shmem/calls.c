@@ -42,9 +42,39 @@ prof_frame profrt_shmem_enter(struct prof_region *_Atomic *region, const char *n
     return profrt_enter(*region);
 }
 
-void profrt_shmem_leave(prof_frame frame)
+/* Stops the call's timer. False if the call is not being measured. */
+static inline bool end(struct mpi_call *call, struct shmem_call made)
 {
-    profrt_exit(frame);
+    struct prof_thread *thread = call->thread = profrt_this_thread;
+    call->tallies = LIKELY((made.frame & FRAME_TIMED) && thread)
+                        ? thread->part_data[profrt_mpi_part.slot] ?: profrt_mpi_new_tallies(thread)
+                        : NULL;
+    if (UNLIKELY(!call->tallies)) {
+        profrt_exit(made.frame);
+        return false;
+    }
+    call->log = call->tallies->log;
+    call->node = profrt_current_node();
+    call->start = thread->last_ticks;
+    profrt_exit(made.frame);
+    call->site =
+        count_at_site(call->log, call->node, made.caller, thread->last_ticks - call->start);
+    return true;
+}
+
+/* For prof waits. Every PE makes the collectives that are over all PEs in the same order. */
+static void note_meeting_of_all(const struct mpi_call *call, enum sync_kind kind)
+{
+    static _Atomic uint64_t meetings;
+    uint64_t number = ++meetings;
+    if (is_noted(call))
+        note_sync(call, kind, profrt_process.ranks, sync_object(text_key(FACT_SHMEM), 0), number);
+}
+
+void profrt_shmem_leave(struct shmem_call made)
+{
+    struct mpi_call call;
+    end(&call, made);
 }
 
 void profrt_shmem_starts(void)
@@ -52,58 +82,52 @@ void profrt_shmem_starts(void)
     profrt_mpi_announce_rank();
 }
 
-void profrt_shmem_started(prof_frame frame, int pe, int pes)
+void profrt_shmem_started(struct shmem_call made, int pe, int pes)
 {
+    struct mpi_call call;
     if (pe >= 0 && pe < pes)
         profrt_mpi_follow_start_of_pe(pe, pes);
-    if (frame & FRAME_TIMED)
-        profrt_metadata_set(FACT_SHMEM, profrt_current_node()->region->name, METADATA_OF_JOB);
     final_call = NULL;
-    profrt_exit(frame);
+    if (!end(&call, made))
+        return;
+    profrt_metadata_set(FACT_SHMEM, call.node->region->name, METADATA_OF_JOB);
+    note_meeting_of_all(&call, SYNC_START);
 }
 
-void profrt_shmem_ended(prof_frame frame, const void *region)
+void profrt_shmem_ended(struct shmem_call made, const void *region)
 {
+    struct mpi_call call;
     final_call = region;
     profrt_busy++;
     if (!profrt_mpi_job.is_running)
         profrt_mpi_stop_listening();
     profrt_busy--;
-    profrt_exit(frame);
+    if (end(&call, made))
+        note_meeting_of_all(&call, SYNC_MEET_ALL);
 }
 
-/* Stops the call's timer. False if the call is not being measured. */
-static inline bool end(struct mpi_call *call, prof_frame frame)
-{
-    call->thread = profrt_this_thread;
-    call->node = profrt_current_node();
-    profrt_exit(frame);
-    if (UNLIKELY(!(frame & FRAME_TIMED) || !call->thread))
-        return false;
-    call->tallies = call->thread->part_data[profrt_mpi_part.slot];
-    return LIKELY(call->tallies) || (call->tallies = profrt_mpi_new_tallies(call->thread));
-}
-
-void profrt_shmem_access(prof_frame frame, enum shmem_traffic traffic, bool is_fetched, int pe,
-                         uint64_t bytes)
+void profrt_shmem_access(struct shmem_call made, enum shmem_traffic traffic, bool is_fetched,
+                         int pe, uint64_t bytes)
 {
     struct mpi_call call;
-    if (!end(&call, frame))
+    if (!end(&call, made))
         return;
     tally_event(&call, size_names[traffic], (double)(int64_t)bytes);
     tally_peer(&call, pe, is_fetched, bytes);
 }
 
-void profrt_shmem_collective(prof_frame frame, enum shmem_traffic traffic, int members,
+void profrt_shmem_collective(struct shmem_call made, enum shmem_traffic traffic, int members,
                              uint64_t bytes)
 {
-    struct mpi_call call = {.start = profrt_this_thread ? profrt_this_thread->last_ticks : 0};
-    if (!end(&call, frame))
+    struct mpi_call call;
+    if (!end(&call, made))
         return;
     members = members == ALL_PES ? profrt_process.ranks : members;
     bytes *= traffic == SHMEM_EXCHANGES ? (uint64_t)members : 1;
     tally_event(&call, size_names[traffic], (double)bytes);
     profrt_mpi_tally_collective(&call, members, bytes, call.thread->last_ticks - call.start, 0);
+    if (members == profrt_process.ranks)
+        note_meeting_of_all(&call, traffic == SHMEM_BROADCASTS ? SYNC_MEET_SOME : SYNC_MEET_ALL);
 }
 
 void profrt_shmem_abort(int status)

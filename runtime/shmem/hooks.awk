@@ -30,11 +30,11 @@ function members(    i) {
 }
 
 function access(kind, is_fetched) {
-    return "profrt_shmem_access(frame, " kind ", " is_fetched ", " peer() ", " bytes() ")"
+    return "profrt_shmem_access(made, " kind ", " is_fetched ", " peer() ", " bytes() ")"
 }
 
 function collective(kind, size) {
-    return "profrt_shmem_collective(frame, " kind ", " members() ", " size ")"
+    return "profrt_shmem_collective(made, " kind ", " members() ", " size ")"
 }
 
 function starts() {
@@ -50,9 +50,9 @@ function beginning() {
 function ending(    has_peer) {
     has_peer = count > 1 && types[count] == "int"
     if (name == "shmem_finalize")
-        return "profrt_shmem_ended(frame, &region)"
+        return "profrt_shmem_ended(made, &region)"
     if (starts())
-        return "profrt_shmem_started(frame, real_shmem_my_pe(), real_shmem_n_pes())"
+        return "profrt_shmem_started(made, real_shmem_my_pe(), real_shmem_n_pes())"
     if (has_peer && name ~ /_(i?b?put|p$)/)
         return access("SHMEM_PUTS", "false")
     if (has_peer && name ~ /_(i?b?get|g$)/)
@@ -69,7 +69,7 @@ function ending(    has_peer) {
         return collective("SHMEM_EXCHANGES", bytes())
     if (name ~ /_(to_all|reduce|inscan|exscan)$/)
         return collective("SHMEM_REDUCES", bytes())
-    return "profrt_shmem_leave(frame)"
+    return "profrt_shmem_leave(made)"
 }
 
 {

@@ -6,22 +6,24 @@
 #include "runtime/interpose/rebind.h"
 #include "runtime/shmem/calls.h"
 
-#define HOOK(type, name, parameters, arguments, before, after)    \
-    static type hook_##name parameters                            \
-    {                                                             \
-        static struct prof_region *_Atomic region;                \
-        unsigned long frame = profrt_shmem_enter(&region, #name); \
-        before;                                                   \
-        type hooked_result = real_##name arguments;               \
-        after;                                                    \
-        return hooked_result;                                     \
+#define HOOK(type, name, parameters, arguments, before, after)        \
+    static type hook_##name parameters                                \
+    {                                                                 \
+        static struct prof_region *_Atomic region;                    \
+        struct shmem_call made = {profrt_shmem_enter(&region, #name), \
+                                  __builtin_return_address(0)};       \
+        before;                                                       \
+        type hooked_result = real_##name arguments;                   \
+        after;                                                        \
+        return hooked_result;                                         \
     }
 
 #define HOOK_WITHOUT_RESULT(type, name, parameters, arguments, before, after) \
     static void hook_##name parameters                                        \
     {                                                                         \
         static struct prof_region *_Atomic region;                            \
-        unsigned long frame = profrt_shmem_enter(&region, #name);             \
+        struct shmem_call made = {profrt_shmem_enter(&region, #name),         \
+                                  __builtin_return_address(0)};               \
         before;                                                               \
         real_##name arguments;                                                \
         after;                                                                \

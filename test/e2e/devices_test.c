@@ -245,6 +245,9 @@ START_TEST(shmem_has_sizes_a_matrix_and_waiting)
     ASSERT_CONTAINS(text, " 2,008 80.3 kB");
     if (!_i)
         return;
+    json_t *waits = JSON_FROM("prof waits --json");
+    ck_assert_str_eq(text_at(waits, "causes.0.routine"), "come_late");
+    ASSERT_FIGURE(waits, "causes.0.rank", 1);
     ck_assert_int_eq(shell(OSHRUN "./a.out quit").status, 5);
     table = table_export("csv");
     ck_assert_double_eq(table_sum(&table, "name=shmem_putmem", "calls"), 2000);
