@@ -9,7 +9,7 @@
 
 enum {
     BUCKETS = 1 << 14,
-    MOST_BYTES = 512 << 20 /* of addresses; a page is used only when it is reached */
+    MOST_BYTES = 256 << 20 /* of addresses; a page is used only when it is reached */
 };
 
 struct keyed_place *_Atomic newest_keyed_place;

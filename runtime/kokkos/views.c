@@ -30,7 +30,7 @@ static void add(const struct kokkos_space *space, const char *label, int64_t byt
         held ? profrt_map_obtain(&by_event, held->key, sizeof *account) : NULL;
     if (!account)
         return;
-    int64_t now = account->held += bytes;
+    int64_t now = atomic_fetch_add(&account->held, bytes) + bytes;
     if (bytes <= 0)
         return;
     prof_event_record(held, (double)now);
