@@ -52,12 +52,12 @@ static bool matches_file(const char *pattern, const char *path)
 
 static bool is_chosen(struct function *function)
 {
-    bool is_chosen = false;
+    bool has_any = false;
     for (struct call_pattern *pattern = profrt_call_patterns(); pattern; pattern = pattern->next)
         if ((!pattern->library || matches_file(pattern->library, function->file)) &&
             matches_end(pattern->function, function_name(function)))
-            is_chosen = pattern->has_matched = true;
-    return is_chosen;
+            pattern->has_matched = has_any = true;
+    return has_any;
 }
 
 struct prof_region *choose_region(python_object *code)
