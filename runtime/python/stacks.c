@@ -1,6 +1,7 @@
 #include "runtime/python/stacks.h"
 
 #include <dlfcn.h>
+#include <fnmatch.h>
 #include <sys/auxv.h>
 
 #include "runtime/format/pages.h"
@@ -39,10 +40,9 @@ static bool holds(const struct range *range, const struct frame *frame)
     return frame->module == range->module && frame->offset - range->start < range->size;
 }
 
-/* A shared libpython spends some of its time in the loader, to find its thread's state. */
 static bool is_interpreters(const struct frame *frame)
 {
-    return holds(&interpreter, frame) || holds(&executable, frame) || holds(&thread_storage, frame);
+    return holds(&interpreter, frame) || holds(&executable, frame);
 }
 
 static void add_python(struct rewriter *rewriter, uint64_t address)
@@ -116,6 +116,10 @@ static void rewrite_with(struct rewriter *rewriter, struct unwinder *unwinder, p
 
 static void rewrite(struct unwinder *unwinder, pid_t thread, struct stack *stack)
 {
+    /* A shared libpython spends some of its time in the loader, to find its thread's state. */
+    if (stack->count > 1 && holds(&thread_storage, stack->frames) &&
+        is_interpreters(stack->frames + 1))
+        stack->frames[0] = stack->frames[1];
     /* Readers take a complete stack's last frame for the start of the thread, so that stays. */
     size_t first = 0, end = stack->count - (stack->count && stack->is_complete);
     while (end && !is_interpreters(&stack->frames[end - 1]))
@@ -156,7 +160,10 @@ static struct range function_at(const void *address)
 static struct range whole_if_pythons(const void *address, struct range otherwise)
 {
     const struct module *module = module_of(address);
-    return module && strstr(basename(module->path), "python") ? whole(module) : otherwise;
+    return module &&
+                   !fnmatch("?(lib|platform-)python?([0-9]*)", basename(module->path), FNM_EXTMATCH)
+               ? whole(module)
+               : otherwise;
 }
 
 void stacks_start(void)
