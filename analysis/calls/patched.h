@@ -28,6 +28,8 @@ struct patched {
     struct index library_by_region;
 };
 
+void attach_patched(struct run *run, const struct patched *patched);
+
 /* NULL if the run chose none. */
 const struct patched *patched_of(const struct run *run);
 

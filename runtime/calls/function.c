@@ -11,11 +11,7 @@ struct function *function_record(const struct prof_module *module, const char *s
 {
     static struct prof_map known;
     static struct function *_Atomic *tail = &all_functions;
-    static const struct prof_module *last_module;
-    static uint64_t module_key;
-    if (module != last_module)
-        module_key = profrt_pair_key(text_key(module->path), text_key(module->build_id));
-    last_module = module;
+    uint64_t module_key = profrt_pair_key(text_key(module->path), text_key(module->build_id));
     /* An indirect function's address may lie in another module. */
     uintptr_t offset = profrt_module_holds(module, (void *)address) ? address - module->bias : 0;
     uint64_t key = profrt_pair_key(profrt_pair_key(module_key, offset), text_key(symbol));

@@ -104,7 +104,7 @@ char *find_near_misses(char *text, size_t capacity, const struct call_pattern *p
                              .seeks_library = !dl_iterate_phdr(is_reached, (void *)pattern)};
     struct word word = word_of_pattern(search.seeks_library ? pattern->library : pattern->function);
     search.length = word.length < LONGEST_WORD ? word.length : LONGEST_WORD;
-    search.most_mistakes = search.length < 4 ? 0 : search.length < 5 ? 1 : 2 + search.length / 12;
+    search.most_mistakes = search.length < 4 ? 0 : search.length < 6 ? 1 : 2 + search.length / 12;
     for (size_t i = 0; i < search.length; i++) {
         search.places[tolower((unsigned char)word.text[i])] |= (uint64_t)1 << i;
         search.places[toupper((unsigned char)word.text[i])] |= (uint64_t)1 << i;

@@ -3,6 +3,7 @@
      m n k  a dimension                 .  one that does not matter
      s      the side, which makes k the order of the square matrix
      w      LAPACK's length of workspace, which is -1 in a call that only asks for it
+     W      the same, where the routine for complex numbers has it one place earlier
      r      the number of dimensions in the next argument, which is
      a      an array of lengths, or  g G  of FFTW's 32-bit or 64-bit descriptions
      h      the number of transforms    H  the number of descriptions of loops, which follow
@@ -58,7 +59,8 @@
     X(syev, "syev heev syevd heevd", "..n....w", 0)                                              \
     X(syevr, "syevr heevr", "...n.............w", 0)                                             \
     X(sygv, "sygv hegv sygvd hegvd", "...n......w", 0)                                           \
-    X(geev, "geev", "..n", 0)                                                                    \
+    X(geev, "geev", "..n.........W", 0)                                                          \
+    X(geevx, "geevx", "....n...............W", 0)                                                \
     X(gesvd, "gesvd", "..mn........w", 0)                                                        \
     X(gesdd, "gesdd", ".mn........w", 0)
 

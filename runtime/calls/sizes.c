@@ -15,6 +15,7 @@
 enum {
     PAGE = 4096,
     KNOWN_PAGES = 32,
+    RECENT_TALLIES = 64,
     MOST_RANK = 16,
     CBLAS_LEFT = 141,
     /* Reading the clock would weigh on calls that are both small and short, so after the first ones
@@ -28,6 +29,7 @@ enum {
 struct thread_sizes {
     struct prof_map by_key;
     struct size_tally *_Atomic tallies;
+    struct size_tally *recent[RECENT_TALLIES]; /* by caller */
     uintptr_t readable_pages[KNOWN_PAGES];
 };
 
@@ -128,9 +130,10 @@ static bool read_size(struct thread_sizes *sizes, const struct signature *signat
     size_t number = signature->first, stride = sizeof(int32_t);
     int side = -1; /* the dimension that is the square matrix's order */
     for (const char *letter = signature->arguments; *letter; letter++, number++) {
-        if (*letter == '.' || (*letter == 'w' && signature->is_by_value))
+        if (*letter == '.' || ((*letter | ' ') == 'w' && signature->is_by_value))
             continue;
-        uintptr_t argument = integer_argument(registers, number);
+        uintptr_t argument =
+            integer_argument(registers, number - (*letter == 'W' && signature->is_complex));
         int32_t value = signature->is_by_value ? (int32_t)argument : integer_at(&reading, argument);
         switch (*letter) {
         case 'm':
@@ -144,6 +147,7 @@ static bool read_size(struct thread_sizes *sizes, const struct signature *signat
                                           : (letter_at(&reading, argument) | ' ') != 'l';
             break;
         case 'w':
+        case 'W':
             reading.has_failed |= value == -1;
             break;
         case 'r':
@@ -214,24 +218,36 @@ static void add_tally(void *argument)
     profrt_end_work();
 }
 
-static struct size_tally *count_call(struct new_tally *wanted, const struct call_size *size)
+static struct size_tally *find_tally(struct new_tally *wanted, const struct call_size *size)
 {
     uint64_t classes = wanted->is_inner;
     for (size_t i = 0; i < SIZE_DIMENSIONS; i++)
         classes = classes << 6 | size_class(size->dimensions[i]);
     wanted->key = profrt_pair_key(wanted->caller, classes << 32 | wanted->function->index);
-    struct size_tally *tally = profrt_map_find(&wanted->sizes->by_key, wanted->key);
-    if (UNLIKELY(!tally)) {
+    if (UNLIKELY(!profrt_map_find(&wanted->sizes->by_key, wanted->key)))
         with_vectors_saved(add_tally, wanted);
-        if (!(tally = profrt_map_find(&wanted->sizes->by_key, wanted->key)))
-            return NULL;
-    }
-    for (size_t i = 0; i < SIZE_DIMENSIONS; i++) {
+    struct size_tally *tally = profrt_map_find(&wanted->sizes->by_key, wanted->key);
+    for (size_t i = 0; tally && i < SIZE_DIMENSIONS; i++) {
         uint32_t dimension = size->dimensions[i];
         tally->least[i] =
-            !tally->calls || dimension < tally->least[i] ? dimension : tally->least[i];
+            !tally->most[i] || dimension < tally->least[i] ? dimension : tally->least[i];
         tally->most[i] = dimension > tally->most[i] ? dimension : tally->most[i];
     }
+    return tally;
+}
+
+/* Most calls are like the last from their place. */
+static struct size_tally *count_call(struct new_tally *wanted, const struct call_size *size)
+{
+    struct size_tally **recent = &wanted->sizes->recent[wanted->caller % RECENT_TALLIES],
+                      *tally = *recent;
+    bool fits = tally && tally->caller == wanted->caller && tally->function == wanted->function &&
+                tally->is_inner == wanted->is_inner;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < SIZE_DIMENSIONS; i++)
+        fits = fits && size->dimensions[i] - tally->least[i] <= tally->most[i] - tally->least[i];
+    if (UNLIKELY(!fits) && !(tally = *recent = find_tally(wanted, size)))
+        return NULL;
     tally->calls++;
     tally->operations += size->operations;
     return tally;

@@ -249,7 +249,7 @@ void survey_function(struct survey *survey, const struct library *library, const
 /* Would the bytes here, if they are an instruction, jump into the bytes after `code`? */
 static bool may_jump_into(const uint8_t *at, const uint8_t *code, size_t length)
 {
-    int32_t distance = (int8_t)at[1];
+    int32_t distance = (at[1] ^ 0x80) - 0x80;
     const uint8_t *next = at + 2;
     if (*at == 0xE9 || (at[-1] == 0x0F && *at >> 4 == 8)) {
         memcpy(&distance, at + 1, sizeof distance);

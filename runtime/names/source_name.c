@@ -74,7 +74,7 @@ void tidy_cxx_name(char *name, const char *symbol)
 static void join(char *name, const char *module, size_t module_length, const char *routine)
 {
     memmove(name, module, module_length);
-    memcpy(name + module_length, "::", 2);
+    name[module_length] = name[module_length + 1] = ':';
     cut(name + module_length + 2, routine);
 }
 
