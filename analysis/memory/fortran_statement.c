@@ -127,8 +127,7 @@ static void add_declared(text_list *names, const char *statement)
     add_list(names, list, !has_bounds);
 }
 
-/* Of a CALL, or of the statement that begins a subroutine. An object's procedure has it for the
- * first. */
+/* Of a CALL, or of a SUBROUTINE statement. A type-bound call has its object for the first. */
 static void add_arguments(text_list *names, const char *at)
 {
     const char *list = strchr(at, '(');

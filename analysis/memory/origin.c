@@ -27,8 +27,7 @@ static size_t up_to_user(const struct run *run, const call_list *calls, size_t c
     return count;
 }
 
-/* What the last of `count` calls has called, past the toolkit's own code; NULL if it is the
- * allocator. */
+/* What the last of `count` calls has called, past prof's own code; NULL for the allocator. */
 static const char *callee_after(const struct run *run, const call_list *calls, size_t count)
 {
     const struct site *caller = calls->items[count - 1].site;

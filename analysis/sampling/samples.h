@@ -67,8 +67,7 @@ struct thread_samples {
     LIST_OF(double) overflows;
 };
 
-/* A shared library that lies in a `lib` directory, outside the run's own; and a sampled routine of
- * one. */
+/* A shared library in a `lib` directory outside the run's own; and a sampled routine of one. */
 bool is_installed_library(const struct run *run, const char *path);
 bool is_of_installed_library(const struct run *run, uint32_t region);
 

@@ -1,5 +1,4 @@
-/* The static variables of a binary: those of C and C++, and Fortran's saved, module and COMMON
- * data. */
+/* The static variables of a binary: C's and C++'s, and Fortran's saved, module and COMMON data. */
 #pragma once
 
 #include <elfutils/libdwfl.h>

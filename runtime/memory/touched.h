@@ -9,8 +9,7 @@
 
 #pragma GCC visibility push(hidden)
 
-/* Returns a descriptor for the next two, which the caller closes; -1 if the kernel does not tell.
- */
+/* A descriptor for the next two, which the caller closes; -1 if the kernel does not tell. */
 int profrt_open_page_map(void);
 
 uint64_t profrt_touched_bytes(int page_map, uintptr_t start, size_t size);
