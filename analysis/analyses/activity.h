@@ -11,7 +11,7 @@ struct thread_activity {
     double total;
     double mpi, mpi_start, mpi_end;          /* `mpi` leaves out MPI_Init and MPI_Finalize */
     double io;                               /* MPI-IO is in `mpi` */
-    double gpu;                              /* on the host, in CUDA's calls */
+    double gpu;                              /* on the host, in a device's calls */
     double waiting, waits[WAIT_CAUSE_COUNT]; /* for other threads: in all, and by cause */
     double asleep;                           /* off the CPU anywhere else */
     double behind_mpi; /* a team's thread: idle, and not in `waiting`, while its first thread was in

@@ -132,7 +132,7 @@ START_TEST(a_workers_launch_has_its_own_path)
 }
 END_TEST
 
-START_TEST(work_on_other_devices_is_counted_without_times)
+START_TEST(other_devices_lack_times_and_repeated_copies_are_found)
 {
     static const struct expectation expected[] = {
         {"paths", "path", "*acc kernels @ flow.f90:42 => upload of u(:,:)", "bytes", 64},
@@ -151,6 +151,9 @@ START_TEST(work_on_other_devices_is_counted_without_times)
     ck_assert(json_is_null(json_at(gpu, "work.0.seconds")));
     ck_assert(json_is_null(json_at(gpu, "devices.0.busy")));
     ASSERT_LACKS(RUN("pprof --gpu; prof summary; prof export --format csv"), "nan");
+
+    ASSERT_CONTAINS(RUN("prof run -q ./a.out again && prof summary --json"), "gpu-mapped-again");
+    ASSERT_LACKS(RUN("prof run -q ./a.out chunks && prof summary --json"), "gpu-mapped-again");
 }
 END_TEST
 
@@ -278,7 +281,7 @@ void add_tests(void)
                                                         : lacks_pocl());
     add_test(openacc_constructs_have_their_lines, 2, lacks_gcc);
     add_test(a_workers_launch_has_its_own_path, 1, lacks_gcc);
-    add_test(work_on_other_devices_is_counted_without_times, 1, lacks_gcc);
+    add_test(other_devices_lack_times_and_repeated_copies_are_found, 1, lacks_gcc);
     ADD_TEST_IF(offloading_clang(14), target_constructs_have_their_lines,
                 "it needs clang and libomptarget");
     ADD_TEST_IF(offloading_clang(17), data_that_is_mapped_at_every_step_is_found,

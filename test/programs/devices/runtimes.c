@@ -1,9 +1,11 @@
-/* Plays the runtimes of OpenACC and OpenMP on a device that is not the host, which the real ones
-   here cannot: it tells prof, at the path given, of one construct with a copy and a kernel. */
+/* Plays the runtimes of OpenACC and OpenMP, for what the real ones here cannot do. Given gpu.so's
+   path, it tells of a construct of each on a device that is not the host. With "again" or "chunks",
+   it tells of ten steps on the host that copy the same block, or a new one each. */
 #include <acc_prof.h>
 #include <dlfcn.h>
 #include <stdint.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "runtime/openmp/ompt_interface.h"
 
@@ -56,11 +58,30 @@ static ompt_function *look_up(const char *name)
 }
 
 /* The numbers are the standard's. The host is device 2. */
-static void play_openmp(void)
+static void start_device(const char *type)
 {
     struct ompt_tool *tool = ((ompt_starter *)dlsym(RTLD_DEFAULT, "ompt_start_tool"))(201811, "");
     tool->initialize(look_up, 2, &tool->data);
-    ompt_callbacks[12](1, "gfx942", NULL, NULL, NULL);
+    ompt_callbacks[12](1, type, NULL, NULL, NULL);
+}
+
+static void play_steps(int stride)
+{
+    start_device("generic-64bit");
+    for (int step = 0; step < 10; step++) {
+        ompt_callbacks[33](1, 1, 1, NULL, NULL, NULL, NULL);
+        for (int scope = 1; scope <= 2; scope++) {
+            usleep(scope == 2 ? 10000 : 0);
+            ompt_callbacks[34](scope, NULL, NULL, NULL, 2, data + stride * step, 2, data, 1,
+                               (size_t)4, NULL);
+        }
+        ompt_callbacks[33](1, 2, 1, NULL, NULL, NULL, NULL);
+    }
+}
+
+static void play_openmp(void)
+{
+    start_device("gfx942");
     ompt_callbacks[33](9, 1, 1, NULL, NULL, NULL, NULL);
     for (int scope = 1; scope <= 2; scope++)
         ompt_callbacks[34](scope, NULL, NULL, NULL, 19, data + 1, 1, data, 2, (size_t)48, NULL);
@@ -71,6 +92,10 @@ static void play_openmp(void)
 
 int main(int count, char **arguments)
 {
+    if (*arguments[1] != '/') {
+        play_steps(strcmp(arguments[1], "again") ? 4 : 0);
+        return 0;
+    }
     play_openacc(dlopen(arguments[1], RTLD_NOW));
     play_openmp();
     return 0;
