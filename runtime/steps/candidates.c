@@ -10,7 +10,8 @@ enum {
     SHORTEST_STEP = 5, /* microseconds; a watched call costs about a hundredth of that */
     CALLS_TO_JUDGE = 16,
     KEPT_TWINS = 3,
-    /* Reading the tree takes 1/400 of the time, after an advance for each series. */
+    /* Reading the tree takes 1/400 of the time, after an advance that shrinks as series come and
+     * go. */
     TIME_PER_READING = 400,
     ADVANCE = 50000, /* nanoseconds */
 };
@@ -18,7 +19,7 @@ enum {
 struct step_series *_Atomic profrt_step_series[MOST_SERIES];
 
 static struct prof_node *markers[MOST_SERIES]; /* side by side, to be searched quickly */
-static size_t series_count;
+static size_t series_count, series_so_far;
 static const char *chosen_name;
 static int64_t ticks_per_microsecond;
 
@@ -114,7 +115,8 @@ static void next_step(struct prof_thread *thread, struct step_series *series)
 {
     int64_t microseconds = (thread->last_ticks - series->start.ticks) / ticks_per_microsecond;
     int64_t sharers = 1 + (int64_t)series_count / 4;
-    profrt_series_next_step(series, ADVANCE + microseconds * 1000 / (TIME_PER_READING * sharers));
+    int64_t advance = ADVANCE / (1 + (int64_t)series_so_far / MOST_SERIES);
+    profrt_series_next_step(series, advance + microseconds * 1000 / (TIME_PER_READING * sharers));
 }
 
 static bool add_series(struct prof_thread *thread, struct prof_node *node, int64_t since)
@@ -135,6 +137,7 @@ static bool add_series(struct prof_thread *thread, struct prof_node *node, int64
                         node->calls == 2 ? since : 0);
     markers[place] = node;
     series_count++;
+    series_so_far++;
     next_step(thread, series);
     return true;
 }

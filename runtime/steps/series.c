@@ -102,9 +102,11 @@ static int64_t baseline_of(const struct step_series *series, const struct prof_n
 {
     size_t place = node->index - series->owner->index;
     const struct baselines *baselines = series->baselines;
-    if (!series->has_baselines) /* the nodes from the marker on are no older than the first step */
+    if (!series->baseline_count) /* the nodes from the marker on are no older than the first step */
         return node->index < series->marker->index ? node->amounts[0] : 0;
-    return baselines && place < baselines->capacity ? baselines->ticks[place][use] : 0;
+    return baselines && place < series->baseline_count && place < baselines->capacity
+               ? baselines->ticks[place][use]
+               : 0;
 }
 
 /* Begins a stretch with the nodes after the owner; with `chosen`, only with those. */
@@ -165,14 +167,15 @@ static bool make_room(struct step_series *series, size_t node_count)
 
 static void take_baselines(struct step_series *series, struct moment now, bool begins_period)
 {
-    int64_t(*ticks)[BASELINE_USES] = series->baselines->ticks;
-    size_t room = series->baselines->capacity; /* a signal handler may add nodes meanwhile */
-    for (const struct prof_node *node = series->owner; node && room--; node = node->next, ticks++) {
-        (*ticks)[FOR_STEPS] = node->amounts[0];
-        if (begins_period)
-            (*ticks)[FOR_PERIODS] = node->amounts[0];
+    struct baselines *baselines = series->baselines;
+    size_t place = 0; /* it is checked, since a signal handler may add nodes meanwhile */
+    for (const struct prof_node *node = series->owner; node && place < baselines->capacity;
+         node = node->next, place++) {
+        baselines->ticks[place][FOR_STEPS] = node->amounts[0];
+        if (begins_period || place >= series->baseline_count)
+            baselines->ticks[place][FOR_PERIODS] = begins_period ? node->amounts[0] : 0;
     }
-    series->has_baselines = true;
+    series->baseline_count = place;
     series->baseline_moments[FOR_STEPS] = now;
     if (begins_period)
         series->baseline_moments[FOR_PERIODS] = now;
@@ -202,12 +205,8 @@ static void read_tree(struct step_series *series, struct slow_step *slow, struct
 void profrt_series_begin(struct step_series *series, struct prof_node *marker,
                          const struct prof_node *owner, int64_t first_ticks)
 {
-    if (series->owner) {
+    if (series->owner) /* a new one is left untouched, and so takes no memory yet */
         memset(series, 0, offsetof(struct step_series, baselines));
-        if (series->baselines)
-            memset(series->baselines->ticks, 0,
-                   series->baselines->capacity * sizeof *series->baselines->ticks);
-    }
     series->owner = owner;
     series->owner_calls = owner->calls;
     series->marker = marker;

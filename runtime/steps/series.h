@@ -57,7 +57,7 @@ struct step_series {
     const struct prof_node *owner; /* in whose calls the loop runs */
     uint64_t owner_calls;
     struct moment start, latest, baseline_moments[BASELINE_USES];
-    bool has_baselines;
+    size_t baseline_count;
     int64_t spent; /* nanoseconds, on reading the tree */
 
     uint64_t measured;

@@ -1,5 +1,4 @@
-/* Steps that take far longer than their neighbours, and steps that grow slower as the run goes on.
- */
+/* The time steps in the summary: their number, spikes among them, and drift. */
 #include <math.h>
 
 #include "analysis/steps/steps.h"
@@ -148,6 +147,20 @@ static void find(const struct survey *survey, finding_list *findings)
     }
     steps_free(&steps);
 }
+
+static void describe(const struct survey *survey, struct summary_section *section)
+{
+    struct steps steps = steps_of(survey->run, &survey->threads);
+    if (steps.count >= LEAST_FOR_SPIKES && steps.slowest.count && 2 * steps.seconds >= survey->span)
+        add_figure(&section->result, "steps", "Steps", UNIT_COUNT, (double)steps.count,
+                   format_text("usually of %s, and of %s at most; see pprof --steps",
+                               as_duration(steps.usual).text,
+                               as_duration(steps.slowest.items->seconds).text));
+    steps_free(&steps);
+}
+
+static const struct summary_part steps_part = {"steps", "Time steps", 45, describe};
+REGISTER(summary_part, steps_part);
 
 static const struct finder steps_finder = {find};
 REGISTER(finder, steps_finder);
