@@ -227,7 +227,7 @@ START_TEST(shmem_has_sizes_a_matrix_and_waiting)
                  {"shmem_long_atomic_add", 1, 8},
                  {"shmem_double_sum_to_all", 2, 1600},
                  {"shmem_barrier_all", 12, 0},
-                 {"shmem_long_wait_until", 1, 0},
+                 {"shmem_long_wait_until", 2, 0},
                  {"shmem_finalize", 2, 0}};
     RUN("%s -O1 " DEVICE_PROGRAMS "shmem.c", _i ? "PROF_CC=oshcc prof_cc.sh" : "oshcc");
     ck_assert_str_eq(RUN("%s " OSHRUN "./a.out", _i ? "" : "prof run -q"), "2.5\n7\n");
@@ -240,17 +240,16 @@ START_TEST(shmem_has_sizes_a_matrix_and_waiting)
                             calls[i].bytes);
     }
     char *matrix = RUN("pprof --matrix | tr -s ' '");
-    ASSERT_CONTAINS(matrix, " 0 1 1,005 64,132 ");
+    ASSERT_CONTAINS(matrix, " 0 1 1,006 64,140 ");
     ASSERT_CONTAINS(matrix, " 1 0 1,002 16,216 ");
     char *text = RUN("pprof --mpi | tr -s ' '");
     ASSERT_CONTAINS(text, "OpenSHMEM takes");
-    ASSERT_CONTAINS(text, "2 1 shmem_barrier_all");
-    ASSERT_CONTAINS(text, " 2,008 80.3 kB");
+    ASSERT_CONTAINS(text, " 2,009 80.4 kB");
     if (!_i)
         return;
-    json_t *waits = JSON_FROM("prof waits --json");
-    ck_assert_str_eq(text_at(waits, "causes.0.routine"), "come_late");
-    ASSERT_FIGURE(waits, "causes.0.rank", 1);
+    ASSERT_CONTAINS(text, " 2 1 shmem_barrier_all in come_late");
+    ASSERT_FIGURE(row_where(JSON_FROM("prof waits --json"), "causes", "routine", "come_late"),
+                  "rank", 1);
     ck_assert_int_eq(shell(OSHRUN "./a.out quit").status, 5);
     table = table_export("csv");
     ck_assert_double_eq(table_sum(&table, "name=shmem_putmem", "calls"), 2000);

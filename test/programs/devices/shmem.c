@@ -24,10 +24,15 @@ static void move_data(int me, char *block)
     shmem_long_p(&flag, 1, 1);
 }
 
+/* PE 1's delay begins only once PE 0 is at the barrier, however busy the machine is. */
 static void come_late(int me)
 {
-    if (me)
-        nanosleep(&(struct timespec){0, 400000000}, NULL);
+    if (!me) {
+        shmem_long_p(&flag, 2, 1);
+    } else {
+        shmem_long_wait_until(&flag, SHMEM_CMP_EQ, 2);
+        nanosleep(&(struct timespec){0, 600000000}, NULL);
+    }
     shmem_barrier_all();
 }
 
