@@ -83,11 +83,12 @@ static double points_apart(const struct shares *shares, const double amounts[2])
 }
 
 /* py-spy stops a rank for each sample, and the others then wait for it. That changes a job's
-   shares, so there both profilers watch one run. */
+   shares, so there both profilers watch one run. It also needs a core beside each rank's, or its
+   samples favour the moments at which a rank waits. */
 static void compare_with_py_spy(const char *launcher, const char *program)
 {
-    const char *job = text_of("%s sh -c 'py-spy record --native --rate 200 --idle --format raw -o "
-                              "spy.$$ -- python3 " PROGRAMS "%s 20'",
+    const char *job = text_of("%s sh -c 'py-spy record --native --rate 100 --idle --format raw -o "
+                              "spy.$$ -- python3 " PROGRAMS "%s 30'",
                               launcher, program);
     /* It may report a failure when the program ends before it does. */
     shell("rm -f spy.*; " ONE_THREAD "%s %s", *launcher ? "prof run -q --" : "", job);
@@ -97,7 +98,7 @@ static void compare_with_py_spy(const char *launcher, const char *program)
         return;
     }
     if (!*launcher)
-        must_run(ONE_THREAD "prof run -q -- python3 " PROGRAMS "%s 20", program);
+        must_run(ONE_THREAD "prof run -q -- python3 " PROGRAMS "%s 30", program);
     static struct shares all;
     struct shares *shares = memset(&all, 0, sizeof all);
     add_stacks(shares, stacks, PY_SPY);
@@ -187,5 +188,6 @@ void run_benchmarks(void)
     }
     measure_program("pure Python", "ast", "", "sources.py");
     measure_program("numpy with a probed extension", "numpy", "", "gradients.py");
+    measure_program("mpi4py on 1 rank", "mpi4py, numpy", "", "jacobi.py");
     measure_program("mpi4py on 2 ranks", "mpi4py, numpy", "mpiexec -n 2", "jacobi.py");
 }

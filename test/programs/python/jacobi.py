@@ -15,11 +15,15 @@ def exchange(strip):
 
 
 def relax(strip):
-    return 0.25 * (strip[:-2, 1:-1] + strip[2:, 1:-1] + strip[1:-1, :-2] + strip[1:-1, 2:])
+    numpy.add(strip[:-2, 1:-1], strip[2:, 1:-1], out=relaxed)
+    numpy.add(relaxed, strip[1:-1, :-2], out=relaxed)
+    numpy.add(relaxed, strip[1:-1, 2:], out=relaxed)
+    numpy.multiply(relaxed, 0.25, out=relaxed)
 
 
-def change(strip, relaxed):
-    return float(numpy.square(relaxed - strip[1:-1, 1:-1]).sum())
+def change(strip):
+    numpy.subtract(relaxed, strip[1:-1, 1:-1], out=difference)
+    return float(numpy.square(difference, out=difference).sum())
 
 
 def boundary(strip, step):
@@ -30,14 +34,15 @@ def boundary(strip, step):
 def iterate(strip, step):
     boundary(strip, step)
     exchange(strip)
-    relaxed = relax(strip)
-    error = change(strip, relaxed)
+    relax(strip)
+    error = change(strip)
     strip[1:-1, 1:-1] = relaxed
     return world.allreduce(error)
 
 
 start = time.perf_counter()
-strip = numpy.zeros((100 + 50 * world.rank, 256))
+strip = numpy.ones((300 + 100 * world.rank, 256))
+relaxed, difference = strip[1:-1, 1:-1].copy(), strip[1:-1, 1:-1].copy()
 for step in range(1000 * int(sys.argv[1])):
     iterate(strip, step)
 if world.rank == 0:
