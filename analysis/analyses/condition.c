@@ -4,6 +4,7 @@
 #include <signal.h>
 
 #include "analysis/analyses/naming.h"
+#include "analysis/calls/patched.h"
 #include "analysis/model/ending.h"
 #include "analysis/support/number_ranges.h"
 #include "analysis/support/text.h"
@@ -18,6 +19,7 @@
 #define TYPICAL_INLINED_CALL 0.2e-9
 /* Inlined calls that come faster than this are in vector loops, which add them up for nothing. */
 #define FASTEST_SCALAR_CALL 0.5e-9
+#define TYPICAL_SIZING 20e-9 /* of a patched call of BLAS or the like */
 #define TYPICAL_SAMPLE 12e-6
 
 enum {
@@ -219,11 +221,13 @@ double measurement_cost(const struct run *run, const struct totals *totals)
     double inlined = (double)probing->inlined_calls;
     uint64_t path_calls = totals->untimed_calls - probing->muted_calls - probing->counted_calls -
                           probing->inlined_calls;
-    return ((double)totals->timed_calls * (timed > 0 ? timed : TYPICAL_TIMED_CALL) +
+    double sizing = patched_of(run) ? patched_of(run)->sized_calls * TYPICAL_SIZING : 0;
+    return sizing / (double)run->threads.count +
+           ((double)totals->timed_calls * (timed > 0 ? timed : TYPICAL_TIMED_CALL) +
             (double)path_calls * PATH_CALL_NANOSECONDS / 1e9 +
             (double)probing->muted_calls * TYPICAL_MUTED_CALL +
             (double)probing->counted_calls * TYPICAL_COUNTED_CALL +
             (inlined * FASTEST_SCALAR_CALL < busy ? inlined * TYPICAL_INLINED_CALL : 0) +
             (double)probing->samples * TYPICAL_SAMPLE) /
-           fmax(1, (double)totals->thread_count);
+               fmax(1, (double)totals->thread_count);
 }

@@ -26,6 +26,7 @@ struct patched {
     LIST_OF(struct chosen_pattern) patterns;
     LIST_OF(struct untimed_function) untimed;
     struct index library_by_region;
+    double sized_calls; /* whose sizes were recorded */
 };
 
 void attach_patched(struct run *run, const struct patched *patched);

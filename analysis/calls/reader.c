@@ -121,9 +121,12 @@ static void read_patched(struct run *run)
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         run_own(run, lists[i]);
     attach_patched(run, patched);
-    /* This names the callers, whose names are then saved with the rest. */
+    /* This also names the callers, whose names are then saved with the rest. */
     thread_list threads = all_threads(run);
-    free(call_sizes_of(run, &threads).items);
+    sized_list sizes = call_sizes_of(run, &threads);
+    FOR_EACH (calls, sizes)
+        patched->sized_calls += calls->calls;
+    free(sizes.items);
     free(threads.items);
     save_code_names(run);
 }

@@ -119,12 +119,17 @@ static void map_local_symbols(struct library *library)
         if (segment->p_type == PT_NOTE)
             profrt_read_build_id((const void *)(library->info.dlpi_addr + segment->p_vaddr),
                                  segment->p_memsz, segment->p_align, id);
-    profrt_format(separate, sizeof separate, "/usr/lib/debug/.build-id/%.*s/%s.debug", 2, id, id + 2);
+    profrt_format(separate, sizeof separate, "/usr/lib/debug/.build-id/%.*s/%s.debug", 2, id,
+                  id + 2);
     if (!*id || map_symbol_table(library, separate) || !realpath(path, real))
         return;
     struct mapped_table link = {0};
     if ((link.bytes = profrt_map_section(path, ".gnu_debuglink", &link.size)))
-        map_if_of_build(library, profrt_format(separate, sizeof separate, "%.*s%.*s", (int)(basename(real) - real), real, (int)link.size, (const char *)link.bytes), id);
+        map_if_of_build(library,
+                        profrt_format(separate, sizeof separate, "%.*s%.*s",
+                                      (int)(basename(real) - real), real, (int)link.size,
+                                      (const char *)link.bytes),
+                        id);
     unmap_table(link);
 }
 

@@ -104,7 +104,8 @@ static const char *file_of(const struct work *work, const struct symbol *symbol)
 static bool is_measured_by_part(const struct work *work, const struct symbol *symbol)
 {
     const struct wrapper *wrapper = work->is_c_library ? NULL : wrapper_of(symbol);
-    return wrapper && *work->library.info.dlpi_name && strcmp(basename(wrapper->holder.dlpi_name), "libprof.so") != 0;
+    return wrapper && *work->library.info.dlpi_name &&
+           strcmp(basename(wrapper->holder.dlpi_name), "libprof.so") != 0;
 }
 
 static const char *why_not_at_all(const struct work *work, const struct symbol *symbol)
@@ -127,10 +128,10 @@ static void add_chosen(struct work *work, const struct symbol *symbol, const str
     static struct source_name name;
     const struct signature *signature = NULL;
     for (const struct symbol *alias = first; alias < end; alias++) {
-if (is_measured_by_part(work, alias))
-return;
-signature = signature ?: find_signature(alias->name, work->module->path);
-}
+        if (is_measured_by_part(work, alias))
+            return;
+        signature = signature ?: find_signature(alias->name, work->module->path);
+    }
     name_symbol(&name, symbol->name, work->library.is_fortran || signature);
     struct function *function = has_probe(work->module, &name) ? NULL : add_job(work, symbol);
     if (!function)

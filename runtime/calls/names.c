@@ -83,6 +83,7 @@ bool is_whole_function(const char *symbol)
                                           "_dl_relocate_static_pie",
                                           "__aarch64_",
                                           "__cyg_profile_",
+                                          "__prof_",
                                           NULL};
     static const char *const start_up[] = {"_start",
                                            "_init",
