@@ -232,7 +232,7 @@ static bool copy_instructions(struct detours *detours, struct move *move)
         } else {
             is_in_reach &= emit_copy(&out, at, &op);
             if (ending == CALLS_INDIRECTLY)
-                out.at[op.modrm_at - op.length] ^= (2 ^ 4) << 3; /* CALL becomes JMP */
+                out.at[op.modrm_at - op.length] ^= 0x30; /* CALL, FF /2, becomes JMP, FF /4 */
         }
     }
     add_landmark(detours, out.at, move->code + move->length, 0);
