@@ -13,15 +13,9 @@
 #include "runtime/jit/java_interpreted.h"
 #include "runtime/system/system.h"
 
-#define ROW(name)                        \
-    {                                    \
-        .method = &(const struct method) \
-        {                                \
-            name, "", 0                  \
-        }                                \
-    }
-static struct place collector = ROW(ROW_OF_COLLECTOR), compiler = ROW(ROW_OF_COMPILER),
-                    runtime = ROW(ROW_OF_JAVA);
+static struct place collector = {.method = &(const struct method){ROW_OF_COLLECTOR, "", 0}};
+static struct place compiler = {.method = &(const struct method){ROW_OF_COMPILER, "", 0}};
+static struct place runtime = {.method = &(const struct method){ROW_OF_JAVA, "", 0}};
 
 static int (*_Atomic real_JNI_CreateJavaVM)(jvm_interface *vm, void **env, struct jvm_arguments *);
 static bool has_launcher;

@@ -16,7 +16,7 @@ function spreadColumns({ region, [prof.measure()]: byMetric }) {
       ],
     },
     el('i', { style: { left: `${at('min')}%`, width: `${at('max') - at('min')}%` } }),
-    el('b', { style: { left: `${at('mean')}%` } }));
+    el('b', { style: { left: `${Math.min(100, at('mean'))}%` } }));
   };
   return [
     {
