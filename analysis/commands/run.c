@@ -21,6 +21,10 @@ static void take_setting(const struct command_option *option, const char *text)
                                        : setting_value(setting, text);
     if (!value)
         fail_usage("--%s takes %s, not '%s'", option->name, setting_expects(setting), text);
+    /* As --prof-calls may be repeated. */
+    FOR_EACH (earlier, assignments)
+        if (earlier->setting == setting && !strcmp(setting->variable, "PROF_CALLS"))
+            value = format_text("%s,%s", earlier->value, text);
     APPEND(assignments, (struct assignment){setting, value});
 }
 

@@ -21,7 +21,7 @@ static struct wish {
 static size_t wish_count;
 
 static struct selection_file selection;
-static bool has_selection;
+static bool has_selection, has_probes;
 
 /* Mangling spells these as a letter or two. */
 static bool may_be_abbreviated(struct word word)
@@ -70,6 +70,7 @@ bool choice_start(void)
         *wish++ = (struct wish){pattern, letters, without_spaces(copy), false};
     }
     const char *path = profrt_settings.select_file;
+    has_probes = profrt_program_has_probes();
     has_selection = *path && selection_file_read(&selection, path);
     return wish_count || (has_selection && selection.has_includes);
 }
@@ -203,7 +204,9 @@ bool choose_symbols(struct library *library)
 {
     for (struct wish *wish = wishes; wish < wishes + wish_count; wish++)
         wish->is_in_reach = pattern_reaches(wish->pattern, &library->info);
-    enum verdict least = is_of_runtime(library->info.dlpi_name) ? VERDICT_NAMED : VERDICT_ALLOWED;
+    /* Where there are probes, a bare # stands for those. */
+    enum verdict least =
+        has_probes || is_of_runtime(library->info.dlpi_name) ? VERDICT_NAMED : VERDICT_ALLOWED;
     bool has_any = false;
     FOR_EACH_SYMBOL (symbol, library) {
         struct candidate candidate = {symbol->name, NULL};

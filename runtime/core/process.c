@@ -6,13 +6,13 @@
 #include "runtime/output/launch.h"
 #include "runtime/output/run_directory.h"
 #include "runtime/record/call_counts.h"
+#include "runtime/record/call_patterns.h"
 #include "runtime/record/metadata.h"
 #include "runtime/record/metrics.h"
 #include "runtime/record/settings.h"
 #include "runtime/record/warning.h"
 #include "runtime/system/clock.h"
 #include "runtime/system/imports.h"
-#include "runtime/system/loaded_elf.h"
 #include "runtime/system/loader.h"
 #include "runtime/system/lock.h"
 #include "runtime/system/reserve.h"
@@ -46,11 +46,8 @@ static void start_parts(void)
     load_part(settings->trace, "trace", "tracing");
     load_part(settings->track_io, "io", "I/O tracking");
     load_part(settings->track_memory || settings->track_leaks, "memory", "memory tracking");
-    /* Last, so that it stands in front of the trackers' hooks. Without probes to choose among, a
-       selection file's include list chooses functions to patch. */
-    load_part(*settings->calls ||
-                  (*settings->select_file && !profrt_is_static && !profrt_program_has_probes()),
-              "calls", "PROF_CALLS");
+    /* Last, so that it stands in front of the trackers' hooks. */
+    load_part(*settings->calls || profrt_selection_has_includes, "calls", "PROF_CALLS");
 }
 
 static void on_quick_exit(void)

@@ -8,6 +8,8 @@
 
 #define SPACES " \t\r\n"
 
+bool profrt_selection_has_includes;
+
 /* A comma among parameters or template arguments separates nothing. */
 static size_t pattern_length(const char *text)
 {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <stdatomic.h>
+#include <stdbool.h>
 
 struct call_pattern {
     struct call_pattern *next;
@@ -14,3 +15,6 @@ struct call_pattern {
 
 /* In the order given; NULL if there are none. Call once the settings are read. */
 struct call_pattern *profrt_call_patterns(void);
+
+/* Set if PROF_SELECT_FILE has an include list, which chooses functions too. */
+extern bool profrt_selection_has_includes;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "runtime/core/part.h"
+#include "runtime/record/call_patterns.h"
 #include "runtime/record/settings.h"
 #include "runtime/record/warning.h"
 #include "runtime/select/verdict.h"
@@ -43,6 +44,7 @@ static bool start(void)
     const char *path = profrt_settings.select_file;
     if (selection_file_read(&selection, path)) {
         report_ineffective(path);
+        profrt_selection_has_includes = selection.has_includes;
         return true;
     }
     char place[16] = "";

@@ -114,7 +114,7 @@ END_TEST
 START_TEST(fortran_is_named_as_in_its_source)
 {
     RUN("%s -O0 " PROGRAMS "heat.f90 -o app", _i ? "prof_f90.sh" : CONFIGURED_FC);
-    ck_assert_str_eq(shell("prof run -q --calls 'Heat::STEP,outside' ./app").errors, "");
+    ck_assert_str_eq(shell("prof run -q --calls Heat::STEP --calls outside ./app").errors, "");
     struct table profile = table_export("csv");
     ck_assert_double_eq(calls_of(&profile, "heat::step"), 3);
     ck_assert_double_eq(calls_of(&profile, "outside"), 1);
@@ -185,6 +185,11 @@ START_TEST(probes_and_patches_share_a_tree)
     ck_assert_double_eq(table_sum(&profile, "name=blocks", "child_calls"), 3);
     ck_assert_double_gt(table_sum(&profile, "name=fftw_execute;metric=CPU_TIME", "inclusive"), 0);
     ASSERT_CONTAINS(RUN("prof export --format folded"), "main;transforms;fftw_execute;spin ");
+
+    save_file("select", "BEGIN_INCLUDE_LIST\nblocks\ndgemm#\nEND_INCLUDE_LIST\n");
+    RUN("PROF_SELECT_FILE=select ./app");
+    profile = table_export("csv");
+    ck_assert_double_eq(calls_of(&profile, "*"), 1 + 200003);
 }
 END_TEST
 
