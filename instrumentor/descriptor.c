@@ -5,6 +5,7 @@
 #include "instrumentor/support/errors.h"
 #include "instrumentor/support/memory.h"
 #include "instrumentor/support/strings.h"
+#include "runtime/probe/fortran.h"
 
 static char *without_separators(char *text)
 {
@@ -70,6 +71,19 @@ void write_listed_descriptor(FILE *out, const char *descriptor)
             putc(*at, out);
     }
     fputs("\"\n", out);
+}
+
+char *spell_for_fortran(const char *text)
+{
+    char *spelled = must(malloc(3 * strlen(text) + 2)), *out = spelled;
+    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
+        if (fortran_site_keeps(*at))
+            *out++ = (char)*at;
+        else
+            out += sprintf(out, "%c%02x", FORTRAN_SITE_ESCAPE, *at);
+    }
+    sprintf(out, "%c", FORTRAN_SITE_END);
+    return spelled;
 }
 
 char *loop_name(const char *routine, unsigned line)

@@ -22,6 +22,9 @@ char *site_descriptor(char kind, const char *name, const char *file, unsigned li
 /* As a line of assembly. */
 void write_listed_descriptor(FILE *out, const char *descriptor);
 
+/* As runtime/probe/fortran.h describes. */
+char *spell_for_fortran(const char *text);
+
 /* The name of a SITE_LOOP. A SITE_CALL has the callee's name, and the call's file and line. */
 char *loop_name(const char *routine, unsigned line);
 

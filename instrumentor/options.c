@@ -18,6 +18,7 @@ static const struct option {
     {"all", NULL, FIELD(all), "start and stop every routine, however small"},
     {"select", "FILE", FIELD(select_file), "probe what a selection file says"},
     {"loops", NULL, FIELD(loops), "time outer loops and count their trips"},
+    {"dependences", NULL, FIELD(dependences), "find which loops could run in parallel; slow"},
     {"calls", "PATTERNS", FIELD(call_patterns), "time the calls of routines that match"},
     {"instances", "PATTERNS", FIELD(instance_patterns),
      "tell apart all instances of the templates that match"},
@@ -57,6 +58,7 @@ void probe_options_apply(struct probe_options *options, const char *word)
     const char *problem = apply(options, word);
     if (problem)
         fail_usage("%s %s", word, problem);
+    options->loops |= options->dependences;
 }
 
 void probe_options_print_help(FILE *out)

@@ -7,7 +7,7 @@
 #define PROBE_OPTION_PREFIX "--prof-"
 
 struct probe_options {
-    bool all, loops, keep, verbose, off, compiler_probes, help;
+    bool all, loops, dependences, keep, verbose, off, compiler_probes, help;
     const char *select_file;
     const char *call_patterns, *instance_patterns;
 };

@@ -16,7 +16,7 @@
     }
 
 struct opened {
-    struct run *run, *counted;
+    struct run *run, *counted, *watched;
     struct loop_report report;
 };
 
@@ -28,7 +28,12 @@ static struct opened open_loops(const char *argument, const char *counts)
     if (counts && count_source_of(opened.run) == COUNTS_FROM_TRANSLATION)
         fail_usage("%s is a counting run too; name the timed run last", opened.run->path);
     warn_of_shortfall(opened.run);
-    opened.report = loop_report_of(opened.run, opened.counted);
+    struct run *timed = is_watched_run(opened.run) ? find_timed_partner(opened.run) : NULL;
+    if (timed) {
+        opened.watched = opened.run;
+        opened.run = timed;
+    }
+    opened.report = loop_report_of(opened.run, opened.counted, opened.watched);
     return opened;
 }
 
@@ -37,6 +42,8 @@ static void close_loops(struct opened *opened)
     loop_report_free(&opened->report);
     if (opened->counted)
         run_close(opened->counted);
+    if (opened->watched)
+        run_close(opened->watched);
     if (opened->run)
         run_close(opened->run);
 }
@@ -138,7 +145,7 @@ REGISTER(command, roofline_command);
 static void print_view(const struct report *request, const char *value)
 {
     (void)value;
-    struct loop_report report = loop_report_of(request->run, NULL);
+    struct loop_report report = loop_report_of(request->run, NULL, NULL);
     if (report.loops.count)
         print_loops(&report, request->row_limit);
     else

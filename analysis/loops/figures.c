@@ -19,6 +19,8 @@ struct gathering {
     struct profile profile;
     LIST_OF(uint32_t) owners; /* for each node, its loop's position, NONE or NOT_COMPUTING */
     LIST_OF(const struct thread *) last_threads; /* for each loop */
+    LIST_OF(size_t) last_nodes;                  /* likewise, by `node_count` */
+    size_t node_count;
 };
 
 #define NOT_COMPUTING (NONE - 1)
@@ -60,8 +62,9 @@ static uint32_t position_of(struct gathering *g, uint32_t region, uint32_t routi
     uint32_t at =
         index_add(&result->by_name, name_key(&g->run->regions.items[region]), result->loops.count);
     if (at == result->loops.count) {
-        APPEND(result->loops, (struct loop_figures){.region = region, .routine = routine});
+        APPEND(result->loops, (struct loop_figures){.region = region, .routine = routine, .outer = NONE});
         APPEND(g->last_threads, NULL);
+        APPEND(g->last_nodes, 0);
     }
     return at;
 }
@@ -93,6 +96,28 @@ static void add_node(struct gathering *g, const struct thread *thread, uint32_t 
             loop->flops += amount_of(thread, amounts, g->metrics.flops[i]);
 }
 
+/* Once for each loop on the node's path, however often recursion has entered it. */
+static void add_to_loops_around(struct gathering *g, uint32_t node)
+{
+    double seconds = node_amounts(&g->profile, node)->exclusive;
+    const uint32_t *owners = g->owners.items;
+    for (uint32_t at = node; at != NONE; at = g->profile.nodes.items[at].parent) {
+        if (owners[at] >= NOT_COMPUTING || g->last_nodes.items[owners[at]] == g->node_count)
+            continue;
+        g->last_nodes.items[owners[at]] = g->node_count;
+        g->result.loops.items[owners[at]].inclusive_seconds += seconds;
+    }
+}
+
+static void note_nesting(struct gathering *g, uint32_t outer, uint32_t inner)
+{
+    struct loop_figures *loops = g->result.loops.items;
+    if (outer >= NOT_COMPUTING || outer == inner || loops[inner].outer != NONE)
+        return;
+    loops[inner].outer = loops[outer].region;
+    loops[outer].inner_count++;
+}
+
 static uint32_t nearest_routine(const struct gathering *g, uint32_t node)
 {
     const struct node *nodes = g->profile.nodes.items;
@@ -110,7 +135,9 @@ static void add_thread(struct gathering *g, const struct thread *thread)
         uint32_t owner = node->parent == NONE ? NONE : g->owners.items[node->parent];
         enum region_kind kind = regions[node->region].kind;
         if (kind == KIND_LOOP) {
+            uint32_t outer = owner;
             owner = position_of(g, node->region, nearest_routine(g, index));
+            note_nesting(g, outer, owner);
             g->result.loops.items[owner].entries += node->calls;
             g->result.loops.items[owner].is_time_estimated |= (node->flags & NODE_UNTIMED) != 0;
         } else if (!is_own_work(&regions[node->region])) {
@@ -120,6 +147,9 @@ static void add_thread(struct gathering *g, const struct thread *thread)
         }
         APPEND(g->owners, owner);
         add_node(g, thread, index, owner);
+        g->node_count++;
+        if (owner < NOT_COMPUTING)
+            add_to_loops_around(g, index);
     }
     FOR_EACH (event, g->profile.events) {
         uint32_t owner = event->context < g->owners.count ? g->owners.items[event->context] : NONE;
@@ -148,6 +178,7 @@ struct run_loops run_loops_of(struct run *run)
     profile_free(&g.profile);
     free(g.owners.items);
     free(g.last_threads.items);
+    free(g.last_nodes.items);
     return g.result;
 }
 

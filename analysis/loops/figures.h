@@ -19,6 +19,9 @@ struct loop_figures {
     uint64_t entries;
     struct event trips; /* its count is 0 if they are not known */
     double seconds;     /* summed over the threads */
+    double inclusive_seconds; /* with the timed loops within it */
+    uint32_t outer;           /* the region of the timed loop that first called it; or NONE */
+    uint32_t inner_count;     /* of the loops that it is `outer` to */
     /* NAN if not counted on every thread. PAPI gives only `flops` and COUNTED_SINGLE. */
     double flops, counts[COUNTED_KINDS];
 };

@@ -35,7 +35,7 @@ static void omit_references(json_t *data)
 
 static json_t *gather(struct page *page)
 {
-    struct loop_report report = loop_report_of(page->run, NULL);
+    struct loop_report report = loop_report_of(page->run, NULL, NULL);
     json_t *data = NULL;
     if (report.loops.count) {
         struct ceilings ceilings;

@@ -1,6 +1,7 @@
 #include <math.h>
 
 #include "analysis/json/model.h"
+#include "analysis/loops/dependences.h"
 #include "analysis/loops/inner.h"
 #include "analysis/loops/present.h"
 #include "analysis/loops/saved_ceilings.h"
@@ -8,6 +9,65 @@
 static json_t *known(unsigned value)
 {
     return json_figure(value ? value : NAN);
+}
+
+static json_t *use_json(const struct watched_loop *seen, const struct variable_use *use)
+{
+    bool has_distance = use->distance && use->kind != USE_SHARED_REDUCTION;
+    return JSON_OF({"kind", json_text(use_kind_name(use->kind))},
+                   {"variable", json_text(*use->name ? use->name : NULL)},
+                   {"operation", use->operation ? json_text(operation_name(use->operation, seen->file)) : NULL},
+                   {"distance", json_figure(has_distance ? (double)use->distance : NAN)},
+                   {"largest_distance", json_figure(has_distance ? (double)use->farthest : NAN)},
+                   {"from_file", json_text(use->from.file)}, {"from_line", known(use->from.line)},
+                   {"to_file", json_text(use->to.file)}, {"to_line", known(use->to.line)});
+}
+
+static json_t *add_uses(json_t *json, const struct watched_loop *seen)
+{
+    json_t *carried = must(json_array()), *private = must(json_array()), *reductions = must(json_array());
+    struct index listed = {0};
+    FOR_EACH (use, seen->uses) {
+        if (is_carried_use(use))
+            json_array_append_new(carried, use_json(seen, use));
+        else if (use->operation)
+            json_array_append_new(reductions, use_json(seen, use));
+        if (needs_own_copy(use) && index_takes_new_text(&listed, use->name))
+            json_array_append_new(private, json_text(use->name));
+    }
+    index_free(&listed);
+    return JSON_ADD(json, {"carried", carried}, {"private", private}, {"reductions", reductions},
+                    {"watched", JSON_OF({"entries", json_figure(seen->entries)},
+                                        {"watched_entries", json_figure(seen->watched_entries)},
+                                        {"trips_in_those", json_figure(seen->trips)},
+                                        {"watched_trips", json_figure(seen->whole_trips + seen->cut_trips)},
+                                        {"one_cache_line_in", json_figure(seen->line_sampling)},
+                                        {"text", json_text_taken(coverage_text(seen))})});
+}
+
+static json_t *add_level(json_t *json, const struct hot_loop *loop, size_t position)
+{
+    if (!loop->levels.count)
+        return JSON_ADD(json, {"dependence", json_null()});
+    const struct loop_level *level = &loop->levels.items[position];
+    JSON_ADD(json, {"dependence", json_text(dependence_name(level->dependence))},
+             {"explanations", JSON_EACH(text, level->explanations, json_text(*text))},
+             {"directive", json_text(level->directive)}, {"simd_directive", json_text(level->simd_directive)},
+             {"outermost_parallel", json_boolean(level->is_outermost)}, {"gain", json_figure(level->gain)},
+             {"gain_of_run", json_figure(level->run_gain)});
+    return level->seen ? add_uses(json, level->seen) : json;
+}
+
+static json_t *arrays_json(const struct hot_loop *loop)
+{
+    array_share_list arrays = array_shares(loop);
+    json_t *json = !arrays.count ? json_null()
+                                 : JSON_EACH(array, arrays,
+                                             JSON_OF({"name", json_text(array->name)},
+                                                     {"share_of_cache_lines", json_figure(array->bytes_touched)},
+                                                     {"share_of_bytes", json_figure(array->bytes_used)}));
+    free(arrays.items);
+    return json;
 }
 
 static json_t *source_loop_json(const struct hot_loop *loop, size_t position)
@@ -74,9 +134,9 @@ static json_t *loop_json(const struct run *run, const struct hot_loop *loop,
     const struct loop_figures *figures = &loop->figures;
     json_t *nest = must(json_array());
     for (size_t i = 0; i < loop->nest_count; i++)
-        json_array_append_new(nest, source_loop_json(loop, i));
+        json_array_append_new(nest, add_level(source_loop_json(loop, i), loop, i));
     return JSON_ADD(
-        run_region_json(run, figures->region), {"seconds", json_figure(figures->seconds)},
+        add_level(run_region_json(run, figures->region), loop, 0), {"arrays", arrays_json(loop)}, {"seconds", json_figure(figures->seconds)},
         {"estimated", json_boolean(figures->is_time_estimated)},
         {"share", json_figure(loop->share)}, {"threads", json_figure(figures->threads)},
         {"entries", json_figure((double)figures->entries)}, {"trips", trips_json(&figures->trips)},
@@ -95,6 +155,15 @@ static json_t *loop_json(const struct run *run, const struct hot_loop *loop,
         {"roofline", ceilings ? placement_json(loop, place_loop(loop, ceilings)) : NULL});
 }
 
+static json_t *false_sharing_json(const struct shared_write *write)
+{
+    return JSON_OF({"variable", json_text(*write->target ? write->target : NULL)},
+                   {"file", json_text(write->place.file)}, {"line", known(write->place.line)},
+                   {"watched_writes", json_figure(write->writes)},
+                   {"contested_writes", json_figure(write->contested)},
+                   {"text", json_text_taken(false_sharing_text(write))});
+}
+
 void put_loop_report(struct json_document *to, const struct loop_report *report,
                      const struct ceilings *ceilings, size_t limit)
 {
@@ -104,6 +173,9 @@ void put_loop_report(struct json_document *to, const struct loop_report *report,
         json_array_append_new(remarks, json_text_taken(mismatch));
     JSON_PUT(to, {"run", report->run ? run_json(report->run) : json_null()},
              {"counting_run", report->counted ? run_json(report->counted) : json_null()},
+             {"dependences_run", report->watched.run ? run_json(report->watched.run) : json_null()},
+             {"gain_threads", known(report->watched.run ? report->threads : 0)},
+             {"false_sharing", !report->watched.run ? json_null() : JSON_EACH(write, report->watched.false_sharing, false_sharing_json(write))},
              {"method", json_text(counting_method(report))}, {"remarks", remarks},
              {"ceilings", ceilings ? ceilings_json(ceilings) : NULL});
     JSON_PUT_EACH(to, "loops", loop, FIRST_OF(report->loops, limit),

@@ -1,7 +1,9 @@
 #include "analysis/loops/loops.h"
 
 #include <math.h>
+#include <string.h>
 
+#include "analysis/loops/dependences.h"
 #include "analysis/loops/inner.h"
 #include "analysis/loops/partner.h"
 
@@ -134,7 +136,16 @@ static void add_remarks(struct loop_report *report)
         APPEND(report->remarks,
                copy_text("This is a counting run, so it has no times to trust. Run "
                          "the same command again without PROF_COUNT."));
-    if (!report->counted)
+    if (report->watched.run)
+        APPEND(report->remarks,
+               format_text("Dependences hold for the input of run %s (%s), and for the part of each loop "
+                           "that was watched. Another input may have others.",
+                           basename(report->watched.run->path), run_fact(report->watched.run, "command")));
+    if (report->watched.run == report->run)
+        APPEND(report->remarks,
+               copy_text("Watching for dependences has distorted these times. For true times and gains, "
+                         "build with --prof-loops and run the same command again."));
+    else if (!report->counted)
         APPEND(report->remarks,
                format_text("%s not counted. Run the same command once more with PROF_COUNT=1.",
                            report->flop_source ? "Bytes were" : "Operations and bytes were"));
@@ -153,7 +164,14 @@ static void add_remarks(struct loop_report *report)
                            unrecorded));
 }
 
-struct loop_report loop_report_of(struct run *run, struct run *counted)
+/* The cores of the run's host that each rank has, or a modest number for a small machine. */
+static unsigned threads_to_expect(const struct run *run)
+{
+    double ranks_on_host = fmax(1, (double)run->ranks / fmax(1, (double)run_host_count(run)));
+    return (unsigned)fmin(fmax(strtod(run_fact(run, "usable cpus"), NULL) / ranks_on_host, 2), 16);
+}
+
+struct loop_report loop_report_of(struct run *run, struct run *counted, struct run *watched)
 {
     struct loop_report report = {.run = run, .counted = counted, .has_times = true};
     struct run_loops timed = run_loops_of(run), counts = {0};
@@ -176,6 +194,12 @@ struct loop_report loop_report_of(struct run *run, struct run *counted)
     report.notes = loop_notes_of(report.run);
     add_loops(&report, &timed, &counts);
     share_out_samples(&report);
+    if (!watched)
+        watched = is_watched_run(run) ? run : (report.watched_partner = find_watched_partner(run));
+    report.watched = watched_run_of(watched);
+    report.seconds = timed.seconds;
+    report.threads = threads_to_expect(run);
+    judge_dependences(&report);
     add_remarks(&report);
     run_loops_free(&timed);
     run_loops_free(&counts);
@@ -185,7 +209,12 @@ struct loop_report loop_report_of(struct run *run, struct run *counted)
 void loop_report_free(struct loop_report *report)
 {
     text_list_free(&report->remarks);
+    FOR_EACH (loop, report->loops)
+        levels_free(loop);
     free(report->loops.items);
+    watched_run_free(&report->watched);
+    if (report->watched_partner)
+        run_free(report->watched_partner);
     loop_notes_free(&report->notes);
     if (report->partner)
         run_free(report->partner);

@@ -4,8 +4,8 @@
 #include "analysis/loops/report.h"
 
 /* `run` may be a timed run or a counting run. The other one is `counted`, or with NULL is sought
-   beside it. */
-struct loop_report loop_report_of(struct run *run, struct run *counted);
+   beside it. So is `watched`, the run of a --prof-dependences build, unless `run` is one. */
+struct loop_report loop_report_of(struct run *run, struct run *counted, struct run *watched);
 void loop_report_free(struct loop_report *report);
 
 const char *vectorisation_name(enum vectorisation vectorisation);

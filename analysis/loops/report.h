@@ -5,6 +5,7 @@
 #include "analysis/loops/ceilings.h"
 #include "analysis/loops/figures.h"
 #include "analysis/loops/notes.h"
+#include "analysis/loops/watched.h"
 
 enum vectorisation {
     VECTORISATION_UNKNOWN,
@@ -13,12 +14,31 @@ enum vectorisation {
     VECTORISATION_VECTORISED
 };
 
+enum dependence {
+    DEPENDENCE_UNKNOWN,
+    DEPENDENCE_INDEPENDENT,
+    DEPENDENCE_REDUCTION,
+    DEPENDENCE_CARRIED
+};
+
+/* What a watched run shows of one loop of a nest. */
+struct loop_level {
+    uint32_t line, depth;
+    const struct watched_loop *seen; /* or NULL */
+    enum dependence dependence;
+    text_list explanations;
+    char *directive, *simd_directive; /* NULL if that one would not be right */
+    bool is_outermost;                /* of those in its nest that have a directive */
+    double seconds, gain, run_gain;   /* how many times faster threads would make it, and the run */
+};
+
 /* A figure that is not known is NAN. */
 struct hot_loop {
     struct loop_figures figures;
     double share; /* of the time spent computing */
     const struct source_loop *nest;
     size_t nest_count;
+    LIST_OF(struct loop_level) levels; /* one for each of the nest; none without a watched run */
 
     enum vectorisation vectorisation;
     unsigned bits, lanes;        /* of its vectors; 0 if not known */
@@ -37,10 +57,13 @@ struct loop_report {
     struct run *run;     /* that the regions belong to, and the times come from */
     struct run *counted; /* that a counting run's counts come from; or NULL */
     bool has_times;      /* false if there is only a counting run */
+    double seconds;      /* spent computing */
     enum count_source flop_source;
+    struct watched_run watched; /* its run is NULL if there is none */
+    unsigned threads;           /* that gains are estimated for */
     LIST_OF(struct hot_loop) loops; /* the most time first */
     text_list remarks;              /* sentences on what is missing, and how to get it */
 
     struct loop_notes notes;
-    struct run *partner; /* the run that was found, which the report owns */
+    struct run *partner, *watched_partner; /* the runs that were found, which the report owns */
 };

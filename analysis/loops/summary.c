@@ -293,7 +293,7 @@ static void find(const struct survey *survey, finding_list *findings)
 {
     if (count_source_of(survey->run) == COUNTS_FROM_TRANSLATION)
         return;
-    struct loop_report report = loop_report_of(survey->run, NULL);
+    struct loop_report report = loop_report_of(survey->run, NULL, NULL);
     if (report.loops.count) {
         struct evidence known = {survey, .mix = instruction_mix_of(survey->run, &survey->threads)};
         char *directory = directory_of_run(survey->run);

@@ -1,6 +1,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/loops/dependences.h"
 #include "analysis/loops/inner.h"
 #include "analysis/loops/present.h"
 #include "analysis/views/view.h"
@@ -141,6 +142,69 @@ static void print_inner_loops(const struct hot_loop *loop, bool shows_all)
     free(ranked.items);
 }
 
+static void print_arrays(const struct hot_loop *loop)
+{
+    array_share_list arrays = array_shares(loop);
+    FOR_EACH (array, FIRST_OF(arrays, MOST_REFERENCES)) {
+        if (array->bytes_touched < 0.01)
+            break;
+        fputs(array == arrays.items ? "   cache lines by array: " : ", ", stdout);
+        print_name(stdout, array->name);
+        printf(" %.0f%%", 100 * array->bytes_touched);
+    }
+    fputs(arrays.count ? "\n" : "", stdout);
+    free(arrays.items);
+}
+
+static void print_own_copies(const struct watched_loop *seen, const char *lead)
+{
+    struct index listed = {0};
+    FOR_EACH (use, seen->uses) {
+        if (!needs_own_copy(use) || !index_takes_new_text(&listed, use->name))
+            continue;
+        printf(listed.count == 1 ? "%swould have to be private: " : ", ", lead);
+        print_name(stdout, use->name);
+    }
+    fputs(listed.count ? "\n" : "", stdout);
+    index_free(&listed);
+}
+
+static void print_directive(const struct loop_report *report, const struct loop_level *level, const char *lead)
+{
+    for (const char *at = level->directive; *at; at += *at == '\n') {
+        char *line = must(strndup(at, strcspn(at, "\n")));
+        fputs(lead, stdout);
+        print_name(stdout, line);
+        putchar('\n');
+        at += strlen(line);
+        free(line);
+    }
+    if (level->gain > 1)
+        printf("%son %u threads, up to %.1fx for this loop and %.2fx for the run\n", lead, report->threads,
+               level->gain, level->run_gain);
+    else if (level->gain > 0)
+        printf("%sbut each entry is too short to gain from threads\n", lead);
+}
+
+static void print_level(const struct loop_report *report, const struct loop_level *level)
+{
+    char *lead = format_text("%*s", 5 + 2 * (int)level->depth, "");
+    printf("%sdependence at line %u: %s", lead + 2, level->line, dependence_name(level->dependence));
+    if (level->seen) {
+        char *coverage = coverage_text(level->seen);
+        printf(" (%s)", coverage);
+        free(coverage);
+    }
+    putchar('\n');
+    FOR_EACH (explanation, FIRST_OF(level->explanations, MOST_REFERENCES))
+        print_paragraph(stdout, lead, *explanation);
+    if (level->is_outermost)
+        print_directive(report, level, lead);
+    else if (level->seen && !level->directive)
+        print_own_copies(level->seen, lead);
+    free(lead);
+}
+
 static void print_details(const struct loop_report *report, const struct hot_loop *loop,
                           bool shows_all)
 {
@@ -167,7 +231,10 @@ static void print_details(const struct loop_report *report, const struct hot_loo
         printf("   about %s came from beyond L1, %s from beyond L2, and %s from memory\n",
                as_bytes(loop->traffic[LEVEL_L2]).text, as_bytes(loop->traffic[LEVEL_L3]).text,
                as_bytes(loop->traffic[LEVEL_MEMORY]).text);
+    print_arrays(loop);
     print_inner_loops(loop, shows_all);
+    FOR_EACH (level, loop->levels)
+        print_level(report, level);
 }
 
 void print_loops(const struct loop_report *report, size_t limit)
@@ -189,6 +256,12 @@ void print_loops(const struct loop_report *report, size_t limit)
     print_left_out(shown, report->loops.count);
     for (size_t i = 0; i < shown; i++)
         print_details(report, &report->loops.items[i], limit == SIZE_MAX);
+    FOR_EACH (write, FIRST_OF(report->watched.false_sharing, limit)) {
+        char *text = false_sharing_text(write);
+        putchar('\n');
+        print_paragraph(stdout, "False sharing: ", text);
+        free(text);
+    }
     print_sources(report);
 }
 

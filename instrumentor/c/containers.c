@@ -21,6 +21,20 @@ bool holds_its_elements(CXType type)
     return clang_getArrayElementType(type).kind != CXType_Invalid || is_class(type, "array");
 }
 
+bool is_vector(CXType type)
+{
+    char *name = take_string(clang_getTypeSpelling(type));
+    bool found = after_any(name + (starts_with(name, "const ") ? strlen("const ") : 0), "std::vector<") &&
+                 ends_with(name, ">") && element_of(type).kind != CXType_Bool;
+    free(name);
+    return found;
+}
+
+bool is_complex(CXType type)
+{
+    return is_class(type, "complex");
+}
+
 CXType element_of(CXType type)
 {
     CXType element = clang_getArrayElementType(type);

@@ -11,6 +11,10 @@ CXType element_of(CXType type);
 /* In place, and not behind a pointer. */
 bool holds_its_elements(CXType type);
 
+/* A std::vector that has data(). */
+bool is_vector(CXType type);
+bool is_complex(CXType type);
+
 enum container {
     CONTAINER_UNKNOWN,
     CONTAINER_CONTIGUOUS,

@@ -10,14 +10,6 @@
 #include "instrumentor/c/manual_timers.h"
 #include "instrumentor/c/sites.h"
 
-/* What the pragmas before a loop make of it. */
-struct binding {
-    const struct source_line *first;     /* of those that must touch the loop, or NULL */
-    const struct source_line *reduction; /* the one that must be told about the counter, or NULL */
-    unsigned nest;                       /* how many loops, one in another, they bind */
-    bool is_countable, is_simd;
-};
-
 static unsigned nest_of(const char *pragma)
 {
     unsigned nest = 1;
@@ -37,7 +29,7 @@ static unsigned nest_of(const char *pragma)
     return pragma_has(pragma, "tile") ? UINT_MAX : nest;
 }
 
-static struct binding read_pragmas(const struct unit *unit, size_t loop_start)
+struct binding read_pragmas(const struct unit *unit, size_t loop_start)
 {
     struct binding binding = {.nest = 1, .is_countable = true};
     const struct source_line *before = line_at(unit, end_of_previous_token(unit, loop_start) - 1);
@@ -55,6 +47,7 @@ static struct binding read_pragmas(const struct unit *unit, size_t loop_start)
         binding.first = line;
         binding.nest = nest_of(pragma) > binding.nest ? nest_of(pragma) : binding.nest;
         binding.is_simd |= pragma_has(pragma, "simd");
+        binding.is_parallel = true;
         /* In a bare `omp for` each thread has a counter of its own, which no clause may name. */
         bool shares_counter = pragma_has(pragma, "parallel") || !pragma_has(pragma, "for");
         binding.reduction = shares_counter ? line : NULL;
@@ -66,8 +59,7 @@ static struct binding read_pragmas(const struct unit *unit, size_t loop_start)
     return binding;
 }
 
-/* The body of the innermost loop of a nest; empty if the nest is not that deep. */
-static struct span body_of_nest(const statement_list *statements, size_t loop, unsigned nest)
+struct span body_of_nest(const statement_list *statements, size_t loop, unsigned nest)
 {
     const struct statement *all = statements->items;
     for (; nest > 1; nest--) {
@@ -81,6 +73,18 @@ static struct span body_of_nest(const statement_list *statements, size_t loop, u
     for (size_t part = loop + 1; part < all[loop].after; part = all[part].after)
         body = (struct span){body.start ? body.start : all[part].span.start, all[part].span.end};
     return body;
+}
+
+void wrap_loop(struct unit *unit, struct span span, struct binding binding, char *opening)
+{
+    if (binding.first) {
+        char *file = escape_for_c(must(strdup(binding.first->file))), *code = opening;
+        opening = format_text("%s\n# %u \"%s\"\n", code, binding.first->number, file);
+        free(file);
+        free(code);
+    }
+    edit_wrap(&unit->edits, binding.first ? binding.first->offset : span.start, span.end, opening,
+              format_text("}"));
 }
 
 static void probe_loop(struct unit *unit, const struct routine *routine,
@@ -98,14 +102,7 @@ static void probe_loop(struct unit *unit, const struct routine *routine,
         "__prof_cleanup_loop), __unused__)) = __extension__(struct __prof_loop){%s, 0x%" PRIx64
         "UL, &__prof_trips%u};",
         site.number, counts ? 0 : -1, site.number, entry, site.key, site.number);
-    if (binding.first) {
-        char *file = escape_for_c(must(strdup(binding.first->file))), *code = opening;
-        opening = format_text("%s\n# %u \"%s\"\n", code, binding.first->number, file);
-        free(file);
-        free(code);
-    }
-    edit_wrap(&unit->edits, binding.first ? binding.first->offset : span.start, span.end, opening,
-              format_text("}"));
+    wrap_loop(unit, span, binding, opening);
     /* From the token before the body, so that the body keeps its own pragmas. */
     if (counts)
         edit_wrap(&unit->edits, end_of_previous_token(unit, body.start), body.end,

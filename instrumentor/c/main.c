@@ -20,6 +20,7 @@
 #include "instrumentor/c/recovery.h"
 #include "instrumentor/c/routines.h"
 #include "instrumentor/c/sites.h"
+#include "instrumentor/c/watches.h"
 #include "instrumentor/support/files.h"
 
 static bool checks_layout, has_macros;
@@ -45,6 +46,10 @@ static void read_argument(struct unit *unit, const char *word)
         unit->is_portable = true;
     else if (!strcmp(word, "--cautious"))
         unit->is_cautious = true;
+    else if (!strcmp(word, "--watched"))
+        unit->is_watched = true;
+    else if (!strcmp(word, "--openmp"))
+        unit->has_openmp = true;
     else if (!strcmp(word, "--check-layout"))
         checks_layout = true;
     else if (!strcmp(word, "--with-macros"))
@@ -106,6 +111,8 @@ static bool look_into_bodies(struct unit *unit)
             statements = parse_statement(unit, routine->body.start);
         if (has_loops)
             probe_loops(unit, routine, &statements);
+        if (takes_probes && unit->is_watched)
+            mark_watches(unit, routine);
         if (takes_probes && unit->selection.call_patterns.count)
             probe_calls(unit, routine);
         if (!has_loops)
@@ -131,7 +138,7 @@ int main(int argc, char **argv)
     else if (!input_name && pragmas_need_macros(&unit))
         _exit(STATUS_NEEDS_MACROS);
     unit_parse(&unit);
-    if (unit.is_cautious || unit.module.exists)
+    if (unit.is_cautious || unit.module.exists || unit.is_watched)
         unit.counts = COUNTS_NOWHERE;
     find_routines(&unit);
     if (unit.errors.count)
@@ -141,6 +148,8 @@ int main(int argc, char **argv)
     if (unit.options.select_file)
         probe_ranges(&unit);
     bool is_in_doubt = look_into_bodies(&unit);
+    if (unit.is_watched)
+        expose_builtins(&unit);
     insert_probes(&unit);
     insert_prelude(&unit);
     restore_fallthrough_comments(&unit);

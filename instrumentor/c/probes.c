@@ -10,6 +10,7 @@
 #include "instrumentor/c/routines.h"
 #include "instrumentor/c/sites.h"
 #include "instrumentor/c/tail_calls.h"
+#include "instrumentor/c/watches.h"
 #include "prelude_text.h"
 
 #define RESUMING_CALLS "setjmp _setjmp sigsetjmp __sigsetjmp swapcontext getcontext vfork"
@@ -199,6 +200,7 @@ void insert_prelude(struct unit *unit)
     size_t size;
     FILE *out = must(open_memstream(&counts, &size));
     write_counts(unit, out);
+    declare_watch_marks(unit, out);
     fclose(out);
     const struct source_line *fragment = unit->module.fragment;
     const struct source_line *position =

@@ -36,6 +36,7 @@ static const struct {
     {FIELD(reads_modules), "--read-modules", ""},
     {FIELD(is_portable), "--portable", ""},
     {FIELD(is_cautious), "--cautious", ""},
+    {FIELD(is_watched), "--watched", ""},
 };
 
 struct line_lengths {
@@ -102,6 +103,7 @@ struct arguments read_arguments(int count, char **words)
             read_compiler_flag(dialect, word);
         read_line_length(&lengths, word);
     }
+    arguments.counts = dialect->is_watched ? COUNTS_NOWHERE : arguments.counts;
     dialect->has_openmp |= dialect->has_openmp_simd;
     dialect->line_length = dialect->is_fixed_form ? lengths.fixed : lengths.free;
     dialect->has_long_lines = lengths.is_free_set && !lengths.free;

@@ -145,6 +145,8 @@ static struct meaning describe_symbol(const char *body, symbol_list *components)
         return (struct meaning){.kind = NAME_UNKNOWN};
     struct meaning data =
         describe_data(attributes, item_of(body, 2), item_of(body, 6 + is_constant));
+    data.is_pointer = has_word(attributes, "POINTER");
+    data.is_derived = after_any(item_of(item_of(body, 2), 0), "DERIVED CLASS");
     long value;
     if (is_constant && read_integer(item_of(body, 6), &value) && value > 0)
         data.value = (unsigned)value;

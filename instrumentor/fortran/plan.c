@@ -7,7 +7,6 @@
 #include <stdlib.h>
 
 #include "instrumentor/descriptor.h"
-#include "runtime/probe/fortran.h"
 
 #define FRAME "prof0frame"
 #define COUNT "prof0own%%count"
@@ -69,15 +68,9 @@ struct site describe_site(struct plan *plan, char kind, const char *name, const 
     char *descriptor = site_descriptor(kind, name, path, line, last_line > line ? last_line : line,
                                        *plan->compiler);
     *plan->compiler = NULL;
-    struct site site = {site_key(descriptor), must(malloc(3 * strlen(descriptor) + 4)), false};
-    char *out = stpcpy(site.constant, "'");
-    for (const unsigned char *at = (const unsigned char *)descriptor; *at; at++) {
-        if (fortran_site_keeps(*at))
-            *out++ = (char)*at;
-        else
-            out += sprintf(out, "%c%02x", FORTRAN_SITE_ESCAPE, *at);
-    }
-    sprintf(out, "%c'", FORTRAN_SITE_END);
+    char *spelled = spell_for_fortran(descriptor);
+    struct site site = {site_key(descriptor), format_text("'%s'", spelled), false};
+    free(spelled);
     free(descriptor);
     return site;
 }
@@ -174,7 +167,7 @@ void declare_probes(const struct plan *plan)
 {
     if (plan->procedures_used || plan->has_counts)
         plan->source->alters_modules |= plan->source->dialect.is_gnu && alters_modules(plan);
-    if (!plan->procedures_used)
+    if (!plan->procedures_used && !plan->variables.count)
         return;
     char *text;
     size_t size;

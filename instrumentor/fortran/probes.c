@@ -11,6 +11,7 @@
 #include "instrumentor/fortran/directives.h"
 #include "instrumentor/fortran/regions.h"
 #include "instrumentor/fortran/timers.h"
+#include "instrumentor/fortran/watches.h"
 #include "instrumentor/fortran/work.h"
 
 struct probe {
@@ -136,6 +137,8 @@ static void probe_within(struct plan *plan, unsigned loop_depth, bool *placed_ra
     mark_shared_statements(plan->routine);
     plan_ranges(plan, placed_ranges);
     plan_loops(plan, loop_depth);
+    if (plan->source->dialect.is_watched)
+        mark_watches(plan, loop_depth);
     bracket_regions(plan);
     bracket_calls(plan);
     close_regions_at_jumps(plan);

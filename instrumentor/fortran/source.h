@@ -20,6 +20,7 @@ struct dialect {
     bool reads_modules; /* gfortran's module files are there to be read, and are up to date */
     bool is_portable;   /* it has rejected the probes, perhaps for their BLOCK constructs */
     bool is_cautious;   /* and those without any; only whole procedures get one */
+    bool is_watched;    /* for --prof-dependences; see watches.c */
     unsigned standard;  /* the year of the standard that is enforced, or 0 */
     LIST_OF(const char *) include_directories;
 };

@@ -25,6 +25,7 @@
     X(TRACE_START, trace_start, SWITCH, "1", "trace from the start, not from prof_trace_begin")  \
     X(TRACE_LIMIT, trace_limit, NUMBER, "1024", "megabytes of trace for each process")           \
     X(COUNT, count, SWITCH, "0", "count operations and bytes, for prof loops; distorts times")   \
+    X(WATCH, watch, NUMBER, "4", "millions of accesses to watch in each loop, for dependences")  \
     X(RANKS, ranks, TEXT, "", "the ranks that trace and sample, such as 0,8-15")                 \
     X(STEPS, steps, TEXT, "1", "find the time steps; 0 not to, or the routine that begins each") \
     X(SNAPSHOT, snapshot, NUMBER, "60", "seconds between safety snapshots; 0 for none")          \

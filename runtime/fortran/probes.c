@@ -16,24 +16,10 @@ enum {
     MOST_DESCRIPTOR_BYTES = 6144
 };
 
-static void decode(char *descriptor, const char *site)
-{
-    char *out = descriptor;
-    for (; *site != FORTRAN_SITE_END && out < descriptor + MOST_DESCRIPTOR_BYTES - 1; site++) {
-        if (*site == FORTRAN_SITE_ESCAPE) {
-            *out++ = (char)strtoul((char[]){site[1], site[2], '\0'}, NULL, 16);
-            site += 2;
-        } else {
-            *out++ = *site;
-        }
-    }
-    *out = '\0';
-}
-
 static struct prof_region *name_site(const void *site)
 {
     char descriptor[MOST_DESCRIPTOR_BYTES];
-    decode(descriptor, site);
+    fortran_site_decode(descriptor, sizeof descriptor, site);
     return profrt_region_of_descriptor(descriptor);
 }
 
@@ -147,7 +133,7 @@ FORTRAN_SUBROUTINE(prof0open, const uint64_t *key, const char *site)
 FORTRAN_SUBROUTINE(prof0opendynamic, const uint64_t *key, const char *site)
 {
     char descriptor[MOST_DESCRIPTOR_BYTES];
-    decode(descriptor, site);
+    fortran_site_decode(descriptor, sizeof descriptor, site);
     if (has_room())
         claim(*key)->frame = __prof_enter_dynamic(*key, descriptor);
 }

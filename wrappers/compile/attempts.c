@@ -9,6 +9,7 @@
 #include "wrappers/compile/fortran.h"
 #include "wrappers/compile/probe_flags.h"
 #include "wrappers/compile/steps.h"
+#include "wrappers/loops/watched.h"
 #include "wrappers/process/child.h"
 #include "wrappers/process/scratch.h"
 
@@ -58,11 +59,13 @@ static struct copies rewrite(const struct command *command, const struct attempt
     struct copies copies = copies_new(command);
     copies.writes_dependencies = writes_dependencies;
     copies.flags = words_of(attempt->compiler_flags);
-    if (attempt->remarks == WITH_REMARKS)
+    if (attempt->remarks == WITH_REMARKS && !command->options.dependences)
         words_add_all(&copies.flags, &command->remark_flags);
     if (!attempt->instrumentor_flags || command->options.compiler_probes)
         return copies;
     copies.instrumentor_flags = words_of(attempt->instrumentor_flags);
+    if ((copies.is_watched = command->options.dependences && attempt == attempts))
+        copies.instrumentor_flags = words_of(watching_flags(command));
     if (!attempt->loss)
         add_line_tables(&copies.flags, command);
     export_prefix_maps(command);
@@ -98,6 +101,8 @@ static const char *compile_silently(const struct command *command, const struct 
 {
     if (copies->failure)
         return copies->failure;
+    if (copies->is_watched)
+        return compile_watched(command, copies);
     word_list words = probed_words(command, copies, SILENT_COMPILE);
     int messages = capture_new();
     int status = child_run(&words, (struct streams){.out = writes_to_stdout(command) ? 0 : messages,
@@ -128,6 +133,8 @@ static int compile_one_source(const struct command *command, const struct copies
         const char *failure = compile_silently(command, &copies);
         if (!failure && first_failure && attempt->loss)
             fprintf(stderr, "prof: %s: %s; it has %s\n", file, first_failure, attempt->loss);
+        else if (!failure && first_failure && first->is_watched)
+            fprintf(stderr, "prof: %s: %s; its dependences cannot be found\n", file, first_failure);
         if (!failure)
             return 0;
         if (command->options.verbose)
@@ -182,7 +189,7 @@ static int compile_one_by_one(const struct command *command)
 
 int compile_by_attempts(const struct command *command, const struct copies *first)
 {
-    if (command->source_count == 1)
+    if (command->source_count == 1 && (command->stop_flag || !first->is_watched))
         return compile_one_source(command, first);
-    return compile_silently(command, first) ? compile_one_by_one(command) : 0;
+    return first->is_watched || compile_silently(command, first) ? compile_one_by_one(command) : 0;
 }

@@ -21,7 +21,7 @@ static bool needs_plain_compile(const struct command *command)
            (command->traits & NEEDS_PLAIN_RUN) || writes_to_stdout(command) ||
            ((command->traits & FOR_DEPENDENCIES) && !command->stop_flag) ||
            getenv("DEPENDENCIES_OUTPUT") || getenv("SUNPRO_DEPENDENCIES") ||
-           command->options.compiler_probes;
+           command->options.compiler_probes || command->options.dependences;
 }
 
 /* Compiles the copies in place of the plain command. Returns NULL and sets the status, or returns

@@ -11,6 +11,7 @@ struct copy {
 struct copies {
     /* What the rewriters are asked for. */
     word_list instrumentor_flags;
+    bool is_watched;          /* they are for wrappers/loops/watched.h */
     bool writes_dependencies; /* the dependency files that the user's flags ask for */
 
     /* What they return. */

@@ -23,8 +23,9 @@ word_list plain_words(const struct command *command)
     if (command->lacks_value)
         return words;
     words_add_all(&words, &command->added_flags);
-    if (!command->source_count)
-        words_add_all(&words, &command->remark_flags); /* for link-time optimisation */
+    /* For link-time optimisation, and since hooks would keep every loop from being vectorised. */
+    if (!command->source_count || command->options.dependences)
+        words_add_all(&words, &command->remark_flags);
     add_runtime(&words, command);
     return words;
 }

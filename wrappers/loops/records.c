@@ -14,6 +14,7 @@
 #include "wrappers/command/compiler.h"
 #include "wrappers/compile/build.h"
 #include "wrappers/compile/steps.h"
+#include "wrappers/loops/family.h"
 #include "wrappers/loops/notes.h"
 #include "wrappers/process/child.h"
 #include "wrappers/process/scratch.h"
@@ -21,29 +22,12 @@
 /* In an object for link-time optimisation, whose loops are vectorised by the link. */
 #define LOOP_NOTES_PENDING_SECTION ".prof_loops_pending"
 
-enum family {
-    FAMILY_OTHER,
-    FAMILY_GNU,
-    FAMILY_LLVM
-};
-
 /* gcc appends to a file. LLVM would empty one for each source, so it gets a named pipe. */
 struct collector {
     const char *path;
     int writer, text;
     pid_t reader;
 };
-
-static enum family family_of(const struct command *command)
-{
-    word_list words = {0};
-    words_add_all(&words, &command->compiler);
-    words_add(&words, "--version");
-    const char *text = child_output(&words, NULL);
-    return strstr(text, "lang version") || strstr(text, "lang-new version") ? FAMILY_LLVM
-           : strstr(text, "Free Software Foundation")                       ? FAMILY_GNU
-                                                                            : FAMILY_OTHER;
-}
 
 static bool start_collecting(struct collector *collector)
 {

@@ -1,0 +1,257 @@
+/* The rules by which one access, and what the shadow holds of earlier trips, make a conflict. */
+#include "runtime/dependences/accesses.h"
+
+#include "runtime/dependences/sharing.h"
+#include "runtime/system/lock.h"
+
+#define INLINED static inline __attribute__((always_inline))
+
+enum {
+    AFTER_DECISION = 100000 /* accesses, to find the other variables of a loop that is carried */
+};
+
+struct access {
+    uintptr_t address;
+    size_t size;
+    bool writes;
+    enum operation operation; /* of the update that it is part of */
+    const struct hook *hook;
+};
+
+/* A cell knows a hook by its distance from the loop's mark. That of another module may be too far,
+   and the mark then stands for it. */
+INLINED int32_t packed(const struct watch *watch, const struct hook *hook)
+{
+    intptr_t distance = (intptr_t)hook - (intptr_t)watch->mark;
+    return distance == (int32_t)distance ? (int32_t)distance : 0;
+}
+
+__attribute__((noinline)) static void note_first_conflict(struct watch *watch,
+                                                          struct variable *variable,
+                                                          enum conflict_kind kind)
+{
+    if (watch->is_decided || !profrt_is_decisive(&watch->variables, variable, kind))
+        return;
+    watch->is_decided = true;
+    watch->cut_at = watch->accesses + (watch->allowance > AFTER_DECISION ? watch->allowance : AFTER_DECISION);
+}
+
+INLINED void note_conflict(struct watch *watch, struct variable *variable, enum conflict_kind kind,
+                           uint32_t earlier_trip, int32_t earlier_hook, const struct hook *hook)
+{
+    struct conflict *conflict = &variable->conflicts[kind];
+    uint32_t distance = watch->trip - earlier_trip;
+    if (UNLIKELY(!conflict->distance || distance < conflict->distance)) {
+        note_first_conflict(watch, variable, kind);
+        conflict->distance = distance;
+        conflict->from = (const struct hook *)hook_text(watch->mark, earlier_hook & ~CELL_OPERATION);
+        conflict->to = hook;
+    }
+    conflict->farthest = distance > conflict->farthest ? distance : conflict->farthest;
+}
+
+/* A plain access to a sum that this trip has added to. It is the trip's own if no other has. */
+INLINED void end_updates(struct watch *watch, struct variable *variable, struct cell *cell,
+                         const struct hook *hook)
+{
+    if (UNLIKELY(cell->writer & CELL_OPERATION)) {
+        if (cell->reader & CELL_SHARED)
+            note_conflict(watch, variable, CONFLICT_FLOW, watch->trip - 1, cell->writer, hook);
+        cell->first_read = cell->first_read ?: watch->trip;
+        cell->reader = cell->writer &= ~CELL_OPERATION;
+    }
+}
+
+INLINED void read_cell(struct watch *watch, struct variable *variable, struct cell *cell,
+                       const struct hook *hook)
+{
+    if (cell->written == watch->trip) {
+        variable->is_read_back = true;
+        end_updates(watch, variable, cell, hook);
+    } else if (cell->written) {
+        note_conflict(watch, variable, CONFLICT_FLOW, cell->written, cell->writer, hook);
+    } else if (!cell->first_read) {
+        variable->is_read_first = true;
+        cell->first_read = watch->trip;
+        cell->reader = packed(watch, hook);
+    }
+}
+
+INLINED void check_earlier_read(struct watch *watch, struct variable *variable, struct cell *cell,
+                                const struct hook *hook)
+{
+    if (cell->first_read && cell->first_read != watch->trip)
+        note_conflict(watch, variable, CONFLICT_ANTI, cell->first_read, cell->reader, hook);
+}
+
+INLINED void write_cell(struct watch *watch, struct variable *variable, struct cell *cell,
+                        uintptr_t address, const struct hook *hook)
+{
+    if (cell->written == watch->trip) {
+        end_updates(watch, variable, cell, hook);
+    } else {
+        check_earlier_read(watch, variable, cell, hook);
+        if (cell->written)
+            note_conflict(watch, variable,
+                          cell->writer & CELL_OPERATION ? CONFLICT_OUTPUT : CONFLICT_REUSE,
+                          cell->written, cell->writer, hook);
+        if (variable->last_trip != watch->trip) {
+            variable_starts_trip(variable, watch->trip);
+            variable->trips_written++;
+        }
+        variable->written += address * (address | 1);
+        cell->written = watch->trip;
+    }
+    cell->writer = packed(watch, hook);
+}
+
+INLINED void update_cell(struct watch *watch, struct variable *variable, struct cell *cell,
+                         uintptr_t address, const struct access *access)
+{
+    enum operation before = cell->writer & CELL_OPERATION;
+    if (cell->written ? before != access->operation : cell->first_read) {
+        variable->is_used_plainly = true;
+        read_cell(watch, variable, cell, access->hook);
+        write_cell(watch, variable, cell, address, access->hook);
+        return;
+    }
+    if (cell->written && cell->written != watch->trip) {
+        note_conflict(watch, variable, CONFLICT_UPDATE, cell->written, cell->writer, access->hook);
+        variable->operations |= 1U << access->operation;
+        cell->reader = CELL_SHARED;
+    }
+    cell->written = watch->trip;
+    cell->writer = packed(watch, access->hook) | (int32_t)access->operation;
+}
+
+INLINED bool is_outside(const struct watch *watch, const struct hook *hook)
+{
+    const struct loop_record *loop = watch->record;
+    return hook->line < loop->line || hook->line > loop->last_line ||
+           hook_text(hook, hook->file) != hook_text(watch->mark, watch->mark->file);
+}
+
+INLINED void use_cell(struct watch *watch, const struct shadow_line *line, uintptr_t address,
+                      const struct access *access)
+{
+    struct cell *cell = &line->cells[address % CACHE_LINE_BYTES >> line->shift];
+    struct variable *variable =
+        &watch->variables.items[LIKELY(line->owner != OWNER_VARIES)
+                                    ? line->owner
+                                    : profrt_owner_of(&watch->variables, address)];
+    if (!(variable->flags & NAMED_NO_CLAUSE) && is_outside(watch, access->hook)) {
+        variable->is_used_outside = true;
+        if (variable->flags & NAMED_INDEX && access->writes)
+            note_conflict(watch, variable, CONFLICT_FLOW, watch->trip - 1,
+                          packed(watch, access->hook), watch->mark);
+    }
+    if (variable->flags & NAMED_SETTLED)
+        return;
+    if (access->operation) {
+        update_cell(watch, variable, cell, address, access);
+        return;
+    }
+    variable->is_used_plainly = true;
+    if (access->writes)
+        write_cell(watch, variable, cell, address, access->hook);
+    else
+        read_cell(watch, variable, cell, access->hook);
+}
+
+__attribute__((noinline)) static struct shadow_line *add_line(struct watch *watch,
+                                                              uintptr_t address, unsigned shift)
+{
+    struct shadow_line *line = profrt_shadow_add(&watch->shadow, address / CACHE_LINE_BYTES, shift);
+    watch->has_failed |= !line;
+    if (line) {
+        line->owner = (uint8_t)profrt_owner_of_line(&watch->variables, address);
+        line->offset = address % CACHE_LINE_BYTES;
+    }
+    return line;
+}
+
+INLINED void use_in_line(struct watch *watch, uintptr_t address, size_t size,
+                         const struct access *access)
+{
+    unsigned shift = (unsigned)__builtin_ctzl(address | size | 8);
+    uintptr_t number = address / CACHE_LINE_BYTES;
+    struct shadow_line *line = shadow_find(&watch->shadow, number);
+    if (!line && (!shadow_takes(&watch->shadow, number) || !(line = add_line(watch, address, shift))))
+        return;
+    if (UNLIKELY(shift < line->shift) && !profrt_shadow_refine(&watch->shadow, line, shift)) {
+        watch->has_failed = true;
+        return;
+    }
+    line->bytes_used += (uint32_t)size;
+    for (uintptr_t end = address + size; address < end; address += 1U << line->shift)
+        use_cell(watch, line, address, access);
+}
+
+INLINED void show_to(struct watch *watch, const struct access *access, uintptr_t stack)
+{
+    watch->accesses += 1 + access->size / 16;
+    /* The frames of the routines that it calls are new in each trip. */
+    if (access->address - stack < watch->variables.frame.start - stack)
+        return;
+    for (uintptr_t at = access->address, end = at + access->size, next; at < end; at = next) {
+        next = (at | (CACHE_LINE_BYTES - 1)) + 1;
+        use_in_line(watch, at, (next < end ? next : end) - at, access);
+    }
+}
+
+/* A routine that the statement calls may read the same location, and that is no part of it. */
+INLINED enum operation operation_at(const struct watcher *watcher, uintptr_t address,
+                                    const struct hook *hook)
+{
+    if (watcher->update_count - 1 >= MOST_UPDATES)
+        return OPERATION_NONE;
+    const struct update *update = &watcher->updates[watcher->update_count - 1];
+    return address - update->start < update->size &&
+                   hook->line - update->mark->line <= update->code / UPDATE_LINE
+               ? update->code % UPDATE_LINE
+               : OPERATION_NONE;
+}
+
+void profrt_show_access(uintptr_t address, size_t size, bool writes, const struct hook *hook)
+{
+    struct watcher *watcher = profrt_watcher;
+    if (UNLIKELY(profrt_sharing_window % 2) && writes)
+        profrt_show_shared_write(address, size, hook);
+    if (!watcher || !watcher->on_count || watcher->is_busy)
+        return;
+    watcher->is_busy = true;
+    const struct access access = {address, size, writes, operation_at(watcher, address, hook), hook};
+    uintptr_t stack = (uintptr_t)&access;
+    for (unsigned i = watcher->on_count; i--;) {
+        struct watch *watch = watcher->on[i];
+        /* On another stack, as in a coroutine, nothing is known to be a callee's. */
+        bool is_own_stack = watch->variables.frame.start - stack < 1U << 30;
+        show_to(watch, &access, is_own_stack ? stack : watch->variables.frame.start);
+        if (UNLIKELY(watch->accesses >= watch->cut_at))
+            profrt_cut_trip(watcher, watch);
+    }
+    watcher->is_busy = false;
+}
+
+void profrt_show_update(uintptr_t start, size_t size, unsigned code, const struct hook *mark)
+{
+    struct watcher *watcher = profrt_watcher;
+    if (!watcher || !watcher->on_count)
+        return;
+    if (!code)
+        watcher->update_count -= watcher->update_count > 0;
+    else if (watcher->update_count++ < MOST_UPDATES)
+        watcher->updates[watcher->update_count - 1] = (struct update){start, size, mark, code};
+}
+
+void profrt_show_allocation(uintptr_t start, size_t size)
+{
+    struct watcher *watcher = profrt_watcher;
+    if (!watcher || watcher->is_busy)
+        return;
+    watcher->is_busy = true;
+    for (struct watch *watch = watcher->watches; watch < watcher->watches + watcher->depth; watch++)
+        if (watch->is_on)
+            profrt_shadow_forget(&watch->shadow, start, size);
+    watcher->is_busy = false;
+}

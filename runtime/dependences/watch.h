@@ -1,0 +1,68 @@
+/* The entries of loops that a thread is watching, one within another. */
+#pragma once
+
+#include "runtime/dependences/hooks.h"
+#include "runtime/dependences/shadow.h"
+#include "runtime/dependences/variables.h"
+#include "runtime/system/map.h"
+
+struct watch {
+    long serial;
+    struct loop_record *record;
+    const struct hook *mark; /* of its trips */
+    uint32_t trip;
+    bool is_on; /* this trip is being watched */
+    bool has_failed, is_decided;
+    const struct hook *unseen[HOOK_STATE - HOOK_UNSEEN + 1]; /* the first call of each kind */
+
+    /* In accesses. */
+    uint64_t accesses, trip_start, cut_at, longest_trip, allowance;
+    uint32_t whole_trips, cut_trips;
+    uint32_t leading_trips; /* watched from the start with no gap; 0 until they end */
+    uint32_t burst_start, burst_end;
+
+    struct shadow shadow;
+    struct variables variables;
+};
+
+/* The statement x = x + e, while it runs. */
+struct update {
+    uintptr_t start, size;
+    const struct hook *mark;
+    unsigned code;
+};
+
+enum {
+    MOST_WATCHES = 24,
+    MOST_UPDATES = 16
+};
+
+struct watcher {
+    struct prof_map records;
+    bool is_busy; /* so the hooks of a signal handler do nothing */
+    unsigned depth, on_count, update_count;
+    struct watch *on[MOST_WATCHES];
+    struct update updates[MOST_UPDATES];
+    long last_serial;
+    uint64_t random;
+    struct watcher *next_spare;
+    struct watch watches[MOST_WATCHES];
+};
+
+/* NULL until the thread has entered a loop. */
+extern __thread struct watcher *profrt_watcher;
+
+/* From the constructor of each file that has hooks. */
+void profrt_start_watching(void);
+
+/* The serial number for the calls that follow, or 0 if this entry is not watched. */
+long profrt_enter_loop(uint64_t key, const char *plan, struct frame frame);
+
+/* True if it wants the names of the variables. No access counts until they have been ended. */
+bool profrt_start_trip(long serial, const struct hook *mark);
+void profrt_name_variable(uintptr_t start, size_t size, const char *text, unsigned more_flags);
+void profrt_end_names(void);
+void profrt_leave_loop(long serial);
+
+/* For a trip that has reached `cut_at`. */
+void profrt_cut_trip(struct watcher *watcher, struct watch *watch);

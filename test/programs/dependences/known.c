@@ -1,0 +1,208 @@
+/* Loops with known answers. After "=>" come the verdict and a text that the report must have. */
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define N 600
+#define LONG 1500000
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define APART __attribute__((noinline))
+
+struct point {
+    double x, y, z, w;
+};
+struct node {
+    struct node *next;
+    double value;
+};
+
+double a[N], b[N], c[N], grid[40][40], total, scratch[8];
+int order[N], twice[N], bins[16];
+char text[N];
+struct point points[N];
+
+APART static double scaled(double x)
+{
+    double parts[4];
+    for (int k = 0; k < 4; k++)
+        parts[k] = x * k;
+    return parts[(int)x & 3] + parts[1];
+}
+
+static void add_to_total(double x) { total += x; }
+static double share_of_total(double x) { return x / (1 + total); }
+APART static void fill(double *to, double x) { to[0] = x, to[1] = -x; }
+APART static double by_scratch(double x) { fill(scratch, x); return scratch[0] * scratch[1]; }
+APART static struct point moved(struct point p) { p.x += p.y; p.z += p.w; return p; }
+static int next_number(void) { static int number; return number++; }
+
+void shift(int n, double *to, const double *from)
+{
+    for (int i = 0; i < n; i++) /* => carried flow dependence on to, distance 1 */
+        to[i] = from[i] + 1;
+}
+
+void scale(int n, double *to, const double *from)
+{
+    for (int i = 0; i < n; i++) /* => independent #pragma omp parallel for$ */
+        to[i] = 2 * from[i];
+}
+
+double independent(void)
+{
+    int i;
+    register int j;
+    double t, last = 0, pair[2];
+    for (i = 0; i < N; i++) /* => independent */
+        a[i] = b[i] + c[i];
+    for (i = 0; i < N; i++) { /* => independent private(t) */
+        t = a[i] * a[i];
+        b[i] = t + sqrt(t);
+    }
+    for (i = 0; i < 40; i++)     /* => independent private(j) */
+        for (j = 0; j < 40; j++) /* => independent */
+            grid[i][j] = i - j;
+    for (i = 0; i < N; i++) /* => independent */
+        a[order[i]] += b[i];
+    for (i = 1; i < N; i += 2) /* => independent */
+        a[i] = a[i - 1];
+    for (i = 0; i < N / 2; i++) /* => independent */
+        a[i] = a[i + N / 2];
+    for (i = 0; i < N; i++) /* => independent */
+        c[i] = scaled(a[i]);
+    for (i = 0; i < N; i++) { /* => independent private(pair) */
+        fill(pair, a[i]);
+        c[i] = pair[0] * pair[1];
+    }
+    for (i = 0; i < N; i++) { /* => independent lastprivate(last) */
+        last = a[i] + 1;
+        c[i] = last;
+    }
+    for (i = 0; i < N; i++) { /* => independent */
+        double *room = malloc(64);
+        fill(room, a[i]);
+        c[i] = room[1];
+        free(room);
+    }
+    for (i = 0; i < N; i++) /* => independent */
+        text[i] = (char)('a' + i % 26);
+    for (i = 0; i < N; i++) { /* => independent private(t) */
+        if (i % 3)
+            t = 1;
+        else
+            t = a[i];
+        c[i] = t;
+    }
+    for (i = 0; i < N; i++) /* => independent */
+        points[i] = moved(points[i]);
+    for (double *p = c; p < c + N; p++) /* => independent */
+        *p = exp(-fabs(*p));
+    return last;
+}
+
+double reductions(void)
+{
+    double sum = 0, product = 1, most = 0, least = 0;
+    int count = 0;
+    for (int i = 0; i < N; i++) /* => reduction reduction(+:sum) */
+        sum += a[i] * b[i];
+    for (int i = 0; i < N; i++) /* => reduction reduction(*:product) */
+        product = product * (1 + c[i] / N);
+    for (int i = 0; i < N; i++) /* => reduction reduction(max:most) */
+        most = MAX(most, a[i]);
+    for (int i = 0; i < N; i++) /* => reduction reduction(min:least) */
+        if (a[i] < least)
+            least = a[i];
+    for (int i = 0; i < N; i++) /* => reduction reduction(+:count) */
+        if (a[i] > 3)
+            count++;
+    for (int i = 0; i < N; i++) /* => reduction reduction(+:bins) */
+        bins[order[i] % 16]++;
+    for (int i = 0; i < N; i++) /* => reduction reduction(+:total) */
+        total = total - a[i] + b[i];
+    for (int i = 0; i < N; i++) /* => reduction element of total (+) */
+        add_to_total(a[i]);
+    return sum + product + most + least + count;
+}
+
+double carried(struct node *list, double *large)
+{
+    double previous = 0, running = 0, found = 0;
+    int k = 0;
+    for (int i = 1; i < N; i++) /* => carried flow dependence on a, distance 1: written at line 134, then read at line 134 */
+        a[i] = a[i - 1] / 2 + b[i];
+    for (int i = 0; i < N - 3; i++) /* => carried anti dependence on b, distance 3 */
+        b[i] = b[i + 3];
+    for (int i = 0; i < N; i++) /* => carried output dependence on c */
+        c[twice[i]] = i;
+    for (int i = 0; i < N; i++) { /* => carried flow dependence on previous */
+        c[i] = a[i] - previous;
+        previous = a[i];
+    }
+    for (int i = 0; i < N; i++) { /* => carried flow dependence on running */
+        running += a[i];
+        c[i] = running;
+    }
+    for (int i = 0; i < N; i++) /* => carried flow dependence on running */
+        running = running / 2 + a[i];
+    for (int i = 0; i < N; i++) /* => carried flow dependence on k */
+        if (i % 2)
+            c[k++] = a[i];
+    for (int i = 0; i < N; i++) /* => carried output dependence on found */
+        if (order[i] % 7 == 1)
+            found = i;
+    for (int i = 1; i < 40; i++)     /* => carried flow dependence on grid */
+        for (int j = 0; j < 40; j++) /* => independent */
+            grid[i][j] += grid[i - 1][j];
+    for (int i = 0; i < N; i++) /* => carried may leave the loop */
+        if (a[i] > 1e30)
+            break;
+    for (struct node *at = list; at; at = at->next) /* => carried flow dependence on at */
+        at->value = 1;
+    for (int i = 0; i < 3; i++) /* => carried I/O */
+        printf("%d\n", order[i]);
+    for (int i = 0; i < N; i++) /* => carried calls rand */
+        c[i] = rand() % 2;
+    for (int i = 0; i < N; i++) /* => carried flow dependence on number */
+        c[i] = next_number();
+    for (int i = 0; i < N; i++) /* => carried a copy for each thread */
+        c[i] = by_scratch(a[i]);
+    for (int i = 0; i < N; i++) { /* => carried flow dependence on total */
+        total += a[i];
+        c[i] = share_of_total(a[i]);
+    }
+    for (int i = 1; i < 40; i++) /* => carried flow dependence on grid */
+        memcpy(grid[i], grid[i - 1], 3 * sizeof(double));
+    for (int i = 1; i < N; i++) /* => carried flow dependence on points */
+        points[i] = moved(points[i - 1]);
+    for (int i = 0; i < N; i++) /* => carried flow dependence on a, distance 599 */
+        a[i] = i == N - 1 ? a[0] : 1;
+    for (int i = 0; i < N; i++) { /* => carried flow dependence on i */
+        c[i] = 0;
+        i += order[i] % 2;
+    }
+    for (int i = 0; i < LONG; i++) /* => carried flow dependence on large, distance 1,400,000 */
+        large[i] = (i >= 1400000 ? large[i - 1400000] : 0) + a[i % N] + b[i % N] + c[i % N];
+    for (int i = 0; i < N; i++) /* => unknown calls strtod */
+        c[i] = strtod(text + i, NULL);
+    return running + found;
+}
+
+int main(void)
+{
+    static struct node nodes[3] = {{nodes + 1, 0}, {nodes + 2, 0}};
+    for (int i = 0; i < N; i++) { /* => independent */
+        order[i] = twice[i] = i * 7 % N;
+        b[i] = c[i] = i % 5;
+    }
+    twice[400] = twice[100];
+    double *large = malloc(LONG * sizeof *large);
+    double sum = independent() + reductions();
+    scale(N, c, a);
+    for (int step = 0; step < 3; step++) /* => carried output dependence */
+        shift(N, c, b);
+    shift(N - 1, c + 1, c);
+    printf("%.6g\n", sum + carried(nodes, large) + large[LONG - 1] + points[9].x + bins[3]);
+    return 0;
+}
