@@ -10,6 +10,21 @@ bool wants_loop_notes(void)
     return getenv(LOOP_NOTES_VARIABLE);
 }
 
+void note_branch(struct loop_text *loop, struct loop_branch branch)
+{
+    if (loop->branch.text && (loop->branch.exits || !branch.exits)) {
+        free(branch.text);
+        return;
+    }
+    char *out = branch.text;
+    for (const char *at = out; *at; at++)
+        if (!isspace((unsigned char)*at) || (out > branch.text && out[-1] != ' '))
+            *out++ = isspace((unsigned char)*at) ? ' ' : *at;
+    out[out > branch.text && out[-1] == ' ' ? -1 : 0] = '\0';
+    free(loop->branch.text);
+    loop->branch = branch;
+}
+
 void write_loop_notes(struct loop_text *loop)
 {
     static FILE *out;
@@ -25,6 +40,9 @@ void write_loop_notes(struct loop_text *loop)
             if (action->kind == ACTION_ACCESS && (moves || !action->is_minor))
                 fprintf(out, "%c\t%d\t%.80s\n", NOTE_OF_ACCESS, (int)pattern, action->name);
         }
+        if (loop->branch.text)
+            fprintf(out, "%c\t%u\t%d\t%.60s\n", NOTE_OF_BRANCH, loop->branch.line,
+                    loop->branch.exits, loop->branch.text);
         fflush(out); /* the instrumentors end with _exit */
     }
     FOR_EACH (action, loop->actions) {
@@ -32,5 +50,6 @@ void write_loop_notes(struct loop_text *loop)
         free(action->text);
     }
     free(loop->actions.items);
+    free(loop->branch.text);
     free(patterns);
 }

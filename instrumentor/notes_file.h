@@ -9,5 +9,8 @@
 /* Does the compile driver want notes? */
 bool wants_loop_notes(void);
 
+/* For each of the loop's own branches, in order. Takes over the text. */
+void note_branch(struct loop_text *loop, struct loop_branch branch);
+
 /* Hands the loop and its classed accesses to the driver, and frees its actions. */
 void write_loop_notes(struct loop_text *loop);

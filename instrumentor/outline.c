@@ -138,8 +138,8 @@ static bool settle(const struct outline *outline, struct outlined_loop *loop,
                 usage.binding->line, (usage.undefined ?: usage.binding)->line);
         return false;
     }
-    if (!usage.change || !variable->is_own || has_other_ways(outline, variable) || variable->takes_no_clause ||
-        !(variable->is_scalar || usage.binding))
+    if (!usage.change || !variable->is_own || has_other_ways(outline, variable) ||
+        variable->takes_no_clause || !(variable->is_scalar || usage.binding))
         return false;
     if (usage.operation && !variable->is_pointer)
         add_use(loop, USE_REDUCTION, usage.operation, variable, line, line);
@@ -174,7 +174,8 @@ static void plan_variable(struct outline *outline, struct outlined_loop *loop,
         return;
     if (variable->is_pointer && !is_hidden && !(variable->is_scalar && usage.change))
         APPEND(loop->names, (struct named_variable){number, NAMED_POINTEE});
-    bool may_change = !variable->is_constant && (usage.change || number == loop->index || has_other_ways(outline, variable));
+    bool may_change = !variable->is_constant &&
+                      (usage.change || number == loop->index || has_other_ways(outline, variable));
     if (!may_change && !variable->is_array)
         return;
     bool is_live_after = is_live(outline, variable, loop);
@@ -183,10 +184,12 @@ static void plan_variable(struct outline *outline, struct outlined_loop *loop,
         return;
     APPEND(loop->names,
            (struct named_variable){
-               number, (is_settled ? NAMED_SETTLED : 0) | (number == loop->index ? NAMED_INDEX : 0) |
+               number, (is_settled ? NAMED_SETTLED : 0) |
+                           (number == loop->index ? NAMED_INDEX : 0) |
                            (is_live_after ? NAMED_LIVE : 0) | (usage.is_passed ? NAMED_PASSED : 0) |
                            (is_hidden || variable->takes_no_clause ? NAMED_NO_CLAUSE : 0) |
-                           (variable->is_array ? NAMED_ARRAY : 0) | (variable->is_composite ? NAMED_COMPOSITE : 0)});
+                           (variable->is_array ? NAMED_ARRAY : 0) |
+                           (variable->is_composite ? NAMED_COMPOSITE : 0)});
 }
 
 /* The index, the bound or the step. */
@@ -216,8 +219,9 @@ static void plan_loop(struct outline *outline, struct outlined_loop *loop)
         loop->index = NO_VARIABLE;
         loop->shape = loop->shape == SHAPE_EXITS ? SHAPE_EXITS : SHAPE_OPEN_ENDED;
     }
-    loop->plan = format_text("%u,%u,%u,%c,%u,", loop->line, loop->last_line, count_outer_loops_on_line(outline, loop),
-                             loop->shape, loop->shape_line ?: loop->line);
+    loop->plan = format_text("%u,%u,%u,%c,%u,", loop->line, loop->last_line,
+                             count_outer_loops_on_line(outline, loop), loop->shape,
+                             loop->shape_line ?: loop->line);
     FOR_EACH (variable, outline->variables)
         plan_variable(outline, loop, variable);
     char *plan = format_text("%s,%s", loop->plan, absolute_path(loop->file));
@@ -241,7 +245,8 @@ void plan_watches(struct outline *outline)
     FOR_EACH (loop, outline->loops) {
         size_t kept = 0;
         FOR_EACH (named, loop->names)
-            if (!(named->flags & NAMED_SETTLED) || outline->variables.items[named->variable].is_exposed)
+            if (!(named->flags & NAMED_SETTLED) ||
+                outline->variables.items[named->variable].is_exposed)
                 loop->names.items[kept++] = *named;
         loop->names.count = kept;
     }

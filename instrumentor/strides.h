@@ -25,6 +25,12 @@ struct loop_text {
     const char *file;
     unsigned line, last_line, depth; /* the timed loop has depth 0 */
     LIST_OF(struct loop_action) actions;
+    /* Its own first exit, or else its first branch. The text is NULL if it has neither. */
+    struct loop_branch {
+        char *text;
+        unsigned line;
+        bool exits;
+    } branch;
 };
 
 /* One for each action; only those of accesses mean anything. The caller frees them. */

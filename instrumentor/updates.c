@@ -96,7 +96,8 @@ static const char *past_brackets(const char *at, const char *end)
 {
     int depth = 0;
     do
-        depth += (*at == '(' || *at == '[' || *at == '{') - (*at == ')' || *at == ']' || *at == '}');
+        depth +=
+            (*at == '(' || *at == '[' || *at == '{') - (*at == ')' || *at == ']' || *at == '}');
     while (++at < end && depth > 0);
     return at;
 }
@@ -113,7 +114,8 @@ static bool are_same(struct text a, struct text b)
 {
     a = bare(a);
     b = bare(b);
-    return a.end - a.start == b.end - b.start && !memcmp(a.start, b.start, (size_t)(a.end - a.start));
+    return a.end - a.start == b.end - b.start &&
+           !memcmp(a.start, b.start, (size_t)(a.end - a.start));
 }
 
 static const struct symbol *symbol_at(const char *at)
@@ -135,7 +137,8 @@ static enum level split(struct text text, operand_list *operands)
     for (const char *at = text.start; at < text.end;) {
         const struct symbol *symbol = symbol_at(at);
         const char *next = symbol ? at + strlen(symbol->text) : past_brackets(at, text.end);
-        if (symbol && follows_operand && symbol->level <= lowest && symbol->level != LEVEL_OPERAND) {
+        if (symbol && follows_operand && symbol->level <= lowest &&
+            symbol->level != LEVEL_OPERAND) {
             operands->count = symbol->level < lowest ? 1 : operands->count;
             lowest = symbol->level;
             operands->items[operands->count - 1].text.end = at;

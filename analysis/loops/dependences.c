@@ -17,13 +17,17 @@ const char *dependence_name(enum dependence dependence)
 
 const char *use_kind_name(enum use_kind kind)
 {
-    static const char *const names[128] = {
-        [USE_FLOW] = "flow",           [USE_ANTI] = "anti",
-        [USE_OUTPUT] = "output",       [USE_SCRATCH] = "output",
-        [USE_PRIVATE] = "private",     [USE_FIRSTPRIVATE] = "firstprivate",
-        [USE_LASTPRIVATE] = "lastprivate", [USE_REDUCTION] = "reduction",
-        [USE_SHARED_REDUCTION] = "reduction", [USE_IO] = "I/O",
-        [USE_STATE] = "state"};
+    static const char *const names[128] = {[USE_FLOW] = "flow",
+                                           [USE_ANTI] = "anti",
+                                           [USE_OUTPUT] = "output",
+                                           [USE_SCRATCH] = "output",
+                                           [USE_PRIVATE] = "private",
+                                           [USE_FIRSTPRIVATE] = "firstprivate",
+                                           [USE_LASTPRIVATE] = "lastprivate",
+                                           [USE_REDUCTION] = "reduction",
+                                           [USE_SHARED_REDUCTION] = "reduction",
+                                           [USE_IO] = "I/O",
+                                           [USE_STATE] = "state"};
     return names[kind % COUNT_OF(names)] ?: "unseen";
 }
 
@@ -51,7 +55,8 @@ const char *operation_name(enum operation operation, const char *file)
     return names[is_fortran(file)][operation];
 }
 
-static const struct variable_use *find_use(const struct watched_loop *seen, enum use_kind kind, const char *name)
+static const struct variable_use *find_use(const struct watched_loop *seen, enum use_kind kind,
+                                           const char *name)
 {
     FOR_EACH (use, seen->uses)
         if (use->kind == kind && (!name || !strcmp(use->name, name)))
@@ -77,25 +82,30 @@ static char *distance_text(const struct variable_use *use)
 /* NULL for a use that a clause takes care of. */
 static char *explanation_of(const struct watched_loop *seen, const struct variable_use *use)
 {
-    char *from = line_text(seen, use->from), *to = line_text(seen, use->to), *distance = distance_text(use);
+    char *from = line_text(seen, use->from), *to = line_text(seen, use->to),
+         *distance = distance_text(use);
     const char *name = *use->name ? use->name : "memory with no name";
     char *text = NULL;
     if (use->kind == USE_SCRATCH)
-        text = format_text("output dependence on %s, written at %s: each trip writes it before it reads it, "
-                           "so a copy for each thread may free the loop, but no clause can safely give one",
-                           name, use->from.line ? from : "a routine that it calls");
+        text = format_text(
+            "output dependence on %s, written at %s: each trip writes it before it reads it, "
+            "so a copy for each thread may free the loop, but no clause can safely give one",
+            name, use->from.line ? from : "a routine that it calls");
     else if (use->kind == USE_FLOW || use->kind == USE_ANTI || use->kind == USE_OUTPUT)
-        text = format_text("%s dependence on %s, %s: %s at %s, then %s at %s", use_kind_name(use->kind), name,
-                           distance, use->kind == USE_ANTI ? "read" : "written", from,
+        text = format_text("%s dependence on %s, %s: %s at %s, then %s at %s",
+                           use_kind_name(use->kind), name, distance,
+                           use->kind == USE_ANTI ? "read" : "written", from,
                            use->kind == USE_FLOW ? "read" : "overwritten", to);
     else if (use->kind == USE_SHARED_REDUCTION)
-        text = format_text("several trips update one element of %s (%s) at %s, and no reduction clause can "
-                           "name it. Make each update of it atomic, or give each thread its own copy",
-                           name, operation_name(use->operation, seen->file), to);
+        text = format_text(
+            "several trips update one element of %s (%s) at %s, and no reduction clause can "
+            "name it. Make each update of it atomic, or give each thread its own copy",
+            name, operation_name(use->operation, seen->file), to);
     else if (use->kind == USE_IO)
         text = format_text("it does I/O or communication, by %s at %s", use->name, from);
     else if (use->kind == USE_STATE)
-        text = format_text("it calls %s at %s, which keeps a state from call to call", use->name, from);
+        text = format_text("it calls %s at %s, which keeps a state from call to call", use->name,
+                           from);
     else if (!strcmp(use_kind_name(use->kind), "unseen"))
         text = format_text("it calls %s at %s, which was not built with --prof-dependences",
                            *use->name ? use->name : "a routine through a pointer", from);
@@ -111,13 +121,19 @@ static char *explanation_of_shape(const struct watched_loop *seen, bool is_carri
     case SHAPE_COUNTED:
         return NULL;
     case SHAPE_UNUSUAL:
-        return is_carried ? NULL : copy_text("OpenMP needs its header in the form for (i = a; i < b; i += c)");
+        return is_carried
+                   ? NULL
+                   : copy_text("OpenMP needs its header in the form for (i = a; i < b; i += c)");
     case SHAPE_CONCURRENT:
-        return is_carried ? copy_text("DO CONCURRENT promises that there is no such dependence") : NULL;
+        return is_carried ? copy_text("DO CONCURRENT promises that there is no such dependence")
+                          : NULL;
     case SHAPE_OPEN_ENDED:
-        return is_carried ? NULL : copy_text("control dependence: each trip decides whether there is another");
+        return is_carried
+                   ? NULL
+                   : copy_text("control dependence: each trip decides whether there is another");
     case SHAPE_EXITS:
-        return format_text("control dependence: a trip may leave the loop at line %u", seen->shape_line);
+        return format_text("control dependence: a trip may leave the loop at line %u",
+                           seen->shape_line);
     case SHAPE_ARRAY:
     case SHAPE_ARRAY_REDUCTION:
         return copy_text("it is an array statement; for threads, write it as a DO loop");
@@ -142,8 +158,9 @@ static void judge_level(struct loop_level *level)
 {
     const struct watched_loop *seen = level->seen;
     if (!seen) {
-        APPEND(level->explanations, copy_text("it was not watched: it never ran, it is parallel already, "
-                                              "or its file has no hooks"));
+        APPEND(level->explanations,
+               copy_text("it was not watched: it never ran, it is parallel already, "
+                         "or its file has no hooks"));
         return;
     }
     bool is_carried = false, is_hidden = false, reduces = seen->shape == SHAPE_ARRAY_REDUCTION;
@@ -173,12 +190,14 @@ static void judge_level(struct loop_level *level)
         level->dependence = reduces ? DEPENDENCE_REDUCTION : DEPENDENCE_INDEPENDENT;
 }
 
-static void put_clause(FILE *out, const struct watched_loop *seen, enum use_kind kind, enum operation operation)
+static void put_clause(FILE *out, const struct watched_loop *seen, enum use_kind kind,
+                       enum operation operation)
 {
     bool is_open = false;
     FOR_EACH (use, seen->uses) {
         if (use->kind != kind || use->operation != operation ||
-            (kind == USE_PRIVATE && (find_use(seen, USE_FIRSTPRIVATE, use->name) || find_use(seen, USE_LASTPRIVATE, use->name))))
+            (kind == USE_PRIVATE && (find_use(seen, USE_FIRSTPRIVATE, use->name) ||
+                                     find_use(seen, USE_LASTPRIVATE, use->name))))
             continue;
         if (is_open)
             fprintf(out, ", %s", use->name);
@@ -193,8 +212,11 @@ static void put_clause(FILE *out, const struct watched_loop *seen, enum use_kind
 /* Fortran's lines are short, and this form of continuation suits the file's. */
 static char *continued(char *directive, const char *file)
 {
-    enum { WIDEST = 68 };
-    bool is_fixed = !strcasecmp(strrchr(file, '.'), ".f") || !strcasecmp(strrchr(file, '.'), ".for");
+    enum {
+        WIDEST = 68
+    };
+    bool is_fixed =
+        !strcasecmp(strrchr(file, '.'), ".f") || !strcasecmp(strrchr(file, '.'), ".for");
     char *text;
     size_t size, column = 0;
     FILE *out = must(open_memstream(&text, &size));
@@ -216,7 +238,10 @@ static char *directive_for(const struct watched_loop *seen, bool is_simd)
     size_t size;
     FILE *out = must(open_memstream(&text, &size));
     bool in_fortran = is_fortran(seen->file);
-    fprintf(out, "%somp %s", in_fortran ? "!$" : "#pragma ", is_simd ? "simd" : in_fortran ? "parallel do" : "parallel for");
+    fprintf(out, "%somp %s", in_fortran ? "!$" : "#pragma ",
+            is_simd      ? "simd"
+            : in_fortran ? "parallel do"
+                         : "parallel for");
     put_clause(out, seen, USE_PRIVATE, OPERATION_NONE);
     put_clause(out, seen, USE_FIRSTPRIVATE, OPERATION_NONE);
     put_clause(out, seen, USE_LASTPRIVATE, OPERATION_NONE);
@@ -233,20 +258,25 @@ static double mean_trips(const struct watched_loop *seen)
 
 static double accesses_in_all(const struct watched_loop *seen)
 {
-    return seen && seen->whole_trips ? seen->entries * mean_trips(seen) * seen->accesses / seen->whole_trips : NAN;
+    return seen && seen->whole_trips
+               ? seen->entries * mean_trips(seen) * seen->accesses / seen->whole_trips
+               : NAN;
 }
 
 /* An inner loop's part of the time is taken from samples, or else from its accesses. */
-static void estimate_gain(const struct loop_report *report, const struct hot_loop *loop, size_t position)
+static void estimate_gain(const struct loop_report *report, const struct hot_loop *loop,
+                          size_t position)
 {
     struct loop_level *level = &loop->levels.items[position];
     const struct watched_loop *seen = level->seen, *top = loop->levels.items->seen;
     double part = !position ? 1 : loop->nest[position].sampled_share;
     part = isnan(part) ? accesses_in_all(seen) / accesses_in_all(top) : part;
     level->seconds = (part > 1 ? 1 : part) * loop->figures.inclusive_seconds;
-    double scale = top ? (double)loop->figures.entries / top->entries : 1, trips = fmax(1, mean_trips(seen));
-    double each = report->run == report->watched.run ? ACCESS_SECONDS * accesses_in_all(seen) / seen->entries
-                                                     : level->seconds / (scale * seen->entries);
+    double scale = top ? (double)loop->figures.entries / top->entries : 1,
+           trips = fmax(1, mean_trips(seen));
+    double each = report->run == report->watched.run
+                      ? ACCESS_SECONDS * accesses_in_all(seen) / seen->entries
+                      : level->seconds / (scale * seen->entries);
     level->gain = each / (each * ceil(trips / report->threads) / trips + TEAM_SECONDS);
     level->run_gain = 1 / (1 - fmin(1, level->seconds / report->seconds) * (1 - 1 / level->gain));
 }
@@ -255,7 +285,8 @@ static void advise(const struct loop_report *report, struct hot_loop *loop, size
 {
     struct loop_level *level = &loop->levels.items[position];
     const struct watched_loop *seen = level->seen;
-    if ((level->dependence != DEPENDENCE_INDEPENDENT && level->dependence != DEPENDENCE_REDUCTION) ||
+    if ((level->dependence != DEPENDENCE_INDEPENDENT &&
+         level->dependence != DEPENDENCE_REDUCTION) ||
         seen->shape != SHAPE_COUNTED || find_use(seen, USE_SHARED_REDUCTION, NULL))
         return;
     level->directive = directive_for(seen, false);
@@ -290,10 +321,11 @@ void judge_dependences(struct loop_report *report)
         const struct region *region = &report->run->regions.items[loop->figures.region];
         for (size_t i = 0; i < loop->nest_count || !i; i++) {
             const struct source_loop *source = loop->nest ? &loop->nest[i] : NULL;
-            struct loop_level level = {source ? source->line : region->line, source ? source->depth : 0,
-                                       .seconds = NAN, .gain = NAN, .run_gain = NAN};
-            level.seen = watched_loop_at(&report->watched, source ? source->file : region->file, level.line,
-                                         source ? count_outer_on_line(loop, i) : 0);
+            struct loop_level level = {source ? source->line : region->line,
+                                       source ? source->depth : 0, .seconds = NAN, .gain = NAN,
+                                       .run_gain = NAN};
+            level.seen = watched_loop_at(&report->watched, source ? source->file : region->file,
+                                         level.line, source ? count_outer_on_line(loop, i) : 0);
             judge_level(APPEND(loop->levels, level));
         }
         for (size_t i = 0; i < loop->levels.count; i++)
@@ -313,22 +345,25 @@ void levels_free(struct hot_loop *loop)
 
 char *coverage_text(const struct watched_loop *seen)
 {
-    char *lines = seen->line_sampling > 1 ? format_text(", and of some of its data only one cache line in %s",
-                                                        with_commas(seen->line_sampling).text)
-                                          : copy_text("");
+    char *lines = seen->line_sampling > 1
+                      ? format_text(", and of some of its data only one cache line in %s",
+                                    with_commas(seen->line_sampling).text)
+                      : copy_text("");
     char *text = format_text("watched %s of %s trips in %s of %s entries%s",
-                             with_commas(seen->whole_trips + seen->cut_trips).text, with_commas(seen->trips).text,
-                             with_commas(seen->watched_entries).text, with_commas(seen->entries).text, lines);
+                             with_commas(seen->whole_trips + seen->cut_trips).text,
+                             with_commas(seen->trips).text, with_commas(seen->watched_entries).text,
+                             with_commas(seen->entries).text, lines);
     free(lines);
     return text;
 }
 
 char *false_sharing_text(const struct shared_write *write)
 {
-    return format_text("Of the watched writes%s%s at %s:%u, %.0f%% went to a cache line in which another "
-                       "thread was writing other bytes.",
-                       *write->target ? " to " : "", write->target, basename(write->place.file),
-                       write->place.line, 100 * write->contested / write->writes);
+    return format_text(
+        "Of the watched writes%s%s at %s:%u, %.0f%% went to a cache line in which another "
+        "thread was writing other bytes.",
+        *write->target ? " to " : "", write->target, basename(write->place.file), write->place.line,
+        100 * write->contested / write->writes);
 }
 
 array_share_list array_shares(const struct hot_loop *loop)
@@ -344,6 +379,7 @@ array_share_list array_shares(const struct hot_loop *loop)
     }
     FOR_EACH (array, seen->arrays)
         APPEND(shares, (struct array_use){*array->name ? array->name : "other memory",
-                                          share_of(array->bytes_used, used), share_of(array->bytes_touched, touched)});
+                                          share_of(array->bytes_used, used),
+                                          share_of(array->bytes_touched, touched)});
     return shares;
 }

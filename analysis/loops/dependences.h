@@ -27,6 +27,7 @@ char *coverage_text(const struct watched_loop *seen);
 /* The same for a line whose writes are falsely shared. */
 char *false_sharing_text(const struct shared_write *write);
 
-/* Where a loop's traffic goes, with parts of the whole for the bytes. The caller frees the items. */
+/* Where a loop's traffic goes, with parts of the whole for the bytes. The caller frees the items.
+ */
 typedef LIST_OF(struct array_use) array_share_list;
 array_share_list array_shares(const struct hot_loop *loop);

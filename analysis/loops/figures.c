@@ -9,7 +9,7 @@
 
 /* The run's metrics that hold each count; NONE where it has none. */
 struct count_metrics {
-    uint32_t counts[COUNTED_KINDS], flops[COUNTED_512 + 1];
+    uint32_t counts[COUNTED_KINDS], flops[COUNTED_512 + 1], memory_misses;
 };
 
 struct gathering {
@@ -21,13 +21,15 @@ struct gathering {
     LIST_OF(const struct thread *) last_threads; /* for each loop */
     LIST_OF(size_t) last_nodes;                  /* likewise, by `node_count` */
     size_t node_count;
+    struct thread_samples samples;
+    struct index stall_by_site;
 };
 
 #define NOT_COMPUTING (NONE - 1)
 
 static struct count_metrics find_metrics(const struct run *run)
 {
-    struct count_metrics metrics;
+    struct count_metrics metrics = {.memory_misses = run_find_metric(run, "PAPI_L3_TCM")};
     char names[] = COUNTED_METRICS, *rest = names;
     for (size_t kind = 0; kind < COUNTED_KINDS; kind++)
         metrics.counts[kind] = run_find_metric(run, strsep(&rest, ":"));
@@ -62,7 +64,8 @@ static uint32_t position_of(struct gathering *g, uint32_t region, uint32_t routi
     uint32_t at =
         index_add(&result->by_name, name_key(&g->run->regions.items[region]), result->loops.count);
     if (at == result->loops.count) {
-        APPEND(result->loops, (struct loop_figures){.region = region, .routine = routine, .outer = NONE});
+        APPEND(result->loops,
+               (struct loop_figures){.region = region, .routine = routine, .outer = NONE});
         APPEND(g->last_threads, NULL);
         APPEND(g->last_nodes, 0);
     }
@@ -85,12 +88,16 @@ static void add_node(struct gathering *g, const struct thread *thread, uint32_t 
         return;
     struct loop_figures *loop = &g->result.loops.items[owner];
     loop->seconds += amounts->exclusive;
+    loop->running_seconds +=
+        amounts->exclusive *
+        (1 - fmin(1, share_of(thread->process->cpu_wait, thread->process->wall)));
     if (amounts->exclusive > 0 && g->last_threads.items[owner] != thread) {
         g->last_threads.items[owner] = thread;
         loop->threads++;
     }
     for (size_t kind = 0; kind < COUNTED_KINDS; kind++)
         loop->counts[kind] += amount_of(thread, amounts, g->metrics.counts[kind]);
+    loop->memory_misses += amount_of(thread, amounts, g->metrics.memory_misses);
     for (size_t i = 0; i < COUNT_OF(g->metrics.flops); i++)
         if (!i || g->metrics.flops[i] != NONE)
             loop->flops += amount_of(thread, amounts, g->metrics.flops[i]);
@@ -124,6 +131,27 @@ static uint32_t nearest_routine(const struct gathering *g, uint32_t node)
     while (node != NONE && g->run->regions.items[nodes[node].region].kind != KIND_ROUTINE)
         node = nodes[node].parent;
     return node == NONE ? NONE : nodes[node].region;
+}
+
+static void add_samples(struct gathering *g, const struct thread *thread)
+{
+    const struct sampled_run *sampled = samples_of_run(g->run);
+    if (!sampled || !thread_samples_load(&g->samples, g->run, thread))
+        return;
+    FOR_EACH (frame, g->samples.frames) {
+        uint32_t owner = frame->probe < g->owners.count ? g->owners.items[frame->probe] : NONE;
+        if (!frame->count || frame->site == NONE || owner >= NOT_COMPUTING ||
+            sampled->sites.items[frame->site].role > CODE_OF_C_LIBRARY)
+            continue;
+        uint32_t kind = index_find(&g->stall_by_site, frame->site);
+        if (kind == NONE)
+            kind = index_add(&g->stall_by_site, frame->site,
+                             stall_at(g->run, &sampled->sites.items[frame->site]));
+        if (kind < STALL_KINDS && frame->running > 0) {
+            g->result.loops.items[owner].samples += frame->count;
+            g->result.loops.items[owner].stalls[kind] += frame->running;
+        }
+    }
 }
 
 static void add_thread(struct gathering *g, const struct thread *thread)
@@ -174,11 +202,14 @@ struct run_loops run_loops_of(struct run *run)
     FOR_EACH (thread, run->threads) {
         profile_load(&g.profile, run, thread);
         add_thread(&g, thread);
+        add_samples(&g, thread);
     }
     profile_free(&g.profile);
     free(g.owners.items);
     free(g.last_threads.items);
     free(g.last_nodes.items);
+    thread_samples_free(&g.samples);
+    index_free(&g.stall_by_site);
     return g.result;
 }
 

@@ -2,6 +2,7 @@
    threads that it starts, but not other timed loops, MPI, I/O or waiting. */
 #pragma once
 
+#include "analysis/loops/mix.h"
 #include "analysis/model/profile.h"
 #include "runtime/format/counted.h"
 
@@ -17,13 +18,17 @@ struct loop_figures {
     uint32_t threads; /* that spent time in it */
     bool is_time_estimated;
     uint64_t entries;
-    struct event trips; /* its count is 0 if they are not known */
-    double seconds;     /* summed over the threads */
+    struct event trips;       /* its count is 0 if they are not known */
+    double seconds;           /* summed over the threads */
+    double running_seconds;   /* less the share in which it waited for a processor */
     double inclusive_seconds; /* with the timed loops within it */
     uint32_t outer;           /* the region of the timed loop that first called it; or NONE */
     uint32_t inner_count;     /* of the loops that it is `outer` to */
     /* NAN if not counted on every thread. PAPI gives only `flops` and COUNTED_SINGLE. */
     double flops, counts[COUNTED_KINDS];
+    double memory_misses; /* by PAPI; or NAN */
+    uint64_t samples;
+    double stalls[STALL_KINDS]; /* the seconds of those */
 };
 
 struct run_loops {

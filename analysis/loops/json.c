@@ -1,6 +1,7 @@
 #include <math.h>
 
 #include "analysis/json/model.h"
+#include "analysis/loops/bottleneck.h"
 #include "analysis/loops/dependences.h"
 #include "analysis/loops/inner.h"
 #include "analysis/loops/present.h"
@@ -16,7 +17,8 @@ static json_t *use_json(const struct watched_loop *seen, const struct variable_u
     bool has_distance = use->distance && use->kind != USE_SHARED_REDUCTION;
     return JSON_OF({"kind", json_text(use_kind_name(use->kind))},
                    {"variable", json_text(*use->name ? use->name : NULL)},
-                   {"operation", use->operation ? json_text(operation_name(use->operation, seen->file)) : NULL},
+                   {"operation",
+                    use->operation ? json_text(operation_name(use->operation, seen->file)) : NULL},
                    {"distance", json_figure(has_distance ? (double)use->distance : NAN)},
                    {"largest_distance", json_figure(has_distance ? (double)use->farthest : NAN)},
                    {"from_file", json_text(use->from.file)}, {"from_line", known(use->from.line)},
@@ -25,7 +27,8 @@ static json_t *use_json(const struct watched_loop *seen, const struct variable_u
 
 static json_t *add_uses(json_t *json, const struct watched_loop *seen)
 {
-    json_t *carried = must(json_array()), *private = must(json_array()), *reductions = must(json_array());
+    json_t *carried = must(json_array()), *private = must(json_array()),
+           *reductions = must(json_array());
     struct index listed = {0};
     FOR_EACH (use, seen->uses) {
         if (is_carried_use(use))
@@ -36,13 +39,14 @@ static json_t *add_uses(json_t *json, const struct watched_loop *seen)
             json_array_append_new(private, json_text(use->name));
     }
     index_free(&listed);
-    return JSON_ADD(json, {"carried", carried}, {"private", private}, {"reductions", reductions},
-                    {"watched", JSON_OF({"entries", json_figure(seen->entries)},
-                                        {"watched_entries", json_figure(seen->watched_entries)},
-                                        {"trips_in_those", json_figure(seen->trips)},
-                                        {"watched_trips", json_figure(seen->whole_trips + seen->cut_trips)},
-                                        {"one_cache_line_in", json_figure(seen->line_sampling)},
-                                        {"text", json_text_taken(coverage_text(seen))})});
+    return JSON_ADD(
+        json, {"carried", carried}, {"private", private}, {"reductions", reductions},
+        {"watched", JSON_OF({"entries", json_figure(seen->entries)},
+                            {"watched_entries", json_figure(seen->watched_entries)},
+                            {"trips_in_those", json_figure(seen->trips)},
+                            {"watched_trips", json_figure(seen->whole_trips + seen->cut_trips)},
+                            {"one_cache_line_in", json_figure(seen->line_sampling)},
+                            {"text", json_text_taken(coverage_text(seen))})});
 }
 
 static json_t *add_level(json_t *json, const struct hot_loop *loop, size_t position)
@@ -52,20 +56,23 @@ static json_t *add_level(json_t *json, const struct hot_loop *loop, size_t posit
     const struct loop_level *level = &loop->levels.items[position];
     JSON_ADD(json, {"dependence", json_text(dependence_name(level->dependence))},
              {"explanations", JSON_EACH(text, level->explanations, json_text(*text))},
-             {"directive", json_text(level->directive)}, {"simd_directive", json_text(level->simd_directive)},
-             {"outermost_parallel", json_boolean(level->is_outermost)}, {"gain", json_figure(level->gain)},
-             {"gain_of_run", json_figure(level->run_gain)});
+             {"directive", json_text(level->directive)},
+             {"simd_directive", json_text(level->simd_directive)},
+             {"outermost_parallel", json_boolean(level->is_outermost)},
+             {"gain", json_figure(level->gain)}, {"gain_of_run", json_figure(level->run_gain)});
     return level->seen ? add_uses(json, level->seen) : json;
 }
 
 static json_t *arrays_json(const struct hot_loop *loop)
 {
     array_share_list arrays = array_shares(loop);
-    json_t *json = !arrays.count ? json_null()
-                                 : JSON_EACH(array, arrays,
-                                             JSON_OF({"name", json_text(array->name)},
-                                                     {"share_of_cache_lines", json_figure(array->bytes_touched)},
-                                                     {"share_of_bytes", json_figure(array->bytes_used)}));
+    json_t *json =
+        !arrays.count
+            ? json_null()
+            : JSON_EACH(array, arrays,
+                        JSON_OF({"name", json_text(array->name)},
+                                {"share_of_cache_lines", json_figure(array->bytes_touched)},
+                                {"share_of_bytes", json_figure(array->bytes_used)}));
     free(arrays.items);
     return json;
 }
@@ -136,7 +143,8 @@ static json_t *loop_json(const struct run *run, const struct hot_loop *loop,
     for (size_t i = 0; i < loop->nest_count; i++)
         json_array_append_new(nest, add_level(source_loop_json(loop, i), loop, i));
     return JSON_ADD(
-        add_level(run_region_json(run, figures->region), loop, 0), {"arrays", arrays_json(loop)}, {"seconds", json_figure(figures->seconds)},
+        add_level(run_region_json(run, figures->region), loop, 0), {"arrays", arrays_json(loop)},
+        {"seconds", json_figure(figures->seconds)},
         {"estimated", json_boolean(figures->is_time_estimated)},
         {"share", json_figure(loop->share)}, {"threads", json_figure(figures->threads)},
         {"entries", json_figure((double)figures->entries)}, {"trips", trips_json(&figures->trips)},
@@ -144,6 +152,12 @@ static json_t *loop_json(const struct run *run, const struct hot_loop *loop,
         {"vector_bits", known(loop->bits)}, {"vector_lanes", known(loop->lanes)},
         {"reason", json_text(loop->reason)},
         {"access", json_text(access_pattern_name(loop->pattern))},
+        {"bound", json_text(bottleneck_name(loop->bottleneck))},
+        {"bound_evidence", json_text(loop->bottleneck_evidence)},
+        {"driver", json_boolean(loop->is_driver)},
+        {"inclusive_seconds",
+         json_figure(isnan(figures->seconds) ? NAN : figures->inclusive_seconds)},
+        {"scattered_bytes", json_figure(loop->scattered_bytes)},
         {"flops", json_figure(loop->flops)}, {"bytes", json_figure(loop->bytes)},
         {"bytes_from", traffic_json(loop)},
         {"counts_scaled", json_boolean(loop->are_counts_scaled)},
@@ -175,7 +189,10 @@ void put_loop_report(struct json_document *to, const struct loop_report *report,
              {"counting_run", report->counted ? run_json(report->counted) : json_null()},
              {"dependences_run", report->watched.run ? run_json(report->watched.run) : json_null()},
              {"gain_threads", known(report->watched.run ? report->threads : 0)},
-             {"false_sharing", !report->watched.run ? json_null() : JSON_EACH(write, report->watched.false_sharing, false_sharing_json(write))},
+             {"false_sharing",
+              !report->watched.run
+                  ? json_null()
+                  : JSON_EACH(write, report->watched.false_sharing, false_sharing_json(write))},
              {"method", json_text(counting_method(report))}, {"remarks", remarks},
              {"ceilings", ceilings ? ceilings_json(ceilings) : NULL});
     JSON_PUT_EACH(to, "loops", loop, FIRST_OF(report->loops, limit),

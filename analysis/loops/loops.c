@@ -3,15 +3,18 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/loops/bottleneck.h"
 #include "analysis/loops/dependences.h"
 #include "analysis/loops/inner.h"
 #include "analysis/loops/partner.h"
+#include "analysis/loops/saved_ceilings.h"
 
 /* The parts of a loop's operations that must be in vectors, to go by the counts alone. */
 #define MOSTLY 0.8
 #define PARTLY 0.1
 /* A sum that is kept in order leaves half of a vectorised loop's operations scalar. */
 #define HALF 0.4
+#define MOST_DRIVER_ENTRIES 10UL /* on each thread */
 
 static void apply_notes(struct hot_loop *loop)
 {
@@ -74,6 +77,7 @@ static void apply_traffic(struct hot_loop *loop, const struct loop_figures *coun
     loop->traffic[LEVEL_L1] = loop->bytes;
     for (enum memory_level level = LEVEL_L2; is_same_size && level < LEVEL_COUNT; level++)
         loop->traffic[level] = scale * counted->counts[COUNTED_BYTES + level];
+    loop->scattered_bytes = is_same_size ? scale * counted->counts[COUNTED_SCATTERED] : NAN;
 }
 
 static void apply_counts(struct hot_loop *loop, const struct loop_figures *counted, bool has_papi)
@@ -81,7 +85,7 @@ static void apply_counts(struct hot_loop *loop, const struct loop_figures *count
     const struct loop_figures *own = &loop->figures;
     loop->flops = has_papi ? own->flops : NAN;
     loop->single_share = own->counts[COUNTED_SINGLE] / own->flops;
-    loop->bytes = loop->vector_share = NAN;
+    loop->bytes = loop->vector_share = loop->scattered_bytes = NAN;
     for (enum memory_level level = 0; level < LEVEL_COUNT; level++)
         loop->traffic[level] = NAN;
     if (!counted)
@@ -104,8 +108,33 @@ static void apply_counts(struct hot_loop *loop, const struct loop_figures *count
 static int by_time(const void *left, const void *right)
 {
     const struct hot_loop *a = left, *b = right;
+    if (a->is_driver != b->is_driver)
+        return COMPARE(a->is_driver, b->is_driver);
     return COMPARE(b->figures.seconds, a->figures.seconds)
                ?: COMPARE(a->figures.region, b->figures.region);
+}
+
+/* It spans much of the run, is seldom entered, and leaves most of its work to other timed loops. */
+static bool is_driver(const struct loop_figures *figures, double computing_seconds)
+{
+    return figures->inner_count > 1 && figures->inclusive_seconds >= 2 * figures->seconds &&
+           figures->inclusive_seconds >= HALF * computing_seconds &&
+           figures->entries <= MOST_DRIVER_ENTRIES * (figures->threads ?: 1);
+}
+
+static void find_bottlenecks(struct loop_report *report)
+{
+    struct ceilings ceilings;
+    char *directory = directory_of_run(report->run);
+    bool has_ceilings = report->counted && load_ceilings(&ceilings, directory);
+    FOR_EACH (loop, report->loops) {
+        if (!loop->is_driver)
+            find_bottleneck(loop, has_ceilings ? &ceilings : NULL);
+        /* The source shows neither what the routines that it calls do, nor what an index holds. */
+        if (loop->bottleneck == BOTTLENECK_LATENCY && loop->pattern != ACCESS_CONSTANT)
+            loop->pattern = ACCESS_INDIRECT;
+    }
+    free(directory);
 }
 
 static void add_loops(struct loop_report *report, const struct run_loops *timed,
@@ -113,7 +142,8 @@ static void add_loops(struct loop_report *report, const struct run_loops *timed,
 {
     FOR_EACH (figures, timed->loops) {
         const struct region *region = &report->run->regions.items[figures->region];
-        struct hot_loop loop = {*figures, .share = figures->seconds / timed->seconds};
+        struct hot_loop loop = {*figures, .share = figures->seconds / timed->seconds,
+                                .is_driver = is_driver(figures, timed->seconds)};
         loop.nest = loop_notes_find(&report->notes, region, &loop.nest_count);
         apply_notes(&loop);
         apply_counts(&loop, run_loops_find(counted, region), timed->source == COUNTS_FROM_PAPI);
@@ -138,13 +168,15 @@ static void add_remarks(struct loop_report *report)
                          "the same command again without PROF_COUNT."));
     if (report->watched.run)
         APPEND(report->remarks,
-               format_text("Dependences hold for the input of run %s (%s), and for the part of each loop "
-                           "that was watched. Another input may have others.",
-                           basename(report->watched.run->path), run_fact(report->watched.run, "command")));
+               format_text(
+                   "Dependences hold for the input of run %s (%s), and for the part of each loop "
+                   "that was watched. Another input may have others.",
+                   basename(report->watched.run->path), run_fact(report->watched.run, "command")));
     if (report->watched.run == report->run)
         APPEND(report->remarks,
-               copy_text("Watching for dependences has distorted these times. For true times and gains, "
-                         "build with --prof-loops and run the same command again."));
+               copy_text(
+                   "Watching for dependences has distorted these times. For true times and gains, "
+                   "build with --prof-loops and run the same command again."));
     else if (!report->counted)
         APPEND(report->remarks,
                format_text("%s not counted. Run the same command once more with PROF_COUNT=1.",
@@ -194,6 +226,8 @@ struct loop_report loop_report_of(struct run *run, struct run *counted, struct r
     report.notes = loop_notes_of(report.run);
     add_loops(&report, &timed, &counts);
     share_out_samples(&report);
+    if (!is_watched_run(report.run))
+        find_bottlenecks(&report);
     if (!watched)
         watched = is_watched_run(run) ? run : (report.watched_partner = find_watched_partner(run));
     report.watched = watched_run_of(watched);
@@ -209,8 +243,10 @@ struct loop_report loop_report_of(struct run *run, struct run *counted, struct r
 void loop_report_free(struct loop_report *report)
 {
     text_list_free(&report->remarks);
-    FOR_EACH (loop, report->loops)
+    FOR_EACH (loop, report->loops) {
         levels_free(loop);
+        free(loop->bottleneck_evidence);
+    }
     free(report->loops.items);
     watched_run_free(&report->watched);
     if (report->watched_partner)

@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "analysis/loops/addresses.h"
 #include "analysis/support/text.h"
 #include "analysis/symbols/binary.h"
 #include "config.h"
@@ -75,26 +76,84 @@ static enum instruction_kind kind_of(const uint8_t *code, const struct x86_instr
     return work.bytes && !is_near ? INSTRUCTION_MEMORY : kind;
 }
 
-enum instruction_kind kind_of_last_instruction(const uint8_t *code, size_t size)
-{
+struct last_instruction {
     struct x86_instruction op;
-    for (size_t start = 0; start < size; start++)
-        for (size_t at = start; x86_decode(code + at, size - at, &op); at += op.length)
-            if (at + op.length == size)
-                return kind_of(code + at, &op);
-    return INSTRUCTION_UNREAD;
+    size_t first, at; /* where decoding fell into step, and where the instruction starts */
+};
+
+static bool find_last(const uint8_t *code, size_t size, struct last_instruction *last)
+{
+    for (last->first = 0; last->first < size; last->first++)
+        for (last->at = last->first; x86_decode(code + last->at, size - last->at, &last->op);
+             last->at += last->op.length)
+            if (last->at + last->op.length == size)
+                return true;
+    return false;
 }
 
-static enum instruction_kind kind_at(const struct run *run, const struct site *site)
+enum instruction_kind kind_of_last_instruction(const uint8_t *code, size_t size)
+{
+    struct last_instruction last;
+    return find_last(code, size, &last) ? kind_of(code + last.at, &last.op) : INSTRUCTION_UNREAD;
+}
+
+/* Returns how many of the bytes come before the site; 0 if they cannot be read. */
+static size_t code_around(const struct run *run, const struct site *site, struct cursor *bytes)
 {
     const char *reason;
     struct binary *binary = binary_of_run(run, site->module, &reason);
     for (size_t back = LOOK_BACK; binary && back; back /= 2) {
-        struct cursor bytes = binary_bytes_at(binary, site->offset - back);
-        if (cursor_left(&bytes) > back)
-            return kind_of_last_instruction(bytes.next, back);
+        *bytes = binary_bytes_at(binary, site->offset - back);
+        if (cursor_left(bytes) > back)
+            return back;
     }
-    return INSTRUCTION_UNREAD;
+    return 0;
+}
+
+static enum instruction_kind kind_at(const struct run *run, const struct site *site)
+{
+    struct cursor bytes = {0};
+    size_t back = code_around(run, site, &bytes);
+    return kind_of_last_instruction(bytes.next, back);
+}
+
+static bool divides(const struct x86_instruction *op)
+{
+    return op->map == 1 && (op->opcode == 0x5E || op->opcode == 0x51);
+}
+
+/* Such as a comparison, a conversion or a shuffle. */
+static bool is_on_vector_registers(const struct x86_instruction *op)
+{
+    return op->map == 1 && !op->has_memory_operand &&
+           (op->opcode >> 4 == 2 || (op->opcode >= 0x50 && op->opcode < 0x80));
+}
+
+static bool is_conditional_jump(const struct x86_instruction *op)
+{
+    return op->encoding == X86_LEGACY && op->opcode >> 4 == (op->map ? 8 : 7) && op->map <= 1;
+}
+
+enum stall_kind stall_at(const struct run *run, const struct site *site)
+{
+    struct cursor bytes = {0};
+    struct last_instruction last;
+    size_t back = code_around(run, site, &bytes);
+    if (!ends_with(run_fact(run, "system"), "x86_64") || !find_last(bytes.next, back, &last))
+        return STALL_KINDS;
+    /* A branch waits for its comparison. */
+    if (is_conditional_jump(&last.op) && !find_last(bytes.next, back = last.at, &last))
+        return STALL_OTHER;
+    enum instruction_kind kind = kind_of(bytes.next + last.at, &last.op);
+    if (kind == INSTRUCTION_SCALAR || kind == INSTRUCTION_VECTOR || divides(&last.op) ||
+        is_on_vector_registers(&last.op))
+        return STALL_ARITHMETIC;
+    if (kind != INSTRUCTION_MEMORY || last.op.is_stack_relative || !last.op.has_memory_operand)
+        return STALL_OTHER;
+    size_t size = cursor_left(&bytes) < back + LOOK_BACK ? cursor_left(&bytes) : back + LOOK_BACK;
+    return has_irregular_address(bytes.next + last.first, size - last.first, back - last.first)
+               ? STALL_IRREGULAR_ACCESS
+               : STALL_REGULAR_ACCESS;
 }
 
 static bool is_own_code(const struct site *site)

@@ -13,6 +13,18 @@ enum instruction_kind {
     INSTRUCTION_KINDS
 };
 
+/* What an instruction that has taken a sample was waiting for. */
+enum stall_kind {
+    STALL_IRREGULAR_ACCESS, /* see addresses.h */
+    STALL_REGULAR_ACCESS,
+    STALL_ARITHMETIC,
+    STALL_OTHER,
+    STALL_KINDS
+};
+
+/* STALL_KINDS if the instruction cannot be read. */
+enum stall_kind stall_at(const struct run *run, const struct site *site);
+
 struct routine_mix {
     uint32_t region; /* of KIND_SAMPLE */
     double seconds[INSTRUCTION_KINDS], total;

@@ -41,7 +41,8 @@ static bool are_of_one_build(const struct run *a, const struct run *b)
 
 static bool goes_with(const struct run *run, const struct run *other)
 {
-    return other->threads.count && other->ranks == run->ranks && is_watched_run(run) == is_watched_run(other) &&
+    return other->threads.count && other->ranks == run->ranks &&
+           is_watched_run(run) == is_watched_run(other) &&
            (count_source_of(run) == COUNTS_FROM_TRANSLATION) !=
                (count_source_of(other) == COUNTS_FROM_TRANSLATION) &&
            agree_on(run, other, "executable") && agree_on(run, other, "command") &&

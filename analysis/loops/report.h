@@ -14,6 +14,14 @@ enum vectorisation {
     VECTORISATION_VECTORISED
 };
 
+enum bottleneck {
+    BOTTLENECK_UNKNOWN,
+    BOTTLENECK_LATENCY,
+    BOTTLENECK_BANDWIDTH,
+    BOTTLENECK_ARITHMETIC,
+    BOTTLENECK_INTEGER
+};
+
 enum dependence {
     DEPENDENCE_UNKNOWN,
     DEPENDENCE_INDEPENDENT,
@@ -48,9 +56,14 @@ struct hot_loop {
     double flops, bytes;
     /* The bytes that it takes from each level or beyond. Those of L1 are `bytes`. */
     double traffic[LEVEL_COUNT];
+    double scattered_bytes;                                         /* see COUNTED_SCATTERED */
     double vector_share, single_share, width_shares[KERNEL_WIDTHS]; /* of the operations */
     bool are_counts_scaled; /* the counting run made other trips than the timed one */
     double flop_rate, byte_rate, intensity;
+
+    enum bottleneck bottleneck;
+    char *bottleneck_evidence; /* a sentence; or NULL */
+    bool is_driver;            /* it mostly runs other timed loops, as one over time steps does */
 };
 
 struct loop_report {
@@ -59,9 +72,9 @@ struct loop_report {
     bool has_times;      /* false if there is only a counting run */
     double seconds;      /* spent computing */
     enum count_source flop_source;
-    struct watched_run watched; /* its run is NULL if there is none */
-    unsigned threads;           /* that gains are estimated for */
-    LIST_OF(struct hot_loop) loops; /* the most time first */
+    struct watched_run watched;     /* its run is NULL if there is none */
+    unsigned threads;               /* that gains are estimated for */
+    LIST_OF(struct hot_loop) loops; /* the most time first, but drivers last */
     text_list remarks;              /* sentences on what is missing, and how to get it */
 
     struct loop_notes notes;

@@ -5,8 +5,10 @@
 #include <string.h>
 
 #include "analysis/analyses/builds.h"
+#include "analysis/loops/dependences.h"
 #include "analysis/loops/inner.h"
 #include "analysis/loops/mix.h"
+#include "analysis/loops/parallel_findings.h"
 #include "analysis/loops/partner.h"
 #include "analysis/loops/roofline.h"
 #include "analysis/loops/saved_ceilings.h"
@@ -21,10 +23,8 @@
 #define NOTABLE_PART 0.25
 /* Longer than a miss in every cache. A trip that takes this for each reference is busy in calls. */
 #define LONGEST_ACCESS 250e-9
-#define MEMORY_LATENCY 80e-9
 /* Of each reference, on average, in a loop whose indirect ones miss the first cache. */
 #define SHORTEST_MISS 0.7e-9
-#define CACHE_LINE 64
 
 enum {
     LEAST_SAMPLES = 30
@@ -122,16 +122,6 @@ static bool wastes_cache_lines(const struct hot_loop *loop, const struct placeme
                SHORTEST_MISS * loop->figures.trips.sum * (double)loop->nest->accesses.count;
 }
 
-/* It uses little of each cache line, and those from memory come one at a time, as in a chase of
- * pointers. */
-static bool waits_for_memory(const struct hot_loop *loop, const struct placement *placement)
-{
-    double lines = loop->traffic[LEVEL_MEMORY] / CACHE_LINE;
-    return !placement->is_memory_bound && loop->traffic[LEVEL_L2] > loop->bytes &&
-           lines * MEMORY_LATENCY / 4 < loop->figures.seconds &&
-           loop->traffic[LEVEL_MEMORY] > NOTABLE_PART * loop->bytes;
-}
-
 /* As is one that prints an array. Neither vectors nor another layout would help it. */
 static bool is_busy_in_calls(const struct hot_loop *loop)
 {
@@ -157,8 +147,46 @@ static const struct access *reused_array(const struct hot_loop *loop, const stru
     return NULL;
 }
 
-/* The profile cannot prove that trips are independent, and to assert it of a loop where they are
-   not changes the answer. So this advises only what the compiler checks for itself. */
+/* The level of the first scalar inner loop in its ranking; NULL without a watched run. */
+static const struct loop_level *scalar_level(const struct hot_loop *loop)
+{
+    inner_loop_list ranked = ranked_inner_loops(loop);
+    const struct loop_level *level = NULL;
+    FOR_EACH (inner, ranked)
+        if (!level && loop->levels.count && (*inner)->verdict == VERDICT_SCALAR)
+            level = &loop->levels.items[*inner - loop->nest];
+    free(ranked.items);
+    return level;
+}
+
+/* For a scalar loop whose dependences are known. Its kind is NULL if they settle nothing. */
+static struct finding watched_scalar_loop(struct run *run, const struct hot_loop *loop,
+                                          double saving)
+{
+    const struct loop_level *level = scalar_level(loop);
+    struct finding finding = {"scalar-loop", "Loop not vectorised", .saving = saving};
+    if (level && level->simd_directive) {
+        char *directive = directive_on_one_line(level->simd_directive);
+        finding.evidence = format_text(
+            "It is scalar%s%s. Yet the trips of the loop at line %u are independent%s for the "
+            "input that was run.",
+            *loop->reason ? ": " : "", loop->reason, level->line,
+            level->dependence == DEPENDENCE_REDUCTION ? ", apart from a reduction," : "");
+        finding.advice =
+            run_own(run, format_text("Put \"%s\" before line %u, and build with -fopenmp-simd.",
+                                     directive, level->line));
+        free(directive);
+    } else if (level && level->dependence == DEPENDENCE_CARRIED) {
+        finding.evidence = format_text("It is scalar, and cannot be vectorised as it stands: %s.",
+                                       *level->explanations.items);
+        finding.advice = "Split off the part that carries the dependence, or solve several "
+                         "independent recurrences in the innermost loop.";
+    }
+    return finding.evidence ? finding : (struct finding){0};
+}
+
+/* To assert that trips are independent changes the answer where they are not. So without a watched
+   run, this advises only what the compiler checks for itself. */
 static struct finding scalar_loop(struct run *run, const struct hot_loop *loop, double saving)
 {
     /* The compiler then had nothing against the loop but the cost of its vector version. */
@@ -168,6 +196,10 @@ static struct finding scalar_loop(struct run *run, const struct hot_loop *loop, 
     int level = optimisation_level(build);
     if (level == 0) /* which is a finding of its own */
         return (struct finding){0};
+    struct finding watched =
+        wants_flag ? (struct finding){0} : watched_scalar_loop(run, loop, saving);
+    if (watched.kind)
+        return watched;
     char *dependence = reused ? format_text(" It uses both %s and %s. If a trip needs what the "
                                             "previous trip stored, that is a recurrence, "
                                             "which cannot be vectorised as it stands.",
@@ -208,23 +240,23 @@ static struct finding diagnose(struct run *run, const struct hot_loop *loop,
         1 - 1 / fmin(MODEST_GAIN, placement->roof ? placement->gain_to_top : MODEST_GAIN);
     bool is_scalar = loop->vectorisation == VECTORISATION_SCALAR;
     const struct access *scattered = scattered_reference(loop);
-    if (!scattered && waits_for_memory(loop, placement))
+    if (!scattered && loop->bottleneck == BOTTLENECK_LATENCY)
         return (struct finding){
             "latency", "Loop held back by the memory's latency", halving,
-            .evidence = format_text(
-                "It takes %s for each cache line that comes from memory, so they come one at a "
-                "time, as with scattered access.",
-                as_duration(loop->figures.seconds * CACHE_LINE / loop->traffic[LEVEL_MEMORY]).text),
+            .evidence = copy_text(loop->bottleneck_evidence),
             .advice = "Store what is used together side by side, or follow several chains of "
                       "addresses at once."};
-    if (!placement->is_memory_bound && is_busy_in_calls(loop))
+    if (!placement->is_memory_bound && !loop->bottleneck && is_busy_in_calls(loop))
         return (struct finding){0};
-    if (scattered && wastes_cache_lines(loop, placement, scattered))
+    bool is_late = loop->bottleneck == BOTTLENECK_LATENCY;
+    if (scattered && (is_late || wastes_cache_lines(loop, placement, scattered)))
         return (struct finding){
             SCATTERED_KIND, "Scattered array access", halving,
-            .evidence = format_text("%s is %s, so a trip may use little of each cache line.",
+            .evidence = format_text("%s is %s, so a trip may use little of each cache line.%s%s",
                                     scattered->text,
-                                    scattered->pattern == ACCESS_INDIRECT ? "indirect" : "strided"),
+                                    scattered->pattern == ACCESS_INDIRECT ? "indirect" : "strided",
+                                    is_late ? " It waits for the memory's latency. " : "",
+                                    is_late ? loop->bottleneck_evidence : ""),
             .advice =
                 scattered->pattern == ACCESS_INDIRECT
                     ? "Sort or renumber the data, so that neighbouring trips use neighbouring "
@@ -284,6 +316,8 @@ static void find_in_loop(const struct evidence *known, const struct hot_loop *lo
     finding.routine = loop->figures.routine;
     finding.region = loop->figures.region;
     finding.view = "loops";
+    if (loop->bottleneck == BOTTLENECK_LATENCY || placement.is_memory_bound)
+        finding.waits_for = loop->bottleneck == BOTTLENECK_LATENCY ? "latency" : "bandwidth";
     add_measurements(&finding, loop, &placement,
                      mix_around(known, &survey->run->regions.items[finding.region]));
     APPEND(*findings, finding);
@@ -298,8 +332,11 @@ static void find(const struct survey *survey, finding_list *findings)
         struct evidence known = {survey, .mix = instruction_mix_of(survey->run, &survey->threads)};
         char *directory = directory_of_run(survey->run);
         known.has_ceilings = load_ceilings(&known.ceilings, directory);
+        /* The times of a watched run are the hooks'. */
         FOR_EACH (loop, report.loops)
-            find_in_loop(&known, loop, findings);
+            if (!loop->is_driver && report.watched.run != survey->run)
+                find_in_loop(&known, loop, findings);
+        find_parallel_findings(survey, &report, findings);
         free(directory);
         free(known.mix.routines.items);
     }

@@ -1,6 +1,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/loops/bottleneck.h"
 #include "analysis/loops/dependences.h"
 #include "analysis/loops/inner.h"
 #include "analysis/loops/present.h"
@@ -55,6 +56,7 @@ static void print_loop_name(const struct loop_report *report, const struct hot_l
 {
     const char *name = report->run->regions.items[loop->figures.region].name;
     print_name(stdout, name + (starts_with(name, SITE_LOOP_PREFIX) ? strlen(SITE_LOOP_PREFIX) : 0));
+    fputs(loop->is_driver ? " [drives other loops]" : "", stdout);
     fputs(loop->figures.is_time_estimated ? " [time estimated]" : "", stdout);
     fputs(loop->are_counts_scaled ? " [counts scaled]" : "", stdout);
 }
@@ -169,7 +171,8 @@ static void print_own_copies(const struct watched_loop *seen, const char *lead)
     index_free(&listed);
 }
 
-static void print_directive(const struct loop_report *report, const struct loop_level *level, const char *lead)
+static void print_directive(const struct loop_report *report, const struct loop_level *level,
+                            const char *lead)
 {
     for (const char *at = level->directive; *at; at += *at == '\n') {
         char *line = must(strndup(at, strcspn(at, "\n")));
@@ -180,8 +183,8 @@ static void print_directive(const struct loop_report *report, const struct loop_
         free(line);
     }
     if (level->gain > 1)
-        printf("%son %u threads, up to %.1fx for this loop and %.2fx for the run\n", lead, report->threads,
-               level->gain, level->run_gain);
+        printf("%son %u threads, up to %.1fx for this loop and %.2fx for the run\n", lead,
+               report->threads, level->gain, level->run_gain);
     else if (level->gain > 0)
         printf("%sbut each entry is too short to gain from threads\n", lead);
 }
@@ -189,7 +192,8 @@ static void print_directive(const struct loop_report *report, const struct loop_
 static void print_level(const struct loop_report *report, const struct loop_level *level)
 {
     char *lead = format_text("%*s", 5 + 2 * (int)level->depth, "");
-    printf("%sdependence at line %u: %s", lead + 2, level->line, dependence_name(level->dependence));
+    printf("%sdependence at line %u: %s", lead + 2, level->line,
+           dependence_name(level->dependence));
     if (level->seen) {
         char *coverage = coverage_text(level->seen);
         printf(" (%s)", coverage);
@@ -231,6 +235,14 @@ static void print_details(const struct loop_report *report, const struct hot_loo
         printf("   about %s came from beyond L1, %s from beyond L2, and %s from memory\n",
                as_bytes(loop->traffic[LEVEL_L2]).text, as_bytes(loop->traffic[LEVEL_L3]).text,
                as_bytes(loop->traffic[LEVEL_MEMORY]).text);
+    if (loop->bottleneck) {
+        char *lead = format_text("   bound by %s: ", bottleneck_name(loop->bottleneck));
+        print_paragraph(stdout, lead, loop->bottleneck_evidence);
+        free(lead);
+    }
+    if (loop->is_driver && report->has_times)
+        printf("   it is not ranked, since the timed loops that it runs take %.0f%% of its time\n",
+               100 * (1 - loop->share * report->seconds / loop->figures.inclusive_seconds));
     print_arrays(loop);
     print_inner_loops(loop, shows_all);
     FOR_EACH (level, loop->levels)
@@ -240,16 +252,18 @@ static void print_details(const struct loop_report *report, const struct hot_loo
 void print_loops(const struct loop_report *report, size_t limit)
 {
     size_t shown = report->loops.count < limit ? report->loops.count : limit;
-    printf("%3s %9s %6s %11s %10s  %-14s %-15s %7s %7s %6s  %s\n", "#", "Time", "Share", "Entries",
-           "Mean trips", "Vectorisation", "Access", "GFLOP/s", "GB/s", "FLOP/B", "Loop");
+    printf("%3s %9s %6s %11s %10s  %-14s %-15s %-12s %7s %7s %6s  %s\n", "#", "Time", "Share",
+           "Entries", "Mean trips", "Vectorisation", "Access", "Bound by", "GFLOP/s", "GB/s",
+           "FLOP/B", "Loop");
     for (size_t i = 0; i < shown; i++) {
         const struct hot_loop *loop = &report->loops.items[i];
         const struct event *trips = &loop->figures.trips;
-        printf("%3zu %9s %6s %11s %10s  %-14s %-15s %7s %7s %6s  ", i + 1, time_of(loop).text,
+        printf("%3zu %9s %6s %11s %10s  %-14s %-15s %-12s %7s %7s %6s  ", i + 1, time_of(loop).text,
                as_percentage(loop->share).text, with_commas((double)loop->figures.entries).text,
                mean_trips(trips).text, vectorisation_of(loop).text,
-               access_pattern_name(loop->pattern), decimal(loop->flop_rate / 1e9, "").text,
-               decimal(loop->byte_rate / 1e9, "").text, decimal(loop->intensity, "").text);
+               access_pattern_name(loop->pattern), bottleneck_name(loop->bottleneck) ?: "-",
+               decimal(loop->flop_rate / 1e9, "").text, decimal(loop->byte_rate / 1e9, "").text,
+               decimal(loop->intensity, "").text);
         print_loop_name(report, loop);
         putchar('\n');
     }

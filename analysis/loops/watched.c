@@ -86,14 +86,16 @@ static const char *name_of_use(struct reading *r, const struct variable_use *use
     if ((*use->name && !is_guess) || !use->distance)
         return use->name;
     const char *text = text_at(r, use->kind == USE_ANTI ? use->to : use->from);
-    const char *target = *use->name && has_word(text, use->name) ? "" : target_on(r->watched.run, text);
+    const char *target =
+        *use->name && has_word(text, use->name) ? "" : target_on(r->watched.run, text);
     return *target ? target : use->name;
 }
 
 static void add_use(struct watched_loop *loop, struct variable_use use)
 {
     FOR_EACH (old, loop->uses) {
-        if (old->kind != use.kind || old->operation != use.operation || strcmp(old->name, use.name) != 0)
+        if (old->kind != use.kind || old->operation != use.operation ||
+            strcmp(old->name, use.name) != 0)
             continue;
         use.farthest = use.farthest > old->farthest ? use.farthest : old->farthest;
         if (use.distance < old->distance)
@@ -111,8 +113,11 @@ static void add_planned_uses(struct watched_loop *loop, char *uses)
         if (!from || text[1] < '0' || text[1] >= '0' + OPERATIONS)
             continue;
         *from = '\0';
-        add_use(loop, (struct variable_use){(enum use_kind)text[0], (enum operation)(text[1] - '0'),
-                                            text + 2, text[0] == USE_FLOW, text[0] == USE_FLOW,
+        add_use(loop, (struct variable_use){(enum use_kind)text[0],
+                                            (enum operation)(text[1] - '0'),
+                                            text + 2,
+                                            text[0] == USE_FLOW,
+                                            text[0] == USE_FLOW,
                                             {loop->file, (uint32_t)strtoul(from + 1, NULL, 10)},
                                             {loop->file, (uint32_t)strtoul(to + 1, NULL, 10)}});
     }
@@ -132,9 +137,11 @@ static struct watched_loop *loop_of_plan(struct watched_run *watched, const char
                                (uint32_t)strtoul(fields[1], NULL, 10),
                                (uint32_t)strtoul(fields[2], NULL, 10),
                                (uint32_t)strtoul(fields[4], NULL, 10),
-                               .shape = (enum loop_shape)*fields[3]};
-    uint32_t at = index_add(&watched->by_place, place_key(new.file, new.line, new.depth), watched->loops.count);
-    struct watched_loop *loop = at == watched->loops.count ? APPEND(watched->loops, new) : &watched->loops.items[at];
+                               .shape = (enum loop_shape) * fields[3]};
+    uint32_t at = index_add(&watched->by_place, place_key(new.file, new.line, new.depth),
+                            watched->loops.count);
+    struct watched_loop *loop =
+        at == watched->loops.count ? APPEND(watched->loops, new) : &watched->loops.items[at];
     loop->shape = loop->shape == SHAPE_COUNTED ? new.shape : loop->shape;
     add_planned_uses(loop, fields[5]);
     return loop;
@@ -146,7 +153,8 @@ static void read_array(struct reading *r, struct watched_loop *loop, struct curs
     const char *name = cursor_text(in);
     struct code_line allocated = read_line(in);
     if (!*name && allocated.line)
-        name = run_own(run, format_text("the block from %s:%u", basename(allocated.file), allocated.line));
+        name = run_own(
+            run, format_text("the block from %s:%u", basename(allocated.file), allocated.line));
     struct array_use *array = NULL;
     FOR_EACH (old, loop->arrays)
         array = !strcmp(old->name, name) ? old : array;
@@ -162,8 +170,9 @@ static void read_loop(struct reading *r, struct cursor *in)
         cursor_fail(in);
         return;
     }
-    double *const sums[] = {&loop->entries, &loop->watched_entries, &loop->compared_entries, &loop->trips,
-                            &loop->whole_trips, &loop->cut_trips, &loop->accesses};
+    double *const sums[] = {&loop->entries, &loop->watched_entries, &loop->compared_entries,
+                            &loop->trips,   &loop->whole_trips,     &loop->cut_trips,
+                            &loop->accesses};
     for (size_t i = 0; i < COUNT_OF(sums); i++)
         *sums[i] += (double)cursor_number(in);
     loop->line_sampling = fmax(loop->line_sampling, exp2((double)cursor_index(in, 64)));
@@ -198,7 +207,8 @@ static void read_write(struct reading *r, struct cursor *in)
 
 static int by_contest(const void *left, const void *right)
 {
-    return COMPARE(((const struct shared_write *)right)->contested, ((const struct shared_write *)left)->contested);
+    return COMPARE(((const struct shared_write *)right)->contested,
+                   ((const struct shared_write *)left)->contested);
 }
 
 static int by_traffic(const void *left, const void *right)
@@ -211,7 +221,8 @@ static void keep_contested_writes(struct reading *r)
 {
     size_t kept = 0;
     FOR_EACH (write, r->watched.false_sharing) {
-        if (write->contested < LEAST_CONTESTED || write->contested < LEAST_CONTESTED_PART * write->writes)
+        if (write->contested < LEAST_CONTESTED ||
+            write->contested < LEAST_CONTESTED_PART * write->writes)
             continue;
         write->target = target_on(r->watched.run, text_at(r, write->place));
         r->watched.false_sharing.items[kept++] = *write;

@@ -209,6 +209,19 @@ static void add_findings(struct summary *summary, const struct survey *survey)
     }
 }
 
+/* To the verdict, a core that waits for memory is computing. */
+static void qualify_verdict(struct summary *summary)
+{
+    const struct finding *first = summary->findings.count ? summary->findings.items : NULL;
+    if (summary->bound != BOUND_COMPUTE || !first || !first->waits_for ||
+        first->saving < summary->survey->span / 4)
+        return;
+    char *verdict = summary->verdict;
+    summary->verdict = format_text("%s Most of that is spent waiting for the memory's %s.", verdict,
+                                   first->waits_for);
+    free(verdict);
+}
+
 struct summary summary_of(const struct survey *survey)
 {
     struct run *run = survey->run;
@@ -224,6 +237,7 @@ struct summary summary_of(const struct survey *survey)
         add_cautions(&summary, survey);
         add_sections(&summary, survey);
         add_findings(&summary, survey);
+        qualify_verdict(&summary);
     }
     return summary;
 }

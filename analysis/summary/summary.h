@@ -36,9 +36,10 @@ struct finding {
     const char *advice; /* it may belong to the run */
     /* Where to look: "flat", "ranks", "metrics", or "waits", or a flag of pprof, such as "mpi". */
     const char *view;
-    bool is_wait;   /* the saving is time for which some threads wait for others */
-    char *caveat;   /* set by the summary: why the evidence may mislead; or NULL */
-    uint32_t place; /* a region that has the very line, as that of an MPI call; or 0 */
+    bool is_wait;          /* the saving is time for which some threads wait for others */
+    char *caveat;          /* set by the summary: why the evidence may mislead; or NULL */
+    uint32_t place;        /* a region that has the very line, as that of an MPI call; or 0 */
+    const char *waits_for; /* of a loop that memory holds back: "latency" or "bandwidth" */
 };
 typedef LIST_OF(struct finding) finding_list;
 

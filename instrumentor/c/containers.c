@@ -24,8 +24,9 @@ bool holds_its_elements(CXType type)
 bool is_vector(CXType type)
 {
     char *name = take_string(clang_getTypeSpelling(type));
-    bool found = after_any(name + (starts_with(name, "const ") ? strlen("const ") : 0), "std::vector<") &&
-                 ends_with(name, ">") && element_of(type).kind != CXType_Bool;
+    bool found =
+        after_any(name + (starts_with(name, "const ") ? strlen("const ") : 0), "std::vector<") &&
+        ends_with(name, ">") && element_of(type).kind != CXType_Bool;
     free(name);
     return found;
 }

@@ -247,6 +247,20 @@ static size_t scan_start_of_for(struct scan *scan, size_t start)
     return end;
 }
 
+static void note_choice(struct scan *scan, const statement_list *statements, size_t loop,
+                        size_t choice)
+{
+    const struct unit *unit = scan->unit;
+    const struct statement *all = statements->items;
+    bool exits = false;
+    for (size_t i = choice; i < all[choice].after; i++)
+        exits |= leaves_loop(unit, statements, loop, i);
+    size_t start = all[choice].span.start,
+           end = choice + 1 < all[choice].after ? all[choice + 1].span.start : all[choice].span.end;
+    note_branch(&scan->loop, (struct loop_branch){span_text(unit, (struct span){start, end}),
+                                                  line_at(unit, start)->number, exits});
+}
+
 static void note_loop(const struct unit *unit, const statement_list *statements, size_t index,
                       unsigned depth)
 {
@@ -261,6 +275,8 @@ static void note_loop(const struct unit *unit, const statement_list *statements,
         scan_text(&scan, done, all[i].span.start);
         done = all[i].span.start;
         scan.is_conditional = done < choice_end;
+        if (is_choice || (all[i].kind == STATEMENT_OTHER && span_has_token(unit, all[i].span, "?")))
+            note_choice(&scan, statements, index, i);
         if (is_choice && !scan.is_conditional)
             choice_end = all[i].span.end;
         if (is_loop(unit, &all[i])) {

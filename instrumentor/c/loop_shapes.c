@@ -32,8 +32,10 @@ static unsigned count_mentions(const struct outline *outline, size_t variable, s
 static size_t index_of_step(const struct routine_outline *outlined, struct span step)
 {
     const struct outline *outline = &outlined->outline;
-    size_t first = COUNT_WHILE(k, outline->mentions.count, outline->mentions.items[k].at < step.start);
-    if (first == outline->mentions.count || end_of_expression(outlined->unit, step.start) != step.end)
+    size_t first =
+        COUNT_WHILE(k, outline->mentions.count, outline->mentions.items[k].at < step.start);
+    if (first == outline->mentions.count ||
+        end_of_expression(outlined->unit, step.start) != step.end)
         return NO_VARIABLE;
     size_t index = outline->mentions.items[first].variable;
     const char *name = outline->variables.items[index].name;
@@ -55,11 +57,12 @@ static enum loop_shape shape_of_test(const struct routine_outline *outlined, siz
     size_t length = strlen(text), name_size = strlen(name);
     const char *rest = after(text, name);
     enum loop_shape shape = SHAPE_OPEN_ENDED;
-    if (count_mentions(&outlined->outline, index, test) != 1 || strstr(text, "&&") || strstr(text, "||"))
+    if (count_mentions(&outlined->outline, index, test) != 1 || strstr(text, "&&") ||
+        strstr(text, "||"))
         shape = SHAPE_OPEN_ENDED;
     else if (after_any(rest, "< > !=") ||
-             (length > name_size + 1 && ends_with(text, name) && strchr("<>=", text[length - name_size - 1]) &&
-              text[length - name_size - 2] != '='))
+             (length > name_size + 1 && ends_with(text, name) &&
+              strchr("<>=", text[length - name_size - 1]) && text[length - name_size - 2] != '='))
         shape = SHAPE_COUNTED;
     else if (after_any(rest, "+ -") && rest[1] != '>' && strpbrk(rest, "<>"))
         shape = SHAPE_UNUSUAL;
@@ -67,12 +70,14 @@ static enum loop_shape shape_of_test(const struct routine_outline *outlined, siz
     return shape;
 }
 
-static void read_header(const struct routine_outline *outlined, struct outlined_loop *loop, size_t opening)
+static void read_header(const struct routine_outline *outlined, struct outlined_loop *loop,
+                        size_t opening)
 {
     const struct unit *unit = outlined->unit;
     struct span first = part_of_header(unit, opening + 1);
     if (unit->code[first.end] != ';') {
-        bool is_linked = container_at(unit, end_of_previous_token(unit, first.end) - 1) == CONTAINER_LINKED;
+        bool is_linked =
+            container_at(unit, end_of_previous_token(unit, first.end) - 1) == CONTAINER_LINKED;
         loop->shape = is_linked ? SHAPE_OPEN_ENDED : SHAPE_COUNTED;
         return;
     }
@@ -89,43 +94,22 @@ static void read_header(const struct routine_outline *outlined, struct outlined_
         return;
     loop->shape = shape_of_test(outlined, index, test);
     loop->index = loop->shape == SHAPE_OPEN_ENDED ? NO_VARIABLE : index;
-    bool sets_index = span_holds(first, declared->offset) || count_mentions(&outlined->outline, index, first);
-    if (loop->shape == SHAPE_COUNTED && (!sets_index || end_of_expression(unit, first.start) != first.end))
+    bool sets_index =
+        span_holds(first, declared->offset) || count_mentions(&outlined->outline, index, first);
+    if (loop->shape == SHAPE_COUNTED &&
+        (!sets_index || end_of_expression(unit, first.start) != first.end))
         loop->shape = SHAPE_UNUSUAL;
 }
 
-static bool has_label(const struct routine_outline *outlined, size_t loop, struct span name)
-{
-    const struct statement *all = outlined->statements.items;
-    const char *code = outlined->unit->code;
-    for (size_t i = loop; i < all[loop].after; i++)
-        if (all[i].kind == STATEMENT_LABEL && name_length(code + all[i].span.start) == name.end - name.start &&
-            !memcmp(code + all[i].span.start, code + name.start, name.end - name.start))
-            return true;
-    return false;
-}
-
-static bool leaves(const struct routine_outline *outlined, size_t loop, size_t jump)
-{
-    const struct unit *unit = outlined->unit;
-    const struct statement *all = outlined->statements.items;
-    struct span word = next_token(unit, all[jump].span.start);
-    if (!token_is(unit, word, "break"))
-        return token_is(unit, word, "return co_return") ||
-               (token_is(unit, word, "goto") && !has_label(outlined, loop, next_token(unit, word.end)));
-    while (all[jump].kind != STATEMENT_LOOP && all[jump].kind != STATEMENT_DO &&
-           all[jump].kind != STATEMENT_SWITCH)
-        jump = all[jump].parent;
-    return jump == loop;
-}
-
-static void read_body(const struct routine_outline *outlined, struct outlined_loop *loop, size_t index)
+static void read_body(const struct routine_outline *outlined, struct outlined_loop *loop,
+                      size_t index)
 {
     const struct unit *unit = outlined->unit;
     const struct statement *all = outlined->statements.items;
     for (size_t i = index + 1; i < all[index].after && !loop->shape_line; i++) {
         bool is_assembly = token_is(unit, next_token(unit, all[i].span.start), "asm __asm __asm__");
-        if (all[i].kind != STATEMENT_OTHER || !(is_assembly || leaves(outlined, index, i)))
+        if (all[i].kind != STATEMENT_OTHER ||
+            !(is_assembly || leaves_loop(unit, &outlined->statements, index, i)))
             continue;
         loop->shape = is_assembly ? SHAPE_ASSEMBLY : SHAPE_EXITS;
         loop->shape_line = line_at(unit, all[i].span.start)->number;
@@ -144,17 +128,19 @@ void outline_loops(struct routine_outline *outlined)
         size_t index = (size_t)(statement - outlined->statements.items);
         struct span span = statement->span, keyword = next_token(unit, span.start);
         const struct source_line *line = line_at(unit, span.start);
-        struct outlined_loop loop = {span.start, body_of_nest(&outlined->statements, index, 1).start,
-                                     span.end, NO_VARIABLE, SHAPE_OPEN_ENDED, line->file,
-                                     line->number, .last_line = line_at(unit, span.end - 1)->number};
+        struct outlined_loop loop = {
+            span.start,       body_of_nest(&outlined->statements, index, 1).start,
+            span.end,         NO_VARIABLE,
+            SHAPE_OPEN_ENDED, line->file,
+            line->number,     .last_line = line_at(unit, span.end - 1)->number};
         if (token_is(unit, keyword, "for"))
             read_header(outlined, &loop, next_token(unit, keyword.end).start);
         read_body(outlined, &loop, index);
         struct binding binding = read_pragmas(unit, span.start);
         if (unit->has_openmp && binding.is_parallel)
             bound_until = binding.is_simd || binding.nest > 1 ? span.end : loop.body;
-        if (outlined->routine->probe == PROBE_START_AND_STOP && span.start >= bound_until && loop.body &&
-            !is_in_device_region(unit, span.start) &&
+        if (outlined->routine->probe == PROBE_START_AND_STOP && span.start >= bound_until &&
+            loop.body && !is_in_device_region(unit, span.start) &&
             !has_side_doors(unit, &outlined->statements, index, statement->after))
             loop.statement = statement;
         outlined->outline.names_only_mentioned |= unit->has_openmp && binding.is_parallel;

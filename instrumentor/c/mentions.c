@@ -71,15 +71,17 @@ static void describe_type(struct outlined_variable *variable, CXType type, bool 
         element = clang_getArrayElementType(element);
     bool is_address = type.kind == CXType_Pointer || (is_array(type) && is_parameter);
     CXType pointee = element_of(type);
-    variable->is_scalar = is_address || is_number(type) || type.kind == CXType_Enum || is_open(type);
+    variable->is_scalar =
+        is_address || is_number(type) || type.kind == CXType_Enum || is_open(type);
     variable->is_array = !is_address && holds_its_elements(type);
     variable->is_composite = !is_address && !is_number(element) && !is_open(element);
     variable->is_constant = !is_address && clang_isConstQualifiedType(type);
-    variable->is_pointer = is_address ? pointee.kind != CXType_FunctionProto &&
-                                            pointee.kind != CXType_FunctionNoProto
-                                      : is_vector(type);
+    variable->is_pointer =
+        is_address ? pointee.kind != CXType_FunctionProto && pointee.kind != CXType_FunctionNoProto
+                   : is_vector(type);
     if (type.kind == CXType_IncompleteArray && !is_parameter)
-        *variable = (struct outlined_variable){variable->name, .is_pointer = true, .is_constant = true};
+        *variable =
+            (struct outlined_variable){variable->name, .is_pointer = true, .is_constant = true};
 }
 
 static size_t variable_for(struct routine_outline *outlined, CXCursor declaration, CXCursor mention)
@@ -105,7 +107,8 @@ static size_t variable_for(struct routine_outline *outlined, CXCursor declaratio
     if (is_inner) {
         const struct statement *all = outlined->statements.items;
         const struct statement *holder = &all[statement_at(&outlined->statements, offset)];
-        variable.scope_end = (holder->kind == STATEMENT_OTHER ? &all[holder->parent] : holder)->span.end;
+        variable.scope_end =
+            (holder->kind == STATEMENT_OTHER ? &all[holder->parent] : holder)->span.end;
     }
     APPEND(outlined->outline.variables, variable);
     APPEND(outlined->declarations,
@@ -139,13 +142,14 @@ static const struct node *climb(const struct node *node, bool *is_address)
     for (const struct node *parent; (parent = node->parent); node = parent) {
         CXType type = type_of(node->cursor);
         bool is_first = span_of(parent->cursor).start == span_of(node->cursor).start;
-        bool is_cast = parent->kind == CXCursor_UnexposedExpr || parent->kind == CXCursor_CStyleCastExpr;
+        bool is_cast =
+            parent->kind == CXCursor_UnexposedExpr || parent->kind == CXCursor_CStyleCastExpr;
         /* libclang gives a parameter the array type that it was declared with. */
         bool is_whole_array =
-            is_array(type) && !(node->kind == CXCursor_DeclRefExpr &&
-                                clang_getCursorKind(clang_getCursorReferenced(node->cursor)) ==
-                                    CXCursor_ParmDecl &&
-                                !is_reference(type_of(clang_getCursorReferenced(node->cursor))));
+            is_array(type) &&
+            !(node->kind == CXCursor_DeclRefExpr &&
+              clang_getCursorKind(clang_getCursorReferenced(node->cursor)) == CXCursor_ParmDecl &&
+              !is_reference(type_of(clang_getCursorReferenced(node->cursor))));
         if (parent->kind == CXCursor_ArraySubscriptExpr && is_first &&
             (*is_address || is_whole_array || is_open(type) || type.kind == CXType_Record))
             *is_address = false;
@@ -154,7 +158,8 @@ static const struct node *climb(const struct node *node, bool *is_address)
                   unit->code[span_of(parent->cursor).start] == '&'))
             *is_address = true;
         else if (parent->kind != CXCursor_ParenExpr &&
-                 !(parent->kind == CXCursor_MemberRefExpr && *code_after(unit, span_of(node->cursor)) == '.'))
+                 !(parent->kind == CXCursor_MemberRefExpr &&
+                   *code_after(unit, span_of(node->cursor)) == '.'))
             break;
     }
     return node;
@@ -165,7 +170,8 @@ static bool only_reads_operands(enum CXCursorKind kind)
     return kind == CXCursor_BinaryOperator || kind == CXCursor_CompoundAssignOperator ||
            kind == CXCursor_UnaryOperator || kind == CXCursor_ArraySubscriptExpr ||
            kind == CXCursor_MemberRefExpr || kind == CXCursor_CXXFunctionalCastExpr ||
-           (clang_isStatement(kind) && kind != CXCursor_CXXForRangeStmt && kind != CXCursor_GCCAsmStmt);
+           (clang_isStatement(kind) && kind != CXCursor_CXXForRangeStmt &&
+            kind != CXCursor_GCCAsmStmt);
 }
 
 static enum mention_kind kind_of_use(const struct node *top, bool is_address, bool *is_aliased)
@@ -209,7 +215,8 @@ static size_t reach_of_assignment(const struct node *name)
             return 0;
     }
     const struct statement *all = outlined->statements.items;
-    size_t index = statement_at(&outlined->statements, span.start), start = span_of(whole->cursor).start;
+    size_t index = statement_at(&outlined->statements, span.start),
+           start = span_of(whole->cursor).start;
     struct span keyword = next_token(unit, all[index].span.start);
     if (start != keyword.start &&
         !(token_is(unit, keyword, "for") &&
@@ -273,7 +280,8 @@ static bool has_address(CXCursor expression)
     case CXCursor_MemberRefExpr: {
         CXCursor base = first_child(expression);
         return !clang_Cursor_isBitField(declaration) &&
-               (clang_Cursor_isNull(base) || type_of(base).kind != CXType_Record || has_address(base));
+               (clang_Cursor_isNull(base) || type_of(base).kind != CXType_Record ||
+                has_address(base));
     }
     case CXCursor_CallExpr:
         return is_open(type_of(expression)) ||
@@ -367,7 +375,8 @@ static void note_write(const struct node *node)
         all[all[statement->parent].parent].kind == STATEMENT_OTHER ||
         (!is_operator && clang_Cursor_getNumArguments(node->cursor) != 2))
         return;
-    CXCursor target = is_operator ? first_child(node->cursor) : clang_Cursor_getArgument(node->cursor, 0);
+    CXCursor target =
+        is_operator ? first_child(node->cursor) : clang_Cursor_getArgument(node->cursor, 0);
     CXType type = type_of(target);
     struct special_write write = {statement->span, span_of(target), .variable = NO_VARIABLE};
     if (!has_address(target) || span_has_token(unit, write.target, "{") ||
@@ -377,7 +386,8 @@ static void note_write(const struct node *node)
         if (!(write.operation = operation_of(outlined, index, &write)))
             return;
     } else if (!is_plain_structure(type) || *code_after(unit, write.target) != '=' ||
-               has_address(is_operator ? last_child(node->cursor) : clang_Cursor_getArgument(node->cursor, 1))) {
+               has_address(is_operator ? last_child(node->cursor)
+                                       : clang_Cursor_getArgument(node->cursor, 1))) {
         return;
     }
     CXCursor name = without_wrapping(target);
@@ -401,8 +411,8 @@ static void note_arguments(const struct node *call)
             argument = clang_Cursor_getArgument(argument, 0);
             span = span_of(argument);
         }
-        if (is_plain_structure(type_of(argument)) && has_address(argument) && span.end > span.start &&
-            !span_has_token(outlined->unit, span, "{ ..."))
+        if (is_plain_structure(type_of(argument)) && has_address(argument) &&
+            span.end > span.start && !span_has_token(outlined->unit, span, "{ ..."))
             APPEND(outlined->copied_arguments, span);
     }
 }
@@ -412,16 +422,17 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
     (void)parent;
     const struct node *outer = data;
     const struct node node = {cursor, clang_getCursorKind(cursor), outer, outer->outlined,
-                              !outer->nested.end && is_nested_routine(cursor) ? span_of(cursor) : outer->nested};
+                              !outer->nested.end && is_nested_routine(cursor) ? span_of(cursor)
+                                                                              : outer->nested};
     if (node.kind == CXCursor_UnaryExpr) /* sizeof */
         return CXChildVisit_Continue;
     if (node.kind == CXCursor_DeclRefExpr)
         note_mention(&node);
     if (!node.nested.end && node.kind == CXCursor_CallExpr)
         note_arguments(&node);
-    if (!node.nested.end && (node.kind == CXCursor_BinaryOperator || node.kind == CXCursor_CallExpr ||
-                            node.kind == CXCursor_CompoundAssignOperator ||
-                            node.kind == CXCursor_UnaryOperator))
+    if (!node.nested.end &&
+        (node.kind == CXCursor_BinaryOperator || node.kind == CXCursor_CallExpr ||
+         node.kind == CXCursor_CompoundAssignOperator || node.kind == CXCursor_UnaryOperator))
         note_write(&node);
     clang_visitChildren(cursor, visit, (void *)&node);
     return CXChildVisit_Continue;

@@ -223,3 +223,31 @@ bool is_loop(const struct unit *unit, const struct statement *statement)
     return statement->kind == STATEMENT_LOOP ||
            (statement->kind == STATEMENT_DO && !runs_once(unit, statement->span));
 }
+
+static bool has_label(const struct unit *unit, const statement_list *statements, size_t loop,
+                      struct span name)
+{
+    const struct statement *all = statements->items;
+    const char *code = unit->code;
+    for (size_t i = loop; i < all[loop].after; i++)
+        if (all[i].kind == STATEMENT_LABEL &&
+            name_length(code + all[i].span.start) == name.end - name.start &&
+            !memcmp(code + all[i].span.start, code + name.start, name.end - name.start))
+            return true;
+    return false;
+}
+
+bool leaves_loop(const struct unit *unit, const statement_list *statements, size_t loop,
+                 size_t jump)
+{
+    const struct statement *all = statements->items;
+    struct span word = next_token(unit, all[jump].span.start);
+    if (!token_is(unit, word, "break"))
+        return token_is(unit, word, "return co_return") ||
+               (token_is(unit, word, "goto") &&
+                !has_label(unit, statements, loop, next_token(unit, word.end)));
+    while (all[jump].kind != STATEMENT_LOOP && all[jump].kind != STATEMENT_DO &&
+           all[jump].kind != STATEMENT_SWITCH)
+        jump = all[jump].parent;
+    return jump == loop;
+}

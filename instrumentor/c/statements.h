@@ -38,3 +38,7 @@ bool runs_once(const struct unit *unit, struct span statement);
 
 /* A for, a while, or a do that may repeat. */
 bool is_loop(const struct unit *unit, const struct statement *statement);
+
+/* Is the statement `jump`, which is within the loop, one that leaves it? */
+bool leaves_loop(const struct unit *unit, const statement_list *statements, size_t loop,
+                 size_t jump);

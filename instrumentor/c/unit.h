@@ -56,7 +56,7 @@ struct unit {
     bool is_optimised, has_lto, has_fma;
     bool is_portable;             /* see PRELUDE_PORTABLE in prelude.h */
     bool is_cautious;             /* the compiler has rejected the probes; use only the plainest */
-    bool is_watched, has_openmp; /* the first is for --prof-dependences; see watches.h */
+    bool is_watched, has_openmp;  /* the first is for --prof-dependences; see watches.h */
     const char *standard;         /* the -std= flag, or NULL */
     const char *compiler;         /* for the record */
     const char *vendor_directory; /* its headers count as system headers; or NULL */

@@ -44,11 +44,14 @@ void declare_watch_marks(const struct unit *unit, FILE *out)
     for (size_t i = 0; i < COUNT_OF(marks); i++)
         fprintf(out, "%s %s __attribute__((__nothrow__));", linkage, marks[i]);
     for (size_t i = 0; i < COUNT_OF(builtins); i++)
-        fprintf(out, "%s void *" BUILTIN_PREFIX "%s(void *, %s) __asm__(\"%s\") __attribute__((__nothrow__));",
+        fprintf(out,
+                "%s void *" BUILTIN_PREFIX
+                "%s(void *, %s) __asm__(\"%s\") __attribute__((__nothrow__));",
                 linkage, builtins[i].name, builtins[i].parameters, builtins[i].symbol);
     fprintf(out,
             "extern __inline__ __attribute__((__gnu_inline__, __always_inline__, __artificial__)) "
-            "%s void __prof_end_watch(const long *__serial) {if (*__serial) __prof_unwatch(*__serial);}",
+            "%s void __prof_end_watch(const long *__serial) {if (*__serial) "
+            "__prof_unwatch(*__serial);}",
             unit->is_cxx && !is_before_cxx14(unit) ? "constexpr" : "");
 }
 
@@ -83,9 +86,11 @@ static void put_name(FILE *out, struct routine_outline *outlined, struct named_v
     struct declared *declared = &outlined->declarations.items[named.variable];
     char *text = naming_text(&outlined->outline, named);
     if (named.flags & NAMED_POINTEE)
-        fprintf(out, "__prof_name(%s%s, 0, \"%s\");", name, is_vector(declared->type) ? ".data()" : "", text);
+        fprintf(out, "__prof_name(%s%s, 0, \"%s\");", name,
+                is_vector(declared->type) ? ".data()" : "", text);
     else if (clang_Type_getSizeOf(declared->type) != CXTypeLayoutError_Incomplete)
-        fprintf(out, "__prof_name(%s(%s), sizeof(%s), \"%s\");", address_of(unit), name, name, text);
+        fprintf(out, "__prof_name(%s(%s), sizeof(%s), \"%s\");", address_of(unit), name, name,
+                text);
     free(text);
     struct span keyword = declared->keyword;
     if (!keyword.end || named.flags & NAMED_POINTEE)
@@ -117,10 +122,12 @@ static void mark_loop(struct routine_outline *outlined, const struct outlined_lo
     const struct statement *statement = loop->statement;
     char *serial = format_text("__prof_serial%u", unit->site_count++);
     char *plan = escape_for_c(copy_text(loop->plan));
-    char *entry = entry_at_run_time(unit, outlined->routine,
-                                    format_text("__prof_watch(0x%" PRIx64 "UL, \"%s\")", loop->key, plan));
+    char *entry =
+        entry_at_run_time(unit, outlined->routine,
+                          format_text("__prof_watch(0x%" PRIx64 "UL, \"%s\")", loop->key, plan));
     wrap_loop(unit, statement->span, read_pragmas(unit, statement->span.start),
-              format_text("{long %s __attribute__((__cleanup__(__prof_end_watch))) = %s;", serial, entry));
+              format_text("{long %s __attribute__((__cleanup__(__prof_end_watch))) = %s;", serial,
+                          entry));
     struct span body =
         body_of_nest(&outlined->statements, (size_t)(statement - outlined->statements.items), 1);
     edit_wrap(&unit->edits, end_of_previous_token(unit, body.start), body.end,
@@ -145,7 +152,8 @@ static void mark_write(struct routine_outline *outlined, const struct special_wr
     struct unit *unit = outlined->unit;
     struct span statement = write->statement;
     char *target = line_of_text(unit, write->target);
-    unsigned lines = line_at(unit, statement.end - 1)->number - line_at(unit, statement.start)->number;
+    unsigned lines =
+        line_at(unit, statement.end - 1)->number - line_at(unit, statement.start)->number;
     char *opening = entry_at_run_time(
         unit, outlined->routine,
         write->operation ? format_text("__prof_update(__prof_target, sizeof *__prof_target, %u)",
@@ -157,12 +165,14 @@ static void mark_write(struct routine_outline *outlined, const struct special_wr
                                      : "__prof_writes(__prof_target, sizeof *__prof_target)"));
     bool is_apart = write->operation && write->reads_target_apart;
     edit_wrap(&unit->edits, statement.start, statement.end,
-              is_apart ? format_text("{__typeof__(&(%s)) __prof_target = &(%s); %s;", target, target, opening)
+              is_apart ? format_text("{__typeof__(&(%s)) __prof_target = &(%s); %s;", target,
+                                     target, opening)
                        : format_text("{__typeof__(&(%s)) __prof_target = 0;", target),
               format_text("%s;}", closing));
     if (!is_apart)
         edit_wrap(&unit->edits, write->target.start, write->target.end,
-                  format_text("(*(__prof_target = &("), format_text("), %s, __prof_target))", opening));
+                  format_text("(*(__prof_target = &("),
+                  format_text("), %s, __prof_target))", opening));
     free(target);
     free(opening);
     free(closing);
@@ -173,8 +183,8 @@ static void mark_argument(struct routine_outline *outlined, struct span argument
 {
     struct unit *unit = outlined->unit;
     char *text = line_of_text(unit, argument);
-    char *mark = entry_at_run_time(unit, outlined->routine,
-                                   format_text("__prof_reads(__prof_source, sizeof *__prof_source)"));
+    char *mark = entry_at_run_time(
+        unit, outlined->routine, format_text("__prof_reads(__prof_source, sizeof *__prof_source)"));
     edit_wrap(&unit->edits, argument.start, argument.end,
               format_text("(*__extension__({__typeof__(&(%s)) __prof_source = &(", text),
               format_text("); %s; __prof_source;}))", mark));
@@ -193,7 +203,8 @@ void mark_watches(struct unit *unit, const struct routine *routine)
         if (loop->statement)
             mark_loop(&outlined, loop);
     FOR_EACH (write, outlined.writes)
-        if ((write->variable == NO_VARIABLE || outlined.outline.variables.items[write->variable].is_exposed) &&
+        if ((write->variable == NO_VARIABLE ||
+             outlined.outline.variables.items[write->variable].is_exposed) &&
             !follows_pragma(unit, write->statement.start) &&
             !is_in_device_region(unit, write->statement.start))
             mark_write(&outlined, write);

@@ -127,3 +127,19 @@ bool jumps_backward(struct scope *routine)
     free(labels.sorted.items);
     return found;
 }
+
+bool leaves_loop(const struct labels *labels, const struct statement *loop,
+                 const struct statement *jump)
+{
+    const struct statement *end = construct_left_by(jump);
+    if (end)
+        return end->index > loop->closing->index ||
+               (end == loop->closing && after(jump->action, "exit"));
+    for (const char *at = NULL; (at = next_branch(jump, at));) {
+        const struct label *label = find_label(labels, (unsigned)strtoul(at, NULL, 10));
+        if (label && (label->statement->index <= loop->index ||
+                      label->statement->index > loop->closing->index))
+            return true;
+    }
+    return is_return(jump);
+}

@@ -32,3 +32,7 @@ struct statement *construct_left_by(const struct statement *statement);
 
 bool is_return(const struct statement *statement);
 bool jumps_backward(struct scope *routine);
+
+/* May the action `jump`, which is within the DO loop, leave it? */
+bool leaves_loop(const struct labels *labels, const struct statement *loop,
+                 const struct statement *jump);

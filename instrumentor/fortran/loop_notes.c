@@ -158,6 +158,22 @@ static void note_statement(struct scan *scan, const struct statement *statement)
                     is_in_inner_loop ? NULL : expression(statement, sign + 1, end), is_conditional);
 }
 
+static void note_choice(struct scan *scan, const struct plan *plan, const struct statement *choice)
+{
+    const char *condition = after_keyword(choice->body, "if( selectcase(");
+    const struct statement *outer = choice->outer;
+    while (outer && !outer->is_loop)
+        outer = outer->outer;
+    if (!condition || outer != scan->top)
+        return;
+    bool exits = false;
+    for (const struct statement *at = choice; at != last_of_loop(choice)->next; at = at->next)
+        exits |= at->kind == STATEMENT_ACTION && leaves_loop(&plan->labels, outer, at);
+    note_branch(&scan->loop,
+                (struct loop_branch){spell(choice, choice->body, skip_group(condition - 1)),
+                                     line_of(plan->source, choice)->number, exits});
+}
+
 static void note_loop(const struct plan *plan, const struct statement *loop, unsigned depth)
 {
     const struct line *line = line_of(plan->source, loop);
@@ -168,8 +184,10 @@ static void note_loop(const struct plan *plan, const struct statement *loop, uns
     for (const struct statement *at = loop; at != last->next; at = at->next) {
         if (at->is_loop || at == loop)
             note_control(&scan, at);
-        if (!at->is_loop && is_executable(at) && at->kind != STATEMENT_CLOSING && at->action)
+        if (!at->is_loop && is_executable(at) && at->kind != STATEMENT_CLOSING && at->action) {
             note_statement(&scan, at);
+            note_choice(&scan, plan, at);
+        }
     }
     write_loop_notes(&scan.loop);
     for (const struct statement *at = loop->next; at != last->next; at = at->next) {

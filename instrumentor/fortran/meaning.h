@@ -25,7 +25,7 @@ struct meaning {
     enum name_kind kind;
     bool is_dummy;
     bool is_pointer, is_derived; /* known here only of a name from a module file */
-    bool is_elsewhere; /* a procedure whose body is in another source's module */
+    bool is_elsewhere;           /* a procedure whose body is in another source's module */
     unsigned elements; /* of an array; MANY_ELEMENTS if more, or if not plain from the source */
     unsigned value;    /* of a small integer constant; else 0 */
     const struct statement *typed_by; /* its type declaration */

@@ -74,12 +74,16 @@ static size_t variable_for(struct scan *scan, struct word name)
         return known;
     struct scope *routine = scan->routine;
     struct meaning meaning = look_up(routine, name);
-    bool is_declared_here = meaning.typed_by ? meaning.typed_by->scope == routine
-                                             : meaning.kind == NAME_UNDECLARED && !routine->host->host;
-    const char *own_name = strrchr(routine->name, ':') ? strrchr(routine->name, ':') + 1 : routine->name;
+    bool is_declared_here = meaning.typed_by
+                                ? meaning.typed_by->scope == routine
+                                : meaning.kind == NAME_UNDECLARED && !routine->host->host;
+    const char *own_name =
+        strrchr(routine->name, ':') ? strrchr(routine->name, ':') + 1 : routine->name;
     bool is_derived = may_be_derived(routine, name);
     struct outlined_variable variable = {
-        word_copy(name), 1, SIZE_MAX,
+        word_copy(name),
+        1,
+        SIZE_MAX,
         .is_own = is_declared_here && !meaning.is_dummy && !word_is_one_of(name, own_name) &&
                   !routine->saves_locals && !scan->source->dialect.saves_locals &&
                   !has_attribute(meaning, "save volatile") && !has_initial_value(meaning),
@@ -105,7 +109,8 @@ static size_t reach_from(const struct scan *scan, const struct statement *statem
     const struct statement *at = statement->next;
     for (unsigned depth = 0; at != scan->routine->body_ends; at = at->next) {
         bool ends_part = at->kind == STATEMENT_CLOSING || at->kind == STATEMENT_DIVIDING;
-        if (at->is_target || at->kind == STATEMENT_ENTRY || (ends_part && !depth && !statement->is_loop))
+        if (at->is_target || at->kind == STATEMENT_ENTRY ||
+            (ends_part && !depth && !statement->is_loop))
             break;
         if (statement->is_loop && at == statement->closing)
             break;
@@ -151,7 +156,8 @@ static const char *scan_reference(struct scan *scan, struct word name, enum ment
         add_mention(scan, name, kind);
     for (;; at = skip_name(at + 1)) {
         for (; *at == '('; at = skip_group(at))
-            scan_list(scan, at + 1, is_data || is_simple_intrinsic(name) ? MENTION_READ : MENTION_PASS);
+            scan_list(scan, at + 1,
+                      is_data || is_simple_intrinsic(name) ? MENTION_READ : MENTION_PASS);
         if (*at != '%')
             return at;
         is_data = look_up_component(scan->source, name_at(at + 1)).kind == NAME_ARRAY;
@@ -159,7 +165,8 @@ static const char *scan_reference(struct scan *scan, struct word name, enum ment
 }
 
 /* `kind` applies if the text is one reference. */
-static void scan_expression(struct scan *scan, const char *at, const char *end, enum mention_kind kind)
+static void scan_expression(struct scan *scan, const char *at, const char *end,
+                            enum mention_kind kind)
 {
     for (const char *start = at; at < end;) {
         struct word name = next_name(at, end);
@@ -202,7 +209,8 @@ enum operation update_at(const struct statement *statement, const struct stateme
     if (!sign || sign[1] == '>')
         return OPERATION_NONE;
     char *target = text_of(action, sign);
-    enum operation operation = is_construct ? OPERATION_NONE : update_by_assignment(target, sign + 1);
+    enum operation operation =
+        is_construct ? OPERATION_NONE : update_by_assignment(target, sign + 1);
     char *test = condition ? text_of(condition - 1, skip_group(condition - 1)) : NULL;
     if (test && mentions_target(test, target))
         operation = update_by_choice(test, target, sign + 1);
@@ -219,24 +227,28 @@ static void scan_assignment(struct scan *scan, const char *action, const char *s
     scan_expression(scan, sign + 1 + binds, strchr(sign, '\0'), MENTION_READ);
     if (binds && first < scan->outline.mentions.count)
         scan->outline.variables.items[scan->outline.mentions.items[first].variable].is_aliased |=
-            !scan->outline.variables.items[scan->outline.mentions.items[first].variable].takes_no_clause;
+            !scan->outline.variables.items[scan->outline.mentions.items[first].variable]
+                 .takes_no_clause;
     bool is_pointer = look_up(scan->routine, name).is_pointer ||
                       has_attribute(look_up(scan->routine, name), "pointer");
     scan_reference(scan, name,
                    is_whole && binds ? MENTION_BIND
-                   : is_whole && !is_pointer && !is_masked_assignment(scan->statement->outer ?: scan->statement)
+                   : is_whole && !is_pointer &&
+                           !is_masked_assignment(scan->statement->outer ?: scan->statement)
                        ? MENTION_DEFINE
                        : MENTION_CHANGE);
 }
 
 static void scan_associations(struct scan *scan, const char *list)
 {
-    for (const char *at = list - 1; *at == '(' || *at == ','; at = find_outside_groups(at + 1, ",")) {
+    for (const char *at = list - 1; *at == '(' || *at == ',';
+         at = find_outside_groups(at + 1, ",")) {
         const char *selector = after(skip_name(at + 1), "=>");
         size_t first = scan->outline.mentions.count;
         scan_expression(scan, selector ?: at + 1, find_outside_groups(at + 1, ","), MENTION_PASS);
         if (first < scan->outline.mentions.count)
-            scan->outline.variables.items[scan->outline.mentions.items[first].variable].is_aliased = true;
+            scan->outline.variables.items[scan->outline.mentions.items[first].variable].is_aliased =
+                true;
         if (selector)
             APPEND(scan->associates, name_at(at + 1));
     }
@@ -244,7 +256,8 @@ static void scan_associations(struct scan *scan, const char *list)
 
 static void scan_allocations(struct scan *scan, const char *list)
 {
-    for (const char *at = list - 1; *at == '(' || *at == ','; at = find_outside_groups(at + 1, ",")) {
+    for (const char *at = list - 1; *at == '(' || *at == ',';
+         at = find_outside_groups(at + 1, ",")) {
         struct word name = name_at(at + 1);
         if (name.length && strchr(",)", *skip_group(word_end(name))))
             scan_reference(scan, name, MENTION_BIND);
@@ -277,7 +290,8 @@ static void scan_action(struct scan *scan, const char *action)
     } else if ((rest = after_any(action, "read( write( inquire( deallocate("))) {
         scan_list(scan, rest, MENTION_PASS);
         scan_list(scan, skip_group(rest - 1), *action == 'r' ? MENTION_PASS : MENTION_SHOW);
-    } else if ((rest = after_any(action, "print read goto stop errorstop return")) || (rest = strchr(action, '('))) {
+    } else if ((rest = after_any(action, "print read goto stop errorstop return")) ||
+               (rest = strchr(action, '('))) {
         scan_list(scan, rest, MENTION_SHOW);
     }
 }
@@ -345,7 +359,8 @@ static void find_other_ways(struct scan *scan)
             mark_names(scan, after(at->text, "entry"), true);
         } else if (is_executable(at) || at->scope != routine) {
             continue;
-        } else if ((rest = after_keyword(at->text, "common equivalence save data namelist volatile pointer"))) {
+        } else if ((rest = after_keyword(
+                        at->text, "common equivalence save data namelist volatile pointer"))) {
             mark_names(scan, rest, true);
         } else if ((rest = after_keyword(at->text, "target") ?: assignment_sign(at->text))) {
             mark_names(scan, rest, false);

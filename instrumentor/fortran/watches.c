@@ -40,7 +40,8 @@ static const struct {
 } marks[] = {
     [WATCH] = {"prof0watch", "(serial, key, text)\ninteger(8), intent(out) :: serial\n"
                              "integer(8), value :: key\n" TEXT},
-    [TRIP] = {"prof0trip", "(wants, serial)\ninteger(4), intent(out) :: wants\ninteger(8), value :: serial\n"},
+    [TRIP] = {"prof0trip",
+              "(wants, serial)\ninteger(4), intent(out) :: wants\ninteger(8), value :: serial\n"},
     [UNWATCH] = {"prof0unwatch", "(serial)\ninteger(8), value :: serial\n"},
     [NAME] = {"prof0name", "(x, text)\ntype(*)" ANY_RANK TEXT},
     [NAME_DERIVED] = {"prof0namederived", "(x, text)\nclass(*)" ANY_RANK TEXT},
@@ -51,7 +52,8 @@ static const struct {
     [WRITES_DERIVED] = {"prof0writesderived", "(x)\nclass(*)" ANY_RANK},
     [UPDATE] = {"prof0update", "(x, bytes, code)\ntype(*), intent(in), target :: x\n"
                                "integer(8), value :: bytes\ninteger(4), value :: code\n"},
-    [UPDATE_SECTION] = {"prof0updatesection", "(x, code)\ntype(*)" ANY_RANK "integer(4), value :: code\n"},
+    [UPDATE_SECTION] = {"prof0updatesection",
+                        "(x, code)\ntype(*)" ANY_RANK "integer(4), value :: code\n"},
 };
 
 struct marking {
@@ -66,20 +68,8 @@ static const char *name_of(struct marking *marking, enum mark mark)
     return marks[mark].name;
 }
 
-static bool leaves(const struct plan *plan, const struct statement *loop, const struct statement *jump)
-{
-    const struct statement *end = construct_left_by(jump);
-    if (end)
-        return end->index > loop->closing->index || (end == loop->closing && after(jump->action, "exit"));
-    for (const char *at = NULL; (at = next_branch(jump, at));) {
-        const struct label *label = find_label(&plan->labels, (unsigned)strtoul(at, NULL, 10));
-        if (label && (label->statement->index <= loop->index || label->statement->index > loop->closing->index))
-            return true;
-    }
-    return is_return(jump);
-}
-
-static void read_do(const struct marking *marking, struct outlined_loop *loop, const struct statement *statement)
+static void read_do(const struct marking *marking, struct outlined_loop *loop,
+                    const struct statement *statement)
 {
     struct loop_index index = {0};
     if (!next_loop_index(statement, &index)) {
@@ -91,7 +81,8 @@ static void read_do(const struct marking *marking, struct outlined_loop *loop, c
     if (index.name.length)
         loop->index = variable_named(&marking->outline, index.name);
     for (const struct statement *at = statement->next; at != statement->closing; at = at->next) {
-        if (!loop->shape_line && at->kind == STATEMENT_ACTION && leaves(marking->plan, statement, at)) {
+        if (!loop->shape_line && at->kind == STATEMENT_ACTION &&
+            leaves_loop(&marking->plan->labels, statement, at)) {
             loop->shape = SHAPE_EXITS;
             loop->shape_line = line_of(marking->plan->source, at)->number;
         }
@@ -127,8 +118,14 @@ static void outline_loop(struct marking *marking, struct statement *statement, b
     const struct line *line = line_of(source, statement);
     struct statement *last = last_of_loop(statement), *first = with_leading_directives(statement);
     size_t body = place_of(statement) + 2;
-    struct outlined_loop loop = {body, body, place_of(last) + 1, NO_VARIABLE, SHAPE_COUNTED, line->path,
-                                 line->number, .last_line = source->lines.items[last->last_line].number};
+    struct outlined_loop loop = {body,
+                                 body,
+                                 place_of(last) + 1,
+                                 NO_VARIABLE,
+                                 SHAPE_COUNTED,
+                                 line->path,
+                                 line->number,
+                                 .last_line = source->lines.items[last->last_line].number};
     if (statement->is_loop) {
         read_do(marking, &loop, statement);
     } else {
@@ -148,13 +145,16 @@ static void outline_loop(struct marking *marking, struct statement *statement, b
 
 static code trip_code(struct marking *marking, const struct outlined_loop *loop, const char *serial)
 {
-    code lines = format_text("if (%s /= 0) then\ncall %s(" WANTS_NAMES ", %s)\nif (" WANTS_NAMES " /= 0) then\n",
+    code lines = format_text("if (%s /= 0) then\ncall %s(" WANTS_NAMES ", %s)\nif (" WANTS_NAMES
+                             " /= 0) then\n",
                              serial, name_of(marking, TRIP), serial);
     FOR_EACH (named, loop->names) {
-        const struct outlined_variable *variable = &marking->outline.variables.items[named->variable];
+        const struct outlined_variable *variable =
+            &marking->outline.variables.items[named->variable];
         char *text = naming_text(&marking->outline, *named);
         append_code(&lines, "call %s(%s, '%s')\n",
-                    name_of(marking, variable->is_composite ? NAME_DERIVED : NAME), variable->name, text);
+                    name_of(marking, variable->is_composite ? NAME_DERIVED : NAME), variable->name,
+                    text);
         free(text);
     }
     append_code(&lines, "call %s()\nend if\nend if\n", name_of(marking, END_NAMES));
@@ -168,9 +168,10 @@ static void mark_loop(struct marking *marking, const struct outlined_loop *loop)
     struct region region = {with_leading_directives(statement), last_of_loop(statement),
                             .order = plan->regions.count};
     const char *serial = new_variable(plan, "integer(8)");
-    region.opening = format_text("call %s(%s, %" PRIu64 "_8, '%s')\n", name_of(marking, WATCH), serial,
-                                 loop->key, loop->plan);
-    region.closing = format_text("if (%s /= 0) call %s(%s)\n", serial, name_of(marking, UNWATCH), serial);
+    region.opening = format_text("call %s(%s, %" PRIu64 "_8, '%s')\n", name_of(marking, WATCH),
+                                 serial, loop->key, loop->plan);
+    region.closing =
+        format_text("if (%s /= 0) call %s(%s)\n", serial, name_of(marking, UNWATCH), serial);
     append_code(statement->is_loop ? &statement->changes.after : &region.opening, "%s",
                 trip_code(marking, loop, serial));
     APPEND(plan->regions, region);
@@ -187,25 +188,29 @@ static bool has_only_subscripts(struct scope *routine, const char *at, const cha
 {
     for (struct word name; (name = next_name(at, end)).length; at = word_end(name)) {
         enum name_kind kind = look_up(routine, name).kind;
-        if (name.start[-1] != '%' && (*word_end(name) == '(' ? kind != NAME_ARRAY && !is_simple_intrinsic(name)
-                                                             : kind == NAME_ARRAY))
+        if (name.start[-1] != '%' &&
+            (*word_end(name) == '(' ? kind != NAME_ARRAY && !is_simple_intrinsic(name)
+                                    : kind == NAME_ARRAY))
             return false;
     }
     return true;
 }
 
-static enum form form_of(const struct plan *plan, const char *start, const char *end, bool *is_derived)
+static enum form form_of(const struct plan *plan, const char *start, const char *end,
+                         bool *is_derived)
 {
     struct word name = name_at(start);
     struct meaning meaning = look_up(plan->routine, name);
     const char *at = word_end(name);
-    if (!name.length || (*at == '(' && meaning.kind != NAME_ARRAY && *skip_group(at) != '%' &&
-                         *find_outside_groups(at + 1, ":") != ':') ||
+    if (!name.length ||
+        (*at == '(' && meaning.kind != NAME_ARRAY && *skip_group(at) != '%' &&
+         *find_outside_groups(at + 1, ":") != ':') ||
         (meaning.typed_by && after(meaning.typed_by->text, "class") && *skip_group(at) != '%'))
         return FORM_EXPRESSION;
     bool is_block = false;
     for (*is_derived = may_be_derived(plan->routine, name);; at = skip_name(at + 1)) {
-        is_block |= *at == '(' ? *find_outside_groups(at + 1, ":") == ':' : meaning.kind == NAME_ARRAY;
+        is_block |=
+            *at == '(' ? *find_outside_groups(at + 1, ":") == ':' : meaning.kind == NAME_ARRAY;
         while (*at == '(')
             at = skip_group(at);
         if (*at != '%')
@@ -233,13 +238,17 @@ static struct statement *mark_update(struct marking *marking, struct statement *
         (variable != NO_VARIABLE && !marking->outline.variables.items[variable].is_exposed))
         return last;
     const struct line *lines = marking->plan->source->lines.items;
-    unsigned how = operation + UPDATE_LINE * ((lines[last->last_line].number - lines[statement->first_line].number) % 1000);
+    unsigned how =
+        operation +
+        UPDATE_LINE *
+            ((lines[last->last_line].number - lines[statement->first_line].number) % 1000);
     char *target = must(strndup(start, (size_t)(end - start)));
     /* A logical IF's condition may be what makes the target exist, unless it reads it too. */
     bool is_of_action = statement->action != statement->body && mentions_target(end + 1, target);
     code *before = is_of_action ? &statement->changes.before_action : &statement->changes.before;
     if (form == FORM_SCALAR)
-        append_code(before, "call %s(%s, storage_size(%s, 8) / 8, %u_4)\n", name_of(marking, UPDATE), target, target, how);
+        append_code(before, "call %s(%s, storage_size(%s, 8) / 8, %u_4)\n",
+                    name_of(marking, UPDATE), target, target, how);
     else
         append_code(before, "call %s(%s, %u_4)\n", name_of(marking, UPDATE_SECTION), target, how);
     prepend_code(is_of_action ? &last->changes.after_action : &last->changes.after,
@@ -257,13 +266,16 @@ static void mark_copy(struct marking *marking, struct statement *statement, cons
     bool is_copy = form_of(marking->plan, sign + 1, end, &is_source_derived) == FORM_BLOCK;
     struct meaning target = look_up(marking->plan->routine, name_at(start));
     bool is_text = target.typed_by && after(target.typed_by->text, "character");
-    if (!is_copy && !is_derived && !is_text && !after_any(sign + 1, "[ (/") && *find_outside_groups(sign + 2, "+-*/"))
+    if (!is_copy && !is_derived && !is_text && !after_any(sign + 1, "[ (/") &&
+        *find_outside_groups(sign + 2, "+-*/"))
         return;
     if (is_copy)
         append_code(&statement->changes.before_action, "call %s(%s)\n",
-                    name_of(marking, is_source_derived ? READS_DERIVED : READS), spell(statement, sign + 1, end));
+                    name_of(marking, is_source_derived ? READS_DERIVED : READS),
+                    spell(statement, sign + 1, end));
     append_code(&statement->changes.after_action, "call %s(%s)\n",
-                name_of(marking, is_derived ? WRITES_DERIVED : WRITES), spell(statement, start, sign));
+                name_of(marking, is_derived ? WRITES_DERIVED : WRITES),
+                spell(statement, start, sign));
 }
 
 static void mark_assignments(struct marking *marking)
@@ -287,7 +299,8 @@ static void declare_marks(const struct marking *marking)
     code lines = format_text("integer(4) :: " WANTS_NAMES "\ninterface\n");
     for (unsigned i = 0; i < COUNT_OF(marks); i++)
         if (marking->marks_used & 1U << i)
-            append_code(&lines, "pure subroutine %s%send subroutine\n", marks[i].name, marks[i].interface);
+            append_code(&lines, "pure subroutine %s%send subroutine\n", marks[i].name,
+                        marks[i].interface);
     append_code(&lines, "end interface\n");
     APPEND(marking->plan->variables, lines);
     marking->plan->source->alters_modules = true;

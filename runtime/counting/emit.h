@@ -17,6 +17,10 @@ enum x86_register {
     RDI
 };
 
+enum {
+    MODELLED_STREAMS = 48
+};
+
 /* Translated code reaches these through FS. All zero is a valid state, so a thread that translated
    code creates needs no setting up. */
 struct counting_thread {
@@ -33,7 +37,9 @@ struct counting_thread {
         int32_t narrow[16];
         int64_t wide[8];
     } indices;
-    uintptr_t *lines; /* in the models of its own caches */
+    uintptr_t *lines;                    /* in the models of its own caches */
+    uintptr_t streams[MODELLED_STREAMS]; /* the last lines that a prefetcher would be following */
+    unsigned oldest_stream;
 };
 
 extern __thread struct counting_thread counting_thread __attribute__((visibility("hidden")));

@@ -133,6 +133,21 @@ IN_PASSING static bool hits(volatile uintptr_t *lines, size_t sets, size_t ways,
     return false;
 }
 
+/* Within an array that is walked through, the lines of the sample are no further apart than this.
+ */
+IN_PASSING static bool continues_stream(uintptr_t line)
+{
+    const uintptr_t reach = 3 << SAMPLING_BITS;
+    for (unsigned i = 0; i < MODELLED_STREAMS; i++) {
+        if (line - counting_thread.streams[i] + reach <= 2 * reach) {
+            counting_thread.streams[i] = line;
+            return true;
+        }
+    }
+    counting_thread.streams[counting_thread.oldest_stream++ % MODELLED_STREAMS] = line;
+    return false;
+}
+
 IN_PASSING static void use_line(uintptr_t address)
 {
     uintptr_t *lines = counting_thread.lines, line = address / CACHE_LINE_BYTES;
@@ -144,6 +159,8 @@ IN_PASSING static void use_line(uintptr_t address)
         counting_thread.counts[COUNTED_PAST_L1 + level] += SAMPLED_BYTES;
         lines += models[level].sets * models[level].ways;
     }
+    if (!continues_stream(line))
+        counting_thread.counts[COUNTED_SCATTERED] += SAMPLED_BYTES;
     if (!hits(last_lines, last_sets, LEAST_WAYS, line))
         counting_thread.counts[COUNTED_PAST_L3] += SAMPLED_BYTES;
 }

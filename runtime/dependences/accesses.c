@@ -26,14 +26,14 @@ INLINED int32_t packed(const struct watch *watch, const struct hook *hook)
     return distance == (int32_t)distance ? (int32_t)distance : 0;
 }
 
-__attribute__((noinline)) static void note_first_conflict(struct watch *watch,
-                                                          struct variable *variable,
-                                                          enum conflict_kind kind)
+__attribute__((noinline)) static void
+note_first_conflict(struct watch *watch, struct variable *variable, enum conflict_kind kind)
 {
     if (watch->is_decided || !profrt_is_decisive(&watch->variables, variable, kind))
         return;
     watch->is_decided = true;
-    watch->cut_at = watch->accesses + (watch->allowance > AFTER_DECISION ? watch->allowance : AFTER_DECISION);
+    watch->cut_at =
+        watch->accesses + (watch->allowance > AFTER_DECISION ? watch->allowance : AFTER_DECISION);
 }
 
 INLINED void note_conflict(struct watch *watch, struct variable *variable, enum conflict_kind kind,
@@ -44,7 +44,8 @@ INLINED void note_conflict(struct watch *watch, struct variable *variable, enum 
     if (UNLIKELY(!conflict->distance || distance < conflict->distance)) {
         note_first_conflict(watch, variable, kind);
         conflict->distance = distance;
-        conflict->from = (const struct hook *)hook_text(watch->mark, earlier_hook & ~CELL_OPERATION);
+        conflict->from =
+            (const struct hook *)hook_text(watch->mark, earlier_hook & ~CELL_OPERATION);
         conflict->to = hook;
     }
     conflict->farthest = distance > conflict->farthest ? distance : conflict->farthest;
@@ -176,7 +177,8 @@ INLINED void use_in_line(struct watch *watch, uintptr_t address, size_t size,
     unsigned shift = (unsigned)__builtin_ctzl(address | size | 8);
     uintptr_t number = address / CACHE_LINE_BYTES;
     struct shadow_line *line = shadow_find(&watch->shadow, number);
-    if (!line && (!shadow_takes(&watch->shadow, number) || !(line = add_line(watch, address, shift))))
+    if (!line &&
+        (!shadow_takes(&watch->shadow, number) || !(line = add_line(watch, address, shift))))
         return;
     if (UNLIKELY(shift < line->shift) && !profrt_shadow_refine(&watch->shadow, line, shift)) {
         watch->has_failed = true;
@@ -220,7 +222,8 @@ void profrt_show_access(uintptr_t address, size_t size, bool writes, const struc
     if (!watcher || !watcher->on_count || watcher->is_busy)
         return;
     watcher->is_busy = true;
-    const struct access access = {address, size, writes, operation_at(watcher, address, hook), hook};
+    const struct access access = {address, size, writes, operation_at(watcher, address, hook),
+                                  hook};
     uintptr_t stack = (uintptr_t)&access;
     for (unsigned i = watcher->on_count; i--;) {
         struct watch *watch = watcher->on[i];

@@ -6,8 +6,9 @@
 #include "runtime/dependences/accesses.h"
 #include "runtime/dependences/blocks.h"
 
-#define CALLERS_FRAME \
-    ((struct frame){(uintptr_t)__builtin_dwarf_cfa(), *(const uintptr_t *)__builtin_frame_address(0)})
+#define CALLERS_FRAME                                 \
+    ((struct frame){(uintptr_t)__builtin_dwarf_cfa(), \
+                    *(const uintptr_t *)__builtin_frame_address(0)})
 
 HOOK(void, __prof_hooks_start, void)
 {
@@ -85,7 +86,8 @@ static struct extent extent_of(const struct descriptor *array)
         ptrdiff_t steps = array->dimensions[i].upper - array->dimensions[i].lower;
         ptrdiff_t reach = steps * array->dimensions[i].stride * span;
         if (steps < 0)
-            return (struct extent){array->base, .is_assumed_size = array->dimensions[i].upper == -1};
+            return (struct extent){array->base,
+                                   .is_assumed_size = array->dimensions[i].upper == -1};
         extent.start += reach < 0 ? reach : 0;
         extent.size += (size_t)(reach < 0 ? -reach : reach);
         packed *= (size_t)steps + 1;

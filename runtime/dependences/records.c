@@ -22,7 +22,8 @@ const char *profrt_keep_text(const char *text, const char *ends)
 
 struct source_place profrt_place_of_hook(const struct hook *hook)
 {
-    return hook ? (struct source_place){profrt_keep_text(hook_text(hook, hook->file), ""), hook->line}
+    return hook ? (struct source_place){profrt_keep_text(hook_text(hook, hook->file), ""),
+                                        hook->line}
                 : (struct source_place){"", 0};
 }
 
@@ -59,7 +60,8 @@ void profrt_record_use(struct loop_record *record, struct use use)
         old->farthest = use.farthest;
         return;
     }
-    if (!is_clause(use.kind) && use.kind != USE_FLOW && findings->carried_count++ >= MOST_CARRIED_USES)
+    if (!is_clause(use.kind) && use.kind != USE_FLOW &&
+        findings->carried_count++ >= MOST_CARRIED_USES)
         return;
     if (findings->use_count == MOST_USES) {
         findings->has_lost_use = true;

@@ -72,6 +72,7 @@ void profrt_shadow_forget(struct shadow *shadow, uintptr_t address, size_t size)
 
 void profrt_shadow_close(struct shadow *shadow);
 
-#define FOR_EACH_SHADOW_LINE(line, shadow)                                                    \
-    for (size_t line##_bucket = 0; line##_bucket <= (shadow)->mask; line##_bucket++)          \
-        for (struct shadow_line *line = (shadow)->buckets[line##_bucket]; (line); (line) = (line)->next)
+#define FOR_EACH_SHADOW_LINE(line, shadow)                                           \
+    for (size_t line##_bucket = 0; line##_bucket <= (shadow)->mask; line##_bucket++) \
+        for (struct shadow_line *line = (shadow)->buckets[line##_bucket]; (line);    \
+             (line) = (line)->next)

@@ -6,7 +6,7 @@
 #include "runtime/format/caches.h"
 #include "runtime/probe/fortran.h"
 
-#define FOR_EACH_NAMED(each, variables) \
+#define FOR_EACH_NAMED(each, variables)                                  \
     for (struct variable *each = (variables)->items + FIRST_NAMED_OWNER; \
          (each) < (variables)->items + (variables)->count; (each)++)
 
@@ -155,8 +155,8 @@ static void record_conflict(struct loop_record *record, const struct variable *v
                              kept_name(variable), variable->is_guess, conflict->distance,
                              conflict->farthest, profrt_place_of_hook(conflict->from),
                              profrt_place_of_hook(conflict->to)});
-    record->is_carried |= kind == USE_FLOW || kind == USE_ANTI || kind == USE_OUTPUT ||
-                          kind == USE_SCRATCH;
+    record->is_carried |=
+        kind == USE_FLOW || kind == USE_ANTI || kind == USE_OUTPUT || kind == USE_SCRATCH;
 }
 
 static void judge_reuse(struct variable *variable, struct loop_record *record, uint32_t whole_trips)
@@ -195,7 +195,8 @@ static void judge(struct variables *variables, struct variable *variable,
         }
     }
     if (variable->operations) {
-        bool is_whole = takes_clause(variable) && !variable->is_used_plainly && !(variable->flags & NAMED_COMPOSITE) &&
+        bool is_whole = takes_clause(variable) && !variable->is_used_plainly &&
+                        !(variable->flags & NAMED_COMPOSITE) &&
                         !(variable->operations & (variable->operations - 1));
         record_conflict(record, variable, is_whole ? USE_REDUCTION : USE_SHARED_REDUCTION,
                         CONFLICT_UPDATE);
@@ -212,9 +213,8 @@ void profrt_judge_variables(struct variables *variables, struct loop_record *rec
         judge(variables, variable, record, whole_trips);
         if (variable->bytes_used && variable->flags & NAMED_ARRAY &&
             variable != &variables->items[OWNER_FRAME])
-            profrt_record_traffic(record,
-                                  (struct array_traffic){kept_name(variable), variable->allocated,
-                                                         variable->bytes_used,
-                                                         variable->bytes_touched});
+            profrt_record_traffic(
+                record, (struct array_traffic){kept_name(variable), variable->allocated,
+                                               variable->bytes_used, variable->bytes_touched});
     }
 }

@@ -17,12 +17,12 @@ enum {
     ENTRY_COST = 2000,
     SMALL_VARIABLE = 4 * CACHE_LINE_BYTES,
 
-    LATER_ENTRIES = 16,   /* get this many times less than the first */
-    FREE_ALLOWANCES = 8,  /* of the whole process, before it has to earn more */
-    EARNING_TIME = 32,    /* the nanoseconds of the run that earn one access */
-    LONGER_TRIPS = 32,    /* how much a trip may grow, once two have been cut short */
+    LATER_ENTRIES = 16,  /* get this many times less than the first */
+    FREE_ALLOWANCES = 8, /* of the whole process, before it has to earn more */
+    EARNING_TIME = 32,   /* the nanoseconds of the run that earn one access */
+    LONGER_TRIPS = 32,   /* how much a trip may grow, once two have been cut short */
     LEAST_TRIPS = 3,
-    LEAST_GAP = 48,       /* in bursts */
+    LEAST_GAP = 48,    /* in bursts */
     LONGEST_BURST = 8, /* in trips, as is the next */
     LONGEST_GAP = 2048
 };
@@ -92,9 +92,9 @@ static void tally_traffic(struct watch *watch)
             continue;
         uintptr_t address = line->number * CACHE_LINE_BYTES + line->offset;
         struct variable *variable =
-            &watch->variables.items[line->owner == OWNER_VARIES
-                                        ? profrt_owner_of(&watch->variables, address)
-                                        : line->owner];
+            &watch->variables
+                 .items[line->owner == OWNER_VARIES ? profrt_owner_of(&watch->variables, address)
+                                                    : line->owner];
         variable->bytes_used += (uint64_t)line->bytes_used << line->thinning;
         variable->bytes_touched += (uint64_t)CACHE_LINE_BYTES << line->thinning;
     }
@@ -113,11 +113,10 @@ static void conclude(struct watch *watch)
     for (unsigned i = 0; i < sizeof kinds / sizeof *kinds; i++) {
         const struct hook *call = watch->unseen[i];
         if (call)
-            profrt_record_use(record,
-                              (struct use){kinds[i],
-                                           .name = profrt_keep_text(hook_text(call, call->callee), ""),
-                                           .from = profrt_place_of_hook(call),
-                                           .to = profrt_place_of_hook(call)});
+            profrt_record_use(
+                record,
+                (struct use){kinds[i], .name = profrt_keep_text(hook_text(call, call->callee), ""),
+                             .from = profrt_place_of_hook(call), .to = profrt_place_of_hook(call)});
         record->is_carried |= call && kinds[i] != USE_UNSEEN;
     }
     record->compared_entries += whole_trips > 1;
@@ -316,8 +315,8 @@ void profrt_end_names(void)
         uintptr_t start = variables->items[i].start, end = start + variables->items[i].size;
         for (uintptr_t number = start / CACHE_LINE_BYTES;
              end - start <= SMALL_VARIABLE && number * CACHE_LINE_BYTES < end; number++) {
-            struct shadow_line *line = shadow_find(&watch->shadow, number)
-                                           ?: profrt_shadow_add(&watch->shadow, number, 3);
+            struct shadow_line *line =
+                shadow_find(&watch->shadow, number) ?: profrt_shadow_add(&watch->shadow, number, 3);
             if (line)
                 line->owner = OWNER_VARIES;
         }

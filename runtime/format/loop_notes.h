@@ -8,6 +8,7 @@
 
 #define NOTE_OF_LOOP 'L'
 #define NOTE_OF_ACCESS 'A'
+#define NOTE_OF_BRANCH 'B'
 
 enum compiler_verdict {
     VERDICT_NONE = '?',

@@ -11,8 +11,9 @@
        line "," last-line "," depth "," shape "," shape's-line "," uses "," file
        uses := {use_kind operation-digit name ":" line ":" line " "}
 
-   The depth counts only the loops around it that start on the same line. The uses are those that the source proves. The variables that it leaves open are named to the
-   runtime as two hexadecimal digits of these flags, then the name, then "|". */
+   The depth counts only the loops around it that start on the same line. The uses are those that
+   the source proves. The variables that it leaves open are named to the runtime as two hexadecimal
+   digits of these flags, then the name, then "|". */
 enum naming {
     NAMED_SETTLED = 1, /* the plan has its use */
     NAMED_INDEX = 2,
@@ -20,7 +21,7 @@ enum naming {
     NAMED_PASSED = 8, /* the loop hands it to a routine */
     NAMED_NO_CLAUSE = 16,
     NAMED_ARRAY = 32,
-    NAMED_POINTEE = 64, /* what a pointer leads to, whose size is not known */
+    NAMED_POINTEE = 64,    /* what a pointer leads to, whose size is not known */
     NAMED_COMPOSITE = 128, /* it, or each element, is a structure */
 };
 

@@ -6,16 +6,28 @@
 #include "instrumentor/support/memory.h"
 #include "instrumentor/support/strings.h"
 
-#define MATHEMATICS                                                                                \
-    "acos acosh asin asinh atan atan2 atanh cabs cacos carg casin catan cbrt ccos ccosh ceil cexp " \
-    "clog conj copysign cos cosh cpow csin csinh csqrt ctan ctanh erf erfc exp exp10 exp2 expm1 "  \
-    "fabs fdim floor fma fmax fmin fmod hypot ilogb j0 j1 jn ldexp llrint llround log log10 log1p " \
-    "log2 logb lrint lround nearbyint nextafter pow remainder rint round scalbn sin sinh sqrt tan " \
+#define MATHEMATICS                                                                               \
+    "acos acosh asin asinh atan atan2 atanh cabs cacos carg casin catan cbrt ccos ccosh ceil "    \
+    "cexp "                                                                                       \
+    "clog conj copysign cos cosh cpow csin csinh csqrt ctan ctanh erf erfc exp exp10 exp2 expm1 " \
+    "fabs fdim floor fma fmax fmin fmod hypot ilogb j0 j1 jn ldexp llrint llround log log10 "     \
+    "log1p "                                                                                      \
+    "log2 logb lrint lround nearbyint nextafter pow remainder rint round scalbn sin sinh sqrt "   \
+    "tan "                                                                                        \
     "tanh tgamma trunc y0 y1 yn"
 
-#define ACCESS(kind, target, hook_register) {CALLEE_ACCESS, kind, 0, target, hook_register}
-#define RENAMED(target) {CALLEE_RENAMED, 0, 0, target, NULL}
-#define CALL(kind, size) {CALLEE_OTHER, kind, size, NULL, NULL}
+#define ACCESS(kind, target, hook_register)           \
+    {                                                 \
+        CALLEE_ACCESS, kind, 0, target, hook_register \
+    }
+#define RENAMED(target)                    \
+    {                                      \
+        CALLEE_RENAMED, 0, 0, target, NULL \
+    }
+#define CALL(kind, size)                     \
+    {                                        \
+        CALLEE_OTHER, kind, size, NULL, NULL \
+    }
 
 /* The names are patterns of the shell's. The first that matches counts. */
 static const struct {
@@ -26,7 +38,8 @@ static const struct {
     {"__tsan_write_range __prof_writes", ACCESS(HOOK_WRITE, "__prof_access_range", "rdx")},
     {"__tsan_*write* __sanitizer_cov_store*", ACCESS(HOOK_WRITE, "__prof_access", "rsi")},
     {"__tsan_*read[0-9]* __sanitizer_cov_load*", ACCESS(HOOK_READ, "__prof_access", "rsi")},
-    {"__tsan_func_* __tsan_vptr_* __tsan_ignore_* __tsan_atomic_signal_fence", {CALLEE_DROPPED, 0, 0, NULL, NULL}},
+    {"__tsan_func_* __tsan_vptr_* __tsan_ignore_* __tsan_atomic_signal_fence",
+     {CALLEE_DROPPED, 0, 0, NULL, NULL}},
     {"__tsan_init", RENAMED("__prof_hooks_start")},
     {"__tsan_atomic_thread_fence", RENAMED("__prof_atomic_fence")},
     {"__prof_update prof0update", ACCESS(HOOK_MARK, "__prof_update", "rcx")},
@@ -50,17 +63,20 @@ static const struct {
     {"aligned_alloc memalign", CALL(HOOK_ALLOCATING_ALIGNED, 0)},
     {"realloc", CALL(HOOK_REALLOCATING, 0)},
 
-    {"__prof* prof0* prof_* __tls_get_addr free _Zd[la]Pv* __cxa_guard_* __stack_chk_fail abs labs llabs "
+    {"__prof* prof0* prof_* __tls_get_addr free _Zd[la]Pv* __cxa_guard_* __stack_chk_fail abs labs "
+     "llabs "
      "__errno_location __mul[sdx]c3 __div[sdx]c3 __powi[sdx]f2 __*ti3 __popcountdi2 __*_finite "
      "_gfortran_pow_* _gfortran_size[01] _gfortran_selected_* _gfortran_ieee_procedure_* "
      "_Unwind_Resume __fpclassify* __is*nan* __isinf*",
      {CALLEE_HARMLESS, 0, 0, NULL, NULL}},
     {"*sprintf* *snprintf* *sscanf", CALL(HOOK_UNSEEN, 0)},
-    {"*printf *printf_chk *scanf puts putchar fputs fputc putc fwrite fread fgets fgetc getc getchar fflush "
+    {"*printf *printf_chk *scanf puts putchar fputs fputc putc fwrite fread fgets fgetc getc "
+     "getchar fflush "
      "fopen* fclose fseek* perror read write pread* pwrite* open open64 close _gfortran_st_* "
      "_gfortran_transfer_* _ZNS[oi]* _ZSt*basic_[oi]stream* MPI_* mpi_*",
      CALL(HOOK_IO, 0)},
-    {"rand random ?rand48 _gfortran_*random_* _gfortran_rand _gfortran_irand strtok", CALL(HOOK_STATE, 0)},
+    {"rand random ?rand48 _gfortran_*random_* _gfortran_rand _gfortran_irand strtok",
+     CALL(HOOK_STATE, 0)},
 };
 
 static bool matches(const char *patterns, const char *name)
@@ -85,7 +101,8 @@ static bool is_mathematical(const char *name)
 static bool classify_atomic(const char *name, struct callee *callee)
 {
     unsigned bits = (unsigned)strtoul(after(name, "__tsan_atomic") ?: "", NULL, 10);
-    *callee = (struct callee){CALLEE_OTHER, ends_with(name, "_load") ? HOOK_ATOMIC_READ : HOOK_ATOMIC_WRITE,
+    *callee = (struct callee){CALLEE_OTHER,
+                              ends_with(name, "_load") ? HOOK_ATOMIC_READ : HOOK_ATOMIC_WRITE,
                               bits / 8, format_text("__prof%s", after(name, "__tsan")), NULL};
     return bits && bits <= 64;
 }
@@ -101,7 +118,8 @@ bool classify_callee(const char *name, struct callee *callee)
         i++;
     free(bare);
     if (i == COUNT_OF(table)) {
-        *callee = (struct callee){is_mathematical(name) ? CALLEE_HARMLESS : CALLEE_OTHER, HOOK_UNSEEN, 0, NULL, NULL};
+        *callee = (struct callee){is_mathematical(name) ? CALLEE_HARMLESS : CALLEE_OTHER,
+                                  HOOK_UNSEEN, 0, NULL, NULL};
         return !starts_with(name, "__tsan_") || classify_atomic(name, callee);
     }
     *callee = table[i].callee;

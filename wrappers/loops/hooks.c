@@ -37,7 +37,8 @@ static void note_file(struct rewriting *r, const char *rest)
     unsigned long number = strtoul(rest, &at, 10);
     const char *texts[2] = {NULL, NULL};
     int lengths[2] = {0, 0}, count = 0;
-    for (const char *start = at; at != rest && count < 2 && *(start += strspn(start, " \t")) == '"'; count++) {
+    for (const char *start = at; at != rest && count < 2 && *(start += strspn(start, " \t")) == '"';
+         count++) {
         const char *end = ++start;
         while (*end && *end != '"')
             end += *end == '\\' && end[1] ? 2 : 1;
@@ -48,10 +49,12 @@ static void note_file(struct rewriting *r, const char *rest)
     if (!count)
         return;
     const char *name = texts[count - 1];
-    fprintf(r->out, "\t.pushsection .rodata.prof, \"a\"\n.Lprof_file%lu: .string \"%.*s\"\n\t.popsection\n",
+    fprintf(r->out,
+            "\t.pushsection .rodata.prof, \"a\"\n.Lprof_file%lu: .string \"%.*s\"\n\t.popsection\n",
             number, lengths[count - 1], name);
-    bool is_system = after_any(*name == '/' ? name : texts[0], "/usr/include /usr/lib /usr/bin/..") ||
-                     memmem(name, (size_t)lengths[count - 1], "/include/c++/", strlen("/include/c++/"));
+    bool is_system =
+        after_any(*name == '/' ? name : texts[0], "/usr/include /usr/lib /usr/bin/..") ||
+        memmem(name, (size_t)lengths[count - 1], "/include/c++/", strlen("/include/c++/"));
     APPEND(r->files, (struct source_file){number, is_system});
 }
 
@@ -71,7 +74,9 @@ static void note_line(struct rewriting *r, const char *rest)
 static unsigned add_hook(struct rewriting *r, enum hook_kind kind, unsigned size, const char *name)
 {
     unsigned number = ++r->hook_count;
-    fprintf(r->out, "\t.pushsection .rodata.prof, \"a\"\n\t.p2align 4\n.Lprof_hook%u: .long %lu\n\t.short %u, %u\n",
+    fprintf(r->out,
+            "\t.pushsection .rodata.prof, \"a\"\n\t.p2align 4\n.Lprof_hook%u: .long %lu\n\t.short "
+            "%u, %u\n",
             number, r->line, kind, size);
     /* The last field is a distance within the hook, whose highest byte is an empty text. */
     if (r->line)
@@ -85,10 +90,12 @@ static unsigned add_hook(struct rewriting *r, enum hook_kind kind, unsigned size
 
 static void begin_detour(const struct rewriting *r, unsigned hook)
 {
-    fputs(r->is_position_independent ? "\tmovq __prof_watchers@GOTPCREL(%rip), %r11\n\tcmpl $0, (%r11)\n"
-                                     : "\tcmpl $0, __prof_watchers(%rip)\n",
+    fputs(r->is_position_independent
+              ? "\tmovq __prof_watchers@GOTPCREL(%rip), %r11\n\tcmpl $0, (%r11)\n"
+              : "\tcmpl $0, __prof_watchers(%rip)\n",
           r->out);
-    fprintf(r->out, "\tjne .Lprof_detour%u\n.Lprof_back%u:\n\t.subsection 1\n.Lprof_detour%u:\n", hook, hook, hook);
+    fprintf(r->out, "\tjne .Lprof_detour%u\n.Lprof_back%u:\n\t.subsection 1\n.Lprof_detour%u:\n",
+            hook, hook, hook);
 }
 
 static void end_detour(const struct rewriting *r, unsigned hook)
@@ -107,7 +114,8 @@ static void write_call_by_address(struct rewriting *r, const char *operand)
     unsigned hook = add_hook(r, HOOK_UNSEEN, 0, "");
     fprintf(r->out,
             "\tmovq %s, %%r11\n\tcmpl $%d, 4(%%r11)\n\tjne .Lprof_detour%u\n.Lprof_back%u:\n"
-            "\tcall *%%r11\n\t.subsection 1\n.Lprof_detour%u:\n\tpushq %%r11\n" AT_CALL "\tpopq %%r11\n",
+            "\tcall *%%r11\n\t.subsection 1\n.Lprof_detour%u:\n\tpushq %%r11\n" AT_CALL
+            "\tpopq %%r11\n",
             operand, HOOKED_ROUTINE_MARK, hook, hook, hook, hook);
     end_detour(r, hook);
 }
@@ -125,7 +133,8 @@ static void write_call_by_name(struct rewriting *r, const struct callee *callee,
     }
     begin_detour(r, hook);
     if (callee->kind <= HOOK_STATE)
-        fprintf(r->out, "\tmovq %s@GOTPCREL(%%rip), %%r11\n\tcmpl $%d, 4(%%r11)\n\tje .Lprof_back%u\n",
+        fprintf(r->out,
+                "\tmovq %s@GOTPCREL(%%rip), %%r11\n\tcmpl $%d, 4(%%r11)\n\tje .Lprof_back%u\n",
                 name, HOOKED_ROUTINE_MARK, hook);
     fprintf(r->out, AT_CALL, hook);
     end_detour(r, hook);
@@ -146,11 +155,14 @@ static const struct callee *callee_named(struct rewriting *r, const char *name, 
 
 static bool write_call(struct rewriting *r, const char *line, const char *operand)
 {
-    bool is_by_address = *operand == '*' && !strstr(operand, "@GOTPCREL") && !strstr(operand, "@TLSCALL");
+    bool is_by_address =
+        *operand == '*' && !strstr(operand, "@GOTPCREL") && !strstr(operand, "@TLSCALL");
     operand += *operand == '*';
     char *name = must(strndup(operand, strcspn(operand, is_by_address ? "#" : "@ \t#")));
-    struct callee room = {.treatment = strstr(operand, "@TLSCALL") ? CALLEE_HARMLESS : CALLEE_OTHER};
-    const struct callee *callee = is_by_address || room.treatment ? &room : callee_named(r, name, &room);
+    struct callee room = {.treatment =
+                              strstr(operand, "@TLSCALL") ? CALLEE_HARMLESS : CALLEE_OTHER};
+    const struct callee *callee =
+        is_by_address || room.treatment ? &room : callee_named(r, name, &room);
     if (is_by_address) {
         write_call_by_address(r, name);
     } else if (!callee || callee->treatment == CALLEE_HARMLESS) {
@@ -191,7 +203,8 @@ const char *write_hooks(FILE *out, char *assembly, bool is_position_independent)
         const char *text = line + strspn(line, " \t"), *rest;
         if (after_any(text, "#APP #NO_APP"))
             r.is_in_inline_assembly = text[1] == 'A';
-        if (r.awaits_mark && text != line && (isalpha((unsigned char)*text) || r.is_in_inline_assembly)) {
+        if (r.awaits_mark && text != line &&
+            (isalpha((unsigned char)*text) || r.is_in_inline_assembly)) {
             fprintf(out, "\t.byte 0x0f, 0x1f, 0x84, 0\n\t.long %d\n", HOOKED_ROUTINE_MARK);
             r.awaits_mark = false;
         }
@@ -208,7 +221,8 @@ const char *write_hooks(FILE *out, char *assembly, bool is_position_independent)
             note_line(&r, rest);
         else if ((rest = operands_of(text, ".file")))
             note_file(&r, rest);
-        else if (!r.is_in_inline_assembly && operands_of(text, ".type") && strstr(text, "@function"))
+        else if (!r.is_in_inline_assembly && operands_of(text, ".type") &&
+                 strstr(text, "@function"))
             begin_routine(&r);
     }
     return NULL;

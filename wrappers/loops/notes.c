@@ -129,7 +129,7 @@ static bool is_unrolled(const noted_loops *loops, const struct noted_loop *loop)
     const struct noted_loop *outer = loop->depth ? loop - 1 : NULL;
     bool has_inner = loop + 1 < loops->items + loops->count && loop[1].depth > loop->depth;
     return !loop->remark.file && !loop->off && !has_inner &&
-           (!outer || (outer->depth < loop->depth && !*outer->accesses));
+           (!outer || (outer->depth < loop->depth && *outer->accesses != NOTE_OF_ACCESS));
 }
 
 void apply_remarks(noted_loops *loops, const remark_list *remarks)
@@ -153,6 +153,27 @@ void apply_remarks(noted_loops *loops, const remark_list *remarks)
     free(places.items);
 }
 
+/* Where the compiler blames control flow, the note says which branch that is. */
+static const char *with_branch(const char *reason, const char *notes)
+{
+    const char *branch =
+        *notes == NOTE_OF_BRANCH ? notes : strstr(notes, (char[]){'\n', NOTE_OF_BRANCH, '\0'});
+    bool blames_branch = strstr(reason, "control flow") || strstr(reason, "multiple exits") ||
+                         strstr(reason, "switch statement");
+    bool blames_exit =
+        strstr(reason, "number of loop iterations") || strstr(reason, "number of iterations");
+    char *rest = NULL;
+    unsigned long line = branch ? strtoul(strchr(branch, '\t'), &rest, 10) : 0;
+    bool exits = rest && strtoul(rest, &rest, 10);
+    if (!blames_branch && !(blames_exit && exits))
+        return reason;
+    return rest ? format_text("%s (the %s at line %lu: %.*s)", reason, exits ? "exit" : "branch",
+                              line, (int)strcspn(rest + 1, "\n"), rest + 1)
+                : format_text("%s (a branch in what it calls, or a check that the compiler adds, "
+                              "as it does to sqrt without -fno-math-errno)",
+                              reason);
+}
+
 bool write_records(const char *path, const noted_loops *loops, bool is_pending)
 {
     FILE *out = fopen(path, "w");
@@ -164,6 +185,7 @@ bool write_records(const char *path, const noted_loops *loops, bool is_pending)
         const char *off = remark->is_replaced ? NULL : loop->off;
         bool is_vectorised = remark->file && !remark->reason;
         const char *reason = is_vectorised ? "" : off ? off : remark->reason ? remark->reason : "";
+        reason = with_branch(reason, loop->accesses);
         fprintf(out, "%s\t%c\t%u\t%u\t%.*s\n%s\n", loop->note,
                 is_vectorised                                   ? VERDICT_VECTORISED
                 : (remark->file && !remark->is_replaced) || off ? VERDICT_SCALAR

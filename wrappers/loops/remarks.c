@@ -15,7 +15,6 @@ static const char *const glosses[][2] = {
     {"relevant stmt not supported", "an operation or a function that has no vector form"},
     {"unsupported use in stmt", "often a value that is carried from trip to trip"},
     {"is not affine", "an address with no constant stride"},
-    {"control flow in loop", "a branch or an exit"},
 };
 
 /* Drops the opening words, and the compiler's intermediate code that follows the reason. */

@@ -12,15 +12,16 @@
 
 /* The runtime finds a routine's frame and its caller by the frame pointer. Every call must be one
    that the assembly shows by name, and no access may be left out as a harmless race. */
-#define ALL_COMPILERS                                                                     \
+#define ALL_COMPILERS                                                                    \
     "-S -fsanitize=thread -fno-lto -fno-omit-frame-pointer -fno-optimize-sibling-calls " \
     "-fplt -fcf-protection=none -masm=att -gno-split-dwarf"
-#define C_FAMILY                                                                         \
+#define C_FAMILY                                                                        \
     "-fno-builtin-memcpy -fno-builtin-memmove -fno-builtin-memset -fno-builtin-memcmp " \
     "-fno-builtin-strcpy -fno-builtin-strncpy -fno-builtin-strcat -fno-builtin-strcmp"
 #define GNU "--param=tsan-instrument-func-entry-exit=0 -fno-ipa-ra -fstack-reuse=none"
-/* LLVM's sanitizer leaves out the elements of local arrays, so it is kept for copies and atomics. */
-#define CLANG \
+/* LLVM's sanitizer leaves out the elements of local arrays, so it is kept for copies and atomics.
+ */
+#define CLANG                                                                         \
     "-fno-sanitize-thread-func-entry-exit -mllvm -tsan-instrument-memory-accesses=0 " \
     "-fsanitize-coverage=func,trace-loads,trace-stores -fno-vectorize -fno-slp-vectorize"
 
@@ -44,13 +45,15 @@ static void add_words(word_list *words, const char *text)
     words_add_all(words, &more);
 }
 
-static word_list compiling_words(const struct command *command, const struct copies *copies, enum family family, const char *assembly)
+static word_list compiling_words(const struct command *command, const struct copies *copies,
+                                 enum family family, const char *assembly)
 {
     word_list all = probed_words(command, copies, SILENT_COMPILE), words = {0};
     for (const char **word = all.items; word < all.items + all.count; word++) {
         if (!strcmp(*word, "-o"))
             word++;
-        else if (!command->output || !starts_with(*word, "-o") || strcmp(*word + 2, command->output) != 0)
+        else if (!command->output || !starts_with(*word, "-o") ||
+                 strcmp(*word + 2, command->output) != 0)
             words_add(&words, *word);
     }
     add_words(&words, ALL_COMPILERS);

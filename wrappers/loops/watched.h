@@ -1,4 +1,5 @@
-/* The compile of a --prof-dependences build: to assembly, through hooks.h, and then to an object. */
+/* The compile of a --prof-dependences build: to assembly, through hooks.h, and then to an object.
+ */
 #pragma once
 
 #include "wrappers/compile/copies.h"
