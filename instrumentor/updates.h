@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "runtime/format/dependences.h"
+#include "runtime/probe/watch.h"
 
 /* Of target = value, as in s = s + a[i] or m = max(m, a(i)). */
 enum operation update_by_assignment(const char *target, const char *value);

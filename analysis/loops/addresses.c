@@ -14,6 +14,7 @@ struct trace {
     csh capstone;
     uint32_t wanted; /* a bit for each general register that the address is made from */
     uint32_t bases;  /* those of them that hold the start of an array that is indexed */
+    bool is_stepped; /* one of them has been added to */
 };
 
 static uint32_t bit_of(unsigned name)
@@ -65,6 +66,7 @@ static bool makes_irregular(struct trace *trace, const cs_insn *instruction)
                    (bit_of(memory->base) && memory->base != X86_REG_RBP && !(set & trace->bases))))
         return true;
     uint32_t sources = memory ? bits_of(read, read_count) & set : bits_of(read, read_count);
+    trace->is_stepped |= after_any(instruction->mnemonic, "add sub inc dec") || (sources & set);
     trace->bases = set & trace->bases ? trace->bases | sources : trace->bases;
     trace->wanted = (trace->wanted & ~set) | sources;
     return false;
@@ -77,31 +79,34 @@ static bool jumps_back_over(const cs_insn *jump, const cs_insn *access)
            target->imm <= (int64_t)access->address;
 }
 
+static bool returns(const cs_insn *instruction)
+{
+    return instruction->id == X86_INS_RET;
+}
+
 static bool traces_to_irregular(csh capstone, const cs_insn *all, size_t count, size_t at)
 {
     const x86_op_mem *memory = memory_operand(&all[at]);
     if (!memory || strstr(all[at].mnemonic, "gather"))
         return memory;
     struct trace trace = {capstone, bit_of(memory->base) | bit_of(memory->index),
-                          bit_of(memory->index) ? bit_of(memory->base) : 0};
-    bool is_fixed = !trace.wanted;
+                          bit_of(memory->index) ? bit_of(memory->base) : 0, false};
     size_t end = at;
-    while (end < count && !jumps_back_over(&all[end], &all[at]))
+    while (end < count && !jumps_back_over(&all[end], &all[at]) && !returns(&all[end]))
         end++;
-    int64_t start = end < count ? all[end].detail->x86.operands->imm : 0;
-    for (size_t i = at;
-         i-- && (int64_t)all[i].address >= start && !starts_with(all[i].mnemonic, "ret");)
-        if (makes_irregular(&trace, &all[i]))
-            return true;
-    for (size_t i = end < count ? end : at + 1; i-- > at;)
-        if (makes_irregular(&trace, &all[i]))
-            return true;
     /* A short routine that has no loop cannot fill a bandwidth, so it waits for one line at a time.
      */
-    while (end == count && at < count && *all[at].mnemonic != 'j' &&
-           !starts_with(all[at].mnemonic, "ret"))
-        at++;
-    return at < count && starts_with(all[at].mnemonic, "ret") && !is_fixed;
+    if (end < count && returns(&all[end]))
+        return trace.wanted;
+    int64_t start = end < count ? all[end].detail->x86.operands->imm : 0;
+    for (size_t i = at; i-- && (int64_t)all[i].address >= start && !returns(&all[i]);)
+        if (makes_irregular(&trace, &all[i]))
+            return true;
+    for (size_t i = end < count ? end : at; i-- > at;)
+        if (makes_irregular(&trace, &all[i]))
+            return true;
+    /* Nothing in what looked like its loop moves it on, so its address was made elsewhere. */
+    return end < count && start >= 0 && trace.wanted && !trace.is_stepped;
 }
 
 bool has_irregular_address(const uint8_t *code, size_t size, size_t end)

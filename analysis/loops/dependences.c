@@ -89,7 +89,8 @@ static char *explanation_of(const struct watched_loop *seen, const struct variab
     if (use->kind == USE_SCRATCH)
         text = format_text(
             "output dependence on %s, written at %s: each trip writes it before it reads it, "
-            "so a copy for each thread may free the loop, but no clause can safely give one",
+            "so a copy for each thread may free the loop. No clause can safely give one; "
+            "make it local to the trip, or threadprivate",
             name, use->from.line ? from : "a routine that it calls");
     else if (use->kind == USE_FLOW || use->kind == USE_ANTI || use->kind == USE_OUTPUT)
         text = format_text("%s dependence on %s, %s: %s at %s, then %s at %s",

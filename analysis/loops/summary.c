@@ -246,7 +246,8 @@ static struct finding diagnose(struct run *run, const struct hot_loop *loop,
             .evidence = copy_text(loop->bottleneck_evidence),
             .advice = "Store what is used together side by side, or follow several chains of "
                       "addresses at once."};
-    if (!placement->is_memory_bound && !loop->bottleneck && is_busy_in_calls(loop))
+    if (!placement->is_memory_bound && loop->bottleneck != BOTTLENECK_LATENCY &&
+        is_busy_in_calls(loop))
         return (struct finding){0};
     bool is_late = loop->bottleneck == BOTTLENECK_LATENCY;
     if (scattered && (is_late || wastes_cache_lines(loop, placement, scattered)))

@@ -5,7 +5,6 @@
 
 #include "analysis/views/source_lines.h"
 #include "instrumentor/support/strings.h"
-#include "runtime/probe/fortran.h"
 
 /* What a line's contested writes must come to, and as a part of all its writes. */
 #define LEAST_CONTESTED 500
@@ -124,10 +123,9 @@ static void add_planned_uses(struct watched_loop *loop, char *uses)
 }
 
 /* runtime/probe/watch.h has the form of a plan. Loops that share a place are taken as one. */
-static struct watched_loop *loop_of_plan(struct watched_run *watched, const char *spelled)
+static struct watched_loop *loop_of_plan(struct watched_run *watched, const char *plan)
 {
-    char *rest = run_own(watched->run, copy_text(spelled)), *fields[6];
-    fortran_site_decode(rest, strlen(rest) + 1, rest);
+    char *rest = run_own(watched->run, copy_text(plan)), *fields[6];
     for (size_t i = 0; i < COUNT_OF(fields); i++)
         fields[i] = strsep(&rest, ",");
     if (!rest)

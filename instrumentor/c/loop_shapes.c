@@ -7,7 +7,7 @@
 #include "instrumentor/c/lexer.h"
 #include "instrumentor/c/loops.h"
 #include "instrumentor/c/references.h"
-#include "runtime/format/search.h"
+#include "runtime/probe/site.h"
 
 /* Up to the next semicolon outside brackets, or to the closing one. */
 static struct span part_of_header(const struct unit *unit, size_t start)

@@ -7,7 +7,7 @@
 #include "instrumentor/c/references.h"
 #include "instrumentor/c/routines.h"
 #include "instrumentor/updates.h"
-#include "runtime/format/search.h"
+#include "runtime/probe/site.h"
 
 struct node {
     CXCursor cursor;

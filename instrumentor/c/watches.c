@@ -152,13 +152,13 @@ static void mark_write(struct routine_outline *outlined, const struct special_wr
     struct unit *unit = outlined->unit;
     struct span statement = write->statement;
     char *target = line_of_text(unit, write->target);
-    unsigned lines =
-        line_at(unit, statement.end - 1)->number - line_at(unit, statement.start)->number;
+    uint32_t code = update_code(write->operation, line_at(unit, statement.start)->number,
+                                line_at(unit, statement.end - 1)->number);
     char *opening = entry_at_run_time(
         unit, outlined->routine,
-        write->operation ? format_text("__prof_update(__prof_target, sizeof *__prof_target, %u)",
-                                       write->operation + UPDATE_LINE * (lines % 1000))
-                         : format_text("0"));
+        write->operation
+            ? format_text("__prof_update(__prof_target, sizeof *__prof_target, %u)", code)
+            : format_text("0"));
     char *closing = entry_at_run_time(
         unit, outlined->routine,
         format_text(write->operation ? "__prof_update(0, 0, 0)"

@@ -238,10 +238,8 @@ static struct statement *mark_update(struct marking *marking, struct statement *
         (variable != NO_VARIABLE && !marking->outline.variables.items[variable].is_exposed))
         return last;
     const struct line *lines = marking->plan->source->lines.items;
-    unsigned how =
-        operation +
-        UPDATE_LINE *
-            ((lines[last->last_line].number - lines[statement->first_line].number) % 1000);
+    uint32_t how =
+        update_code(operation, lines[statement->first_line].number, lines[last->last_line].number);
     char *target = must(strndup(start, (size_t)(end - start)));
     /* A logical IF's condition may be what makes the target exist, unless it reads it too. */
     bool is_of_action = statement->action != statement->body && mentions_target(end + 1, target);

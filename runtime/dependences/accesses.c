@@ -18,12 +18,23 @@ struct access {
     const struct hook *hook;
 };
 
-/* A cell knows a hook by its distance from the loop's mark. That of another module may be too far,
-   and the mark then stands for it. */
-INLINED int32_t packed(const struct watch *watch, const struct hook *hook)
+/* A cell knows a hook by its zone and its place in that. Should the zones run out, the loop's mark
+   stands for it. */
+INLINED uint32_t packed(struct watch *watch, const struct hook *hook)
 {
-    intptr_t distance = (intptr_t)hook - (intptr_t)watch->mark;
-    return distance == (int32_t)distance ? (int32_t)distance : 0;
+    uintptr_t zone = zone_of(hook);
+    if (LIKELY(zone == watch->zones[0]))
+        return (uintptr_t)hook % (1U << ZONE_BITS);
+    for (uint32_t at = 1; at < MOST_ZONES; at++)
+        if ((watch->zones[at] = watch->zones[at] ?: zone) == zone)
+            return at << ZONE_BITS | (uintptr_t)hook % (1U << ZONE_BITS);
+    return (uintptr_t)watch->mark % (1U << ZONE_BITS);
+}
+
+static const struct hook *unpacked(const struct watch *watch, uint32_t hook)
+{
+    return (const struct hook *)((watch->zones[hook >> ZONE_BITS] - 1) << ZONE_BITS |
+                                 (hook % (1U << ZONE_BITS) & ~CELL_OPERATION));
 }
 
 __attribute__((noinline)) static void
@@ -37,15 +48,14 @@ note_first_conflict(struct watch *watch, struct variable *variable, enum conflic
 }
 
 INLINED void note_conflict(struct watch *watch, struct variable *variable, enum conflict_kind kind,
-                           uint32_t earlier_trip, int32_t earlier_hook, const struct hook *hook)
+                           uint32_t earlier_trip, uint32_t earlier_hook, const struct hook *hook)
 {
     struct conflict *conflict = &variable->conflicts[kind];
     uint32_t distance = watch->trip - earlier_trip;
     if (UNLIKELY(!conflict->distance || distance < conflict->distance)) {
         note_first_conflict(watch, variable, kind);
         conflict->distance = distance;
-        conflict->from =
-            (const struct hook *)hook_text(watch->mark, earlier_hook & ~CELL_OPERATION);
+        conflict->from = unpacked(watch, earlier_hook);
         conflict->to = hook;
     }
     conflict->farthest = distance > conflict->farthest ? distance : conflict->farthest;
@@ -122,7 +132,7 @@ INLINED void update_cell(struct watch *watch, struct variable *variable, struct 
         cell->reader = CELL_SHARED;
     }
     cell->written = watch->trip;
-    cell->writer = packed(watch, access->hook) | (int32_t)access->operation;
+    cell->writer = packed(watch, access->hook) | access->operation;
 }
 
 INLINED bool is_outside(const struct watch *watch, const struct hook *hook)
@@ -208,10 +218,8 @@ INLINED enum operation operation_at(const struct watcher *watcher, uintptr_t add
     if (watcher->update_count - 1 >= MOST_UPDATES)
         return OPERATION_NONE;
     const struct update *update = &watcher->updates[watcher->update_count - 1];
-    return address - update->start < update->size &&
-                   hook->line - update->mark->line <= update->code / UPDATE_LINE
-               ? update->code % UPDATE_LINE
-               : OPERATION_NONE;
+    return address - update->start < update->size ? operation_on_line(update->code, hook->line)
+                                                  : OPERATION_NONE;
 }
 
 void profrt_show_access(uintptr_t address, size_t size, bool writes, const struct hook *hook)
@@ -236,7 +244,7 @@ void profrt_show_access(uintptr_t address, size_t size, bool writes, const struc
     watcher->is_busy = false;
 }
 
-void profrt_show_update(uintptr_t start, size_t size, unsigned code, const struct hook *mark)
+void profrt_show_update(uintptr_t start, size_t size, unsigned code)
 {
     struct watcher *watcher = profrt_watcher;
     if (!watcher || !watcher->on_count)
@@ -244,7 +252,7 @@ void profrt_show_update(uintptr_t start, size_t size, unsigned code, const struc
     if (!code)
         watcher->update_count -= watcher->update_count > 0;
     else if (watcher->update_count++ < MOST_UPDATES)
-        watcher->updates[watcher->update_count - 1] = (struct update){start, size, mark, code};
+        watcher->updates[watcher->update_count - 1] = (struct update){start, size, code};
 }
 
 void profrt_show_allocation(uintptr_t start, size_t size)

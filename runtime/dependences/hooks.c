@@ -50,9 +50,9 @@ HOOK(void, __prof_unwatch, long serial)
     profrt_leave_loop(serial);
 }
 
-HOOK(void, __prof_update, uintptr_t start, size_t size, unsigned code, const struct hook *mark)
+HOOK(void, __prof_update, uintptr_t start, size_t size, unsigned code)
 {
-    profrt_show_update(start, size, code, mark);
+    profrt_show_update(start, size, code);
 }
 
 /* gfortran's, since version 8. A polymorphic argument starts with one. */
@@ -123,11 +123,10 @@ HOOK(void, __prof_fortran_access, const struct descriptor *section, const struct
         profrt_show_access(extent.start, extent.size, hook->kind == HOOK_WRITE, hook);
 }
 
-HOOK(void, __prof_fortran_update, const struct descriptor *section, unsigned code,
-     const struct hook *mark)
+HOOK(void, __prof_fortran_update, const struct descriptor *section, unsigned code)
 {
     struct extent extent = extent_of(section);
-    profrt_show_update(extent.start, extent.has_gaps ? 0 : extent.size, code, mark);
+    profrt_show_update(extent.start, extent.has_gaps ? 0 : extent.size, code);
 }
 
 struct registers {

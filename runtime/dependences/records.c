@@ -30,10 +30,12 @@ struct source_place profrt_place_of_hook(const struct hook *hook)
 struct loop_record *profrt_new_loop_record(const char *plan)
 {
     struct loop_record *record = profrt_allocate(sizeof *record);
-    if (!record)
+    size_t size = strcspn(plan, (char[]){FORTRAN_SITE_END, '\0'}) + 1;
+    char *rest, *text = profrt_allocate(size);
+    if (!record || !text)
         return NULL;
-    char *rest;
-    record->plan = profrt_keep_text(plan, (char[]){FORTRAN_SITE_END, '\0'});
+    fortran_site_decode(text, size, plan);
+    record->plan = text;
     record->line = (uint32_t)strtoul(plan, &rest, 10);
     record->last_line = (uint32_t)strtoul(rest + 1, NULL, 10);
     record->next = records;

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "runtime/format/hooks.h"
 #include "runtime/format/writer.h"
 #include "runtime/probe/watch.h"
 
@@ -50,7 +51,7 @@ struct loop_record {
     const char *plan;
     uint32_t line, last_line;
     bool is_carried;
-    uint64_t spent; /* in accesses */
+    uint64_t spent, longest_trip; /* in accesses; a longer trip is cut short */
     uint64_t last_trips;
 
     /* Of the entries that were watched. */

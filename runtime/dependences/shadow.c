@@ -12,7 +12,7 @@ enum {
     FIRST_BUCKETS = 256,
     /* Each shadow may have these, whatever the others have taken. */
     ASSURED_CHUNKS = 8,
-    LEAST_ALLOWANCE = 6 << 20,
+    LEAST_ALLOWANCE = 4 << 20,
     MOST_THINNING = 40
 };
 

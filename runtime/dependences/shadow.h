@@ -11,7 +11,7 @@
    `reader` says which hook it was. */
 struct cell {
     uint32_t written, first_read;
-    int32_t writer, reader;
+    uint32_t writer, reader;
 };
 
 enum {

@@ -15,6 +15,7 @@
 
 enum {
     LINE_BITS = 13,
+    RECENT_WINDOWS = 16,
     MOST_WRITES = 20000 /* of one thread in one window */
 };
 
@@ -65,7 +66,7 @@ static bool is_contested(uintptr_t address, size_t size, unsigned window)
     uint64_t bytes = (size < CACHE_LINE_BYTES ? (1UL << size) - 1 : ~0UL)
                      << address % CACHE_LINE_BYTES;
     __typeof__(*lines) *line = &lines[number * 0x9E3779B97F4A7C15U >> (64 - LINE_BITS)];
-    bool is_recent = line->number == number && window - line->window <= 2;
+    bool is_recent = line->number == number && window - line->window <= 2 * RECENT_WINDOWS;
     bool is_own = is_recent && line->owner == &self;
     bool contests = is_recent && !is_own && !(line->bytes & bytes);
     if (contests && line->credit > 1) {

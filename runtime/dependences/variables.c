@@ -169,7 +169,7 @@ static void judge_reuse(struct variable *variable, struct loop_record *record, u
         record_conflict(record, variable, is_scratch ? USE_SCRATCH : USE_OUTPUT, CONFLICT_REUSE);
     } else if (!whole_trips) {
         return;
-    } else if (is_array && !variable->is_read_back) {
+    } else if (is_array && is_live && !variable->is_read_back) {
         record_conflict(record, variable, USE_OUTPUT, CONFLICT_REUSE);
     } else if (is_live && !is_regular) {
         record_conflict(record, variable, is_array ? USE_SCRATCH : USE_OUTPUT, CONFLICT_REUSE);

@@ -18,9 +18,10 @@ enum {
     SMALL_VARIABLE = 4 * CACHE_LINE_BYTES,
 
     LATER_ENTRIES = 16,  /* get this many times less than the first */
-    FREE_ALLOWANCES = 8, /* of the whole process, before it has to earn more */
-    EARNING_TIME = 32,   /* the nanoseconds of the run that earn one access */
-    LONGER_TRIPS = 32,   /* how much a trip may grow, once two have been cut short */
+    FREE_ALLOWANCES = 6, /* of the whole process, before it has to earn more */
+    EARNING_TIME = 64,   /* the nanoseconds of the run that earn one access */
+    LONGER_GAPS = 4,     /* while the process has no credit */
+    LONGER_TRIPS = 4,    /* how much a trip may grow, once two have been cut short */
     LEAST_TRIPS = 3,
     LEAST_GAP = 48,    /* in bursts */
     LONGEST_BURST = 8, /* in trips, as is the next */
@@ -38,12 +39,23 @@ static uint64_t full_allowance(void)
     return (uint64_t)(1e6 * profrt_settings.watch);
 }
 
-static uint64_t allowance_now(void)
+/* The accesses that the process may still watch without going over its share of the time. */
+static int64_t credit(void)
 {
     int64_t elapsed = profrt_nanoseconds(CLOCK_MONOTONIC) - profrt_clock.start_monotonic;
-    uint64_t full = full_allowance();
-    bool is_earned = spent_in_process < FREE_ALLOWANCES * full + (uint64_t)elapsed / EARNING_TIME;
-    return is_earned ? full : full / LATER_ENTRIES;
+    return (int64_t)(FREE_ALLOWANCES * full_allowance() - spent_in_process) +
+           elapsed / EARNING_TIME;
+}
+
+static uint64_t allowance_now(void)
+{
+    return credit() > 0 ? full_allowance() : full_allowance() / LATER_ENTRIES;
+}
+
+static void charge(struct watch *watch)
+{
+    spent_in_process += watch->accesses - watch->charged;
+    watch->charged = watch->accesses;
 }
 
 /* From 0 to `most`, and the same in every run. */
@@ -119,6 +131,9 @@ static void conclude(struct watch *watch)
                              .from = profrt_place_of_hook(call), .to = profrt_place_of_hook(call)});
         record->is_carried |= call && kinds[i] != USE_UNSEEN;
     }
+    charge(watch);
+    record->longest_trip *=
+        watch->cut_trips && record->longest_trip < UINT32_MAX ? LONGER_TRIPS : 1;
     record->compared_entries += whole_trips > 1;
     if (watch->shadow.thinning > record->thinning)
         record->thinning = watch->shadow.thinning;
@@ -135,7 +150,8 @@ static void end_innermost(struct watcher *watcher)
     record->trips += watch->trip;
     record->last_trips = watch->trip;
     record->spent += watch->accesses + ENTRY_COST;
-    spent_in_process += watch->accesses + ENTRY_COST;
+    spent_in_process += ENTRY_COST;
+    charge(watch);
     if (record->spent >= allowance_now())
         record->next_entry =
             record->entries + 1 + record->entries / 2 + draw(watcher, record->entries);
@@ -191,7 +207,7 @@ static long begin_watch(struct watcher *watcher, struct loop_record *record, str
     watch->allowance = record->spent + allowance / LATER_ENTRIES < allowance
                            ? allowance - record->spent
                            : allowance / LATER_ENTRIES;
-    watch->longest_trip = 2 * full_allowance() * (record->cut_trips > 1 ? LONGER_TRIPS : 1);
+    record->longest_trip = record->longest_trip ?: 2 * full_allowance();
     profrt_variables_open(&watch->variables, frame);
     record->watched_entries++;
     return watch->serial = ++watcher->last_serial;
@@ -230,6 +246,8 @@ static void plan_burst(struct watcher *watcher, struct watch *watch)
     length = length < 2 ? 2 : length > LONGEST_BURST ? LONGEST_BURST : length;
     uint32_t gap = watch->leading_trips < LONGEST_GAP ? watch->leading_trips : LONGEST_GAP;
     gap = gap > LEAST_GAP * length ? gap : LEAST_GAP * length;
+    charge(watch);
+    gap *= credit() > 0 ? 1 : LONGER_GAPS;
     watch->burst_start = watch->trip + gap - (uint32_t)draw(watcher, gap / 2);
     watch->burst_end = watch->burst_start + length;
 }
@@ -241,11 +259,14 @@ static bool wants_trip(struct watcher *watcher, struct watch *watch)
     /* A flow needs one more trip to show than an overwrite may. */
     if (watch->is_decided)
         return watch->trip <= LEAST_TRIPS && watch->accesses < watch->allowance;
+    /* A second try at long trips waits until the run can afford two of them. */
+    if (!watch->shadow.buckets && watch->record->cut_trips)
+        return credit() > 2 * (int64_t)watch->record->longest_trip;
     if (!watch->leading_trips) {
         bool is_costly = watch->accesses > 4 * watch->allowance && watch->whole_trips > 1;
         if (watch->accesses < watch->allowance || (watch->whole_trips < LEAST_TRIPS && !is_costly))
             return true;
-        watch->leading_trips = watch->trip - 1;
+        watch->leading_trips = watch->whole_trips + watch->cut_trips;
     }
     if (watch->trip >= watch->burst_end)
         plan_burst(watcher, watch);
@@ -258,12 +279,8 @@ static bool wants_trip(struct watcher *watcher, struct watch *watch)
 /* Parts of trips can show that a loop is carried, but never that it is not. */
 static void retry_with_longer_trips(struct watch *watch)
 {
-    bool has_retried = watch->longest_trip > 2 * full_allowance();
-    if (watch->is_decided || watch->trip < LEAST_TRIPS)
-        return;
     conclude(watch);
-    watch->has_failed = has_retried || watch->record->is_carried;
-    watch->longest_trip *= LONGER_TRIPS;
+    watch->has_failed = watch->record->is_carried;
     watch->whole_trips = watch->cut_trips = watch->leading_trips = 0;
     profrt_variables_open(&watch->variables, watch->variables.frame);
 }
@@ -272,16 +289,18 @@ static bool start_trip(struct watcher *watcher, struct watch *watch, const struc
 {
     end_trip(watch);
     watch->trip += watch->trip != UINT32_MAX;
-    if (watch->cut_trips)
+    if (watch->cut_trips && !watch->is_decided && watch->cut_trips + watch->whole_trips > 1)
         retry_with_longer_trips(watch);
     bool is_on = wants_trip(watcher, watch), is_first = is_on && !watch->shadow.buckets;
     if (is_first) {
         watch->mark = mark;
+        watch->zones[0] = zone_of(mark);
         is_on = profrt_shadow_open(&watch->shadow);
         watch->has_failed = !is_on;
     }
     watch->trip_start = watch->accesses;
-    watch->cut_at = watch->accesses + (watch->is_decided ? watch->allowance : watch->longest_trip);
+    watch->cut_at =
+        watch->accesses + (watch->is_decided ? watch->allowance : watch->record->longest_trip);
     turn(watcher, watch, is_on);
     return is_first && is_on;
 }

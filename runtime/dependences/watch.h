@@ -6,17 +6,29 @@
 #include "runtime/dependences/variables.h"
 #include "runtime/system/map.h"
 
+enum {
+    ZONE_BITS = 28,
+    MOST_ZONES = 1 << (32 - ZONE_BITS)
+};
+
+/* The part of the address space that a hook is in; never 0. */
+static inline uintptr_t zone_of(const struct hook *hook)
+{
+    return ((uintptr_t)hook >> ZONE_BITS) + 1;
+}
+
 struct watch {
     long serial;
     struct loop_record *record;
-    const struct hook *mark; /* of its trips */
+    const struct hook *mark;     /* of its trips */
+    uintptr_t zones[MOST_ZONES]; /* of the hooks so far; the first is the mark's */
     uint32_t trip;
     bool is_on; /* this trip is being watched */
     bool has_failed, is_decided;
     const struct hook *unseen[HOOK_STATE - HOOK_UNSEEN + 1]; /* the first call of each kind */
 
     /* In accesses. */
-    uint64_t accesses, trip_start, cut_at, longest_trip, allowance;
+    uint64_t accesses, trip_start, cut_at, allowance, charged;
     uint32_t whole_trips, cut_trips;
     uint32_t leading_trips; /* watched from the start with no gap; 0 until they end */
     uint32_t burst_start, burst_end;
@@ -28,8 +40,7 @@ struct watch {
 /* The statement x = x + e, while it runs. */
 struct update {
     uintptr_t start, size;
-    const struct hook *mark;
-    unsigned code;
+    unsigned code; /* see update_code */
 };
 
 enum {

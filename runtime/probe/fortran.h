@@ -15,7 +15,6 @@ static inline bool fortran_site_keeps(unsigned char byte)
     return byte >= ' ' && byte <= '~' && !strchr("%|'\"\\&!;#", byte);
 }
 
-/* `text` may be `site` itself. */
 static inline void fortran_site_decode(char *text, size_t capacity, const char *site)
 {
     char *out = text;

@@ -1,5 +1,4 @@
-/* How a --prof-dependences build shows the runtime its loops and its accesses. The instrumentors
-   write the marks of loops, and the compile driver the hooks, into the compiler's assembly. */
+/* The marks by which the instrumentors show the runtime the loops of a --prof-dependences build. */
 #pragma once
 
 #include <stdint.h>
@@ -25,36 +24,16 @@ enum naming {
     NAMED_COMPOSITE = 128, /* it, or each element, is a structure */
 };
 
-/* An update's code is its operation, plus this for each line that it goes on for. */
-#define UPDATE_LINE 16
+/* Says what an update does, and on which lines. It is never 0, and fits Fortran's integers. */
+static inline uint32_t update_code(enum operation operation, unsigned line, unsigned last_line)
+{
+    return operation | (last_line - line < 255 ? last_line - line : 255) << 4 |
+           line % (1U << 19) << 12;
+}
 
-enum hook_kind {
-    HOOK_READ,
-    HOOK_WRITE,
-    HOOK_MARK,
-    /* These come before or after a call, whose arguments they look at. */
-    HOOK_UNSEEN,
-    HOOK_IO,
-    HOOK_STATE,
-    HOOK_COPY,
-    HOOK_FILL,
-    HOOK_COMPARE,
-    HOOK_SINE_AND_COSINE,
-    HOOK_ATOMIC_READ,
-    HOOK_ATOMIC_WRITE,
-    HOOK_ALLOCATING,
-    HOOK_ALLOCATING_ELEMENTS, /* the size is the product of two arguments */
-    HOOK_ALLOCATING_ALIGNED,  /* it is the second */
-    HOOK_REALLOCATING,
-    HOOK_ALLOCATED,
-};
-
-/* Texts are given by their distance from the hook's own address. */
-struct hook {
-    _Alignas(16) uint32_t line;
-    uint16_t kind, size;
-    int32_t file, callee;
-};
-
-/* Each routine that has hooks starts with an 8-byte no-op, of which this is the second half. */
-#define HOOKED_ROUTINE_MARK 0x666f7270
+/* OPERATION_NONE for a line outside the update. */
+static inline enum operation operation_on_line(uint32_t update, unsigned line)
+{
+    return (line - (update >> 12)) % (1U << 19) <= (update >> 4 & 255) ? update & 15
+                                                                       : OPERATION_NONE;
+}

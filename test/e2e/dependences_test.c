@@ -124,7 +124,7 @@ START_TEST(the_summary_advises_directives_only_on_evidence)
     save_file("app.c", KERNELS);
     RUN("export PROF_CC=gcc; prof_cc.sh --prof-loops -O2 app.c -o timed && "
         "prof_cc.sh --prof-dependences -O2 app.c -o watched && ./timed");
-    ASSERT_LACKS(RUN("prof summary"), "omp");
+    ASSERT_LACKS(RUN("prof summary"), "#pragma");
     ck_assert(json_is_null(json_at(JSON_FROM("prof loops --json"), "loops.0.dependence")));
 
     json_t *report = JSON_FROM("PROF_WATCH=0.2 ./watched >/dev/null && prof loops --json");
@@ -144,7 +144,7 @@ START_TEST(the_summary_advises_directives_only_on_evidence)
 
     json_t *summary = JSON_FROM("./timed >/dev/null && prof summary --json");
     ASSERT_CONTAINS(advice_for(summary, "blend"), "#pragma omp parallel for");
-    ASSERT_LACKS(advice_for(summary, "sweep"), "omp");
+    ASSERT_LACKS(advice_for(summary, "sweep"), "#pragma");
 
     /* The answers were for other lines. */
     RUN("sleep 0.02; echo >>app.c");

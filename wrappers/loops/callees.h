@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-#include "runtime/probe/watch.h"
+#include "runtime/format/hooks.h"
 
 struct callee {
     enum {

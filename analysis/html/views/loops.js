@@ -96,6 +96,8 @@ function loopTable(loops, isPlaced) {
       { key: 'entries', label: 'Entries', format: format.count }, trips('mean', 'Trips'),
       { key: 'vectorisation', label: 'Vectorisation', value: vectorText },
       { key: 'access', label: 'Access' },
+      { key: 'bound', label: 'Bound by', value: (row) => row.bound ?? '–' },
+      ...(loops.some((loop) => loop.dependence) ? [{ key: 'dependence', label: 'Dependence' }] : []),
       { key: 'flops_per_second', label: 'GFLOP/s', format: giga, mark: (row) => (row.counts_scaled ? '≈ ' : '') },
       { key: 'bytes_per_second', label: 'GB/s', format: giga },
       { key: 'intensity', label: 'FLOP/B', format: short },
@@ -116,9 +118,32 @@ function nestCard(loop) {
     inner.depth > 0 && inner.sampled_share !== null && `, ${format.percent(inner.sampled_share)} of the samples`,
     ['indirect', 'unknown', 'constant stride', 'unit stride', 'invariant'].map((pattern) =>
       references(inner, pattern).length > 0 && el('div', null, `${pattern}: `, el('code', null, references(inner, pattern).join('  ')))));
+  const arrays = (loop.arrays ?? []).filter((array) => array.share_of_cache_lines >= 0.01);
   return prof.card(shortName(loop),
     trips ? `Trips: mean ${format.number(trips.mean)}, min ${format.count(trips.min)}, max ${format.count(trips.max)}.` : 'Its trips were not counted.',
+    loop.bound && el('p', null, el('strong', null, `Bound by ${loop.bound}. `), loop.bound_evidence),
+    arrays.length > 0 && el('p', null, 'Cache lines by array: ',
+      arrays.map((array) => `${array.name} ${format.percent(array.share_of_cache_lines)}`).join(', ')),
     el('ul', null, loop.nest.filter((inner) => inner.inner).sort((a, b) => b.sampled_share - a.sampled_share).map(describe)));
+}
+
+function dependencesCard(loop, threads) {
+  const gain = (level) => (level.gain > 1
+    ? `On ${threads} threads, up to ${times(level.gain)} for this loop and ${times(level.gain_of_run)} for the run.`
+    : 'But each entry is too short to gain from threads.');
+  const describe = (level) => el('li', { style: { 'margin-left': `${1.5 * (level.depth ?? 0)}em` } },
+    el('strong', null, `Line ${level.line}: ${level.dependence}`), level.watched && ` (${level.watched.text})`,
+    level.explanations.map((text) => el('div', null, text)),
+    !level.directive && level.private?.length > 0 && el('div', null, 'Would have to be private: ', el('code', null, level.private.join(', '))),
+    level.outermost_parallel && [el('pre', null, level.directive), level.gain !== null && el('div', null, gain(level))]);
+  return loop.dependence && prof.card(`Dependences of ${shortName(loop)}`, 'They hold for the input that was run.',
+    el('ul', null, (loop.nest.length ? loop.nest : [loop]).map(describe)));
+}
+
+function driversCard(drivers) {
+  return drivers.length > 0 && prof.card('Loops that drive others', 'They mostly run the loops above, as a loop over time steps does, so they are not ranked.',
+    el('ul', null, drivers.map((loop) => el('li', null, `${shortName(loop)}: ${format.seconds(loop.seconds)} of its own`,
+      loop.dependence && `; ${loop.dependence}`, loop.outermost_parallel && el('pre', null, loop.directive)))));
 }
 
 function warningsCard(loops) {
@@ -128,7 +153,7 @@ function warningsCard(loops) {
 }
 
 function render({ loops: report }) {
-  const loops = report.loops.map((loop) => ({ ...loop, region: prof.findRegion(loop) }));
+  const loops = report.loops.filter((loop) => !loop.driver).map((loop) => ({ ...loop, region: prof.findRegion(loop) }));
   const plotted = loops.filter((loop) => loop.roofline && loop.flops_per_second > 0 &&
     loop.share >= (loop.intensity >= 0.01 ? 0.0002 : 0.02));
   const chosen = loops.find((loop) => loop.region !== null && loop.region === prof.selected()) ?? loops[0];
@@ -143,6 +168,10 @@ function render({ loops: report }) {
     prof.card('Hot loops', 'With what they call, but without other timed loops, MPI, I/O or waiting. Times are summed over the threads.',
       loopTable(loops, Boolean(report.ceilings))),
     nestCard(chosen),
+    dependencesCard(chosen, report.gain_threads),
+    report.false_sharing?.length > 0 && prof.card('False sharing', 'Keep what different threads write 64 bytes apart.',
+      el('ul', null, report.false_sharing.map((write) => el('li', null, write.text)))),
+    driversCard(report.loops.filter((loop) => loop.driver)),
     report.method && el('p.footnote', null, report.method),
   ];
 }
