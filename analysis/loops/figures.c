@@ -7,11 +7,6 @@
 #include "analysis/support/text.h"
 #include "runtime/format/site_text.h"
 
-/* The run's metrics that hold each count; NONE where it has none. */
-struct count_metrics {
-    uint32_t counts[COUNTED_KINDS], flops[COUNTED_512 + 1], memory_misses;
-};
-
 struct gathering {
     struct run *run;
     struct run_loops result;
@@ -26,32 +21,6 @@ struct gathering {
 };
 
 #define NOT_COMPUTING (NONE - 1)
-
-static struct count_metrics find_metrics(const struct run *run)
-{
-    struct count_metrics metrics = {.memory_misses = run_find_metric(run, "PAPI_L3_TCM")};
-    char names[] = COUNTED_METRICS, *rest = names;
-    for (size_t kind = 0; kind < COUNTED_KINDS; kind++)
-        metrics.counts[kind] = run_find_metric(run, strsep(&rest, ":"));
-    memcpy(metrics.flops, metrics.counts, sizeof metrics.flops);
-    if (metrics.counts[0] != NONE)
-        return metrics;
-    uint32_t doubles = run_find_metric(run, "PAPI_DP_OPS"),
-             all = run_find_metric(run, "PAPI_FP_OPS");
-    uint32_t singles = metrics.counts[COUNTED_SINGLE] = run_find_metric(run, "PAPI_SP_OPS");
-    bool is_split = all == NONE || (doubles != NONE && singles != NONE);
-    metrics.flops[0] = !is_split ? all : doubles != NONE ? doubles : singles;
-    metrics.flops[1] = is_split && doubles != NONE ? singles : NONE;
-    return metrics;
-}
-
-enum count_source count_source_of(const struct run *run)
-{
-    struct count_metrics metrics = find_metrics(run);
-    return metrics.counts[0] != NONE  ? COUNTS_FROM_TRANSLATION
-           : metrics.flops[0] != NONE ? COUNTS_FROM_PAPI
-                                      : COUNTS_NONE;
-}
 
 static uint64_t name_key(const struct region *loop)
 {
@@ -196,7 +165,7 @@ bool has_timed_loops(const struct run *run)
 
 struct run_loops run_loops_of(struct run *run)
 {
-    struct gathering g = {run, {.source = count_source_of(run)}, .metrics = find_metrics(run)};
+    struct gathering g = {run, {.source = count_source_of(run)}, .metrics = count_metrics_of(run)};
     if (!has_timed_loops(run))
         return g.result;
     FOR_EACH (thread, run->threads) {

@@ -2,15 +2,9 @@
    threads that it starts, but not other timed loops, MPI, I/O or waiting. */
 #pragma once
 
+#include "analysis/loops/count_metrics.h"
 #include "analysis/loops/mix.h"
 #include "analysis/model/profile.h"
-#include "runtime/format/counted.h"
-
-enum count_source {
-    COUNTS_NONE,
-    COUNTS_FROM_PAPI, /* operations only */
-    COUNTS_FROM_TRANSLATION
-};
 
 struct loop_figures {
     uint32_t region;
@@ -43,7 +37,5 @@ void run_loops_free(struct run_loops *loops);
 
 /* The figures for a loop of another run; NULL if there are none. */
 const struct loop_figures *run_loops_find(const struct run_loops *loops, const struct region *loop);
-
-enum count_source count_source_of(const struct run *run);
 
 bool has_timed_loops(const struct run *run);

@@ -223,14 +223,19 @@ struct loop_report loop_report_of(struct run *run, struct run *counted, struct r
         counts = run_loops_of(report.counted);
     }
     report.flop_source = timed.source ? timed.source : counts.source;
+    if (!watched)
+        watched = is_watched_run(run) ? run : (report.watched_partner = find_watched_partner(run));
+    report.watched = watched_run_of(watched);
     report.notes = loop_notes_of(report.run);
+    /* The other build has often taken the program's place. */
+    if (report.notes.problem && watched) {
+        loop_notes_free(&report.notes);
+        report.notes = loop_notes_of(watched);
+    }
     add_loops(&report, &timed, &counts);
     share_out_samples(&report);
     if (!is_watched_run(report.run))
         find_bottlenecks(&report);
-    if (!watched)
-        watched = is_watched_run(run) ? run : (report.watched_partner = find_watched_partner(run));
-    report.watched = watched_run_of(watched);
     report.seconds = timed.seconds;
     report.threads = threads_to_expect(run);
     judge_dependences(&report);

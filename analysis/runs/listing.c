@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "analysis/json/values.h"
-#include "analysis/loops/figures.h"
+#include "analysis/loops/count_metrics.h"
 #include "analysis/model/ending.h"
 #include "analysis/readers/reader.h"
 #include "analysis/runs/settings.h"

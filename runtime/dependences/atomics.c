@@ -3,7 +3,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "runtime/dependences/hooks.h"
+#include "runtime/dependences/gate.h"
 
 #define ORDER __ATOMIC_SEQ_CST
 

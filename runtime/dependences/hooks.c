@@ -1,7 +1,7 @@
 /* What a --prof-dependences build calls: the marks in instrumentor/c/prelude.h and
    instrumentor/fortran/watches.c, and the hooks of wrappers/loops/hooks.c. That adds the last
    argument wherever it is a `struct hook`. */
-#include "runtime/dependences/hooks.h"
+#include "runtime/dependences/gate.h"
 
 #include "runtime/dependences/accesses.h"
 #include "runtime/dependences/blocks.h"

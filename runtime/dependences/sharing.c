@@ -3,7 +3,7 @@
    counts as contested. So threads that take turns on one core count as if they ran at once. */
 #include "runtime/dependences/sharing.h"
 
-#include "runtime/dependences/hooks.h"
+#include "runtime/dependences/gate.h"
 #include "runtime/format/caches.h"
 #include "runtime/system/arena.h"
 #include "runtime/system/clock.h"

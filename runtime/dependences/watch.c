@@ -28,7 +28,6 @@ enum {
     LONGEST_GAP = 2048
 };
 
-atomic_int __prof_watchers;
 __thread struct watcher *profrt_watcher;
 
 static _Atomic uint64_t spent_in_process;

@@ -1,7 +1,7 @@
 /* The entries of loops that a thread is watching, one within another. */
 #pragma once
 
-#include "runtime/dependences/hooks.h"
+#include "runtime/dependences/gate.h"
 #include "runtime/dependences/shadow.h"
 #include "runtime/dependences/variables.h"
 #include "runtime/system/map.h"

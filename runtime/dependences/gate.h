@@ -1,3 +1,4 @@
+/* What a program with hooks reads and calls of the runtime. */
 #pragma once
 
 #include <stdatomic.h>

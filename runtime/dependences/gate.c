@@ -1,0 +1,3 @@
+#include "runtime/dependences/gate.h"
+
+atomic_int __prof_watchers;
