@@ -13,6 +13,7 @@ const OPENED = {
   },
   steps: { steps: 'stage' },
   team: { threads: 'sweep' },
+  kokkos: { kokkos: 'sweep' },
   loops: { loops: /^Loop: .*triad/ },
   gpu: { gpu: 'axpy(float*, int)' },
   calls: { sizes: 'dgemm', patched: null },

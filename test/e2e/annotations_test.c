@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "test/support/browser.h"
 #include "test/support/table.h"
 #include "test/support/testing.h"
 
@@ -50,7 +51,6 @@ START_TEST(debians_kokkos_is_measured_by_label)
                         0.5 * table_sum(&table, "name=axpy", "inclusive"));
     ck_assert_uint_eq(table_count(&table, "name=*lambda@*"), 0);
     ASSERT_CONTAINS(RUN("pprof --kokkos | grep 'Host: spare'"), "160 kB");
-    ASSERT_CONTAINS(RUN("prof html -o page.html && cat page.html"), "Kokkos");
 
     RUN("gcc -shared -fPIC " KOKKOS "/tool.c -o tool.so");
     ASSERT_CONTAINS(RUN("./probed --kokkos-tools-library=./tool.so 9 2>&1"), "10 kernels, 10 ends");
@@ -85,6 +85,13 @@ START_TEST(a_new_kokkos_keeps_its_tool_its_fences_and_its_environment)
 }
 END_TEST
 
+START_TEST(the_report_shows_the_kernels)
+{
+    RUN("gcc -w -fopenmp " KOKKOS "/loader.c -ldl && prof run -q -- ./a.out && prof html");
+    RUN(IN_BROWSER "kokkos");
+}
+END_TEST
+
 START_TEST(calipers_marks_are_timers)
 {
     RUN("gcc -shared -fPIC -DLIBRARY " ANNOTATIONS "/caliper.c -o libcaliper.so && gcc " ANNOTATIONS
@@ -115,6 +122,7 @@ void add_tests(void)
     ADD_TEST_IF(HAVE_CLANG && !access("/usr/include/trilinos/Kokkos_Core.hpp", R_OK),
                 debians_kokkos_is_measured_by_label, "needs libtrilinos-kokkos-dev and libclang");
     ADD_TEST(a_new_kokkos_keeps_its_tool_its_fences_and_its_environment);
+    add_test(the_report_shows_the_kernels, 1, browser_absence());
     ADD_TEST(calipers_marks_are_timers);
     ADD_TEST(itts_tasks_and_frames_are_timers);
 }
