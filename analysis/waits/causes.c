@@ -5,10 +5,10 @@
 #include "analysis/model/path_text.h"
 #include "analysis/summary/evidence.h"
 
-/* Of the run time. Less is the jitter of any machine, and MPI's own calls jitter more. */
+/* Of the run time. Less is the jitter of any machine, and MPI and OpenMP jitter more. */
 #define LEAST_LOSS 0.025
-#define LEAST_LOSS_IN_MPI 0.1
-#define LEAST_SECONDS 0.002
+#define LEAST_OVERHEAD 0.1
+#define LEAST_SECONDS 0.0005
 /* Of all the waiting, for a routine beside one that matters. */
 #define LEAST_OF_WAITING 0.05
 /* Of a routine's largest part, for another rank, thread or path. */
@@ -17,12 +17,13 @@
 uint32_t routine_of_path(const struct lanes *lanes, uint32_t path)
 {
     uint32_t sampled = NONE;
+    if (role_of(lanes, path) != ROLE_WORK)
+        return lanes->paths.items[path].region;
     for (uint32_t at = path; at != NONE; at = lanes->paths.items[at].parent) {
         uint32_t number = lanes->paths.items[at].region;
         const struct region *region = &lanes->run->regions.items[number];
-        if (is_users_routine(lanes->run, number) || region->kind == KIND_MPI ||
-            region->kind == KIND_TIMER || region->kind == KIND_PHASE || region->kind == KIND_CALL ||
-            region->kind == KIND_KOKKOS)
+        if (is_users_routine(lanes->run, number) || region->kind == KIND_TIMER ||
+            region->kind == KIND_PHASE || region->kind == KIND_CALL || region->kind == KIND_KOKKOS)
             return number;
         sampled = sampled == NONE && (region->kind == KIND_SAMPLE || region->kind == KIND_ROUTINE)
                       ? number
@@ -93,11 +94,13 @@ static void judge(struct waits *waits, const struct run *run)
 {
     struct index mattering = {0};
     FOR_EACH (cause, waits->routines) {
-        bool is_mpi = run->regions.items[cause->routine].kind == KIND_MPI;
+        enum region_kind kind = run->regions.items[cause->routine].kind;
+        cause->is_overhead = kind == KIND_MPI || kind == KIND_WAIT;
         cause->matters =
-            cause->lost >=
-                fmax(LEAST_SECONDS, (is_mpi ? LEAST_LOSS_IN_MPI : LEAST_LOSS) * waits->run_time) ||
-            (mattering.count && !is_mpi && cause->waiting >= LEAST_OF_WAITING * waits->waiting);
+            cause->lost >= fmax(LEAST_SECONDS, (cause->is_overhead ? LEAST_OVERHEAD : LEAST_LOSS) *
+                                                   waits->run_time) ||
+            (mattering.count && !cause->is_overhead &&
+             cause->waiting >= LEAST_OF_WAITING * waits->waiting);
         if (cause->matters)
             index_add(&mattering, cause->routine, (size_t)(cause - waits->routines.items));
     }

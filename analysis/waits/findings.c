@@ -22,8 +22,7 @@ const struct waits *summary_waits(const struct survey *survey)
 static double saving_of(const struct survey *survey, const struct cause *cause)
 {
     double own = cause->lost - WAITING_PER_STARVING * survey->starved * survey->span;
-    return cause->matters && survey->run->regions.items[cause->routine].kind != KIND_MPI &&
-                   is_notable(survey, own, LEAST_IMBALANCE, true)
+    return cause->matters && !cause->is_overhead && is_notable(survey, own, LEAST_IMBALANCE, true)
                ? cause->lost
                : 0;
 }

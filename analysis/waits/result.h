@@ -10,6 +10,7 @@ struct cause {
     double waiting, direct; /* `direct` leaves out the waits that those waits caused */
     double lost;            /* the mean of all threads, with a team idle while its rank waits */
     bool matters;
+    bool is_overhead; /* of MPI or OpenMP, which let one go on later than another */
 
     /* Where most of it comes from. */
     const struct process *process;

@@ -3,12 +3,10 @@
 #include "analysis/trace/events.h"
 #include "analysis/trace/findings.h"
 #include "analysis/trace/outline.h"
-#include "runtime/format/writer.h"
+#include "analysis/waits/waits.h"
+#include "runtime/format/sync_format.h"
+#include "test/support/made_traces.h"
 #include "test/support/testing.h"
-
-#if HAVE_ZSTD
-#include <zstd.h>
-#endif
 
 #define MICROSECOND ((uint64_t)1000)
 #define MILLISECOND ((uint64_t)1000000)
@@ -19,65 +17,16 @@ enum {
     WAIT,
 };
 
-/* A tick is a nanosecond. */
-static struct writer file, records;
-static uint64_t last_time;
-
-static void put_block(enum trace_block type, const uint64_t *numbers, size_t count)
-{
-    size_t block = format_begin_block(&file);
-    for (size_t i = 0; i < count; i++)
-        format_put_number(&file, numbers[i]);
-    format_end_block(&file, block, (enum block_type)type);
-}
+static struct made_trace made;
 
 static void begin_file(int rank)
 {
-    file.size = last_time = 0;
-    format_put_bytes(&file, &(struct file_header){TRACE_MAGIC, TRACE_VERSION},
-                     sizeof(struct file_header));
-    put_block(TRACE_BLOCK_START, (const uint64_t[]){(uint64_t)rank + 1, 1, 1}, 3);
-    size_t block = format_begin_block(&file);
-    for (int region = STEP; region <= WAIT; region++) {
-        format_put_number(&file, (region == STEP ? KIND_ROUTINE : KIND_MPI) << 1 | 1);
-        format_put_text(&file, region == STEP ? "step" : "MPI_Waitall");
-        format_put_bytes(&file, "\0", 2);
-    }
-    format_end_block(&file, block, (enum block_type)TRACE_BLOCK_REGIONS);
-}
-
-static void end_chunk(bool is_device)
-{
-    size_t block = format_begin_block(&file);
-    format_put_bytes(&file, (const unsigned char[]){is_device, 0, 1}, 3);
-#if HAVE_ZSTD
-    static char compressed[2 * TRACE_CHUNK_SIZE];
-    format_put_bytes(&file, compressed,
-                     ZSTD_compress(compressed, sizeof compressed, records.bytes, records.size, 1));
-#endif
-    format_end_block(&file, block, (enum block_type)TRACE_BLOCK_CHUNK);
-    records.size = 0;
-}
-
-static void put_record(uint64_t code, uint64_t time, const uint64_t *operands)
-{
-    format_put_number(&records, code);
-    format_put_number(&records, time - last_time);
-    last_time = time;
-    for (unsigned i = 0; operands && i < trace_operand_count(code); i++)
-        format_put_number(&records, operands[i]);
-    if (records.size > TRACE_CHUNK_SIZE / 2)
-        end_chunk(false);
+    begin_trace(&made, rank, (const char *[]){"step", "MPI_Waitall"}, 2);
 }
 
 static void save(int rank)
 {
-    char *path = format_text(TRACE_FILE_FORMAT, ".", rank, (uint64_t)rank + 1);
-    remove(path);
-    FILE *out = fopen(path, "w");
-    fwrite(file.bytes, 1, file.size, out);
-    fclose(out);
-    free(path);
+    save_trace(&made, ".", rank);
 }
 
 static struct run *run_of(int ranks)
@@ -110,16 +59,16 @@ static void make_steps(uint64_t seed, const struct planted *planted, size_t coun
     begin_file(0);
     uint64_t struck[2] = {0};
     for (uint64_t time = 0; time < 2000 * MILLISECOND;) {
-        put_record(RECORD_ENTER + STEP, time, NULL);
+        put_trace_record(&made, RECORD_ENTER + STEP, time, NULL);
         time += 99 * MICROSECOND + next_random(&seed, 2 * MICROSECOND);
         if (!next_random(&seed, odds))
             time += 50 * MICROSECOND + next_random(&seed, 950 * MICROSECOND);
         for (size_t i = 0; i < count; i++)
             for (; struck[i] < time / planted[i].period; struck[i]++)
                 time += planted[i].length;
-        put_record(RECORD_LEAVE, time, NULL);
+        put_trace_record(&made, RECORD_LEAVE, time, NULL);
     }
-    end_chunk(false);
+    end_trace_chunk(&made, false);
     save(0);
 }
 
@@ -155,10 +104,11 @@ START_TEST(the_programs_own_rhythm_is_marked)
 {
     begin_file(0);
     for (uint64_t turn = 0, time = 0; turn < 2000; turn++) {
-        put_record(RECORD_ENTER + STEP, time, NULL);
-        put_record(RECORD_LEAVE, time += turn % 50 ? MILLISECOND : 5 * MILLISECOND, NULL);
+        put_trace_record(&made, RECORD_ENTER + STEP, time, NULL);
+        put_trace_record(&made, RECORD_LEAVE, time += turn % 50 ? MILLISECOND : 5 * MILLISECOND,
+                         NULL);
     }
-    end_chunk(false);
+    end_trace_chunk(&made, false);
     save(0);
     struct trace_findings *findings = trace_findings_new(run_of(1));
     ck_assert_uint_eq(findings->noise.sources.count, 1);
@@ -175,10 +125,10 @@ START_TEST(offset_and_drift_are_removed)
         uint64_t start = (100 + 3 * (uint64_t)rank) * second, rate = 10000 + (uint64_t)rank;
         begin_file(rank);
         for (uint64_t time = 104 * second; time <= 204 * second; time += 100 * second)
-            put_block(TRACE_BLOCK_ALIGNMENT,
-                      (const uint64_t[]){(time - start) * rate / 10000, time}, 2);
-        put_record(RECORD_ENTER + STEP, (150 * second - start) * rate / 10000, NULL);
-        end_chunk(false);
+            put_trace_block(&made, TRACE_BLOCK_ALIGNMENT,
+                            (const uint64_t[]){(time - start) * rate / 10000, time}, 2);
+        put_trace_record(&made, RECORD_ENTER + STEP, (150 * second - start) * rate / 10000, NULL);
+        end_trace_chunk(&made, false);
         save(rank);
     }
     struct trace_findings *findings = trace_findings_new(run_of(2));
@@ -208,19 +158,21 @@ static void make_nonsense(uint64_t *seed, int rank)
         for (int i = 0; i < 40; i++) {
             for (size_t n = 0; n < LENGTH(numbers); n++)
                 numbers[n] = any_number(seed);
-            uint64_t code = next_random(seed, RECORD_COUNT + 2);
-            put_record(code < RECORD_COUNT ? code : RECORD_ENTER + code - RECORD_COUNT,
-                       last_time + numbers[6], numbers);
+            uint64_t code =
+                next_random(seed, 3) ? next_random(seed, RECORD_COUNT + 2) : RECORD_SYNC;
+            numbers[0] = code == RECORD_SYNC ? next_random(seed, SYNC_KIND_COUNT + 1) : numbers[0];
+            put_trace_record(&made, code < RECORD_COUNT ? code : RECORD_ENTER + code - RECORD_COUNT,
+                             made.last_time + numbers[6], numbers);
         }
-        end_chunk(!next_random(seed, 4));
+        end_trace_chunk(&made, !next_random(seed, 4));
         const enum trace_block types[] = {TRACE_BLOCK_COMMUNICATOR, TRACE_BLOCK_ALIGNMENT,
                                           TRACE_BLOCK_PROGRESS};
-        put_block(types[block % 3], numbers, 4);
+        put_trace_block(&made, types[block % 3], numbers, 4);
     }
     if (!next_random(seed, 4))
-        file.bytes[next_random(seed, file.size)] ^= 0x10;
+        made.file.bytes[next_random(seed, made.file.size)] ^= 0x10;
     if (!next_random(seed, 4))
-        file.size = next_random(seed, file.size);
+        made.file.size = next_random(seed, made.file.size);
     save(rank);
 }
 
@@ -239,6 +191,11 @@ START_TEST(any_records_read_as_a_sound_trace)
         FOR_EACH (arrow, outline.arrows)
             ck_assert_int_lt(arrow->sent, arrow->received);
         outline_free(&outline);
+        const struct waits *waits = waits_of(run, FROM_TRACE, (struct crew){0});
+        double caused = 0;
+        FOR_EACH (cause, waits->routines)
+            caused += cause->waiting;
+        ck_assert(0 <= caused && caused <= 1.001 * waits->waiting);
         free_with_run(findings);
     }
 }
