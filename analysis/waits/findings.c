@@ -3,8 +3,6 @@
    largest. */
 #include "analysis/waits/findings.h"
 
-#include <math.h>
-
 #include "analysis/summary/balance.h"
 #include "analysis/waits/tables.h"
 
@@ -21,7 +19,10 @@ const struct waits *summary_waits(const struct survey *survey)
 /* 0 unless it is worth a finding. */
 static double saving_of(const struct survey *survey, const struct cause *cause)
 {
-    double own = cause->lost - WAITING_PER_STARVING * survey->starved * survey->span;
+    const struct region_total *total = totals_find(&survey->totals, cause->region);
+    double awake =
+        total ? (total->metrics->exclusive.total - total->asleep) / total->threads : survey->span;
+    double own = cause->lost - WAITING_PER_STARVING * survey->starved * awake;
     return cause->matters && !cause->is_overhead && is_notable(survey, own, LEAST_IMBALANCE, true)
                ? cause->lost
                : 0;

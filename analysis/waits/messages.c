@@ -199,6 +199,12 @@ void begin_message(struct messages *messages, struct party *party, const struct 
     }
 }
 
+static bool has_gap_after(const struct messages *messages, int32_t rank, int64_t time)
+{
+    return is_running(messages, rank) &&
+           messages->parties[messages->first_lanes[rank]].burst_start > time;
+}
+
 /* Without a thread of MPI's own, a large message moves only while both ranks are in MPI. */
 void find_message_needs(struct messages *messages, struct party *party, struct needs *needs)
 {
@@ -209,6 +215,7 @@ void find_message_needs(struct messages *messages, struct party *party, struct n
                               : side->is_send ? LATE_RECEIVER
                                               : LATE_SENDER;
         if (side->is_send || side->is_only_awaited) {
+            needs->is_unknown |= !other && has_gap_after(messages, side->peer, needs->start);
             if (!other || other->posted.time > needs->end)
                 continue;
         } else if (other && other->posted.time > needs->horizon) {

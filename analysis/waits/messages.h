@@ -21,7 +21,7 @@ struct side {
 /* Set `parties` and the ranks, and zero the rest. */
 struct messages {
     struct party *parties;
-    const uint32_t *running_lanes; /* by rank */
+    const uint32_t *running_lanes, *first_lanes; /* by rank */
     size_t ranks;
     bool is_whole, has_overflowed;
     uint64_t receives, unpaired;

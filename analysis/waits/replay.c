@@ -330,8 +330,8 @@ static void set_out(struct walk *walk)
         capacity /= 2;
     walk->running_lanes = NEW_ARRAY(uint32_t, ranks);
     walk->first_lanes = memset(NEW_ARRAY(uint32_t, ranks), 0xFF, ranks * sizeof(uint32_t));
-    walk->messages =
-        (struct messages){walk->parties, walk->running_lanes, ranks, .is_whole = lanes->is_whole};
+    walk->messages = (struct messages){walk->parties, walk->running_lanes, walk->first_lanes, ranks,
+                                       .is_whole = lanes->is_whole};
     walk->meetings =
         (struct meetings){walk->parties, walk->first_lanes, ranks, .has_overflowed = false};
     for (uint32_t i = 0; i < lanes->all.count; i++) {
