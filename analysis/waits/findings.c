@@ -55,6 +55,10 @@ static bool is_about(const struct run *run, const struct finding *finding,
                (cause->threads > 1 || finding->routine == cause->routine);
     if (!is_listed(finding->kind, IMBALANCE_KIND " " SERIAL_KIND))
         return false;
+    if (!strcmp(finding->kind, SERIAL_KIND) && !strcmp(finding->view, "openmp") &&
+        (strstr(cause->path, construct_label(OMP_SINGLE)) ||
+         strstr(cause->path, construct_label(OMP_MASKED))))
+        return true;
     return finding->routine == cause->routine || finding->region == cause->region ||
            (finding->region != NONE && run->regions.items[finding->region].kind == KIND_OPENMP &&
             path_holds(run, cause->path, finding->region));

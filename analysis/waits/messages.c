@@ -49,15 +49,21 @@ static void dequeue(struct messages *messages, uint32_t number, uint32_t first)
     }
 }
 
-static bool is_stale(const struct messages *messages, const struct side *queued,
-                     const struct side *newcomer)
+/* Is the side from a burst that the other's lane has no part in? A held send lasts until it
+ * completes. */
+static bool is_stale(const struct messages *messages, const struct side *side,
+                     const struct side *other)
 {
+    const struct party *own = &messages->parties[side->posted.lane];
+    bool is_completing = side->completing.lane != NONE;
     if (messages->is_whole)
         return false;
-    return queued->is_send
-               ? queued->posted.time < messages->parties[newcomer->posted.lane].burst_start
-               : queued->burst != messages->parties[queued->posted.lane].bursts &&
-                     queued->completing.lane == NONE;
+    if (!side->is_send)
+        return side->burst != own->bursts && !is_completing;
+    int64_t lasts_until = side->is_done || side->burst != own->bursts ? side->posted.time
+                          : side->is_blocking                         ? own->call->end
+                                                                      : INT64_MAX;
+    return lasts_until < messages->parties[other->posted.lane].burst_start;
 }
 
 static void finish(struct messages *messages, uint32_t number)
@@ -80,6 +86,10 @@ static void offer(struct messages *messages, uint32_t number, bool goes_first)
     while ((first = index_add(&messages->channels, side->channel, number)) != number &&
            side_at(messages, first)->is_send != side->is_send) {
         struct side *other = side_at(messages, first);
+        if (is_stale(messages, side, other)) {
+            release(messages, number);
+            return;
+        }
         dequeue(messages, first, first);
         if (!is_stale(messages, other, side)) {
             other->partner = number;
@@ -145,6 +155,7 @@ static void begin_send(struct messages *messages, struct party *party, const str
     uint32_t number = new_side(messages, party, sync, true);
     side_at(messages, number)->is_held = is_held;
     side_at(messages, number)->is_done = !is_held;
+    side_at(messages, number)->is_blocking = !sync->number;
     offer(messages, number, false);
     if (is_held && sync->number)
         keep_request(messages, number, request_key(party, sync->number));
@@ -215,9 +226,10 @@ void find_message_needs(struct messages *messages, struct party *party, struct n
                               : side->is_send ? LATE_RECEIVER
                                               : LATE_SENDER;
         if (side->is_send || side->is_only_awaited) {
-            needs->is_unknown |= !other && has_gap_after(messages, side->peer, needs->start);
-            if (!other || other->posted.time > needs->end)
+            if (!other || other->posted.time > needs->end) {
+                needs->is_unknown |= has_gap_after(messages, side->peer, needs->start);
                 continue;
+            }
         } else if (other && other->posted.time > needs->horizon) {
             uint32_t send = side->partner;
             other->partner = side->partner = NONE;
@@ -261,8 +273,6 @@ void end_messages(struct messages *messages, struct party *party)
         }
         uint64_t uncompleted =
             side->is_send || side->partner == NONE ? 0 : side_at(messages, side->partner)->request;
-        messages->receives += !side->is_send;
-        messages->unpaired += !side->is_send && side->partner == NONE;
         finish(messages, *number);
         if (uncompleted)
             let_linger(messages, uncompleted);

@@ -14,7 +14,7 @@ struct side {
     uint32_t partner, next, last; /* the first of a channel's queue knows the last */
     uint32_t burst;
     int32_t peer;
-    bool is_send, is_held, is_notice, is_queued, is_done;
+    bool is_send, is_held, is_blocking, is_notice, is_queued, is_done;
     bool is_only_awaited;
 };
 
@@ -24,7 +24,6 @@ struct messages {
     const uint32_t *running_lanes, *first_lanes; /* by rank */
     size_t ranks;
     bool is_whole, has_overflowed;
-    uint64_t receives, unpaired;
 
     POOL_OF(struct side) sides;
     struct index channels, requests;

@@ -369,8 +369,6 @@ static void sum_up(const struct walk *walk)
             replay->last_lane = (uint32_t)(lane - walk->lanes->all.items);
         }
     }
-    replay->receives = walk->messages.receives;
-    replay->unpaired = walk->messages.unpaired;
     replay->has_overflowed = walk->messages.has_overflowed || walk->meetings.has_overflowed;
 }
 

@@ -43,7 +43,6 @@ struct replay {
     struct spill waits;
     LIST_OF(struct place_waiting) places;
     double unknown; /* nanoseconds in calls whose partners are missing */
-    uint64_t receives, unpaired;
     bool has_overflowed;
 };
 

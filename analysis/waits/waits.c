@@ -18,6 +18,7 @@ enum {
 /* Where logs have gaps, a chain may lead into one. What can be followed stands for up to twice as
  * much. */
 #define MOST_EXTRAPOLATION 2.0
+#define LEAST_UNKNOWN_NAMED 0.01 /* of the threads' time */
 
 /* NULL if the logs are to be read. */
 static struct trace *choose_trace(struct run *run, enum wait_source source)
@@ -139,7 +140,7 @@ static void note_what_is_unknown(struct waits *waits, const struct lanes *lanes,
     if (replay->has_overflowed)
         APPEND(waits->notes, copy_text("A million messages or collectives lack their other end, so "
                                        "later ones are not followed."));
-    if (!(lanes->period > 0) && replay->unknown / 1e9 > 0.001 * waits->thread_time)
+    if (replay->unknown / 1e9 > LEAST_UNKNOWN_NAMED * waits->thread_time)
         APPEND(waits->notes, format_text("%s in calls whose partners were not recorded is left "
                                          "out, since it may have been waiting or transfer.",
                                          as_duration(replay->unknown / 1e9).text));
@@ -152,14 +153,16 @@ static void analyse(struct waits *waits, struct lanes *lanes)
 {
     struct change ideal = change_of(lanes);
     make_network_ideal(&ideal);
+    double unknown = 0;
     if (lanes->period > 0) {
         struct replay trial = {&ideal, .counts_samples = true};
         replay_lanes(lanes, &trial);
-        calibrate(lanes);
+        unknown = calibrate(lanes);
         replay_free(&trial);
     }
     struct replay replay = {&ideal, .finds_waits = true};
     replay_lanes(lanes, &replay);
+    replay.unknown = lanes->period > 0 ? unknown : replay.unknown;
     waits->run_time = (double)(replay.end - replay.start) / 1e9;
     waits->ideal_time = lanes->is_whole ? (double)(replay.predicted_end - replay.start) / 1e9 : NAN;
     FOR_EACH (lane, lanes->all) {

@@ -37,19 +37,25 @@ static inline void count_sample(const struct lanes *lanes, const struct lane *la
                                 struct lane_site *site, int64_t stretch, int64_t length,
                                 bool is_understood)
 {
+    if (!is_understood)
+        return;
     if (is_certain(lanes, stretch))
         site->certain += (double)length + NANOSECONDS_PER_CALL;
-    else if (is_understood)
+    else
         site->sampled +=
             ((double)length + NANOSECONDS_PER_CALL) * uncalibrated_weight(lanes, lane, stretch);
 }
 
-static inline void calibrate(struct lanes *lanes)
+/* Returns the nanoseconds at sites of which no call was understood. */
+static inline double calibrate(struct lanes *lanes)
 {
+    double unknown = 0;
     FOR_EACH (lane, lanes->all) {
         FOR_EACH (site, lane->sites) {
             double rest = site->nanoseconds + site->calls * NANOSECONDS_PER_CALL - site->certain;
             site->factor = site->sampled > 0 && rest > 0 ? rest / site->sampled : 0;
+            unknown += site->sampled > 0 || rest < 0 ? 0 : rest;
         }
     }
+    return unknown;
 }

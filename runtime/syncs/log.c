@@ -15,6 +15,7 @@ enum {
     LEAST_CAPACITY = 8 << 10,
     LARGEST_CALL = 64 << 10,
     CAPACITY_PER_BURST_CALL = 2048,
+    CAPACITY_PER_BUDGET = 384, /* so that a burst takes about an eighth of the log at most */
     LONGEST_BURST = 128,
     SHORTEST_BURST = 24,
     LONGEST_PERIOD_SHIFT = 50,
@@ -60,6 +61,8 @@ bool profrt_start_sync_log(struct sync_log *log)
     log->capacity = within(of_process / (1 + index), LEAST_CAPACITY / 2, MOST_CAPACITY);
     log->burst_length =
         (unsigned)within(of_process / CAPACITY_PER_BURST_CALL, SHORTEST_BURST, LONGEST_BURST);
+    log->burst_budget =
+        (int)within(log->capacity / CAPACITY_PER_BUDGET, log->burst_length, MOST_CAPACITY);
     log->last_end = log->work.read_until = log->thread->start_ticks;
     read_clock_rate(log);
     return log->bytes || (log->bytes = pages_new(MOST_CAPACITY + LARGEST_CALL));
@@ -72,11 +75,11 @@ static void keep_bursts(struct sync_log *log)
     log->burst_left = 0;
     for (size_t at = 0, end = log->size; at < end;) {
         struct logged_call call = *(struct logged_call *)(log->bytes + at);
-        log->burst_left = !at || begins_burst(log, call.since, call.end) ? log->burst_length
-                          : call.since == last_end                       ? log->burst_left
-                                                                         : 0;
-        if (log->burst_left && call.size < log->capacity / 4) {
-            log->burst_left--;
+        log->burst_left = begins_burst(log, call.since, call.end) ? log->burst_budget
+                          : call.since == last_end                ? log->burst_left
+                                                                  : 0;
+        if (log->burst_left > 0 && call.size < log->capacity / 4) {
+            log->burst_left -= call.cost;
             memmove(log->bytes + kept, log->bytes + at, call.size);
             kept += call.size;
         }
@@ -95,7 +98,7 @@ __attribute__((noinline)) static void thin_out(struct sync_log *log)
         log->period_shift++;
         keep_bursts(log);
     }
-    if (log->size > log->capacity * 3 / 4)
+    if (log->period_shift == LONGEST_PERIOD_SHIFT)
         log->size = 0;
     log->thinnings++;
     profrt_end_work();
@@ -107,7 +110,16 @@ static void set_size(struct sync_log *log, const unsigned char *end)
     atomic_store_explicit(&log->size, (size_t)(end - log->bytes), memory_order_release);
 }
 
-static void open_call(struct sync_log *log, const struct call_site *site, int64_t start)
+/* A burst must outlast the many sends and posts of one exchange, to see the wait that ends it. */
+static uint8_t cost_of(const struct sync_log *log, const struct sync *first)
+{
+    bool only_begins = first->kind == SYNC_SEND || first->kind == SYNC_POST ||
+                       (first->kind == SYNC_HELD_SEND && first->number);
+    return only_begins ? 1 : (uint8_t)(log->burst_budget / (int)log->burst_length);
+}
+
+static void open_call(struct sync_log *log, const struct call_site *site, int64_t start,
+                      const struct sync *first)
 {
     int64_t now = log->thread->last_ticks, since = log->last_end;
     log->open = NULL;
@@ -116,23 +128,24 @@ static void open_call(struct sync_log *log, const struct call_site *site, int64_
     if (UNLIKELY(log->size > log->capacity))
         thin_out(log);
     if (!log->period_shift || begins_burst(log, since, now))
-        log->burst_left = log->burst_length;
+        log->burst_left = log->burst_budget;
     log->due = 0;
-    if (!log->burst_left) {
+    if (log->burst_left <= 0) {
         uint64_t period = (uint64_t)1 << log->period_shift;
         if (!profrt_tracer)
             log->due = now + (int64_t)scaled(period - (job_time(log, now) & (period - 1)),
                                              log->ticks_per_nanosecond);
         return;
     }
-    log->burst_left--;
+    uint8_t cost = cost_of(log, first);
+    log->burst_left -= cost;
     start = start > since ? start : since;
     struct logged_call *call = (struct logged_call *)(log->bytes + log->size);
     unsigned char *out = put_varint((unsigned char *)(call + 1), site->node->index);
     out = profrt_put_work(&log->work, log->thread, site->node, now - start,
                           put_varint(out, site->number + 1), (unsigned char *)call + LARGEST_CALL);
     if (out) {
-        *call = (struct logged_call){since, start, now, 0};
+        *call = (struct logged_call){since, start, now, 0, cost};
         log->open = call;
         set_size(log, out);
     }
@@ -147,7 +160,7 @@ void profrt_note_sync(struct sync_log *log, const struct call_site *site, int64_
         return;
     }
     if (log->open_end != thread->last_ticks || log->open_site != site) {
-        open_call(log, site, start);
+        open_call(log, site, start, &sync);
         if (UNLIKELY(profrt_tracer))
             profrt_tracer->synced(thread, &(struct sync){SYNC_SITE, (int32_t)site->number, 0,
                                                          (uint64_t)(thread->last_ticks - start)});

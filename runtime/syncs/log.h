@@ -8,6 +8,7 @@ struct __attribute__((packed)) logged_call {
     int64_t since; /* the end of the call before, whether or not that is in the log */
     int64_t start, end;
     uint32_t size; /* with its numbers */
+    uint8_t cost;  /* against its burst's budget */
 };
 
 /* Nanoseconds by the job's clock at the process's start; by the time of day until it is aligned. */

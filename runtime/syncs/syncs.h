@@ -42,7 +42,8 @@ struct sync_log {
     struct logged_call *open;
     const struct call_site *open_site;
     int64_t open_end;
-    unsigned period_shift, burst_length, burst_left;
+    unsigned period_shift, burst_length;
+    int burst_budget, burst_left;
     uint64_t nanoseconds_per_tick, ticks_per_nanosecond; /* with 32 binary places */
     struct work_reader work;
 };

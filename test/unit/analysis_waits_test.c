@@ -2,6 +2,7 @@
 #include "analysis/readers/open.h"
 #include "analysis/support/spill.h"
 #include "analysis/waits/waits.h"
+#include "runtime/format/sync_format.h"
 #include "test/support/json_output.h"
 #include "test/support/made_traces.h"
 #include "test/support/mpi.h"
@@ -159,6 +160,47 @@ START_TEST(processes_share_a_trace_and_agree)
 }
 END_TEST
 
+static void put_any_log(struct writer *out, uint64_t *seed)
+{
+    FORMAT_PUT_NUMBERS(out, 0, 1, 1, 0, next_random(seed, 2) * next_random(seed, 30), 8);
+    format_put_real(out, 1);
+    for (int call = 0; call < 60; call++) {
+        FORMAT_PUT_NUMBERS(out, next_random(seed, 10) ? 0 : next_random(seed, 100000),
+                           next_random(seed, 9000), next_random(seed, 9000), 0,
+                           next_random(seed, 6), 1, next_random(seed, 9000), 0);
+        for (uint64_t syncs = 1 + next_random(seed, 3); syncs; syncs--)
+            FORMAT_PUT_NUMBERS(out, 1 + next_random(seed, SYNC_KIND_COUNT - 1),
+                               next_random(seed, 5), next_random(seed, 2), next_random(seed, 3));
+        format_put_number(out, SYNC_NONE);
+    }
+    if (!next_random(seed, 4))
+        out->bytes[next_random(seed, out->size)] = (unsigned char)next_random(seed, 256);
+}
+
+START_TEST(any_log_gives_sound_figures)
+{
+    struct made_ring ring = {3, 1, .delay = 0};
+    make_ring("ring", &ring);
+    for (uint64_t round = 0, seed = 1; round < 500; round++) {
+        struct run *run = run_open("ring");
+        struct writer logs[3] = {0};
+        for (size_t i = 0; i < LENGTH(logs); i++) {
+            put_any_log(&logs[i], &seed);
+            APPEND(run->processes.items[i].own.sections,
+                   (struct section){SECTION_SYNCS, cursor_over(logs[i].bytes, logs[i].size)});
+        }
+        const struct waits *waits = waits_of(run, FROM_LOGS, (struct crew){0});
+        double caused = 0;
+        FOR_EACH (cause, waits->routines)
+            caused += cause->waiting;
+        ck_assert_msg(0 <= caused && caused <= 1.001 * waits->waiting, "round %d", (int)round);
+        run_close(run);
+        for (size_t i = 0; i < LENGTH(logs); i++)
+            format_writer_free(&logs[i]);
+    }
+}
+END_TEST
+
 START_TEST(a_spill_gives_back_what_it_got)
 {
     struct spill spill = {0};
@@ -209,6 +251,7 @@ void add_tests(void)
     add_test(clocks_that_disagree_lose_no_partner, 1, reason);
     add_test(a_damaged_trace_gives_what_it_holds, 3, reason);
     add_test(processes_share_a_trace_and_agree, 1, reason ?: lacks_mpich());
+    ADD_TEST(any_log_gives_sound_figures);
     ADD_TEST(a_spill_gives_back_what_it_got);
     ADD_TEST(an_index_forgets_only_what_is_removed);
 }

@@ -14,6 +14,7 @@
 
 enum {
     RANKS = 4,
+    MANY = 40,
     LARGE = 1 << 16
 };
 
@@ -48,6 +49,7 @@ unsigned ucp_worker_progress(void *worker)
 DELAY(fixed_delay) DELAY(moving_delay) DELAY(chain_delay) DELAY(overlap_delay) DELAY(first_delay)
 DELAY(second_delay) DELAY(ring_delay) DELAY(receiver_delay) DELAY(root_delay) DELAY(nonblocking_delay)
 DELAY(fence_delay) DELAY(epoch_delay) DELAY(hybrid_delay) DELAY(poll_delay)
+DELAY(busy_delay) DELAY(passive_delay)
     /* clang-format on */
 
     static void even_work(double units)
@@ -141,6 +143,20 @@ static void ring(void)
     MPI_Waitall(4, requests, (MPI_Status[4]){0});
 }
 
+/* Too many calls for a default run to log them all. */
+static void busy(void)
+{
+    MPI_Request requests[2 * MANY];
+    busy_delay(rank == step % RANKS, RANKS);
+    for (int i = 0; i < MANY; i++) {
+        MPI_Irecv(&in[0][i], 1, MPI_BYTE, (rank + 1) % RANKS, i, MPI_COMM_WORLD, &requests[i]);
+        MPI_Isend(out, 1, MPI_BYTE, (rank + RANKS - 1) % RANKS, i, MPI_COMM_WORLD,
+                  &requests[MANY + i]);
+    }
+    MPI_Waitall(2 * MANY, requests, (MPI_Status[2 * MANY]){0});
+    reduce();
+}
+
 static void receiver(void)
 {
     receiver_delay(rank == 1, RANKS);
@@ -197,6 +213,23 @@ static void epoch(void)
     MPI_Group_free(&world);
 }
 
+/* Rank 3 has the lock first, and is slow to give it up. */
+static void passive(void)
+{
+    if (rank == 3) {
+        MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 3, 0, window);
+        MPI_Win_flush(3, window);
+    }
+    MPI_Barrier(MPI_COMM_WORLD);
+    passive_delay(rank == 3, RANKS);
+    if (rank != 3) {
+        MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 3, 0, window);
+        MPI_Put(out, 8, MPI_BYTE, 3, 0, 8, MPI_BYTE, window);
+    }
+    MPI_Win_unlock(3, window);
+    MPI_Barrier(MPI_COMM_WORLD);
+}
+
 static void hybrid(void)
 {
 #pragma omp parallel num_threads(2)
@@ -238,10 +271,11 @@ static void lock(void)
 static const struct {
     const char *name;
     void (*take_step)(void);
-} patterns[] = {PATTERN(balanced), PATTERN(fixed),       PATTERN(moving),   PATTERN(chain),
-                PATTERN(overlap),  PATTERN(two),         PATTERN(ring),     PATTERN(receiver),
-                PATTERN(root),     PATTERN(nonblocking), PATTERN(poll),     PATTERN(fence),
-                PATTERN(epoch),    PATTERN(hybrid),      PATTERN(critical), PATTERN(lock)};
+} patterns[] = {PATTERN(balanced), PATTERN(fixed),    PATTERN(moving), PATTERN(chain),
+                PATTERN(overlap),  PATTERN(two),      PATTERN(ring),   PATTERN(busy),
+                PATTERN(passive),  PATTERN(receiver), PATTERN(root),   PATTERN(nonblocking),
+                PATTERN(poll),     PATTERN(fence),    PATTERN(epoch),  PATTERN(hybrid),
+                PATTERN(critical), PATTERN(lock)};
 
 int main(int argc, char **argv)
 {
