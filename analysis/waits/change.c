@@ -5,48 +5,71 @@
 #include "analysis/analyses/naming.h"
 #include "instrumentor/support/strings.h"
 
-struct change change_of(const struct lanes *lanes)
+struct change change_of(struct lanes *lanes)
 {
-    struct change change = {lanes, NEW_ARRAY(double, lanes->paths.count), .changes_work = false};
+    struct change change = {.lanes = lanes, NEW_ARRAY(double, lanes->paths.count)};
     for (size_t path = 0; path < lanes->paths.count; path++)
         change.factors[path] = 1;
     return change;
 }
 
-/* NULL if no path has the name. */
-static bool *paths_within(const struct lanes *lanes, const char *name)
+static void selection_free(const struct lanes *lanes, struct selection *selection)
 {
+    for (size_t lane = 0; selection->hidden && lane < lanes->all.count; lane++)
+        free(selection->hidden[lane].items);
+    free(selection->hidden);
+    free(selection->is_within);
+}
+
+static bool select_routine(struct change *change, const char *name, struct selection *selection)
+{
+    struct lanes *lanes = change->lanes;
     bool *is_within = NEW_ARRAY(bool, lanes->paths.count), has_any = false;
     for (size_t i = 0; i < lanes->paths.count; i++) {
         const struct call_path *path = &lanes->paths.items[i];
-        is_within[i] = region_is_named(&lanes->run->regions.items[path->region], name) ||
-                       (path->parent != NONE && is_within[path->parent] && path->role == ROLE_WORK);
-        has_any |= is_within[i] && !path->is_untimed;
+        has_any |= is_within[i] =
+            region_is_named(&lanes->run->regions.items[path->region], name) ||
+            (path->parent != NONE && is_within[path->parent] && path->role == ROLE_WORK);
     }
-    if (has_any)
-        return is_within;
-    free(is_within);
-    return NULL;
+    *selection = (struct selection){is_within, has_any ? find_hidden_work(lanes, is_within) : NULL};
+    for (size_t lane = 0; has_any && lane < lanes->all.count; lane++)
+        change->rests_on_samples |= selection->hidden[lane].count > 0;
+    if (!has_any)
+        selection_free(lanes, selection);
+    return has_any;
 }
 
-static double work_within(const bool *is_within, const double *factors,
-                          const struct lane_call *call)
+static double hidden_work(const struct change *change, const struct selection *selection,
+                          size_t lane, const struct lane_call *call)
 {
     double sum = 0;
+    FOR_EACH (hidden, selection->hidden[lane])
+        FOR_EACH (work, call->work)
+            sum += work->path == hidden->path
+                       ? hidden->part * work->nanoseconds * change->factors[work->path]
+                       : 0;
+    return sum;
+}
+
+static double work_within(const struct change *change, const struct selection *selection,
+                          size_t lane, const struct lane_call *call)
+{
+    double sum = hidden_work(change, selection, lane, call);
     FOR_EACH (work, call->work)
-        sum += is_within[work->path] ? work->nanoseconds * factors[work->path] : 0;
+        sum +=
+            selection->is_within[work->path] ? work->nanoseconds * change->factors[work->path] : 0;
     return sum;
 }
 
 bool make_faster(struct change *change, const char *name, double factor)
 {
-    bool *is_within = paths_within(change->lanes, name);
-    for (size_t path = 0; is_within && path < change->lanes->paths.count; path++)
-        change->factors[path] /= is_within[path] ? factor : 1;
-    bool is_found = is_within;
-    change->changes_work = true;
-    free(is_within);
-    return is_found;
+    struct speedup speedup = {.factor = factor};
+    if (!select_routine(change, name, &speedup.routine))
+        return false;
+    for (size_t path = 0; path < change->lanes->paths.count; path++)
+        change->factors[path] /= speedup.routine.is_within[path] ? factor : 1;
+    APPEND(change->speedups, speedup);
+    return true;
 }
 
 static size_t place_after(const struct lane_call *call)
@@ -56,11 +79,14 @@ static size_t place_after(const struct lane_call *call)
 
 /* Reads on to the next call that follows some of the routine's work, and returns that work. At the
    end it frees the reader, and returns 0. */
-static double next_turn(const struct change *change, const bool *is_within,
+static double next_turn(const struct change *change, const struct balancing *balancing,
                         struct call_reader *reader)
 {
+    size_t lane = (size_t)(reader->lane - change->lanes->all.items);
     while (read_call(reader)) {
-        double nanoseconds = work_within(is_within, change->factors, &reader->call);
+        double nanoseconds = balancing->had_none[lane]
+                                 ? balancing->means[place_after(&reader->call)]
+                                 : work_within(change, &balancing->routine, lane, &reader->call);
         if (nanoseconds > 0)
             return nanoseconds;
     }
@@ -73,7 +99,7 @@ static double count_sharers(const struct lanes *lanes, const double *totals)
 {
     double processes = 0, threads = 0, most_threads = 0;
     FOR_EACH (lane, lanes->all) {
-        if (lane == lanes->all.items || lane[-1].process != lane->process) {
+        if (is_first_of_process(lanes, lane)) {
             processes++;
             threads = 0;
         }
@@ -88,35 +114,37 @@ static double count_sharers(const struct lanes *lanes, const double *totals)
 bool make_balanced(struct change *change, const char *name)
 {
     const struct lanes *lanes = change->lanes;
-    bool *is_within = paths_within(lanes, name);
-    if (!is_within)
+    struct selection routine;
+    if (!select_routine(change, name, &routine))
         return false;
-    size_t places = lanes->places.count + 1;
-    struct balancing *balancing =
-        APPEND(change->balancings, (struct balancing){is_within, NEW_ARRAY(double, places),
-                                                      NEW_ARRAY(double, lanes->all.count)});
+    size_t places = lanes->places.count + 1, count = lanes->all.count;
+    struct balancing *balancing = APPEND(
+        change->balancings, (struct balancing){routine, NEW_ARRAY(double, places),
+                                               NEW_ARRAY(double, count), NEW_ARRAY(bool, count)});
     double *turns = NEW_ARRAY(double, places), total = 0;
-    FOR_EACH (lane, lanes->all) {
-        struct call_reader reader = {.lanes = lanes, lane};
-        for (double nanoseconds; (nanoseconds = next_turn(change, is_within, &reader)) > 0;) {
+    for (size_t lane = 0; lane < count; lane++) {
+        struct call_reader reader = {.lanes = lanes, &lanes->all.items[lane]};
+        for (double nanoseconds; (nanoseconds = next_turn(change, balancing, &reader)) > 0;) {
             balancing->means[place_after(&reader.call)] += nanoseconds;
             turns[place_after(&reader.call)]++;
-            balancing->of_lanes[lane - lanes->all.items] += nanoseconds;
+            balancing->of_lanes[lane] += nanoseconds;
             total += nanoseconds;
         }
     }
     for (size_t place = 0; place < places; place++)
         balancing->means[place] /= fmax(1, turns[place]);
     double share = total / fmax(1, count_sharers(lanes, balancing->of_lanes));
-    FOR_EACH (lane, lanes->all) {
+    for (size_t lane = 0; lane < count; lane++) {
+        struct call_reader reader = {.lanes = lanes, &lanes->all.items[lane]};
         double own = 0;
-        for (struct call_reader reader = {.lanes = lanes, lane};
-             next_turn(change, is_within, &reader) > 0;)
+        balancing->had_none[lane] = !(balancing->of_lanes[lane] > 0) &&
+                                    is_first_of_process(lanes, reader.lane) &&
+                                    lanes->run->ranks > 1;
+        while (next_turn(change, balancing, &reader) > 0)
             own += balancing->means[place_after(&reader.call)];
-        balancing->of_lanes[lane - lanes->all.items] = own > 0 ? share / own : 0;
+        balancing->of_lanes[lane] = own > 0 ? share / own : 0;
     }
     free(turns);
-    change->changes_work = true;
     return true;
 }
 
@@ -128,29 +156,34 @@ void make_network_ideal(struct change *change)
             !starts_with(lanes->run->regions.items[lanes->paths.items[path].region].name,
                          "MPI_File_"))
             change->factors[path] = 0;
-    change->changes_work = true;
 }
 
-int64_t find_saved_work(const struct change *change, uint32_t lane, const struct lane_call *call)
+int64_t saved_work(const struct change *change, uint32_t lane, const struct lane_call *call)
 {
     double saved = 0;
     FOR_EACH (work, call->work)
         saved += work->nanoseconds * (1 - change->factors[work->path]);
+    FOR_EACH (speedup, change->speedups)
+        saved += hidden_work(change, &speedup->routine, lane, call) * (1 - 1 / speedup->factor);
     FOR_EACH (balancing, change->balancings) {
-        double own = work_within(balancing->is_within, change->factors, call);
-        if (own > 0)
+        double own = work_within(change, &balancing->routine, lane, call);
+        if (own > 0 || balancing->had_none[lane])
             saved += own - balancing->means[place_after(call)] * balancing->of_lanes[lane];
     }
-    return (int64_t)(saved < -0x1p48 ? -0x1p48 : saved > 0x1p56 ? 0x1p56 : saved);
+    return (int64_t)(saved < -0x1p52 ? -0x1p52 : saved > 0x1p52 ? 0x1p52 : saved);
 }
 
 void change_free(struct change *change)
 {
+    FOR_EACH (speedup, change->speedups)
+        selection_free(change->lanes, &speedup->routine);
     FOR_EACH (balancing, change->balancings) {
-        free(balancing->is_within);
+        selection_free(change->lanes, &balancing->routine);
         free(balancing->means);
         free(balancing->of_lanes);
+        free(balancing->had_none);
     }
+    free(change->speedups.items);
     free(change->balancings.items);
     free(change->factors);
 }

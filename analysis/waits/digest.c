@@ -322,7 +322,6 @@ static void read_lane(struct lanes *lanes, struct trace *trace, const struct spi
         uint64_t parent = cursor_index(in, lane.paths.count + 1);
         uint32_t region = (uint32_t)cursor_index(in, lanes->run->regions.count);
         APPEND(lane.paths, lanes_path(lanes, parent ? lane.paths.items[parent - 1] : NONE, region));
-        lanes->paths.items[lane.paths.items[lane.paths.count - 1]].is_untimed = false;
     }
     if (flags & LANE_IS_DAMAGED)
         trace_note_damage(trace, stream);

@@ -33,9 +33,9 @@ uint32_t lanes_path(struct lanes *lanes, uint32_t parent, uint32_t region)
     uint32_t path =
         index_add(&lanes->path_index, (uint64_t)parent << 32 | region, lanes->paths.count);
     if (path == lanes->paths.count)
-        APPEND(lanes->paths,
-               (struct call_path){parent, region,
-                                  role_of_region(&lanes->run->regions.items[region]), true});
+        APPEND(
+            lanes->paths,
+            (struct call_path){parent, region, role_of_region(&lanes->run->regions.items[region])});
     return path;
 }
 

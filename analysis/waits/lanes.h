@@ -20,7 +20,6 @@ enum path_role {
 struct call_path {
     uint32_t parent, region; /* a root's parent is NONE */
     enum path_role role;
-    bool is_untimed; /* on every lane its time is in a caller's */
 };
 
 struct lane_site {
@@ -99,6 +98,11 @@ uint32_t lanes_place(struct lanes *lanes, struct call_place place);
 void lane_read_sites(struct lanes *lanes, struct lane *lane);
 
 void lanes_free(struct lanes *lanes);
+
+static inline bool is_first_of_process(const struct lanes *lanes, const struct lane *lane)
+{
+    return lane == lanes->all.items || lane[-1].process != lane->process;
+}
 
 static inline enum path_role role_of(const struct lanes *lanes, uint32_t path)
 {

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/support/progress.h"
+#include "analysis/waits/sampled.h"
 #include "runtime/format/writer.h"
 
 /* Further apart than this, two clocks of one host name are not the same clock. */
@@ -100,12 +101,10 @@ static void add_lane(struct reading *reading, const struct thread *thread, struc
                       .origin = (aligned ?: start_by_day(reading, thread->process, monotonic)) +
                                 (int64_t)(first_tick * rate),
                       .nanoseconds_per_unit = rate});
-    FOR_EACH (node, reading->profile.nodes) {
-        uint32_t path = lanes_path(
-            lanes, node->parent == NONE ? NONE : lane->paths.items[node->parent], node->region);
-        APPEND(lane->paths, path);
-        lanes->paths.items[path].is_untimed &= is_shared_out(lanes->run, node);
-    }
+    FOR_EACH (node, reading->profile.nodes)
+        APPEND(lane->paths,
+               lanes_path(lanes, node->parent == NONE ? NONE : lane->paths.items[node->parent],
+                          node->region));
     lane_read_sites(lanes, lane);
     double calls = 1, life = fmin(1e9 * (thread->end - thread->start), 0x1p56);
     FOR_EACH (site, lane->sites)

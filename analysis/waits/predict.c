@@ -2,7 +2,6 @@
 #include <math.h>
 
 #include "analysis/analyses/condition.h"
-#include "analysis/analyses/naming.h"
 #include "analysis/commands/command.h"
 #include "analysis/json/model.h"
 #include "analysis/readers/open.h"
@@ -12,13 +11,13 @@
 #include "analysis/waits/sharing.h"
 #include "analysis/waits/waits.h"
 
-struct speedup {
+struct named_factor {
     char *name;
     double factor;
 };
 
 struct request {
-    LIST_OF(struct speedup) speedups;
+    LIST_OF(struct named_factor) speedups;
     LIST_OF(const char *) balanced;
     bool has_ideal_network;
 };
@@ -33,7 +32,7 @@ static void take_speedup(const struct command_option *option, const char *value)
         fail_usage("--faster takes NAME=FACTOR with a factor above 0, such as solve=2, not '%s'",
                    value);
     APPEND(((struct request *)option->data)->speedups,
-           (struct speedup){format_text("%.*s", (int)(mark - value), value), factor});
+           (struct named_factor){format_text("%.*s", (int)(mark - value), value), factor});
 }
 
 static void take_balanced(const struct command_option *option, const char *value)
@@ -43,16 +42,12 @@ static void take_balanced(const struct command_option *option, const char *value
 
 _Noreturn static void fail_for_name(const struct run *run, const char *name)
 {
-    FOR_EACH (region, run->regions)
-        if (region_is_named(region, name))
-            fail("the calls of %s were not timed one by one, so they cannot be replayed; give it a "
-                 "probe with --prof-all, and run with PROF_THROTTLE=0",
-                 name);
     fail("%s has no routine '%s'; pprof lists them", run->path, name);
 }
 
-static struct change change_for(const struct lanes *lanes, const struct request *request)
+static struct change change_for(struct lanes *lanes, const struct request *request)
 {
+    add_sampled_paths(lanes);
     struct change change = change_of(lanes);
     FOR_EACH (speedup, request->speedups)
         if (!make_faster(&change, speedup->name, speedup->factor))
@@ -107,6 +102,9 @@ static int predict_main(const struct command *command, int argc, char **argv)
         APPEND(lanes.notes, copy_text("Calls whose partners are not in the trace keep their "
                                       "length, so the gain may be greater."));
     struct change change = change_for(&lanes, &request);
+    if (change.rests_on_samples)
+        APPEND(lanes.notes, copy_text("Not all of the routine's calls were timed, so samples give "
+                                      "its part of its callers' time."));
     struct replay replay = {.change = &change};
     replay_lanes(&lanes, &replay);
     double measured = (double)(replay.end - replay.start) / 1e9,

@@ -359,7 +359,7 @@ static void sum_up(const struct walk *walk)
     replay->end = replay->predicted_end = INT64_MIN;
     FOR_EACH (lane, walk->lanes->all) {
         const struct lane_outcome *outcome = &replay->outcomes[lane - walk->lanes->all.items];
-        if (lane > walk->lanes->all.items && lane[-1].process == lane->process)
+        if (!is_first_of_process(walk->lanes, lane))
             continue;
         replay->start = lane->origin < replay->start ? lane->origin : replay->start;
         if (outcome->predicted_end > replay->predicted_end)

@@ -2,135 +2,93 @@
 
 #include <math.h>
 
-#include "analysis/waits/logged.h"
-
-/* Of all the waiting; a thread that causes less is not looked at again. */
-#define LEAST_BLAME 0.002
-/* A lead is known only as well as the samples give it. */
-#define LEAD_MARGIN 1.25
-
-struct path_sum {
-    uint32_t timed;         /* the path whose time it is a part of; itself, if it is timed */
-    double seconds;         /* over the lanes */
-    double critical, whole; /* weighted by the lanes' parts in the critical path; the second with
-                               all that is shared out of it */
-    double lanes;           /* that have it */
-    uint32_t last_lane;
-};
-
-struct refining {
-    struct lanes *lanes;
-    struct profile profile;
-    LIST_OF(uint32_t) paths; /* by node */
-    LIST_OF(struct path_sum) sums;
-};
-
-static void load_lane(struct refining *refining, const struct lane *lane)
+bool is_shared_out(const struct run *run, const struct node *node)
 {
-    struct run *run = refining->lanes->run;
-    refining->paths.count = 0;
-    const struct thread *thread = run->threads.items + lane->process->first_thread,
-                        *end = thread + lane->process->thread_count;
-    while (thread < end && thread->number != lane->thread_number)
-        thread++;
-    if (thread == end)
-        return;
-    profile_load(&refining->profile, run, thread);
-    FOR_EACH (node, refining->profile.nodes) {
-        uint32_t parent = node->parent == NONE ? NONE : refining->paths.items[node->parent];
-        uint32_t path = *APPEND(refining->paths, lanes_path(refining->lanes, parent, node->region));
-        while (refining->sums.count <= path)
-            APPEND(refining->sums,
-                   (struct path_sum){(uint32_t)refining->sums.count, .last_lane = NONE});
-        if (is_shared_out(run, node) && path != parent)
-            refining->sums.items[path].timed = refining->sums.items[parent].timed;
-    }
+    return node->parent != NONE &&
+           (node->flags & NODE_UNTIMED || run->regions.items[node->region].kind == KIND_SAMPLE ||
+            (!node->calls && node->flags & NODE_ESTIMATED));
 }
 
-static void add_lane(struct refining *refining, uint32_t lane, double critical)
+void load_lane_profile(struct lane_profile *loaded, struct lanes *lanes, const struct lane *lane)
 {
-    load_lane(refining, &refining->lanes->all.items[lane]);
-    for (size_t node = 0; node < refining->paths.count; node++) {
-        struct path_sum *sum = &refining->sums.items[refining->paths.items[node]];
-        struct path_sum *timed = &refining->sums.items[sum->timed];
-        double seconds = node_amounts(&refining->profile, node)->exclusive;
-        sum->seconds += seconds;
-        sum->critical += seconds * critical;
-        timed->whole += seconds * critical;
-        timed->lanes += timed->last_lane != lane;
-        timed->last_lane = lane;
-    }
-}
-
-/* How much longer than the mean the loaded lane spent at a node that lies within a timed path. */
-static double lead_at(const struct refining *refining, size_t node, uint32_t timed)
-{
-    const struct path_sum *sum = &refining->sums.items[refining->paths.items[node]];
-    if (sum->timed != timed)
-        return 0;
-    double own = node_amounts(&refining->profile, node)->exclusive,
-           lanes = refining->sums.items[timed].lanes;
-    return lanes > 1 ? fmax(0, own - sum->seconds / lanes) : own;
-}
-
-/* What no lead explains, such as a delay that moves from rank to rank, stays where it is. */
-static void refine_origin(const struct refining *refining, struct origins *origins, size_t at)
-{
-    const struct origin whole = origins->all.items[at];
-    double lead = 0;
-    for (size_t node = 0; node < refining->paths.count; node++)
-        lead += lead_at(refining, node, whole.path);
-    double explained =
-        fmin(1, LEAD_MARGIN * 1e9 * lead * (double)refining->lanes->all.count / whole.total);
-    for (size_t node = 0; lead > 0 && node < refining->paths.count; node++) {
-        double part = explained * lead_at(refining, node, whole.path) / lead;
-        if (!(part > 0) || refining->paths.items[node] == whole.path)
+    struct run *run = lanes->run;
+    loaded->paths.count = loaded->timed.count = 0;
+    for (size_t i = 0; i < lane->process->thread_count; i++) {
+        const struct thread *thread = &run->threads.items[lane->process->first_thread + i];
+        if (thread->number != lane->thread_number)
             continue;
-        struct origin moved = {whole.lane, refining->paths.items[node], part * whole.total,
-                               part * whole.direct, part * whole.lost};
-        origins->all.items[at].total -= moved.total;
-        origins->all.items[at].direct -= moved.direct;
-        origins->all.items[at].lost -= moved.lost;
-        APPEND(origins->all, moved);
-    }
-}
-
-static void refine_critical_path(const struct refining *refining, struct critical_path *critical,
-                                 size_t timed_paths)
-{
-    double *by_path = NEW_ARRAY(double, refining->lanes->paths.count);
-    memcpy(by_path, critical->by_path, timed_paths * sizeof *by_path);
-    for (size_t path = 0; path < refining->sums.count; path++) {
-        const struct path_sum *sum = &refining->sums.items[path];
-        if (sum->timed == path || sum->timed >= timed_paths || !(sum->critical > 0))
-            continue;
-        double moved =
-            critical->by_path[sum->timed] * sum->critical / refining->sums.items[sum->timed].whole;
-        by_path[sum->timed] -= moved;
-        by_path[path] += moved;
-    }
-    free(critical->by_path);
-    critical->by_path = by_path;
-}
-
-void refine_by_samples(struct lanes *lanes, struct origins *origins, struct critical_path *critical)
-{
-    struct refining refining = {lanes, .paths = {0}};
-    size_t timed_paths = lanes->paths.count, count = origins->all.count;
-    for (uint32_t lane = 0; lane < lanes->all.count; lane++)
-        add_lane(&refining, lane, critical->by_lane[lane]);
-    double total = 0;
-    FOR_EACH (origin, origins->all)
-        total += origin->total;
-    for (size_t at = 0; at < count; at++) {
-        const struct origin *origin = &origins->all.items[at];
-        if (origin->total > LEAST_BLAME * total && origin->path < refining.sums.count) {
-            load_lane(&refining, &lanes->all.items[origin->lane]);
-            refine_origin(&refining, origins, at);
+        profile_load(&loaded->profile, run, thread);
+        FOR_EACH (node, loaded->profile.nodes) {
+            uint32_t path =
+                lanes_path(lanes, node->parent == NONE ? NONE : loaded->paths.items[node->parent],
+                           node->region);
+            APPEND(loaded->timed,
+                   is_shared_out(run, node) ? loaded->timed.items[node->parent] : path);
+            APPEND(loaded->paths, path);
         }
+        return;
     }
-    refine_critical_path(&refining, critical, timed_paths);
-    profile_free(&refining.profile);
-    free(refining.paths.items);
-    free(refining.sums.items);
+}
+
+void lane_profile_free(struct lane_profile *loaded)
+{
+    profile_free(&loaded->profile);
+    free(loaded->paths.items);
+    free(loaded->timed.items);
+}
+
+void add_sampled_paths(struct lanes *lanes)
+{
+    struct lane_profile loaded = {0};
+    FOR_EACH (lane, lanes->all)
+        load_lane_profile(&loaded, lanes, lane);
+    lane_profile_free(&loaded);
+}
+
+static double *times_by_path(const struct lanes *lanes, const struct lane *lane)
+{
+    double *times = NEW_ARRAY(double, lanes->paths.count);
+    struct call_reader reader = {.lanes = lanes, lane};
+    while (read_call(&reader))
+        FOR_EACH (work, reader.call.work)
+            times[work->path] += work->nanoseconds;
+    call_reader_free(&reader);
+    return times;
+}
+
+/* A routine that stopped reading the clock has its first calls in the lane under its own path. */
+static hidden_list hidden_in(const struct lanes *lanes, const struct lane *lane,
+                             const struct lane_profile *loaded, const bool *is_within)
+{
+    hidden_list list = {0};
+    double *times = NULL;
+    for (size_t node = 0; node < loaded->paths.count; node++) {
+        uint32_t path = loaded->paths.items[node], timed = loaded->timed.items[node];
+        if (!is_within[path] || is_within[timed])
+            continue;
+        times = times ?: times_by_path(lanes, lane);
+        double unseen = 1e9 * node_amounts(&loaded->profile, node)->exclusive - times[path];
+        if (!(unseen > 0 && times[timed] > 0))
+            continue;
+        size_t at = 0;
+        while (at < list.count && list.items[at].path != timed)
+            at++;
+        if (at == list.count)
+            APPEND(list, (struct hidden){timed, 0});
+        list.items[at].part = fmin(1, list.items[at].part + unseen / times[timed]);
+    }
+    free(times);
+    return list;
+}
+
+hidden_list *find_hidden_work(struct lanes *lanes, const bool *is_within)
+{
+    hidden_list *lists = NEW_ARRAY(hidden_list, lanes->all.count);
+    struct lane_profile loaded = {0};
+    FOR_EACH (lane, lanes->all) {
+        load_lane_profile(&loaded, lanes, lane);
+        lists[lane - lanes->all.items] = hidden_in(lanes, lane, &loaded, is_within);
+    }
+    lane_profile_free(&loaded);
+    return lists;
 }

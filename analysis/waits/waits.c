@@ -7,7 +7,7 @@
 #include "analysis/trace/open.h"
 #include "analysis/waits/causes.h"
 #include "analysis/waits/logged.h"
-#include "analysis/waits/sampled.h"
+#include "analysis/waits/refine.h"
 #include "analysis/waits/sharing.h"
 #include "analysis/waits/weights.h"
 
@@ -38,8 +38,7 @@ static struct lanes read_lanes(struct run *run, struct trace *trace, struct crew
     struct lanes lanes = trace ? lanes_of_trace(trace, crew) : lanes_of_logs(run);
     size_t ranks = 0;
     FOR_EACH (lane, lanes.all)
-        ranks += process_is_rank(lane->process) &&
-                 (lane == lanes.all.items || lane[-1].process != lane->process);
+        ranks += process_is_rank(lane->process) && is_first_of_process(&lanes, lane);
     lanes.is_whole &= ranks >= (size_t)run->ranks;
     if (trace) {
         lanes.notes = trace->notes;

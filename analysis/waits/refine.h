@@ -1,0 +1,9 @@
+/* Takes blame and the critical path down to the routines that only samples see. */
+#pragma once
+
+#include "analysis/waits/critical_path.h"
+
+/* Blame goes to those in which the late thread spent more than the others, and the critical path in
+   proportion to the samples. It adds paths. */
+void refine_by_samples(struct lanes *lanes, struct origins *origins,
+                       struct critical_path *critical);
