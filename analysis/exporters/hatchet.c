@@ -106,9 +106,8 @@ static const struct thread *put_rank(struct writing *writing, const struct threa
     const struct run *run = writing->run;
     const struct thread *thread = first, *end = run->threads.items + run->threads.count;
     struct profile *sum = &writing->all.sum;
-    memset(sum->node_amounts.items, 0,
-           sum->nodes.count * sum->metric_count * sizeof(struct amount));
     FOR_EACH (node, sum->nodes) {
+        zero_amounts(node_amounts(sum, (size_t)(node - sum->nodes.items)), sum->metric_count);
         node->calls = 0;
         node->flags &= NODE_RECURSIVE;
     }

@@ -21,10 +21,11 @@ enum {
     DEEPEST = 8, /* elements further in are only parts of a value */
 };
 
-#define ELEMENTS(X)                                                                         \
-    X(thread)                                                                               \
-    X(definitions) X(profile) X(attribute) X(metric) X(event) X(userevent) X(name) X(value) \
-        X(group) X(interval_data) X(atomic_data)
+#define ELEMENTS(X)                                                                   \
+    X(thread)                                                                         \
+    X(definitions)                                                                    \
+    X(profile) X(attribute) X(metric) X(event) X(userevent) X(name) X(value) X(group) \
+        X(interval_data) X(atomic_data)
 
 enum element {
 #define X(name) IN_##name,
@@ -238,10 +239,13 @@ static void free_records(struct xml_thread *thread)
 static void add_profile(struct reading *reading)
 {
     struct xml_thread *thread = current_thread(reading), made = {0};
+    if (!thread) {
+        give_up(reading, "a profile is of no thread");
+        return;
+    }
     figure_list metrics = read_table(reading, &reading->metrics, 1);
-    if (!thread || !metrics.count || metrics.count > MAX_RUN_METRICS)
-        give_up(reading,
-                thread ? "a profile has no metric, or over 32" : "a profile is of no thread");
+    if (!metrics.count || metrics.count > MAX_RUN_METRICS)
+        give_up(reading, "a profile has no metric, or over 32");
     size_t width = 3 + 2 * metrics.count;
     figure_list timers = read_table(reading, &reading->texts[IN_interval_data], width);
     figure_list events = read_table(reading, &reading->texts[IN_atomic_data], 1 + EVENT_FIGURES);

@@ -75,7 +75,7 @@ static bool merge_call(struct merging *merging, const struct call *call)
     }
     struct path_step *step = NULL;
     if (call->routine != NONE && awaits(merging, call->routine)) {
-        while (!step || step->region != call->routine)
+        while (merging->probed.count && (!step || step->region != call->routine))
             step = take_probed(merging);
     } else if (call->frame && !awaits(merging, NONE)) {
         uint32_t region = call->routine != NONE ? call->routine : call->region;

@@ -35,22 +35,21 @@ static uint64_t loop_key(const struct recorded_steps *recorded, const struct thr
 static uint64_t longest_loop(struct recorded_steps *recorded, const thread_list *threads)
 {
     struct index by_key = {0};
-    LIST_OF(double) seconds = {0};
+    double *seconds = NEW_ARRAY(double, threads->count);
     uint64_t longest = 0;
     double most = 0;
     FOR_EACH (thread, *threads) {
         if (!recorded_steps_load(recorded, *thread))
             continue;
         uint64_t key = loop_key(recorded, *thread);
-        uint32_t at = index_add(&by_key, key, seconds.count);
-        double *sum = at == seconds.count ? APPEND(seconds, 0.0) : &seconds.items[at];
+        double *sum = &seconds[index_add(&by_key, key, by_key.count)];
         FOR_EACH (bin, recorded->bins)
             *sum += bin->seconds;
         longest = *sum > most ? key : longest;
         most = fmax(most, *sum);
     }
     index_free(&by_key);
-    free(seconds.items);
+    free(seconds);
     return longest;
 }
 

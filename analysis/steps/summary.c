@@ -10,6 +10,9 @@
 #define MOST_SPIKES 0.26
 #define LEAST_DRIFT 1.25
 #define LEAST_SEEN 0.02 /* seconds, which is several samples */
+/* In steps below this many seconds, a wait for a processor is a spike, and so no part of the drift.
+ */
+#define SHORT_STEP 0.001
 #define EXCESS_PER_CPU_WAIT 4
 
 /* One rank that waits for a processor holds up all. */
@@ -121,7 +124,7 @@ static void find_drift(const struct survey *survey, const struct steps *steps,
     const struct step_comparison *drift = &steps->drift;
     bool is_seen = drift->usual_seen * (double)steps->count / 4 >= LEAST_SEEN &&
                    drift->routines.seen >= LEAST_DRIFT * drift->usual_seen;
-    if ((!is_seen && !is_beyond_noise(survey, excess)) ||
+    if ((!is_seen && steps->late > SHORT_STEP && !is_beyond_noise(survey, excess)) ||
         !is_notable(survey, excess, LEAST_SHARE, true))
         return;
     add_finding(

@@ -184,9 +184,11 @@ static void form_groups(struct job_state *state)
         bool is_blamed = is_culprit[position - positions->list.items];
         uint32_t at =
             index_add(&by_key, hash_number(position->key, is_blamed), state->groups.count);
-        if (at == state->groups.count)
-            APPEND(state->groups, (struct position_group){.has_culprit = is_blamed});
-        APPEND(state->groups.items[at].members, position);
+        struct position_group *group =
+            at < state->groups.count
+                ? &state->groups.items[at]
+                : APPEND(state->groups, (struct position_group){.has_culprit = is_blamed});
+        APPEND(group->members, position);
     }
     index_free(&by_key);
     free(is_culprit);

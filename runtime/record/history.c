@@ -41,7 +41,7 @@ static int finest_level_since(const struct prof_history *history, int64_t from)
 size_t profrt_history_between(const struct prof_history *history, int64_t from, int64_t to,
                               struct past_sample *samples, size_t most)
 {
-    if (!history)
+    if (!history || !most)
         return 0;
     int level = finest_level_since(history, from);
     const struct history_entry *entries = history->entries[level];

@@ -161,7 +161,7 @@ static void note_call(struct prof_thread *thread, struct prof_node *node)
     if (is_interrupted || (profrt_pauses.active && node->calls))
         return;
     is_interrupted = true;
-    size_t place = node->calls > 2 ? place_of(node) : MOST_SERIES, count = series_count;
+    size_t place = node->calls > 1 ? place_of(node) : MOST_SERIES, count = series_count;
     if (place < MOST_SERIES)
         next_step(thread, profrt_step_series[place]);
     if (!(node->calls & (node->calls - 1))) {

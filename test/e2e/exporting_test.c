@@ -199,8 +199,8 @@ void add_tests(void)
     ADD_TEST(folded_stacks_add_up);
     ADD_TEST(speedscope_gets_each_rank);
     ADD_TEST(hatchet_gets_every_node_on_every_rank);
-    ADD_TEST_IF(!shell("python3 -c 'import hatchet'").status, hatchet_reads_the_export,
-                "Hatchet is not installed");
+    ADD_TEST_IF(!shell("python3 -c 'from hatchet import GraphFrame'").status,
+                hatchet_reads_the_export, "Hatchet is not installed");
     ADD_TEST(odd_names_stay_text);
     ADD_TEST_IF(getenv("TAU_PPROF"), taus_pprof_reads_the_export,
                 "TAU_PPROF does not name TAU's pprof");
