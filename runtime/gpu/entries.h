@@ -9,4 +9,5 @@
 
 /* Each is for a library that is loaded already. */
 typedef void gpu_entry(void);
-GPU_ENTRY gpu_entry profrt_hook_opencl, profrt_hook_libomptarget, profrt_follow_libgomp;
+GPU_ENTRY gpu_entry profrt_hook_opencl, profrt_hook_libomptarget, profrt_hook_gomp_target,
+    profrt_follow_libgomp;

@@ -92,6 +92,8 @@ static bool start(void)
         name_part("OPENCL_LAYERS=", "gpu");
     if (profrt_settings.openmp && IS_LOADED("libomptarget.so"))
         enter("profrt_hook_libomptarget", "OpenMP's target");
+    if (profrt_settings.openmp && IS_LOADED("libgomp") && refers_to("GOMP_target_"))
+        enter("profrt_hook_gomp_target", "OpenMP's target");
     if (IS_LOADED("libacchost.so")) /* NVIDIA's */
         name_part("ACC_PROFLIB=", "gpu");
     else if (IS_LOADED("libgomp") && refers_to("GOACC_"))

@@ -10,6 +10,7 @@
 
 enum {
     DEEPEST = 8,           /* constructs within each other */
+    DEEPEST_DATA = 16,     /* data regions within each other */
     MOST_BLOCKS = 1 << 16, /* that are remembered as having been mapped */
 };
 
@@ -31,6 +32,8 @@ struct open_construct {
 static GPU_THREAD_LOCAL struct {
     unsigned depth;
     struct open_construct open[DEEPEST + 1];
+    unsigned data_depth;
+    struct offload_place data[DEEPEST_DATA];
 } stack;
 
 static struct prof_map devices, blocks, mapped;
@@ -54,6 +57,19 @@ static void describe(uint32_t id, const char *name, enum offload_device_kind kin
 bool offload_has_devices(void)
 {
     return devices.count;
+}
+
+struct offload_place offload_data_starts(struct offload_place place)
+{
+    if (stack.data_depth++ < DEEPEST_DATA)
+        stack.data[stack.data_depth - 1] = place;
+    return place;
+}
+
+struct offload_place offload_data_ends(struct offload_place place)
+{
+    return stack.data_depth && --stack.data_depth < DEEPEST_DATA ? stack.data[stack.data_depth]
+                                                                 : place;
 }
 
 static struct open_construct *innermost(void)
@@ -166,7 +182,7 @@ static void end_work(const struct offload_work *work)
         if (work->type == OFFLOAD_RELEASE)
             gpu_add_one_release(work->device, gpu_kept_size(&blocks, work->address));
         else
-            record(work, open, device->kind == OFFLOAD_TO_HOST);
+            record(work, open, device->kind == OFFLOAD_TO_HOST && !work->is_deferred);
     }
     if (open->work_frame)
         profrt_exit(open->work_frame);

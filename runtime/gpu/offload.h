@@ -36,6 +36,7 @@ struct offload_work {
     const void *address; /* of a copy on the host, or of a block on the device */
     uint64_t bytes;
     uint32_t teams, team_size; /* of a kernel; 0 if they are not known */
+    bool is_deferred;          /* it may run later, even on the host */
 };
 
 /* A table, so that openmp.so needs to look up only one name. */
@@ -57,5 +58,10 @@ typedef const char *offload_variable_namer(const void *data, const void *address
 /* For the construct that has just been entered. Those that are reported within it are then taken
    to be the same one. */
 void offload_name_variables(offload_variable_namer *namer, const void *data);
+
+/* The end of a data region has no line of its own, and so takes that of its start. Each returns the
+   place to use. */
+struct offload_place offload_data_starts(struct offload_place place);
+struct offload_place offload_data_ends(struct offload_place place);
 
 bool offload_has_devices(void);

@@ -26,8 +26,9 @@ $(GENERATED)/cupti/string:
 	$Qtouch $@
 
 # OpenMP's side of gpu.so, and the empty library of target_entries.c, which needs only a name.
-$(PARTS)/gpu.so: $(OBJ)/runtime/openmp/target_entries.o
-$(OBJ)/runtime/openmp/target_entries.o: private EXTRA_FLAGS = -fvisibility=hidden
+TARGET_OBJECTS := $(call objects,runtime/openmp/target_entries.c runtime/openmp/gomp_target.c)
+$(PARTS)/gpu.so: $(TARGET_OBJECTS)
+$(TARGET_OBJECTS): private EXTRA_FLAGS = -fvisibility=hidden
 PRODUCTS += $(PARTS)/libomp-alias.so
 $(PARTS)/libomp-alias.so: config.mk
 	$(call say,LINK)

@@ -7,10 +7,6 @@
 #include "runtime/openacc/interface.h"
 #include "runtime/record/settings.h"
 
-enum {
-    DEEPEST_DATA = 16 /* constructs within each other */
-};
-
 #define COMPUTE(label)                      \
     {                                       \
         {label, "acc kernel", true, false}, \
@@ -32,9 +28,6 @@ static const struct offload_construct data = {"acc data", .maps = true},
                                       wait = {.label = "acc wait"}, init = {.label = "acc init"};
 
 static GPU_THREAD_LOCAL struct {
-    /* The end of a data construct has no line of its own, and so takes that of its start. */
-    struct offload_place data[DEEPEST_DATA];
-    unsigned data_depth;
     bool is_computing, has_launched;
 } self;
 
@@ -84,17 +77,13 @@ static void on_compute(const struct acc_general *general, const struct acc_detai
 static void enter_data_construct(const struct acc_general *general, bool is_structured)
 {
     bool is_start = general->event == ACC_ENTER_DATA_START;
-    if (!is_structured) {
-        profrt_offload.enter(is_start ? &enter_data : &exit_data, place_of(general));
-    } else if (is_start) {
-        struct offload_place place = place_of(general);
-        if (self.data_depth++ < DEEPEST_DATA)
-            self.data[self.data_depth - 1] = place;
-        profrt_offload.enter(&data, place);
-    } else {
-        bool is_known = self.data_depth && --self.data_depth < DEEPEST_DATA;
-        profrt_offload.enter(&end_data, is_known ? self.data[self.data_depth] : place_of(general));
-    }
+    struct offload_place place = place_of(general);
+    if (!is_structured)
+        profrt_offload.enter(is_start ? &enter_data : &exit_data, place);
+    else if (is_start)
+        profrt_offload.enter(&data, offload_data_starts(place));
+    else
+        profrt_offload.enter(&end_data, offload_data_ends(place));
 }
 
 /* The data that a compute construct moves, and its wait, are part of it. */

@@ -8,10 +8,12 @@ enum target_kind {
     TARGET_ENTER_DATA,
     TARGET_EXIT_DATA,
     TARGET_UPDATE,
-    TARGET_KIND_MASK = 7 /* less the bit for nowait */
+    TARGET_KIND_MASK = 7, /* less the bit for nowait */
+    TARGET_ON_HOST        /* not OMPT's: a kernel that libgomp runs in place */
 };
 
-static const struct offload_construct target_constructs[TARGET_KIND_MASK + 1] = {
+static const struct offload_construct target_constructs[] = {
+    [TARGET_ON_HOST] = {"omp target", "omp target kernel", .computes = true},
     [TARGET_KERNEL] = {"omp target", "omp target kernel", .maps = true},
     [TARGET_ENTER_DATA] = {"omp target enter data", .maps = true},
     [TARGET_EXIT_DATA] = {"omp target exit data", .maps = true},
