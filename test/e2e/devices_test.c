@@ -186,6 +186,37 @@ START_TEST(target_constructs_have_their_lines)
     json_t *gpu = check_figures(expected, LENGTH(expected));
     if (!offloading_clang(17))
         ASSERT_CONTAINS(text_at(gpu, "cautions.0"), "LLVM 17");
+    struct table table = table_export("csv");
+    ck_assert(table_sum(&table, "name=step", "calls") == 200);
+}
+END_TEST
+
+START_TEST(probes_leave_a_devices_code_as_it_was)
+{
+    save_file("a.c", "#undef N\n#ifdef GENERATED\n#line 9 \"missing.y\"\n#endif\n"
+                     "int main(void) { int N = 1;\n#pragma omp target map(N)\n"
+                     "#ifdef FOR_DEVICE\nN = 0;\n#else\nN = 2;\n#endif\nreturn N; }\n");
+    struct outcome outcome =
+        shell("PROF_CC='%s' prof_cc.sh" OFFLOADING "-Xopenmp-target -DFOR_DEVICE %s a.c && ./a.out",
+              offloading_clang(14), _i ? "-DGENERATED" : "-DN=5");
+    ck_assert_int_eq(outcome.status, 0);
+    ck_assert_int_eq(!!strstr(outcome.errors, "it has no probes"), _i);
+}
+END_TEST
+
+START_TEST(gccs_target_constructs_have_their_lines)
+{
+    static const struct expectation expected[] = {
+        {"work", "name", "omp target kernel @ target.c:13", "count", 200},
+        {"paths", "path", "main => step => omp target @ target.c:13*", "count", 200},
+        {"calls", "name", "omp target enter data @ target.c:21", "calls", 1},
+        {"calls", "name", "omp target exit data @ target.c:21", "calls", 1},
+        {"calls", "name", "omp target update @ target.c:25", "calls", 1},
+    };
+    RUN("%s -O1 -g -fopenmp -foffload=disable " DEVICE_PROGRAMS "target.c",
+        _i ? "PROF_CC=gcc prof_cc.sh" : "gcc");
+    ck_assert_str_eq(RUN("%s ./a.out keep", _i ? "" : "prof run -q"), "200\n");
+    check_figures(expected, LENGTH(expected));
 }
 END_TEST
 
@@ -283,6 +314,9 @@ void add_tests(void)
     add_test(other_devices_lack_times_and_repeated_copies_are_found, 1, lacks_gcc);
     ADD_TEST_IF(offloading_clang(14), target_constructs_have_their_lines,
                 "it needs clang and libomptarget");
+    add_test(probes_leave_a_devices_code_as_it_was, 2,
+             offloading_clang(14) ? NULL : "it needs clang and libomptarget");
+    add_test(gccs_target_constructs_have_their_lines, 2, lacks_gcc);
     ADD_TEST_IF(offloading_clang(17), data_that_is_mapped_at_every_step_is_found,
                 "it needs clang and libomptarget, of LLVM 17 or later");
     add_test(shmem_has_sizes_a_matrix_and_waiting, 2, lacks_shmem());

@@ -125,7 +125,7 @@ const struct flag flag_table[] = {
     {"-fmem-report", NEEDS_PLAIN_RUN},
     {"-fminimize-whitespace", NOT_FOR_CPP},
     {"-fmodule-output", IS_PREFIX | NOT_FOR_CPP},
-    {"-fopenmp-targets=", IS_PREFIX | FORBIDS_PROBES},
+    {"-fopenmp-targets=", IS_PREFIX},
     {"-fopt-info", IS_PREFIX | NOT_FOR_CPP | NEEDS_PLAIN_RUN},
     {"-fp-model", TAKES_NEXT},
     {"-fpch-preprocess", NOT_FOR_CPP},

@@ -7,6 +7,7 @@
 #include "instrumentor/descriptor.h"
 #include "wrappers/compile/c_family.h"
 #include "wrappers/compile/fortran.h"
+#include "wrappers/compile/offloading.h"
 #include "wrappers/compile/probe_flags.h"
 #include "wrappers/compile/steps.h"
 #include "wrappers/loops/watched.h"
@@ -128,6 +129,9 @@ static int compile_one_source(const struct command *command, const struct copies
         /* Plainer probes do not help where the instrumentor itself has failed. */
         if ((attempt != start && attempt->instrumentor_flags && first->failure) ||
             (attempt->remarks == DROPS_REMARKS && !command->remark_flags.count))
+            continue;
+        /* The compiler would put its own into the devices' code too. */
+        if (*attempt->compiler_flags && offloading_flag(command))
             continue;
         struct copies copies = attempt == start ? *first : rewrite(command, attempt, false);
         const char *failure = compile_silently(command, &copies);

@@ -15,6 +15,7 @@
 #include "wrappers/command/compiler.h"
 #include "wrappers/compile/inlining.h"
 #include "wrappers/compile/nvcc.h"
+#include "wrappers/compile/offloading.h"
 #include "wrappers/compile/probe_flags.h"
 #include "wrappers/process/child.h"
 #include "wrappers/process/scratch.h"
@@ -45,6 +46,7 @@ static void add_dependency_names(word_list *words, const struct command *command
 static word_list preprocess_words(const struct job *job)
 {
     word_list words = preprocessor_words(job->command, job->copies->writes_dependencies);
+    preprocess_for_host(&words);
     if (job->copies->writes_dependencies)
         add_dependency_names(&words, job->command, job->source);
     else
@@ -170,6 +172,9 @@ const char *rewrite_c_family(const struct command *command, const struct argumen
         raise_inlining_limits(&copies->flags, &flags, source->language);
     if (is_clang_interface)
         add_interface_flags(&copy_of(copies, command, source)->words, command, source);
+    if (offloading_flag(command) &&
+        !(job.file = part_host_from_devices(command, source, job.file, copies)))
+        return "it is offloaded, and its #line names a file that is not there";
     replace_source(copies, command, source, job.file);
     return NULL;
 }

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "wrappers/compile/offloading.h"
+
 /* A build system's trial of the compiler must get the plain compiler's answer. */
 static bool is_trial(const char *path)
 {
@@ -35,6 +37,8 @@ static const char *flag_that_forbids_probes(const struct command *command)
     FOR_EACH (argument, command->arguments)
         if (argument->traits & FORBIDS_PROBES)
             return argument->word;
+    if (offloading_flag(command) && !can_part_host_from_devices(command))
+        return offloading_flag(command)->word;
     bool is_program =
         !command->stop_flag && !command_flag(command, "-shared") && !command_flag(command, "-r");
     return !is_program                              ? NULL

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "wrappers/compile/offloading.h"
 #include "wrappers/compile/probe_flags.h"
 #include "wrappers/link/openmp.h"
 #include "wrappers/link/runtime.h"
@@ -72,12 +73,13 @@ static void add_probed_argument(word_list *words, const struct command *command,
 
 word_list probed_words(const struct command *command, const struct copies *copies, enum step step)
 {
-    bool preprocessed = only_preprocessed_inputs(command, copies);
+    bool has_dependencies = only_preprocessed_inputs(command, copies); /* written already */
+    bool preprocessed = has_dependencies && !offloading_flag(command);
     bool is_front_end = step == FRONT_END_OF_COPIES;
     unsigned unwanted = is_front_end ? not_for_front_end(command) | IS_INPUT : 0;
     if (preprocessed)
         unwanted |= FOR_PREPROCESSOR;
-    if (preprocessed || step != COMPILE || copies->first_step)
+    if (has_dependencies || step != COMPILE || copies->first_step)
         unwanted |= FOR_DEPENDENCIES;
     word_list words = {0};
     words_add_all(&words, &command->compiler);
