@@ -163,7 +163,8 @@ static bool does_run_appear(const char *directory, const char *known)
 {
     uint64_t request = 0;
     bool has_appeared = false;
-    for (double start = now(); !has_appeared && now() - start < (*known ? ONE_LOOK : PATIENCE);) {
+    for (double start = now();
+         !has_appeared && now() - start < (request && !*known ? PATIENCE : ONE_LOOK);) {
         request = request ?: leave_request(directory);
         usleep((useconds_t)(BETWEEN_READINGS * 1e6));
         char *newest = newest_run(directory);

@@ -30,16 +30,21 @@ static const char *parse_TEXT(const char *text, void *field)
     return NULL;
 }
 
-static const char *parse_SWITCH(const char *text, void *field)
+bool profrt_read_switch(const char *text, bool *is_on)
 {
     static const char *const words[] = {"0", "1", "off", "on", "no", "yes", "false", "true"};
     for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
         if (!strcasecmp(text, words[i])) {
-            *(bool *)field = i % 2;
-            return NULL;
+            *is_on = i % 2;
+            return true;
         }
     }
-    return "0 or 1";
+    return false;
+}
+
+static const char *parse_SWITCH(const char *text, void *field)
+{
+    return profrt_read_switch(text, field) ? NULL : "0 or 1";
 }
 
 /* Not strtod, whose decimal point follows the program's locale. */

@@ -21,3 +21,6 @@ extern struct prof_settings profrt_settings;
 
 /* Warns once about each bad value and each unknown name, and goes on with the default. */
 void profrt_settings_read(void);
+
+/* False unless the text is 0, 1 or a word such as "off". */
+bool profrt_read_switch(const char *text, bool *is_on);

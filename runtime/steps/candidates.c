@@ -55,9 +55,14 @@ static bool may_mark_steps(const struct prof_node *node)
     if (!chosen_name)
         return node->region->kind != KIND_WAIT && node->region->kind != KIND_IO &&
                !is_opencl_housekeeping(node->region);
-    const char *name = node->region->name;
-    size_t length = strlen(chosen_name);
-    return !strncmp(name, chosen_name, length) && (!name[length] || name[length] == '(');
+    /* With or without its scopes and its parameters. */
+    const char *name = node->region->name, *at = strstr(name, chosen_name);
+    for (; at; at = strstr(at + 1, chosen_name)) {
+        char next = at[strlen(chosen_name)];
+        if ((at == name || at[-1] == ':' || at[-1] == '.') && (!next || next == '('))
+            return true;
+    }
+    return false;
 }
 
 /* Do earlier calls in the same loop mark the same steps? One is not enough, since it may come from

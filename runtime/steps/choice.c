@@ -145,11 +145,15 @@ static size_t list_candidates(struct candidate *candidates)
     return kept;
 }
 
-const struct step_series *profrt_choose_series(const struct prof_thread *thread,
+const struct step_series *profrt_choose_series(const struct prof_thread *thread, bool is_named,
                                                struct loop_body *body)
 {
     struct candidate candidates[MOST_SERIES];
     size_t count = list_candidates(candidates);
+    if (count && is_named) {
+        find_body(body, candidates->marker->parent);
+        return candidates->series;
+    }
     int64_t whole = count ? thread_ticks(thread) : 0;
     for (const struct candidate *each = candidates; each < candidates + count; each++) {
         if (each->ticks * RUN_PER_LOOP < whole)

@@ -13,7 +13,8 @@ struct loop_body {
     } * nodes;
 };
 
-/* NULL if the thread has no such loop. Either way, free the body. */
-const struct step_series *profrt_choose_series(const struct prof_thread *thread,
+/* NULL if the thread has no such loop. Either way, free the body. A marker that the user has named
+   need not prove itself. */
+const struct step_series *profrt_choose_series(const struct prof_thread *thread, bool is_named,
                                                struct loop_body *body);
 void profrt_free_loop_body(struct loop_body *body);

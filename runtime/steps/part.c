@@ -1,6 +1,4 @@
 /* The part: watches the first thread, and writes the series of its time-step loop. */
-#include <string.h>
-
 #include "runtime/core/part.h"
 #include "runtime/format/pages.h"
 #include "runtime/output/encode.h"
@@ -8,16 +6,20 @@
 #include "runtime/steps/candidates.h"
 #include "runtime/steps/choice.h"
 
+static const char *marker_name;
+
 static bool start(void)
 {
-    return strcmp(profrt_settings.steps, "0") != 0;
+    bool is_on = true;
+    if (!profrt_read_switch(profrt_settings.steps, &is_on))
+        marker_name = profrt_settings.steps;
+    return is_on;
 }
 
 static void thread_starts(struct prof_thread *thread)
 {
-    const char *choice = profrt_settings.steps;
     if (!thread->index)
-        profrt_watch_for_steps(thread, strcmp(choice, "1") != 0 ? choice : NULL);
+        profrt_watch_for_steps(thread, marker_name);
 }
 
 static void forked(void)
@@ -90,7 +92,7 @@ static void put_series(struct prof_encoding *encoding, const struct step_series 
 static void encode(struct prof_encoding *encoding)
 {
     struct loop_body body = {0};
-    const struct step_series *series = profrt_choose_series(profrt_threads, &body);
+    const struct step_series *series = profrt_choose_series(profrt_threads, marker_name, &body);
     struct step_series *copy = series ? pages_new(sizeof *copy) : NULL;
     if (copy)
         *copy = *series;

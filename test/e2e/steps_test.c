@@ -70,8 +70,8 @@ START_TEST(a_probed_program_shows_its_steps)
     ck_assert_ptr_null(finding_of("step-spike"));
     ck_assert_ptr_null(finding_of("step-drift"));
 
-    RUN("PROF_STEPS=stage ./steps even 50");
-    ck_assert_double_eq(number_at(steps_of_run(), "figures.steps.value"), 150);
+    RUN("PROF_STEPS=stage ./steps even 4");
+    check_trend_adds_up(steps_of_run(), 12);
     RUN("PROF_STEPS=0 ./steps even 50");
     ASSERT_CONTAINS(RUN("pprof --steps"), "No time-step loop was found");
 }

@@ -39,10 +39,11 @@ START_TEST(the_culprit_of_a_deadlock_is_named)
     json_t *top = JSON_FROM(UNTIL("test -e hung") "; sleep 0.7; prof top --json; " STOP);
     ck_assert_uint_eq(length_at(top, "culprits"), 1);
     ck_assert_double_eq(number_at(top, "culprits.0"), 3);
-    ASSERT_CONTAINS(text_at(top, "verdict"), "MPI_Recv, called from fetch_flag");
+    ASSERT_CONTAINS(text_at(top, "verdict"), "MPI_Probe, called from fetch_flag");
     ASSERT_CONTAINS(text_at(top, "groups.0.waits_for"), "from rank 4 with tag 99");
     ck_assert_str_eq(text_at(top, "groups.1.who"), "ranks 0-1, 5");
     ASSERT_CONTAINS(text_at(top, "groups.1.waits_for"), "for ranks 2-4");
+    ASSERT_CONTAINS(text_at(top, "groups.2.waits_for"), "from rank 3 with tag 2");
 
     char *text = RUN("prof top prof-runs/*");
     ASSERT_CONTAINS(text, "not running");

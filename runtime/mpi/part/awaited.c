@@ -109,7 +109,7 @@ static void put_call(struct peeking *peeking)
     format_put_number(peeking->out, is_collective ? 1 + (uint64_t)group.size : 0);
     if ((shape == SHAPE_RECEIVE || shape == SHAPE_EXCHANGE) && routine->message == ABSENT)
         put_own_message(peeking, 0, routine->communicator - 2);
-    if (shape == SHAPE_MATCH)
+    if (shape == SHAPE_MATCH || shape == SHAPE_PROBE)
         put_own_message(peeking, 0, 0);
     if (shape == SHAPE_SEND || shape == SHAPE_EXCHANGE)
         put_own_message(peeking, AWAITED_IS_SENT, routine->type + 1);

@@ -159,6 +159,12 @@ static void set_up(struct mpi_call *call)
         note_meeting(call, group, SYNC_MEET_ALL);
 }
 
+static void probe(struct mpi_call *call)
+{
+    call_succeeds(call);
+    end_call(call);
+}
+
 static void (*const measurers[])(struct mpi_call *) = {
     [SHAPE_SET_UP] = set_up,
     [SHAPE_EPOCH] = profrt_mpi_epoch,
@@ -166,6 +172,7 @@ static void (*const measurers[])(struct mpi_call *) = {
     [SHAPE_RECEIVE] = profrt_mpi_receive,
     [SHAPE_EXCHANGE] = profrt_mpi_receive,
     [SHAPE_MATCH] = profrt_mpi_match,
+    [SHAPE_PROBE] = probe,
     [SHAPE_START] = profrt_mpi_start,
     [SHAPE_CANCEL] = profrt_mpi_drop,
     [SHAPE_FREE_REQUEST] = profrt_mpi_drop,

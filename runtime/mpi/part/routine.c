@@ -128,6 +128,8 @@ static void find_shape(struct mpi_routine *routine, const char *stem)
             routine->epoch = step;
         }
     }
+    if (matches("probe", stem))
+        routine->shape = SHAPE_PROBE;
     /* A communicator that a non-blocking call makes cannot be asked about yet. */
     if (strchr(routine->parameters, GIVES_COMMUNICATOR) && strlen(routine->parameters) > 1 &&
         routine->request == ABSENT)

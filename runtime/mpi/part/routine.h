@@ -26,6 +26,7 @@ enum shape {
     SHAPE_RECEIVE,
     SHAPE_EXCHANGE,
     SHAPE_MATCH, /* MPI_Mprobe and MPI_Improbe */
+    SHAPE_PROBE, /* MPI_Probe alone, for the message that it awaits */
     SHAPE_START,
     SHAPE_CANCEL,
     SHAPE_FREE_REQUEST,

@@ -24,6 +24,7 @@ ROUTINE wait_for_file(void)
 
 ROUTINE fetch_flag(int source)
 {
+    MPI_Probe(source, 99, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     MPI_Recv(&(int){0}, 1, MPI_INT, source, 99, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     sink++;
 }
