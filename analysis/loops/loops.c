@@ -1,4 +1,5 @@
 #include "analysis/loops/loops.h"
+#include "analysis/steps/recorded.h"
 
 #include <math.h>
 #include <string.h>
@@ -114,11 +115,16 @@ static int by_time(const void *left, const void *right)
                ?: COMPARE(a->figures.region, b->figures.region);
 }
 
-/* It spans much of the run, is seldom entered, and leaves most of its work to other timed loops. */
-static bool is_driver(const struct loop_figures *figures, double computing_seconds)
+/* It leaves most of its work to other timed loops. It is the one over the time steps, or else spans
+   much of the run and is seldom entered. */
+static bool is_driver(const struct run *run, const struct loop_figures *figures,
+                      double computing_seconds)
 {
-    return figures->inner_count > 1 && figures->inclusive_seconds >= 2 * figures->seconds &&
-           figures->inclusive_seconds >= HALF * computing_seconds &&
+    if (!(figures->inclusive_seconds >= 2 * figures->seconds))
+        return false;
+    if (figures->inner_count && is_time_step_loop(run, figures->region))
+        return true;
+    return figures->inner_count > 1 && figures->inclusive_seconds >= HALF * computing_seconds &&
            figures->entries <= MOST_DRIVER_ENTRIES * (figures->threads ?: 1);
 }
 
@@ -143,7 +149,7 @@ static void add_loops(struct loop_report *report, const struct run_loops *timed,
     FOR_EACH (figures, timed->loops) {
         const struct region *region = &report->run->regions.items[figures->region];
         struct hot_loop loop = {*figures, .share = figures->seconds / timed->seconds,
-                                .is_driver = is_driver(figures, timed->seconds)};
+                                .is_driver = is_driver(report->run, figures, timed->seconds)};
         loop.nest = loop_notes_find(&report->notes, region, &loop.nest_count);
         apply_notes(&loop);
         apply_counts(&loop, run_loops_find(counted, region), timed->source == COUNTS_FROM_PAPI);
