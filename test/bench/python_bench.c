@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "test/support/growth.h"
 
@@ -82,23 +83,24 @@ static double points_apart(const struct shares *shares, const double amounts[2])
     return 100 * fabs(amounts[PY_SPY] / shares->sums[PY_SPY] - amounts[PROF] / shares->sums[PROF]);
 }
 
-/* py-spy stops a rank for each sample, and the others then wait for it. That changes a job's
-   shares, so there both profilers watch one run. It also needs a core beside each rank's, or its
-   samples favour the moments at which a rank waits. */
+/* py-spy stops a rank for each sample, so the others wait for it, and it hangs if the signal of a
+   probed extension's sampling arrives just then. */
 static void compare_with_py_spy(const char *launcher, const char *program)
 {
-    const char *job = text_of("%s sh -c 'py-spy record --native --rate 100 --idle --format raw -o "
-                              "spy.$$ -- python3 " PROGRAMS "%s 30'",
-                              launcher, program);
-    /* It may report a failure when the program ends before it does. */
-    shell("rm -f spy.*; " ONE_THREAD "%s %s", *launcher ? "prof run -q --" : "", job);
-    char *stacks = shell("cat spy.*").output;
-    if (!*stacks) {
-        puts("  py-spy recorded nothing here");
+    if (*launcher && sysconf(_SC_NPROCESSORS_ONLN) < 4) {
+        puts("    not compared with py-spy, which needs a core beside each rank's");
         return;
     }
-    if (!*launcher)
-        must_run(ONE_THREAD "prof run -q -- python3 " PROGRAMS "%s 30", program);
+    /* It may report a failure when the program ends before it does. */
+    shell("rm -f spy.*; PROF_SAMPLING_RATE=0 " ONE_THREAD "%s sh -c 'py-spy record --native --idle "
+          "--format raw -o spy.$$ -- python3 " PROGRAMS "%s 30'",
+          launcher, program);
+    char *stacks = shell("cat spy.*").output;
+    if (!*stacks) {
+        puts("    py-spy recorded nothing here");
+        return;
+    }
+    must_run(ONE_THREAD "prof run -q -- %s python3 " PROGRAMS "%s 30", launcher, program);
     static struct shares all;
     struct shares *shares = memset(&all, 0, sizeof all);
     add_stacks(shares, stacks, PY_SPY);

@@ -27,14 +27,13 @@ static double seconds_on(const char *path)
 START_TEST(a_script_and_its_extension_make_one_tree)
 {
     RUN("prof_cc.sh -O1 -g -shared -fPIC -o extension.so " PROGRAMS "extension.c");
-    RUN("PROF_METRICS=TIME:CPU_TIME prof run -- %s " PROGRAMS "tree.py", pythons[_i]);
+    char *clocked = RUN("prof run -- %s " PROGRAMS "tree.py", pythons[_i]);
+    double step = strtod(clocked, &clocked), assemble = strtod(clocked, NULL);
     struct table table = table_export("csv");
-    double step =
-        table_sum(&table, "name=Solver.step;file=*/tree.py;line=13;metric=CPU_TIME", "inclusive");
-    double assemble =
-        table_sum(&table, "name=assemble;file=*/tree.py;line=20;metric=CPU_TIME", "inclusive");
-    ASSERT_NEAR(assemble, 0.1, 0.6);
-    ASSERT_NEAR(step, 0.3, 0.3);
+    ASSERT_NEAR(table_sum(&table, "name=Solver.step;file=*/tree.py;line=13", "inclusive"), step,
+                0.3);
+    ASSERT_NEAR(table_sum(&table, "name=assemble;file=*/tree.py;line=20", "inclusive"), assemble,
+                0.6);
     ck_assert_uint_eq(
         table_count(&table, "name=*EvalFrame*") + table_count(&table, "name=Py_*Main") +
             table_count(&table, "name=python3*") + table_count(&table, "name=libpython*"),

@@ -46,7 +46,7 @@ def describe(field):
 
 start = time.perf_counter()
 random = numpy.random.default_rng(1)
-for _ in range(75 * int(sys.argv[1])):
+for _ in range(50 * int(sys.argv[1])):
     solver = Solver(assemble(random))
     for _ in range(30):
         solver.step()

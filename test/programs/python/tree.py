@@ -1,4 +1,4 @@
-"""Spends known amounts of CPU time in each kind of function. It needs ./extension.so."""
+"""Computes in each kind of function and in ./extension.so, and prints how long two took."""
 import asyncio
 import ctypes
 import time
@@ -52,9 +52,13 @@ def rest():
 
 def main():
     with prof.phase("solve"):
+        start = time.perf_counter()
         Solver().step()
+        print(time.perf_counter() - start)
         compute()
+    start = time.perf_counter()
     assemble()
+    print(time.perf_counter() - start)
     list(produce())
     asyncio.run(serve())
     rest()
