@@ -125,6 +125,11 @@ static char *explanation_of_shape(const struct watched_loop *seen, bool is_carri
         return is_carried
                    ? NULL
                    : copy_text("OpenMP needs its header in the form for (i = a; i < b; i += c)");
+    case SHAPE_LABELLED:
+        return is_carried
+                   ? NULL
+                   : copy_text(
+                         "before it can take a directive, move its label to a CONTINUE above it");
     case SHAPE_CONCURRENT:
         return is_carried ? copy_text("DO CONCURRENT promises that there is no such dependence")
                           : NULL;
@@ -332,6 +337,24 @@ void judge_dependences(struct loop_report *report)
         for (size_t i = 0; i < loop->levels.count; i++)
             advise(report, loop, i);
     }
+}
+
+static const struct hot_loop *outer_loop(const struct loop_report *report,
+                                         const struct hot_loop *loop)
+{
+    FOR_EACH (outer, report->loops)
+        if (outer->figures.region == loop->figures.outer)
+            return outer;
+    return NULL;
+}
+
+bool is_within_advised_loop(const struct loop_report *report, const struct hot_loop *loop)
+{
+    for (size_t steps = 0; steps < report->loops.count && (loop = outer_loop(report, loop));
+         steps++)
+        if (loop->levels.items->gain >= LEAST_GAIN)
+            return true;
+    return false;
 }
 
 void levels_free(struct hot_loop *loop)

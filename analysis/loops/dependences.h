@@ -21,6 +21,12 @@ const char *operation_name(enum operation operation, const char *file);
 void judge_dependences(struct loop_report *report);
 void levels_free(struct hot_loop *loop);
 
+/* From threads, for a loop to be worth advising. */
+#define LEAST_GAIN 1.2
+
+/* Would the threads of a timed loop that calls it serve it too? */
+bool is_within_advised_loop(const struct loop_report *report, const struct hot_loop *loop);
+
 /* A sentence on how much of a loop was watched. The caller frees it. */
 char *coverage_text(const struct watched_loop *seen);
 

@@ -7,8 +7,6 @@
 
 #include "analysis/loops/dependences.h"
 
-#define LEAST_GAIN 1.2
-
 char *directive_on_one_line(const char *directive)
 {
     char *text = copy_text(directive), *out = text;
@@ -21,25 +19,6 @@ char *directive_on_one_line(const char *directive)
     }
     *out = '\0';
     return text;
-}
-
-static const struct hot_loop *outer_loop(const struct loop_report *report,
-                                         const struct hot_loop *loop)
-{
-    FOR_EACH (outer, report->loops)
-        if (outer->figures.region == loop->figures.outer)
-            return outer;
-    return NULL;
-}
-
-/* The threads of a loop that calls it would serve it too. */
-static bool is_within_advised_loop(const struct loop_report *report, const struct hot_loop *loop)
-{
-    for (size_t steps = 0; steps < report->loops.count && (loop = outer_loop(report, loop));
-         steps++)
-        if (loop->levels.items->gain >= LEAST_GAIN)
-            return true;
-    return false;
 }
 
 static void find_parallel_loop(const struct survey *survey, const struct loop_report *report,

@@ -247,6 +247,9 @@ static void print_details(const struct loop_report *report, const struct hot_loo
     print_inner_loops(loop, shows_all);
     FOR_EACH (level, loop->levels)
         print_level(report, level);
+    if (loop->levels.count && is_within_advised_loop(report, loop))
+        puts(
+            "   a loop that calls it could run in parallel, which is the better place for threads");
 }
 
 void print_loops(const struct loop_report *report, size_t limit)

@@ -21,6 +21,7 @@ static const char *const marks[] = {
     "void __prof_end_names(void *)",
     "void __prof_unwatch(long)",
     "int __prof_update(" ADDRESS ", unsigned long, unsigned)",
+    "int __prof_barrier(void)",
     "int __prof_reads(" ADDRESS ", unsigned long)",
     "int __prof_writes(" ADDRESS ", unsigned long)",
 };
@@ -192,6 +193,22 @@ static void mark_argument(struct routine_outline *outlined, struct span argument
     free(mark);
 }
 
+/* Once it is inlined, it must still make its own accesses to what it shares with its caller. */
+static void mark_entry(struct routine_outline *outlined)
+{
+    bool shares = false;
+    FOR_EACH (variable, outlined->outline.variables)
+        shares |= !variable->is_own && !variable->is_constant &&
+                  variable->scope_start < outlined->routine->head.start;
+    if (!shares || outlined->routine->probe == PROBE_START_AND_STOP)
+        return;
+    char *call =
+        entry_at_run_time(outlined->unit, outlined->routine, format_text("__prof_barrier()"));
+    edit_insert(&outlined->unit->edits, outlined->routine->body.start + 1,
+                format_text("int __prof_entered __attribute__((__unused__)) = %s;", call));
+    free(call);
+}
+
 void mark_watches(struct unit *unit, const struct routine *routine)
 {
     if (clang_Cursor_isNull(routine->cursor) || unit_is_system(unit, routine->body.start))
@@ -199,6 +216,7 @@ void mark_watches(struct unit *unit, const struct routine *routine)
     struct routine_outline outlined = outline_routine(unit, routine);
     outline_loops(&outlined);
     plan_watches(&outlined.outline);
+    mark_entry(&outlined);
     FOR_EACH (loop, outlined.outline.loops)
         if (loop->statement)
             mark_loop(&outlined, loop);

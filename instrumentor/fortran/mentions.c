@@ -341,20 +341,37 @@ static void mark_names(struct scan *scan, const char *at, bool are_shared)
     }
 }
 
-/* By storage that is shared, by a statement function, or from a procedure within this one. Such a
-   procedure's keywords run into its names, so any name that ends one counts. */
+static void note_use_by_inner(struct scan *scan, struct scope *inner, struct word name)
+{
+    struct meaning meaning = look_up(inner, name);
+    bool is_data =
+        meaning.kind == NAME_ARRAY || (meaning.kind == NAME_SCALAR && *word_end(name) != '(');
+    size_t variable = is_data ? NO_VARIABLE : variable_named(&scan->outline, name);
+    if (is_data && meaning.name.start == look_up(scan->routine, name).name.start)
+        variable = variable_for(scan, name);
+    if (variable != NO_VARIABLE)
+        scan->outline.variables.items[variable].is_aliased = true;
+}
+
+static void scan_inner_statement(struct scan *scan, const struct statement *statement)
+{
+    const char *at = statement->text, *end = strchr(at, '\0');
+    for (struct loop_index index = {0}; next_loop_index(statement, &index);)
+        note_use_by_inner(scan, statement->scope, index.name);
+    for (struct word name; (name = next_name(at, end)).length; at = word_end(name))
+        if (name.start == statement->text || name.start[-1] != '%')
+            note_use_by_inner(scan, statement->scope, name);
+}
+
+/* By storage that is shared, by a statement function, or from a procedure within this one. */
 static void find_other_ways(struct scan *scan)
 {
     const struct scope *routine = scan->routine;
     for (const struct statement *at = routine->heading; at != routine->end; at = at->next) {
         const char *rest;
         if (at->scope != routine && at->index > routine->body_ends->index) {
-            FOR_EACH (variable, scan->outline.variables) {
-                struct meaning meaning = look_up(at->scope, name_at(variable->name));
-                variable->is_aliased |= is_executable(at) && strstr(at->text, variable->name) &&
-                                        !meaning.is_dummy &&
-                                        !(meaning.typed_by && meaning.typed_by->scope == at->scope);
-            }
+            if (is_executable(at))
+                scan_inner_statement(scan, at);
         } else if (at->kind == STATEMENT_ENTRY) {
             mark_names(scan, after(at->text, "entry"), true);
         } else if (is_executable(at) || at->scope != routine) {

@@ -77,6 +77,8 @@ static void read_do(const struct marking *marking, struct outlined_loop *loop,
         loop->shape = SHAPE_OPEN_ENDED;
     } else if (after(loop_control(statement), "concurrent(")) {
         loop->shape = SHAPE_CONCURRENT;
+    } else if (statement->is_target) {
+        loop->shape = SHAPE_LABELLED;
     }
     if (index.name.length)
         loop->index = variable_named(&marking->outline, index.name);
@@ -196,8 +198,15 @@ static bool has_only_subscripts(struct scope *routine, const char *at, const cha
     return true;
 }
 
-static enum form form_of(const struct plan *plan, const char *start, const char *end,
-                         bool *is_derived)
+static bool is_in_association(const struct statement *statement)
+{
+    while (statement && !after_keyword(statement->body, "associate( selecttype( selectrank("))
+        statement = statement->outer;
+    return statement;
+}
+
+static enum form form_of(const struct plan *plan, const struct statement *statement,
+                         const char *start, const char *end, bool *is_derived)
 {
     struct word name = name_at(start);
     struct meaning meaning = look_up(plan->routine, name);
@@ -207,7 +216,7 @@ static enum form form_of(const struct plan *plan, const char *start, const char 
          *find_outside_groups(at + 1, ":") != ':') ||
         (meaning.typed_by && after(meaning.typed_by->text, "class") && *skip_group(at) != '%'))
         return FORM_EXPRESSION;
-    bool is_block = false;
+    bool is_block = meaning.kind == NAME_UNDECLARED && is_in_association(statement);
     for (*is_derived = may_be_derived(plan->routine, name);; at = skip_name(at + 1)) {
         is_block |=
             *at == '(' ? *find_outside_groups(at + 1, ":") == ':' : meaning.kind == NAME_ARRAY;
@@ -233,7 +242,7 @@ static struct statement *mark_update(struct marking *marking, struct statement *
     struct statement *last = statement->closing ?: statement;
     size_t variable = variable_named(&marking->outline, name_at(start));
     bool is_derived;
-    enum form form = form_of(marking->plan, start, end, &is_derived);
+    enum form form = form_of(marking->plan, statement, start, end, &is_derived);
     if (!form || (is_derived && !memchr(start, '%', (size_t)(end - start))) ||
         (variable != NO_VARIABLE && !marking->outline.variables.items[variable].is_exposed))
         return last;
@@ -259,9 +268,10 @@ static void mark_copy(struct marking *marking, struct statement *statement, cons
 {
     const char *start = statement->action, *end = strchr(sign, '\0');
     bool is_derived, is_source_derived = false;
-    if (sign[1] == '>' || form_of(marking->plan, start, sign, &is_derived) != FORM_BLOCK)
+    if (sign[1] == '>' || form_of(marking->plan, statement, start, sign, &is_derived) != FORM_BLOCK)
         return;
-    bool is_copy = form_of(marking->plan, sign + 1, end, &is_source_derived) == FORM_BLOCK;
+    bool is_copy =
+        form_of(marking->plan, statement, sign + 1, end, &is_source_derived) == FORM_BLOCK;
     struct meaning target = look_up(marking->plan->routine, name_at(start));
     bool is_text = target.typed_by && after(target.typed_by->text, "character");
     if (!is_copy && !is_derived && !is_text && !after_any(sign + 1, "[ (/") &&

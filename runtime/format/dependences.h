@@ -8,6 +8,7 @@
 enum loop_shape {
     SHAPE_COUNTED = 'c',
     SHAPE_UNUSUAL = 'n',    /* counted, but not in the form that OpenMP takes */
+    SHAPE_LABELLED = 'l',   /* counted, but a GO TO leads to its DO statement */
     SHAPE_CONCURRENT = 'o', /* DO CONCURRENT */
     SHAPE_OPEN_ENDED = 'w', /* its trips are not known when it starts */
     SHAPE_EXITS = 'x',      /* a jump leaves it */

@@ -38,7 +38,7 @@ static const struct {
     {"__tsan_write_range __prof_writes", ACCESS(HOOK_WRITE, "__prof_access_range", "rdx")},
     {"__tsan_*write* __sanitizer_cov_store*", ACCESS(HOOK_WRITE, "__prof_access", "rsi")},
     {"__tsan_*read[0-9]* __sanitizer_cov_load*", ACCESS(HOOK_READ, "__prof_access", "rsi")},
-    {"__tsan_func_* __tsan_vptr_* __tsan_ignore_* __tsan_atomic_signal_fence",
+    {"__tsan_func_* __tsan_vptr_* __tsan_ignore_* __tsan_atomic_signal_fence __prof_barrier",
      {CALLEE_DROPPED, 0, 0, NULL, NULL}},
     {"__tsan_init", RENAMED("__prof_hooks_start")},
     {"__tsan_atomic_thread_fence", RENAMED("__prof_atomic_fence")},

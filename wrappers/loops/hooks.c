@@ -23,10 +23,11 @@ struct known_callee {
 
 struct rewriting {
     FILE *out;
-    bool is_position_independent, is_in_inline_assembly, awaits_mark;
+    struct hook_options options;
+    bool is_in_inline_assembly, awaits_mark;
     LIST_OF(struct source_file) files;
     LIST_OF(struct known_callee) sanitizer_calls; /* they are most calls, and have few names */
-    unsigned long file, line;
+    unsigned long file, line, heading;            /* the last is the routine's first line */
     unsigned hook_count;
 };
 
@@ -63,8 +64,12 @@ static void note_line(struct rewriting *r, const char *rest)
 {
     char *at;
     unsigned long file = strtoul(rest, &at, 10), line = strtoul(at, NULL, 10);
+    /* gfortran gives that line to accesses of COMMON blocks too. */
+    if (r->options.is_fortran && r->line && line == r->heading)
+        return;
     FOR_EACH (known, r->files) {
         if (known->number == file && line && (!known->is_system || !r->line)) {
+            r->heading = r->line ? r->heading : line;
             r->file = file;
             r->line = line;
         }
@@ -90,7 +95,7 @@ static unsigned add_hook(struct rewriting *r, enum hook_kind kind, unsigned size
 
 static void begin_detour(const struct rewriting *r, unsigned hook)
 {
-    fputs(r->is_position_independent
+    fputs(r->options.is_position_independent
               ? "\tmovq __prof_watchers@GOTPCREL(%rip), %r11\n\tcmpl $0, (%r11)\n"
               : "\tcmpl $0, __prof_watchers(%rip)\n",
           r->out);
@@ -196,9 +201,9 @@ static const char *operands_of(const char *text, const char *words)
     return is_one_of(text, length, words) ? text + length + strspn(text + length, " \t") : NULL;
 }
 
-const char *write_hooks(FILE *out, char *assembly, bool is_position_independent)
+const char *write_hooks(FILE *out, char *assembly, struct hook_options options)
 {
-    struct rewriting r = {out, .is_position_independent = is_position_independent};
+    struct rewriting r = {out, .options = options};
     for (char *line; (line = strsep(&assembly, "\n"));) {
         const char *text = line + strspn(line, " \t"), *rest;
         if (after_any(text, "#APP #NO_APP"))

@@ -4,5 +4,9 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+struct hook_options {
+    bool is_position_independent, is_fortran;
+};
+
 /* Cuts up `assembly`. Returns NULL, or why it cannot be done. */
-const char *write_hooks(FILE *out, char *assembly, bool is_position_independent);
+const char *write_hooks(FILE *out, char *assembly, struct hook_options options);

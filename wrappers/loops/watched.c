@@ -18,6 +18,8 @@
 #define C_FAMILY                                                                        \
     "-fno-builtin-memcpy -fno-builtin-memmove -fno-builtin-memset -fno-builtin-memcmp " \
     "-fno-builtin-strcpy -fno-builtin-strncpy -fno-builtin-strcat -fno-builtin-strcmp"
+/* A called procedure must make its own accesses, so that they have its own lines. */
+#define FORTRAN "-fno-inline"
 #define GNU "--param=tsan-instrument-func-entry-exit=0 -fno-ipa-ra -fstack-reuse=none"
 /* LLVM's sanitizer leaves out the elements of local arrays, so it is kept for copies and atomics.
  */
@@ -57,9 +59,8 @@ static word_list compiling_words(const struct command *command, const struct cop
             words_add(&words, *word);
     }
     add_words(&words, ALL_COMPILERS);
-    if (!command_has(command, LANGUAGE_FORTRAN))
-        add_words(&words, C_FAMILY);
-    else if (command_flag_starting(command, "-std=f"))
+    add_words(&words, command_has(command, LANGUAGE_FORTRAN) ? FORTRAN : C_FAMILY);
+    if (command_flag_starting(command, "-std=f"))
         words_add(&words, "-std=f2018"); /* for the marks' arguments of any type and rank */
     add_words(&words, family == FAMILY_LLVM ? CLANG : GNU);
     /* Without optimisation, the marks' own variables and a container's iterators are in memory. */
@@ -104,7 +105,9 @@ const char *compile_watched(const struct command *command, const struct copies *
             output = base_name_with_suffix(source->word, stops_at_assembly ? ".s" : ".o");
     FILE *out = output_open(stops_at_assembly ? output : hooked);
     fputs(copies->preface ? read_file(copies->preface, NULL) ?: "" : "", out);
-    failure = write_hooks(out, text, is_position_independent(&words));
+    failure = write_hooks(out, text,
+                          (struct hook_options){is_position_independent(&words),
+                                                command_has(command, LANGUAGE_FORTRAN)});
     output_close(out, stops_at_assembly ? output : hooked);
     if (!failure && !stops_at_assembly)
         failure = assemble(command, hooked, output);

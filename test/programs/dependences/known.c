@@ -18,7 +18,7 @@ struct node {
 };
 
 double a[N], b[N], c[N], grid[40][40], total, scratch[8];
-int order[N], twice[N], bins[16];
+int order[N], twice[N], bins[16], cursor;
 char text[N];
 struct point points[N];
 
@@ -35,6 +35,7 @@ static double share_of_total(double x) { return x / (1 + total); }
 APART static void fill(double *to, double x) { to[0] = x, to[1] = -x; }
 APART static double by_scratch(double x) { fill(scratch, x); return scratch[0] * scratch[1]; }
 APART static struct point moved(struct point p) { p.x += p.y; p.z += p.w; return p; }
+static double at_cursor(void) { return a[cursor]; }
 static int next_number(void) { static int number; return number++; }
 
 void shift(int n, double *to, const double *from)
@@ -130,7 +131,7 @@ double carried(struct node *list, double *large)
 {
     double previous = 0, running = 0, found = 0;
     int k = 0;
-    for (int i = 1; i < N; i++) /* => carried flow dependence on a, distance 1: written at line 134, then read at line 134 */
+    for (int i = 1; i < N; i++) /* => carried flow dependence on a, distance 1: written at line 135, then read at line 135 */
         a[i] = a[i - 1] / 2 + b[i];
     for (int i = 0; i < N - 3; i++) /* => carried anti dependence on b, distance 3 */
         b[i] = b[i + 3];
@@ -184,6 +185,8 @@ double carried(struct node *list, double *large)
     }
     for (int i = 0; i < LONG; i++) /* => carried flow dependence on large, distance 1,400,000 */
         large[i] = (i >= 1400000 ? large[i - 1400000] : 0) + a[i % N] + b[i % N] + c[i % N];
+    for (cursor = 0; cursor < N; cursor++) /* => carried output dependence on cursor */
+        c[cursor] = at_cursor();
     for (int i = 0; i < N; i++) /* => unknown calls strtod */
         c[i] = strtod(text + i, NULL);
     return running + found;
