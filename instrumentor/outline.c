@@ -65,7 +65,8 @@ static struct usage usage_of(const struct outlined_variable *variable,
         usage.operation = is_same_update ? mention->operation : OPERATION_NONE;
         usage.is_mentioned = true;
         usage.is_passed |= mention->kind == MENTION_SHOW || mention->kind == MENTION_PASS;
-        usage.is_changed_in_body |= mention->kind >= MENTION_CHANGE && mention->at >= loop->body;
+        usage.is_changed_in_body |= mention->kind >= MENTION_CHANGE && mention->at >= loop->body &&
+                                    mention->at < (loop->step ?: loop->end);
         if (mention->kind >= MENTION_PASS && !usage.change)
             usage.change = mention;
         if (mention->kind == MENTION_BIND && !usage.binding)

@@ -55,6 +55,7 @@ struct outlined_loop {
     enum loop_shape shape;
     const char *file;
     unsigned line, last_line, shape_line;
+    size_t step;     /* where the body ends in the step of a while loop's index; or 0 */
     void *statement; /* the instrumentor's own; NULL for a loop that gets no marks */
 
     /* Set by plan_watches. */

@@ -124,7 +124,7 @@ static char *explanation_of_shape(const struct watched_loop *seen, bool is_carri
     case SHAPE_UNUSUAL:
         return is_carried
                    ? NULL
-                   : copy_text("OpenMP needs its header in the form for (i = a; i < b; i += c)");
+                   : copy_text("before it can take a directive, write it as a plain counted loop");
     case SHAPE_LABELLED:
         return is_carried
                    ? NULL

@@ -70,6 +70,39 @@ static enum loop_shape shape_of_test(const struct routine_outline *outlined, siz
     return shape;
 }
 
+static bool can_count(const struct routine_outline *outlined, size_t index)
+{
+    const struct declared *declared =
+        index == NO_VARIABLE ? NULL : &outlined->declarations.items[index];
+    return declared &&
+           (declared->type.kind < CXType_Float || declared->type.kind > CXType_LongDouble) &&
+           container_at(outlined->unit, declared->offset) != CONTAINER_LINKED;
+}
+
+/* while (test) { ... step; }, where the step is a constant one and nothing skips it. */
+static void read_while(const struct routine_outline *outlined, struct outlined_loop *loop,
+                       size_t position, size_t opening)
+{
+    const struct unit *unit = outlined->unit;
+    const struct statement *all = outlined->statements.items, *last = &all[all[position].after - 1];
+    if (last->kind != STATEMENT_OTHER || last->parent != position + 1 ||
+        all[position + 1].kind != STATEMENT_BLOCK ||
+        span_has_token(unit, all[position].span, "continue goto"))
+        return;
+    struct span step = {last->span.start, last->span.end - 1},
+                test = part_of_header(unit, opening + 1);
+    size_t index = index_of_step(outlined, step);
+    if (!can_count(outlined, index) || shape_of_test(outlined, index, test) == SHAPE_OPEN_ENDED)
+        return;
+    FOR_EACH_TOKEN (token, unit, step)
+        if (token_is_name(unit, token) &&
+            !token_is(unit, token, outlined->outline.variables.items[index].name))
+            return;
+    loop->shape = SHAPE_UNUSUAL;
+    loop->index = index;
+    loop->step = step.start;
+}
+
 static void read_header(const struct routine_outline *outlined, struct outlined_loop *loop,
                         size_t opening)
 {
@@ -86,12 +119,9 @@ static void read_header(const struct routine_outline *outlined, struct outlined_
     size_t index = unit->code[test.end] == ';'
                        ? index_of_step(outlined, part_of_header(unit, test.end + 1))
                        : NO_VARIABLE;
-    if (index == NO_VARIABLE)
+    if (!can_count(outlined, index))
         return;
     const struct declared *declared = &outlined->declarations.items[index];
-    if ((declared->type.kind >= CXType_Float && declared->type.kind <= CXType_LongDouble) ||
-        container_at(unit, declared->offset) == CONTAINER_LINKED)
-        return;
     loop->shape = shape_of_test(outlined, index, test);
     loop->index = loop->shape == SHAPE_OPEN_ENDED ? NO_VARIABLE : index;
     bool sets_index =
@@ -135,6 +165,8 @@ void outline_loops(struct routine_outline *outlined)
             line->number,     .last_line = line_at(unit, span.end - 1)->number};
         if (token_is(unit, keyword, "for"))
             read_header(outlined, &loop, next_token(unit, keyword.end).start);
+        else if (token_is(unit, keyword, "while"))
+            read_while(outlined, &loop, index, next_token(unit, keyword.end).start);
         read_body(outlined, &loop, index);
         struct binding binding = read_pragmas(unit, span.start);
         if (unit->has_openmp && binding.is_parallel)

@@ -68,13 +68,37 @@ static const char *name_of(struct marking *marking, enum mark mark)
     return marks[mark].name;
 }
 
+/* do while (i < e) ... i = i + number; end do, where nothing skips the step. */
+static void read_while(const struct marking *marking, struct outlined_loop *loop,
+                       const struct statement *statement)
+{
+    const struct statement *last = statement->closing->previous;
+    const char *test = after(loop_control(statement), "while(");
+    loop->start = place_of(statement);
+    loop->shape = SHAPE_OPEN_ENDED;
+    if (!test || last->kind != STATEMENT_ACTION)
+        return;
+    char *name = word_copy(name_at(test));
+    const char *bound = after_any(after(test, name), "< > .lt. .le. .gt. .ge.");
+    const char *step = after_any(after(after(after(last->text, name), "="), name), "+ -");
+    bool is_counted = bound && step && !*skip_digits(step) && !mentions_target(bound, name) &&
+                      !strstr(bound, ".and.") && !strstr(bound, ".or.");
+    for (const struct statement *at = statement->next; at != statement->closing; at = at->next)
+        is_counted &= !at->is_target && !after_keyword(at->action, "cycle");
+    if (is_counted && !statement->closing->is_target) {
+        loop->shape = SHAPE_UNUSUAL;
+        loop->index = variable_named(&marking->outline, name_at(test));
+        loop->step = place_of(last);
+    }
+    free(name);
+}
+
 static void read_do(const struct marking *marking, struct outlined_loop *loop,
                     const struct statement *statement)
 {
     struct loop_index index = {0};
     if (!next_loop_index(statement, &index)) {
-        loop->start = place_of(statement);
-        loop->shape = SHAPE_OPEN_ENDED;
+        read_while(marking, loop, statement);
     } else if (after(loop_control(statement), "concurrent(")) {
         loop->shape = SHAPE_CONCURRENT;
     } else if (statement->is_target) {

@@ -39,8 +39,7 @@ static bool is_memory_short(void)
     struct rusage usage;
     if (bytes_in_use < LEAST_ALLOWANCE || syscall(SYS_getrusage, RUSAGE_SELF, &usage))
         return false;
-    double own = 1024.0 * (double)usage.ru_maxrss - (double)bytes_mapped;
-    return (double)bytes_in_use > 1.15 * own;
+    return bytes_in_use - bytes_in_use / 8 + bytes_mapped > 1024 * (size_t)usage.ru_maxrss;
 }
 
 static bool add_chunk(struct shadow *shadow)

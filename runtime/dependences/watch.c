@@ -31,24 +31,21 @@ enum {
 __thread struct watcher *profrt_watcher;
 
 static _Atomic uint64_t spent_in_process;
+static uint64_t full_allowance;
 static struct watcher *spare_watchers;
-
-static uint64_t full_allowance(void)
-{
-    return (uint64_t)(1e6 * profrt_settings.watch);
-}
+static __thread long
+    last_serial; /* it goes on in the child of a fork, where old ones are still held */
 
 /* The accesses that the process may still watch without going over its share of the time. */
 static int64_t credit(void)
 {
     int64_t elapsed = profrt_nanoseconds(CLOCK_MONOTONIC) - profrt_clock.start_monotonic;
-    return (int64_t)(FREE_ALLOWANCES * full_allowance() - spent_in_process) +
-           elapsed / EARNING_TIME;
+    return (int64_t)(FREE_ALLOWANCES * full_allowance - spent_in_process) + elapsed / EARNING_TIME;
 }
 
 static uint64_t allowance_now(void)
 {
-    return credit() > 0 ? full_allowance() : full_allowance() / LATER_ENTRIES;
+    return credit() > 0 ? full_allowance : full_allowance / LATER_ENTRIES;
 }
 
 static void charge(struct watch *watch)
@@ -206,10 +203,10 @@ static long begin_watch(struct watcher *watcher, struct loop_record *record, str
     watch->allowance = record->spent + allowance / LATER_ENTRIES < allowance
                            ? allowance - record->spent
                            : allowance / LATER_ENTRIES;
-    record->longest_trip = record->longest_trip ?: 2 * full_allowance();
+    record->longest_trip = record->longest_trip ?: 2 * full_allowance;
     profrt_variables_open(&watch->variables, frame);
     record->watched_entries++;
-    return watch->serial = ++watcher->last_serial;
+    return watch->serial = ++last_serial;
 }
 
 long profrt_enter_loop(uint64_t key, const char *plan, struct frame frame)
@@ -223,7 +220,7 @@ long profrt_enter_loop(uint64_t key, const char *plan, struct frame frame)
     if (record && ++record->entries && !record->is_carried &&
         (has_new_caller(record, ((const uintptr_t *)frame.end)[1]) ||
          record->entries >= record->next_entry) &&
-        full_allowance())
+        full_allowance)
         serial = begin_watch(watcher, record, frame);
     watcher->is_busy = false;
     return serial;
@@ -387,9 +384,16 @@ static void encode(struct prof_encoding *encoding)
     profrt_encode_sharing(encoding->out);
 }
 
+static bool start(void)
+{
+    full_allowance = (uint64_t)(1e6 * (profrt_settings.watch < 1e6 ? profrt_settings.watch : 1e6));
+    return true;
+}
+
 void profrt_start_watching(void)
 {
-    static struct prof_part part = {.thread_starts = profrt_sharing_thread_starts,
+    static struct prof_part part = {.start = start,
+                                    .thread_starts = profrt_sharing_thread_starts,
                                     .thread_ends = thread_ends,
                                     .forked = forked,
                                     .watch = profrt_sharing_turn,

@@ -54,7 +54,6 @@ struct watcher {
     unsigned depth, on_count, update_count;
     struct watch *on[MOST_WATCHES];
     struct update updates[MOST_UPDATES];
-    long last_serial;
     uint64_t random;
     struct watcher *next_spare;
     struct watch watches[MOST_WATCHES];

@@ -1,4 +1,5 @@
-/* What timing loops and counting cost, and how the memory ceiling compares with other benchmarks.
+/* What timing, counting and watching loops cost, and how the memory ceiling compares with other
+ * benchmarks.
  */
 #include <math.h>
 #include <stdlib.h>
@@ -18,6 +19,18 @@ static void compare_slowdowns(const char *language, const char *compiler, const 
                   best_of(5, "./probed 300").cpu / plain, "x", 1.05);
     report_figure(text_of("%s kernels, counting run", language),
                   best_of(2, "PROF_COUNT=1 ./probed 300").cpu / plain, "x", 0);
+}
+
+static void compare_watching(const char *language, const char *compiler, const char *wrapper,
+                             const char *source)
+{
+    must_run("%s -O2 %s -o plain && %s --prof-dependences -O2 %s -o watched", compiler, source,
+             wrapper, source);
+    struct outcome plain = best_of(3, "./plain 20 2000000 300"),
+                   watched = best_of(2, "./watched 20 2000000 300");
+    report_figure(text_of("%s kernels with --prof-dependences", language), watched.cpu / plain.cpu,
+                  "x", 10);
+    report_figure("the same, in memory", watched.peak_memory / plain.peak_memory, "x", 3);
 }
 
 /* The most that any kernel takes of its ceiling, in the caches and far beyond them. A ceiling that
@@ -52,6 +65,10 @@ void run_benchmarks(void)
     compare_slowdowns("C", CONFIGURED_CC, "prof_cc.sh", PROGRAMS "/kernels.c");
     if (*CONFIGURED_FC)
         compare_slowdowns("Fortran", CONFIGURED_FC, "prof_f90.sh", PROGRAMS "/kernels.f90");
+
+    compare_watching("C", CONFIGURED_CC, "prof_cc.sh", PROGRAMS "/kernels.c");
+    if (*CONFIGURED_FC)
+        compare_watching("Fortran", CONFIGURED_FC, "prof_f90.sh", PROGRAMS "/kernels.f90");
 
     struct outcome roofline = must_run("prof roofline --json");
     report_figure("prof roofline", roofline.wall, "s", 0);

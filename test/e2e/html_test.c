@@ -56,6 +56,14 @@ START_TEST(counted_loops_lie_on_a_roofline)
 }
 END_TEST
 
+START_TEST(dependences_are_shown_with_their_directives)
+{
+    RUN("prof_cc.sh --prof-dependences " SOURCE_DIR "/test/programs/dependences/known.c -lm");
+    RUN("PROF_WATCH=0.1 ./a.out && prof html");
+    RUN(IN_BROWSER "dependences");
+}
+END_TEST
+
 START_TEST(long_fortran_names_can_be_read_and_followed)
 {
     RUN("prof_f90.sh -g -O2 -fopenmp --prof-all --prof-loops " PROGRAMS "/long_names.f90 -o app");
@@ -211,6 +219,8 @@ void add_tests(void)
     add_test(a_team_shows_its_threads, 1, absence);
     add_test(counted_loops_lie_on_a_roofline, 1,
              CAN_COUNT ? absence : "this build cannot count operations");
+    add_test(dependences_are_shown_with_their_directives, 1,
+             CAN_COUNT ? absence : "this build cannot watch loops");
     add_test(long_fortran_names_can_be_read_and_followed, 1,
              !CAN_COUNT                     ? "this build cannot count operations"
              : !have_command(CONFIGURED_FC) ? "there is no Fortran compiler"

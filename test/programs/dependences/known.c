@@ -1,4 +1,5 @@
 /* Loops with known answers. After "=>" come the verdict and a text that the report must have. */
+/* clang-format off */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -99,6 +100,11 @@ double independent(void)
         points[i] = moved(points[i]);
     for (double *p = c; p < c + N; p++) /* => independent */
         *p = exp(-fabs(*p));
+    i = 0;
+    while (i < N) { /* => independent a plain counted loop */
+        c[i] += 1;
+        i++;
+    }
     return last;
 }
 
@@ -131,7 +137,7 @@ double carried(struct node *list, double *large)
 {
     double previous = 0, running = 0, found = 0;
     int k = 0;
-    for (int i = 1; i < N; i++) /* => carried flow dependence on a, distance 1: written at line 135, then read at line 135 */
+    for (int i = 1; i < N; i++) /* => carried flow dependence on a, distance 1: written at line 141, then read at line 141 */
         a[i] = a[i - 1] / 2 + b[i];
     for (int i = 0; i < N - 3; i++) /* => carried anti dependence on b, distance 3 */
         b[i] = b[i + 3];

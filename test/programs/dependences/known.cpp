@@ -1,4 +1,5 @@
 // Loops with known answers. After "=>" come the verdict and a text that the report must have.
+// clang-format off
 #include <algorithm>
 #include <array>
 #include <atomic>

@@ -163,6 +163,11 @@ program known
   do while (s > 1) ! => carried flow dependence on s
     s = s / 2
   end do
+  i = 1
+  do while (i <= n) ! => independent a plain counted loop
+    b(i) = b(i) + 1
+    i = i + 2
+  end do
   call relax(u, w, 30)
   call columns(w, 200)
   print '(es12.5)', s + most + energy + sum(a) + sum(b) + sum(u) + sum(w) + p(n)%x + bins(2) + force(3) + k
