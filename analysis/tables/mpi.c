@@ -130,6 +130,7 @@ static void add_lines(const struct survey *survey, struct result *result)
 {
     struct run *run = survey->run;
     site_list sites = {0}, sums = {0};
+    RESERVE(sums, 1);
     text_list lines = {0};
     struct index by_place = {0}, by_line = {0};
     FOR_EACH (thread, survey->threads) {
@@ -142,7 +143,7 @@ static void add_lines(const struct survey *survey, struct result *result)
                 uint64_t line = hash_number(hash_text(located.line, located.file),
                                             (uint64_t)site->place.call << 32 | site->place.caller);
                 index_add(&by_place, key, at = index_add(&by_line, line, sums.count));
-                if (at == sums.count) {
+                if (at >= sums.count) {
                     APPEND(sums, (struct counted_site){site->place, 0, 0});
                     APPEND(lines, line_of_call(run, &located));
                 }
@@ -155,7 +156,7 @@ static void add_lines(const struct survey *survey, struct result *result)
         result, "lines", "Calls by line", {"time", "Time", UNIT_SECONDS, IS_SUM | IS_LEADING},
         {"file", "Line", UNIT_TEXT, 0}, {"calls", "Calls", UNIT_COUNT, IS_SUM},
         {"region", "Name", UNIT_REGION, 0}, {"caller", "Called from", UNIT_REGION, IS_CALLER});
-    for (size_t i = 0; i < sums.count; i++)
+    for (size_t i = 0; i < lines.count; i++)
         if (lines.items[i])
             ADD_ROW(table, FIGURE(sums.items[i].seconds), TEXT(lines.items[i]),
                     FIGURE(sums.items[i].calls), FIGURE(sums.items[i].place.call),

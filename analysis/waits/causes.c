@@ -66,7 +66,7 @@ static cause_list sum_causes(const cause_list *parts, enum grouping grouping)
             hash_number(part->routine, grouping < BY_ROUTINE ? (uintptr_t)part->process : 0),
             grouping == BY_THREAD ? part->thread_number : 0);
         uint32_t at = index_add(&by_key, key, sums.count);
-        if (at == sums.count) {
+        if (at >= sums.count) {
             APPEND(sums, *part);
             continue;
         }
@@ -108,10 +108,10 @@ static void judge(struct waits *waits, const struct run *run)
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         FOR_EACH (cause, *lists[i]) {
             uint32_t at = index_find(&mattering, cause->routine);
-            cause->matters =
-                at != NONE &&
-                cause->waiting >= LEAST_OF_LARGEST * (i ? waits->routines.items[at].of_thread
-                                                        : waits->routines.items[at].of_process);
+            const struct cause *whole =
+                at < waits->routines.count ? &waits->routines.items[at] : NULL;
+            cause->matters = whole && cause->waiting >= LEAST_OF_LARGEST * (i ? whole->of_thread
+                                                                              : whole->of_process);
         }
     }
     index_free(&mattering);

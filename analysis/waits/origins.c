@@ -84,7 +84,7 @@ struct origins find_origins(const struct lanes *lanes, struct replay *replay)
         FOR_EACH (share, shares) {
             uint32_t at = index_add(&by_lane_and_path, (uint64_t)share->lane << 32 | share->path,
                                     origins.all.count);
-            if (at == origins.all.count)
+            if (at >= origins.all.count)
                 APPEND(origins.all, (struct origin){share->lane, share->path, 0, 0, 0});
             origins.all.items[at].total += total * share->part;
             origins.all.items[at].direct +=

@@ -71,7 +71,7 @@ static void list_places(struct waits *waits, const struct lanes *lanes, const st
         uint64_t key = hash_number(hash_number(hash_text(sum->kind, located.file), located.line),
                                    (uint64_t)place->call << 32 | place->caller);
         uint32_t at = index_add(&by_line, key, waits->places.count);
-        if (at == waits->places.count)
+        if (at >= waits->places.count)
             APPEND(waits->places, (struct wait_place){*place, located, sum->kind, .waiting = 0});
         struct wait_place *total = &waits->places.items[at];
         total->waiting += sum->nanoseconds / 1e9;
@@ -105,7 +105,7 @@ static void list_critical_path(struct waits *waits, const struct lanes *lanes,
             continue;
         uint32_t routine = routine_of_path(lanes, path);
         uint32_t at = index_add(&by_routine, routine, waits->critical_path.count);
-        if (at == waits->critical_path.count)
+        if (at >= waits->critical_path.count)
             APPEND(waits->critical_path, (struct critical_routine){routine, 0});
         waits->critical_path.items[at].seconds += critical->by_path[path] / 1e9;
     }
