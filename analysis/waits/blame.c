@@ -2,6 +2,8 @@
 
 /* Of the largest. Smaller shares go to the others, which keeps what is stored of a wait short. */
 #define LEAST_SHARE 0.005
+/* Of a lane's time on a path. Less is jitter. */
+#define LEAST_HEAD_START 0.2
 
 enum {
     LONGEST_CHAINS = 512, /* stretches */
@@ -194,7 +196,48 @@ static bool has_waited(const struct history *histories, struct position at, int6
     return false;
 }
 
-void find_blame(struct blame *blame, size_t path_count, const struct history *histories,
+/* Returns the part of the late lane's lead that the waiting lane had done ahead. */
+static double use_head_starts(struct blame *blame, struct history *waiter, double *waited)
+{
+    double used = 0, most = 0;
+    for (struct head_start *ahead = waiter->head_starts;
+         ahead < waiter->head_starts + REMEMBERED_HEAD_STARTS; ahead++) {
+        struct comparison *sums = &blame->by_path.items[ahead->path];
+        if (!(ahead->nanoseconds > 0) || !sums->is_touched || sums->late <= sums->own)
+            continue;
+        double part = sums->late - sums->own < ahead->nanoseconds ? sums->late - sums->own
+                                                                  : ahead->nanoseconds;
+        ahead->nanoseconds -= (float)part;
+        sums->own += part;
+        used += part;
+        if (part > most) {
+            most = part;
+            blame->earlier_wait = ahead->wait;
+            *waited = ahead->waited;
+        }
+    }
+    return used;
+}
+
+static void keep_head_starts(const struct blame *blame, struct history *waiter,
+                             const struct lateness *lateness)
+{
+    float waited = (float)(lateness->ready - lateness->start);
+    FOR_EACH (path, blame->touched) {
+        const struct comparison *sums = &blame->by_path.items[*path];
+        if (sums->own - sums->late < LEAST_HEAD_START * sums->own + 1)
+            continue;
+        struct head_start *least = waiter->head_starts;
+        for (struct head_start *ahead = least + 1;
+             ahead < waiter->head_starts + REMEMBERED_HEAD_STARTS && least->path != *path; ahead++)
+            least = ahead->path == *path || ahead->nanoseconds < least->nanoseconds ? ahead : least;
+        if (sums->own - sums->late > least->nanoseconds)
+            *least = (struct head_start){*path, lateness->number, (float)(sums->own - sums->late),
+                                         waited};
+    }
+}
+
+void find_blame(struct blame *blame, size_t path_count, struct history *histories,
                 const struct lateness *lateness)
 {
     while (blame->by_path.count < path_count)
@@ -215,7 +258,11 @@ void find_blame(struct blame *blame, size_t path_count, const struct history *hi
         waited = late.known + late.unknown;
         more_waiting = waited > own.known + own.unknown ? waited - own.known - own.unknown : 0;
     }
-    double lead = keep_delays(blame) + more_waiting;
+    double waited_earlier = 1;
+    double ahead = use_head_starts(blame, &histories[lateness->waiter.lane], &waited_earlier);
+    keep_head_starts(blame, &histories[lateness->waiter.lane], lateness);
+    double lead = keep_delays(blame) + more_waiting + ahead;
+    blame->passed_back = ahead > 0 ? (float)(ahead / lead / waited_earlier) : 0;
     FOR_EACH (share, blame->shares)
         share->part /= (float)lead;
     if (more_waiting > 0 && late.whole > 0)

@@ -6,6 +6,7 @@
 enum {
     REMEMBERED_PEERS = 32,
     REMEMBERED_GROUPS = 8,
+    REMEMBERED_HEAD_STARTS = 4,
 };
 
 /* In place of a path. The first is a bit, beside the number of the wait on its lane. */
@@ -30,11 +31,18 @@ struct level {
     int64_t own, theirs;
 };
 
+/* Work that a lane had done before one of its waits, and that the late lane had yet to do. */
+struct head_start {
+    uint32_t path, wait;
+    float nanoseconds, waited;
+};
+
 /* Set `capacity` to a power of two, and zero the rest. */
 struct history {
     uint32_t capacity, count;
     LIST_OF(struct stretch) ring;
     int64_t known_since;
+    struct head_start head_starts[REMEMBERED_HEAD_STARTS];
     struct level groups[REMEMBERED_GROUPS], peers[REMEMBERED_PEERS];
 };
 
@@ -66,6 +74,12 @@ static inline void note_level(struct history *history, uint32_t other, int64_t o
     struct level *level = &history->peers[other % REMEMBERED_PEERS];
     if (level->with != other + 1ULL || own >= level->own)
         *level = (struct level){other + 1ULL, own, theirs};
+}
+
+/* For when all lanes are at one place in the program. */
+static inline void forget_head_starts(struct history *history)
+{
+    memset(history->head_starts, 0, sizeof history->head_starts);
 }
 
 static inline void note_group_level(struct history *history, uint64_t group, int64_t time)

@@ -26,6 +26,7 @@ struct needs {
     bool is_missing;             /* something is unknown, but may yet turn up */
     bool is_unknown;             /* something is, and will stay so */
     bool is_from_start;          /* as in struct lateness */
+    bool is_overlapped;          /* it ends a non-blocking collective */
     uint64_t group;              /* all of whose members were level at `latest`; or 0 */
     LIST_OF(struct point) peers; /* what single lanes had to have reached */
 };

@@ -211,6 +211,7 @@ void find_meeting_needs(struct meetings *meetings, struct party *party, struct n
 {
     const uint32_t *number = party->meetings.items;
     FOR_EACH (sync, party->call->syncs) {
+        needs->is_overlapped |= is_collective(sync->kind) && !sync->peer;
         if (sync->kind == SYNC_WAKE || sync->kind == SYNC_ACQUIRE)
             need_lock(meetings, party, sync, needs);
         else if (sync->kind != SYNC_TEAM_BARRIER && !is_collective(sync->kind))

@@ -78,6 +78,10 @@ struct origins find_origins(const struct lanes *lanes, struct replay *replay)
             pass_on(&debts[wait.late_lane],
                     (struct debt){wait.first_wait, wait.last_wait, total * wait.passed_on,
                                   lost * wait.passed_on});
+        if (wait.passed_back > 0)
+            pass_on(&debts[wait.lane],
+                    (struct debt){wait.earlier_wait, wait.earlier_wait, total * wait.passed_back,
+                                  lost * wait.passed_back});
         RESERVE(shares, wait.share_count);
         spill_pop(&replay->waits, shares.items,
                   (shares.count = wait.share_count) * sizeof *shares.items);

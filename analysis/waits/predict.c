@@ -93,11 +93,11 @@ static int predict_main(const struct command *command, int argc, char **argv)
     struct run *run = run_open(argument);
     warn_of_shortfall(run);
     struct lanes lanes = lanes_of(run, FROM_TRACE, crew);
-    if (!lanes.is_traced && (!lanes.all.count || !lanes.is_whole))
+    if (!lanes.all.count || (!lanes.is_traced && !lanes.is_whole)) {
         trace_check_recorded(run);
-    if (!lanes.all.count)
-        fail("the trace of %s holds no calls%s%s", run->path, lanes.notes.count ? ". " : "",
-             lanes.notes.count ? lanes.notes.items[0] : "");
+        fail("the trace of %s cannot be replayed. %s", run->path,
+             lanes.notes.count ? lanes.notes.items[0] : "It holds no calls.");
+    }
     if (!lanes.is_whole)
         APPEND(lanes.notes, copy_text("Calls whose partners are not in the trace keep their "
                                       "length, so the gain may be greater."));

@@ -117,11 +117,14 @@ static void record_wait(struct walk *walk, const struct waiting *waiting)
                                       awaited,
                                       waiting->start,
                                       waiting->ready,
+                                      number,
                                       needs->is_from_start});
         wait.weight = (float)waiting->weight;
         wait.first_wait = blame->first_wait;
         wait.last_wait = blame->last_wait;
         wait.passed_on = blame->passed_on;
+        wait.earlier_wait = blame->earlier_wait;
+        wait.passed_back = blame->passed_back;
         wait.share_count = (uint32_t)blame->shares.count & INT32_MAX;
         wait.holds_up_team = role_of(walk->lanes, waiting->path) < ROLE_LOCK;
         spill_append(&replay->waits, blame->shares.items, wait.share_count * sizeof(struct share));
@@ -231,6 +234,8 @@ static bool end_call(struct walk *walk, uint32_t lane)
     if (is_understood && needs->group) {
         end_joins(walk, first_joined, ready);
         note_group_level(&walk->histories[lane], needs->group, needs->latest.time);
+        if (!needs->is_overlapped)
+            forget_head_starts(&walk->histories[lane]);
     }
     walker->retry = 0;
     party->lacks_links = walker->has_call = false;
@@ -273,6 +278,7 @@ static bool take_call(struct walk *walk, uint32_t lane)
         party->bursts++;
         party->burst_start = call->previous_end;
         walk->histories[lane].known_since = call->begin;
+        forget_head_starts(&walk->histories[lane]);
     }
     party->begun = (struct point){call->start,
                                   walker->predicted + call->start - outcome->end -

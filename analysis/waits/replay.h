@@ -12,7 +12,8 @@ struct found_wait {
     float nanoseconds, weight; /* a weight of 0 is idleness, which only the critical path needs */
     uint32_t lane, late_lane;
     uint32_t first_wait, last_wait;
-    float passed_on;
+    uint32_t earlier_wait;
+    float passed_on, passed_back;
     uint32_t share_count : 31;
     bool holds_up_team : 1; /* it is in MPI */
 };

@@ -14,6 +14,7 @@
 enum {
     PAUSE_MICROSECONDS = 5000,
     PAUSES_FOR_DIRECTORY = 600,
+    PAUSES_FOR_CLAIMS = 100, /* in all; a helper that comes later waits for the directory in vain */
     PAUSES_FOR_PROGRESS = 12000, /* after which a helper whose file has not grown is given up */
 };
 
@@ -76,10 +77,12 @@ int help_with_trace(const char *run_argument, struct crew crew)
 }
 
 /* False if the share is left to this process. */
-static bool await_share(const char *directory, int share, struct spill *spill)
+static bool await_share(const char *directory, int share, int *patience, struct spill *spill)
 {
-    FILE *unclaimed = claim(directory, share);
     char *path = format_text("%s/%d", directory, share), *done = format_text("%s.done", path);
+    for (; *patience && access(path, F_OK) && access(done, F_OK); --*patience)
+        usleep(PAUSE_MICROSECONDS);
+    FILE *unclaimed = claim(directory, share);
     struct stat status;
     off_t size = 0;
     for (int pauses = 0;
@@ -105,9 +108,9 @@ struct lanes lanes_of_trace(struct trace *trace, struct crew crew)
     struct lanes lanes = {trace->run, .is_traced = true, .is_whole = !trace->is_partial};
     char *directory = crew.size > 1 && trace->streams.count ? meeting_place(trace, crew) : NULL;
     int shares = directory && !mkdir(directory, 0700) ? crew.size : 1;
-    for (int share = 0; share < shares; share++) {
+    for (int share = 0, patience = PAUSES_FOR_CLAIMS; share < shares; share++) {
         struct spill *spill = lanes_new_spill(&lanes);
-        if (!share || !await_share(directory, share, spill))
+        if (!share || !await_share(directory, share, &patience, spill))
             digest_share(trace, (size_t)share, (size_t)shares, spill);
         add_digested(&lanes, trace, spill);
     }

@@ -142,10 +142,8 @@ struct result waits_result(const struct run *run, const struct waits *waits, boo
         result.note = longer;
     }
     if (!waits->is_measured) {
-        result.lead = copy_text(
-            waits->is_traced
-                ? "The trace holds no calls, so no waiting was measured."
-                : "This run has no record of MPI or OpenMP calls, so no waiting was measured.");
+        result.lead =
+            copy_text("This run has no record of MPI or OpenMP calls, so no waiting was measured.");
         return result;
     }
     result.lead = lead_of(run, waits);

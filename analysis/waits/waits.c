@@ -35,7 +35,8 @@ static struct trace *choose_trace(struct run *run, enum wait_source source)
 /* Frees the trace, which may be NULL. */
 static struct lanes read_lanes(struct run *run, struct trace *trace, struct crew crew)
 {
-    struct lanes lanes = trace ? lanes_of_trace(trace, crew) : lanes_of_logs(run);
+    struct lanes lanes =
+        trace && trace->streams.count ? lanes_of_trace(trace, crew) : lanes_of_logs(run);
     size_t ranks = 0;
     FOR_EACH (lane, lanes.all)
         ranks += process_is_rank(lane->process) && is_first_of_process(&lanes, lane);
@@ -43,6 +44,8 @@ static struct lanes read_lanes(struct run *run, struct trace *trace, struct crew
     if (trace) {
         lanes.notes = trace->notes;
         trace->notes = (text_list){0};
+        if (!lanes.is_traced)
+            APPEND(lanes.notes, copy_text("The trace holds no calls."));
     }
     trace_free(trace);
     progress_end();

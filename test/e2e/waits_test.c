@@ -50,15 +50,16 @@ START_TEST(each_pattern_has_its_cause)
         int rank;
         double units; /* of waiting at each step */
     } planted[] = {
-        {"fixed_delay", 2, 12},         {"moving_delay", ANY_RANK, 12}, {"chain_delay", 0, 12},
-        {"overlap_delay", 0, 9},        {"first_delay", 0, 12},         {"second_delay", 3, 12},
-        {"ring_delay", 1, 12},          {"receiver_delay", 1, 12},      {"root_delay", 3, 12},
-        {"nonblocking_delay", 2, 12},   {"poll_delay", 0, 12},          {"fence_delay", 1, 12},
-        {"epoch_delay", 2, 12},         {"passive_delay", 3, 12},       {"hybrid_delay", 1, 16},
-        {"guarded_work", ANY_RANK, 32},
+        {"fixed_delay", 2, 12},  {"moving_delay", ANY_RANK, 12}, {"chain_delay", 0, 12},
+        {"overlap_delay", 0, 9}, {"interior_delay", 2, 12},      {"first_delay", 0, 12},
+        {"second_delay", 3, 12}, {"ring_delay", 1, 12},          {"receiver_delay", 1, 12},
+        {"root_delay", 3, 12},   {"nonblocking_delay", 2, 12},   {"poll_delay", 0, 12},
+        {"fence_delay", 1, 12},  {"epoch_delay", 2, 12},         {"passive_delay", 3, 12},
+        {"hybrid_delay", 1, 16}, {"guarded_work", ANY_RANK, 32},
     };
-    run_planted("3 10000 fixed moving chain overlap two ring receiver root nonblocking poll fence "
-                "epoch passive hybrid critical lock");
+    run_planted(
+        "3 10000 fixed moving chain overlap interior two ring receiver root nonblocking poll fence "
+        "epoch passive hybrid critical lock");
     for (int estimates = 0; estimates < 2; estimates++) {
         json_t *waits = JSON_FROM("prof waits --json --all %s", estimates ? "--estimate" : "");
         ck_assert_int_eq(json_is_true(json_at(waits, "estimated")), estimates);

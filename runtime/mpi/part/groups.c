@@ -6,6 +6,7 @@
 #include "runtime/core/process.h"
 #include "runtime/mpi/part/sessions.h"
 #include "runtime/mpi/part/untracked.h"
+#include "runtime/record/settings.h"
 #include "runtime/record/tracer.h"
 
 struct mpi_group profrt_mpi_world;
@@ -54,7 +55,9 @@ static uint64_t identify(const int *members, int count)
     return profrt_pair_key(key, earlier ? ++*earlier : 0);
 }
 
-static void tell_tracer(struct mpi_group *group, mpi_handle communicator)
+/* Ranks that PROF_RANKS leaves out of a trace do this too, so that their logs agree with the
+ * others. */
+static void identify_fully(struct mpi_group *group, mpi_handle communicator)
 {
     int locals = group->is_inter ? group->size : 0, count = group->peer_count + locals;
     int *ranks = untracked_malloc(3 * (size_t)count * sizeof *ranks);
@@ -77,7 +80,8 @@ static void tell_tracer(struct mpi_group *group, mpi_handle communicator)
         members += members[group->peer_count] < members[0] ? group->peer_count : 0;
     }
     group->identity = identify(members, count);
-    profrt_tracer->communicator(group->identity, members, count);
+    if (profrt_tracer)
+        profrt_tracer->communicator(group->identity, members, count);
     untracked_free(ranks);
 }
 
@@ -109,8 +113,8 @@ void profrt_mpi_start_groups(void)
     world->peer_count = world->size = profrt_process.ranks;
     mpi.Comm_create_keyval(profrt_mpi_copy_nothing, forget, &communicator_key, NULL);
     mpi.Win_create_keyval(profrt_mpi_copy_nothing, forget, &window_key, NULL);
-    if (profrt_tracer)
-        tell_tracer(world, mpi.world);
+    if (profrt_settings.trace)
+        identify_fully(world, mpi.world);
 }
 
 /* Takes over `peers`. */
@@ -144,8 +148,8 @@ static struct mpi_group *find_for_communicator(mpi_handle communicator)
     group->is_inter = is_inter;
     mpi.Comm_rank(communicator, &group->rank);
     mpi.Comm_size(communicator, &group->size);
-    if (profrt_tracer)
-        tell_tracer(group, communicator);
+    if (profrt_settings.trace)
+        identify_fully(group, communicator);
     else
         sign(group, communicator);
     mpi.Comm_set_attr(communicator, communicator_key, group);

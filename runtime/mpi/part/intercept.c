@@ -5,7 +5,7 @@
 #include "runtime/mpi/part/measurers.h"
 #include "runtime/mpi/part/sessions.h"
 #include "runtime/output/storage.h"
-#include "runtime/record/tracer.h"
+#include "runtime/record/settings.h"
 #include "runtime/record/warning.h"
 #include "runtime/system/text.h"
 
@@ -149,7 +149,7 @@ static void set_up(struct mpi_call *call)
     bool has_succeeded = call_succeeds(call);
     struct mpi_group *group =
         has_succeeded && call->routine->needs_all_members ? group_of(call) : NULL;
-    if (has_succeeded && given && profrt_tracer) {
+    if (has_succeeded && given && profrt_settings.trace) {
         mpi_handle made = handle_in(call, (int)(given - parameters), 0, HANDLE_COMMUNICATOR);
         if (made != mpi.no_communicator)
             profrt_mpi_find_group(call, made);

@@ -49,7 +49,7 @@ unsigned ucp_worker_progress(void *worker)
 DELAY(fixed_delay) DELAY(moving_delay) DELAY(chain_delay) DELAY(overlap_delay) DELAY(first_delay)
 DELAY(second_delay) DELAY(ring_delay) DELAY(receiver_delay) DELAY(root_delay) DELAY(nonblocking_delay)
 DELAY(fence_delay) DELAY(epoch_delay) DELAY(hybrid_delay) DELAY(poll_delay)
-DELAY(busy_delay) DELAY(passive_delay)
+DELAY(interior_delay) DELAY(busy_delay) DELAY(passive_delay)
     /* clang-format on */
 
     static void even_work(double units)
@@ -121,6 +121,17 @@ static void overlap(void)
     overlap_delay(rank == 0, RANKS);
     post_halo(requests);
     harmless_work(rank == 3 ? 3 : 0);
+    MPI_Waitall(4, requests, (MPI_Status[4]){0});
+    reduce();
+}
+
+/* The neighbours hide half of the delay behind their own work, and then wait for the same work. */
+static void interior(void)
+{
+    MPI_Request requests[4];
+    interior_delay(rank == 2, RANKS);
+    post_halo(requests);
+    even_work(2);
     MPI_Waitall(4, requests, (MPI_Status[4]){0});
     reduce();
 }
@@ -271,11 +282,11 @@ static void lock(void)
 static const struct {
     const char *name;
     void (*take_step)(void);
-} patterns[] = {PATTERN(balanced), PATTERN(fixed),    PATTERN(moving), PATTERN(chain),
-                PATTERN(overlap),  PATTERN(two),      PATTERN(ring),   PATTERN(busy),
-                PATTERN(passive),  PATTERN(receiver), PATTERN(root),   PATTERN(nonblocking),
-                PATTERN(poll),     PATTERN(fence),    PATTERN(epoch),  PATTERN(hybrid),
-                PATTERN(critical), PATTERN(lock)};
+} patterns[] = {PATTERN(balanced),    PATTERN(fixed),    PATTERN(moving),   PATTERN(chain),
+                PATTERN(overlap),     PATTERN(interior), PATTERN(two),      PATTERN(ring),
+                PATTERN(busy),        PATTERN(passive),  PATTERN(receiver), PATTERN(root),
+                PATTERN(nonblocking), PATTERN(poll),     PATTERN(fence),    PATTERN(epoch),
+                PATTERN(hybrid),      PATTERN(critical), PATTERN(lock)};
 
 int main(int argc, char **argv)
 {
