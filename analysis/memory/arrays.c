@@ -69,19 +69,16 @@ static void add_process(struct arrays *arrays, const struct run *run, const stru
 
 /* A line with several variables has a row for each of its calls, until they are told apart. */
 static struct array *row_of_origin(struct arrays *arrays, const struct run *run,
-                                   const struct origin *origin)
+                                   const struct origin *origin, const char *kind)
 {
     const struct call *call = origin->call;
-    uint64_t key =
-        !origin->argument && strchr(origin->names, ',') ? hash_number(1, call->site->offset) : 1;
-    char *name = origin->is_temporary ? copy_text("(temporary)")
-                 : *origin->names ? (origin->argument ? name_at(origin->names, origin->argument - 1)
-                                                      : copy_text(origin->names))
-                 : origin->callee ? format_text("(in %s)", origin->callee)
+    char *name = origin->is_temporary        ? copy_text("(temporary)")
+                 : *origin->names            ? copy_text(origin->names)
+                 : origin->callee            ? format_text("(in %s)", origin->callee)
                  : call && call->frame->line ? format_text("(in %s)", call->frame->routine)
                                              : copy_text("(no line)");
-    return row_for(arrays, key,
-                   (struct array){origin->is_temporary ? "temporary" : "heap", name,
+    return row_for(arrays, origin->which,
+                   (struct array){origin->is_temporary ? "temporary" : kind, name,
                                   origin_place(run, origin), .node = NONE,
                                   .is_users = origin->is_users,
                                   .file = call ? call->frame->file : "",
@@ -99,15 +96,18 @@ static void add_heap(struct arrays *arrays, const struct run *run, const struct 
     for (size_t i = profile->stack_events.count; i--;) {
         const struct stack_event *each = &profile->stack_events.items[i];
         const char *name = run->regions.items[each->event.region].name;
-        bool allocates = !strcmp(name, EVENT_HEAP_ALLOCATE),
-             is_held = !strcmp(name, EVENT_HEAP_HELD);
-        if (!allocates && !is_held && strcmp(name, EVENT_HEAP_TOUCHED) != 0)
+        bool is_map = starts_with(name, EVENT_MAP_STEM);
+        bool allocates = !strcmp(name, is_map ? EVENT_MAP : EVENT_HEAP_ALLOCATE),
+             is_held = !strcmp(name, is_map ? EVENT_MAP_HELD : EVENT_HEAP_HELD);
+        if (!allocates && !is_held &&
+            strcmp(name, is_map ? EVENT_MAP_TOUCHED : EVENT_HEAP_TOUCHED) != 0)
             continue;
         uint32_t at = index_find(&row_by_stack, hash_number(1, each->stack));
         if (at == NONE) {
             stack_calls(&calls, samples_of_run(run), &stacks, &stacks.frames.items[each->stack]);
             struct origin origin = origin_of(run, &calls);
-            const struct array *row = row_of_origin(arrays, run, &origin);
+            const struct array *row = row_of_origin(arrays, run, &origin, is_map ? "mmap" : "heap");
+            free(origin.names);
             at = index_add(&row_by_stack, hash_number(1, each->stack),
                            (size_t)(row - arrays->rows.items));
         }
@@ -178,7 +178,7 @@ static int by_weight(const void *left, const void *right)
 static double margins_of(const struct array *row)
 {
     double mean = row->allocated / row->allocations;
-    return row->size > 0 && mean >= 1
+    return row->size > 0 && mean >= 1 && strcmp(row->kind, "mmap") != 0
                ? row->size / mean * (fmax(32, 16 * ceil((mean + 8) / 16)) - mean)
                : 0;
 }

@@ -7,7 +7,7 @@
 
 /* Sums over threads and processes. Bytes that do not apply, or were not measured, are NAN. */
 struct array {
-    const char *kind; /* "heap", "temporary", one of a static_variable's, or "" */
+    const char *kind; /* "heap", "mmap", "temporary", one of a static_variable's, or "" */
     char *name, *place;
     double size, touched; /* at the peak */
     double allocations, allocated;

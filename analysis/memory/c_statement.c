@@ -48,7 +48,8 @@ static bool ends_statement(const char *line)
     return ends;
 }
 
-static char *whole_statement(char *const *lines, size_t count, size_t index)
+/* `own` gets where the line itself starts and ends in it. */
+static char *whole_statement(char *const *lines, size_t count, size_t index, long own[2])
 {
     size_t first = index;
     while (first && index - first < LONGEST_STATEMENT && !ends_statement(lines[first - 1]))
@@ -57,7 +58,9 @@ static char *whole_statement(char *const *lines, size_t count, size_t index)
     FILE *out = must(open_memstream(&text, &(size_t){0}));
     for (size_t at = first; at < count && at < index + LONGEST_STATEMENT; at++) {
         char *code = code_of(lines[at]);
+        own[0] = at == index ? ftell(out) : own[0];
         fprintf(out, " %s", code);
+        own[1] = at == index ? ftell(out) : own[1];
         free(code);
         if (at >= index && ends_statement(lines[at]))
             break;
@@ -214,9 +217,34 @@ static bool is_returned(char *const *lines, size_t count, size_t index, const ch
     return is_found;
 }
 
+/* Each part of a list that spans lines, such as a constructor's, allocates on its own line. */
+static void keep_between(text_list *names, size_t first, size_t end)
+{
+    text_list kept = {0};
+    for (size_t i = first; i < end; i++)
+        APPEND(kept, copy_text(names->items[i]));
+    if (kept.count) {
+        text_list_free(names);
+        *names = kept;
+    }
+}
+
+static enum statement_kind kind_of(char *const *lines, size_t count, size_t index,
+                                   const text_list *names)
+{
+    char *root = common_root(names);
+    bool returns = root && is_returned(lines, count, index, root);
+    bool is_part = root && strcmp(root, *names->items) != 0;
+    free(root);
+    return !returns ? STATEMENT_NAMES : is_part ? STATEMENT_RETURNS_OWNER : STATEMENT_RETURNS;
+}
+
 char *describe_c_statement(char *const *lines, size_t count, size_t line)
 {
-    char *text = whole_statement(lines, count, line - 1);
+    long own[2] = {0};
+    size_t before[SIGNS] = {0},
+           through[SIGNS] = {0}; /* how many names, up to each end of the line */
+    char *text = whole_statement(lines, count, line - 1, own);
     text_list names[SIGNS] = {0};
     const char *last_end = NULL;
     for (const char *at = text; *at; at++) {
@@ -224,18 +252,21 @@ char *describe_c_statement(char *const *lines, size_t count, size_t line)
             read_assignment(text, at, names);
         else if (*at == '(' || *at == '{')
             read_bracket(text, at, names, &last_end);
+        for (enum sign sign = ALLOCATOR_ARGUMENT; sign < SIGNS && at - text < own[1]; sign++)
+            (at - text <= own[0] ? before : through)[sign] = names[sign].count;
     }
     enum sign best = ALLOCATOR_ARGUMENT;
     while (best < COPY && !names[best].count)
         best++;
     if (best == ARGUMENT && names[best].count > 1) /* as in MPI_Init(&argc, &argv) */
         best = COPY;
-    bool returns = names[best].count ? names[best].count == 1 &&
-                                           is_returned(lines, count, line - 1, *names[best].items)
-                                     : returned_by(text) != NULL;
+    keep_between(&names[best], before[best], through[best]);
+    enum statement_kind kind = names[best].count   ? kind_of(lines, count, line - 1, &names[best])
+                               : returned_by(text) ? STATEMENT_RETURNS
+                                                   : STATEMENT_NAMES;
     for (enum sign sign = ALLOCATOR_ARGUMENT; sign < SIGNS; sign++)
         if (sign != best)
             text_list_free(&names[sign]);
     free(text);
-    return statement_answer(returns ? STATEMENT_RETURNS : STATEMENT_NAMES, &names[best]);
+    return statement_answer(kind, &names[best]);
 }

@@ -7,6 +7,8 @@
 
 enum {
     FIXED_MARGIN = 6,
+    FIXED_WIDTH = 72,
+    CARD_WIDTH = 80,
     LONGEST_HELPER = 100, /* lines */
     MOST_DUMMIES = 9,
 };
@@ -21,6 +23,19 @@ struct source {
     bool is_fixed;
 };
 
+/* A card's last columns may hold its number. The code of a wider line seldom ends in such a word.
+ */
+static size_t length_without_number(const char *line)
+{
+    size_t length = strlen(line);
+    while (length && isspace((unsigned char)line[length - 1]))
+        length--;
+    bool has_number = length > FIXED_WIDTH && length <= CARD_WIDTH &&
+                      isdigit((unsigned char)line[length - 1]) &&
+                      !strpbrk(line + FIXED_WIDTH, "(),=");
+    return has_number ? FIXED_WIDTH : length;
+}
+
 /* In lower case, without blanks, comments, the contents of strings or a fixed form's margin. */
 static char *code_of(const struct source *source, size_t index)
 {
@@ -28,9 +43,10 @@ static char *code_of(const struct source *source, size_t index)
     char *code = NEW_ARRAY(char, strlen(at)), *out = code, quote = 0;
     if (*at == '#' || (source->is_fixed && *at && strchr("cC*!", *at)))
         return code;
+    const char *end = at + (source->is_fixed ? length_without_number(at) : strlen(at));
     if (source->is_fixed)
         at += *at == '\t' ? 1 + (isdigit((unsigned char)at[1]) != 0) : strnlen(at, FIXED_MARGIN);
-    for (; *at && (quote || *at != '!'); at++) {
+    for (; at < end && (quote || *at != '!'); at++) {
         if (quote ? *at == quote : *at == '\'' || *at == '"')
             quote = (char)(quote ? 0 : *at);
         else if (!quote && !isspace((unsigned char)*at))
@@ -201,7 +217,9 @@ char *describe_fortran_statement(char *const *lines, size_t count, size_t line, 
     for (char *rest = text, *statement; (statement = strsep(&rest, ";"));)
         is_executable |= *statement && read_statement(statement, &named, &assigned, &arguments);
     free(text);
-    size_t dummy = named.count == 1 ? dummy_number(&source, line - 1, *named.items) : 0;
+    char *root = common_root(&named);
+    size_t dummy = root ? dummy_number(&source, line - 1, root) : 0;
+    free(root);
     if (!named.count && assigned.count)
         APPEND(named, format_text("%s (or a temporary)", *assigned.items));
     text_list_free(&assigned);

@@ -3,6 +3,10 @@
 #include "analysis/memory/allocating_line.h"
 #include "analysis/support/text.h"
 
+enum {
+    MOST_NAMES = 64 /* on one row, beyond which they get no further owners */
+};
+
 /* Where there are no lines, only its name shows that a routine is a wrapper or a container's. */
 static bool only_allocates(const struct call *call)
 {
@@ -57,7 +61,51 @@ static bool makes_temporary(const char *statement, const char *callee)
              !after_any(callee, "_gfortran_st_ _gfortran_transfer_")));
 }
 
-/* The routine at `count` allocates a dummy argument, which its caller may name. */
+/* As in "Matrix<double>::Matrix(int)". */
+static bool is_constructor(const char *routine)
+{
+    const char *end = routine + strcspn(routine, "("), *name = routine;
+    for (const char *at = routine; (at = strstr(at, "::")) && at < end;)
+        name = at += strlen("::");
+    size_t length = name_length(name);
+    for (const char *at = routine; length && at < name; at += name_length(at) ?: 1)
+        if (name_length(at) == length && !strncmp(at, name, length))
+            return true;
+    return false;
+}
+
+static void take_names(struct origin *origin, const struct call *call, char *names)
+{
+    free(origin->names);
+    origin->names = names;
+    origin->call = call;
+    origin->which = count_names(names) > 1 ? hash_number(1, call->site->offset) : 1;
+}
+
+/* Puts each owner before each name, after `joint`; or with no joint, in place of its first word. */
+static void add_owners(struct origin *origin, const struct call *caller, const char *owners,
+                       const char *joint)
+{
+    text_list all = {0};
+    for (size_t i = 0; i < count_names(owners); i++) {
+        for (size_t k = 0; k < count_names(origin->names); k++) {
+            char *owner = name_at(owners, i), *name = name_at(origin->names, k);
+            APPEND(all,
+                   format_text("%s%s%s", owner, joint, name + (*joint ? 0 : name_length(name))));
+            free(owner);
+            free(name);
+        }
+    }
+    char *answer = statement_answer(STATEMENT_NAMES, &all);
+    free(origin->names);
+    origin->names = copy_text(answer + 1);
+    free(answer);
+    if (count_names(owners) > 1)
+        origin->which = hash_number(origin->which, caller->site->offset);
+}
+
+/* The routine at `count` allocates a dummy argument or its components, which its caller may name.
+ */
 static void take_argument(const struct run *run, const call_list *calls, size_t count,
                           size_t position, struct origin *origin)
 {
@@ -65,9 +113,32 @@ static void take_argument(const struct run *run, const call_list *calls, size_t 
         count > 1 && is_users(run, &calls->items[count - 2]) ? &calls->items[count - 2] : NULL;
     const char *statement = caller ? statement_of(run, caller) : "";
     char *name = *statement == STATEMENT_TEMPORARY ? name_at(statement + 1, position) : NULL;
-    if (name && is_name_character(*name))
-        *origin = (struct origin){caller, statement + 1, position + 1, NULL, true, false};
+    if (name && is_name_character(*name) && strchr(origin->names, '%'))
+        add_owners(origin, caller, name, "");
+    else if (name && is_name_character(*name))
+        take_names(origin, caller, copy_text(name));
     free(name);
+}
+
+/* One line of a class makes the arrays of all its objects, and the callers know which is which. */
+static void find_owners(const struct run *run, const call_list *calls, size_t count,
+                        struct origin *origin)
+{
+    while (*origin->names && count_names(origin->names) <= MOST_NAMES) {
+        const struct call *call = &calls->items[count - 1];
+        bool is_returned = *statement_of(run, call) == STATEMENT_RETURNS_OWNER;
+        if (!is_returned && !is_constructor(call->frame->routine))
+            return;
+        const char *statement;
+        do {
+            if (!(count = up_to_user(run, calls, count - 1)))
+                return;
+            statement = statement_of(run, call = &calls->items[count - 1]);
+        } while (*statement == STATEMENT_RETURNS && up_to_user(run, calls, count - 1));
+        if (!*statement || *statement == STATEMENT_TEMPORARY || !statement[1])
+            return;
+        add_owners(origin, call, statement + 1, is_returned ? "" : ".");
+    }
 }
 
 struct origin origin_of(const struct run *run, const call_list *calls)
@@ -81,24 +152,24 @@ struct origin origin_of(const struct run *run, const call_list *calls)
         count = count ?: calls_before_language(calls);
         while (count && !calls->items[count - 1].frame)
             count--;
-        return (struct origin){count ? &calls->items[count - 1] : NULL, .names = ""};
+        return (struct origin){count ? &calls->items[count - 1] : NULL, copy_text(""), .which = 1};
     }
     const struct call *call = &calls->items[count - 1];
     const char *statement = statement_of(run, call), *callee = callee_after(run, calls, count);
-    struct origin origin = {call, "",
-                            0,    calls_before_language(calls) > count ? callee : NULL,
+    struct origin origin = {call, copy_text(""),
+                            1,    calls_before_language(calls) > count ? callee : NULL,
                             true, makes_temporary(statement, callee)};
     /* A language's own buffers, as for `x = getchar()` or a READ, are not the variable's. */
     if (origin.is_temporary ||
         (callee && after_any(callee, "_gfortran_st_ _gfortran_transfer_ _IO_ MPI_Init PMPI_Init")))
-        return (struct origin){call, "", 0, callee, true, origin.is_temporary};
+        return (struct origin){call, origin.names, 1, callee, true, origin.is_temporary};
     for (;;) {
-        if (*statement && *statement != STATEMENT_TEMPORARY && statement[1]) {
-            origin.call = call;
-            origin.names = statement + 1;
-        }
+        if (*statement && *statement != STATEMENT_TEMPORARY && statement[1])
+            take_names(&origin, call, copy_text(statement + 1));
         if (isdigit((unsigned char)*statement))
             take_argument(run, calls, count, (size_t)(*statement - STATEMENT_FIRST_DUMMY), &origin);
+        else if (*statement != STATEMENT_RETURNS && origin.call == call)
+            find_owners(run, calls, count, &origin);
         if (*statement != STATEMENT_RETURNS || !(count = up_to_user(run, calls, count - 1)))
             return origin;
         statement = statement_of(run, call = &calls->items[count - 1]);

@@ -28,6 +28,15 @@ void add_variable(text_list *names, const char *start, const char *end)
     free(name);
 }
 
+char *common_root(const text_list *names)
+{
+    size_t length = names->count ? name_length(*names->items) : 0;
+    FOR_EACH (name, *names)
+        if (name_length(*name) != length || strncmp(*name, *names->items, length) != 0)
+            return NULL;
+    return length ? must(strndup(*names->items, length)) : NULL;
+}
+
 char *statement_answer(enum statement_kind kind, text_list *names)
 {
     char *answer;

@@ -11,10 +11,11 @@
 enum statement_kind {
     STATEMENT_UNKNOWN = '?',
     STATEMENT_NAMES = 'n',
-    STATEMENT_RETURNS = 'r',   /* its routine hands the block on, so its caller has a better name */
-    STATEMENT_TEMPORARY = 't', /* Fortran that allocates only for the compiler's own use */
+    STATEMENT_RETURNS = 'r', /* its routine hands the block on, so its caller has a better name */
+    STATEMENT_RETURNS_OWNER = 'o', /* its routine returns the structure that holds the block */
+    STATEMENT_TEMPORARY = 't',     /* Fortran that allocates only for the compiler's own use */
     STATEMENT_FIRST_DUMMY =
-        '1', /* up to '9': Fortran that allocates that argument of its routine */
+        '1', /* up to '9': Fortran that allocates that argument of its routine, or its parts */
 };
 
 /* `lines` is the file, and `line` counts from 1. The caller frees the answer. */
@@ -35,6 +36,9 @@ const char *past_brackets(const char *at);
 
 /* Appends a variable without its subscripts and blanks: `chunk%tiles%density`, `grid->rows`. */
 void add_variable(text_list *names, const char *start, const char *end);
+
+/* The first word of all the names, which the caller frees; NULL if they have no one first word. */
+char *common_root(const text_list *names);
 
 /* Frees the names. */
 char *statement_answer(enum statement_kind kind, text_list *names);

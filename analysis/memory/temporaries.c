@@ -95,6 +95,7 @@ static void add_suspect(const struct run *run, suspect_list *suspects, call_list
         return;
     calls->count = count + 1;
     struct origin origin = origin_of(run, calls);
+    free(origin.names);
     if (!origin.is_temporary)
         return;
     const struct code_frame *frame = origin.call->frame;

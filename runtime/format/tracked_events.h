@@ -7,6 +7,10 @@
 #define EVENT_HEAP_HELD "Heap held at high-water mark (bytes)"
 #define EVENT_HEAP_TOUCHED "Heap touched at high-water mark (bytes)"
 #define EVENT_HEAP_HIGH_WATER "Heap high-water mark (bytes)"
+#define EVENT_MAP_STEM "Memory mapped"
+#define EVENT_MAP EVENT_MAP_STEM " (bytes)"
+#define EVENT_MAP_HELD EVENT_MAP_STEM " at peak (bytes)"
+#define EVENT_MAP_TOUCHED EVENT_MAP_STEM " and touched at peak (bytes)"
 
 #define SECTION_RESIDENT "resident"
 

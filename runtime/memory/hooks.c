@@ -9,6 +9,7 @@
 #include "runtime/interpose/rebind.h"
 #include "runtime/memory/heap.h"
 #include "runtime/memory/leaks.h"
+#include "runtime/memory/maps.h"
 #include "runtime/memory/resident.h"
 #include "runtime/record/settings.h"
 #include "runtime/record/warning.h"
@@ -180,6 +181,8 @@ static bool start(void)
     profrt_find_static_data();
     profrt_follow_callers();
     profrt_rebind(rebindings, sizeof rebindings / sizeof *rebindings);
+    if (!rebindings->is_in_program)
+        profrt_maps_start();
     if (!rebindings->is_bound)
         profrt_warn_once_per_job("the heap's figures are partial: this system does not let the "
                                  "allocator's entry be changed");
@@ -192,7 +195,15 @@ static bool start(void)
 static void forked(void)
 {
     profrt_heap_forked();
+    profrt_maps_forked();
     profrt_resident_forked();
+}
+
+static void list_events(const struct prof_thread *thread,
+                        void (*add)(const struct prof_event *event, void *context), void *context)
+{
+    profrt_heap_list_events(thread, add, context);
+    profrt_maps_list_events(thread, add, context);
 }
 
 static void finish_last(void)
@@ -210,6 +221,6 @@ static struct prof_part part = {
     .watch = profrt_resident_watch,
     .finish_last = finish_last,
     .refresh = profrt_heap_refresh,
-    .list_events = profrt_heap_list_events,
+    .list_events = list_events,
     .encode = profrt_resident_encode,
 };

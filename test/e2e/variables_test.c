@@ -61,6 +61,38 @@ START_TEST(cxx_arrays_are_named)
 }
 END_TEST
 
+START_TEST(members_have_their_owners_and_mappings_their_names)
+{
+    RUN("cp " PROGRAMS "owners.cpp . && " CONFIGURED_CXX " %s -g owners.cpp", _i ? "-O2" : "-O0");
+    RUN("prof run --track-memory -- ./a.out");
+    const char *report = RUN(REPORT);
+    check_explained(report);
+    ASSERT_CONTAINS(report, "3.00 MB heap 1 mesh.metric.data owners.cpp:11");
+    ASSERT_CONTAINS(report, "4.00 MB heap 1 left.data owners.cpp:11");
+    ASSERT_CONTAINS(report, "5.00 MB heap 1 right.data owners.cpp:11");
+    ASSERT_CONTAINS(report, "2.00 MB heap 1 mesh.y owners.cpp:18");
+    ASSERT_CONTAINS(report, "6.00 MB heap 1 index->rows owners.cpp:32");
+    ASSERT_CONTAINS(report, "30.0 MB mmap 1 pool owners.cpp:49");
+    ASSERT_CONTAINS(report, "20.0 MB mmap 3 work owners.cpp:52");
+    ASSERT_LACKS(report, "early");
+    ASSERT_CONTAINS(report, "Heap high-water mark 21.");
+}
+END_TEST
+
+START_TEST(components_have_their_owners)
+{
+    save_file("a.f90",
+              "module m\ntype t\nreal, allocatable :: u(:), v(:)\nend type\ncontains\n"
+              "subroutine make(this, n)\ntype(t) this\n"
+              "allocate(this%u(n), this%v(3 * n))\nend subroutine\nend module\n"
+              "use m\ntype(t) old, new\ncall make(old, 250000)\ncall make(new, 500000)\nend\n");
+    RUN(CONFIGURED_FC " -g a.f90 && prof run --track-memory -- ./a.out");
+    const char *report = RUN(REPORT);
+    ASSERT_CONTAINS(report, "3.00 MB heap 1 old%v a.f90:8");
+    ASSERT_CONTAINS(report, "2.00 MB heap 1 new%u a.f90:8");
+}
+END_TEST
+
 START_TEST(without_lines_symbols_still_name_static_data)
 {
     RUN(CONFIGURED_FC " -O1 " PROGRAMS "variables.f90 && prof run --track-memory -- ./a.out");
@@ -88,6 +120,8 @@ void add_tests(void)
     const char *no_fortran = *CONFIGURED_FC ? NULL : "needs a Fortran compiler";
     add_test(fortran_arrays_are_named, 2, no_fortran);
     add_test(cxx_arrays_are_named, 2, NULL);
+    add_test(members_have_their_owners_and_mappings_their_names, 2, NULL);
+    add_test(components_have_their_owners, 1, no_fortran);
     add_test(without_lines_symbols_still_name_static_data, 1, no_fortran);
     add_test(the_summary_finds_temporaries, 2, no_fortran);
 }

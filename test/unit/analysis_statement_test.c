@@ -31,7 +31,8 @@ static const struct {
     {C, 1, "return malloc(n);", "r"},
     {C, 1, "  void *p = malloc(n);\n  if (!p) {\n    abort();\n  }\n  return (char *)p;\n}", "rp"},
     {C, 1, "  p = malloc(n);\n  return sum + p;\n}\nint f() {\n  return p;", "np"},
-    {C, 1, "  g->u = malloc(n);\n  return g;", "ng->u"},
+    {C, 1, "  g->u = malloc(n);\n  return g;", "og->u"},
+    {C, 2, "Grid::Grid(int n) : u(n),\n  v(n), w(n),\n  x(n) {", "nv, w"},
     {FREE, 1, "ALLOCATE (A(0:N, 2), T(I)%B(SIZE(A, 1)), STAT=IERR)", "na, t%b"},
     {FREE, 3, "allocate(a(n), & ! b(\n\n  & c(n))\nallocate(d(1))", "na, c"},
     {FREE, 1, "10 if (.not. allocated(a)) allocate(real(8) :: a(n)); a = 0", "na"},
@@ -44,6 +45,14 @@ static const struct {
     {FREE, 3, "subroutine get(n, &\n  x)\nallocate(x(n))", "2x"},
     {FREE, 4, "subroutine get(x)\nend subroutine\nprogram p\nallocate(x(9))", "nx"},
     {FIXED, 3, "      allocate(a(n),\nC     b(n),\n     &  c(n))", "na, c"},
+    {FREE, 2, "subroutine get(n, t)\nallocate(t%u(n), t%v(n))", "2t%u, t%v"},
+    {FIXED, 1,
+     "      allocate(a(n),                                                    SUB00010\n     &  "
+     "c(n))",
+     "na, c"},
+    {FIXED, 1,
+     "      allocate(a(n),                                                    b(n), c1\n     &(n))",
+     "na, b, c1"},
     {FIXED, 1, "      real*8 w(n)", "nw"},
 };
 
@@ -84,7 +93,7 @@ START_TEST(any_text_gets_an_answer)
             end = stpcpy(end, parts[(size_t)rand_r(&seed) % LENGTH(parts)]);
         char *source = copy_text(text),
              *answer = describe((enum language)(round % 3), source, 1 + (size_t)round % 2);
-        if (!*answer || !strchr("?nrt123456789", *answer))
+        if (!*answer || !strchr("?nrot123456789", *answer))
             ck_abort_msg("%s: %s", text, answer);
         free(source);
         free(answer);
