@@ -16,6 +16,7 @@ struct candidate {
     const struct prof_node *marker, *owner;
     int64_t ticks;
     uint64_t measured;
+    bool is_lopsided; /* it has few steps, and one of them holds most of its time */
 };
 
 static size_t bytes_for(size_t node_count)
@@ -83,6 +84,8 @@ static struct support support_for(const struct candidate *candidate, const struc
 static bool is_better(const struct candidate *a, struct support of_a, const struct candidate *b,
                       struct support of_b)
 {
+    if (a->is_lopsided != b->is_lopsided)
+        return b->is_lopsided;
     if (of_a.votes != of_b.votes)
         return of_a.votes > of_b.votes;
     if (a->marker->calls == b->marker->calls)
@@ -91,6 +94,8 @@ static bool is_better(const struct candidate *a, struct support of_a, const stru
                                                : of_b.ticks * TIME_PER_MINOR < of_a.ticks;
 }
 
+/* A lopsided one may be a few calls with the whole loop between two of them. It is taken for a loop
+   with a spike only if the time is in callees that are called as often. */
 static const struct step_series *best_marker(const struct candidate *candidates, size_t count,
                                              const struct prof_node *owner,
                                              const struct loop_body *body)
@@ -106,7 +111,7 @@ static const struct step_series *best_marker(const struct candidate *candidates,
             of_best = support;
         }
     }
-    return best ? best->series : NULL;
+    return best && (!best->is_lopsided || 2 * of_best.ticks >= best->ticks) ? best->series : NULL;
 }
 
 static int64_t thread_ticks(const struct prof_thread *thread)
@@ -127,8 +132,10 @@ static size_t list_candidates(struct candidate *candidates)
         const struct step_series *series = profrt_step_series[place];
         if (!series)
             continue;
-        struct candidate each = {series, series->marker, series->owner, series->ticks,
-                                 series->measured};
+        struct candidate each = {series,        series->marker,   series->owner,
+                                 series->ticks, series->measured, false};
+        for (size_t i = 0; each.measured < FEW_STEPS && i < series->slow_count; i++)
+            each.is_lopsided |= 2 * series->slowest[i].step.ticks > each.ticks;
         if (each.marker && each.owner && each.measured + 1 >= LEAST_STEPS) {
             all[count++] = each;
             longest = each.ticks > longest ? each.ticks : longest;
@@ -160,8 +167,11 @@ const struct step_series *profrt_choose_series(const struct prof_thread *thread,
             continue;
         /* A few calls of a timer, with the program's phases between them, are no loop. */
         int64_t repeated = find_body(body, each->owner);
-        if (each->measured >= FEW_STEPS || 2 * repeated >= each->ticks)
-            return best_marker(candidates, count, each->owner, body);
+        const struct step_series *best = each->measured >= FEW_STEPS || 2 * repeated >= each->ticks
+                                             ? best_marker(candidates, count, each->owner, body)
+                                             : NULL;
+        if (best)
+            return best;
     }
     return NULL;
 }

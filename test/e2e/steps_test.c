@@ -89,6 +89,7 @@ static const struct {
     {"team", "omp parallel", 40},
     {"muted", "begin in muted", 30},
     {"child", "begin in run", 25},
+    {"logged", "begin in run", 30},
     {"phases", NULL, 0},
 };
 

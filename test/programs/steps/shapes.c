@@ -107,6 +107,15 @@ ROUTINE phases(void)
     note(10);
 }
 
+ROUTINE logged(void)
+{
+    for (int note_number = 0; note_number < 7; note_number++) {
+        note(20000);
+        for (int i = 0; i < 3 && note_number == 3; i++)
+            run(10);
+    }
+}
+
 int main(int argc, char **argv)
 {
     const char *shape = argc > 1 ? argv[1] : "";
@@ -126,6 +135,8 @@ int main(int argc, char **argv)
         muted();
     if (!strcmp(shape, "phases"))
         phases();
+    if (!strcmp(shape, "logged"))
+        logged();
     if (!strcmp(shape, "child")) {
         if (fork())
             wait(NULL);
