@@ -1,10 +1,12 @@
 #include "runtime/sampling/debug_frame.h"
 
+#include <elf.h>
 #include <stdatomic.h>
 #include <string.h>
 
 #include "runtime/format/pages.h"
 #include "runtime/format/search.h"
+#include "runtime/sampling/inflate.h"
 #include "runtime/system/elf_file.h"
 
 /* How an entry begins, in DWARF's 32-bit format. */
@@ -37,17 +39,32 @@ static void sort(struct debug_frame_entry *entries, size_t count)
     }
 }
 
+/* As -gz leaves it. No entry is as short as that header's first word. NULL if it is damaged. */
+static const char *decompressed(const char *section, size_t *size)
+{
+    Elf64_Chdr header;
+    if (!section || *size < sizeof header ||
+        ((Elf64_Chdr *)memcpy(&header, section, sizeof header))->ch_type != ELFCOMPRESS_ZLIB)
+        return section;
+    char *whole = pages_new(header.ch_size);
+    bool is_read = whole && inflate_whole(section + sizeof header, *size - sizeof header, whole,
+                                          header.ch_size);
+    *size = header.ch_size;
+    return is_read ? whole : NULL;
+}
+
 static void make_table(struct table *table, const struct module *module)
 {
     size_t size = 0, count = 0;
-    const char *section = profrt_map_section(module->path, ".debug_frame", &size);
+    const char *section =
+        decompressed(profrt_map_section(module->path, ".debug_frame", &size), &size);
     struct head head;
     if (!section || !(table->entries = pages_new(size / sizeof head * sizeof *table->entries)))
         return;
     for (size_t at = 0; at + sizeof head <= size; at += sizeof head.size + head.size) {
         memcpy(&head, section + at, sizeof head);
         if (sizeof head.size + head.size < sizeof head && head.common != IS_COMMON)
-            break; /* it is compressed, or damaged */
+            break; /* zstd has compressed it, or it is damaged */
         /* The linker moves what it discards to 0. */
         if (head.common < size && head.routine)
             table->entries[count++] =

@@ -8,3 +8,4 @@ endif
 
 $(BUILD)/test/unit/sampling_epilogue_test: $(call objects,$(wildcard runtime/x86/*.c) \
 	$(patsubst %,runtime/sampling/%.c,epilogue frame_rule memory))
+$(BUILD)/test/unit/sampling_inflate_test: $(call objects,runtime/sampling/inflate.c)

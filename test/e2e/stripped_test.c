@@ -32,8 +32,21 @@ START_TEST(the_summary_tells_of_broken_stacks)
 }
 END_TEST
 
+/* No epilogue leads out of a routine that never returns. */
+START_TEST(compressed_rules_are_read)
+{
+    save_file("a.c", "#include <stdlib.h>\nvoid *volatile kept;\n"
+                     "void finish(void) { kept = malloc(9); exit(0); }\n"
+                     "int main(void) { finish(); }\n");
+    RUN("for i in $(seq 50); do echo \"void pad$i(void) { kept = malloc($i); }\"; done >>a.c");
+    RUN(CONFIGURED_CC " -O1 -fno-inline -g -gz -fno-asynchronous-unwind-tables a.c");
+    ASSERT_CONTAINS(RUN("prof run --track-memory -- ./a.out && pprof --memory"), "main => finish");
+}
+END_TEST
+
 void add_tests(void)
 {
+    ADD_TEST(compressed_rules_are_read);
     add_test(a_librarys_time_reaches_its_entry_and_its_user, 2, NULL);
     ADD_TEST(the_summary_tells_of_broken_stacks);
 }
