@@ -2,13 +2,13 @@
    the program and its children keep their environment, and a library may come at any time. */
 #include "runtime/attach/attach.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <stdlib.h>
 
 #include "runtime/core/part.h"
 #include "runtime/format/scan.h"
 #include "runtime/record/settings.h"
+#include "runtime/system/imports.h"
 #include "runtime/system/loaded_elf.h"
 #include "runtime/system/module.h"
 
@@ -16,22 +16,24 @@
 struct sign {
     const char *text, *part;
     const bool *is_wanted;
+    const char *proof; /* a constant of the library that would load the tool; others ask too */
 };
 
+#define KOKKOS_PROOF "Unable to load KokkosP library"
+
 static const struct sign variables[] = {
-    {"KOKKOS_TOOLS_LIBS", "kokkos", &profrt_settings.annotations},
-    {"KOKKOS_PROFILE_LIBRARY", "kokkos", &profrt_settings.annotations},
-    {"INTEL_LIBITTNOTIFY64", "itt", &profrt_settings.annotations},
-    {"CALI_CONFIG_FILE", "caliper", &profrt_settings.annotations},
+    {"KOKKOS_TOOLS_LIBS", "kokkos", &profrt_settings.annotations, KOKKOS_PROOF},
+    {"KOKKOS_PROFILE_LIBRARY", "kokkos", &profrt_settings.annotations, KOKKOS_PROOF},
+    {"INTEL_LIBITTNOTIFY64", "itt", &profrt_settings.annotations, "__itt_api_init"},
+    {"CALI_CONFIG_FILE", "caliper", &profrt_settings.annotations, NULL},
     {0}};
 
-static const struct sign libraries[] = {{"libcaliper.so", "caliper", &profrt_settings.annotations},
-                                        {"libjli.so", "java", &profrt_settings.jit},
-                                        {"libjvm.so", "java", &profrt_settings.jit},
-                                        {"libjulia.so", "julia", &profrt_settings.jit},
-                                        {0}};
-
-static char *(*next_getenv)(const char *name);
+static const struct sign libraries[] = {
+    {"libcaliper.so", "caliper", &profrt_settings.annotations, NULL},
+    {"libjli.so", "java", &profrt_settings.jit, NULL},
+    {"libjvm.so", "java", &profrt_settings.jit, NULL},
+    {"libjulia.so", "julia", &profrt_settings.jit, NULL},
+    {0}};
 
 static const char *attach(const struct sign *sign, const char *variable)
 {
@@ -61,18 +63,31 @@ static bool is_of_thread_library(const char *text)
     return module && profrt_library_is_among(module, names);
 }
 
+static const char *answer(const struct sign *sign, const char *name)
+{
+    bool is_meant = profrt_start() && *sign->is_wanted && !is_of_thread_library(name) &&
+                    (!sign->proof || profrt_has_constant_beside(name, sign->proof));
+    return is_meant ? attach(sign, name) : NULL;
+}
+
 char *getenv(const char *name)
 {
+    /* A library's resolver may ask before we are relocated, when there is no environment yet. */
+    static const void *const volatile self = (const void *)&self;
+    if (self != (const void *)&self)
+        return NULL;
+    /* A library's getenv may have a probe in it, or allocate. */
+    if (profrt_busy)
+        return secure_getenv(name);
     for (const struct sign *sign = variables; sign->text; sign++) {
-        const char *value =
-            is_same_text(name, sign->text) && profrt_start() && !is_of_thread_library(name)
-                ? attach(sign, name)
-                : NULL;
+        const char *value = is_same_text(name, sign->text) ? answer(sign, name) : NULL;
         if (value)
             return (char *)value;
     }
-    /* An allocator may ask before it is found, and it may be the program's own. */
-    return next_getenv && !profrt_busy ? next_getenv(name) : secure_getenv(name);
+    static char *(*_Atomic next)(const char *name);
+    if (!next)
+        next = (char *(*)(const char *))profrt_next_definition("getenv") ?: secure_getenv;
+    return next(name);
 }
 
 static int note_library(struct dl_phdr_info *module, size_t size, void *found)
@@ -86,7 +101,6 @@ static int note_library(struct dl_phdr_info *module, size_t size, void *found)
 
 static bool start(void)
 {
-    next_getenv = (char *(*)(const char *))dlsym(RTLD_NEXT, "getenv");
     unsigned found = 0;
     dl_iterate_phdr(note_library, &found);
     for (; found; found &= found - 1)

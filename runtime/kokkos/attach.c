@@ -2,12 +2,12 @@
    3.7 on it warns of the old variable. Before that, it stops if its flag names another tool. */
 #include "runtime/attach/attach.h"
 
-#include <dlfcn.h>
 #include <stdlib.h>
 
 #include "runtime/format/scan.h"
 #include "runtime/format/small_file.h"
 #include "runtime/kokkos/users_tool.h"
+#include "runtime/record/symbol.h"
 #include "runtime/system/loaded_elf.h"
 #include "runtime/system/loader.h"
 #include "runtime/system/text.h"
@@ -24,34 +24,11 @@ __attribute__((constructor)) static void keep_arguments(int count, char **words)
     arguments = words;
 }
 
-/* The constants among which the variable's name lies. */
-struct constants {
-    const char *name, *start;
-    size_t size;
-};
-
-static int find_constants(struct dl_phdr_info *module, size_t size, void *data)
-{
-    (void)size;
-    struct constants *constants = data;
-    FOR_EACH_SEGMENT (segment, module) {
-        const char *start = (const char *)(module->dlpi_addr + segment->p_vaddr);
-        if (segment->p_type == PT_LOAD && (size_t)(constants->name - start) < segment->p_filesz)
-            *constants = (struct constants){constants->name, start, segment->p_filesz};
-    }
-    return constants->size != 0;
-}
-
-static bool holds(const struct constants *constants, const char *text)
-{
-    return constants->size && memmem(constants->start, constants->size, text, strlen(text));
-}
-
-/* Loading a tool would replace them. */
-static bool program_has_set_callbacks(void)
+/* Loading a tool would replace them. A static Kokkos is only in its file's table of symbols. */
+static bool program_has_set_callbacks(const char *variable)
 {
     bool (*is_set)(void) =
-        (bool (*)(void))dlsym(RTLD_DEFAULT, "_ZN6Kokkos5Tools20profileLibraryLoadedEv");
+        (bool (*)(void))profrt_routine_beside(variable, "_ZN6Kokkos5Tools20profileLibraryLoadedEv");
     return is_set && is_set();
 }
 
@@ -87,15 +64,12 @@ static void take_over_flag(char **flag, const char *self)
 
 const char *profrt_attach(const char *variable)
 {
-    /* Tools read the variables too, and so does a Kokkos that cannot load any. */
-    struct constants asker = {.name = variable};
-    dl_iterate_phdr(find_constants, &asker);
     const char *self = profrt_part_path("kokkos");
-    if (!self || !holds(&asker, "Unable to load KokkosP library") || program_has_set_callbacks())
+    if (!self || program_has_set_callbacks(variable))
         return NULL;
     const char *old = secure_getenv(OLD_VARIABLE), *new = secure_getenv(NEW_VARIABLE);
     bool asks_for_old = !strcmp(variable, OLD_VARIABLE);
-    if (!holds(&asker, FLAG_STEM "s"))
+    if (!profrt_has_constant_beside(variable, FLAG_STEM "s"))
         return asks_for_old && !command_had_flag() && takes_over(old) ? self : NULL;
     char **flag = last_flag();
     if (flag)

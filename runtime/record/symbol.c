@@ -20,8 +20,9 @@ static bool fits(size_t offset, size_t size, size_t total)
     return offset <= total && size <= total - offset;
 }
 
-/* Adds each routine's name under its offset. The names stay in the mapped image. */
-static void index_symbols(struct prof_map *names, const char *image, size_t size)
+typedef void routine_visitor(uintptr_t offset, const char *name, void *data);
+
+static void visit_image(const char *image, size_t size, routine_visitor *visit, void *data)
 {
     const ElfW(Ehdr) *header = (const ElfW(Ehdr) *)image;
     if (size < sizeof *header || !fits(header->e_shoff, header->e_shnum * sizeof(ElfW(Shdr)), size))
@@ -33,13 +34,33 @@ static void index_symbols(struct prof_map *names, const char *image, size_t size
             continue;
         const ElfW(Shdr) *strings = &sections[table->sh_link];
         const ElfW(Sym) *symbols = (const ElfW(Sym) *)(image + table->sh_offset);
-        for (size_t i = 0; i < table->sh_size / sizeof *symbols; i++) {
-            uint64_t key = site_finish_key(symbols[i].st_value);
+        for (size_t i = 0; i < table->sh_size / sizeof *symbols; i++)
             if (ELF64_ST_TYPE(symbols[i].st_info) == STT_FUNC && symbols[i].st_shndx != SHN_UNDEF &&
-                fits(strings->sh_offset, symbols[i].st_name, size) && !profrt_map_find(names, key))
-                profrt_map_add(names, key, (char *)image + strings->sh_offset + symbols[i].st_name);
-        }
+                fits(strings->sh_offset, symbols[i].st_name, size))
+                visit(symbols[i].st_value, image + strings->sh_offset + symbols[i].st_name, data);
     }
+}
+
+static void visit_routines(const char *path, bool keeps_names, routine_visitor *visit, void *data)
+{
+    int descriptor = profrt_open(*path ? path : "/proc/self/exe", O_RDONLY);
+    if (descriptor < 0)
+        return;
+    struct stat status;
+    long image = fstat(descriptor, &status) ? -1
+                                            : syscall(SYS_mmap, NULL, status.st_size, PROT_READ,
+                                                      MAP_PRIVATE, descriptor, 0L);
+    if (image != -1)
+        visit_image((const char *)image, (size_t)status.st_size, visit, data);
+    if (image != -1 && !keeps_names)
+        syscall(SYS_munmap, image, status.st_size);
+    profrt_close(descriptor);
+}
+
+static void add_name(uintptr_t offset, const char *name, void *names)
+{
+    if (!profrt_map_find(names, site_finish_key(offset)))
+        profrt_map_add(names, site_finish_key(offset), (char *)name);
 }
 
 static const struct prof_map *names_in(const char *path)
@@ -49,17 +70,29 @@ static const struct prof_map *names_in(const char *path)
     if (names || !(names = profrt_allocate(sizeof *names)))
         return names;
     profrt_map_add(&modules, text_key(path), names);
-    int descriptor = profrt_open(*path ? path : "/proc/self/exe", O_RDONLY);
-    if (descriptor < 0)
-        return names;
-    struct stat status;
-    long image = fstat(descriptor, &status) ? -1
-                                            : syscall(SYS_mmap, NULL, status.st_size, PROT_READ,
-                                                      MAP_PRIVATE, descriptor, 0L);
-    if (image != -1)
-        index_symbols(names, (const char *)image, (size_t)status.st_size);
-    profrt_close(descriptor);
+    visit_routines(path, true, add_name, names);
     return names;
+}
+
+struct wanted_routine {
+    const char *name;
+    uintptr_t offset;
+};
+
+static void note_if_wanted(uintptr_t offset, const char *name, void *data)
+{
+    struct wanted_routine *wanted = data;
+    if (!strcmp(name, wanted->name))
+        wanted->offset = offset;
+}
+
+void *profrt_routine_beside(const void *address, const char *name)
+{
+    struct prof_place place = profrt_place_of(address);
+    struct wanted_routine wanted = {name, 0};
+    if (place.module)
+        visit_routines(place.module, false, note_if_wanted, &wanted);
+    return wanted.offset ? (char *)address - place.offset + wanted.offset : NULL;
 }
 
 struct prof_region *profrt_region_at_address(const void *address)

@@ -8,3 +8,6 @@ void profrt_bind_own_imports(void);
 /* The same for the libraries that are loaded after a call of the first function. */
 const void *profrt_last_library(void);
 void profrt_bind_imports_after(const void *library);
+
+/* What dlsym(RTLD_NEXT) finds from libprof.so. It calls nothing, so it may be asked at any time. */
+void *profrt_next_definition(const char *name);

@@ -209,3 +209,16 @@ void profrt_bind_imports_after(const void *library)
     for (const struct link_map *map = library; (map = map->l_next);)
         bind_library(map);
 }
+
+void *profrt_next_definition(const char *name)
+{
+    bool is_after = false;
+    for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next) {
+        struct library library = library_of(map);
+        const ElfW(Sym) *symbol = is_after ? find_symbol(&library, name) : NULL;
+        if (symbol && ELF64_ST_TYPE(symbol->st_info) == STT_FUNC)
+            return (void *)(map->l_addr + symbol->st_value);
+        is_after |= map->l_ld == _DYNAMIC;
+    }
+    return NULL;
+}

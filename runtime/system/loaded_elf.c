@@ -76,6 +76,40 @@ bool profrt_has_library(const char *const *prefixes)
     return dl_iterate_phdr(is_among, (void *)prefixes);
 }
 
+struct wanted_constant {
+    const char *address, *text;
+};
+
+/* Not memmem, since a sanitizer would object to the gaps that it leaves between constants. */
+static bool is_text_at(const volatile char *start, size_t size, size_t at, const char *text)
+{
+    while (*text && at < size && start[at] == *text)
+        at++, text++;
+    return !*text;
+}
+
+static int find_constant(struct dl_phdr_info *module, size_t unused, void *data)
+{
+    (void)unused;
+    const struct wanted_constant *wanted = data;
+    FOR_EACH_SEGMENT (segment, module) {
+        const char *start = (const char *)(module->dlpi_addr + segment->p_vaddr);
+        size_t size = segment->p_filesz, at = (uintptr_t)wanted->address - (uintptr_t)start;
+        if (segment->p_type != PT_LOAD || at >= size)
+            continue;
+        for (size_t distance = 0; distance <= at || at + distance < size; distance++)
+            if (is_text_at(start, size, at + distance, wanted->text) ||
+                is_text_at(start, size, at - distance, wanted->text))
+                return true;
+    }
+    return false;
+}
+
+bool profrt_has_constant_beside(const void *address, const char *text)
+{
+    return dl_iterate_phdr(find_constant, &(struct wanted_constant){address, text});
+}
+
 /* The toolkit's own parts depend on the runtime too. */
 bool profrt_module_has_probes(const struct dl_phdr_info *module)
 {

@@ -33,6 +33,9 @@ bool profrt_library_is_among(const char *path, const char *const *prefixes);
 bool profrt_has_library(const char *const *prefixes); /* among those that are loaded */
 bool profrt_library_is_ours(const char *path);
 
+/* Does the segment that holds `address` hold this text too? It is soonest found if it is near. */
+bool profrt_has_constant_beside(const void *address, const char *text);
+
 /* As far as depending on libprof.so shows it. The program is all that is loaded now. */
 bool profrt_module_has_probes(const struct dl_phdr_info *module);
 bool profrt_program_has_probes(void);

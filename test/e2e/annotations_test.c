@@ -85,6 +85,29 @@ START_TEST(a_new_kokkos_keeps_its_tool_its_fences_and_its_environment)
 }
 END_TEST
 
+START_TEST(a_static_kokkos_keeps_the_programs_callbacks_and_its_sanitizer)
+{
+    RUN("gcc -w -fopenmp -fsanitize=address " KOKKOS "/loader.c -ldl");
+    assert_unchanged("ASAN_OPTIONS=detect_leaks=0", "./a.out");
+    struct table table = table_export("csv");
+    assert_calls(&table, "kind=kokkos;name=sweep", 3);
+    assert_unchanged("ASAN_OPTIONS=detect_leaks=0 OWN_CALLBACKS=1", "./a.out");
+}
+END_TEST
+
+START_TEST(other_programs_get_their_own_environment)
+{
+    RUN("cp " ANNOTATIONS
+        "/environment.c e.c && gcc -shared -fPIC -DOWN_GETENV e.c -o libown.so && "
+        "gcc -shared -fPIC -DLIBRARY -Wl,-z,now e.c -o libearly.so");
+    static const char *const libraries[] = {"-learly", "-lown -learly"};
+    for (size_t i = 0; i < LENGTH(libraries); i++) {
+        RUN("gcc e.c -L. -Wl,--no-as-needed,-rpath,$PWD %s", libraries[i]);
+        assert_unchanged("EARLY=1", "./a.out");
+    }
+}
+END_TEST
+
 START_TEST(the_report_shows_the_kernels)
 {
     RUN("gcc -w -fopenmp " KOKKOS "/loader.c -ldl && prof run -q -- ./a.out && prof html");
@@ -122,6 +145,8 @@ void add_tests(void)
     ADD_TEST_IF(HAVE_CLANG && !access("/usr/include/trilinos/Kokkos_Core.hpp", R_OK),
                 debians_kokkos_is_measured_by_label, "needs libtrilinos-kokkos-dev and libclang");
     ADD_TEST(a_new_kokkos_keeps_its_tool_its_fences_and_its_environment);
+    ADD_TEST(a_static_kokkos_keeps_the_programs_callbacks_and_its_sanitizer);
+    ADD_TEST(other_programs_get_their_own_environment);
     add_test(the_report_shows_the_kernels, 1, browser_absence());
     ADD_TEST(calipers_marks_are_timers);
     ADD_TEST(itts_tasks_and_frames_are_timers);

@@ -37,8 +37,17 @@ static void fence_for_tool(uint32_t device)
     fence("Tool Requested Fence");
 }
 
+static bool has_callbacks;
+
+bool profile_library_loaded(void) __asm__("_ZN6Kokkos5Tools20profileLibraryLoadedEv");
+bool profile_library_loaded(void)
+{
+    return has_callbacks;
+}
+
 int main(int argc, char **argv)
 {
+    has_callbacks = getenv("OWN_CALLBACKS");
     const char *old = getenv("KOKKOS_PROFILE_LIBRARY"), *name = getenv("KOKKOS_TOOLS_LIBS");
     if (old)
         puts("KOKKOS_PROFILE_LIBRARY is deprecated");
@@ -47,6 +56,8 @@ int main(int argc, char **argv)
         name = strchr(argv[1], '=') + 1;
     if (name && !(tool = dlopen(name, RTLD_NOW | RTLD_GLOBAL)))
         printf("Error: Unable to load KokkosP library: %s\n", name);
+    if (tool && has_callbacks)
+        puts("the tool has replaced the program's callbacks");
     struct {
         void (*fence)(uint32_t), *padding[31];
     } actions = {fence_for_tool};
