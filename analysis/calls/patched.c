@@ -19,7 +19,8 @@ const char *patched_binary(const struct run *run, uint32_t region)
     return at == NONE ? NULL : patched->libraries.items[at].module.path;
 }
 
-uint32_t patched_function_at(const struct run *run, struct code_module module, uint64_t offset)
+uint32_t patched_function_at(const struct run *run, struct code_module module, uint64_t offset,
+                             const struct code_frame *frame)
 {
     const struct patched *patched = patched_of(run);
     for (size_t i = 0; patched && i < patched->libraries.count; i++) {
@@ -27,9 +28,13 @@ uint32_t patched_function_at(const struct run *run, struct code_module module, u
         bool is_it = *module.build_id
                          ? !strcmp(module.build_id, library->module.build_id)
                          : !strcmp(basename(module.path), basename(library->module.path));
-        const struct range *found = is_it ? ranges_find(&library->functions, offset) : NULL;
-        if (found)
-            return (uint32_t)found->value;
+        if (!is_it)
+            continue;
+        const struct range *found = ranges_find(&library->functions, offset);
+        uint32_t region = found ? (uint32_t)found->value
+                                : index_find(&library->region_by_frame, patched_frame_key(frame));
+        if (region != NONE)
+            return region;
     }
     return NONE;
 }

@@ -7,7 +7,8 @@
 struct patched_library {
     struct code_module module;
     size_t chosen, called, refused;
-    range_list functions; /* those that were called; a value is a region */
+    range_list functions;         /* those that were called; a value is a region */
+    struct index region_by_frame; /* the same, by patched_frame_key */
 };
 
 struct chosen_pattern {
@@ -37,5 +38,12 @@ const struct patched *patched_of(const struct run *run);
 /* The executable or library of a patched function; NULL for any other region. */
 const char *patched_binary(const struct run *run, uint32_t region);
 
-/* The patched function that holds an address, or NONE. */
-uint32_t patched_function_at(const struct run *run, struct code_module module, uint64_t offset);
+static inline uint64_t patched_frame_key(const struct code_frame *frame)
+{
+    return hash_text(1 + frame->routine_line, frame->routine);
+}
+
+/* The patched function that holds an address, or NONE. The address's outermost frame tells whose a
+   cold part is, which the compiler has put elsewhere. */
+uint32_t patched_function_at(const struct run *run, struct code_module module, uint64_t offset,
+                             const struct code_frame *frame);

@@ -88,13 +88,19 @@ static void find_sources(struct run *run, struct patched_library *library)
     ranges_sort(&library->functions);
     FOR_EACH (function, library->functions) {
         struct region *region = &run->regions.items[function->value];
-        const struct code_frame *frame =
-            region->line ? NULL : find_code(run, library->module, function->start).frames;
-        if (frame && frame->routine_line) {
+        const struct code_frame *frame = find_code(run, library->module, function->start).frames;
+        if (!frame)
+            continue;
+        index_add(&library->region_by_frame, patched_frame_key(frame), function->value);
+        if (frame->routine_line && !region->line) {
             region->file = frame->routine_file;
             region->line = region->last_line = frame->routine_line;
         }
+        /* A Fortran program's own name is in no symbol. */
+        if (!strcmp(region->name, "MAIN__"))
+            region->name = frame->routine;
     }
+    run_own(run, library->region_by_frame.slots);
     run_own(run, library->functions.items);
 }
 

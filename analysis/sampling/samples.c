@@ -182,7 +182,7 @@ static void name_frames(struct run *run, struct sampled_run *sampled,
     struct code_frame *kept = run_own(run, NEW_ARRAY(struct code_frame, most - 1));
     uint32_t *regions = run_own(run, NEW_ARRAY(uint32_t, 2 * most)), *routines = regions + most;
     for (size_t i = 0; i < most; i++) {
-        uint32_t patched = i ? NONE : patched_function_at(run, site->module, site->offset);
+        uint32_t patched = i ? NONE : patched_function_at(run, site->module, site->offset, frames);
         routines[count] = patched != NONE ? patched : find_probed_routine(probed, &frames[i]);
         if (i && routines[count] == NONE &&
             (is_system_header(frames[i].routine_file) ||

@@ -98,6 +98,16 @@ START_TEST(unwinding_passes_through)
 }
 END_TEST
 
+START_TEST(a_cold_part_belongs_to_its_function)
+{
+    RUN(CONFIGURED_CC " -O2 %s " PROGRAMS "cold.c -o app && prof run --calls works ./app",
+        _i ? "-g" : "");
+    struct table profile = table_export("csv");
+    ck_assert_uint_eq(table_count(&profile, "name=works*"), 1);
+    ck_assert_double_ge(table_sum(&profile, "kind=routine;name=works", "exclusive"), 0.04);
+}
+END_TEST
+
 START_TEST(awkward_code_is_moved_or_named)
 {
     RUN(CONFIGURED_CC " -O1 -fno-toplevel-reorder -Wl,--build-id " PROGRAMS "awkward.c -o app");
@@ -118,6 +128,10 @@ START_TEST(fortran_is_named_as_in_its_source)
     struct table profile = table_export("csv");
     ck_assert_double_eq(calls_of(&profile, "heat::step"), 3);
     ck_assert_double_eq(calls_of(&profile, "outside"), 1);
+    if (!_i && HAVE_ELFUTILS) {
+        RUN(CONFIGURED_FC " -g " PROGRAMS "heat.f90 -o app && prof run --calls 'app:*' ./app");
+        ASSERT_LACKS(RUN("pprof --tree"), "MAIN__");
+    }
 }
 END_TEST
 
@@ -217,6 +231,7 @@ void add_tests(void)
                                                    : NULL;
     add_test(programs_keep_their_habits, 2, absence);
     add_test(unwinding_passes_through, 1, absence);
+    add_test(a_cold_part_belongs_to_its_function, 2, HAVE_ELFUTILS ? absence : "needs elfutils");
     add_test(awkward_code_is_moved_or_named, 1, IS_X86 ? absence : "is for x86-64");
     add_test(fortran_is_named_as_in_its_source, 2,
              *CONFIGURED_FC ? absence : "needs a Fortran compiler");

@@ -11,7 +11,7 @@ subroutine outside(x)
   x = 2 * x
 end subroutine
 
-program main
+program warms
   use heat
   real :: x = 0
   do i = 1, 3
