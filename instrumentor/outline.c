@@ -173,11 +173,13 @@ static void plan_variable(struct outline *outline, struct outlined_loop *loop,
         return;
     if (!is_in_scope(outline, variable, loop))
         return;
-    if (variable->is_pointer && !is_hidden && !(variable->is_scalar && usage.change))
+    if (variable->is_pointer && !is_hidden &&
+        (!variable->is_scalar || !usage.change || number == loop->index))
         APPEND(loop->names, (struct named_variable){number, NAMED_POINTEE});
     bool may_change = !variable->is_constant &&
                       (usage.change || number == loop->index || has_other_ways(outline, variable));
-    if (!may_change && !variable->is_array)
+    /* A compiler may keep memory in registers from trip to trip, unless a name leads to it. */
+    if (!may_change && !variable->is_array && !(variable->is_composite && variable->is_own))
         return;
     bool is_live_after = is_live(outline, variable, loop);
     bool is_settled = settle(outline, loop, variable, usage, is_live_after);

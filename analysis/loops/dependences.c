@@ -190,7 +190,7 @@ static void judge_level(struct loop_level *level)
         APPEND(level->explanations, copy_text("it uses its variables in too many ways to tell"));
     else if (!is_statement && !seen->compared_entries)
         APPEND(level->explanations,
-               copy_text(seen->cut_trips ? "its trips are too long to watch whole; raise PROF_WATCH"
+               copy_text(seen->cut_trips && seen->trips > seen->watched_entries ? "its trips are too long to watch whole; raise PROF_WATCH"
                                          : "no entry that was watched made two trips"));
     else
         level->dependence = reduces ? DEPENDENCE_REDUCTION : DEPENDENCE_INDEPENDENT;
@@ -275,7 +275,7 @@ static void estimate_gain(const struct loop_report *report, const struct hot_loo
 {
     struct loop_level *level = &loop->levels.items[position];
     const struct watched_loop *seen = level->seen, *top = loop->levels.items->seen;
-    double part = !position ? 1 : loop->nest[position].sampled_share;
+    double part = !position || !loop->nest ? 1 : loop->nest[position].sampled_share;
     part = isnan(part) ? accesses_in_all(seen) / accesses_in_all(top) : part;
     level->seconds = (part > 1 ? 1 : part) * loop->figures.inclusive_seconds;
     double scale = top ? (double)loop->figures.entries / top->entries : 1,

@@ -234,9 +234,9 @@ struct loop_report loop_report_of(struct run *run, struct run *counted, struct r
     report.watched = watched_run_of(watched);
     report.notes = loop_notes_of(report.run);
     /* The other build has often taken the program's place. */
-    if (report.notes.problem && watched) {
+    if (report.notes.problem && report.watched.loops.count) {
         loop_notes_free(&report.notes);
-        report.notes = loop_notes_of(watched);
+        report.notes = loop_notes_of(report.watched.run);
     }
     add_loops(&report, &timed, &counts);
     share_out_samples(&report);

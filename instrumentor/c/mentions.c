@@ -123,10 +123,9 @@ static const char *code_after(const struct unit *unit, struct span span)
 
 static bool is_assigned(const struct unit *unit, const struct node *top)
 {
-    struct span span = span_of(top->cursor), outer;
-    do
-        outer = span_of((top = top->parent)->cursor);
-    while (outer.start == span.start && outer.end == span.end);
+    struct span span = span_of(top->cursor), outer = span;
+    while (outer.start == span.start && outer.end == span.end && (top = top->parent))
+        outer = span_of(top->cursor);
     if (outer.start < span.start)
         return outer.end == span.end && after_any(unit->code + outer.start, "++ --") &&
                end_of_previous_token(unit, span.start) == outer.start + 2;

@@ -219,16 +219,25 @@ enum operation update_at(const struct statement *statement, const struct stateme
     return operation;
 }
 
+/* The variable of a mention, which may not have been made, has gained another name. */
+static void note_alias(struct scan *scan, size_t mention)
+{
+    if (mention >= scan->outline.mentions.count)
+        return;
+    struct outlined_variable *variable =
+        &scan->outline.variables.items[scan->outline.mentions.items[mention].variable];
+    bool is_pointer = variable->takes_no_clause; /* then only its target has */
+    variable->is_aliased |= !is_pointer;
+}
+
 static void scan_assignment(struct scan *scan, const char *action, const char *sign)
 {
     struct word name = name_at(action);
     bool is_whole = word_end(name) == sign, binds = sign[1] == '>';
     size_t first = scan->outline.mentions.count;
     scan_expression(scan, sign + 1 + binds, strchr(sign, '\0'), MENTION_READ);
-    if (binds && first < scan->outline.mentions.count)
-        scan->outline.variables.items[scan->outline.mentions.items[first].variable].is_aliased |=
-            !scan->outline.variables.items[scan->outline.mentions.items[first].variable]
-                 .takes_no_clause;
+    if (binds)
+        note_alias(scan, first);
     bool is_pointer = look_up(scan->routine, name).is_pointer ||
                       has_attribute(look_up(scan->routine, name), "pointer");
     scan_reference(scan, name,
@@ -246,9 +255,7 @@ static void scan_associations(struct scan *scan, const char *list)
         const char *selector = after(skip_name(at + 1), "=>");
         size_t first = scan->outline.mentions.count;
         scan_expression(scan, selector ?: at + 1, find_outside_groups(at + 1, ","), MENTION_PASS);
-        if (first < scan->outline.mentions.count)
-            scan->outline.variables.items[scan->outline.mentions.items[first].variable].is_aliased =
-                true;
+        note_alias(scan, first);
         if (selector)
             APPEND(scan->associates, name_at(at + 1));
     }
@@ -333,11 +340,11 @@ static void mark_names(struct scan *scan, const char *at, bool are_shared)
 {
     const char *end = strchr(at, '\0');
     for (struct word name; (name = next_name(at, end)).length; at = word_end(name)) {
-        size_t variable = variable_named(&scan->outline, name);
-        if (variable == NO_VARIABLE)
-            continue;
-        scan->outline.variables.items[variable].is_aliased = true;
-        scan->outline.variables.items[variable].is_own &= !are_shared;
+        FOR_EACH (variable, scan->outline.variables) {
+            bool is_named = are_same_words(name_at(variable->name), name);
+            variable->is_aliased |= is_named;
+            variable->is_own &= !(is_named && are_shared);
+        }
     }
 }
 
@@ -349,7 +356,7 @@ static void note_use_by_inner(struct scan *scan, struct scope *inner, struct wor
     size_t variable = is_data ? NO_VARIABLE : variable_named(&scan->outline, name);
     if (is_data && meaning.name.start == look_up(scan->routine, name).name.start)
         variable = variable_for(scan, name);
-    if (variable != NO_VARIABLE)
+    if (variable != NO_VARIABLE && scan->outline.variables.items)
         scan->outline.variables.items[variable].is_aliased = true;
 }
 

@@ -198,6 +198,17 @@ double carried(struct node *list, double *large)
     return running + found;
 }
 
+double unnamed_memory(void)
+{
+    struct { double *at; } own = {calloc(N, sizeof(double))};
+    double *row = calloc(N, sizeof *row), *end = row + N;
+    for (int i = 0; i < N; i++) /* => carried flow dependence on own.at */
+        own.at[0] = own.at[0] / 2 + a[i];
+    for (double *p = row + 1; p < end; p++) /* => carried flow dependence on p */
+        p[0] = p[-1] + 1;
+    return own.at[0] + row[N - 1];
+}
+
 int main(void)
 {
     static struct node nodes[3] = {{nodes + 1, 0}, {nodes + 2, 0}};
@@ -207,7 +218,7 @@ int main(void)
     }
     twice[400] = twice[100];
     double *large = malloc(LONG * sizeof *large);
-    double sum = independent() + reductions();
+    double sum = independent() + reductions() + unnamed_memory();
     scale(N, c, a);
     for (int step = 0; step < 3; step++) /* => carried output dependence */
         shift(N, c, b);
