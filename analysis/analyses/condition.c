@@ -5,6 +5,7 @@
 
 #include "analysis/analyses/naming.h"
 #include "analysis/calls/patched.h"
+#include "analysis/loops/watched.h"
 #include "analysis/model/ending.h"
 #include "analysis/support/number_ranges.h"
 #include "analysis/support/text.h"
@@ -186,6 +187,9 @@ sentence_list run_condition(const struct run *run, const struct totals *totals)
     note_metrics(&sentences, run);
     if (run_find_metric(run, "BYTES_ACCESSED") != NONE)
         APPEND(sentences, copy_text("Distorted: this run counted operations for prof loops, so its "
+                                    "times are too long."));
+    if (is_watched_run(run))
+        APPEND(sentences, copy_text("Distorted: this run watched its loops for dependences, so its "
                                     "times are too long."));
     for (size_t i = 0; totals && i < totals->regions.count; i++) {
         if (run->regions.items[totals->regions.items[i].region].kind == KIND_FOLDED)

@@ -8,6 +8,7 @@
 
 #include "analysis/json/values.h"
 #include "analysis/loops/count_metrics.h"
+#include "analysis/loops/watched.h"
 #include "analysis/model/ending.h"
 #include "analysis/readers/reader.h"
 #include "analysis/runs/settings.h"
@@ -45,6 +46,7 @@ static char *measurements_of(const struct run *run)
     FOR_EACH (process, run->processes)
         is_sampled |= has_sampled_rows(process);
     fputs(is_sampled ? " sampling" : "", out);
+    fputs(is_watched_run(run) ? " dependences" : "", out);
     for (const struct setting *at = run_settings; at < run_settings + run_setting_count; at++) {
         const char *value = setting_value(at, run_fact(run, at->variable));
         if (at->type != SETTING_SWITCH || !value || !strcmp(value, at->fallback) ||

@@ -129,6 +129,8 @@ START_TEST(the_summary_advises_directives_only_on_evidence)
 
     json_t *report = JSON_FROM("PROF_WATCH=0.2 ./watched >/dev/null && prof loops --json");
     ASSERT_CONTAINS(text_at(report, "run.command"), "timed");
+    ASSERT_CONTAINS(RUN("pprof"), "Distorted");
+    ASSERT_CONTAINS(RUN("prof runs"), " dependences");
     json_t *blend = level_at(report, 5), *sweep = level_at(report, 9);
     ck_assert_double_gt(number_at(blend, "gain"), 1.5);
     ck_assert_double_eq(number_at(blend, "watched.entries"), 200);
