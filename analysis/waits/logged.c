@@ -55,7 +55,8 @@ static uint64_t subtract_logged(struct reading *reading, const struct lane *lane
     return units;
 }
 
-/* The lane's last call, whose work is what the profile has and the log has not. */
+/* The lane's last call, whose work is what the profile has and the log has not. With gaps, that is
+   the work in all of them. */
 static void add_ending(struct reading *reading, const struct lane *lane, double units_left,
                        bool has_gaps)
 {
@@ -74,7 +75,8 @@ static void add_ending(struct reading *reading, const struct lane *lane, double 
     struct writer out = {0};
     FORMAT_PUT_NUMBERS(&out, has_gaps, (uint64_t)units_left, 0, 0, 0);
     for (size_t i = 0; i < profile->nodes.count; i++) {
-        double units = node_amounts(profile, i)->exclusive * fmin(1, units_left / total);
+        double units =
+            node_amounts(profile, i)->exclusive * (has_gaps ? 1 : fmin(1, units_left / total));
         if (units >= 1)
             FORMAT_PUT_NUMBERS(&out, i + 1, (uint64_t)units);
     }

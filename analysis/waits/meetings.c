@@ -37,6 +37,13 @@ static void leave(struct meetings *meetings, uint32_t number)
         APPEND(meetings->pool.spare, number);
 }
 
+static void abandon(struct meetings *meetings, uint32_t number)
+{
+    meeting_at(meetings, number)->present++;
+    close_meeting(meetings, meeting_at(meetings, number));
+    leave(meetings, number);
+}
+
 static void note_arrival(struct meeting *meeting, struct point point)
 {
     if (point.time > meeting->latest.time)
@@ -50,6 +57,11 @@ static uint32_t arrive(struct meetings *meetings, const struct party *party,
 {
     uint64_t group = group_key(party, sync), key = hash_number(group, sync->number);
     uint32_t number = index_find(&meetings->open, key);
+    if (number != NONE && sync->kind >= SYNC_FORK &&
+        meeting_at(meetings, number)->latest.time < party->burst_start) {
+        abandon(meetings, number); /* this lane passed that barrier in a gap */
+        number = NONE;
+    }
     if (number == NONE) {
         if (POOL_HOLDS(meetings->pool) > MOST_HELD) {
             meetings->has_overflowed = true;
@@ -70,6 +82,7 @@ static uint32_t arrive(struct meetings *meetings, const struct party *party,
     return number;
 }
 
+/* For a worker that wakes although its master was not seen to leave the barrier. */
 static void forget_join(struct meetings *meetings, struct party *party)
 {
     if (party->joined_meeting == NONE)
@@ -78,6 +91,7 @@ static void forget_join(struct meetings *meetings, struct party *party)
     while (*link != party->begun.lane)
         link = &meetings->parties[*link].next_joined;
     *link = party->next_joined;
+    close_meeting(meetings, meeting_at(meetings, party->joined_meeting));
     leave(meetings, party->joined_meeting);
     party->joined_meeting = NONE;
 }
@@ -152,7 +166,8 @@ static void need_members(const struct meeting *meeting, const struct party *part
 {
     enum wait_kind late = kind == SYNC_TEAM_BARRIER ? LATE_THREAD : LATE_MEMBER;
     if (kind == SYNC_MEET_ALL || kind == SYNC_TEAM_BARRIER) {
-        needs->is_missing |= meeting->is_open;
+        *(meeting->is_open ? &needs->is_missing : &needs->is_unknown) |=
+            meeting->arrived < meeting->size;
         needs->is_unknown |= meeting->latest.time > needs->horizon;
         need(needs,
              (struct point){meeting->latest.time, meeting->latest_predicted, meeting->latest.lane,

@@ -25,7 +25,8 @@ enum {
 
 #define MESSAGE_KINDS (SYNC_BIT(SYNC_MEET_ALL) - SYNC_BIT(SYNC_SEND))
 #define MEETING_KINDS (SYNC_BIT(SYNC_KIND_COUNT) - SYNC_BIT(SYNC_MEET_ALL))
-/* What others judge by the latest so far, so that it must not be begun ahead of its time. */
+/* What others judge by the latest so far, so that it must not be begun ahead of its time. With
+ * gaps, that goes for all meetings. */
 #define PUNCTUAL_KINDS \
     (SYNC_BIT(SYNC_FORK) - SYNC_BIT(SYNC_MEET_AS_SOURCE) + SYNC_BIT(SYNC_RELEASE))
 #define NEEDY_KINDS (SYNC_BIT(SYNC_WAKE) | SYNC_BIT(SYNC_ACQUIRE))
@@ -51,6 +52,7 @@ struct walk {
     struct blame blame;
     time_queue queue;
     int64_t patience;
+    uint32_t punctual_kinds;
     struct index places, awaited;
     LIST_OF(double) awaited_nanoseconds;
 };
@@ -312,7 +314,7 @@ static void advance(struct walk *walk, uint32_t lane)
     const struct lane_call *call = party->call;
     for (unsigned calls = 1; walker->has_call || take_call(walk, lane); calls++) {
         if (!walker->has_begun) {
-            if (call->kinds & PUNCTUAL_KINDS && yields(walk, lane, call->start))
+            if (call->kinds & walk->punctual_kinds && yields(walk, lane, call->start))
                 return;
             begin_call(walk, lane);
         }
@@ -386,7 +388,8 @@ void replay_lanes(struct lanes *lanes, struct replay *replay)
                         NEW_ARRAY(struct walker, count),
                         NEW_ARRAY(struct party, count),
                         NEW_ARRAY(struct history, count),
-                        .patience = lanes->is_whole ? WORST_CLOCK_ERROR : CLOCK_ERROR};
+                        .patience = lanes->is_whole ? WORST_CLOCK_ERROR : CLOCK_ERROR,
+                        lanes->is_whole ? PUNCTUAL_KINDS : MEETING_KINDS};
     replay->outcomes = NEW_ARRAY(struct lane_outcome, count);
     set_out(&walk);
     for (size_t turns = 0; walk.queue.count; turns++) {

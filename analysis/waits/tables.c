@@ -7,7 +7,7 @@
 
 /* Of all the waiting, or of the run time. */
 #define LEAST_SHOWN 0.001
-#define LEAST_OVERHEAD_NAMED 0.2
+#define LEAST_ASIDE 0.2
 
 static char *lane_name(const struct run *run, const struct waits *waits,
                        const struct process *process, uint32_t thread)
@@ -111,14 +111,18 @@ static char *lead_of(const struct run *run, const struct waits *waits)
         *(cause->matters ? &named : &overhead) +=
             cause->matters || cause->is_overhead ? cause->waiting : 0;
     char *aside =
-        overhead > LEAST_OVERHEAD_NAMED * waits->waiting
+        waits->unexplained > LEAST_ASIDE * waits->waiting
+            ? format_text(" The cause of %.0f%% lies in calls that were not recorded.",
+                          100 * waits->unexplained / waits->waiting)
+        : overhead > LEAST_ASIDE * waits->waiting
             ? format_text(
                   " MPI or OpenMP itself causes %.0f%%, by letting some go on later than others.",
                   100 * overhead / waits->waiting)
             : copy_text("");
-    char *verdict = named > 0 ? format_text("The causes below explain %.0f%% of that.%s",
-                                            100 * named / waits->waiting, aside)
-                              : format_text("No routine causes enough of that to matter.%s", aside);
+    char *verdict =
+        named > 0 ? format_text("The causes below explain %.0f%% of that.%s",
+                                100 * named / waits->waiting, aside)
+                  : format_text("No routine is seen to cause enough of that to matter.%s", aside);
     free(aside);
     char *lead =
         format_text("%s wait for each other for %s in all, which is %s of their time. %s %s",

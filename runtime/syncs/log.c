@@ -11,7 +11,9 @@
 enum {
     /* Bytes in memory, of which about half are stored. */
     JOB_CAPACITY = 8 << 20,
+    LARGE_JOB_CAPACITY = 64 << 20,
     MOST_CAPACITY = 512 << 10,
+    AMPLE_CAPACITY = 32 << 10,
     LEAST_CAPACITY = 8 << 10,
     LARGEST_CALL = 64 << 10,
     CAPACITY_PER_BURST_CALL = 2048,
@@ -19,6 +21,9 @@ enum {
     LONGEST_BURST = 128,
     SHORTEST_BURST = 24,
     LONGEST_PERIOD_SHIFT = 50,
+    /* Nanoseconds, so that readings take a few thousandths of the time at most. */
+    BETWEEN_READINGS = 100000,
+    BETWEEN_READINGS_PER_NODE = 2000,
 };
 
 _Atomic int64_t profrt_sync_origin;
@@ -56,7 +61,8 @@ static bool begins_burst(const struct sync_log *log, int64_t since, int64_t end)
 bool profrt_start_sync_log(struct sync_log *log)
 {
     size_t ranks = profrt_process.ranks > 1 ? (size_t)profrt_process.ranks : 1;
-    size_t of_process = within(JOB_CAPACITY / ranks, LEAST_CAPACITY, MOST_CAPACITY);
+    size_t least = within(LARGE_JOB_CAPACITY / ranks, LEAST_CAPACITY, AMPLE_CAPACITY);
+    size_t of_process = within(JOB_CAPACITY / ranks, least, MOST_CAPACITY);
     uint32_t index = log->thread->index;
     log->capacity = within(of_process / (1 + index), LEAST_CAPACITY / 2, MOST_CAPACITY);
     log->burst_length =
@@ -110,6 +116,26 @@ static void set_size(struct sync_log *log, const unsigned char *end)
     atomic_store_explicit(&log->size, (size_t)(end - log->bytes), memory_order_release);
 }
 
+/* Between bursts the work is still read now and then, and thrown away. So the call that begins a
+   burst comes with little more than the work just before it. */
+static void pass_call(struct sync_log *log, const struct call_site *site, int64_t start)
+{
+    int64_t now = log->thread->last_ticks;
+    if (now >= log->next_reading) {
+        unsigned char *spare = log->bytes + log->size;
+        profrt_put_work(&log->work, log->thread, site->node, now - start, spare,
+                        spare + LARGEST_CALL);
+        log->next_reading = now + (int64_t)scaled(BETWEEN_READINGS + (uint64_t)log->work.ring_size *
+                                                                         BETWEEN_READINGS_PER_NODE,
+                                                  log->ticks_per_nanosecond);
+    }
+    uint64_t period = (uint64_t)1 << log->period_shift;
+    int64_t burst = now + (int64_t)scaled(period - (job_time(log, now) & (period - 1)),
+                                          log->ticks_per_nanosecond);
+    if (!profrt_tracer)
+        log->due = burst < log->next_reading ? burst : log->next_reading;
+}
+
 /* A burst must outlast the many sends and posts of one exchange, to see the wait that ends it. */
 static uint8_t cost_of(const struct sync_log *log, const struct sync *first)
 {
@@ -122,6 +148,7 @@ static void open_call(struct sync_log *log, const struct call_site *site, int64_
                       const struct sync *first)
 {
     int64_t now = log->thread->last_ticks, since = log->last_end;
+    start = start > since ? start : since;
     log->open = NULL;
     log->open_site = site;
     log->open_end = log->last_end = now;
@@ -131,15 +158,11 @@ static void open_call(struct sync_log *log, const struct call_site *site, int64_
         log->burst_left = log->burst_budget;
     log->due = 0;
     if (log->burst_left <= 0) {
-        uint64_t period = (uint64_t)1 << log->period_shift;
-        if (!profrt_tracer)
-            log->due = now + (int64_t)scaled(period - (job_time(log, now) & (period - 1)),
-                                             log->ticks_per_nanosecond);
+        pass_call(log, site, start);
         return;
     }
     uint8_t cost = cost_of(log, first);
     log->burst_left -= cost;
-    start = start > since ? start : since;
     struct logged_call *call = (struct logged_call *)(log->bytes + log->size);
     unsigned char *out = put_varint((unsigned char *)(call + 1), site->node->index);
     out = profrt_put_work(&log->work, log->thread, site->node, now - start,

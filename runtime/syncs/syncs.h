@@ -41,7 +41,7 @@ struct sync_log {
     atomic_uint thinnings; /* odd during one */
     struct logged_call *open;
     const struct call_site *open_site;
-    int64_t open_end;
+    int64_t open_end, next_reading;
     unsigned period_shift, burst_length;
     int burst_budget, burst_left;
     uint64_t nanoseconds_per_tick, ticks_per_nanosecond; /* with 32 binary places */
