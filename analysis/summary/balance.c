@@ -16,7 +16,7 @@ static bool has_ranks(const struct survey *survey)
            survey->peers.items[survey->peers.count - 1].thread->process;
 }
 
-static void describe(const struct survey *survey, struct summary_section *section)
+struct efficiency efficiency_of(const struct survey *survey, double in_transfers)
 {
     const activity_list *lanes = has_ranks(survey) ? &survey->workers : &survey->peers;
     double mean = 0, most = 0;
@@ -25,23 +25,30 @@ static void describe(const struct survey *survey, struct summary_section *sectio
         most = fmax(most, useful_time(lane));
     }
     if (lanes->count < 2 || !(most > 0) || survey->misses_mpi || survey->misses_waits)
-        return;
+        return (struct efficiency){NAN, NAN, NAN, NAN};
     double span = fmax(most, survey->span);
-    add_figure(&section->result, "parallel", "overall", UNIT_FRACTION, mean / span,
-               copy_text("mean useful time / run time"));
-    add_figure(&section->result, "load_balance", "load balance", UNIT_FRACTION, mean / most,
-               copy_text("mean / greatest useful time"));
-    add_figure(&section->result, "communication", "communication", UNIT_FRACTION, most / span,
-               copy_text("greatest useful time / run time"));
-    if (!has_ranks(survey))
-        return;
+    double ideal =
+        isnan(in_transfers) || !has_ranks(survey) ? NAN : fmax(most, span - fmax(0, in_transfers));
+    return (struct efficiency){mean / most, most / span, most / ideal, ideal / span};
+}
+
+static void describe(const struct survey *survey, struct summary_section *section)
+{
     const struct waits *waits = waits_of(survey->run, FROM_QUICK_TRACE, (struct crew){0});
-    if (isnan(waits->ideal_time))
+    struct efficiency of = efficiency_of(survey, waits->run_time - waits->ideal_time);
+    if (isnan(of.communication))
         return;
-    double ideal = fmax(most, span - fmax(0, waits->run_time - waits->ideal_time));
-    add_figure(&section->result, "serialisation", "  serialisation", UNIT_FRACTION, most / ideal,
-               copy_text("greatest useful time / time on an ideal network"));
-    add_figure(&section->result, "transfer", "  transfer", UNIT_FRACTION, ideal / span,
+    add_figure(&section->result, "parallel", "overall", UNIT_FRACTION,
+               of.load_balance * of.communication, copy_text("mean useful time / run time"));
+    add_figure(&section->result, "load_balance", "load balance", UNIT_FRACTION, of.load_balance,
+               copy_text("mean / greatest useful time"));
+    add_figure(&section->result, "communication", "communication", UNIT_FRACTION, of.communication,
+               copy_text("greatest useful time / run time"));
+    if (isnan(of.transfer))
+        return;
+    add_figure(&section->result, "serialisation", "  serialisation", UNIT_FRACTION,
+               of.serialisation, copy_text("greatest useful time / time on an ideal network"));
+    add_figure(&section->result, "transfer", "  transfer", UNIT_FRACTION, of.transfer,
                copy_text("time on an ideal network / run time"));
 }
 

@@ -96,8 +96,15 @@ struct origins find_origins(const struct lanes *lanes, struct replay *replay)
             origins.all.items[at].lost += lost * share->part;
         }
     }
-    int64_t start = lanes->all.items[segment.lane].origin;
-    add_segment(&origins, &segment, start < segment.end ? start : segment.end, NONE);
+    /* Where a gap hides a worker's first waking, the path goes on from its start on the first
+     * thread. */
+    while (segment.lane != NONE) {
+        const struct lane *lane = &lanes->all.items[segment.lane], *first = lane;
+        while (!is_first_of_process(lanes, first))
+            first--;
+        add_segment(&origins, &segment, lane->origin < segment.end ? lane->origin : segment.end,
+                    first == lane ? NONE : (uint32_t)(first - lanes->all.items));
+    }
     for (size_t i = 0; i < lanes->all.count; i++)
         free(debts[i].items);
     free(debts);

@@ -5,7 +5,7 @@
 #include "analysis/commands/command.h"
 #include "analysis/json/model.h"
 #include "analysis/readers/open.h"
-#include "analysis/support/text.h"
+#include "analysis/summary/balance.h"
 #include "analysis/trace/open.h"
 #include "analysis/waits/replay.h"
 #include "analysis/waits/sharing.h"
@@ -60,13 +60,34 @@ static struct change change_for(struct lanes *lanes, const struct request *reque
     return change;
 }
 
-static void print_prediction(const struct lanes *lanes, double measured, double predicted)
+static struct efficiency efficiency_for(const struct lanes *lanes, const struct request *request,
+                                        double saved)
+{
+    struct efficiency efficiency = {NAN, NAN, NAN, NAN};
+    if (request->speedups.count || request->balanced.count || !lanes->is_whole)
+        return efficiency;
+    thread_list threads = all_threads(lanes->run);
+    struct survey survey = survey_of(lanes->run, threads, SURVEY_MPI);
+    if (survey.slowest)
+        efficiency = efficiency_of(&survey, saved);
+    survey_free(&survey);
+    free(threads.items);
+    return efficiency;
+}
+
+static void print_prediction(const struct lanes *lanes, double measured, double predicted,
+                             struct efficiency efficiency)
 {
     printf("%s %s. With the change it would take %s, which is %s %s.\n",
            lanes->is_whole ? "The run took" : "What was recorded took", as_duration(measured).text,
            as_duration(predicted).text,
            as_percentage(share_of(fabs(measured - predicted), measured)).text,
            predicted > measured ? "more" : "less");
+    if (!isnan(efficiency.transfer))
+        printf("Communication is %s efficient: serialisation %s, and transfer %s.\n",
+               as_percentage(efficiency.communication).text,
+               as_percentage(efficiency.serialisation).text,
+               as_percentage(efficiency.transfer).text);
     FOR_EACH (note, lanes->notes)
         print_paragraph(stdout, "", *note);
 }
@@ -109,14 +130,17 @@ static int predict_main(const struct command *command, int argc, char **argv)
     replay_lanes(&lanes, &replay);
     double measured = (double)(replay.end - replay.start) / 1e9,
            predicted = (double)(replay.predicted_end - replay.start) / 1e9;
+    struct efficiency efficiency = efficiency_for(&lanes, &request, measured - predicted);
     if (as_json)
         json_print(stdout,
                    JSON_OF({"run", run_json(run)}, {"measured_seconds", json_figure(measured)},
                            {"predicted_seconds", json_figure(predicted)},
                            {"speedup", json_figure(measured / predicted)},
+                           {"serialisation", json_figure(efficiency.serialisation)},
+                           {"transfer", json_figure(efficiency.transfer)},
                            {"notes", JSON_EACH(note, lanes.notes, json_text(*note))}));
     else
-        print_prediction(&lanes, measured, predicted);
+        print_prediction(&lanes, measured, predicted, efficiency);
     replay_free(&replay);
     change_free(&change);
     lanes_free(&lanes);

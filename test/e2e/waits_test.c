@@ -83,6 +83,8 @@ START_TEST(each_pattern_has_its_cause)
     json_t *figures = json_at(JSON_FROM("prof summary --json"), "sections.efficiency.figures");
     ASSERT_NEAR(number_at(figures, "serialisation.value") * number_at(figures, "transfer.value"),
                 number_at(figures, "communication.value"), 1e-6);
+    ASSERT_NEAR(number_at(JSON_FROM("prof predict --ideal-network --json"), "transfer"),
+                number_at(figures, "transfer.value"), 1e-6);
 }
 END_TEST
 
