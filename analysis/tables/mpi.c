@@ -134,7 +134,7 @@ static void add_lines(const struct survey *survey, struct result *result)
     text_list lines = {0};
     struct index by_place = {0}, by_line = {0};
     FOR_EACH (thread, survey->threads) {
-        read_call_sites(&sites, (*thread)->process, (*thread)->number);
+        read_call_sites(&sites, run, (*thread)->process, (*thread)->number);
         FOR_EACH (site, sites) {
             uint64_t key = call_place_key(&site->place);
             uint32_t at = index_find(&by_place, key);

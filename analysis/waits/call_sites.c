@@ -3,22 +3,51 @@
 #include "analysis/symbols/symbols.h"
 #include "runtime/format/sync_format.h"
 
-struct cursor thread_section(const struct process *process, const char *tag, uint32_t thread_number)
+static uint64_t section_key(const struct run *run, const struct process *process,
+                            uint32_t thread_number, const char *tag)
 {
-    for (const struct section *section = NULL;
-         (section = process_section(process, tag, section));) {
-        struct cursor in = section->content;
-        if (read_thread_number(&in, process) == thread_number && !in.failed)
-            return in;
-    }
-    return (struct cursor){0};
+    return hash_text(thread_key(run, process, thread_number), tag);
 }
 
-void read_call_sites(site_list *sites, const struct process *process, uint32_t thread_number)
+/* Found once for a run, since a process has several sections for each of its threads. */
+static const struct index *index_sections(struct run *run)
+{
+    static const char key;
+    const struct index *known = run_attachment(run, &key);
+    if (known)
+        return known;
+    struct index *index = run_own(run, NEW_ARRAY(struct index, 1));
+    FOR_EACH (process, run->processes) {
+        FOR_EACH (section, process->own.sections) {
+            struct cursor in = section->content;
+            if (!strcmp(section->tag, SECTION_SYNCS) || !strcmp(section->tag, SECTION_CALL_SITES))
+                index_add(index,
+                          section_key(run, process, read_thread_number(&in, process), section->tag),
+                          (size_t)(section - process->own.sections.items));
+        }
+    }
+    run_own(run, index->slots);
+    run_attach(run, &key, index);
+    return index;
+}
+
+struct cursor thread_section(struct run *run, const struct process *process, const char *tag,
+                             uint32_t thread_number)
+{
+    uint32_t at = index_find(index_sections(run), section_key(run, process, thread_number, tag));
+    if (at >= process->own.sections.count)
+        return (struct cursor){0};
+    struct cursor in = process->own.sections.items[at].content;
+    cursor_number(&in);
+    return in;
+}
+
+void read_call_sites(site_list *sites, struct run *run, const struct process *process,
+                     uint32_t thread_number)
 {
     struct code_module module = {"", ""};
     sites->count = 0;
-    for (struct cursor in = thread_section(process, SECTION_CALL_SITES, thread_number);
+    for (struct cursor in = thread_section(run, process, SECTION_CALL_SITES, thread_number);
          cursor_left(&in);) {
         struct counted_site site = {.place.call = read_region(&in, process)};
         site.place.caller = read_region(&in, process);
@@ -69,7 +98,7 @@ uint32_t place_of_call(struct run *run, const struct thread *thread, uint32_t ca
                        uint32_t routine)
 {
     site_list sites = {0};
-    read_call_sites(&sites, thread->process, thread->number);
+    read_call_sites(&sites, run, thread->process, thread->number);
     const struct counted_site *best = NULL;
     FOR_EACH (site, sites)
         if (site->place.call == call && (routine == NONE || site->place.caller == routine) &&

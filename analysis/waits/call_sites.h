@@ -18,7 +18,8 @@ struct counted_site {
 typedef LIST_OF(struct counted_site) site_list;
 
 /* Replaces the list's items with a thread's sites, in the order of their numbers. */
-void read_call_sites(site_list *sites, const struct process *process, uint32_t thread_number);
+void read_call_sites(site_list *sites, struct run *run, const struct process *process,
+                     uint32_t thread_number);
 
 uint64_t call_place_key(const struct call_place *place);
 
@@ -33,6 +34,6 @@ char *line_of_call(const struct run *run, const struct region *located);
 uint32_t place_of_call(struct run *run, const struct thread *thread, uint32_t call,
                        uint32_t routine);
 
-/* The process's section with this tag that begins with the thread's index, from after that. */
-struct cursor thread_section(const struct process *process, const char *tag,
+/* A thread's section of call sites or of syncs, from after its index; empty if it has none. */
+struct cursor thread_section(struct run *run, const struct process *process, const char *tag,
                              uint32_t thread_number);

@@ -50,7 +50,7 @@ uint32_t lanes_place(struct lanes *lanes, struct call_place place)
 void lane_read_sites(struct lanes *lanes, struct lane *lane)
 {
     site_list sites = {0};
-    read_call_sites(&sites, lane->process, lane->thread_number);
+    read_call_sites(&sites, lanes->run, lane->process, lane->thread_number);
     FOR_EACH (site, sites)
         APPEND(lane->sites, (struct lane_site){lanes_place(lanes, site->place), site->calls,
                                                1e9 * site->seconds, .factor = 1});

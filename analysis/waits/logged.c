@@ -131,7 +131,7 @@ struct lanes lanes_of_logs(struct run *run)
     FOR_EACH (thread, run->threads) {
         progress_show("reading the calls", (size_t)(thread - run->threads.items),
                       run->threads.count);
-        struct cursor in = thread_section(thread->process, SECTION_SYNCS, thread->number);
+        struct cursor in = thread_section(run, thread->process, SECTION_SYNCS, thread->number);
         if (cursor_left(&in))
             add_lane(&reading, thread, in);
     }

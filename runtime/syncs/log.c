@@ -58,7 +58,7 @@ static bool begins_burst(const struct sync_log *log, int64_t since, int64_t end)
     return (job_time(log, since) ^ job_time(log, end)) >> log->period_shift;
 }
 
-bool profrt_start_sync_log(struct sync_log *log)
+void profrt_start_sync_log(struct sync_log *log)
 {
     size_t ranks = profrt_process.ranks > 1 ? (size_t)profrt_process.ranks : 1;
     size_t least = within(LARGE_JOB_CAPACITY / ranks, LEAST_CAPACITY, AMPLE_CAPACITY);
@@ -71,7 +71,8 @@ bool profrt_start_sync_log(struct sync_log *log)
         (int)within(log->capacity / CAPACITY_PER_BUDGET, log->burst_length, MOST_CAPACITY);
     log->last_end = log->work.read_until = log->thread->start_ticks;
     read_clock_rate(log);
-    return log->bytes || (log->bytes = pages_new(MOST_CAPACITY + LARGEST_CALL));
+    log->bytes = pages_new(log->capacity + LARGEST_CALL);
+    log->due = log->bytes ? 0 : INT64_MAX;
 }
 
 static void keep_bursts(struct sync_log *log)

@@ -14,5 +14,5 @@ struct __attribute__((packed)) logged_call {
 /* Nanoseconds by the job's clock at the process's start; by the time of day until it is aligned. */
 extern _Atomic int64_t profrt_sync_origin;
 
-/* Prepares a log that is zeroed apart from its thread, and perhaps its bytes and sites. */
-bool profrt_start_sync_log(struct sync_log *log);
+/* Prepares a log that is zeroed apart from its thread. Without memory, it logs nothing. */
+void profrt_start_sync_log(struct sync_log *log);

@@ -113,7 +113,7 @@ static void forked(void)
     struct prof_thread *thread = profrt_this_thread;
     struct sync_log *log = thread ? thread->part_data[part.slot] : NULL;
     if (log) {
-        *log = (struct sync_log){.thread = thread, .bytes = log->bytes};
+        *log = (struct sync_log){.thread = thread};
         profrt_start_sync_log(log);
     }
 }
@@ -128,7 +128,8 @@ struct sync_log *profrt_sync_log(struct prof_thread *thread)
     struct sync_log *log = part.slot < MAX_PARTS ? thread->part_data[part.slot] : NULL;
     if (!log && part.slot < MAX_PARTS && (log = profrt_allocate(sizeof *log))) {
         log->thread = thread;
-        log = thread->part_data[part.slot] = profrt_start_sync_log(log) ? log : NULL;
+        profrt_start_sync_log(log);
+        thread->part_data[part.slot] = log;
     }
     profrt_unlock();
     return log;
