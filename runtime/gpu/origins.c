@@ -93,7 +93,7 @@ static bool is_plumbing(const char *module)
     static const char *const names[] = {
         "libc.so",     "libpthread.so", "ld-",     "libcuda.so", "libcudart.so",
         "libcupti.so", "libOpenCL.so",  "libgomp", "libomp",     "libacc",
-        NULL};
+        "libstdc++",   "libc++",        NULL};
     return !module || profrt_library_is_among(module, names) || profrt_library_is_ours(module);
 }
 

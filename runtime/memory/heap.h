@@ -144,7 +144,7 @@ static inline void heap_release(struct block block)
     heap_change_total(-size);
 }
 
-static inline void heap_note_free(struct block block)
+static inline __attribute__((always_inline)) void heap_note_free(struct block block)
 {
     heap_release(block);
     struct prof_event *frees = heap_current_account(CALL_FREES);
@@ -152,7 +152,8 @@ static inline void heap_note_free(struct block block)
         heap_count(frees, block.size);
 }
 
-static inline void heap_note_allocation(void *address, size_t size, bool by_library)
+static inline __attribute__((always_inline)) void heap_note_allocation(void *address, size_t size,
+                                                                       bool by_library)
 {
     struct heap_site *site = heap_current_account(CALL_ALLOCATES);
     struct block *entry = LIKELY(site) ? shadow_place((uintptr_t)address, size) : NULL;

@@ -140,6 +140,16 @@ static void undo_detour(struct registers *registers)
                                            : (struct code_range){0};
 }
 
+static const uintptr_t *slot_of(const struct registers *registers, struct source source,
+                                uintptr_t base)
+{
+    return source.type == SOURCE_SAVED_IN_FRAME
+               ? (const uintptr_t *)(base + (uintptr_t)source.offset)
+           : source.type == SOURCE_SAVED_AT_REGISTER
+               ? (const uintptr_t *)(registers->values[source.number] + (uintptr_t)source.offset)
+               : NULL;
+}
+
 /* Turns the registers into the caller's. */
 static bool step(struct memory *memory, struct registers *registers, const struct frame_rule *rule)
 {
@@ -155,12 +165,10 @@ static bool step(struct memory *memory, struct registers *registers, const struc
                                    : rule->saved[i];
         known |= fetch(memory, registers, source, base, &values[i]) ? BIT(numbers[i]) : 0;
     }
-    const struct source *back = &rule->saved[SAVED_RETURN];
-    registers->slot =
-        back->type == SOURCE_SAVED_IN_FRAME ? (const uintptr_t *)(base + (uintptr_t)back->offset)
-        : back->type == SOURCE_SAVED_AT_REGISTER
-            ? (const uintptr_t *)(registers->values[back->number] + (uintptr_t)back->offset)
-            : NULL;
+    registers->slot = slot_of(registers, rule->saved[SAVED_RETURN], base);
+    if (rule->saved[SAVED_FRAME].type != SOURCE_UNCHANGED)
+        registers->frame_slot =
+            known & BIT(REGISTER_FRAME) ? slot_of(registers, rule->saved[SAVED_FRAME], base) : NULL;
     registers->is_return = !rule->is_signal_frame;
     registers->anchor_number = rule->base.number;
     registers->values[REGISTER_STACK] = base;
@@ -222,9 +230,10 @@ static inline void step_plainly(struct registers *registers, const struct frame_
                                 uintptr_t base)
 {
     const struct source *saved = rule->saved;
-    if (saved[SAVED_FRAME].type != SOURCE_UNCHANGED)
-        registers->values[REGISTER_FRAME] =
-            *(const uintptr_t *)(base + (uintptr_t)saved[SAVED_FRAME].offset);
+    if (saved[SAVED_FRAME].type != SOURCE_UNCHANGED) {
+        registers->frame_slot = (const uintptr_t *)(base + (uintptr_t)saved[SAVED_FRAME].offset);
+        registers->values[REGISTER_FRAME] = *registers->frame_slot;
+    }
     if (saved[SAVED_SPARE].type != SOURCE_UNCHANGED)
         registers->values[REGISTER_SPARE] =
             *(const uintptr_t *)(base + (uintptr_t)saved[SAVED_SPARE].offset);

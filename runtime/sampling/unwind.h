@@ -58,9 +58,10 @@ struct registers {
 
     /* Of the last step. */
     bool was_guess, was_outermost;
-    uint8_t anchor_number;    /* the register by which it found the frame */
-    uintptr_t routine;        /* where the one that it left starts, or else its address there */
-    const uintptr_t *slot;    /* where it read the counter, or NULL */
+    uint8_t anchor_number;       /* the register by which it found the frame */
+    uintptr_t routine;           /* where the one that it left starts, or else its address there */
+    const uintptr_t *slot;       /* where it read the counter, or NULL */
+    const uintptr_t *frame_slot; /* where the frame pointer was last read, or NULL */
     struct code_range callee; /* the patched function that the counter follows a call of, if any */
 };
 

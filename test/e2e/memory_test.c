@@ -177,7 +177,8 @@ END_TEST
 
 START_TEST(stacks_that_look_alike_are_told_apart)
 {
-    RUN(CONFIGURED_CC " -O2 -fno-optimize-sibling-calls -pthread " PROGRAMS "callers.c -ldl");
+    RUN(CONFIGURED_CC " %s -fno-optimize-sibling-calls -pthread " PROGRAMS "callers.c -ldl",
+        _i ? "-O2 -fno-omit-frame-pointer" : "-O2");
     RUN("for name in one two; do " CONFIGURED_CC " -shared -fPIC -DNAME=$name " PROGRAMS
         "reloaded.c -o $name.so; done");
     struct table events = run_tracked("prof run -- ./a.out");
@@ -220,5 +221,5 @@ void add_tests(void)
     ADD_TEST_IF(*CONFIGURED_FC, fortran_arrays_are_counted, "needs a Fortran compiler");
     ADD_TEST(a_program_that_was_not_rebuilt_is_tracked);
     ADD_TEST(a_workers_blocks_go_under_its_teams_callers);
-    ADD_TEST(stacks_that_look_alike_are_told_apart);
+    add_test(stacks_that_look_alike_are_told_apart, 2, NULL);
 }
