@@ -20,7 +20,7 @@
 #define TYPICAL_INLINED_CALL 0.2e-9
 /* Inlined calls that come faster than this are in vector loops, which add them up for nothing. */
 #define FASTEST_SCALAR_CALL 0.5e-9
-#define TYPICAL_SIZING 20e-9 /* of a patched call of BLAS or the like */
+#define TYPICAL_SIZING 8e-9 /* of a hot patched call of BLAS or the like */
 #define TYPICAL_SAMPLE 12e-6
 
 enum {

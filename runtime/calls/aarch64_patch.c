@@ -100,9 +100,10 @@ static uint8_t *emit_entry(struct detours *detours, const struct function *funct
     emit(detours, 0xF9400211); /* ldr x17, [x16] */
     emit(detours, 0xD1000631); /* sub x17, x17, 1 */
     emit(detours, 0xF9000211); /* str x17, [x16] */
-    emit(detours, function->role == ROLE_TIMED ? aimed(&conditions[2], 0xB7F80011, detours->at,
-                                                       to_runtime) /* tbnz x17, 63 */
-                                               : aimed(&jump, BRANCH, detours->at, to_runtime));
+    emit(detours,
+         skips_runtime_when_muted(function)
+             ? aimed(&conditions[2], 0xB7F80011, detours->at, to_runtime) /* tbnz x17, 63 */
+             : aimed(&jump, BRANCH, detours->at, to_runtime));
     return entry;
 }
 

@@ -103,17 +103,17 @@ static void enter_slowly(void *argument)
     struct function *function = entering->function;
     struct prof_region *interrupted = region_entered;
     region_entered = region_of(function);
-    /* Sizes need every call to come here, so such a function is never muted. */
     if (region_entered)
-        entering->frame =
-            profrt_start_site(function->signature ? NULL : count_of(function), function->key,
-                              name_site, (const void *)function->module->start, entering->stack);
+        entering->frame = profrt_start_site(count_of(function), function->key, name_site,
+                                            (const void *)function->module->start, entering->stack);
     region_entered = interrupted;
 }
 
 HOT_INLINE prof_frame enter(struct function *function, const void *stack)
 {
     struct entering entering = {function, stack, 0};
+    if (UNLIKELY(function->is_silent || *count_of(function) >= 0))
+        return 0;
     if (UNLIKELY(!(*count_of(function) % CALLS_BETWEEN_SITE_REVIEWS)) ||
         !profrt_enter_quickly(atomic_load_explicit(&function->key, memory_order_relaxed), stack,
                               &entering.frame))
@@ -208,22 +208,23 @@ static void count_only(struct function *function, struct entry_registers *regist
         with_vectors_saved(mute, function);
 }
 
-static bool is_in_sized_call(const struct open_call *call)
+/* The innermost one that is under way, from `call` outwards, or NULL. */
+static inline const struct sized_call *sized_call_around(const struct open_call *call)
 {
     enum {
         FARTHEST = 8
     };
-    for (int i = 0; i < FARTHEST && --call != bottom; i++)
+    for (int i = 0; i < FARTHEST && call != bottom; i++, call--)
         if (call->sized.function)
-            return true;
-    return false;
+            return &call->sized;
+    return NULL;
 }
 
 /* It shares its caller's return, so a chain of tail calls takes no room here either. */
 static void enter_by_tail_call(struct function *function, struct entry_registers *registers)
 {
     struct open_call *call = find_call((uintptr_t)registers->stack_arguments);
-    prof_frame frame = function->is_silent ? 0 : enter(function, &registers->return_address);
+    prof_frame frame = enter(function, &registers->return_address);
     if (!call) {
         exit_frame(frame);
         return;
@@ -232,7 +233,7 @@ static void enter_by_tail_call(struct function *function, struct entry_registers
     call->frame = call->frame ? call->frame | (frame & FRAME_TIMED) : frame;
     if (function->signature)
         sizes_enter(call->sized.function ? NULL : &call->sized, function, registers,
-                    call->sized.function || is_in_sized_call(call));
+                    sized_call_around(call));
 }
 
 /* False if the call is to go on as it is. */
@@ -260,7 +261,8 @@ static __attribute__((noinline)) bool prepare(struct function *function,
     return function->role == ROLE_TIMED && !is_return_stub(registers->return_address);
 }
 
-struct destination calls_enter(struct function *function, struct entry_registers *registers)
+static __attribute__((noinline)) struct destination follow_call(struct function *function,
+                                                                struct entry_registers *registers)
 {
     uintptr_t stack = (uintptr_t)registers->stack_arguments;
     bool is_usual = top && top->stack > stack && !profrt_busy && function->role == ROLE_TIMED &&
@@ -269,8 +271,7 @@ struct destination calls_enter(struct function *function, struct entry_registers
         return (struct destination){function->body, 0};
 
     uintptr_t stub = return_stub_for(registers->return_address, function);
-    prof_frame frame =
-        UNLIKELY(function->is_silent) ? 0 : enter(function, &registers->return_address);
+    prof_frame frame = enter(function, &registers->return_address);
     if (UNLIKELY(!stub || top == last)) {
         calls_lacked_room = true;
         exit_frame(frame);
@@ -285,6 +286,13 @@ struct destination calls_enter(struct function *function, struct entry_registers
     call->frame = frame;
     call->sized.function = NULL;
     if (UNLIKELY(function->signature))
-        sizes_enter(&call->sized, function, registers, is_in_sized_call(call));
+        sizes_enter(&call->sized, function, registers, sized_call_around(call - 1));
     return (struct destination){function->body, stub};
+}
+
+struct destination calls_enter(struct function *function, struct entry_registers *registers)
+{
+    bool is_done = UNLIKELY(function->signature) && *count_of(function) >= 0 && top &&
+                   function->body && sizes_count_again(function, registers, sized_call_around(top));
+    return is_done ? (struct destination){function->body, 0} : follow_call(function, registers);
 }

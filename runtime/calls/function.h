@@ -36,6 +36,14 @@ struct function {
     struct function *_Atomic next;
 };
 
+/* Sizes need every call. An indirect function whose library is loaded anew may be muted already,
+   and has yet to be resolved. */
+static inline bool skips_runtime_when_muted(const struct function *function)
+{
+    return function->role == ROLE_TIMED && !function->signature &&
+           (function->body || !function->region);
+}
+
 /* Those of a library that the user chose lie together, in the order of their addresses. */
 extern struct function *_Atomic all_functions;
 

@@ -169,5 +169,10 @@ const struct signature *find_signature(const char *symbol, const char *library)
         return NULL;
     found.arguments = row->arguments;
     found.operations = row->operations;
+    found.has_only_dimensions =
+        !found.is_of_plan && !row->arguments[strspn(row->arguments, ".mnk")];
+    for (size_t i = 0; i < sizeof found.dimension_numbers; i++)
+        found.dimension_numbers[i] =
+            (uint8_t)(found.first + (strchrnul(row->arguments, "mnk"[i]) - row->arguments));
     return memcpy(kept, &found, sizeof found);
 }

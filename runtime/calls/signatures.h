@@ -12,7 +12,9 @@ struct signature {
     unsigned first;   /* the number of the argument that the first letter stands for */
     bool is_by_value; /* and not by reference, as in Fortran */
     bool is_complex;
-    bool is_of_plan; /* it makes, executes or destroys one */
+    bool is_of_plan;              /* it makes, executes or destroys one */
+    bool has_only_dimensions;     /* no other argument matters */
+    uint8_t dimension_numbers[3]; /* of the arguments m, n and k */
 };
 
 /* NULL if the symbol is not in the table. */

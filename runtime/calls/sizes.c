@@ -47,6 +47,11 @@ struct reading {
     bool has_failed;
 };
 
+static inline uintptr_t *known_page(struct thread_sizes *sizes, uintptr_t page)
+{
+    return &sizes->readable_pages[page / PAGE % KNOWN_PAGES];
+}
+
 /* A program may have a routine of the same name with other arguments. The kernel reads a signal set
    before it looks at the operation, which here is no valid one. */
 static inline __attribute__((always_inline)) int32_t integer_at(struct reading *reading,
@@ -54,7 +59,7 @@ static inline __attribute__((always_inline)) int32_t integer_at(struct reading *
 {
     address &= -sizeof(int32_t);
     uintptr_t page = address & -(uintptr_t)PAGE;
-    uintptr_t *known = &reading->sizes->readable_pages[page / PAGE % KNOWN_PAGES];
+    uintptr_t *known = known_page(reading->sizes, page);
     if (LIKELY(page && (*known == page || profrt_raw_syscall(SYS_rt_sigprocmask, -1, (long)page, 0,
                                                              sizeof(uint64_t), 0, 0) == -EINVAL))) {
         *known = page;
@@ -248,25 +253,58 @@ static struct size_tally *count_call(struct new_tally *wanted, const struct call
         fits = fits && size->dimensions[i] - tally->least[i] <= tally->most[i] - tally->least[i];
     if (UNLIKELY(!fits) && !(tally = *recent = find_tally(wanted, size)))
         return NULL;
+    tally->last = *size;
     tally->calls++;
     tally->operations += size->operations;
     return tally;
 }
 
-static struct timed_calls *timing_for(struct size_tally *tally, const struct call_size *size)
+static struct timed_calls *timing_for(struct size_tally *tally)
 {
-    if (!profrt_settings.throttle || size->operations >= FEW_OPERATIONS ||
+    tally->unseen_until = 0;
+    if (!profrt_settings.throttle || tally->last.operations >= FEW_OPERATIONS ||
         tally->calls <= CALLS_ALL_TIMED ||
         tally->exact.ticks >= SHORT_CALL_TICKS * (int64_t)tally->exact.calls)
         return &tally->exact;
-    return tally->calls % CALLS_PER_TIMING == CALLS_ALL_TIMED % CALLS_PER_TIMING + 1
-               ? &tally->sampled
-               : NULL;
+    uint64_t since_timed = (tally->calls - CALLS_ALL_TIMED - 1) % CALLS_PER_TIMING;
+    if (!tally->is_outer && tally->function->signature->has_only_dimensions)
+        tally->unseen_until = tally->calls - since_timed + CALLS_PER_TIMING - 1;
+    return since_timed ? NULL : &tally->sampled;
+}
+
+bool sizes_count_again(const struct function *function, const struct entry_registers *registers,
+                       bool is_inner)
+{
+    const struct signature *signature = function->signature;
+    struct thread_sizes *sizes = profrt_this_thread->part_data[sizes_slot];
+    uintptr_t caller = registers->return_address;
+    struct size_tally *tally = sizes ? sizes->recent[caller % RECENT_TALLIES] : NULL;
+    if (!tally || tally->caller != caller || tally->function != function ||
+        tally->is_inner != is_inner || tally->calls >= tally->unseen_until || profrt_pauses.active)
+        return false;
+#pragma GCC unroll 3
+    for (size_t i = 0; i < SIZE_BATCH; i++) {
+        if (!tally->last.dimensions[i])
+            continue;
+        uintptr_t argument = integer_argument(registers, signature->dimension_numbers[i]);
+        uintptr_t page = argument & -(uintptr_t)PAGE;
+        if (!signature->is_by_value && (!page || *known_page(sizes, page) != page))
+            return false;
+        uint32_t value = signature->is_by_value ? (uint32_t)argument
+                                                : *(const uint32_t *)(argument & -sizeof value);
+        if (value != tally->last.dimensions[i])
+            return false;
+    }
+    tally->calls++;
+    tally->operations += tally->last.operations;
+    return true;
 }
 
 void sizes_enter(struct sized_call *call, const struct function *function,
-                 const struct entry_registers *registers, bool is_inner)
+                 const struct entry_registers *registers, const struct sized_call *outer)
 {
+    if (outer && outer->tally)
+        outer->tally->is_outer = true;
     struct prof_thread *thread = profrt_this_thread;
     if (UNLIKELY(thread && !thread->part_data[sizes_slot]))
         with_vectors_saved(begin_thread, thread);
@@ -274,21 +312,20 @@ void sizes_enter(struct sized_call *call, const struct function *function,
     struct call_size size = {0};
     if (!sizes || !read_size(sizes, function->signature, registers, &size))
         return;
-    struct timed_calls *timing = NULL;
+    struct size_tally *tally = NULL;
     if (signature_keeps_plans(function->signature)) {
         size.operations = transform_operations(size.dimensions, function->signature->is_complex);
     } else if (!profrt_pauses.active) {
         uintptr_t caller = registers->return_address;
         caller = is_return_stub(caller) ? *return_address_of(caller) : caller;
-        struct size_tally *tally =
-            count_call(&(struct new_tally){sizes, 0, function, caller, is_inner}, &size);
-        timing = tally ? timing_for(tally, &size) : NULL;
+        tally = count_call(&(struct new_tally){sizes, 0, function, caller, outer != NULL}, &size);
     }
     if (!call)
         return;
+    call->tally = tally;
     call->function = function;
-    call->timing = timing;
-    if (timing)
+    call->timing = tally ? timing_for(tally) : NULL;
+    if (call->timing)
         call->start = now();
     else if (function->signature->is_of_plan)
         call->size = size;

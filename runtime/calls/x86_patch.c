@@ -32,9 +32,9 @@ static uint8_t *emit_entry(struct detours *detours, const struct function *funct
     EMIT(&out, "\x4C\x89\x5C\x24\xF8" /* mov %r11, -8(%rsp) */
                "\x49\xBB");           /* movabs $COUNT, %r11 */
     emit_number(&out, (uintptr_t)&counts_of_nobody[function->index], 8);
-    emit_on_field(&out, 0x4C, 0x03, 3, &counts_distance);      /* add %fs:DISTANCE, %r11 */
-    EMIT(&out, "\x49\xFF\x0B");                                /* decq (%r11) */
-    uint8_t jump = function->role == ROLE_TIMED ? 0x78 : 0xEB; /* js, or jmp */
+    emit_on_field(&out, 0x4C, 0x03, 3, &counts_distance);            /* add %fs:DISTANCE, %r11 */
+    EMIT(&out, "\x49\xFF\x0B");                                      /* decq (%r11) */
+    uint8_t jump = skips_runtime_when_muted(function) ? 0x78 : 0xEB; /* js, or jmp */
     emit_bytes(&out, (uint8_t[]){jump, (uint8_t)(to_runtime - out.at - 2)}, 2);
     EMIT(&out, "\x4C\x8B\x5C\x24\xF8"); /* mov -8(%rsp), %r11 */
     detours->at = out.at;

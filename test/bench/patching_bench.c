@@ -37,10 +37,10 @@ static void time_sized_call(void)
         "sized.c",
         "#include <stdio.h>\n#include <time.h>\n"
         "__attribute__((noipa)) void dgemm_(char *a, char *b, int *m, int *n, int *k) {}\n"
-        "int main(void) { int n = 3; for (int i = 0; i < 10000000; i++) dgemm_(0, 0, &n, &n, &n);\n"
-        "printf(\"%g\", 1e2 * clock() / CLOCKS_PER_SEC); }\n");
+        "int main(void) { int n = 3; for (int i = 0; i < 50000000; i++) dgemm_(0, 0, &n, &n, &n);\n"
+        "printf(\"%g\", 20. * clock() / CLOCKS_PER_SEC); }\n");
     must_run(CONFIGURED_CC " -O2 sized.c -o sized");
-    time_call("a hot call of dgemm, with its size", PATCHED "./sized", 0);
+    time_call("a hot call of dgemm, with its size", PATCHED "./sized", 0.4);
 }
 
 static double milliseconds_added(const char *patterns)

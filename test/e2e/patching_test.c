@@ -189,6 +189,33 @@ START_TEST(library_calls_have_sizes_and_callers)
 }
 END_TEST
 
+START_TEST(muted_calls_keep_their_sizes)
+{
+    build_numerics(CONFIGURED_CC);
+    static const char *const patterns[] = {"daxpy", "cblas_daxpy", "daxpy,cblas_daxpy"};
+    for (size_t i = 0; i < LENGTH(patterns); i++) {
+        RUN("prof run --calls %s ./app hot", patterns[i]);
+        json_t *sizes = JSON_FROM("pprof --sizes --json");
+        ck_assert_double_eq(number_at(row_of_size(sizes, "4"), "calls"), 3996000);
+        ck_assert_double_eq(number_at(row_of_size(sizes, "4"), "operations"), 8 * 3996000);
+        ck_assert_double_eq(number_at(row_of_size(sizes, "1000"), "calls"), 4000);
+        ck_assert_uint_eq(length_at(sizes, "sizes.tables.sizes.rows"), i < 2 ? 2 : 4);
+        struct table profile = table_export("csv");
+        ck_assert_double_eq(calls_of(&profile, "*daxpy"), i < 2 ? 4000000 : 8000000);
+    }
+}
+END_TEST
+
+START_TEST(a_muted_indirect_function_is_resolved_again)
+{
+    RUN(CONFIGURED_CC " -O2 -fPIC -shared -DLIBRARY " PROGRAMS
+                      "reloading.c -o plugin.so && " CONFIGURED_CC " " PROGRAMS
+                      "reloading.c -o app -ldl && prof run --calls chosen ./app");
+    struct table profile = table_export("csv");
+    ck_assert_double_eq(calls_of(&profile, "chosen"), 10000000);
+}
+END_TEST
+
 START_TEST(probes_and_patches_share_a_tree)
 {
     build_numerics("prof_cc.sh");
@@ -236,6 +263,8 @@ void add_tests(void)
     add_test(fortran_is_named_as_in_its_source, 2,
              *CONFIGURED_FC ? absence : "needs a Fortran compiler");
     add_test(library_calls_have_sizes_and_callers, 1, absence);
+    add_test(muted_calls_keep_their_sizes, 1, absence);
+    add_test(a_muted_indirect_function_is_resolved_again, 1, absence);
     add_test(probes_and_patches_share_a_tree, 1, HAVE_CLANG ? absence : "needs libclang");
     ADD_TEST_IF(IS_X86 && have_command("aarch64-linux-gnu-g++") && have_command("qemu-aarch64"),
                 aarch64_is_patched_too, "needs g++-aarch64-linux-gnu and qemu-user");

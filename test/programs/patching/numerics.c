@@ -7,6 +7,8 @@ void cblas_ztrsm(int layout, int side, int triangle, int transposed, int unit, i
 void dgeqrf_(const int *m, const int *n, void *a, void *lda, void *tau, void *work,
              const int *length);
 void dscal_(long not_a_pointer);
+void daxpy_(const int *n);
+void cblas_daxpy(int n);
 void *fftw_plan_dft_2d(int m, int n);
 void *fftw_plan_many_dft_r2c(int rank, const int *lengths, int count);
 void fftw_execute(void *plan);
@@ -46,6 +48,15 @@ void dgeqrf_(const int *m, const int *n, void *a, void *lda, void *tau, void *wo
 }
 void dscal_(long not_a_pointer)
 {
+}
+
+__attribute__((noipa)) void daxpy_(const int *n)
+{
+}
+
+void cblas_daxpy(int n)
+{
+    daxpy_(&n);
 }
 
 static char only_plan;
@@ -92,8 +103,19 @@ static __attribute__((noipa)) void transforms(void)
     fftw_destroy_plan(plan);
 }
 
-int main(void)
+/* So hot that they are only counted, with a rare one of another size. */
+static __attribute__((noipa)) void vectors(void)
 {
+    for (int i = 0; i < 4000000; i++)
+        cblas_daxpy(i % 1000 ? 4 : 1000);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc > 1) {
+        vectors();
+        return 0;
+    }
     elements();
     blocks();
     transforms();
