@@ -1,4 +1,4 @@
-/* What a --prof-dependences build calls: the marks in instrumentor/c/prelude.h and
+/* What a --prof-dependences build calls: the marks in instrumentor/c/watches.c and
    instrumentor/fortran/watches.c, and the hooks of wrappers/loops/hooks.c. That adds the last
    argument wherever it is a `struct hook`. */
 #include "runtime/dependences/gate.h"

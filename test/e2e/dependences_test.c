@@ -74,7 +74,7 @@ static const char *check_answers(const struct known *program, json_t *report)
 START_TEST(known_answers_and_pasted_directives)
 {
     const struct known *program = &programs[_i];
-    struct outcome built = shell("%s --prof-dependences -O2 " PROGRAMS "/%s -o watched -lm",
+    struct outcome built = shell("%s --prof-dependences -O2 -g " PROGRAMS "/%s -o watched -lm",
                                  program->wrapper, program->file);
     ck_assert_msg(!built.status && !*built.errors, "%s", built.errors);
     const char *output = RUN("./watched");
@@ -146,6 +146,7 @@ START_TEST(the_summary_advises_directives_only_on_evidence)
 
     json_t *summary = JSON_FROM("./timed >/dev/null && prof summary --json");
     ASSERT_CONTAINS(advice_for(summary, "blend"), "#pragma omp parallel for");
+    ASSERT_CONTAINS(advice_for(summary, "blend"), "#pragma omp simd");
     ASSERT_LACKS(advice_for(summary, "sweep"), "#pragma");
 
     /* The answers were for other lines. */

@@ -8,6 +8,7 @@
 #include "instrumentor/support/memory.h"
 #include "instrumentor/support/strings.h"
 #include "wrappers/loops/callees.h"
+#include "wrappers/loops/spills.h"
 
 #define AT_CALL "\tleaq .Lprof_hook%u(%%rip), %%r11\n\tcall *__prof_at_call@GOTPCREL(%%rip)\n"
 
@@ -29,6 +30,7 @@ struct rewriting {
     LIST_OF(struct known_callee) sanitizer_calls; /* they are most calls, and have few names */
     unsigned long file, line, heading;            /* the last is the routine's first line */
     unsigned hook_count;
+    struct spills spills;
 };
 
 /* .file NUMBER ["directory"] "name" ... The name stays in the assembler's spelling. */
@@ -180,16 +182,20 @@ static bool write_call(struct rewriting *r, const char *line, const char *operan
         unsigned hook = add_hook(r, callee->kind, callee->size, "");
         begin_detour(r, hook);
         write_hooked_call(r, callee, hook);
+        write_reloads(r->out, &r->spills);
         end_detour(r, hook);
     } else if (callee->treatment == CALLEE_OTHER) {
         write_call_by_name(r, callee, name, line);
     }
+    if (!callee || (callee->treatment != CALLEE_ACCESS && callee->treatment != CALLEE_DROPPED))
+        spills_forget(&r->spills);
     free(name);
     return callee;
 }
 
-static void begin_routine(struct rewriting *r)
+static void begin_routine(struct rewriting *r, const char *code)
 {
+    spills_begin_routine(&r->spills, code);
     r->awaits_mark = true;
     r->line = 0;
 }
@@ -218,17 +224,19 @@ const char *write_hooks(FILE *out, char *assembly, struct hook_options options)
                 return format_text("it calls %s", rest);
             continue;
         }
-        /* clang lists the names whose addresses matter, and would list the sanitizer's. */
-        if (operands_of(text, ".addrsig .addrsig_sym"))
-            continue;
-        fprintf(out, "%s\n", line);
+        if (r.is_in_inline_assembly) {
+            fprintf(out, "%s\n", line);
+            spills_forget(&r.spills);
+        } else {
+            write_with_spills(out, &r.spills, line);
+        }
         if ((rest = operands_of(text, ".loc")))
             note_line(&r, rest);
         else if ((rest = operands_of(text, ".file")))
             note_file(&r, rest);
         else if (!r.is_in_inline_assembly && operands_of(text, ".type") &&
                  strstr(text, "@function"))
-            begin_routine(&r);
+            begin_routine(&r, strstr(text, ".cold") ? NULL : assembly);
     }
     return NULL;
 }

@@ -25,7 +25,8 @@
  */
 #define CLANG                                                                         \
     "-fno-sanitize-thread-func-entry-exit -mllvm -tsan-instrument-memory-accesses=0 " \
-    "-fsanitize-coverage=func,trace-loads,trace-stores -fno-vectorize -fno-slp-vectorize"
+    "-fsanitize-coverage=func,trace-loads,trace-stores -fno-vectorize "               \
+    "-fno-slp-vectorize -fno-addrsig"
 
 const char *watching_flags(const struct command *command)
 {
@@ -93,9 +94,13 @@ const char *compile_watched(const struct command *command, const struct copies *
     enum family family = family_of(command);
     word_list words = compiling_words(command, copies, family, original);
     const char *failure = run_quietly(&words, "the compile with -fsanitize=thread");
-    char *text = failure ? NULL : read_file(original, NULL);
+    size_t size;
+    char *text = failure ? NULL : read_file(original, &size);
     if (!text)
         return failure ?: "the compiler wrote no assembly";
+    /* clang's comments on debug information may hold zero bytes. */
+    for (char *at = text; (at = memchr(at, '\0', size - (size_t)(at - text)));)
+        *at = ' ';
     if (family == FAMILY_LLVM && strstr(text, "\tfstpt\t"))
         return "clang gives no hooks to a long double";
     bool stops_at_assembly = !strcmp(command->stop_flag, "-S");
