@@ -190,8 +190,9 @@ static void judge_level(struct loop_level *level)
         APPEND(level->explanations, copy_text("it uses its variables in too many ways to tell"));
     else if (!is_statement && !seen->compared_entries)
         APPEND(level->explanations,
-               copy_text(seen->cut_trips && seen->trips > seen->watched_entries ? "its trips are too long to watch whole; raise PROF_WATCH"
-                                         : "no entry that was watched made two trips"));
+               copy_text(seen->cut_trips && seen->trips > seen->watched_entries
+                             ? "its trips are too long to watch whole; raise PROF_WATCH"
+                             : "no entry that was watched made two trips"));
     else
         level->dependence = reduces ? DEPENDENCE_REDUCTION : DEPENDENCE_INDEPENDENT;
 }
