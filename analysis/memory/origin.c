@@ -161,7 +161,10 @@ struct origin origin_of(const struct run *run, const call_list *calls)
                             true, makes_temporary(statement, callee)};
     /* A language's own buffers, as for `x = getchar()` or a READ, are not the variable's. */
     if (origin.is_temporary ||
-        (callee && after_any(callee, "_gfortran_st_ _gfortran_transfer_ _IO_ MPI_Init PMPI_Init")))
+        (callee &&
+         after_any(
+             callee,
+             "_gfortran_st_ _gfortran_transfer_ _IO_ MPI_Init PMPI_Init shmem_init pshmem_init")))
         return (struct origin){call, origin.names, 1, callee, true, origin.is_temporary};
     for (;;) {
         if (*statement && *statement != STATEMENT_TEMPORARY && statement[1])

@@ -42,8 +42,12 @@ char *statement_answer(enum statement_kind kind, text_list *names)
     char *answer;
     FILE *out = must(open_memstream(&answer, &(size_t){0}));
     fputc(kind == STATEMENT_NAMES && !names->count ? STATEMENT_UNKNOWN : (int)kind, out);
+    bool is_one = kind != STATEMENT_TEMPORARY; /* as in `allocate(t(1)%u(n), t(2)%u(n))` */
     FOR_EACH (name, *names)
-        fprintf(out, "%s%s", name > names->items ? ", " : "", *name);
+        is_one &= !strcmp(*name, *names->items);
+    FOR_EACH (name, *names)
+        if (!is_one || name == names->items)
+            fprintf(out, "%s%s", name > names->items ? ", " : "", *name);
     fclose(out);
     text_list_free(names);
     return answer;

@@ -94,7 +94,8 @@ static const struct module *add_module(struct memory *memory, const struct prof_
         memcpy(module->path, code->path, length);
     module->wraps_mpi =
         profrt_library_is_ours(module->path) &&
-        profrt_library_is_among(module->path, (const char *[]){"libprof-mpi", "mpi.so", NULL});
+        profrt_library_is_among(module->path,
+                                (const char *[]){"libprof-mpi", "mpi.so", "shmem.so", NULL});
     newest = module;
     return module;
 }

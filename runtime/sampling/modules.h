@@ -18,7 +18,7 @@ struct module {
     uintptr_t header;     /* where its ELF header is; 0 for generated code */
     uint64_t fingerprint; /* of the bytes there, which tells it from a later library in its place */
     uintptr_t frame_table; /* its .eh_frame_hdr, or 0 */
-    bool wraps_mpi;        /* it is the toolkit's, and stands in for MPI's routines */
+    bool wraps_mpi;        /* it is the toolkit's, and stands in for MPI or OpenSHMEM */
     char build_id[BUILD_ID_TEXT_SIZE];
     char path[];
 };

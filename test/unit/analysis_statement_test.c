@@ -41,6 +41,7 @@ static const struct {
     {FREE, 1, "a = matmul(a, b)", "na (or a temporary)"},
     {FREE, 1, "a(2:n) = a(1:n-1) + real(k)", "t"},
     {FREE, 1, "call axpy(2 * n, a(i, :), b)", "t-, a, b"},
+    {FREE, 1, "allocate(t(1)%u(n), t(2)%u(n))", "nt%u"},
     {FREE, 1, "end subroutine", "?"},
     {FREE, 3, "subroutine get(n, &\n  x)\nallocate(x(n))", "2x"},
     {FREE, 4, "subroutine get(x)\nend subroutine\nprogram p\nallocate(x(9))", "nx"},
