@@ -25,7 +25,8 @@ static void add_calls(call_list *calls, const struct site *caller, const struct 
 
 static bool starts_threads(const struct site *site)
 {
-    return site->role == CODE_OF_C_LIBRARY || site->role == CODE_OF_PROF;
+    return site->role == CODE_OF_C_LIBRARY || site->role == CODE_OF_PROF ||
+           (!site->place.is_named && starts_with(basename(site->module.path), "libstdc++"));
 }
 
 static bool is_of_loader(const struct site *site)

@@ -210,6 +210,7 @@ static void add_ranks(const struct survey *survey, struct result *result)
         {"waiting", "Waiting", UNIT_SECONDS, 0}, {"messages", "Messages", UNIT_COUNT, NOT_IN_TEXT},
         {"sent", "Sent", UNIT_BYTES, 0}, {"received", "Received", UNIT_BYTES, 0});
     table->shows_extremes = true;
+    bool has_sends = !*run_fact(survey->run, FACT_SHMEM) || *run_fact(survey->run, "mpi");
     const struct thread_activity *worker = survey->workers.items,
                                  *end = worker + survey->workers.count;
     FOR_EACH (rank, survey->mpi.ranks) {
@@ -226,7 +227,8 @@ static void add_ranks(const struct survey *survey, struct result *result)
                 FIGURE(classes[MPI_CLASS_ONE_SIDED].time), FIGURE(classes[MPI_CLASS_IO].time),
                 FIGURE(classes[MPI_CLASS_OTHER].time),
                 FIGURE(survey->mpi.knows_waiting ? usage->waiting : NAN), FIGURE(usage->messages),
-                FIGURE(classes[MPI_CLASS_POINT_TO_POINT].bytes), FIGURE(usage->bytes_received));
+                FIGURE(has_sends ? classes[MPI_CLASS_POINT_TO_POINT].bytes : NAN),
+                FIGURE(has_sends ? usage->bytes_received : NAN));
     }
 }
 

@@ -44,8 +44,20 @@ START_TEST(compressed_rules_are_read)
 }
 END_TEST
 
+START_TEST(a_cxx_threads_paths_start_with_its_own_code)
+{
+    save_file("a.cpp", "#include <thread>\nint *volatile kept;\nvoid work() { kept = new int; }\n"
+                       "int main() { std::thread(work).join(); }\n");
+    RUN(CONFIGURED_CXX " -O1 -g -pthread a.cpp && prof run --track-memory -- ./a.out");
+    const char *events = RUN("prof export --format events-csv");
+    ASSERT_CONTAINS(events, "work()");
+    ASSERT_LACKS(events, "libstdc++");
+}
+END_TEST
+
 void add_tests(void)
 {
+    ADD_TEST(a_cxx_threads_paths_start_with_its_own_code);
     ADD_TEST(compressed_rules_are_read);
     add_test(a_librarys_time_reaches_its_entry_and_its_user, 2, NULL);
     ADD_TEST(the_summary_tells_of_broken_stacks);
