@@ -10,3 +10,8 @@ const char *allocating_line(const struct run *run, struct code_module module,
                             const struct code_frame *frame);
 
 bool is_fortran_source(const char *file);
+
+/* The names that a line of C or C++ passes to a routine, or declares for it; "" if none are known.
+ */
+const char *arguments_on_line(const struct run *run, struct code_module module, const char *file,
+                              uint32_t line, const char *routine);

@@ -270,3 +270,35 @@ char *describe_c_statement(char *const *lines, size_t count, size_t line)
     free(text);
     return statement_answer(kind, &names[best]);
 }
+
+/* The bracket after the routine's name; "" unless there is exactly one. */
+static const char *list_after(const char *text, const char *routine)
+{
+    const char *list = "";
+    for (const char *at = text + 1; *routine && (at = strstr(at, routine)); at++) {
+        const char *next = at + strlen(routine) + strspn(at + strlen(routine), " ");
+        if (is_name_character(at[-1]) || *next != '(')
+            continue;
+        if (*list)
+            return "";
+        list = next;
+    }
+    return list;
+}
+
+char *describe_c_arguments(char *const *lines, size_t count, size_t line, const char *routine)
+{
+    char *text = whole_statement(lines, count, line - 1, (long[2]){0});
+    text_list names = {0};
+    for (const char *at = list_after(text, routine), *end; *at == '(' || *at == ','; at = end) {
+        end = end_of_expression(++at);
+        const char *last = before_blanks(text, end), *start = start_of_variable(text, last);
+        size_t before = names.count;
+        if (start >= at && at + strcspn(at, "+-/?=") >= start)
+            add_variable(&names, start, last);
+        if (names.count == before)
+            APPEND(names, copy_text("-"));
+    }
+    free(text);
+    return statement_answer(STATEMENT_TEMPORARY, &names);
+}

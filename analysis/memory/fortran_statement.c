@@ -162,6 +162,17 @@ static void add_arguments(text_list *names, const char *at)
     }
 }
 
+/* Where a line has several calls, nothing tells whose argument a block is. */
+static void add_call(text_list *arguments, const char *at)
+{
+    FOR_EACH (argument, *arguments) {
+        free(*argument);
+        *argument = copy_text("-");
+    }
+    if (!arguments->count)
+        add_arguments(arguments, at);
+}
+
 /* Which argument of the subroutine around a line has this name, from 1; or 0. */
 static size_t dummy_number(const struct source *source, size_t index, const char *name)
 {
@@ -202,8 +213,8 @@ static bool read_statement(const char *at, text_list *named, text_list *assigned
         add_list(named, past_double_colon(at + strlen("allocate(")), false);
     else if (!is_assignment && after_any(at, TYPES))
         add_declared(named, strstr(at, "function") ? "real" : at);
-    else if (!is_assignment && starts_with(at, "call") && !arguments->count)
-        add_arguments(arguments, at + strlen("call"));
+    else if (!is_assignment && starts_with(at, "call"))
+        add_call(arguments, at + strlen("call"));
     return is_assignment ||
            !(after_any(at, UNITS) || after_any(at, TYPES) || starts_with(at, "allocate("));
 }

@@ -61,12 +61,19 @@ static bool makes_temporary(const char *statement, const char *callee)
              !after_any(callee, "_gfortran_st_ _gfortran_transfer_")));
 }
 
-/* As in "Matrix<double>::Matrix(int)". */
-static bool is_constructor(const char *routine)
+/* Where a routine's own name starts, past its scopes. */
+static const char *own_name(const char *routine)
 {
     const char *end = routine + strcspn(routine, "("), *name = routine;
     for (const char *at = routine; (at = strstr(at, "::")) && at < end;)
         name = at += strlen("::");
+    return name;
+}
+
+/* As in "Matrix<double>::Matrix(int)". */
+static bool is_constructor(const char *routine)
+{
+    const char *name = own_name(routine);
     size_t length = name_length(name);
     for (const char *at = routine; length && at < name; at += name_length(at) ?: 1)
         if (name_length(at) == length && !strncmp(at, name, length))
@@ -120,12 +127,48 @@ static void take_argument(const struct run *run, const call_list *calls, size_t 
     free(name);
 }
 
-/* One line of a class makes the arrays of all its objects, and the callers know which is which. */
+/* If the one variable of a line of C or C++ is, or is part of, a parameter of the routine at
+   `count`: what the caller passes for that. The caller frees it. */
+static char *passed_for(const struct run *run, const call_list *calls, size_t count,
+                        const char *variable)
+{
+    if (count < 2 || !is_users(run, &calls->items[count - 2]) || count_names(variable) > 1)
+        return NULL;
+    const struct call *call = &calls->items[count - 1], *caller = call - 1;
+    const char *own = own_name(call->frame->routine);
+    char *routine = must(strndup(own, name_length(own))), *passed = NULL, *parameter;
+    const char *parameters = arguments_on_line(run, call->site->module, call->frame->routine_file,
+                                               call->frame->routine_line, routine);
+    for (size_t i = 0; !passed && (parameter = name_at(parameters, i)); i++) {
+        if (is_one_of(variable, name_length(variable), parameter))
+            passed = name_at(arguments_on_line(run, caller->site->module, caller->frame->file,
+                                               caller->frame->line, routine),
+                             i);
+        free(parameter);
+    }
+    free(routine);
+    if (passed && is_name_character(*passed))
+        return passed;
+    free(passed);
+    return NULL;
+}
+
+/* One line of a class or a helper makes the arrays of many objects, and the callers know which. */
 static void find_owners(const struct run *run, const call_list *calls, size_t count,
                         struct origin *origin)
 {
     while (*origin->names && count_names(origin->names) <= MOST_NAMES) {
         const struct call *call = &calls->items[count - 1];
+        char *passed = passed_for(run, calls, count, origin->names);
+        if (passed) {
+            if (origin->names[name_length(origin->names)])
+                add_owners(origin, call - 1, passed, "");
+            else
+                take_names(origin, call - 1, copy_text(passed));
+            free(passed);
+            count--;
+            continue;
+        }
         bool is_returned = *statement_of(run, call) == STATEMENT_RETURNS_OWNER;
         if (!is_returned && !is_constructor(call->frame->routine))
             return;

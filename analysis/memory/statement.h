@@ -22,6 +22,9 @@ enum statement_kind {
 char *describe_c_statement(char *const *lines, size_t count, size_t line);
 char *describe_fortran_statement(char *const *lines, size_t count, size_t line, bool is_fixed_form);
 
+/* The variables that a statement passes to a routine, or that its head declares, as for a CALL. */
+char *describe_c_arguments(char *const *lines, size_t count, size_t line, const char *routine);
+
 /* Of the names in an answer. The caller frees the one at a position; NULL if there is none. */
 size_t count_names(const char *names);
 char *name_at(const char *names, size_t position);

@@ -42,6 +42,7 @@ static const struct {
     {FREE, 1, "a(2:n) = a(1:n-1) + real(k)", "t"},
     {FREE, 1, "call axpy(2 * n, a(i, :), b)", "t-, a, b"},
     {FREE, 1, "allocate(t(1)%u(n), t(2)%u(n))", "nt%u"},
+    {FREE, 1, "call make(old); call make(new)", "t-"},
     {FREE, 1, "end subroutine", "?"},
     {FREE, 3, "subroutine get(n, &\n  x)\nallocate(x(n))", "2x"},
     {FREE, 4, "subroutine get(x)\nend subroutine\nprogram p\nallocate(x(9))", "nx"},
@@ -80,6 +81,22 @@ START_TEST(statements_name_their_variables)
 }
 END_TEST
 
+START_TEST(arguments_and_parameters_are_listed)
+{
+    char head[] = "void fill(struct grid *g, double rows[], int n) {",
+         call[] = "refill(x); fill(&levels[k].grid, base + k, 2);";
+    char *parameters = describe_c_arguments((char *[]){head}, 1, 1, "fill"),
+         *arguments = describe_c_arguments((char *[]){call}, 1, 1, "fill");
+    ck_assert_str_eq(parameters, "tg, rows, n");
+    ck_assert_str_eq(arguments, "tlevels.grid, -, -");
+    free(arguments);
+    arguments = describe_c_arguments((char *[]){(char[]){"fill(a); fill(b);"}}, 1, 1, "fill");
+    ck_assert_str_eq(arguments, "t");
+    free(parameters);
+    free(arguments);
+}
+END_TEST
+
 START_TEST(any_text_gets_an_answer)
 {
     static const char *const parts[] = {
@@ -96,6 +113,7 @@ START_TEST(any_text_gets_an_answer)
              *answer = describe((enum language)(round % 3), source, 1 + (size_t)round % 2);
         if (!*answer || !strchr("?nrot123456789", *answer))
             ck_abort_msg("%s: %s", text, answer);
+        free(describe_c_arguments(&source, 1, 1, "a"));
         free(source);
         free(answer);
     }
@@ -105,5 +123,6 @@ END_TEST
 void add_tests(void)
 {
     ADD_TEST(statements_name_their_variables);
+    ADD_TEST(arguments_and_parameters_are_listed);
     ADD_TEST(any_text_gets_an_answer);
 }

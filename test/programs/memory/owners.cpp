@@ -39,6 +39,8 @@ static void *pages(size_t size)
     return mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 }
 
+void fill_table(table &empty, size_t size);
+
 int main()
 {
     void *early = pages(9000000);
@@ -53,4 +55,13 @@ int main()
         munmap(memset(work, 1, 20000000), 20000000);
     }
     kept = index;
+    table first, second;
+    fill_table(first, 700000);
+    fill_table(second, 800000);
+}
+
+void fill_table(table &empty, size_t size)
+{
+    empty.rows = malloc(size);
+    kept = empty.rows;
 }
