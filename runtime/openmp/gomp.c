@@ -109,11 +109,12 @@ static inline bool take_word_lock(atomic_int *lock)
     decide_single(self, is_chosen, site); \
     return is_chosen
 
-/* Those not chosen wait here for the values. */
-#define COPYING_SINGLE(construct, call)          \
-    void *values;                                \
-    WAIT(OMP_IMPLICIT_BARRIER, values = (call)); \
-    decide_single(self, !values, site);          \
+/* Those not chosen wait here for the values. The chosen one meets them when it has those. */
+#define COPYING_SINGLE(construct, call)                                      \
+    struct prof_node *caller = begin_wait(self, OMP_IMPLICIT_BARRIER, site); \
+    void *values = call;                                                     \
+    end_wait(self, values ? OMP_IMPLICIT_BARRIER : NO_CONSTRUCT, caller);    \
+    decide_single(self, !values, site);                                      \
     return values
 
 #define EXCLUSIVE(construct, call) \
