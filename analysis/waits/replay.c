@@ -2,8 +2,6 @@
    a call's end is due, all that it could have waited for has been begun, unless clocks disagree. */
 #include "analysis/waits/replay.h"
 
-#include <math.h>
-
 #include "analysis/support/progress.h"
 #include "analysis/trace/queue.h"
 #include "analysis/waits/meetings.h"
@@ -26,7 +24,7 @@ enum {
 #define MESSAGE_KINDS (SYNC_BIT(SYNC_MEET_ALL) - SYNC_BIT(SYNC_SEND))
 #define MEETING_KINDS (SYNC_BIT(SYNC_KIND_COUNT) - SYNC_BIT(SYNC_MEET_ALL))
 /* What others judge by the latest so far, so that it must not be begun ahead of its time. With
- * gaps, that goes for all meetings. */
+   gaps, that goes for all meetings. */
 #define PUNCTUAL_KINDS \
     (SYNC_BIT(SYNC_FORK) - SYNC_BIT(SYNC_MEET_AS_SOURCE) + SYNC_BIT(SYNC_RELEASE))
 #define NEEDY_KINDS (SYNC_BIT(SYNC_WAKE) | SYNC_BIT(SYNC_ACQUIRE))
