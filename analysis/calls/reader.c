@@ -30,7 +30,8 @@ static bool is_new(struct index *seen, uint64_t key)
     return index_add(seen, key, count) == count;
 }
 
-static void read_function(struct reading *reading, const struct run *run,
+/* Returns whether it was left alone. */
+static bool read_function(struct reading *reading, const struct run *run,
                           const struct process *process, struct cursor *in, uint32_t number)
 {
     struct patched *patched = reading->patched;
@@ -43,7 +44,7 @@ static void read_function(struct reading *reading, const struct run *run,
         bool is_counted = cursor_number(in);
         if (region == NONE || in->failed ||
             !is_new(&reading->functions, hash_number(hash_number(key, region), start)))
-            return;
+            return false;
         library->called++;
         index_add(&patched->library_by_region, hash_number(1, region), number);
         if (size)
@@ -54,11 +55,11 @@ static void read_function(struct reading *reading, const struct run *run,
         function.name = cursor_text(in);
         function.reason = cursor_text(in);
         if (in->failed || !is_new(&reading->functions, hash_text(key, function.name)))
-            return;
-        library->refused++;
+            return !in->failed;
     }
     if (function.reason)
         APPEND(patched->untimed, function);
+    return !known;
 }
 
 static void read_functions(struct reading *reading, const struct run *run,
@@ -75,10 +76,12 @@ static void read_functions(struct reading *reading, const struct run *run,
                       patched->libraries.count);
         if (number == patched->libraries.count)
             APPEND(patched->libraries, (struct patched_library){.module = module});
-        size_t *chosen = &patched->libraries.items[number].chosen, here = cursor_number(&in);
-        *chosen = here > *chosen ? here : *chosen;
+        struct patched_library *library = &patched->libraries.items[number];
+        size_t chosen = cursor_number(&in), refused = 0;
         while (cursor_left(&in))
-            read_function(reading, run, process, &in, number);
+            refused += read_function(reading, run, process, &in, number);
+        library->chosen = chosen > library->chosen ? chosen : library->chosen;
+        library->refused = refused > library->refused ? refused : library->refused;
     }
 }
 

@@ -121,6 +121,17 @@ START_TEST(awkward_code_is_moved_or_named)
 }
 END_TEST
 
+START_TEST(namesakes_that_are_left_alone_count_apart)
+{
+    save_file("a.c", "static void helper(void) {}\nvoid NAME(void) { helper(); }\n");
+    save_file("main.c", "int caml_program;\nint main(void) { return 0; }\n");
+    RUN(CONFIGURED_CC " -DNAME=one -c a.c -o 1.o && " CONFIGURED_CC
+                      " -DNAME=two a.c 1.o main.c -o app");
+    RUN("prof run --calls helper ./app");
+    ASSERT_CONTAINS(RUN("pprof --patched | tr -s ' '"), " 2 0 0 app");
+}
+END_TEST
+
 START_TEST(fortran_is_named_as_in_its_source)
 {
     RUN("%s -O0 " PROGRAMS "heat.f90 -o app", _i ? "prof_f90.sh" : CONFIGURED_FC);
@@ -260,6 +271,7 @@ void add_tests(void)
     add_test(unwinding_passes_through, 1, absence);
     add_test(a_cold_part_belongs_to_its_function, 2, HAVE_ELFUTILS ? absence : "needs elfutils");
     add_test(awkward_code_is_moved_or_named, 1, IS_X86 ? absence : "is for x86-64");
+    add_test(namesakes_that_are_left_alone_count_apart, 1, absence);
     add_test(fortran_is_named_as_in_its_source, 2,
              *CONFIGURED_FC ? absence : "needs a Fortran compiler");
     add_test(library_calls_have_sizes_and_callers, 1, absence);
