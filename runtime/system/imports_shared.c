@@ -215,9 +215,12 @@ void *profrt_next_definition(const char *name)
     bool is_after = false;
     for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next) {
         struct library library = library_of(map);
-        const ElfW(Sym) *symbol = is_after ? find_symbol(&library, name) : NULL;
-        if (symbol && ELF64_ST_TYPE(symbol->st_info) == STT_FUNC)
-            return (void *)(map->l_addr + symbol->st_value);
+        const ElfW(Sym) *symbol = find_symbol(&library, name);
+        /* If dlopen has brought the runtime, then the libraries after it are not in the search. */
+        if (symbol && (is_after || is_of_c_library(map)))
+            return ELF64_ST_TYPE(symbol->st_info) == STT_FUNC
+                       ? (void *)(map->l_addr + symbol->st_value)
+                       : NULL;
         is_after |= map->l_ld == _DYNAMIC;
     }
     return NULL;
