@@ -6,6 +6,7 @@
 #include "analysis/json/model.h"
 #include "analysis/model/labels.h"
 #include "analysis/model/profile.h"
+#include "analysis/steps/table.h"
 
 enum {
     JSON_EXPORT_VERSION = 1
@@ -184,8 +185,10 @@ static void write_json(struct run *run, FILE *out)
     text_list_free(&writing.region_names);
     text_list_free(&writing.metric_names);
     profile_free(&profile);
+    fputs("],\n\"steps\":", out);
+    json_print_compact(out, steps_json(run));
     /* Last, because loading a thread may name new regions. */
-    fputs("],\n\"regions\":[", out);
+    fputs(",\n\"regions\":[", out);
     FOR_EACH (region, run->regions) {
         fputs(region == run->regions.items ? "" : ",", out);
         json_print_compact(out, source_region_json(run, (uint32_t)(region - run->regions.items)));

@@ -137,3 +137,12 @@ struct region unlabelled_region(const struct run *run, uint32_t region)
         plain.name = source->names[region];
     return plain;
 }
+
+const char *name_before_place(const struct run *run, uint32_t region)
+{
+    struct region plain = unlabelled_region(run, region);
+    const char *name = run->regions.items[region].name;
+    bool says_file = *plain.file && starts_with(name, plain.name) &&
+                     strstr(name + strlen(plain.name), basename(plain.file));
+    return says_file ? plain.name : name;
+}

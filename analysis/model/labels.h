@@ -12,3 +12,6 @@ void label_run(struct run *run);
 
 /* The region under the name that it has in the source, for programs to read and match. */
 struct region unlabelled_region(const struct run *run, uint32_t region);
+
+/* The name to show where a file and line follow it, which make a label with the file needless. */
+const char *name_before_place(const struct run *run, uint32_t region);

@@ -64,6 +64,7 @@ bool recorded_steps_load(struct recorded_steps *steps, const struct thread *thre
     }
     for (size_t count = cursor_count(&in); count--;)
         APPEND(steps->periods, read_stretch(&in));
+    steps->reads_input = cursor_left(&in) && cursor_number(&in);
     return !in.failed && steps->bins.count;
 }
 

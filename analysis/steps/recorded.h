@@ -38,6 +38,7 @@ struct recorded_steps {
     uint32_t owner, marker; /* regions */
     uint64_t count;
     uint64_t bin_width;
+    bool reads_input; /* in each step */
     LIST_OF(struct step_bin) bins;
     LIST_OF(struct recorded_step) slowest;
     LIST_OF(struct stretch) periods;

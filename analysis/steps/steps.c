@@ -296,6 +296,7 @@ struct steps steps_of(struct run *run, const thread_list *threads)
             steps.marker = recorded->marker;
         }
         steps.count = recorded->count > steps.count ? recorded->count : steps.count;
+        steps.reads_input |= recorded->reads_input;
         add_bins(&steps, recorded);
         add_candidates(&gathering, *thread);
         double growth = work_for_each(recorded, late_steps(recorded)) -

@@ -33,6 +33,7 @@ struct steps {
     size_t process_count;   /* that have the loop; with 0 nothing else is set */
     uint32_t owner, marker; /* the loop or its routine, and the call that begins each step */
     uint64_t count;
+    bool reads_input; /* in each step, so the steps are parts of the input, which may well differ */
     double measured, seconds; /* the steps whose times are known, and their sum */
     double usual;
     double spikes, spike_excess; /* their number, and their time beyond usual steps */

@@ -15,6 +15,12 @@
 #define SHORT_STEP 0.001
 #define EXCESS_PER_CPU_WAIT 4
 
+/* Calls that mostly come in bursts, as those of an allocator do, begin no steps. */
+static bool are_time_steps(const struct steps *steps)
+{
+    return steps->process_count && !steps->reads_input && steps->usual >= SHORTEST_STEP * 1e-6 / 2;
+}
+
 /* One rank that waits for a processor holds up all. */
 static bool is_beyond_noise(const struct survey *survey, double excess)
 {
@@ -144,7 +150,7 @@ static void find_drift(const struct survey *survey, const struct steps *steps,
 static void find(const struct survey *survey, finding_list *findings)
 {
     struct steps steps = steps_of(survey->run, &survey->threads);
-    if (steps.process_count) {
+    if (are_time_steps(&steps)) {
         find_spikes(survey, &steps, findings);
         find_drift(survey, &steps, findings);
     }
@@ -154,7 +160,8 @@ static void find(const struct survey *survey, finding_list *findings)
 static void describe(const struct survey *survey, struct summary_section *section)
 {
     struct steps steps = steps_of(survey->run, &survey->threads);
-    if (steps.count >= LEAST_FOR_SPIKES && steps.slowest.count && 2 * steps.seconds >= survey->span)
+    if (are_time_steps(&steps) && steps.count >= LEAST_FOR_SPIKES && steps.slowest.count &&
+        2 * steps.seconds >= survey->span)
         add_figure(&section->result, "steps", "Steps", UNIT_COUNT, (double)steps.count,
                    format_text("usually of %s, and of %s at most; see pprof --steps",
                                as_duration(steps.usual).text,

@@ -1,8 +1,11 @@
 /* pprof --steps: the trend of the time steps, and the slowest with their routines. */
+#include "analysis/steps/table.h"
+
 #include <math.h>
 
 #include "analysis/steps/steps.h"
 #include "analysis/tables/analysis.h"
+#include "analysis/tables/json.h"
 
 #define LEAST_ROUTINE 0.03 /* of a step, to be shown in text */
 #define LEAST_DRIFT 1.1    /* for its routines to be shown, either way */
@@ -129,9 +132,13 @@ static char *describe_loop(const struct survey *survey, const struct steps *step
                      ? format_text(" %zu of the %zu processes have this loop.",
                                    steps->process_count, survey->process_count)
                      : NULL;
-    char *text = format_text("A step lasts from one call of %s%s%s to the next.%s",
-                             regions[steps->marker].name, owner->kind == KIND_ROOT ? "" : " in ",
-                             owner->kind == KIND_ROOT ? "" : owner->name, some ?: "");
+    char *text =
+        format_text("A step lasts from one call of %s%s%s to the next.%s%s",
+                    regions[steps->marker].name, owner->kind == KIND_ROOT ? "" : " in ",
+                    owner->kind == KIND_ROOT ? "" : owner->name, some ?: "",
+                    steps->reads_input
+                        ? " Each reads input, so these are likely parts of that, and no time steps."
+                        : "");
     free(some);
     return text;
 }
@@ -163,3 +170,21 @@ static const struct analysis steps_analysis = {
     "steps", "the time steps: their trend, and the slowest with their routines", answer,
     .needs = SURVEY_ACTIVITIES, .is_by_process = true};
 REGISTER(analysis, steps_analysis);
+
+json_t *steps_json(struct run *run)
+{
+    bool has_steps = false;
+    FOR_EACH (process, run->processes) {
+        struct cursor in = process_content(process, SECTION_STEPS);
+        has_steps |= cursor_left(&in) > 0;
+    }
+    if (!has_steps)
+        return json_null();
+    struct survey survey = survey_of(run, all_threads(run), steps_analysis.needs);
+    struct result result = {0};
+    answer(&(struct question){.survey = &survey}, &result);
+    json_t *json = result_json(&result, &survey, (struct json_style){.row_limit = SIZE_MAX});
+    result_free(&result);
+    survey_free(&survey);
+    return json;
+}

@@ -4,6 +4,7 @@
 
 #include "analysis/analyses/crash.h"
 #include "analysis/calls/patched.h"
+#include "analysis/model/labels.h"
 #include "analysis/sampling/samples.h"
 #include "analysis/waits/call_sites.h"
 
@@ -74,7 +75,8 @@ static char *chief_mpi_call(const struct survey *survey)
         uint32_t place = place_of_call(survey->run, holder, routine->region, user) ?: user;
         const struct region *caller = &run->regions.items[user], *line = &run->regions.items[place];
         return line->line ? format_text(", above all in %s, called from %s (%s:%u)", name,
-                                        caller->name, relative_to_run(run, line->file), line->line)
+                                        name_before_place(run, user),
+                                        relative_to_run(run, line->file), line->line)
                           : format_text(", above all in %s, called from %s", name, caller->name);
     }
     return copy_text("");

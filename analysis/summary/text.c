@@ -1,4 +1,5 @@
 #include "analysis/summary/text.h"
+#include "analysis/model/labels.h"
 
 #include <math.h>
 
@@ -16,11 +17,15 @@ enum {
 
 #define MOSTLY_COMPUTING 0.85
 
-/* " (file.c:12)", or nothing. */
-static void print_place(FILE *out, const struct run *run, uint32_t number)
+/* "solve (file.c:12)". Either region may be NONE. */
+static void print_placed(FILE *out, const struct run *run, uint32_t named, uint32_t place)
 {
-    const struct region *region = number == NONE ? NULL : &run->regions.items[number];
-    if (!region || !*region->file)
+    const struct region *region = place == NONE ? NULL : &run->regions.items[place];
+    bool has_place = region && *region->file;
+    if (named != NONE)
+        print_short_name(out, has_place ? name_before_place(run, named)
+                                        : run->regions.items[named].name);
+    if (!has_place)
         return;
     fputs(" (", out);
     print_name(out, relative_to_run(run, region->file));
@@ -61,7 +66,9 @@ static void print_hot_spots(FILE *out, const struct summary *summary)
         const struct hot_spot *spot = &each->spot;
         const struct region *region = &summary->run->regions.items[spot->region];
         fprintf(out, "%8s  ", figure_text(UNIT_FRACTION, spot->share).text);
-        print_short_name(out, region->name);
+        bool is_placed = each->user == NONE && region->kind != KIND_ROOT &&
+                         !strstr(region->name, CONSTRUCT_PLACE_MARK);
+        print_placed(out, summary->run, spot->region, is_placed ? spot->region : NONE);
         if (region->kind == KIND_ROOT) {
             fputs(", outside every probe", out);
         } else if (each->user != NONE && region->kind == KIND_OPENMP) {
@@ -69,10 +76,7 @@ static void print_hot_spots(FILE *out, const struct summary *summary)
             print_short_name(out, summary->run->regions.items[each->user].name);
         } else if (each->user != NONE) {
             fputs(", most of all for ", out);
-            print_short_name(out, summary->run->regions.items[each->user].name);
-            print_place(out, summary->run, each->user);
-        } else if (!strstr(region->name, CONSTRUCT_PLACE_MARK)) {
-            print_place(out, summary->run, spot->region);
+            print_placed(out, summary->run, each->user, each->user);
         }
         fprintf(out, "%s%s\n", sleep_mark(spot->asleep).text, exclusive_mark(spot->flags));
     }
@@ -103,8 +107,7 @@ static void print_headline(FILE *out, const struct summary *summary, const struc
     uint32_t named = finding->routine != NONE ? finding->routine : finding->region;
     fprintf(out, "%td. %s%s", finding - summary->findings.items + 1, finding->title,
             named == NONE ? "" : " in ");
-    print_short_name(out, named == NONE ? "" : run->regions.items[named].name);
-    print_place(out, run, finding_place(run, finding));
+    print_placed(out, run, named, finding_place(run, finding));
     fprintf(out, ": could save up to %s (%.0f%%)%s\n", as_duration(finding->saving).text,
             100 * finding->saving / run_wall_time(run),
             finding->caveat ? ", on a busy machine" : "");

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/model/ending.h"
+#include "analysis/model/labels.h"
 #include "analysis/readers/open.h"
 #include "analysis/summary/evidence.h"
 #include "analysis/support/number_ranges.h"
@@ -216,7 +217,8 @@ static void put_place(FILE *out, const struct run *run, const struct position *p
     if (last && last != own)
         fprintf(out, " in %s%s", last->name, own ? ", called from " : "");
     if (own)
-        fprintf(out, "%s%s", last == own ? " in " : "", own->name);
+        fprintf(out, "%s%s", last == own ? " in " : "",
+                own->line ? name_before_place(run, own->region) : own->name);
     if (own && own->line)
         fprintf(out, " (%s:%u)", relative_to_run(run, own->file), own->line);
 }

@@ -1,6 +1,7 @@
 /* The small pieces that every text view prints. */
 #include "analysis/views/view.h"
 
+#include "analysis/model/labels.h"
 #include "analysis/model/path_text.h"
 #include "analysis/python/functions.h"
 #include "analysis/sampling/samples.h"
@@ -45,6 +46,7 @@ void print_region(const struct run *run, uint32_t region, bool with_location)
     struct region shown = run->regions.items[region];
     /* Call sites are told apart by nothing else. */
     shown.file = with_location || shown.kind == KIND_CALL ? relative_to_run(run, shown.file) : "";
+    shown.name = *shown.file ? name_before_place(run, region) : shown.name;
     print_with_place(&shown);
 }
 

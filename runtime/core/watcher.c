@@ -8,6 +8,7 @@
 #include "runtime/format/small_file.h"
 #include "runtime/output/ending.h"
 #include "runtime/output/storage.h"
+#include "runtime/record/identity.h"
 #include "runtime/record/parts.h"
 #include "runtime/record/settings.h"
 #include "runtime/record/warning.h"
@@ -31,7 +32,6 @@ enum {
 };
 
 static atomic_uint state;
-static atomic_int own_id;
 
 static uint64_t field_of(const char *fields, int number)
 {
@@ -54,7 +54,7 @@ static void end_if_alone(void)
         profrt_save(STATE_SIGNALLED, WTERMSIG(status));
         syscall(SYS_rt_sigaction, WTERMSIG(status), (const long[4]){0}, NULL, sizeof(uint64_t));
         profrt_restore_signals(~SIGNAL_BIT(WTERMSIG(status)));
-        syscall(SYS_tgkill, profrt_getpid(), own_id, WTERMSIG(status));
+        syscall(SYS_tgkill, profrt_getpid(), profrt_process.watcher, WTERMSIG(status));
     }
     profrt_finish(WEXITSTATUS(status));
     syscall(SYS_exit_group, WEXITSTATUS(status));
@@ -72,7 +72,7 @@ static int64_t now(void)
 
 static void watch(void)
 {
-    own_id = profrt_gettid();
+    profrt_process.watcher = profrt_gettid();
     int64_t next_snapshot = profrt_next_snapshot(now()), next_check = now() + CHECK_INTERVAL;
     while (state == RUNNING) {
         int64_t pause = earlier(next_snapshot, next_check) - now();
@@ -107,7 +107,7 @@ void profrt_watcher_start(void)
     if (!is_needed() || !profrt_can_have_background_thread() ||
         !atomic_compare_exchange_strong(&state, &(unsigned){ABSENT}, RUNNING))
         return;
-    own_id = 0;
+    profrt_process.watcher = 0;
     if (!profrt_start_background_thread(watch)) {
         state = IMPOSSIBLE;
         profrt_warn("cannot start a thread, so there are no snapshots and estimates are coarser");
@@ -119,7 +119,8 @@ bool profrt_watcher_stop(void)
     if (!atomic_compare_exchange_strong(&state, &(unsigned){RUNNING}, STOPPING))
         return false;
     profrt_wake(&state, 1);
-    while (!own_id || !syscall(SYS_tgkill, profrt_getpid(), own_id, 0))
+    while (!profrt_process.watcher ||
+           !syscall(SYS_tgkill, profrt_getpid(), profrt_process.watcher, 0))
         profrt_sleep(50000);
     state = ABSENT;
     return true;

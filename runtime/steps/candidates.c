@@ -7,9 +7,9 @@
 #include "runtime/system/clock.h"
 
 enum {
-    SHORTEST_STEP = 5, /* microseconds; a watched call costs about a hundredth of that */
     CALLS_TO_JUDGE = 16,
     KEPT_TWINS = 3,
+    TIME_PER_INPUT = 2000, /* microseconds of steps, before the kernel is asked what they read */
     /* Reading the tree takes 1/400 of the time, after an advance that shrinks as series come and
      * go. */
     TIME_PER_READING = 400,
@@ -150,13 +150,15 @@ static bool add_series(struct prof_thread *thread, struct prof_node *node, int64
 /* Whenever a node's calls have doubled. Returns whether to go on watching it. */
 static bool review(struct prof_thread *thread, struct prof_node *node, size_t place, int64_t since)
 {
-    const struct step_series *series = place < MOST_SERIES ? profrt_step_series[place] : NULL;
+    struct step_series *series = place < MOST_SERIES ? profrt_step_series[place] : NULL;
     int64_t each = (thread->last_ticks - since) / (int64_t)(node->calls / 2);
     bool is_fit = each >= SHORTEST_STEP * ticks_per_microsecond &&
                   (chosen_name || node->calls > node->parent->calls);
     bool is_judged = node->calls >= CALLS_TO_JUDGE;
     if (is_judged && (!is_fit || (!chosen_name && is_needless(node, series, since))))
         return false;
+    if (series && !chosen_name && series->ticks >= TIME_PER_INPUT * ticks_per_microsecond)
+        series->reads_input = profrt_steps_read_input(&series->input, node->calls);
     return series || (is_fit && add_series(thread, node, since)) || !is_judged;
 }
 

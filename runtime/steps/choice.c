@@ -7,7 +7,10 @@ enum {
     FEW_STEPS = 20,
     MOST_STAGES = 4,      /* calls of one routine in a step that still speak for that step */
     TIME_PER_MINOR = 100, /* callees with less than this part of a loop's time cannot break a tie */
-    RUN_PER_LOOP = 10,    /* a loop with less than this part of the run is none */
+    MOST_RATES = 8,       /* of calls that do not keep step, in a routine with a time-step loop */
+    LEAST_IN_STEP =
+        3, /* callees that are called once a step, and so outweigh any number of those */
+    RUN_PER_LOOP = 10, /* a loop with less than this part of the run is none */
 };
 
 /* The thread may change a series meanwhile, so these are read once. */
@@ -80,6 +83,34 @@ static struct support support_for(const struct candidate *candidate, const struc
     return support;
 }
 
+/* An interpreter or a parser calls many routines, each as often as its input says. One of them is
+   rare, but begins no step. Callees that share a count, as those of an inner loop do, are one rate.
+ */
+static bool is_dispatcher(const struct candidate *candidate, const struct loop_body *body)
+{
+    uint64_t steps = candidate->marker->calls, rates[MOST_RATES];
+    size_t rate_count = 0, in_step = 0;
+    bool has_many = false;
+    for (const struct prof_node *node = candidate->owner->next;
+         steps && node && node->index < body->node_count; node = node->next) {
+        uint64_t calls = node->calls;
+        if (node->parent != candidate->owner || node->region->kind != KIND_ROUTINE ||
+            calls + 1 < steps)
+            continue;
+        if (calls <= steps + 1) {
+            in_step++;
+        } else if (calls % steps) {
+            size_t at = 0;
+            while (at < rate_count && rates[at] != calls)
+                at++;
+            has_many |= at == MOST_RATES;
+            if (at == rate_count && at < MOST_RATES)
+                rates[rate_count++] = calls;
+        }
+    }
+    return has_many && in_step < LEAST_IN_STEP;
+}
+
 /* Of equals, the more frequent, since the other is likely output that some steps write. */
 static bool is_better(const struct candidate *a, struct support of_a, const struct candidate *b,
                       struct support of_b)
@@ -111,7 +142,10 @@ static const struct step_series *best_marker(const struct candidate *candidates,
             of_best = support;
         }
     }
-    return best && (!best->is_lopsided || 2 * of_best.ticks >= best->ticks) ? best->series : NULL;
+    return best && !is_dispatcher(best, body) &&
+                   (!best->is_lopsided || 2 * of_best.ticks >= best->ticks)
+               ? best->series
+               : NULL;
 }
 
 static int64_t thread_ticks(const struct prof_thread *thread)

@@ -86,6 +86,7 @@ static void put_series(struct prof_encoding *encoding, const struct step_series 
     format_put_number(out, series->period_count);
     for (size_t i = 0; i < series->period_count; i++)
         put_stretch(encoding, &series->periods[i]);
+    format_put_number(out, series->reads_input);
     format_end_section(out, section);
 }
 

@@ -6,6 +6,7 @@
 #include "runtime/record/history.h"
 #include "runtime/record/record.h"
 #include "runtime/record/tree.h"
+#include "runtime/steps/input.h"
 
 enum {
     STRETCH_NODES = 24,
@@ -59,6 +60,9 @@ struct step_series {
     struct moment start, latest, baseline_moments[BASELINE_USES];
     size_t baseline_count;
     int64_t spent; /* nanoseconds, on reading the tree */
+
+    struct input_read input; /* when the marker's calls last doubled */
+    bool reads_input;        /* in the steps before that */
 
     uint64_t measured;
     int64_t ticks;

@@ -145,6 +145,19 @@ START_TEST(garbage_collection_has_a_row)
 }
 END_TEST
 
+START_TEST(a_namesake_says_its_file_once)
+{
+    save_file("other.py", "import time\n"
+                          "while time.process_time() < 0.1: sum(range(9999))\n");
+    save_file("app.py", "import other, time\n"
+                        "while time.process_time() < 0.2: sum(range(9999))\n");
+    RUN("prof run -- %s app.py", *pythons);
+    ASSERT_CONTAINS(RUN("pprof"), "<module> (app.py)");
+    ASSERT_CONTAINS(RUN("prof summary"), "<module> (app.py:1)");
+    ASSERT_CONTAINS(RUN("pprof -a"), "<module>  app.py:1");
+}
+END_TEST
+
 static json_t *line_in(json_t *report, const char *place)
 {
     size_t i;
@@ -287,6 +300,7 @@ void add_tests(void)
     add_test(waiting_for_the_lock_is_a_finding, 1, absence);
     add_test(each_process_of_multiprocessing_is_measured, 1, absence);
     add_test(garbage_collection_has_a_row, 1, absence);
+    add_test(a_namesake_says_its_file_once, 1, absence);
     add_test(memory_and_io_go_to_the_line, 1, absence);
     add_test(a_crash_shows_the_python_lines, 2, absence);
     add_test(mpi_lies_below_its_python_caller, 1, absence ?: test_mpi(CONFIGURED_MPI).absence);

@@ -1,5 +1,6 @@
 /* The time-step loop is found with no annotation, and what is planted in it is named. */
 #include <string.h>
+#include <unistd.h>
 
 #include "test/support/browser.h"
 #include "test/support/json_output.h"
@@ -53,6 +54,8 @@ START_TEST(a_probed_program_shows_its_steps)
                 number_at(steps, "tables.slowest.rows.0.seconds"), 0.1);
     ASSERT_CONTAINS(text_at(finding_of("step-spike"), "evidence"), "Step 237 took");
     ASSERT_CONTAINS(RUN("pprof --steps"), "main => advance => stage");
+    json_t *export = JSON_FROM("prof export --format json");
+    ck_assert_double_eq(number_at(export, "steps.tables.slowest.rows.0.step"), 237);
 
     /* Output that takes most of the run is no step, and what follows the loop is in none. */
     RUN("./steps output 600 20000");
@@ -74,6 +77,7 @@ START_TEST(a_probed_program_shows_its_steps)
     check_trend_adds_up(steps_of_run(), 12);
     RUN("PROF_STEPS=0 ./steps even 50");
     ASSERT_CONTAINS(RUN("pprof --steps"), "No time-step loop was found");
+    ck_assert(json_is_null(json_at(JSON_FROM("prof export --format json"), "steps")));
 }
 END_TEST
 
@@ -81,16 +85,12 @@ static const struct {
     const char *shape, *marker;
     double steps;
 } shapes[] = {
-    {"stages", "begin in stages", 40},
-    {"solver", "begin in solver", 30},
-    {"repeated", "begin in run", 90},
-    {"warmed", "begin in run", 61},
-    {"crowded", "begin in run", 50},
-    {"team", "omp parallel", 40},
-    {"muted", "begin in muted", 30},
-    {"child", "begin in run", 25},
-    {"logged", "begin in run", 30},
-    {"phases", NULL, 0},
+    {"stages", "begin in stages", 40}, {"solver", "begin in solver", 30},
+    {"repeated", "begin in run", 90},  {"warmed", "begin in run", 61},
+    {"crowded", "begin in run", 50},   {"team", "omp parallel", 40},
+    {"muted", "begin in muted", 30},   {"child", "begin in run", 25},
+    {"logged", "begin in run", 30},    {"phases", NULL, 0},
+    {"interpreter", NULL, 0},
 };
 
 START_TEST(the_loop_is_found_in_many_shapes)
@@ -104,6 +104,16 @@ START_TEST(the_loop_is_found_in_many_shapes)
             ck_assert_double_eq(number_at(steps, "figures.steps.value"), shapes[i].steps);
         if (!strcmp(shapes[i].shape, "muted"))
             ASSERT_CONTAINS(text_at(steps, "tables.slowest.rows.0.name"), "muted => cell");
+    }
+
+    RUN("./shapes checkpoints");
+    ck_assert_ptr_nonnull(finding_of("step-spike"));
+    RUN("./shapes bursts");
+    ck_assert_ptr_null(finding_of("step-spike"));
+    if (!access("/proc/self/io", R_OK)) {
+        RUN("./shapes compressor");
+        ASSERT_CONTAINS(text_at(steps_of_run(), "lead"), "Each reads input");
+        ck_assert_ptr_null(finding_of("step-spike"));
     }
 }
 END_TEST

@@ -53,9 +53,24 @@ START_TEST(the_culprit_of_a_deadlock_is_named)
 }
 END_TEST
 
+/* Open MPI's handles in Fortran are not those in C. */
+START_TEST(the_requests_of_fortran_are_read)
+{
+    struct test_mpi mpi = test_mpi(OPEN_MPI);
+    RUN("%s -O2 -g " PROGRAMS "/hang.f90 -o hang -L$(%s --showme:libdirs)", mpi.fc, mpi.cc);
+    RUN("timeout 60 prof run -- %s -n 2 ./hang" IN_BACKGROUND, mpi.launcher);
+    char *text = RUN(UNTIL("test -e hung") "; sleep 0.7; prof top --once; " STOP);
+    ASSERT_CONTAINS(text, "from rank 1 with tag 20");
+    ASSERT_CONTAINS(text, "rank 0 waits for rank 1, which waits for rank 0");
+    ASSERT_LACKS(text, "tag 10");
+}
+END_TEST
+
 void add_tests(void)
 {
     ADD_TEST(hot_spots_are_those_of_the_last_seconds);
     const char *absence = test_mpi(CONFIGURED_MPI).absence;
     ADD_TEST_IF(!absence, the_culprit_of_a_deadlock_is_named, absence);
+    absence = test_mpi(OPEN_MPI).absence;
+    ADD_TEST_IF(!absence, the_requests_of_fortran_are_read, absence);
 }

@@ -84,13 +84,14 @@ static void put_requests(struct peeking *peeking)
     int count = routine->request ? peek_int(peeking, 0) : 1;
     bool is_fortran = routine->binding != BINDING_C;
     size_t size = is_fortran || mpi.handle_mask == UINT32_MAX ? sizeof(int) : sizeof(mpi_handle);
-    if (is_fortran && mpi.from_fortran[HANDLE_REQUEST])
-        return;
+    bool is_index = is_fortran && mpi.from_fortran[HANDLE_REQUEST];
     for (int i = 0; i < count && i < MOST_REQUESTS; i++) {
         mpi_handle handle = 0;
         struct pending pending;
         if (!peek(address_at(peeking, routine->request) + (size_t)i * size, &handle, size) ||
-            !profrt_mpi_glimpse(handle_key(handle), &pending) || !pending.maker)
+            !(is_index ? profrt_mpi_glimpse_fortran((int)handle, &pending)
+                       : profrt_mpi_glimpse(handle_key(handle), &pending)) ||
+            !pending.maker)
             continue;
         if (class_of(&pending) == MPI_CLASS_POINT_TO_POINT)
             put_message(peeking, pending.maker->shape == SHAPE_SEND ? AWAITED_IS_SENT : 0,

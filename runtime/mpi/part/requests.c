@@ -101,6 +101,17 @@ bool profrt_mpi_glimpse(uint64_t key, struct pending *found)
     return false;
 }
 
+bool profrt_mpi_glimpse_fortran(int handle, struct pending *found)
+{
+    size_t last = mask;
+    atomic_thread_fence(memory_order_acquire);
+    const struct pending *table = slots;
+    for (size_t at = 0; handle && at <= last; at++)
+        if (table[at].fortran_handle == handle && (*found = table[at]).key && is_message(found))
+            return true;
+    return false;
+}
+
 /* Closes the gap with entries that had been pushed past it. */
 static void empty_slot(size_t gap)
 {

@@ -13,9 +13,13 @@ struct pending {
     uint64_t bytes;          /* if known beforehand */
     int peer, tag;           /* the peer is a rank of MPI_COMM_WORLD, or -1 */
     uint32_t generation;     /* of the groups, when a receive was posted */
-    /* Of a collective, whose tag is its number. */
-    unsigned members : 27;
-    enum sync_kind meeting : 5;
+    union {
+        struct { /* of a collective, whose tag is its number */
+            unsigned members : 27;
+            enum sync_kind meeting : 5;
+        };
+        int fortran_handle; /* of a message that Fortran has posted */
+    };
 };
 
 static inline enum mpi_class class_of(const struct pending *pending)
@@ -50,6 +54,8 @@ static inline uint64_t remember_request(const struct mpi_call *call, struct pend
 {
     pending.key = request_key(call, 0);
     pending.maker = call->routine;
+    if (is_fortran(call) && call->routine->shape < SHAPE_PUT)
+        pending.fortran_handle = int_at(call, call->routine->request);
     return profrt_mpi_remember(&pending);
 }
 
@@ -58,6 +64,9 @@ bool profrt_mpi_recall(uint64_t key, struct pending *found);
 
 /* The same with no lock, for whoever writes a record meanwhile. The entry may be torn. */
 bool profrt_mpi_glimpse(uint64_t key, struct pending *found);
+
+/* By its handle in Fortran, where only the MPI could convert that, and must not be called. */
+bool profrt_mpi_glimpse_fortran(int handle, struct pending *found);
 
 /* With a serial other than 0, only if the entry still has it. */
 void profrt_mpi_forget(uint64_t key, uint64_t serial);

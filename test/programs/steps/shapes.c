@@ -1,4 +1,5 @@
 /* Time-step loops that are easily mistaken for others: shapes NAME. */
+#include <fcntl.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -19,6 +20,7 @@ WORKER(work)
 WORKER(finish)
 WORKER(cell)
 WORKER(note)
+WORKER(output)
 WORKER(first_phase)
 WORKER(second_phase)
 WORKER(third_phase)
@@ -116,6 +118,41 @@ ROUTINE logged(void)
     }
 }
 
+/* A collector that runs now and then, among instructions that each have their own rate. */
+ROUTINE interpreter(void)
+{
+    void (*const instructions[])(long) = {first_phase, second_phase, third_phase, fourth_phase,
+                                          fifth_phase, work,         finish,      cell,
+                                          note,        output};
+    for (int i = 0; i < 30000; i++) {
+        if (i % 1000 == 0)
+            begin(100);
+        for (int kind = 0; kind < 10; kind++)
+            if (i % 997 < 100 + 37 * kind && i > kind)
+                instructions[kind](i == 15000 ? 10000000 : 10);
+    }
+}
+
+/* It gathers its input, and now and then compresses a block. */
+ROUTINE compressor(int input)
+{
+    char buffer[4096];
+    for (int part = 1; part <= 400 && read(input, buffer, sizeof buffer); part++) {
+        begin(10000);
+        if (part % 100 == 0)
+            work(15000000);
+    }
+}
+
+ROUTINE bursts(void)
+{
+    for (int i = 0; i < 200; i++) {
+        note(1);
+        if (i % 50 == 1)
+            work(15000000);
+    }
+}
+
 int main(int argc, char **argv)
 {
     const char *shape = argc > 1 ? argv[1] : "";
@@ -137,6 +174,14 @@ int main(int argc, char **argv)
         phases();
     if (!strcmp(shape, "logged"))
         logged();
+    if (!strcmp(shape, "interpreter"))
+        interpreter();
+    if (!strcmp(shape, "compressor"))
+        compressor(open("/dev/zero", O_RDONLY));
+    if (!strcmp(shape, "checkpoints")) /* the same, but that its reads fail */
+        compressor(-1);
+    if (!strcmp(shape, "bursts"))
+        bursts();
     if (!strcmp(shape, "child")) {
         if (fork())
             wait(NULL);
