@@ -168,8 +168,7 @@ static struct position position_of(struct reading *reading, const struct thread 
     const struct profile *profile = &reading->paths.profile;
     struct position position = {thread, .seconds = seconds_since_probe(thread)};
     enum process_state state = thread->process->state;
-    if (!profile->nodes.count || has_run_its_course(state) ||
-        state == STATE_REPLACED) {
+    if (!profile->nodes.count || has_run_its_course(state) || state == STATE_REPLACED) {
         position.state = POSITION_ENDED;
         return position;
     }

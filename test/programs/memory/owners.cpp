@@ -8,7 +8,10 @@ void *volatile kept;
 
 struct Matrix {
     char *data;
-    explicit Matrix(size_t size) : data(new char[size]) { kept = memset(data, 1, size); }
+    explicit Matrix(size_t size) : data(new char[size])
+    {
+        kept = memset(data, 1, size);
+    }
 };
 
 struct Mesh {
