@@ -21,12 +21,10 @@ enum {
     DEEPEST = 8, /* elements further in are only parts of a value */
 };
 
-#define ELEMENTS(X)                                                                         \
-    X(thread)                                                                               \
-    X(definitions)                                                                          \
-    X(profile)                                                                              \
-    X(attribute) X(metric) X(event) X(userevent) X(name) X(value) X(group) X(interval_data) \
-        X(atomic_data)
+/* clang-format off */
+#define ELEMENTS(X) X(thread) X(definitions) X(profile) X(attribute) X(metric) X(event) \
+    X(userevent) X(name) X(value) X(group) X(interval_data) X(atomic_data)
+/* clang-format on */
 
 enum element {
 #define X(name) IN_##name,
