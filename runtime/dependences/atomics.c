@@ -48,5 +48,5 @@ ATOMICS(64)
 
 HOOK(void, __prof_atomic_fence, void)
 {
-    __atomic_thread_fence(ORDER);
+    __sync_synchronize(); /* gcc warns of the atomic fence when this file is itself sanitized */
 }
