@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "runtime/record/charge.h"
 #include "runtime/record/metrics.h"
 #include "runtime/record/pauses.h"
 #include "runtime/system/clock.h"
@@ -9,6 +10,7 @@
 enum {
     CALLS_TO_JUDGE = 16,
     KEPT_TWINS = 3,
+    TIME_PER_WATCHED_CALL = 100,
     TIME_PER_INPUT = 2000, /* microseconds of steps, before the kernel is asked what they read */
     /* Reading the tree takes 1/400 of the time, after an advance that shrinks as series come and
      * go. */
@@ -147,13 +149,20 @@ static bool add_series(struct prof_thread *thread, struct prof_node *node, int64
     return true;
 }
 
+/* A watched call is always timed, which costs far more when there are counters to read. */
+static int64_t shortest_step(void)
+{
+    int64_t usual = SHORTEST_STEP * ticks_per_microsecond;
+    int64_t affordable = TIME_PER_WATCHED_CALL * profrt_timed_call_ticks;
+    return chosen_name || usual > affordable ? usual : affordable;
+}
+
 /* Whenever a node's calls have doubled. Returns whether to go on watching it. */
 static bool review(struct prof_thread *thread, struct prof_node *node, size_t place, int64_t since)
 {
     struct step_series *series = place < MOST_SERIES ? profrt_step_series[place] : NULL;
     int64_t each = (thread->last_ticks - since) / (int64_t)(node->calls / 2);
-    bool is_fit = each >= SHORTEST_STEP * ticks_per_microsecond &&
-                  (chosen_name || node->calls > node->parent->calls);
+    bool is_fit = each >= shortest_step() && (chosen_name || node->calls > node->parent->calls);
     bool is_judged = node->calls >= CALLS_TO_JUDGE;
     if (is_judged && (!is_fit || (!chosen_name && is_needless(node, series, since))))
         return false;
