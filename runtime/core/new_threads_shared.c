@@ -51,9 +51,9 @@ static void release_start(struct start *start)
 
 static void *begin_thread(void *data)
 {
+    profrt_thread_begin();
     struct start start = *(struct start *)data;
     release_start(data);
-    profrt_thread_begin();
     return start.routine(start.argument);
 }
 

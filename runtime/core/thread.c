@@ -97,7 +97,7 @@ static struct prof_thread *take_record(pid_t id)
     if (thread && !returning) {
         thread->id = id;
         thread->occupants++;
-        thread->root->calls++;
+        thread->root->calls += !former_record; /* which another thread has taken since */
     }
     return thread;
 }

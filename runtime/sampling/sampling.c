@@ -30,6 +30,7 @@ static struct prof_part sampling;
 static const struct prof_region *thread_region;
 static bool wants_detail;
 static __thread struct sampler *own_sampler;
+static __thread bool has_ended;
 
 static void add_weight(struct stack_node *node, const struct sample_weight *weight)
 {
@@ -45,7 +46,9 @@ static void record_sample(enum interrupt_source source, const ucontext_t *contex
     struct sampler *sampler = own_sampler;
     if (profrt_process.is_sealed)
         return;
-    if (!sampler && !(sampler = own_sampler = sampler_of(profrt_gettid())))
+    /* The watcher may find a thread just before or after its record, and take it for another. */
+    if (!sampler &&
+        (profrt_busy || has_ended || !(sampler = own_sampler = sampler_of(profrt_gettid()))))
         return;
     /* A child of fork that computes has not gone on to exec, and may never call a probe. */
     if (profrt_process.needs_attention && profrt_this_thread)
@@ -127,6 +130,7 @@ static void thread_ends(struct prof_thread *thread)
         sampler_stop(sampler);
     profrt_unlock();
     own_sampler = NULL;
+    has_ended = true;
 }
 
 static void forked(void)
