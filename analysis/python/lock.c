@@ -19,6 +19,12 @@ static double saving_of(const struct contention *contention)
     return waiting > 0 ? waiting * fmin(0.5, computing / (computing + waiting)) : 0;
 }
 
+/* A thread that only starts the others may wait longest, but its code is not the place to mend. */
+static double time_in_turns(const struct thread_activity *thread)
+{
+    return fmin(thread->waits[WAIT_INTERPRETER], computing_time(thread));
+}
+
 static struct contention worst_contention(const struct survey *survey)
 {
     struct contention worst = {0}, sum = {0};
@@ -27,7 +33,7 @@ static struct contention worst_contention(const struct survey *survey)
             sum = (struct contention){.worst = thread};
         sum.waiting += thread->waits[WAIT_INTERPRETER];
         sum.computing += computing_time(thread);
-        if (thread->waits[WAIT_INTERPRETER] > sum.worst->waits[WAIT_INTERPRETER])
+        if (time_in_turns(thread) > time_in_turns(sum.worst))
             sum.worst = thread;
         if (saving_of(&sum) > saving_of(&worst))
             worst = sum;

@@ -109,7 +109,7 @@ static bool is_interpreter(const struct dl_phdr_info *library)
     FOR_EACH_SEGMENT (segment, library)
         if (profrt_is_in_interpreter((const void *)(library->dlpi_addr + segment->p_vaddr)))
             return true;
-    return false;
+    return !*library->dlpi_name && profrt_interpreter_code.is_program;
 }
 
 bool pattern_reaches(const struct call_pattern *pattern, const struct dl_phdr_info *library)

@@ -179,8 +179,8 @@ void stacks_start(void)
     runtime = whole(module_of(stacks_start));
     if (interpreter.size == UINTPTR_MAX) {
         module = module_of(python.evaluate);
-        profrt_interpreter_code =
-            (struct interpreter_code){module->start, module->end - module->start};
+        profrt_interpreter_code = (struct interpreter_code){
+            module->start, module->end - module->start, executable.module != interpreter.module};
     }
     frames_start();
     rewrite_stack = rewrite;

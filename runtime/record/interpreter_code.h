@@ -7,6 +7,7 @@
 
 extern struct interpreter_code {
     uintptr_t start, size;
+    bool is_program; /* the executable is Python's own, though it may only call the library */
 } profrt_interpreter_code;
 
 static inline bool profrt_is_in_interpreter(const void *address)
