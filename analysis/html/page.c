@@ -6,6 +6,7 @@
 #include "analysis/analyses/naming.h"
 #include "analysis/analyses/sleepers.h"
 #include "analysis/html/routine_choice.h"
+#include "analysis/model/labels.h"
 #include "analysis/readers/open.h"
 #include "analysis/support/text.h"
 #include "analysis/tables/analysis.h"
@@ -53,19 +54,24 @@ json_t *page_region(struct page *page, uint32_t region)
     return region == NONE ? json_null() : json_integer(region);
 }
 
+static json_t *page_region_json(const struct run *run, uint32_t number)
+{
+    const struct region *region = &run->regions.items[number];
+    const char *name = name_before_place(run, number);
+    json_t *json =
+        JSON_ADD(region_json(region), {"file", json_text(relative_to_run(run, region->file))},
+                 {"last_line", json_figure(region->last_line)});
+    return name == region->name ? json : JSON_ADD(json, {"name_before_place", json_text(name)});
+}
+
 static json_t *regions_json(const struct page *page)
 {
     const struct run *run = page->run;
     bool keeps_all = run->regions.count <= most_profile_rows(run->metrics.count);
     json_t *regions = must(json_array());
     for (size_t i = 0; i < run->regions.count; i++) {
-        const struct region *region = &run->regions.items[i];
-        json_array_append_new(
-            regions, keeps_all || (i < page->is_named.count && page->is_named.items[i])
-                         ? JSON_ADD(region_json(region),
-                                    {"file", json_text(relative_to_run(run, region->file))},
-                                    {"last_line", json_figure(region->last_line)})
-                         : json_null());
+        bool is_kept = keeps_all || (i < page->is_named.count && page->is_named.items[i]);
+        json_array_append_new(regions, is_kept ? page_region_json(run, (uint32_t)i) : json_null());
     }
     return regions;
 }

@@ -70,11 +70,11 @@ START_TEST(members_have_their_owners_and_mappings_their_names)
     ASSERT_CONTAINS(report, "3.00 MB heap 1 mesh.metric.data owners.cpp:11");
     ASSERT_CONTAINS(report, "4.00 MB heap 1 left.data owners.cpp:11");
     ASSERT_CONTAINS(report, "5.00 MB heap 1 right.data owners.cpp:11");
-    ASSERT_CONTAINS(report, "2.00 MB heap 1 mesh.y owners.cpp:18");
-    ASSERT_CONTAINS(report, "6.00 MB heap 1 index->rows owners.cpp:32");
-    ASSERT_CONTAINS(report, "30.0 MB mmap 1 pool owners.cpp:51");
-    ASSERT_CONTAINS(report, "20.0 MB mmap 3 work owners.cpp:54");
-    ASSERT_CONTAINS(report, "800 kB heap 1 second.rows owners.cpp:65");
+    ASSERT_CONTAINS(report, "2.00 MB heap 1 mesh.y owners.cpp:21");
+    ASSERT_CONTAINS(report, "6.00 MB heap 1 index->rows owners.cpp:35");
+    ASSERT_CONTAINS(report, "30.0 MB mmap 1 pool owners.cpp:54");
+    ASSERT_CONTAINS(report, "20.0 MB mmap 3 work owners.cpp:57");
+    ASSERT_CONTAINS(report, "800 kB heap 1 second.rows owners.cpp:68");
     ASSERT_LACKS(report, "early");
     ASSERT_CONTAINS(report, "Heap high-water mark 22.");
 }

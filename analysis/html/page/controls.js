@@ -63,7 +63,8 @@ function selectionBar(views) {
   const row = prof.rows().find((each) => each.region === id);
   const links = views.filter((view) => view.followsRoutine && view !== prof.view());
   return [
-    el('div.subject', null, prof.swatch(prof.color(id)), el('strong', { tip: () => [region.name] }, format.short(region.name, 90)),
+    el('div.subject', null, prof.swatch(prof.color(id)),
+      el('strong', { tip: () => [region.name] }, format.short(region.name_before_place ?? region.name, 90)),
       el('span', null, format.place(region))),
     row && el('span.figures', null, prof.describe(row).slice(2).filter(Boolean).join(', ')),
     el('div.links', null,
