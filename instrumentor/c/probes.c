@@ -110,13 +110,18 @@ static char *start_text(struct unit *unit, struct routine *routine, const struct
                         bool may_branch)
 {
     bool has_count = unit->counts != COUNTS_NOWHERE && !wants_every_instance(unit, routine);
-    if (routine->takes_over)
-        return format_text("__prof_take_over(%s%s, %s)", has_count ? "&" : "0",
-                           has_count ? count_of(unit, routine) : "", site->arguments);
+    if (routine->takes_over && !has_count)
+        return format_text("__prof_take_over(0, %s)", site->arguments);
     if (routine->choice.is_dynamic || !has_count)
         return format_text("__prof_enter%s(%s)", routine->choice.is_dynamic ? "_dynamic" : "",
                            site->arguments);
     const char *count = count_of(unit, routine);
+    if (routine->takes_over)
+        return may_branch ? format_text("__builtin_expect(--%s < 0 || __prof_giver, 0) ? "
+                                        "__prof_take_over(&%s, %s) : 0",
+                                        count, count, site->arguments)
+                          : format_text("(--%s, __prof_take_over(&%s, %s))", count, count,
+                                        site->arguments);
     return may_branch ? format_text("__builtin_expect(--%s < 0, 0) ? __prof_start(&%s, %s) : 0",
                                     count, count, site->arguments)
                       : format_text("__prof_count_and_start(&%s, %s)", count, site->arguments);

@@ -7,6 +7,7 @@
 
 extern __thread long __prof_offsets[PROF_MOST_TABLES];
 __thread long __prof_offsets[PROF_MOST_TABLES];
+__thread const void *volatile __prof_giver;
 
 unsigned long __prof_start(__prof_count *count, unsigned long key, const char *descriptor)
 {

@@ -61,7 +61,10 @@ extern void __prof_exit_loop(unsigned long __frame, unsigned long __key,
                              long __trips) PROF_IMPORTED;
 
 /* A tail call cannot be followed by an exit, so the caller hands its frame to the callee, which
-   enters with __prof_take_over and later exits for both. `__count` may be null. */
+   enters with __prof_take_over and later exits for both. `__count` may be null. A muted callee need
+   not call, unless a giver's frame is waiting. */
+extern __thread const void *volatile __prof_giver
+    __attribute__((__visibility__("default"), __tls_model__("initial-exec")));
 extern void __prof_hand_over(unsigned long __frame) PROF_IMPORTED;
 extern unsigned long __prof_take_over(__prof_count *__count, unsigned long __key,
                                       const char *__descriptor) PROF_IMPORTED;

@@ -6,25 +6,23 @@ enum {
     MOST_OPEN_TAIL_CALLS = 256
 };
 
-static __thread struct {
-    prof_frame frame;
-    const struct prof_node *volatile giver; /* NULL once the frame has been taken */
-} handed;
+static __thread prof_frame handed;
+__thread const void *volatile __prof_giver; /* its node; NULL once the frame has been taken */
 
 void __prof_hand_over(unsigned long frame)
 {
-    handed.frame = frame;
-    handed.giver = profrt_current;
+    handed = frame;
+    __prof_giver = profrt_current;
 }
 
 unsigned long __prof_take_over(__prof_count *count, unsigned long key, const char *descriptor)
 {
     prof_frame inherited = 0;
-    if (handed.giver && handed.giver == profrt_current) {
-        inherited = handed.frame;
-        handed.giver = NULL;
+    if (__prof_giver && __prof_giver == profrt_current) {
+        inherited = handed;
+        __prof_giver = NULL;
     }
-    if (count && --*count >= 0)
+    if (count && *count >= 0)
         return inherited;
     prof_frame own =
         profrt_start_site(count, key, profrt_name_by_descriptor, descriptor, __builtin_dwarf_cfa());
