@@ -69,7 +69,7 @@ static inline struct known_stack *place_of(const struct call_stacks *stacks, uin
 static void make_room(struct call_stacks *stacks)
 {
     struct known_stack *old = stacks->known;
-    size_t old_room = stacks->room, room = old ? 2 * old_room : FIRST_ROOM;
+    size_t old_room = old ? stacks->room : 0, room = old ? 2 * old_room : FIRST_ROOM;
     struct known_stack *known = room <= MOST_ROOM ? pages_new(room * sizeof *known) : NULL;
     if (!known) {
         for (size_t i = 0; i < old_room; i++)
