@@ -10,6 +10,7 @@
 #include "instrumentor/c/choice.h"
 #include "instrumentor/c/counts.h"
 #include "instrumentor/c/fallthrough.h"
+#include "instrumentor/c/intrinsics.h"
 #include "instrumentor/c/layout.h"
 #include "instrumentor/c/loops.h"
 #include "instrumentor/c/parser.h"
@@ -151,6 +152,7 @@ int main(int argc, char **argv)
     if (unit.is_watched)
         expose_builtins(&unit);
     insert_probes(&unit);
+    keep_intrinsics_from_throwing(&unit);
     insert_prelude(&unit);
     restore_fallthrough_comments(&unit);
     edits_apply(&unit.edits, unit.text, unit.size, stdout);

@@ -88,6 +88,16 @@ START_TEST(code_for_avx512_has_no_thread_local_count_of_its_own)
 }
 END_TEST
 
+START_TEST(a_loop_of_intrinsics_keeps_its_sum_in_a_register)
+{
+    RUN("PROF_CXX=g++ prof_cxx.sh -O2 -c " PROGRAMS "intrinsics.cpp");
+    ASSERT_CONTAINS(RUN("nm intrinsics.o"), "__prof_start");
+    const char *loop = RUN("objdump -d intrinsics.o | sed -n '/maxpd/,/\\tj/p'");
+    ASSERT_CONTAINS(loop, "maxpd");
+    ASSERT_LACKS(loop, ",(%r");
+}
+END_TEST
+
 static const struct {
     const char *compiler, *wrapper, *arguments;
 } same_results[] = {
@@ -238,11 +248,12 @@ void add_tests(void)
                  ?: __GNUC__ < 11 ? "needs gcc 11, whose limits are known"
                                   : NULL);
 #ifdef __x86_64__
-    const char *no_avx512 = NULL;
+    const char *x86_only = NULL;
 #else
-    const char *no_avx512 = "AVX-512 is for x86-64";
+    const char *x86_only = "is for x86-64";
 #endif
-    add_test(code_for_avx512_has_no_thread_local_count_of_its_own, 1, no_avx512);
+    add_test(code_for_avx512_has_no_thread_local_count_of_its_own, 1, x86_only);
+    add_test(a_loop_of_intrinsics_keeps_its_sum_in_a_register, 1, skip ?: x86_only);
     add_test(rounding_and_tail_recursion_are_the_plain_builds, LENGTH(same_results), skip);
     add_test(each_thread_and_process_has_its_own_exact_counts, LENGTH(library_builds), skip);
     add_test(a_library_is_counted_however_often_it_is_loaded, 2, skip);
