@@ -169,13 +169,14 @@ INLINED void use_cell(struct watch *watch, const struct shadow_line *line, uintp
         read_cell(watch, variable, cell, access->hook);
 }
 
-__attribute__((noinline)) static struct shadow_line *add_line(struct watch *watch,
-                                                              uintptr_t address, unsigned shift)
+__attribute__((noinline)) static struct shadow_line *
+add_line(struct watch *watch, uintptr_t address, unsigned shift, bool is_written)
 {
     struct shadow_line *line = profrt_shadow_add(&watch->shadow, address / CACHE_LINE_BYTES, shift);
     watch->has_failed |= !line;
     if (line) {
         line->owner = (uint8_t)profrt_owner_of_line(&watch->variables, address);
+        line->thinning = (uint8_t)shadow_thinning(&watch->shadow, is_written);
         line->offset = address % CACHE_LINE_BYTES;
     }
     return line;
@@ -187,8 +188,8 @@ INLINED void use_in_line(struct watch *watch, uintptr_t address, size_t size,
     unsigned shift = (unsigned)__builtin_ctzl(address | size | 8);
     uintptr_t number = address / CACHE_LINE_BYTES;
     struct shadow_line *line = shadow_find(&watch->shadow, number);
-    if (!line &&
-        (!shadow_takes(&watch->shadow, number) || !(line = add_line(watch, address, shift))))
+    if (!line && (!shadow_takes(&watch->shadow, number, access->writes) ||
+                  !(line = add_line(watch, address, shift, access->writes))))
         return;
     if (UNLIKELY(shift < line->shift) && !profrt_shadow_refine(&watch->shadow, line, shift)) {
         watch->has_failed = true;

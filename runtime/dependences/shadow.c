@@ -13,6 +13,7 @@ enum {
     /* Each shadow may have these, whatever the others have taken. */
     ASSURED_CHUNKS = 8,
     LEAST_ALLOWANCE = 4 << 20,
+    HOOKS_BYTES = 3 << 20, /* the usual size of the runtime and of the added code */
     MOST_THINNING = 40
 };
 
@@ -33,13 +34,13 @@ static void *map_bytes(size_t size)
     return pages;
 }
 
-/* The shadows together may take a little more than the program itself has. */
+/* The shadows together may take as much as the program would have without the hooks. */
 static bool is_memory_short(void)
 {
     struct rusage usage;
     if (bytes_in_use < LEAST_ALLOWANCE || syscall(SYS_getrusage, RUSAGE_SELF, &usage))
         return false;
-    return bytes_in_use - bytes_in_use / 8 + bytes_mapped > 1024 * (size_t)usage.ru_maxrss;
+    return bytes_in_use + bytes_mapped + HOOKS_BYTES > 1024 * (size_t)usage.ru_maxrss;
 }
 
 static bool add_chunk(struct shadow *shadow)
@@ -119,8 +120,8 @@ struct shadow_line *profrt_shadow_add(struct shadow *shadow, uintptr_t number, u
         take(shadow, sizeof *line + (CACHE_LINE_BYTES >> shift) * sizeof(struct cell));
     if (!line)
         return NULL;
-    *line = (struct shadow_line){number, .cells = (struct cell *)(line + 1),
-                                 .shift = (uint8_t)shift, .thinning = (uint8_t)shadow->thinning};
+    *line =
+        (struct shadow_line){number, .cells = (struct cell *)(line + 1), .shift = (uint8_t)shift};
     if (++shadow->line_count > shadow->mask)
         grow(shadow);
     link_line(shadow, line);

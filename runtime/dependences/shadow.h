@@ -34,7 +34,7 @@ struct shadow_line {
 struct chunk;
 
 /* Starts zeroed. When memory runs short it takes only one new line in 2, then in 4, and so on.
-   A line is thus seen in full or not at all. */
+   Once it has taken a line, it sees every access to it. */
 struct shadow {
     struct shadow_line **buckets;
     size_t mask, line_count;
@@ -57,9 +57,17 @@ static inline struct shadow_line *shadow_find(const struct shadow *shadow, uintp
     return line;
 }
 
-static inline bool shadow_takes(const struct shadow *shadow, uintptr_t number)
+/* Every dependence has a write, while most lines are only read. So written ones are kept longer. */
+static inline unsigned shadow_thinning(const struct shadow *shadow, bool is_written)
 {
-    return !shadow->thinning || !(number * 0x9E3779B97F4A7C15U >> (64 - shadow->thinning));
+    unsigned favour = is_written ? 3 : 0;
+    return shadow->thinning > favour ? shadow->thinning - favour : 0;
+}
+
+static inline bool shadow_takes(const struct shadow *shadow, uintptr_t number, bool is_written)
+{
+    unsigned thinning = shadow_thinning(shadow, is_written);
+    return !thinning || !(number * 0x9E3779B97F4A7C15U >> (64 - thinning));
 }
 
 /* These fail only when memory has run out. */

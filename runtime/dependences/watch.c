@@ -243,7 +243,8 @@ static void plan_burst(struct watcher *watcher, struct watch *watch)
     uint32_t gap = watch->leading_trips < LONGEST_GAP ? watch->leading_trips : LONGEST_GAP;
     gap = gap > LEAST_GAP * length ? gap : LEAST_GAP * length;
     charge(watch);
-    gap *= credit() > 0 ? 1 : LONGER_GAPS;
+    if (credit() <= 0)
+        gap = gap * LONGER_GAPS < LONGEST_GAP ? gap * LONGER_GAPS : LONGEST_GAP;
     watch->burst_start = watch->trip + gap - (uint32_t)draw(watcher, gap / 2);
     watch->burst_end = watch->burst_start + length;
 }
