@@ -3,6 +3,8 @@
    argument wherever it is a `struct hook`. */
 #include "runtime/dependences/gate.h"
 
+#include <string.h>
+
 #include "runtime/dependences/accesses.h"
 #include "runtime/dependences/blocks.h"
 
@@ -130,8 +132,48 @@ HOOK(void, __prof_fortran_update, const struct descriptor *section, unsigned cod
 }
 
 struct registers {
-    uintptr_t rax, rdi, rsi, rdx;
+    uintptr_t rax;
+    union {
+        const void *arguments[6];
+        struct {
+            uintptr_t rdi, rsi, rdx;
+        };
+    };
 };
+
+static void show_elements(const struct descriptor *array, int rank, uintptr_t start, bool writes,
+                          const struct hook *hook)
+{
+    if (!rank--) {
+        profrt_show_access(start, array->element_size, writes, hook);
+        return;
+    }
+    uintptr_t stride = (uintptr_t)array->dimensions[rank].stride * array->element_size;
+    for (ptrdiff_t i = array->dimensions[rank].lower; i <= array->dimensions[rank].upper;
+         i++, start += stride)
+        show_elements(array, rank, start, writes, hook);
+}
+
+/* From the last, since the first is the result. */
+static void show_arguments(const struct registers *at, const struct hook *hook)
+{
+    const char *letters = hook_text(hook, hook->callee);
+    for (size_t i = strlen(letters); i--;) {
+        const struct descriptor *array = at->arguments[i];
+        uintptr_t address = (uintptr_t)array;
+        char letter = address ? letters[i] : '-';
+        if (letter == WRITES_4_BYTES || letter == WRITES_8_BYTES)
+            profrt_show_access(address, letter == WRITES_4_BYTES ? 4 : 8, true, hook);
+        else if (letter == READS_INTEGER)
+            profrt_show_access(address, sizeof(int), false, hook);
+        else if (letter == READS_STRING)
+            profrt_show_access(address, strlen(at->arguments[i]) + 1, false, hook);
+        else if (letter == READS_TEXT)
+            profrt_show_access(address, (size_t)at->arguments[i - 1], false, hook);
+        else if ((letter == READS_ARRAY || letter == WRITES_ARRAY) && array->base)
+            show_elements(array, array->rank, array->base, letter == WRITES_ARRAY, hook);
+    }
+}
 
 static void show_allocation(const struct registers *at, const struct hook *hook)
 {
@@ -159,9 +201,8 @@ __attribute__((noinline)) static void show_known_call(const struct registers *at
     case HOOK_FILL:
         profrt_show_access(at->rdi, at->rdx, hook->kind != HOOK_COMPARE, hook);
         break;
-    case HOOK_SINE_AND_COSINE:
-        profrt_show_access(at->rdi, hook->size, true, hook);
-        profrt_show_access(at->rsi, hook->size, true, hook);
+    case HOOK_KNOWN:
+        show_arguments(at, hook);
         break;
     case HOOK_ATOMIC_READ:
     case HOOK_ATOMIC_WRITE:

@@ -14,7 +14,7 @@ enum hook_kind {
     HOOK_COPY,
     HOOK_FILL,
     HOOK_COMPARE,
-    HOOK_SINE_AND_COSINE,
+    HOOK_KNOWN, /* in place of its name it has a letter for each argument that is not a float */
     HOOK_ATOMIC_READ,
     HOOK_ATOMIC_WRITE,
     HOOK_ALLOCATING,
@@ -22,6 +22,17 @@ enum hook_kind {
     HOOK_ALLOCATING_ALIGNED,  /* it is the second */
     HOOK_REALLOCATING,
     HOOK_ALLOCATED,
+};
+
+/* What a known routine does with an argument. Any other letter stands for a plain value. */
+enum known_argument {
+    WRITES_4_BYTES = '4',
+    WRITES_8_BYTES = '8',
+    READS_INTEGER = 'i',
+    READS_STRING = 's',
+    READS_TEXT = 't',  /* whose length is the argument before */
+    READS_ARRAY = 'a', /* by gfortran's descriptor, as is the next */
+    WRITES_ARRAY = 'A',
 };
 
 /* Texts are given by their distance from the hook's own address. */

@@ -18,6 +18,7 @@ struct callee {
     unsigned size;
     const char *target;        /* what is called in its place; or NULL */
     const char *hook_register; /* that takes the argument */
+    const char *arguments;     /* for HOOK_KNOWN */
 };
 
 /* False for one of the sanitizer's that the runtime has no stand-in for. */

@@ -130,7 +130,7 @@ static void write_call_by_address(struct rewriting *r, const char *operand)
 static void write_call_by_name(struct rewriting *r, const struct callee *callee, const char *name,
                                const char *line)
 {
-    unsigned hook = add_hook(r, callee->kind, callee->size, callee->kind <= HOOK_STATE ? name : "");
+    unsigned hook = add_hook(r, callee->kind, callee->size, callee->kind <= HOOK_STATE ? name : callee->arguments ?: "");
     /* Blocks are noted whenever they are allocated. */
     if (callee->kind >= HOOK_ALLOCATING) {
         fprintf(r->out, AT_CALL "%s\n", hook, line);
