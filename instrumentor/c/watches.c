@@ -109,10 +109,10 @@ static char *trip_text(struct routine_outline *outlined, const struct outlined_l
     char *text;
     size_t size;
     FILE *out = must(open_memstream(&text, &size));
-    fprintf(out, "{if (__builtin_expect(%s != 0, 0) && __prof_trip(%s)) {", serial, serial);
+    fprintf(out, "{if (__builtin_expect(%s < 0, 0) && __prof_trip(%s)) {", serial, serial);
     FOR_EACH (named, loop->names)
         put_name(out, outlined, *named);
-    fprintf(out, "__prof_end_names(%s < 0 ? __builtin_alloca(-%s) : 0);}", serial, serial);
+    fprintf(out, "__prof_end_names(-%s >> 60 ? __builtin_alloca(-%s >> 60) : 0);}", serial, serial);
     fclose(out);
     return text;
 }

@@ -171,8 +171,8 @@ static void outline_loop(struct marking *marking, struct statement *statement, b
 
 static code trip_code(struct marking *marking, const struct outlined_loop *loop, const char *serial)
 {
-    code lines = format_text("if (%s /= 0) then\ncall %s(" WANTS_NAMES ", %s)\nif (" WANTS_NAMES
-                             " /= 0) then\n",
+    code lines = format_text("if (%s < 0) then\ncall %s(" WANTS_NAMES ", %s)\nif (" WANTS_NAMES
+                             " == 1) then\n",
                              serial, name_of(marking, TRIP), serial);
     FOR_EACH (named, loop->names) {
         const struct outlined_variable *variable =

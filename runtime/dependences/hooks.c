@@ -219,14 +219,12 @@ __attribute__((noinline)) static void show_known_call(const struct registers *at
 __attribute__((used, target("no-sse,no-mmx"))) static void show_call(const struct registers *at,
                                                                      const struct hook *hook)
 {
-    const struct watcher *watcher = profrt_watcher;
+    struct watcher *watcher = profrt_watcher;
     if (hook->kind > HOOK_STATE) {
         show_known_call(at, hook);
-        return;
-    }
-    for (unsigned i = 0; watcher && !watcher->is_busy && i < watcher->on_count; i++) {
-        const struct hook **first = &watcher->on[i]->unseen[hook->kind - HOOK_UNSEEN];
-        *first = *first ?: hook;
+    } else if (watcher && !watcher->is_busy) {
+        watcher->last_unseen[hook->kind - HOOK_UNSEEN].hook = hook;
+        watcher->last_unseen[hook->kind - HOOK_UNSEEN].number = ++watcher->unseen_calls;
     }
 }
 

@@ -111,22 +111,12 @@ static void tally_traffic(struct watch *watch)
 /* Records what the shadow shows, and empties it. */
 static void conclude(struct watch *watch)
 {
-    static const enum use_kind kinds[] = {USE_UNSEEN, USE_IO, USE_STATE};
     struct loop_record *record = watch->record;
     if (!watch->shadow.buckets)
         return;
     uint32_t whole_trips = watch->cut_trips || watch->has_failed ? 0 : watch->whole_trips;
     tally_traffic(watch);
     profrt_judge_variables(&watch->variables, record, whole_trips);
-    for (unsigned i = 0; i < sizeof kinds / sizeof *kinds; i++) {
-        const struct hook *call = watch->unseen[i];
-        if (call)
-            profrt_record_use(
-                record,
-                (struct use){kinds[i], .name = profrt_keep_text(hook_text(call, call->callee), ""),
-                             .from = profrt_place_of_hook(call), .to = profrt_place_of_hook(call)});
-        record->is_carried |= call && kinds[i] != USE_UNSEEN;
-    }
     charge(watch);
     record->longest_trip *=
         watch->cut_trips && record->longest_trip < UINT32_MAX ? LONGER_TRIPS : 1;
@@ -136,6 +126,23 @@ static void conclude(struct watch *watch)
     profrt_shadow_close(&watch->shadow);
 }
 
+__attribute__((noinline)) static void
+record_unseen_calls(const struct watcher *watcher, struct loop_record *record, uint64_t since)
+{
+    static const enum use_kind kinds[] = {USE_UNSEEN, USE_IO, USE_STATE};
+    for (unsigned i = 0; i < sizeof kinds / sizeof *kinds; i++) {
+        const struct hook *call = watcher->last_unseen[i].hook;
+        if (watcher->last_unseen[i].number <= since)
+            continue;
+        profrt_record_use(
+            record,
+            (struct use){kinds[i], .name = profrt_keep_text(hook_text(call, call->callee), ""),
+                         .from = profrt_place_of_hook(call), .to = profrt_place_of_hook(call)});
+        record->is_carried |= kinds[i] != USE_UNSEEN;
+        record->calls_unseen = true;
+    }
+}
+
 static void end_innermost(struct watcher *watcher)
 {
     struct watch *watch = &watcher->watches[watcher->depth - 1];
@@ -143,6 +150,7 @@ static void end_innermost(struct watcher *watcher)
     end_trip(watch);
     turn(watcher, watch, false);
     conclude(watch);
+    record_unseen_calls(watcher, record, watch->unseen_calls);
     record->trips += watch->trip;
     record->last_trips = watch->trip;
     record->spent += watch->accesses + ENTRY_COST;
@@ -200,13 +208,14 @@ static long begin_watch(struct watcher *watcher, struct loop_record *record, str
     struct watch *watch = &watcher->watches[watcher->depth++];
     memset(watch, 0, offsetof(struct watch, variables));
     watch->record = record;
+    watch->unseen_calls = watcher->unseen_calls;
     watch->allowance = record->spent + allowance / LATER_ENTRIES < allowance
                            ? allowance - record->spent
                            : allowance / LATER_ENTRIES;
     record->longest_trip = record->longest_trip ?: 2 * full_allowance;
     profrt_variables_open(&watch->variables, frame);
     record->watched_entries++;
-    return watch->serial = ++last_serial;
+    return watch->serial = --last_serial;
 }
 
 long profrt_enter_loop(uint64_t key, const char *plan, struct frame frame)
@@ -217,11 +226,16 @@ long profrt_enter_loop(uint64_t key, const char *plan, struct frame frame)
     watcher->is_busy = true;
     long serial = 0;
     struct loop_record *record = record_of(watcher, key, plan);
-    if (record && ++record->entries && !record->is_carried &&
-        (has_new_caller(record, ((const uintptr_t *)frame.end)[1]) ||
-         record->entries >= record->next_entry) &&
-        full_allowance)
-        serial = begin_watch(watcher, record, frame);
+    if (record && ++record->entries && !record->is_carried) {
+        if ((has_new_caller(record, ((const uintptr_t *)frame.end)[1]) ||
+             record->entries >= record->next_entry) &&
+            full_allowance) {
+            serial = begin_watch(watcher, record, frame);
+        } else if (!record->calls_unseen) {
+            record->unseen_calls = watcher->unseen_calls;
+            serial = (long)record;
+        }
+    }
     watcher->is_busy = false;
     return serial;
 }
@@ -229,7 +243,7 @@ long profrt_enter_loop(uint64_t key, const char *plan, struct frame frame)
 /* Ends the loops within it, which a jump has left. */
 static struct watch *resume(struct watcher *watcher, long serial)
 {
-    while (watcher->depth && watcher->watches[watcher->depth - 1].serial > serial)
+    while (watcher->depth && watcher->watches[watcher->depth - 1].serial < serial)
         end_innermost(watcher);
     return watcher->depth && watcher->watches[watcher->depth - 1].serial == serial
                ? &watcher->watches[watcher->depth - 1]
@@ -345,8 +359,13 @@ void profrt_leave_loop(long serial)
     struct watcher *watcher = profrt_watcher;
     if (!watcher || watcher->is_busy)
         return;
+    struct loop_record *unwatched = serial > 0 ? (struct loop_record *)serial : NULL;
+    if (LIKELY(unwatched && unwatched->unseen_calls == watcher->unseen_calls))
+        return;
     watcher->is_busy = true;
-    if (resume(watcher, serial))
+    if (unwatched)
+        record_unseen_calls(watcher, unwatched, unwatched->unseen_calls);
+    else if (resume(watcher, serial))
         end_innermost(watcher);
     watcher->is_busy = false;
 }

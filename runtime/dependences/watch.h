@@ -25,7 +25,7 @@ struct watch {
     uint32_t trip;
     bool is_on; /* this trip is being watched */
     bool has_failed, is_decided;
-    const struct hook *unseen[HOOK_STATE - HOOK_UNSEEN + 1]; /* the first call of each kind */
+    uint64_t unseen_calls; /* the thread's, at the entry */
 
     /* In accesses. */
     uint64_t accesses, trip_start, cut_at, allowance, charged;
@@ -55,6 +55,11 @@ struct watcher {
     struct watch *on[MOST_WATCHES];
     struct update updates[MOST_UPDATES];
     uint64_t random;
+    uint64_t unseen_calls; /* of code without hooks, in any trip, watched or not */
+    struct {
+        const struct hook *hook;
+        uint64_t number;
+    } last_unseen[HOOK_STATE - HOOK_UNSEEN + 1];
     struct watcher *next_spare;
     struct watch watches[MOST_WATCHES];
 };
@@ -65,7 +70,9 @@ extern __thread struct watcher *profrt_watcher;
 /* From the constructor of each file that has hooks. */
 void profrt_start_watching(void);
 
-/* The serial number for the calls that follow, or 0 if this entry is not watched. */
+/* The serial number for the calls that follow. Those of watched entries count down from -1, since
+   compilers take a test for that to fail. Any other entry has a positive one if it must still say
+   when it ends, and otherwise 0. */
 long profrt_enter_loop(uint64_t key, const char *plan, struct frame frame);
 
 /* True if it wants the names of the variables. No access counts until they have been ended. */

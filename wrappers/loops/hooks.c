@@ -1,6 +1,6 @@
-/* Each of the sanitizer's calls becomes a test of one variable, and the call moves out of line,
-   where it gains an argument that says which line it is on. Every other call is preceded by a hook
-   that tells the runtime where control goes. The registers that this uses are free at any call. */
+/* The sanitizer's calls move out of line, behind a test of one variable, and each gains an argument
+   that says which line it is on. Every other call is preceded by a hook that tells the runtime
+   where control goes. The registers that this uses are free at any call. */
 #include "wrappers/loops/hooks.h"
 
 #include <string.h>
@@ -9,6 +9,7 @@
 #include "instrumentor/support/strings.h"
 #include "wrappers/loops/callees.h"
 #include "wrappers/loops/spills.h"
+#include "wrappers/loops/stretches.h"
 
 #define AT_CALL "\tleaq .Lprof_hook%u(%%rip), %%r11\n\tcall *__prof_at_call@GOTPCREL(%%rip)\n"
 
@@ -31,6 +32,7 @@ struct rewriting {
     unsigned long file, line, heading;            /* the last is the routine's first line */
     unsigned hook_count;
     struct spills spills;
+    struct stretch stretch;
 };
 
 /* .file NUMBER ["directory"] "name" ... The name stays in the assembler's spelling. */
@@ -95,14 +97,13 @@ static unsigned add_hook(struct rewriting *r, enum hook_kind kind, unsigned size
     return number;
 }
 
-static void begin_detour(const struct rewriting *r, unsigned hook)
+static void write_gate(const struct rewriting *r, unsigned hook)
 {
     fputs(r->options.is_position_independent
               ? "\tmovq __prof_watchers@GOTPCREL(%rip), %r11\n\tcmpl $0, (%r11)\n"
               : "\tcmpl $0, __prof_watchers(%rip)\n",
           r->out);
-    fprintf(r->out, "\tjne .Lprof_detour%u\n.Lprof_back%u:\n\t.subsection 1\n.Lprof_detour%u:\n",
-            hook, hook, hook);
+    fprintf(r->out, "\tjne .Lprof_detour%u\n", hook);
 }
 
 static void end_detour(const struct rewriting *r, unsigned hook)
@@ -110,10 +111,22 @@ static void end_detour(const struct rewriting *r, unsigned hook)
     fprintf(r->out, "\tjmp .Lprof_back%u\n\t.subsection 0\n", hook);
 }
 
-static void write_hooked_call(const struct rewriting *r, const struct callee *callee, unsigned hook)
+static void write_hooked_call(FILE *out, const struct callee *callee, unsigned hook)
 {
-    fprintf(r->out, "\tleaq .Lprof_hook%u(%%rip), %%%s\n\tcall *%s@GOTPCREL(%%rip)\n", hook,
+    fprintf(out, "\tleaq .Lprof_hook%u(%%rip), %%%s\n\tcall *%s@GOTPCREL(%%rip)\n", hook,
             callee->hook_register, callee->target);
+}
+
+static void write_access(struct rewriting *r, const struct callee *callee)
+{
+    unsigned hook = add_hook(r, callee->kind, callee->size, "");
+    if (!r->stretch.number) {
+        write_gate(r, hook);
+        stretch_begin(&r->stretch, hook);
+    }
+    FILE *hooked = stretch_for_hook(r->out, &r->stretch);
+    write_hooked_call(hooked, callee, hook);
+    write_reloads(hooked, &r->spills);
 }
 
 static void write_call_by_address(struct rewriting *r, const char *operand)
@@ -138,12 +151,15 @@ static void write_call_by_name(struct rewriting *r, const struct callee *callee,
         fprintf(r->out, AT_CALL, hook);
         return;
     }
-    begin_detour(r, hook);
+    /* So are calls of code without hooks, since one in any trip counts. */
     if (callee->kind <= HOOK_STATE)
         fprintf(r->out,
-                "\tmovq %s@GOTPCREL(%%rip), %%r11\n\tcmpl $%d, 4(%%r11)\n\tje .Lprof_back%u\n",
+                "\tmovq %s@GOTPCREL(%%rip), %%r11\n\tcmpl $%d, 4(%%r11)\n\tjne .Lprof_detour%u\n",
                 name, HOOKED_ROUTINE_MARK, hook);
-    fprintf(r->out, AT_CALL, hook);
+    else
+        write_gate(r, hook);
+    fprintf(r->out, ".Lprof_back%u:\n\t.subsection 1\n.Lprof_detour%u:\n" AT_CALL, hook, hook,
+            hook);
     end_detour(r, hook);
     fprintf(r->out, callee->target ? "\tcall %s@PLT\n" : "%s\n", callee->target ?: line);
 }
@@ -170,6 +186,10 @@ static bool write_call(struct rewriting *r, const char *line, const char *operan
                               strstr(operand, "@TLSCALL") ? CALLEE_HARMLESS : CALLEE_OTHER};
     const struct callee *callee =
         is_by_address || room.treatment ? &room : callee_named(r, name, &room);
+    if (!callee || (callee->treatment != CALLEE_ACCESS && callee->treatment != CALLEE_DROPPED)) {
+        stretch_end(r->out, &r->stretch);
+        spills_forget(&r->spills);
+    }
     if (is_by_address) {
         write_call_by_address(r, name);
     } else if (!callee || callee->treatment == CALLEE_HARMLESS) {
@@ -177,18 +197,12 @@ static bool write_call(struct rewriting *r, const char *line, const char *operan
     } else if (callee->treatment == CALLEE_RENAMED) {
         fprintf(r->out, "\tcall *%s@GOTPCREL(%%rip)\n", callee->target);
     } else if (callee->treatment == CALLEE_MARK) {
-        write_hooked_call(r, callee, add_hook(r, callee->kind, 0, ""));
+        write_hooked_call(r->out, callee, add_hook(r, callee->kind, 0, ""));
     } else if (callee->treatment == CALLEE_ACCESS) {
-        unsigned hook = add_hook(r, callee->kind, callee->size, "");
-        begin_detour(r, hook);
-        write_hooked_call(r, callee, hook);
-        write_reloads(r->out, &r->spills);
-        end_detour(r, hook);
+        write_access(r, callee);
     } else if (callee->treatment == CALLEE_OTHER) {
         write_call_by_name(r, callee, name, line);
     }
-    if (!callee || (callee->treatment != CALLEE_ACCESS && callee->treatment != CALLEE_DROPPED))
-        spills_forget(&r->spills);
     free(name);
     return callee;
 }
@@ -225,10 +239,11 @@ const char *write_hooks(FILE *out, char *assembly, struct hook_options options)
             continue;
         }
         if (r.is_in_inline_assembly) {
+            stretch_end(out, &r.stretch);
             fprintf(out, "%s\n", line);
             spills_forget(&r.spills);
         } else {
-            write_with_spills(out, &r.spills, line);
+            write_with_spills(stretch_for_line(out, &r.stretch, line), &r.spills, line);
         }
         if ((rest = operands_of(text, ".loc")))
             note_line(&r, rest);

@@ -3,11 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "instrumentor/support/strings.h"
+#include "wrappers/loops/assembly.h"
 
-/* They write nothing but their last operand. */
-#define PLAIN_STEMS \
-    "mov lea add sub mul imul div fm fnm xor pxor and or sal sar shl shr cmp test cvt"
 #define ARITHMETIC_STEMS "add sub mul div max min fm fnm"
 
 enum {
@@ -76,10 +73,6 @@ void write_with_spills(FILE *out, struct spills *spills, const char *line)
         end--;
     bool is_double = length > 2 && starts_with(name + length - 2, "sd") && !strchr(operands, '{'),
          moves = is_double && is_one_of(name, (size_t)length, "movsd");
-    /* gcc's debug information has labels that nothing jumps to. clang's blocks have an underscore.
-     */
-    bool is_note = is_one_of(name, (size_t)length, ".loc") ||
-                   (after_any(name, ".LVL .LBB .LBE .LBI") && !strchr(name, '_'));
     if (is_double)
         spills->is_avx = name > line && name[-1] == 'v';
     if (is_double && (moves || after_any(name, ARITHMETIC_STEMS)) &&
@@ -89,7 +82,7 @@ void write_with_spills(FILE *out, struct spills *spills, const char *line)
     if (spills->has_registers && moves && starts_with(operands, "%xmm") && end[-1] == ')' &&
         offset_at(strchr(operands, ',') + 1) < 0)
         note_store(out, spills, operands, offset_at(strchr(operands, ',') + 1));
-    else if (!is_note &&
+    else if (!is_debug_note(name) &&
              (name == line || !after_any(name, PLAIN_STEMS) || !ends_in_register(operands, end)))
         spills_forget(spills);
 }
