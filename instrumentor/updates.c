@@ -150,26 +150,26 @@ static enum level split(struct text text, operand_list *operands)
     return lowest;
 }
 
-/* The last name outside brackets: x in a[i].x, and in p%x(i). */
-static struct text stem_of(struct text target)
+static bool has_name(struct text text, struct text name)
 {
-    struct text stem = {target.start, target.start};
+    for (const char *at = text.start; at < text.end; at += name_length(at) ?: 1)
+        if (are_same((struct text){at, at + name_length(at)}, name))
+            return true;
+    return false;
+}
+
+/* Has the text all of the target's names outside brackets, such as a and x of a[i].x? */
+static bool mentions(struct text text, struct text target)
+{
     target = bare(target);
     for (const char *at = target.start; at < target.end;) {
         size_t length = name_length(at);
-        stem = length ? (struct text){at, at + length} : stem;
+        struct text name = {at, at + length};
+        if (length && !are_same(name, whole("this")) && !has_name(text, name))
+            return false;
         at = length ? at + length : past_brackets(at, target.end);
     }
-    return stem;
-}
-
-static bool mentions(struct text text, struct text target)
-{
-    struct text stem = stem_of(target);
-    for (const char *at = text.start; at < text.end; at += name_length(at) ?: 1)
-        if (stem.start == stem.end || are_same((struct text){at, at + name_length(at)}, stem))
-            return true;
-    return false;
+    return true;
 }
 
 bool mentions_target(const char *text, const char *target)

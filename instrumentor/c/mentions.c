@@ -361,6 +361,14 @@ static bool is_plain_structure(CXType type)
     return type.kind == CXType_Record && clang_Type_getSizeOf(type) > 0;
 }
 
+/* Then the order of the terms changes more than the rounding. */
+static bool loses_part_of(CXType target, CXCursor value)
+{
+    enum CXTypeKind kind = type_of(without_wrapping(value)).kind;
+    return target.kind == CXType_Bool || (is_number(target) && target.kind < CXType_Float &&
+                                          kind >= CXType_Float && kind <= CXType_LongDouble);
+}
+
 static void note_write(const struct node *node)
 {
     struct routine_outline *outlined = node->outlined;
@@ -382,7 +390,9 @@ static void note_write(const struct node *node)
         (!is_operator && write.target.start != span.start))
         return;
     if (is_number(type) || is_open(type) || is_complex(type)) {
-        if (!(write.operation = operation_of(outlined, index, &write)))
+        write.operation = operation_of(outlined, index, &write);
+        if (!write.operation || (write.operation <= OPERATION_PRODUCT && is_operator &&
+                                 loses_part_of(type, last_child(node->cursor))))
             return;
     } else if (!is_plain_structure(type) || *code_after(unit, write.target) != '=' ||
                has_address(is_operator ? last_child(node->cursor)

@@ -196,6 +196,33 @@ static char *text_of(const char *start, const char *end)
     return must(strndup(start, (size_t)(end - start)));
 }
 
+static bool is_of_type(struct scope *scope, struct word name, const char *types)
+{
+    struct meaning meaning = look_up(scope, name);
+    return meaning.typed_by && after_any(meaning.typed_by->text, types);
+}
+
+/* Outside subscripts and arguments. */
+static bool has_real_term(struct scope *scope, const char *at)
+{
+    while (*at) {
+        struct word name = name_at(at);
+        if (isdigit((unsigned char)*at) || !name.length) {
+            const char *past = skip_digits(at);
+            if (past > at ? *past && strchr(".de", *past) : *at == '.')
+                return true;
+            at = past > at ? past + name_length(past) : at + 1;
+            continue;
+        }
+        at = skip_group(word_end(name));
+        if (*at != '%' && name.start[-1] != '%' &&
+            (word_is_one_of(name, "real dble float sqrt exp log sin cos") ||
+             is_of_type(scope, name, "real double")))
+            return true;
+    }
+    return false;
+}
+
 enum operation update_at(const struct statement *statement, const struct statement **assignment)
 {
     const char *condition = after_keyword(statement->body, "if(");
@@ -211,6 +238,11 @@ enum operation update_at(const struct statement *statement, const struct stateme
     char *target = text_of(action, sign);
     enum operation operation =
         is_construct ? OPERATION_NONE : update_by_assignment(target, sign + 1);
+    /* An integer loses a part of each real term, so their order matters. */
+    if (operation && operation <= OPERATION_PRODUCT &&
+        is_of_type(statement->scope, name_at(action), "integer") &&
+        has_real_term(statement->scope, sign + 1))
+        operation = OPERATION_NONE;
     char *test = condition ? text_of(condition - 1, skip_group(condition - 1)) : NULL;
     if (test && mentions_target(test, target))
         operation = update_by_choice(test, target, sign + 1);

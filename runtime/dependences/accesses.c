@@ -212,15 +212,22 @@ INLINED void show_to(struct watch *watch, const struct access *access, uintptr_t
     }
 }
 
-/* A routine that the statement calls may read the same location, and that is no part of it. */
-INLINED enum operation operation_at(const struct watcher *watcher, uintptr_t address,
-                                    const struct hook *hook)
+/* A routine that the statement calls may read the same location, and that is no part of it. Nor is
+   a second read by a sum or a product, which is through another name. */
+INLINED enum operation operation_at(struct watcher *watcher, uintptr_t address, size_t size,
+                                    bool writes, const struct hook *hook)
 {
     if (watcher->update_count - 1 >= MOST_UPDATES)
         return OPERATION_NONE;
-    const struct update *update = &watcher->updates[watcher->update_count - 1];
-    return address - update->start < update->size ? operation_on_line(update->code, hook->line)
-                                                  : OPERATION_NONE;
+    struct update *update = &watcher->updates[watcher->update_count - 1];
+    if (address - update->start >= update->size)
+        return OPERATION_NONE;
+    enum operation operation = operation_on_line(update->code, hook->line);
+    if (writes || size != update->size || !operation || operation > OPERATION_PRODUCT)
+        return operation;
+    bool is_second = update->has_read;
+    update->has_read = true;
+    return is_second ? OPERATION_NONE : operation;
 }
 
 void profrt_show_access(uintptr_t address, size_t size, bool writes, const struct hook *hook)
@@ -231,8 +238,8 @@ void profrt_show_access(uintptr_t address, size_t size, bool writes, const struc
     if (!watcher || !watcher->on_count || watcher->is_busy)
         return;
     watcher->is_busy = true;
-    const struct access access = {address, size, writes, operation_at(watcher, address, hook),
-                                  hook};
+    const struct access access = {address, size, writes,
+                                  operation_at(watcher, address, size, writes, hook), hook};
     uintptr_t stack = (uintptr_t)&access;
     for (unsigned i = watcher->on_count; i--;) {
         struct watch *watch = watcher->on[i];
@@ -253,7 +260,7 @@ void profrt_show_update(uintptr_t start, size_t size, unsigned code)
     if (!code)
         watcher->update_count -= watcher->update_count > 0;
     else if (watcher->update_count++ < MOST_UPDATES)
-        watcher->updates[watcher->update_count - 1] = (struct update){start, size, code};
+        watcher->updates[watcher->update_count - 1] = (struct update){start, size, code, false};
 }
 
 void profrt_show_allocation(uintptr_t start, size_t size)

@@ -41,6 +41,7 @@ struct watch {
 struct update {
     uintptr_t start, size;
     unsigned code; /* see update_code */
+    bool has_read;
 };
 
 enum {
