@@ -8,7 +8,8 @@
 
 /* What one loop does with one variable. */
 struct usage {
-    const struct mention *change, *binding, *undefined; /* the first of each, or NULL */
+    const struct mention *change, *assignment, *binding,
+        *undefined; /* the first of each, or NULL */
     bool is_mentioned, is_passed, is_changed_in_body;
     enum operation operation; /* if it does nothing else */
 };
@@ -69,6 +70,8 @@ static struct usage usage_of(const struct outlined_variable *variable,
                                     mention->at < (loop->step ?: loop->end);
         if (mention->kind >= MENTION_PASS && !usage.change)
             usage.change = mention;
+        if (mention->kind >= MENTION_CHANGE && !usage.assignment)
+            usage.assignment = mention;
         if (mention->kind == MENTION_BIND && !usage.binding)
             usage.binding = mention;
         if (!defines(mention) && mention->defined_at < loop->body && !usage.undefined)
@@ -185,6 +188,11 @@ static void plan_variable(struct outline *outline, struct outlined_loop *loop,
     bool is_settled = settle(outline, loop, variable, usage, is_live_after);
     if (usage.binding)
         return;
+    if (!is_settled && usage.assignment && variable->is_scalar)
+        add_use(loop, USE_DOUBTFUL,
+                variable->takes_no_clause || variable->is_pointer ? OPERATION_NONE
+                                                                  : usage.operation,
+                variable, usage.assignment->line, usage.assignment->line);
     APPEND(loop->names,
            (struct named_variable){
                number, (is_settled ? NAMED_SETTLED : 0) |

@@ -107,6 +107,10 @@ static char *explanation_of(const struct watched_loop *seen, const struct variab
     else if (use->kind == USE_STATE)
         text = format_text("it calls %s at %s, which keeps a state from call to call", use->name,
                            from);
+    else if (use->kind == USE_DOUBTFUL)
+        text = format_text("%s changes %s, in too few of the watched trips to show whether one "
+                           "depends on another",
+                           from, name);
     else if (!strcmp(use_kind_name(use->kind), "unseen"))
         text = format_text("it calls %s at %s, which was not built with --prof-dependences",
                            *use->name ? use->name : "a routine through a pointer", from);
@@ -170,11 +174,13 @@ static void judge_level(struct loop_level *level)
         return;
     }
     bool is_carried = false, is_hidden = false, reduces = seen->shape == SHAPE_ARRAY_REDUCTION;
+    FOR_EACH (use, seen->uses)
+        is_carried |= is_carried_use(use);
     FOR_EACH (use, seen->uses) {
-        char *explanation = explanation_of(seen, use);
+        char *explanation =
+            is_carried && use->kind == USE_DOUBTFUL ? NULL : explanation_of(seen, use);
         if (explanation)
             APPEND(level->explanations, explanation);
-        is_carried |= is_carried_use(use);
         is_hidden |= !strcmp(use_kind_name(use->kind), "unseen");
         reduces |= use->kind == USE_REDUCTION || use->kind == USE_SHARED_REDUCTION;
     }

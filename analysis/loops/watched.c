@@ -203,6 +203,25 @@ static void read_write(struct reading *r, struct cursor *in)
     r->watched.false_sharing.items[at].contested += (double)cursor_number(in);
 }
 
+/* What the source does with a scalar stands in for what the run has not shown. */
+static void settle_doubts(struct watched_loop *loop)
+{
+    bool is_whole = loop->watched_entries == loop->entries && loop->whole_trips == loop->trips;
+    for (size_t i = loop->uses.count; i--;) {
+        struct variable_use *doubt = &loop->uses.items[i];
+        if (doubt->kind != USE_DOUBTFUL)
+            continue;
+        bool is_shown = false;
+        FOR_EACH (use, loop->uses)
+            is_shown |= use->kind != USE_DOUBTFUL && !strcmp(use->name, doubt->name) &&
+                        (use->kind != USE_REDUCTION || doubt->operation);
+        if (!is_shown && doubt->operation)
+            doubt->kind = USE_REDUCTION;
+        else if (is_shown || is_whole)
+            memmove(doubt, doubt + 1, (--loop->uses.count - i) * sizeof *doubt);
+    }
+}
+
 static int by_contest(const void *left, const void *right)
 {
     return COMPARE(((const struct shared_write *)right)->contested,
@@ -248,8 +267,10 @@ struct watched_run watched_run_of(struct run *run)
         for (struct cursor in = process_content(process, SECTION_FALSE_SHARING); cursor_left(&in);)
             read_write(&r, &in);
     }
-    FOR_EACH (loop, r.watched.loops)
+    FOR_EACH (loop, r.watched.loops) {
         SORT(loop->arrays, by_traffic);
+        settle_doubts(loop);
+    }
     keep_contested_writes(&r);
     source_lines_free(&r.source);
     index_free(&r.by_write);

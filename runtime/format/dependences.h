@@ -33,6 +33,7 @@ enum use_kind {
     USE_IO = 'w',
     USE_STATE = 'h', /* a routine with a hidden state, such as rand */
     USE_UNSEEN = 'n',
+    USE_DOUBTFUL = 'q', /* the source changes this scalar, and leaves it to the run to show how */
 };
 
 /* The operations of reductions. */
