@@ -182,7 +182,8 @@ static void plan_variable(struct outline *outline, struct outlined_loop *loop,
     bool may_change = !variable->is_constant &&
                       (usage.change || number == loop->index || has_other_ways(outline, variable));
     /* A compiler may keep memory in registers from trip to trip, unless a name leads to it. */
-    if (!may_change && !variable->is_array && !(variable->is_composite && variable->is_own))
+    if (!may_change && !variable->is_array && !variable->is_reference &&
+        !(variable->is_composite && variable->is_own))
         return;
     bool is_live_after = is_live(outline, variable, loop);
     bool is_settled = settle(outline, loop, variable, usage, is_live_after);
@@ -203,14 +204,17 @@ static void plan_variable(struct outline *outline, struct outlined_loop *loop,
                            (variable->is_composite ? NAMED_COMPOSITE : 0)});
 }
 
-/* The index, the bound or the step. */
+/* The index, the bound or the step. The run shows whether a part of a structure is changed. */
 static bool changes_its_control(const struct outline *outline, const struct outlined_loop *loop)
 {
     const struct mention *all = outline->mentions.items;
     size_t i = COUNT_WHILE(k, outline->mentions.count, all[k].at < loop->start);
-    for (; i < outline->mentions.count && all[i].at < loop->body; i++)
-        if (usage_of(&outline->variables.items[all[i].variable], loop).is_changed_in_body)
+    for (; i < outline->mentions.count && all[i].at < loop->body; i++) {
+        const struct outlined_variable *variable = &outline->variables.items[all[i].variable];
+        if ((variable->is_scalar || all[i].variable == loop->index) &&
+            usage_of(variable, loop).is_changed_in_body)
             return true;
+    }
     return false;
 }
 

@@ -35,7 +35,8 @@ struct outlined_variable {
     bool is_own;     /* the routine declares it, and it lasts for one call */
     bool is_aliased; /* something other than its name may reach it */
     bool is_scalar, is_array, is_composite;
-    bool is_pointer; /* C's, or a container whose elements lie elsewhere */
+    bool is_pointer;   /* C's, or a container whose elements lie elsewhere */
+    bool is_reference; /* C++'s, which may be another name for a variable that the loop changes */
     bool is_constant, takes_no_clause;
 
     /* Set by plan_watches. */

@@ -100,6 +100,7 @@ static size_t variable_for(struct routine_outline *outlined, CXCursor declaratio
     describe_type(&variable, type, is_parameter && !refers);
     variable.is_own = !refers && clang_Cursor_hasVarDeclGlobalStorage(declaration) != 1 &&
                       (is_inner || (is_parameter && offset >= routine->head.start));
+    variable.is_reference = refers && is_number(type);
     variable.takes_no_clause = clang_getCursorTLSKind(declaration) || strchr(variable.name, ':');
     variable.is_array &= !(variable.is_constant && unit->is_cxx); /* it may have no address */
     variable.scope_start = offset < routine->body.end ? offset : 1;
@@ -196,6 +197,15 @@ static enum mention_kind kind_of_use(const struct node *top, bool is_address, bo
     return is_constant ? MENTION_SHOW : MENTION_PASS;
 }
 
+/* Of an address: does it go into a structure? A plain pointer is named to the runtime. */
+static bool is_kept(const struct node *top)
+{
+    const struct node *user = top->parent;
+    return user->kind == CXCursor_InitListExpr ||
+           (user->kind == CXCursor_BinaryOperator &&
+            clang_getCursorKind(first_child(user->cursor)) == CXCursor_MemberRefExpr);
+}
+
 /* If the assignment to the name is always made when its statement runs, the end of the text that
    it then comes before; else 0. */
 static size_t reach_of_assignment(const struct node *name)
@@ -249,6 +259,8 @@ static void note_mention(const struct node *name)
     bool is_address = false;
     const struct node *top = climb(name, &is_address);
     mention.kind = kind_of_use(top, is_address, &variable->is_aliased);
+    /* A private copy would part it from the pointer. */
+    variable->takes_no_clause |= is_address && is_kept(top);
     if (top->kind == CXCursor_ArraySubscriptExpr || top->kind == CXCursor_MemberRefExpr)
         variable->is_scalar = false;
     if (name->nested.end) {

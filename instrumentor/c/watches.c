@@ -86,9 +86,11 @@ static void put_name(FILE *out, struct routine_outline *outlined, struct named_v
     const char *name = outlined->outline.variables.items[named.variable].name;
     struct declared *declared = &outlined->declarations.items[named.variable];
     char *text = naming_text(&outlined->outline, named);
-    if (named.flags & NAMED_POINTEE)
-        fprintf(out, "__prof_name(%s%s, 0, \"%s\");", name,
-                is_vector(declared->type) ? ".data()" : "", text);
+    if (named.flags & NAMED_POINTEE && is_vector(declared->type))
+        fprintf(out, "__prof_name(%s.data(), %s.capacity() * sizeof *%s.data(), \"%s\");", name,
+                name, name, text);
+    else if (named.flags & NAMED_POINTEE)
+        fprintf(out, "__prof_name(%s, 0, \"%s\");", name, text);
     else if (clang_Type_getSizeOf(declared->type) != CXTypeLayoutError_Incomplete)
         fprintf(out, "__prof_name(%s(%s), sizeof(%s), \"%s\");", address_of(unit), name, name,
                 text);

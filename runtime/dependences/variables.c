@@ -77,7 +77,7 @@ void profrt_variables_complete(struct variables *variables)
         }
     }
     FOR_EACH_NAMED (variable, variables)
-        if (variable->flags & NAMED_POINTEE)
+        if (!variable->size)
             find_extent(variables, variable);
 }
 

@@ -17,10 +17,13 @@
     "-fplt -fcf-protection=none -masm=att -gno-split-dwarf"
 #define C_FAMILY                                                                        \
     "-fno-builtin-memcpy -fno-builtin-memmove -fno-builtin-memset -fno-builtin-memcmp " \
-    "-fno-builtin-strcpy -fno-builtin-strncpy -fno-builtin-strcat -fno-builtin-strcmp"
+    "-fno-builtin-strcpy -fno-builtin-strncpy -fno-builtin-strcat -fno-builtin-strcmp " \
+    "-fno-builtin-strlen"
 /* A called procedure must make its own accesses, so that they have its own lines. */
 #define FORTRAN "-fno-inline"
-#define GNU "--param=tsan-instrument-func-entry-exit=0 -fno-ipa-ra -fstack-reuse=none"
+/* With its analysis of pointers, gcc hooks a local's accesses only in the routines that it calls.
+ */
+#define GNU "--param=tsan-instrument-func-entry-exit=0 -fno-ipa-ra -fstack-reuse=none -fno-tree-pta"
 /* LLVM's sanitizer leaves out the elements of local arrays, so it is kept for copies and atomics.
  */
 #define CLANG                                                                         \
