@@ -40,9 +40,9 @@ static const struct hook *unpacked(const struct watch *watch, uint32_t hook)
 __attribute__((noinline)) static void
 note_first_conflict(struct watch *watch, struct variable *variable, enum conflict_kind kind)
 {
-    if (watch->is_decided || !profrt_is_decisive(&watch->variables, variable, kind))
+    if (watch->decided_at || !profrt_is_decisive(&watch->variables, variable, kind))
         return;
-    watch->is_decided = true;
+    watch->decided_at = watch->trip;
     watch->cut_at =
         watch->accesses + (watch->allowance > AFTER_DECISION ? watch->allowance : AFTER_DECISION);
 }

@@ -268,8 +268,8 @@ static bool wants_trip(struct watcher *watcher, struct watch *watch)
     if (watch->has_failed || watch->trip == UINT32_MAX)
         return false;
     /* A flow needs one more trip to show than an overwrite may. */
-    if (watch->is_decided)
-        return watch->trip <= LEAST_TRIPS && watch->accesses < watch->allowance;
+    if (watch->decided_at)
+        return watch->trip == watch->decided_at + 1 && watch->accesses < watch->allowance;
     /* A second try at long trips waits until the run can afford two of them. */
     if (!watch->shadow.buckets && watch->record->cut_trips)
         return credit() > 2 * (int64_t)watch->record->longest_trip;
@@ -300,7 +300,7 @@ static bool start_trip(struct watcher *watcher, struct watch *watch, const struc
 {
     end_trip(watch);
     watch->trip += watch->trip != UINT32_MAX;
-    if (watch->cut_trips && !watch->is_decided && watch->cut_trips + watch->whole_trips > 1)
+    if (watch->cut_trips && !watch->decided_at && watch->cut_trips + watch->whole_trips > 1)
         retry_with_longer_trips(watch);
     bool is_on = wants_trip(watcher, watch), is_first = is_on && !watch->shadow.buckets;
     if (is_first) {
@@ -311,7 +311,7 @@ static bool start_trip(struct watcher *watcher, struct watch *watch, const struc
     }
     watch->trip_start = watch->accesses;
     watch->cut_at =
-        watch->accesses + (watch->is_decided ? watch->allowance : watch->record->longest_trip);
+        watch->accesses + (watch->decided_at ? watch->allowance : watch->record->longest_trip);
     turn(watcher, watch, is_on);
     return is_first && is_on;
 }

@@ -24,7 +24,8 @@ struct watch {
     uintptr_t zones[MOST_ZONES]; /* of the hooks so far; the first is the mark's */
     uint32_t trip;
     bool is_on; /* this trip is being watched */
-    bool has_failed, is_decided;
+    bool has_failed;
+    uint32_t decided_at;   /* the trip that showed it to be carried; or 0 */
     uint64_t unseen_calls; /* the thread's, at the entry */
 
     /* In accesses. */
