@@ -469,6 +469,9 @@ static void note_updates(struct routine_outline *outlined)
         for (; write->operation && i < count && all[i].at < write->statement.end; i++) {
             if (all[i].variable != write->variable)
                 continue;
+            /* std::max takes its address. */
+            outlined->outline.variables.items[write->variable].is_exposed |=
+                all[i].kind == MENTION_SHOW;
             all[i].kind = MENTION_UPDATE;
             all[i].operation = write->operation;
         }

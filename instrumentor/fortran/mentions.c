@@ -127,8 +127,7 @@ static struct mention *add_mention(struct scan *scan, struct word name, enum men
             return NULL;
     bool defines = kind >= MENTION_DEFINE, is_certain = statement->action == statement->body;
     return APPEND(scan->outline.mentions,
-                  (struct mention){kind == MENTION_DEFINE && !is_certain ? MENTION_CHANGE : kind,
-                                   variable_for(scan, name), place_of(statement) + defines,
+                  (struct mention){kind, variable_for(scan, name), place_of(statement) + defines,
                                    defines && is_certain ? reach_from(scan, statement) : 0,
                                    .line = line_of(scan->source, statement)->number});
 }
