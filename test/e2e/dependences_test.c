@@ -17,10 +17,10 @@ static const struct known {
     const char *compiler, *wrapper, *file;
     unsigned loops;
 } programs[] = {
-    {"gcc", "PROF_CC=gcc prof_cc.sh", "known.c", 54},
-    {"g++", "PROF_CXX=g++ prof_cxx.sh", "known.cpp", 21},
-    {"gfortran", "PROF_FC=gfortran prof_f90.sh", "known.f90", 32},
-    {"clang", "PROF_CC=clang prof_cc.sh", "known.c", 54},
+    {"gcc", "PROF_CC=gcc prof_cc.sh", "known.c", 66},
+    {"g++", "PROF_CXX=g++ prof_cxx.sh", "known.cpp", 22},
+    {"gfortran", "PROF_FC=gfortran prof_f90.sh", "known.f90", 38},
+    {"clang", "PROF_CC=clang prof_cc.sh", "known.c", 66},
 };
 
 static json_t *level_at(json_t *report, unsigned line)

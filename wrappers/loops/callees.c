@@ -67,7 +67,7 @@ static const struct {
     {"memcmp bcmp", CALL(HOOK_COMPARE)},
     {"sincos", KNOWN("88")},
     {"sincosf", KNOWN("44")},
-    {"frexp frexp[fl] modff remquo remquo[fl] lgamma*_r", KNOWN("4")},
+    {"frexp frexp[fl] modff lgamma*_r", KNOWN("4")},
     {"modf", KNOWN("8")},
     {"strlen", KNOWN("s")},
     {"strcmp strcasecmp", KNOWN("ss")},

@@ -209,6 +209,65 @@ double unnamed_memory(void)
     return own.at[0] + row[N - 1];
 }
 
+/* Trips that are too many to watch, of which a few differ. */
+double rare_trips(const double *large)
+{
+    double found = 0;
+    for (int i = 0; i < LONG; i++) /* => unknown changes found, in too few of the watched trips */
+        if (large[i] + a[i % N] + b[i % N] + c[i % N] > 1e300 || i == 1234567)
+            found = i;
+    for (int i = 0; i < LONG; i++) /* => reduction reduction(+:total) */
+        if (large[i] + a[i % N] + b[i % N] + c[i % N] > 1e300 || i > 1234567 * (1 + i % 1000))
+            total += 1;
+    for (int i = 0; i < LONG; i++) /* => carried I/O */
+        if (large[i] + a[i % N] + b[i % N] + c[i % N] > 1e300 || i == 1234567)
+            puts("rare");
+    return found;
+}
+
+double sums_and_their_likes(const double *alias)
+{
+    int whole = 0;
+    for (int i = 0; i < N; i++) /* => carried flow dependence on whole */
+        whole += i % 3 - 0.9;
+    for (int i = 0; i < N; i++) /* => reduction reduction(+:whole) */
+        whole += (int)(i % 3 - 0.9);
+    for (int i = 0; i < N; i++) /* => carried flow dependence on total */
+        total += *alias / N;
+    for (int i = 0; i < N; i++) /* => reduction element of points */
+        points[0].x += points[i].y;
+    return whole;
+}
+
+double structures(void)
+{
+    struct { int count; double values[9]; } list = {9};
+    double pair[2];
+    struct { double *at; } view = {pair};
+    for (int i = 0; i < list.count; i++) /* => independent #pragma omp parallel for$ */
+        list.values[i] = i;
+    for (int i = 0; i < list.count; i++) /* => carried flow dependence on list */
+        list.count -= i % 2;
+    for (int i = 0; i < N; i++) { /* => carried a copy for each thread */
+        fill(pair, a[i]);
+        c[i] = view.at[1];
+    }
+    return list.values[list.count];
+}
+
+void known_routines(void)
+{
+    int exponent;
+    char word[] = "abcdefgh";
+    for (int i = 0; i < N; i++) { /* => independent private(exponent) */
+        c[i] = frexp(a[i], &exponent);
+        c[i] += exponent + strlen(word + i % 8);
+    }
+    for (int i = 7; i > 0; i--) /* => carried flow dependence on word */
+        word[i] = (char)('a' + strlen(word + i));
+    c[0] = word[1];
+}
+
 int main(void)
 {
     static struct node nodes[3] = {{nodes + 1, 0}, {nodes + 2, 0}};
@@ -224,5 +283,8 @@ int main(void)
         shift(N, c, b);
     shift(N - 1, c + 1, c);
     printf("%.6g\n", sum + carried(nodes, large) + large[LONG - 1] + points[9].x + bins[3]);
+    known_routines();
+    printf("%.6g\n", rare_trips(large) + structures() + c[0]);
+    printf("%.6g\n", sums_and_their_likes(&total));
     return 0;
 }

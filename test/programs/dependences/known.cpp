@@ -45,6 +45,12 @@ template <class Array> void accumulate(Array &x, int n)
 
 __attribute__((noinline)) static void advance(double &x, const int &by) { x += by; }
 
+__attribute__((noinline)) static void rescale(std::vector<double> &x, const double &by)
+{
+    for (size_t i = 0; i < x.size(); i++) // => carried flow dependence
+        x[i] /= by;
+}
+
 static void check(int i)
 {
     if (i == 5)
@@ -111,6 +117,7 @@ int main(int count, char **)
     } catch (const std::exception &) {
     }
     accumulate(x, n);
+    rescale(x, x[3]);
     m.measure();
     std::printf("%.6g\n", dot(x, y) + most + z.imag() + m.norm + kept[7] + chain.back());
     delete shape;

@@ -57,6 +57,37 @@ contains
       u(:, j) = u(:, j - 1)
     end do
   end subroutine
+
+  subroutine intrinsics(m)
+    integer, intent(in) :: m
+    real(8) :: blocks(m, m, 6), turn(m, m), t
+    character(len=8) :: words(6)
+    integer :: i, j, whole, at(6)
+    blocks = 1; turn = 0.25; words = 'ab'; whole = 0
+    do i = 1, 6 ! => independent
+      blocks(:, :, i) = matmul(blocks(:, :, i), turn)
+      at(i) = len_trim(words(i)) + sum(maxloc(blocks(:, :, i)))
+    end do
+    do i = 2, 6 ! => carried flow dependence on blocks
+      blocks(:, :, i) = matmul(blocks(:, :, i - 1), turn)
+    end do
+    do i = 2, 6 ! => carried flow dependence on words
+      words(i)(len_trim(words(i - 1)) + 1:) = 'c'
+    end do
+    do i = 1, 6 ! => carried flow dependence on whole
+      whole = whole + (at(i) * mod(i, 2) - 2.5)
+    end do
+    do j = 1, 2 ! => carried flow dependence on at
+      if (j > 2) t = 1
+      do i = 1, 6 ! => independent private(t)
+        if (mod(i, 2) == 0) then
+          t = i
+          at(i) = at(i) + t
+        end if
+      end do
+    end do
+    print *, whole, words(6), blocks(1, 1, 6)
+  end subroutine
 end module
 
 program known
@@ -142,7 +173,7 @@ program known
       k = i
     end if
   end do
-  do i = 1, n ! => carried may leave the loop at line 146
+  do i = 1, n ! => carried may leave the loop at line 177
     if (a(i) < -1) exit
   end do
   do i = 1, 2 ! => carried I/O
@@ -170,6 +201,7 @@ program known
   end do
   call relax(u, w, 30)
   call columns(w, 200)
+  call intrinsics(40)
   print '(es12.5)', s + most + energy + sum(a) + sum(b) + sum(u) + sum(w) + p(n)%x + bins(2) + force(3) + k
   print *, any_large
 end program
