@@ -41,6 +41,11 @@ static void note_what_is_missing(struct trace *trace)
         trace_note(trace,
                    format_text("Only rank%s %s of %d %s traced.", plural((double)ranks.count),
                                ranks.text, run->ranks, ranks.count == 1 ? "was" : "were"));
+}
+
+static void note_lack_of_probes(struct trace *trace)
+{
+    const struct run *run = trace->run;
     bool has_probes = false;
     FOR_EACH (region, run->regions)
         has_probes |=
@@ -71,6 +76,7 @@ struct trace *trace_open(struct run *run)
     struct trace *trace = trace_open_unpaired(run);
     if (!trace)
         return NULL;
+    note_lack_of_probes(trace);
     trace_pair_messages(trace);
     trace->chunks_read = 0;
     progress_end();

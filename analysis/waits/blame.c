@@ -32,6 +32,11 @@ static int64_t later(int64_t a, int64_t b)
 static inline void add_work(struct blame *blame, uint32_t lane, uint32_t path, double nanoseconds,
                             bool is_late)
 {
+    if (path & SAMPLED) {
+        APPEND(blame->samples, (struct share){lane, path & ~SAMPLED,
+                                              (float)(is_late ? nanoseconds : -nanoseconds)});
+        return;
+    }
     struct comparison *sums = &blame->by_path.items[path];
     if (!sums->is_touched) {
         APPEND(blame->touched, path);
@@ -58,7 +63,7 @@ static void start_afresh(struct blame *blame)
 {
     FOR_EACH (path, blame->touched)
         blame->by_path.items[*path].is_touched = false;
-    blame->touched.count = blame->shares.count = blame->same_path.count = 0;
+    blame->touched.count = blame->shares.count = blame->same_path.count = blame->samples.count = 0;
     blame->passed_on = 0;
 }
 
@@ -265,6 +270,8 @@ void find_blame(struct blame *blame, size_t path_count, struct history *historie
     blame->passed_back = ahead > 0 ? (float)(ahead / lead / waited_earlier) : 0;
     FOR_EACH (share, blame->shares)
         share->part /= (float)lead;
+    FOR_EACH (sample, blame->samples)
+        sample->part /= (float)lead;
     if (more_waiting > 0 && late.whole > 0)
         blame->passed_on = (float)(more_waiting / lead * late.known / waited / late.whole);
 }
@@ -272,6 +279,7 @@ void find_blame(struct blame *blame, size_t path_count, struct history *historie
 void blame_free(struct blame *blame)
 {
     free(blame->shares.items);
+    free(blame->samples.items);
     free(blame->by_path.items);
     free(blame->touched.items);
     free(blame->same_path.items);

@@ -20,6 +20,7 @@ struct share {
 /* Starts zeroed, and is reused. The parts that are missing from 1 are unexplained. */
 struct blame {
     LIST_OF(struct share) shares;
+    LIST_OF(struct share) samples; /* of the work compared; the waiting side's are negative */
     /* To each nanosecond of the late lane's waits from `first_wait` to `last_wait`. */
     float passed_on;
     uint32_t first_wait, last_wait;

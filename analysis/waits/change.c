@@ -45,9 +45,10 @@ static double hidden_work(const struct change *change, const struct selection *s
     double sum = 0;
     FOR_EACH (hidden, selection->hidden[lane])
         FOR_EACH (work, call->work)
-            sum += work->path == hidden->path
-                       ? hidden->part * work->nanoseconds * change->factors[work->path]
-                       : 0;
+            if (work->path == hidden->path && (!hidden->site || hidden->site == call->site))
+                sum += change->factors[work->path] *
+                       fmax(0, fmin(work->nanoseconds,
+                                    hidden->base + hidden->part * work->nanoseconds));
     return sum;
 }
 
@@ -77,21 +78,55 @@ static size_t place_after(const struct lane_call *call)
     return call->site ? call->site->place + 1 : 0;
 }
 
-/* Reads on to the next call that follows some of the routine's work, and returns that work. At the
-   end it frees the reader, and returns 0. */
-static double next_turn(const struct change *change, const struct balancing *balancing,
-                        struct call_reader *reader)
+static uint64_t turn_key(size_t lane, size_t place)
 {
-    size_t lane = (size_t)(reader->lane - change->lanes->all.items);
-    while (read_call(reader)) {
-        double nanoseconds = balancing->had_none[lane]
-                                 ? balancing->means[place_after(&reader->call)]
-                                 : work_within(change, &balancing->routine, lane, &reader->call);
-        if (nanoseconds > 0)
-            return nanoseconds;
+    return (uint64_t)lane << 32 | place;
+}
+
+/* Counts the lane's calls at each place, and adds the routine's work before them to the means.
+   Returns the sum of that work. */
+static double find_turns(const struct change *change, struct balancing *balancing, size_t lane)
+{
+    struct call_reader reader = {.lanes = change->lanes, &change->lanes->all.items[lane]};
+    double total = 0;
+    while (read_call(&reader)) {
+        double nanoseconds = work_within(change, &balancing->routine, lane, &reader.call);
+        size_t place = place_after(&reader.call);
+        uint32_t at =
+            index_add(&balancing->turn_index, turn_key(lane, place), balancing->turns.count);
+        if (at == balancing->turns.count)
+            APPEND(balancing->turns, (struct turn){(uint32_t)lane, (uint32_t)place, .calls = 0});
+        balancing->turns.items[at].calls++;
+        balancing->turns.items[at].with_work += nanoseconds > 0;
+        balancing->means[place] += nanoseconds;
+        total += nanoseconds;
     }
-    call_reader_free(reader);
-    return 0;
+    call_reader_free(&reader);
+    return total;
+}
+
+/* The lane with the fewest calls after the routine's work tells how many steps there are. A lane
+   that has the work less often has skipped steps, and gets its part before all those calls. */
+static void fill_skipped_steps(const struct lanes *lanes, struct balancing *balancing)
+{
+    size_t count = lanes->all.count;
+    double *calls = NEW_ARRAY(double, count), *with_work = NEW_ARRAY(double, count);
+    double steps = INFINITY;
+    FOR_EACH (turn, balancing->turns) {
+        calls[turn->lane] += turn->with_work > 0 ? turn->calls : 0;
+        with_work[turn->lane] += turn->with_work;
+    }
+    for (size_t lane = 0; lane < count; lane++)
+        steps = calls[lane] > 0 ? fmin(steps, calls[lane]) : steps;
+    FOR_EACH (turn, balancing->turns)
+        turn->is_filled = turn->with_work > 0 && with_work[turn->lane] < steps;
+    free(calls);
+    free(with_work);
+}
+
+static double parts_of(const struct turn *turn)
+{
+    return turn->is_filled ? turn->calls : turn->with_work;
 }
 
 /* All ranks get a part, even those that had none, and in each as many threads as any rank used. */
@@ -109,8 +144,8 @@ static double count_sharers(const struct lanes *lanes, const double *totals)
     return processes * most_threads;
 }
 
-/* Each turn gets the mean of the turns that lead to the same call, on any lane. That evens out a
-   load that moves from rank to rank, which scaling each lane's total would not. */
+/* Each turn gets the mean of the turns that lead to the same call, on any lane. That
+   evens out a load that moves from rank to rank, which scaling each lane's total would not. */
 bool make_balanced(struct change *change, const char *name)
 {
     const struct lanes *lanes = change->lanes;
@@ -118,33 +153,28 @@ bool make_balanced(struct change *change, const char *name)
     if (!select_routine(change, name, &routine))
         return false;
     size_t places = lanes->places.count + 1, count = lanes->all.count;
-    struct balancing *balancing = APPEND(
-        change->balancings, (struct balancing){routine, NEW_ARRAY(double, places),
-                                               NEW_ARRAY(double, count), NEW_ARRAY(bool, count)});
-    double *turns = NEW_ARRAY(double, places), total = 0;
-    for (size_t lane = 0; lane < count; lane++) {
-        struct call_reader reader = {.lanes = lanes, &lanes->all.items[lane]};
-        for (double nanoseconds; (nanoseconds = next_turn(change, balancing, &reader)) > 0;) {
-            balancing->means[place_after(&reader.call)] += nanoseconds;
-            turns[place_after(&reader.call)]++;
-            balancing->of_lanes[lane] += nanoseconds;
-            total += nanoseconds;
-        }
-    }
+    struct balancing *balancing =
+        APPEND(change->balancings, (struct balancing){routine, NEW_ARRAY(double, places),
+                                                      .of_lanes = NEW_ARRAY(double, count)});
+    double *calls = NEW_ARRAY(double, places), *totals = NEW_ARRAY(double, count), total = 0;
+    for (size_t lane = 0; lane < count; lane++)
+        total += totals[lane] = find_turns(change, balancing, lane);
+    fill_skipped_steps(lanes, balancing);
+    FOR_EACH (turn, balancing->turns)
+        calls[turn->place] += parts_of(turn);
     for (size_t place = 0; place < places; place++)
-        balancing->means[place] /= fmax(1, turns[place]);
-    double share = total / fmax(1, count_sharers(lanes, balancing->of_lanes));
-    for (size_t lane = 0; lane < count; lane++) {
-        struct call_reader reader = {.lanes = lanes, &lanes->all.items[lane]};
-        double own = 0;
-        balancing->had_none[lane] = !(balancing->of_lanes[lane] > 0) &&
-                                    is_first_of_process(lanes, reader.lane) &&
-                                    lanes->run->ranks > 1;
-        while (next_turn(change, balancing, &reader) > 0)
-            own += balancing->means[place_after(&reader.call)];
-        balancing->of_lanes[lane] = own > 0 ? share / own : 0;
+        balancing->means[place] /= fmax(1, calls[place]);
+    FOR_EACH (turn, balancing->turns) {
+        /* A rank that had none gets its part wherever the others had theirs. */
+        turn->is_filled |= !(totals[turn->lane] > 0) && lanes->run->ranks > 1 &&
+                           is_first_of_process(lanes, &lanes->all.items[turn->lane]);
+        balancing->of_lanes[turn->lane] += parts_of(turn) * balancing->means[turn->place];
     }
-    free(turns);
+    double share = total / fmax(1, count_sharers(lanes, totals));
+    for (double *own = balancing->of_lanes; own < balancing->of_lanes + count; own++)
+        *own = *own > 0 ? share / *own : 0;
+    free(calls);
+    free(totals);
     return true;
 }
 
@@ -166,9 +196,11 @@ int64_t saved_work(const struct change *change, uint32_t lane, const struct lane
     FOR_EACH (speedup, change->speedups)
         saved += hidden_work(change, &speedup->routine, lane, call) * (1 - 1 / speedup->factor);
     FOR_EACH (balancing, change->balancings) {
+        size_t place = place_after(call);
+        uint32_t at = index_find(&balancing->turn_index, turn_key(lane, place));
         double own = work_within(change, &balancing->routine, lane, call);
-        if (own > 0 || balancing->had_none[lane])
-            saved += own - balancing->means[place_after(call)] * balancing->of_lanes[lane];
+        if (own > 0 || (at != NONE && balancing->turns.items[at].is_filled))
+            saved += own - balancing->means[place] * balancing->of_lanes[lane];
     }
     return (int64_t)(saved < -0x1p52 ? -0x1p52 : saved > 0x1p52 ? 0x1p52 : saved);
 }
@@ -181,7 +213,8 @@ void change_free(struct change *change)
         selection_free(change->lanes, &balancing->routine);
         free(balancing->means);
         free(balancing->of_lanes);
-        free(balancing->had_none);
+        free(balancing->turns.items);
+        index_free(&balancing->turn_index);
     }
     free(change->speedups.items);
     free(change->balancings.items);

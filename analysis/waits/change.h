@@ -14,12 +14,20 @@ struct speedup {
     double factor;
 };
 
+/* A lane's calls at one place. */
+struct turn {
+    uint32_t lane, place;
+    double calls, with_work; /* the second are those that follow some of the routine's */
+    bool is_filled;          /* all get a part */
+};
+
 /* A routine whose work is shared out evenly, at each step. */
 struct balancing {
     struct selection routine;
     double *means;    /* by 1 + the place of the call that follows the work, or 0 */
     double *of_lanes; /* what brings each lane's total to the mean of all */
-    bool *had_none;   /* by lane: it gets its part wherever the others had theirs */
+    LIST_OF(struct turn) turns;
+    struct index turn_index; /* by lane and place */
 };
 
 /* Begin with change_of, which changes nothing. */

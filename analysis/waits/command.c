@@ -92,6 +92,11 @@ static int waits_main(const struct command *command, int argc, char **argv)
         return estimates ? 0 : help_with_trace(argument, crew);
     struct run *run = run_open(argument);
     warn_of_shortfall(run);
+    double starved = starved_share(run);
+    if (starved >= WORRYING_SHARE)
+        warn("Busy machine: the program had no CPU for %.0f%% of the time, so ranks and threads "
+             "also waited by chance.",
+             100 * starved);
     const struct waits *waits = waits_of(run, estimates ? FROM_LOGS : FROM_TRACE, crew);
     save_code_names(run);
     if (as_json) {

@@ -12,6 +12,8 @@ enum {
 /* In place of a path. The first is a bit, beside the number of the wait on its lane. */
 #define OWN_WAIT 0x80000000U
 #define UNKNOWN_WAIT NONE
+/* A bit beside a path: the stretch is a sample of work that other stretches hold. */
+#define SAMPLED 0x40000000U
 
 /* Just after so many of a lane's stretches. */
 struct position {

@@ -30,12 +30,15 @@ uint32_t lanes_path(struct lanes *lanes, uint32_t parent, uint32_t region)
     if (parent != NONE &&
         lanes->run->regions.items[lanes->paths.items[parent].region].kind == KIND_MPI)
         return parent;
+    /* Threads share one root, so that a team's members have the same paths to compare. */
+    bool is_root = parent == NONE && lanes->run->regions.items[region].kind == KIND_ROOT;
     uint32_t path =
-        index_add(&lanes->path_index, (uint64_t)parent << 32 | region, lanes->paths.count);
+        index_add(&lanes->path_index, (uint64_t)parent << 32 | (is_root ? 0 : region + 1),
+                  lanes->paths.count);
     if (path == lanes->paths.count)
-        APPEND(
-            lanes->paths,
-            (struct call_path){parent, region, role_of_region(&lanes->run->regions.items[region])});
+        APPEND(lanes->paths,
+               (struct call_path){parent, region,
+                                  role_of_region(&lanes->run->regions.items[region]), false});
     return path;
 }
 
@@ -111,15 +114,21 @@ static double read_work(struct call_reader *reader)
     return total;
 }
 
-static void read_syncs(struct cursor *in, struct lane_call *call)
+static void read_syncs(const struct lane *lane, struct cursor *in, struct lane_call *call)
 {
-    call->syncs.count = call->kinds = 0;
+    call->samples.count = call->syncs.count = call->kinds = 0;
     for (enum sync_kind kind; (kind = (enum sync_kind)cursor_index(in, SYNC_KIND_COUNT));) {
-        struct sync *sync = APPEND(call->syncs, (struct sync){.kind = kind});
-        sync->peer = (int32_t)((uint32_t)cursor_number(in) - 1);
-        sync->object = (uint32_t)cursor_number(in);
-        sync->number = cursor_number(in);
-        call->kinds |= SYNC_BIT(kind);
+        struct sync sync = {.kind = kind};
+        sync.peer = (int32_t)((uint32_t)cursor_number(in) - 1);
+        sync.object = (uint32_t)cursor_number(in);
+        sync.number = cursor_number(in);
+        if (kind != SYNC_SAMPLE) {
+            APPEND(call->syncs, sync);
+            call->kinds |= SYNC_BIT(kind);
+        } else if (sync.object < lane->stacks.count && lane->stacks.items[sync.object] != NONE) {
+            APPEND(call->samples,
+                   (struct work){lane->stacks.items[sync.object], 1e3 * (double)sync.number});
+        }
     }
 }
 
@@ -160,7 +169,7 @@ bool read_call(struct call_reader *reader)
     uint64_t node = cursor_index(in, lane->paths.count), site = cursor_number(in);
     call->site = site - 1 < lane->sites.count ? &lane->sites.items[site - 1] : NULL;
     double worked = read_work(reader);
-    read_syncs(in, call);
+    read_syncs(lane, in, call);
     if (in->failed || call->begin < last_end || call->start < call->begin ||
         call->end < call->start) {
         cursor_fail(in);
@@ -181,6 +190,7 @@ void call_reader_free(struct call_reader *reader)
 {
     free(reader->piece.items);
     free(reader->call.work.items);
+    free(reader->call.samples.items);
     free(reader->call.syncs.items);
 }
 
@@ -188,6 +198,7 @@ void lanes_free(struct lanes *lanes)
 {
     FOR_EACH (lane, lanes->all) {
         free(lane->paths.items);
+        free(lane->stacks.items);
         free(lane->sites.items);
     }
     FOR_EACH (spill, lanes->spills) {

@@ -20,6 +20,7 @@ enum path_role {
 struct call_path {
     uint32_t parent, region; /* a root's parent is NONE */
     enum path_role role;
+    bool is_sampled; /* some lane has its time in its caller's */
 };
 
 struct lane_site {
@@ -39,6 +40,8 @@ struct lane {
     double nanoseconds_per_unit;
     LIST_OF(uint32_t) paths; /* from its own numbers */
     LIST_OF(struct lane_site) sites;
+    LIST_OF(uint32_t) stacks; /* the paths of its samples, or NONE; see add_sampled_paths */
+    double sample_seconds;    /* what one of those stands for */
     double burst_nanoseconds; /* how long a burst of its log usually lasts */
 };
 
@@ -47,7 +50,7 @@ struct lanes {
     LIST_OF(struct lane) all;        /* by process, then by thread */
     LIST_OF(struct call_path) paths; /* parents first */
     LIST_OF(struct call_place) places;
-    bool is_traced;
+    bool is_traced, has_stacks;
     bool is_whole;   /* every call of every rank is there */
     double period;   /* between the bursts of the thinnest log; 0 if no log has gaps */
     text_list notes; /* what is missing, as sentences */
@@ -67,9 +70,9 @@ struct lane_call {
     bool follows_gap;
     int64_t previous_end; /* of the call before it, even if that is in a gap */
     uint32_t path;
-    struct lane_site *site; /* or NULL */
-    uint32_t kinds;         /* a bit for the kind of each sync */
-    LIST_OF(struct work) work;
+    struct lane_site *site;             /* or NULL */
+    uint32_t kinds;                     /* a bit for the kind of each sync */
+    LIST_OF(struct work) work, samples; /* the second since `previous_end` */
     LIST_OF(struct sync) syncs;
 };
 

@@ -61,17 +61,19 @@ static void add_ending(struct reading *reading, const struct lane *lane, double 
                        bool has_gaps)
 {
     const struct profile *profile = &reading->profile;
+    uint32_t *timed = find_timed_nodes(reading->lanes.run, profile);
     double total = 0;
     for (size_t i = profile->nodes.count; i--;) {
         const struct node *node = &profile->nodes.items[i];
         double *left = &node_amounts(profile, i)->exclusive;
-        bool is_in_parent = is_shared_out(reading->lanes.run, node) ||
-                            (i && lane->paths.items[i] == lane->paths.items[node->parent]);
-        if (is_in_parent)
-            node_amounts(profile, node->parent)->exclusive += *left;
-        *left = is_in_parent ? 0 : fmax(0, *left) * 1e9 / lane->nanoseconds_per_unit;
+        size_t holder =
+            i && lane->paths.items[i] == lane->paths.items[node->parent] ? node->parent : timed[i];
+        if (holder != i)
+            node_amounts(profile, holder)->exclusive += *left;
+        *left = holder != i ? 0 : fmax(0, *left) * 1e9 / lane->nanoseconds_per_unit;
         total += *left;
     }
+    free(timed);
     struct writer out = {0};
     FORMAT_PUT_NUMBERS(&out, has_gaps, (uint64_t)units_left, 0, 0, 0);
     for (size_t i = 0; i < profile->nodes.count; i++) {

@@ -8,6 +8,7 @@
 #define LEAST_BLAME 0.002
 /* A lead is known only as well as the samples give it. */
 #define LEAD_MARGIN 1.25
+#define LEAST_DEVIATIONS 1.5
 
 struct path_sum {
     uint32_t timed;         /* the path whose time it is a part of; itself, if it is timed */
@@ -21,12 +22,14 @@ struct path_sum {
 struct refining {
     struct lanes *lanes;
     struct lane_profile loaded;
+    double sample_seconds; /* of that lane */
     LIST_OF(struct path_sum) sums;
 };
 
 static void load_lane(struct refining *refining, const struct lane *lane)
 {
     load_lane_profile(&refining->loaded, refining->lanes, lane);
+    refining->sample_seconds = lane->sample_seconds;
     while (refining->sums.count < refining->lanes->paths.count)
         APPEND(refining->sums,
                (struct path_sum){(uint32_t)refining->sums.count, .last_lane = NONE});
@@ -61,10 +64,41 @@ static double lead_at(const struct refining *refining, size_t node, uint32_t tim
         return 0;
     double own = node_amounts(&refining->loaded.profile, node)->exclusive,
            lanes = refining->sums.items[timed].lanes;
-    return lanes > 1 ? fmax(0, own - sum->seconds / lanes) : own;
+    double mean = lanes > 1 ? sum->seconds / lanes : 0;
+    double noise = sqrt(mean * refining->sample_seconds * (1 - 1 / lanes));
+    return own - mean > LEAST_DEVIATIONS * noise ? own - mean : 0;
 }
 
-/* What no lead explains, such as a delay that moves from rank to rank, stays where it is. */
+static void move_blame(struct origins *origins, size_t at, struct origin whole, uint32_t path,
+                       double part)
+{
+    struct origin moved = {whole.lane, path, part * whole.total, part * whole.direct,
+                           part * whole.lost};
+    origins->all.items[at].total -= moved.total;
+    origins->all.items[at].direct -= moved.direct;
+    origins->all.items[at].lost -= moved.lost;
+    APPEND(origins->all, moved);
+}
+
+/* What it hands down is appended, and so is handed further down in its turn. */
+static void blame_suspects(const struct lanes *lanes, const struct suspects *suspects,
+                           struct origins *origins, double least)
+{
+    handover_list handovers = {0};
+    for (size_t at = 0, timed = origins->all.count; at < origins->all.count; at++) {
+        const struct origin whole = origins->all.items[at];
+        if (at < timed && whole.total <= least)
+            continue;
+        find_handovers(&handovers, suspects, lanes, whole.lane, whole.path, at < timed);
+        FOR_EACH (handover, handovers)
+            if (handover->part > 0)
+                move_blame(origins, at, whole, handover->path, handover->part);
+    }
+    free(handovers.items);
+}
+
+/* The calls may carry too few samples. The profile has them all, and shows a lane that is slow in a
+   routine throughout. What neither explains stays where it is. */
 static void refine_origin(const struct refining *refining, struct origins *origins, size_t at)
 {
     const struct origin whole = origins->all.items[at];
@@ -75,14 +109,27 @@ static void refine_origin(const struct refining *refining, struct origins *origi
         fmin(1, LEAD_MARGIN * 1e9 * lead * (double)refining->lanes->all.count / whole.total);
     for (size_t node = 0; lead > 0 && node < refining->loaded.paths.count; node++) {
         double part = explained * lead_at(refining, node, whole.path) / lead;
-        if (!(part > 0) || refining->loaded.paths.items[node] == whole.path)
-            continue;
-        struct origin moved = {whole.lane, refining->loaded.paths.items[node], part * whole.total,
-                               part * whole.direct, part * whole.lost};
-        origins->all.items[at].total -= moved.total;
-        origins->all.items[at].direct -= moved.direct;
-        origins->all.items[at].lost -= moved.lost;
-        APPEND(origins->all, moved);
+        if (part > 0 && refining->loaded.paths.items[node] != whole.path)
+            move_blame(origins, at, whole, refining->loaded.paths.items[node], part);
+    }
+}
+
+/* The path runs through whichever lane is late, so it holds more of a delay that moves than any
+   lane's profile shows. */
+static void add_moving_delays(const struct lanes *lanes, const struct origins *origins,
+                              struct critical_path *critical)
+{
+    double count = (double)lanes->all.count, whole = 1;
+    for (size_t lane = 0; lane < lanes->all.count; lane++)
+        whole += critical->by_lane[lane];
+    FOR_EACH (origin, origins->all) {
+        uint32_t timed = origin->path;
+        while (lanes->paths.items[timed].is_sampled)
+            timed = lanes->paths.items[timed].parent;
+        double elsewhere = fmin(1, (1 - critical->by_lane[origin->lane] / whole) / (1 - 1 / count));
+        double moved = fmin(critical->by_path[timed], elsewhere * origin->lost / count);
+        critical->by_path[timed] -= moved;
+        critical->by_path[origin->path] += moved;
     }
 }
 
@@ -104,7 +151,8 @@ static void refine_critical_path(const struct refining *refining, struct critica
     critical->by_path = by_path;
 }
 
-void refine_by_samples(struct lanes *lanes, struct origins *origins, struct critical_path *critical)
+void refine_by_samples(struct lanes *lanes, const struct suspects *suspects,
+                       struct origins *origins, struct critical_path *critical)
 {
     struct refining refining = {.lanes = lanes};
     size_t timed_paths = lanes->paths.count, count = origins->all.count;
@@ -113,6 +161,8 @@ void refine_by_samples(struct lanes *lanes, struct origins *origins, struct crit
     double total = 0;
     FOR_EACH (origin, origins->all)
         total += origin->total;
+    blame_suspects(lanes, suspects, origins, LEAST_BLAME * total / (double)lanes->all.count);
+    add_moving_delays(lanes, origins, critical);
     for (size_t at = 0; at < count; at++) {
         const struct origin *origin = &origins->all.items[at];
         if (origin->total > LEAST_BLAME * total && origin->path < refining.sums.count) {

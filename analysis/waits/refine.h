@@ -2,8 +2,9 @@
 #pragma once
 
 #include "analysis/waits/critical_path.h"
+#include "analysis/waits/suspects.h"
 
 /* Blame goes to those in which the late thread spent more than the others, and the critical path in
    proportion to the samples. It adds paths. */
-void refine_by_samples(struct lanes *lanes, struct origins *origins,
-                       struct critical_path *critical);
+void refine_by_samples(struct lanes *lanes, const struct suspects *suspects,
+                       struct origins *origins, struct critical_path *critical);

@@ -22,7 +22,7 @@ enum {
 };
 
 #define MESSAGE_KINDS (SYNC_BIT(SYNC_MEET_ALL) - SYNC_BIT(SYNC_SEND))
-#define MEETING_KINDS (SYNC_BIT(SYNC_KIND_COUNT) - SYNC_BIT(SYNC_MEET_ALL))
+#define MEETING_KINDS (SYNC_BIT(SYNC_SAMPLE) - SYNC_BIT(SYNC_MEET_ALL))
 /* What others judge by the latest so far, so that it must not be begun ahead of its time. With
    gaps, that goes for all meetings. */
 #define PUNCTUAL_KINDS \
@@ -129,6 +129,9 @@ static void record_wait(struct walk *walk, const struct waiting *waiting)
         wait.holds_up_team = role_of(walk->lanes, waiting->path) < ROLE_LOCK;
         spill_append(&replay->waits, blame->shares.items, wait.share_count * sizeof(struct share));
         tally_wait(walk, waiting);
+        if (walk->lanes->has_stacks)
+            add_suspects(&replay->suspects, walk->lanes, blame, waiting->ready,
+                         waiting->weight * length);
     }
     remember(own, OWN_WAIT | number, waiting->start, waiting->ready,
              needs->kind == LATE_FORK ? 0 : length)
@@ -284,12 +287,16 @@ static bool take_call(struct walk *walk, uint32_t lane)
                                   walker->predicted + call->start - outcome->end -
                                       saved_work(walk->replay->change, lane, call),
                                   lane, 0};
-    if (walk->replay->finds_waits)
+    if (walk->replay->finds_waits) {
         FOR_EACH (work, call->work)
             remember(&walk->histories[lane],
                      call->follows_gap && may_hide_waiting(walk->lanes, work->path) ? UNKNOWN_WAIT
                                                                                     : work->path,
                      call->begin, call->start, work->nanoseconds);
+        FOR_EACH (sample, call->samples)
+            remember(&walk->histories[lane], SAMPLED | sample->path, call->begin, call->start,
+                     sample->nanoseconds);
+    }
     party->begun.stretches = walk->histories[lane].count;
     walker->has_call = true;
     walker->has_begun = false;
@@ -425,4 +432,5 @@ void replay_free(struct replay *replay)
     free(replay->outcomes);
     free(replay->places.items);
     spill_free(&replay->waits);
+    suspects_free(&replay->suspects);
 }

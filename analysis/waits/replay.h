@@ -2,9 +2,9 @@
    a change. Only what is in flight is held. */
 #pragma once
 
-#include "analysis/waits/blame.h"
 #include "analysis/waits/change.h"
 #include "analysis/waits/links.h"
+#include "analysis/waits/suspects.h"
 
 /* Stored after its shares, so that the waits can be read from the last to the first. */
 struct found_wait {
@@ -43,6 +43,7 @@ struct replay {
     uint32_t last_lane;
     struct spill waits;
     LIST_OF(struct place_waiting) places;
+    struct suspects suspects;
     double unknown; /* nanoseconds in calls whose partners are missing */
     bool has_overflowed;
 };

@@ -1,17 +1,19 @@
-/* Lanes know only the routines that read the clock. Below those, the profile's samples say where
-   the time went, though not when. */
+/* Lanes know only the routines that read the clock. Below those, samples say where the time went.
+ */
 #pragma once
 
 #include "analysis/model/profile.h"
 #include "analysis/waits/lanes.h"
 
-/* Was the node's time taken from its parent's by samples? A lane has it in the parent. */
-bool is_shared_out(const struct run *run, const struct node *node);
+/* For each node, the one that has its time in a lane. That is an earlier one where samples have
+   moved the time to it. The caller frees the array. */
+uint32_t *find_timed_nodes(const struct run *run, const struct profile *profile);
 
 /* A lane's profile, in terms of the lanes' paths. Starts zeroed, and is reused. */
 struct lane_profile {
     struct profile profile;
     LIST_OF(uint32_t) paths; /* by node; empty if the thread has no profile */
+    const struct thread *thread;
     LIST_OF(uint32_t) timed; /* by node: the path that has its time in the lane */
 };
 
@@ -19,13 +21,14 @@ struct lane_profile {
 void load_lane_profile(struct lane_profile *loaded, struct lanes *lanes, const struct lane *lane);
 void lane_profile_free(struct lane_profile *loaded);
 
-/* Adds those of every lane. */
+/* Adds those of every lane, and those of the samples that its calls carry. */
 void add_sampled_paths(struct lanes *lanes);
 
-/* So much of a lane's time on a path really belongs to some paths below it. */
+/* Of a lane's time on a path, `base` nanoseconds and a `part` really belong to paths below it. */
 struct hidden {
     uint32_t path;
-    double part;
+    const struct lane_site *site; /* of the call that follows the work; NULL for any */
+    double base, part;
 };
 
 typedef LIST_OF(struct hidden) hidden_list;

@@ -137,7 +137,7 @@ static void explain_rest(struct waits *waits, const struct lanes *lanes, struct 
 }
 
 static void note_what_is_unknown(struct waits *waits, const struct lanes *lanes,
-                                 const struct replay *replay)
+                                 const struct replay *replay, bool rests_on_samples)
 {
     if (replay->has_overflowed)
         APPEND(waits->notes, copy_text("A million messages or collectives lack their other end, so "
@@ -146,6 +146,9 @@ static void note_what_is_unknown(struct waits *waits, const struct lanes *lanes,
         APPEND(waits->notes, format_text("%s in calls whose partners were not recorded is left "
                                          "out, since it may have been waiting or transfer.",
                                          as_duration(replay->unknown / 1e9).text));
+    if (lanes->is_traced && rests_on_samples)
+        APPEND(waits->notes, copy_text("Samples tell apart the routines that were not timed, so "
+                                       "their figures are estimates."));
     if (lanes->is_traced && !lanes->is_whole)
         APPEND(waits->notes, copy_text("The figures cover only what the trace holds. prof waits "
                                        "--estimate covers the whole run."));
@@ -153,6 +156,7 @@ static void note_what_is_unknown(struct waits *waits, const struct lanes *lanes,
 
 static void analyse(struct waits *waits, struct lanes *lanes)
 {
+    add_sampled_paths(lanes);
     struct change ideal = change_of(lanes);
     make_network_ideal(&ideal);
     double unknown = 0;
@@ -176,10 +180,11 @@ static void analyse(struct waits *waits, struct lanes *lanes)
     struct critical_path critical = follow_critical_path(lanes, &replay, &origins);
     list_places(waits, lanes, &replay);
     explain_rest(waits, lanes, &origins);
-    refine_by_samples(lanes, &origins, &critical);
+    size_t timed_origins = origins.all.count;
+    refine_by_samples(lanes, &replay.suspects, &origins, &critical);
     list_critical_path(waits, lanes, &critical);
     list_causes(waits, lanes, &origins);
-    note_what_is_unknown(waits, lanes, &replay);
+    note_what_is_unknown(waits, lanes, &replay, origins.all.count > timed_origins);
     critical_path_free(&critical);
     origins_free(&origins);
     replay_free(&replay);

@@ -44,6 +44,9 @@ enum sync_kind {
     /* The object is a lock. The peer is the rank whose window it guards, or -1 among threads. */
     SYNC_ACQUIRE,
     SYNC_RELEASE,
+
+    /* Of the work before the call. The object is its stack, and the number its microseconds. */
+    SYNC_SAMPLE,
     SYNC_KIND_COUNT
 };
 

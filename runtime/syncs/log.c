@@ -4,7 +4,9 @@
 
 #include "runtime/core/process.h"
 #include "runtime/format/pages.h"
+#include "runtime/record/history.h"
 #include "runtime/record/pauses.h"
+#include "runtime/record/settings.h"
 #include "runtime/record/tracer.h"
 #include "runtime/system/clock.h"
 
@@ -21,6 +23,7 @@ enum {
     LONGEST_BURST = 128,
     SHORTEST_BURST = 24,
     LONGEST_PERIOD_SHIFT = 50,
+    SAMPLES_PER_CALL = 8,
     /* Nanoseconds, so that readings take a few thousandths of the time at most. */
     BETWEEN_READINGS = 100000,
     BETWEEN_READINGS_PER_NODE = 2000,
@@ -175,6 +178,30 @@ static void open_call(struct sync_log *log, const struct call_site *site, int64_
     }
 }
 
+static void add_sync(struct sync_log *log, struct sync sync)
+{
+    if (UNLIKELY(profrt_tracer))
+        profrt_tracer->synced(log->thread, &sync);
+    if (log->open && log->open->size < LARGEST_CALL - 2 * LONGEST_SYNC) {
+        set_size(log, put_sync(log->bytes + log->size, sync));
+    } else if (log->open) { /* half of a call would blame the wrong rank */
+        log->size = (size_t)((unsigned char *)log->open - log->bytes);
+        log->open = NULL;
+    }
+}
+
+/* Only samples can tell apart the routines that do not read the clock. */
+static void add_samples(struct sync_log *log, int64_t from, int64_t to)
+{
+    const struct prof_thread *thread = log->thread;
+    if (!(profrt_settings.sampling || thread->has_untimed_calls) || !(log->open || profrt_tracer))
+        return;
+    struct past_sample samples[SAMPLES_PER_CALL];
+    size_t count = profrt_history_between(thread->history, from, to, samples, SAMPLES_PER_CALL);
+    for (size_t i = 0; i < count; i++)
+        add_sync(log, (struct sync){SYNC_SAMPLE, -1, samples[i].stack, samples[i].microseconds});
+}
+
 void profrt_note_sync(struct sync_log *log, const struct call_site *site, int64_t start,
                       struct sync sync)
 {
@@ -184,17 +211,12 @@ void profrt_note_sync(struct sync_log *log, const struct call_site *site, int64_
         return;
     }
     if (log->open_end != thread->last_ticks || log->open_site != site) {
+        int64_t since = log->last_end;
         open_call(log, site, start, &sync);
         if (UNLIKELY(profrt_tracer))
             profrt_tracer->synced(thread, &(struct sync){SYNC_SITE, (int32_t)site->number, 0,
                                                          (uint64_t)(thread->last_ticks - start)});
+        add_samples(log, since, start);
     }
-    if (UNLIKELY(profrt_tracer))
-        profrt_tracer->synced(thread, &sync);
-    if (log->open && log->open->size < LARGEST_CALL - 2 * LONGEST_SYNC) {
-        set_size(log, put_sync(log->bytes + log->size, sync));
-    } else if (log->open) { /* half of a call would blame the wrong rank */
-        log->size = (size_t)((unsigned char *)log->open - log->bytes);
-        log->open = NULL;
-    }
+    add_sync(log, sync);
 }

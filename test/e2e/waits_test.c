@@ -112,10 +112,39 @@ START_TEST(a_full_log_is_a_fair_sample)
 }
 END_TEST
 
+static double saving_by(const char *change)
+{
+    json_t *answer = JSON_FROM("prof predict --json %s", change);
+    return number_at(answer, "measured_seconds") - number_at(answer, "predicted_seconds");
+}
+
+/* Each saves three units at a step. In the second, three receives follow one piece of work. */
+START_TEST(a_balanced_routine_is_shared_out_at_each_step)
+{
+    run_planted("4 20000 lone receiver");
+    ASSERT_NEAR(saving_by("--balance lone_delay"), 4 * 3 * 0.02, 0.2);
+    ASSERT_NEAR(saving_by("--balance receiver_delay"), 4 * 3 * 0.02, 0.2);
+}
+END_TEST
+
+/* Each rank has the same total in each routine, so only the samples' moments can tell. */
+START_TEST(samples_name_a_moving_delay_in_a_plain_binary)
+{
+    RUN(CONFIGURED_MPICC " -g -fopenmp -rdynamic " PLANTED " -o plain");
+    RUN("timeout 100 prof run -- " CONFIGURED_MPIEXEC " -n 4 ./plain 12 15000 moving");
+    json_t *waits = JSON_FROM("prof waits --json");
+    ck_assert_str_eq(text_at(waits, "routines.0.routine"), "moving_delay");
+    ASSERT_NEAR(caused(waits, "moving_delay", ANY_RANK), 12 * 12 * 0.015, 0.4);
+    ASSERT_NEAR(saving_by("--balance moving_delay"), 12 * 3 * 0.015, 0.5);
+}
+END_TEST
+
 void add_tests(void)
 {
     const char *reason = CAN_TRACE ? lacks_mpich() : WHY_NO_TRACE;
     add_test(each_pattern_has_its_cause, 1, reason);
     add_test(the_summary_names_every_cause, 1, reason);
+    add_test(a_balanced_routine_is_shared_out_at_each_step, 1, reason);
+    add_test(samples_name_a_moving_delay_in_a_plain_binary, 1, reason);
     add_test(a_full_log_is_a_fair_sample, 1, reason);
 }

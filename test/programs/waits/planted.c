@@ -57,6 +57,11 @@ DELAY(interior_delay) DELAY(busy_delay) DELAY(passive_delay)
     SLEEP(units);
 }
 
+static void lone_delay(void)
+{
+    SLEEP((is_balanced ? 1.0 : RANKS) / (1 + is_faster));
+}
+
 static void harmless_work(double units)
 {
     SLEEP(units);
@@ -100,6 +105,14 @@ static void moving(void)
 {
     moving_delay(rank == step % RANKS, RANKS);
     even_work(1);
+    reduce();
+}
+
+/* The ranks take turns, and the others do not even call the routine. */
+static void lone(void)
+{
+    if (is_balanced || rank == step % RANKS)
+        lone_delay();
     reduce();
 }
 
@@ -286,7 +299,7 @@ static const struct {
                 PATTERN(overlap),     PATTERN(interior), PATTERN(two),      PATTERN(ring),
                 PATTERN(busy),        PATTERN(passive),  PATTERN(receiver), PATTERN(root),
                 PATTERN(nonblocking), PATTERN(poll),     PATTERN(fence),    PATTERN(epoch),
-                PATTERN(hybrid),      PATTERN(critical), PATTERN(lock)};
+                PATTERN(hybrid),      PATTERN(critical), PATTERN(lock),     PATTERN(lone)};
 
 int main(int argc, char **argv)
 {
