@@ -8,6 +8,7 @@
 /* A loop whose trips all differ, such as one over files, has no usual step. */
 #define LEAST_FOR_SPIKES 10
 #define MOST_SPIKES 0.26
+#define LEAST_USUAL_SHARE 0.001
 #define LEAST_DRIFT 1.25
 #define LEAST_SEEN 0.02 /* seconds, which is several samples */
 /* In steps below this many seconds, a wait for a processor is a spike, and so no part of the drift.
@@ -18,7 +19,9 @@
 /* Calls that mostly come in bursts, as those of an allocator do, begin no steps. */
 static bool are_time_steps(const struct steps *steps)
 {
-    return steps->process_count && !steps->reads_input && steps->usual >= SHORTEST_STEP * 1e-6 / 2;
+    return steps->process_count && !steps->reads_input &&
+           steps->usual >= SHORTEST_STEP * 1e-6 / 2 &&
+           steps->usual * steps->measured >= LEAST_USUAL_SHARE * steps->seconds;
 }
 
 /* One rank that waits for a processor holds up all. */

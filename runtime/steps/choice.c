@@ -10,7 +10,9 @@ enum {
     MOST_RATES = 8,       /* of calls that do not keep step, in a routine with a time-step loop */
     LEAST_IN_STEP =
         3, /* callees that are called once a step, and so outweigh any number of those */
-    RUN_PER_LOOP = 10, /* a loop with less than this part of the run is none */
+    RUN_PER_LOOP = 10,      /* a loop with less than this part of the run is none */
+    TIME_PER_ORDINARY = 50, /* calls with less of their time outside spikes come in bursts */
+    STEPS_PER_STRAY = 16,   /* MPI calls from outside the loop, which share a node without probes */
 };
 
 /* The thread may change a series meanwhile, so these are read once. */
@@ -20,6 +22,8 @@ struct candidate {
     int64_t ticks;
     uint64_t measured;
     bool is_lopsided; /* it has few steps, and one of them holds most of its time */
+    bool is_ragged;   /* many steps are spikes, which hold most of its time */
+    bool is_bursty;   /* spikes hold nearly all of its time */
 };
 
 static size_t bytes_for(size_t node_count)
@@ -62,8 +66,8 @@ struct support {
 };
 
 /* A routine that is called once in each step speaks for it most. A call from before the loop, or a
-   step in progress, puts a count out by one. MPI's calls depend on the neighbours, so count less.
- */
+   step in progress, puts a count out by one. MPI's calls depend on the neighbours, so count less,
+   and several exchanges in a step are as usual as one. */
 static struct support support_for(const struct candidate *candidate, const struct loop_body *body)
 {
     struct support support = {0};
@@ -74,10 +78,13 @@ static struct support support_for(const struct candidate *candidate, const struc
             continue;
         uint64_t calls = node->calls, stages = (calls + steps / 2) / steps;
         uint64_t off = calls > stages * steps ? calls - stages * steps : stages * steps - calls;
-        if (!stages || stages > MOST_STAGES || off > stages)
+        bool is_mpi = node->region->kind == KIND_MPI;
+        if (!stages || stages > MOST_STAGES ||
+            off > stages + (is_mpi ? calls / STEPS_PER_STRAY : 0))
             continue;
-        uint64_t votes = (stages == 1 ? 16U : 10U) - (off ? (calls > steps ? 1U : 2U) : 0U);
-        support.votes += node->region->kind == KIND_MPI ? votes : 8 * votes;
+        uint64_t votes =
+            (stages == 1 || is_mpi ? 16U : 10U) - (off ? (calls > steps ? 1U : 2U) : 0U);
+        support.votes += is_mpi ? votes : 8 * votes;
         support.ticks += stages == 1 ? body->nodes[node->index].ticks : 0;
     }
     return support;
@@ -117,6 +124,8 @@ static bool is_better(const struct candidate *a, struct support of_a, const stru
 {
     if (a->is_lopsided != b->is_lopsided)
         return b->is_lopsided;
+    if (a->is_ragged != b->is_ragged)
+        return b->is_ragged;
     if (of_a.votes != of_b.votes)
         return of_a.votes > of_b.votes;
     if (a->marker->calls == b->marker->calls)
@@ -127,9 +136,9 @@ static bool is_better(const struct candidate *a, struct support of_a, const stru
 
 /* A lopsided one may be a few calls with the whole loop between two of them. It is taken for a loop
    with a spike only if the time is in callees that are called as often. */
-static const struct step_series *best_marker(const struct candidate *candidates, size_t count,
-                                             const struct prof_node *owner,
-                                             const struct loop_body *body)
+static const struct candidate *best_marker(const struct candidate *candidates, size_t count,
+                                           const struct prof_node *owner,
+                                           const struct loop_body *body)
 {
     const struct candidate *best = NULL;
     struct support of_best = {0};
@@ -144,7 +153,7 @@ static const struct step_series *best_marker(const struct candidate *candidates,
     }
     return best && !is_dispatcher(best, body) &&
                    (!best->is_lopsided || 2 * of_best.ticks >= best->ticks)
-               ? best->series
+               ? best
                : NULL;
 }
 
@@ -154,6 +163,23 @@ static int64_t thread_ticks(const struct prof_thread *thread)
     FOR_EACH_NODE (node, thread)
         ticks += node->region->kind == KIND_MPI && node->calls < 2 ? 0 : node->amounts[0];
     return ticks;
+}
+
+/* A timer or an exchange that is called from several places in a loop marks steps of all lengths.
+ */
+static void judge_evenness(struct candidate *candidate)
+{
+    const struct step_series *series = candidate->series;
+    for (size_t i = 0; candidate->measured < FEW_STEPS && i < series->slow_count; i++)
+        candidate->is_lopsided |= 2 * series->slowest[i].step.ticks > candidate->ticks;
+    uint64_t spikes = 0;
+    int64_t ordinary = candidate->ticks;
+    for (const struct step_bin *bin = series->bins; bin < series->bins + STEP_BINS; bin++) {
+        spikes += bin->spikes;
+        ordinary -= bin->spike_ticks;
+    }
+    candidate->is_ragged = 4 * spikes > candidate->measured && 4 * ordinary < candidate->ticks;
+    candidate->is_bursty = TIME_PER_ORDINARY * ordinary < candidate->ticks;
 }
 
 /* Those with enough steps and at least half the time of the longest, the outermost first. */
@@ -166,10 +192,9 @@ static size_t list_candidates(struct candidate *candidates)
         const struct step_series *series = profrt_step_series[place];
         if (!series)
             continue;
-        struct candidate each = {series,        series->marker,   series->owner,
-                                 series->ticks, series->measured, false};
-        for (size_t i = 0; each.measured < FEW_STEPS && i < series->slow_count; i++)
-            each.is_lopsided |= 2 * series->slowest[i].step.ticks > each.ticks;
+        struct candidate each = {series, series->marker, series->owner, series->ticks,
+                                 .measured = series->measured};
+        judge_evenness(&each);
         if (each.marker && each.owner && each.measured + 1 >= LEAST_STEPS) {
             all[count++] = each;
             longest = each.ticks > longest ? each.ticks : longest;
@@ -196,16 +221,20 @@ const struct step_series *profrt_choose_series(const struct prof_thread *thread,
         return candidates->series;
     }
     int64_t whole = count ? thread_ticks(thread) : 0;
+    const struct candidate *bursty = NULL; /* a loop with a spike, unless another is found in it */
     for (const struct candidate *each = candidates; each < candidates + count; each++) {
         if (each->ticks * RUN_PER_LOOP < whole)
             continue;
         /* A few calls of a timer, with the program's phases between them, are no loop. */
         int64_t repeated = find_body(body, each->owner);
-        const struct step_series *best = each->measured >= FEW_STEPS || 2 * repeated >= each->ticks
-                                             ? best_marker(candidates, count, each->owner, body)
-                                             : NULL;
-        if (best)
-            return best;
+        const struct candidate *best = each->measured >= FEW_STEPS || 2 * repeated >= each->ticks
+                                           ? best_marker(candidates, count, each->owner, body)
+                                           : NULL;
+        if (best && !best->is_bursty)
+            return best->series;
+        bursty = bursty ?: best;
     }
-    return NULL;
+    if (bursty)
+        find_body(body, bursty->owner);
+    return bursty ? bursty->series : NULL;
 }

@@ -90,7 +90,8 @@ static const struct {
     {"crowded", "begin in run", 50},   {"team", "omp parallel", 40},
     {"muted", "begin in muted", 30},   {"child", "begin in run", 25},
     {"logged", "begin in run", 30},    {"phases", NULL, 0},
-    {"interpreter", NULL, 0},
+    {"interpreter", NULL, 0},          {"reported", "begin in run", 60},
+    {"timed", "begin in timed", 20},
 };
 
 START_TEST(the_loop_is_found_in_many_shapes)
@@ -129,6 +130,10 @@ START_TEST(an_unmodified_job_shows_its_steps)
     ck_assert_double_eq(number_at(steps, "tables.slowest.rows.0.step"), 87);
     ck_assert_double_eq(number_at(steps, "tables.slowest.rows.0.rank"), 1);
     ASSERT_CONTAINS(text_at(steps, "tables.slowest.rows.0.name"), "=> stage");
+
+    /* Two exchanges are stages of one step, though four sums come before the loop. */
+    RUN("prof run -- %s -n 2 ./steps halo 100 30000", mpi.launcher);
+    ck_assert_double_eq(number_at(steps_of_run(), "figures.steps.value"), 104);
 }
 END_TEST
 

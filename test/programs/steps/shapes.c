@@ -118,6 +118,30 @@ ROUTINE logged(void)
     }
 }
 
+/* Many notes around the one call that holds the loop. */
+ROUTINE reported(void)
+{
+    for (int note_number = 0; note_number < 25; note_number++) {
+        note(2500);
+        if (note_number == 3)
+            run(60);
+    }
+}
+
+/* A timer around each row of a sweep, in the routine that holds the steps. */
+ROUTINE timed(void)
+{
+    for (int step = 0; step < 20; step++) {
+        begin(1000);
+        for (int row = 0; row < 20; row++) {
+            note(1);
+            finish(1);
+            for (int trip = 0; trip < row % 2 * 30000; trip++)
+                sink = sink * 0.5 + 1;
+        }
+    }
+}
+
 /* A collector that runs now and then, among instructions that each have their own rate. */
 ROUTINE interpreter(void)
 {
@@ -174,6 +198,10 @@ int main(int argc, char **argv)
         phases();
     if (!strcmp(shape, "logged"))
         logged();
+    if (!strcmp(shape, "reported"))
+        reported();
+    if (!strcmp(shape, "timed"))
+        timed();
     if (!strcmp(shape, "interpreter"))
         interpreter();
     if (!strcmp(shape, "compressor"))

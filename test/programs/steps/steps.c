@@ -64,7 +64,10 @@ int main(int argc, char **argv)
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    int exchanges = strcmp(kind, "halo") ? 0 : 2;
     kind = rank == ranks - 1 ? kind : "";
+    for (int i = 0; i < 2 * exchanges; i++)
+        MPI_Allreduce(MPI_IN_PLACE, &(int){0}, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
 #endif
     for (int field = 0; field < 8; field++)
         fill(work);
@@ -73,6 +76,13 @@ int main(int argc, char **argv)
         choose_interval(work / 10);
 #ifdef WITH_MPI
         MPI_Allreduce(MPI_IN_PLACE, &(int){0}, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
+        for (int i = 0; i < exchanges; i++) {
+            MPI_Request request;
+            MPI_Irecv(&(int){0}, 0, MPI_INT, ranks - 1 - rank, 0, MPI_COMM_WORLD, &request);
+            MPI_Send(&rank, 0, MPI_INT, ranks - 1 - rank, 0, MPI_COMM_WORLD);
+            MPI_Wait(&request, MPI_STATUS_IGNORE);
+            set_edges(work);
+        }
 #endif
         advance(!strcmp(kind, "spike") && step == steps / 2 + 37 ? 600 * work : work);
         set_edges(work / 10);
