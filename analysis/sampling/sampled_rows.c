@@ -77,11 +77,17 @@ static size_t first_own_call(const struct paths *paths, struct true_path path,
     uint32_t node = path.node;
     while (node && kind_of(paths, node) != KIND_ROUTINE && kind_of(paths, node) != KIND_OPENMP)
         node = paths->profile->nodes.items[node].parent;
+    size_t innermost = 0;
     for (size_t end = calls->count; kind_of(paths, node) == KIND_OPENMP && end > path.calls_taken;
-         end--)
-        if (calls->items[end - 1].role == CODE_OF_OPENMP)
+         end--) {
+        if (calls->items[end - 1].role != CODE_OF_OPENMP)
+            continue;
+        /* The body may call OpenMP in its turn, as for omp_get_wtime. */
+        if (end < calls->count && calls->items[end].role == CODE_OF_PROGRAM)
             return end;
-    return path.calls_taken;
+        innermost = innermost ?: end;
+    }
+    return innermost ?: path.calls_taken;
 }
 
 /* A patched function keeps the time of its own library and of installed ones, and so stays exact.

@@ -176,6 +176,15 @@ START_TEST(openmp_time_is_within_its_callers)
 }
 END_TEST
 
+START_TEST(a_body_that_calls_openmp_keeps_its_routines)
+{
+    build("gcc -fopenmp", "timed_team.c");
+    RUN("prof run -q ./app");
+    struct table table = table_export("csv");
+    ck_assert_double_gt(table_sum(&table, "name=spin;thread=1", "inclusive"), 0.15);
+}
+END_TEST
+
 START_TEST(counters_follow_the_samples)
 {
     build("gcc", "shares.c");
@@ -287,6 +296,7 @@ void add_tests(void)
     add_test(fortran_names_read_as_in_the_source, 2,
              have_command("gfortran") ? no_names : "needs gfortran");
     add_test(openmp_time_is_within_its_callers, 1, no_names);
+    add_test(a_body_that_calls_openmp_keeps_its_routines, 1, no_names);
     bool can_count = can_count_software_events();
     add_test(counters_follow_the_samples, 1, can_count ? no_names : "needs PAPI's software events");
     add_test(reading_counters_is_not_blamed_on_the_program, 1,
