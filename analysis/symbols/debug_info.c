@@ -332,6 +332,14 @@ static void add_line(struct debug_info *info, struct unit *unit, uint64_t addres
     innermost->line = (uint32_t)number;
 }
 
+/* gcc splits a routine after an early return, and says that its first line calls the rest. */
+static bool is_part_of_caller(const struct code_frame *frame)
+{
+    const struct code_frame *caller = frame - 1;
+    return frame->routine && caller->routine && caller->line == frame->routine_line &&
+           caller->routine_line == frame->routine_line && !strcmp(caller->routine, frame->routine);
+}
+
 void debug_info_frames(struct debug_info *info, uint64_t address, const char *symbol,
                        frame_list *frames)
 {
@@ -357,6 +365,7 @@ void debug_info_frames(struct debug_info *info, uint64_t address, const char *sy
         caller->file = file_attribute(info, unit, &scope, DW_AT_call_file);
         caller->line = number_attribute(&scope, DW_AT_call_line);
         add_frame(info, unit, &scope, NULL, frames);
+        frames->count -= is_part_of_caller(&frames->items[frames->count - 1]);
     }
     add_line(info, unit, address, frames, first);
 }
