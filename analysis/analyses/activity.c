@@ -195,8 +195,8 @@ static bool mostly_rests(const struct thread_activity *activity)
 
 bool is_dormant(const struct thread_activity *activity)
 {
-    return activity->thread->number && !activity->has_probes && activity->asleep > 0 &&
-           mostly_rests(activity);
+    return activity->thread->number && !activity->has_probes &&
+           (activity->asleep > 0 || hardly_ran(activity->thread)) && mostly_rests(activity);
 }
 
 static double active_time(const struct thread_activity *from, const struct thread_activity *end)
