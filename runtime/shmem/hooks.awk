@@ -12,7 +12,8 @@ function bytes(    i, text) {
     for (i = 1; !text && i <= count; i++)
         if (types[i] ~ /\*/)
             text = "sizeof *" names[i]
-    for (i = 1; i <= count; i++)
+    # In the routines for one element, a size_t is the value itself.
+    for (i = 1; i <= count && name !~ /_p$|_atomic_/; i++)
         if (types[i] ~ /size_t$/ || names[i] == "nreduce")
             text = text " * (uint64_t)" names[i]
     return text

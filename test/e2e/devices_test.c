@@ -252,6 +252,7 @@ START_TEST(shmem_has_sizes_a_matrix_and_waiting)
         double calls, bytes;
     } calls[] = {{"shmem_putmem", 2000, 80000},
                  {"shmem_longdouble_p", 1, sizeof(long double)},
+                 {"shmem_size_p", 1, 8},
                  {"shmem_double_iput", 1, 80},
                  {"shmem_ctx_put32_nbi", 1, 20},
                  {"shmem_get64", 1, 200},
@@ -271,11 +272,11 @@ START_TEST(shmem_has_sizes_a_matrix_and_waiting)
                             calls[i].bytes);
     }
     char *matrix = RUN("pprof --matrix | tr -s ' '");
-    ASSERT_CONTAINS(matrix, " 0 1 1,006 64,140 ");
+    ASSERT_CONTAINS(matrix, " 0 1 1,007 64,148 ");
     ASSERT_CONTAINS(matrix, " 1 0 1,002 16,216 ");
     char *text = RUN("pprof --mpi | tr -s ' '");
     ASSERT_CONTAINS(text, "OpenSHMEM takes");
-    ASSERT_CONTAINS(text, " 2,009 80.4 kB");
+    ASSERT_CONTAINS(text, " 2,010 80.4 kB");
     if (!_i)
         return;
     ASSERT_CONTAINS(text, " 2 1 shmem_barrier_all in come_late");

@@ -6,6 +6,7 @@
 
 static long flag, counter, lock, sync_space[SHMEM_REDUCE_SYNC_SIZE];
 static long double wide;
+static size_t length;
 static double values[100], sums[100], work[100 + SHMEM_REDUCE_MIN_WRKDATA_SIZE];
 
 static void move_data(int me, char *block)
@@ -15,6 +16,7 @@ static void move_data(int me, char *block)
     if (me)
         return;
     shmem_longdouble_p(&wide, 2.5L, 1);
+    shmem_size_p(&length, 1000, 1);
     shmem_double_iput(values, sums, 2, 1, 10, 1);
     shmem_ctx_put32_nbi(SHMEM_CTX_DEFAULT, block, sums, 5, 1);
     shmem_quiet();
