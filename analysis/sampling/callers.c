@@ -129,15 +129,17 @@ static void take_library(struct walk *walk, const call_list *calls, size_t last_
     take_probe_below_callers(walk, left - 1);
 }
 
-/* On the way into a patched function or out of it, its node is current and it has no frame. */
+/* On the way into a patched function or out of it, its node is current and it has no frame. An
+   inner call of a recursion lacks one at other times too, since stacks are folded. */
 static void take_patched_entry(struct walk *walk, const call_list *calls)
 {
     struct callers *callers = walk->callers;
     size_t end = walk->calls_taken;
     while (end < calls->count && calls->items[end].role != CODE_OF_PROF)
         end++;
-    if (end < calls->count && walk->probes_left &&
-        patched_binary(callers->paths->run, node_at(callers, callers->probes.items[0])->region)) {
+    const struct node *current = node_at(callers, walk->probes_left ? callers->probes.items[0] : 0);
+    if (end < calls->count && walk->probes_left && !(current->flags & NODE_RECURSIVE) &&
+        patched_binary(callers->paths->run, current->region)) {
         walk->keeps_callers = true;
         keep_callers(walk, calls, end);
         take_probe_below_callers(walk, 0);

@@ -108,6 +108,20 @@ START_TEST(a_cold_part_belongs_to_its_function)
 }
 END_TEST
 
+START_TEST(a_recursion_is_not_blamed_for_the_entries_of_others)
+{
+    save_file("main.c", "volatile long sum;\n"
+                        "void leaf(void) { sum++; }\n"
+                        "void work(void) { for (int i = 0; i < 3000000; i++) leaf(); }\n"
+                        "void call(void (*body)(void)) { body(); }\n"
+                        "void guard(void (*body)(void)) { call(body); }\n"
+                        "void inner(void) { guard(work); }\n"
+                        "int main(void) { guard(inner); }\n");
+    RUN(CONFIGURED_CC " main.c -o app && prof run --no-throttle --calls guard,leaf ./app");
+    ASSERT_LACKS(RUN("prof export --format folded"), "work;guard");
+}
+END_TEST
+
 START_TEST(awkward_code_is_moved_or_named)
 {
     RUN(CONFIGURED_CC " -O1 -fno-toplevel-reorder -Wl,--build-id " PROGRAMS "awkward.c -o app");
@@ -270,6 +284,7 @@ void add_tests(void)
     add_test(programs_keep_their_habits, 2, absence);
     add_test(unwinding_passes_through, 1, absence);
     add_test(a_cold_part_belongs_to_its_function, 2, HAVE_ELFUTILS ? absence : "needs elfutils");
+    add_test(a_recursion_is_not_blamed_for_the_entries_of_others, 1, absence);
     add_test(awkward_code_is_moved_or_named, 1, IS_X86 ? absence : "is for x86-64");
     add_test(namesakes_that_are_left_alone_count_apart, 1, absence);
     add_test(fortran_is_named_as_in_its_source, 2,
