@@ -40,6 +40,9 @@ static long long *count_of(const struct function *function)
 static void begin_thread(void *unused)
 {
     (void)unused;
+    /* The thread that starts the runtime may be waiting for this one, in a sanitizer's code. */
+    if (!profrt_process.has_started)
+        return;
     profrt_begin_work();
     size_t affordable = profrt_memory_limit() / PART_OF_LIMIT / sizeof *top;
     size_t depth = affordable < DEEPEST_CALLS ? affordable : DEEPEST_CALLS;
@@ -73,7 +76,9 @@ static struct prof_region *region_of(struct function *function)
 {
     if (function->region)
         return function->region;
+    profrt_busy++; /* a sanitizer's string functions may lead to patched ones */
     struct prof_region *region = profrt_region(KIND_ROUTINE, function->name, function->file, 0, 0);
+    profrt_busy--;
     if (region) {
         region->excluded = false; /* the choice has allowed for the selection file */
         function->region = region;

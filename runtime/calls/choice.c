@@ -12,6 +12,7 @@
 #include "runtime/select/verdict.h"
 #include "runtime/system/arena.h"
 #include "runtime/system/text.h"
+#include "runtime/system/tools.h"
 
 static struct wish {
     struct call_pattern *pattern;
@@ -81,6 +82,24 @@ bool is_off_limits(const char *path)
         "linux-vdso",  "libunwind", "libasan", "libtsan",  "liblsan",    "libubsan", "libclang_rt",
         "libcapstone", "libpapi.",  "libpfm.", "libcupti", "vgpreload_", NULL};
     return profrt_library_is_ours(path) || profrt_library_is_among(path, names);
+}
+
+static bool matches_any(const char *const *patterns, const char *text)
+{
+    while (*patterns && !wildcard_matches(*patterns, text, '*', false))
+        patterns++;
+    return *patterns;
+}
+
+bool is_of_sanitizer(const struct symbol *symbol)
+{
+    static const char *const names[] = {"*__?san*",    "*__??san*",     "*__hwasan*",
+                                        "*__sancov*",  "*__sanitizer*", "*__intercept*",
+                                        "Annotate*",   "real_clock_*",  "real_pthread_*",
+                                        "_Z*atfork_*", "*setjmp",       NULL};
+    static const char *const sources[] = {"*san_*.o", "sanitizer_*.o", NULL};
+    return profrt_has_sanitizer() && (matches_any(names, symbol->name) ||
+                                      (symbol->source && matches_any(sources, symbol->source)));
 }
 
 /* libfoo and libfoo.so both name libfoo.so.2. */

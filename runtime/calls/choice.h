@@ -10,6 +10,9 @@ bool choice_start(void);
 /* Unwinders, sanitizers, prof itself and what it measures with. */
 bool is_off_limits(const char *path);
 
+/* Nor is a sanitizer patched, which clang links into the program. */
+bool is_of_sanitizer(const struct symbol *symbol);
+
 /* Sets is_chosen in the library's symbols, and marks the patterns that have matched. Returns
    whether any did. */
 bool choose_symbols(struct library *library);

@@ -128,7 +128,7 @@ static void add_chosen(struct work *work, const struct symbol *symbol, const str
     static struct source_name name;
     const struct signature *signature = NULL;
     for (const struct symbol *alias = first; alias < end; alias++) {
-        if (is_measured_by_part(work, alias))
+        if (is_measured_by_part(work, alias) || is_of_sanitizer(alias))
             return;
         signature = signature ?: find_signature(alias->name, work->module->path);
     }

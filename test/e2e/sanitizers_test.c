@@ -21,6 +21,17 @@ START_TEST(a_clean_program_stays_clean)
 }
 END_TEST
 
+START_TEST(every_function_may_be_chosen)
+{
+    RUN("clang -fsanitize=%s -pthread -o app " SOURCE_DIR "/test/cases/c_threads/main.c",
+        sanitizers[_i]);
+    RUN(FIXED_ADDRESSES "env TSAN_OPTIONS=atexit_sleep_ms=0 prof run --calls '*' ./app");
+    struct table table = table_export("csv");
+    ck_assert_double_eq(table_sum(&table, "name=item", "calls"), 3000);
+    ck_assert_uint_eq(table_count(&table, "kind=routine;name=__?san*"), 0);
+}
+END_TEST
+
 START_TEST(a_fault_is_still_the_sanitizers_to_report)
 {
     RUN("PROF_CC=%s prof_cc.sh -g -fsanitize=address -pthread -o app " SOURCE_DIR
@@ -61,6 +72,7 @@ void add_tests(void)
             ? NULL
             : "needs libclang, clang and setarch -R";
     add_test(a_clean_program_stays_clean, 4, reason);
+    add_test(every_function_may_be_chosen, 2, reason ?: HAVE_CAPSTONE ? NULL : "needs Capstone");
     add_test(the_runtime_is_clean, 2, reason);
     add_test(a_fault_is_still_the_sanitizers_to_report, 2, reason);
 }
