@@ -56,7 +56,7 @@ __attribute__((no_sanitize("thread"))) static struct sigaction for_kernel(struct
     return action;
 }
 
-static int install(int number, const struct sigaction *action)
+static int tell_kernel(int number, const struct sigaction *action)
 {
     struct sigaction real = for_kernel(*action);
     if (!program_has_signal_stack)
@@ -71,8 +71,20 @@ static int install(int number, const struct sigaction *action)
                         (number == SIGSEGV ? SA_ONSTACK : 0);
         real.sa_sigaction = profrt_on_fatal_signal;
     }
-    remember(number, action);
     return __sigaction(number, &real, NULL);
+}
+
+static int install(int number, const struct sigaction *action)
+{
+    remember(number, action);
+    return tell_kernel(number, action);
+}
+
+/* As `wanted` has it from the start, so that the table's pages need not be touched. */
+static bool is_untouched(const struct sigaction *action)
+{
+    return action->sa_handler == SIG_DFL && !action->sa_flags &&
+           !*(const uint64_t *)&action->sa_mask;
 }
 
 void profrt_take_over_signals(void)
@@ -83,7 +95,7 @@ void profrt_take_over_signals(void)
     for (int number = 1; number < NSIG; number++) {
         struct sigaction action;
         if (signals & BIT(number) && !__sigaction(number, NULL, &action) &&
-            !install(number, &action))
+            !(is_untouched(&action) ? tell_kernel : install)(number, &action))
             taken |= BIT(number);
     }
 }
