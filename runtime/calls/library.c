@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
+#include "runtime/format/own_io.h"
 #include "runtime/format/pages.h"
 #include "runtime/format/scan.h"
 #include "runtime/format/search.h"
@@ -72,10 +73,10 @@ static bool is_loaded_from(const struct dl_phdr_info *info, const char *path)
     int file = profrt_open(path, O_RDONLY);
     if (file < 0)
         return false;
-    bool is_same = syscall(SYS_pread64, file, &header, sizeof header, 0L) == sizeof header;
+    bool is_same = own_read_at(file, &header, sizeof header, 0) == sizeof header;
     for (size_t i = 0; is_same && i < info->dlpi_phnum; i++)
-        is_same = syscall(SYS_pread64, file, &segment, sizeof segment,
-                          header.e_phoff + i * sizeof segment) == sizeof segment &&
+        is_same = own_read_at(file, &segment, sizeof segment,
+                              header.e_phoff + i * sizeof segment) == sizeof segment &&
                   !memcmp(&segment, &info->dlpi_phdr[i], sizeof segment);
     profrt_close(file);
     return is_same;

@@ -7,13 +7,15 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "runtime/format/own_io.h"
+
 /* Returns the size, and terminates the text. That is empty if the file cannot be read. */
 static inline size_t read_small_file(const char *path, char *text, size_t capacity)
 {
-    long file = syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+    int file = (int)syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
     size_t size = 0;
     if (file >= 0) {
-        for (long got; (got = syscall(SYS_read, file, text + size, capacity - 1 - size)) > 0;)
+        for (long got; (got = own_read(file, text + size, capacity - 1 - size)) > 0;)
             size += (size_t)got;
         syscall(SYS_close, file);
     }

@@ -5,6 +5,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "runtime/format/own_io.h"
 #include "runtime/system/system.h"
 
 enum {
@@ -35,7 +36,7 @@ static uint64_t take_stretch(struct reading *in, bool is_touched)
             in->first_page = page;
             in->page_count = left < PAGES_AT_ONCE ? left : PAGES_AT_ONCE;
             size_t size = in->page_count * sizeof *in->entries;
-            if (syscall(SYS_pread64, in->page_map, in->entries, size, page * sizeof *in->entries) !=
+            if (own_read_at(in->page_map, in->entries, size, page * sizeof *in->entries) !=
                 (long)size)
                 __builtin_memset(in->entries, 0, size);
         }

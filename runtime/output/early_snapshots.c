@@ -8,6 +8,7 @@
 #include "runtime/format/cursor.h"
 #include "runtime/format/hash.h"
 #include "runtime/format/launched_rank.h"
+#include "runtime/format/own_io.h"
 #include "runtime/format/pages.h"
 #include "runtime/output/encode.h"
 #include "runtime/output/run_directory.h"
@@ -139,7 +140,7 @@ static struct records read_records(int file)
     long size = syscall(SYS_lseek, file, 0L, SEEK_END);
     struct records records = {.bytes = size > 0 ? pages_new((size_t)size) : NULL,
                               .size = (size_t)size};
-    if (records.bytes && syscall(SYS_pread64, file, records.bytes, size, 0L) == size) {
+    if (records.bytes && own_read_at(file, records.bytes, size, 0) == size) {
         records.in = cursor_over(records.bytes, records.size);
         cursor_bytes(&records.in, &(struct file_header){0}, sizeof(struct file_header));
     }
@@ -176,7 +177,7 @@ void profrt_flush_spool(bool can_wait)
         return;
     }
     struct spool_header header = {0};
-    syscall(SYS_pread64, spool, &header, sizeof header, 0L);
+    own_read_at(spool, &header, sizeof header, 0);
     if (!can_wait || profrt_nanoseconds(CLOCK_MONOTONIC) - header.created >= TIME_FOR_OTHERS) {
         merge_into_run(spool);
         profrt_remove_file(spool_path);

@@ -17,6 +17,7 @@
 #include "runtime/record/pauses.h"
 #include "runtime/record/timeline.h"
 #include "runtime/system/clock.h"
+#include "runtime/system/io_counts.h"
 
 void profrt_encode_region(struct writer *out, const struct prof_region *region,
                           const char *previous_file)
@@ -102,12 +103,9 @@ static void encode_usage(struct writer *out)
     struct rusage usage = {0};
     getrusage(RUSAGE_SELF, &usage);
     size_t section = format_begin_section(out, SECTION_USAGE);
-    read_small_file("/proc/self/io", text, sizeof text);
-    uint64_t reads = scan_number_after(text, "syscr: "), own_reads = profrt_process.own_reads;
-    format_put_number(out, reads > own_reads ? reads - own_reads : 0);
-    format_put_number(out, scan_number_after(text, "syscw: "));
-    format_put_number(out, scan_number_after(text, "rchar: "));
-    format_put_number(out, scan_number_after(text, "wchar: "));
+    struct io_counts reads, writes;
+    profrt_program_io(&reads, &writes);
+    FORMAT_PUT_NUMBERS(out, reads.calls, writes.calls, reads.bytes, writes.bytes);
     format_put_number(out, (uint64_t)(usage.ru_minflt + usage.ru_majflt));
     read_small_file("/proc/self/schedstat", text, sizeof text);
     format_put_number(out, scan_number_after(text, " "));

@@ -3,6 +3,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "runtime/format/own_io.h"
 #include "runtime/output/encode.h"
 #include "runtime/papi/group.h"
 #include "runtime/system/text.h"
@@ -16,8 +17,7 @@ static _Atomic uint64_t enabled, running; /* nanoseconds, over all threads */
 void note_coverage(struct open_group *open)
 {
     uint64_t words[3 + 4 * MAX_METRICS]; /* a preset may take several events */
-    if (open->leader < 0 ||
-        syscall(SYS_read, open->leader, words, sizeof words) < (long)(3 * sizeof *words))
+    if (open->leader < 0 || own_read(open->leader, words, sizeof words) < (long)(3 * sizeof *words))
         return;
     enabled += words[1] - open->enabled;
     running += words[2] - open->running;

@@ -7,6 +7,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "runtime/format/own_io.h"
 #include "runtime/papi/group.h"
 #include "runtime/system/system.h"
 #include "runtime/system/text.h"
@@ -84,7 +85,7 @@ static bool read_events(const struct group *group, struct open_group *open, long
 {
     long long words[3 + MAX_METRICS]; /* their number and the two times come first */
     size_t size = (size_t)group->count * sizeof *counts, whole = 3 * sizeof *words + size;
-    if (syscall(SYS_read, open->handles[0], words, whole) != (long)whole)
+    if (own_read(open->handles[0], words, whole) != (long)whole)
         return false;
     memcpy(counts, words + 3, size);
     return true;

@@ -5,6 +5,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "runtime/format/own_io.h"
 #include "runtime/interpose/rebind.h"
 #include "runtime/papi/group.h"
 #include "runtime/system/loaded_elf.h"
@@ -34,6 +35,8 @@ static long hook_syscall(long number, long a, long b, long c, long d, long e, lo
 static ssize_t hook_read(int descriptor, uint64_t *words, size_t capacity)
 {
     ssize_t size = read(descriptor, words, capacity), added = 2 * sizeof *words;
+    if (group_in_papi)
+        count_own_io(descriptor, false, size);
     if (!group_in_papi || descriptor != group_in_papi->leader || size <= added)
         return size;
     memmove(words + 1, words + 3, (size_t)(size - added) - sizeof *words);

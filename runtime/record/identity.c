@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "runtime/system/clock.h"
+#include "runtime/system/io_counts.h"
 #include "runtime/system/map.h"
 #include "runtime/system/system.h"
 
@@ -16,7 +17,8 @@ void profrt_identify_process(void)
 {
     profrt_clock_restart();
     profrt_process.id = profrt_getpid();
-    profrt_process.own_reads = 0;
+    if (profrt_process.has_started)
+        profrt_io_counts_forked();
     profrt_process.parent_id = getppid();
     profrt_process.identity = profrt_pair_key(
         profrt_pair_key((uint64_t)profrt_clock.start_unix, (uint64_t)profrt_process.id),

@@ -13,8 +13,7 @@ struct prof_process {
     /* From the launcher's variables until the MPI part knows better; -1 and 0 outside a job. */
     int rank, ranks;
     atomic_bool needs_attention, has_samples;
-    _Atomic int watcher;        /* the id of that thread */
-    _Atomic uint64_t own_reads; /* of /proc, by the runtime, which the kernel counts too */
+    _Atomic int watcher; /* the id of that thread */
     atomic_bool has_started;
     atomic_bool is_sealed; /* in a sandbox, where a system call or the clock may be fatal */
 };

@@ -78,10 +78,8 @@ static long count_unsampled_threads(void)
 static size_t read_thread_file(pid_t id, const char *name, char *text, size_t capacity)
 {
     char path[64];
-    size_t size = read_small_file(profrt_format(path, sizeof path, THREADS "/%d/%s", id, name),
-                                  text, capacity);
-    profrt_process.own_reads += size ? 2 : 0; /* the second finds the end */
-    return size;
+    return read_small_file(profrt_format(path, sizeof path, THREADS "/%d/%s", id, name), text,
+                           capacity);
 }
 
 static int64_t cpu_time_of(pid_t id)

@@ -18,7 +18,6 @@ static struct input_read counts_in(const char *path)
     char text[256];
     unsigned calls = read_small_file(path, text, sizeof text) ? 2 : 0; /* one finds the end */
     own_calls += calls;
-    profrt_process.own_reads += calls;
     return (struct input_read){0, scan_number_after(text, "syscr: "),
                                scan_number_after(text, "rchar: ")};
 }

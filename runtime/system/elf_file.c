@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/auxv.h>
 
+#include "runtime/format/own_io.h"
 #include "runtime/format/pages.h"
 #include "runtime/system/system.h"
 
@@ -14,7 +15,7 @@ enum {
 
 static bool read_at(int file, void *bytes, size_t size, size_t offset)
 {
-    return syscall(SYS_pread64, file, bytes, size, offset) == (long)size;
+    return own_read_at(file, bytes, size, offset) == (long)size;
 }
 
 static bool find_section(int file, const char *name, ElfW(Shdr) * section)

@@ -5,6 +5,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "runtime/format/own_io.h"
 #include "runtime/format/scan.h"
 #include "runtime/system/system.h"
 
@@ -26,8 +27,7 @@ static char *next_line(struct prof_mapping_reader *reader)
     while (!(newline = memchr(reader->line, '\n', (size_t)(reader->end - reader->line)))) {
         size_t held = (size_t)(reader->end - reader->line);
         reader->line = memmove(reader->text, reader->line, held);
-        long got =
-            syscall(SYS_read, reader->descriptor, reader->text + held, sizeof reader->text - held);
+        long got = own_read(reader->descriptor, reader->text + held, sizeof reader->text - held);
         reader->end = reader->text + held + (got > 0 ? got : 0);
         if (got <= 0)
             return NULL;

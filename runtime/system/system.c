@@ -12,6 +12,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "runtime/format/own_io.h"
 #include "runtime/system/clock.h"
 #include "runtime/system/raw_syscall.h"
 
@@ -74,7 +75,7 @@ bool profrt_write_all(int descriptor, const void *bytes, size_t size)
     uint64_t mask = profrt_block_signals();
     int error = 0;
     for (const char *next = bytes; size && !error;) {
-        long written = syscall(SYS_write, descriptor, next, size);
+        long written = count_own_io(descriptor, true, syscall(SYS_write, descriptor, next, size));
         if (written > 0) {
             next += written;
             size -= (size_t)written;

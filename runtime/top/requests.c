@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "runtime/core/part.h"
+#include "runtime/format/own_io.h"
 #include "runtime/format/scan.h"
 #include "runtime/format/top_sections.h"
 #include "runtime/output/run_directory.h"
@@ -43,7 +44,7 @@ static uint64_t request_in(const char *path)
         return 0;
     int file = (int)syscall(SYS_openat, directory, TOP_REQUEST, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (file >= 0) {
-        syscall(SYS_read, file, text, sizeof text - 1);
+        own_read(file, text, sizeof text - 1);
         profrt_close(file);
     }
     profrt_close(directory);

@@ -122,6 +122,17 @@ START_TEST(a_recursion_is_not_blamed_for_the_entries_of_others)
 }
 END_TEST
 
+START_TEST(reading_symbols_is_not_the_programs_input)
+{
+    save_file("main.c",
+              "#include <unistd.h>\n"
+              "int main(void) { char c; for (int i = 0; i < 5000; i++) read(0, &c, 1); }\n");
+    RUN(CONFIGURED_CC " -w main.c -o app && prof run --calls main ./app </dev/zero");
+    char *reads = RUN("prof summary | awk '$1 == \"read\" { print $5 }' | tr -d ,");
+    ck_assert_double_eq_tol(strtod(reads, NULL), 5050, 51); /* the loader reads too */
+}
+END_TEST
+
 START_TEST(awkward_code_is_moved_or_named)
 {
     RUN(CONFIGURED_CC " -O1 -fno-toplevel-reorder -Wl,--build-id " PROGRAMS "awkward.c -o app");
@@ -285,6 +296,10 @@ void add_tests(void)
     add_test(unwinding_passes_through, 1, absence);
     add_test(a_cold_part_belongs_to_its_function, 2, HAVE_ELFUTILS ? absence : "needs elfutils");
     add_test(a_recursion_is_not_blamed_for_the_entries_of_others, 1, absence);
+    const char *uncounted = shell("grep -q 'syscr: [1-9]' /proc/self/io").status
+                                ? "this kernel does not count system calls"
+                                : NULL;
+    add_test(reading_symbols_is_not_the_programs_input, 1, absence ?: uncounted);
     add_test(awkward_code_is_moved_or_named, 1, IS_X86 ? absence : "is for x86-64");
     add_test(namesakes_that_are_left_alone_count_apart, 1, absence);
     add_test(fortran_is_named_as_in_its_source, 2,

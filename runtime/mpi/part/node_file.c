@@ -5,6 +5,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "runtime/format/own_io.h"
 #include "runtime/format/pages.h"
 #include "runtime/mpi/part/node.h"
 #include "runtime/mpi/part/state.h"
@@ -63,8 +64,7 @@ bool profrt_mpi_store_record(enum process_state state, int detail)
 static void put_record(struct writer *out, int board_file, const struct node_member *member)
 {
     void *bytes = member->size ? pages_new(member->size) : NULL;
-    if (bytes &&
-        syscall(SYS_pread64, board_file, bytes, member->size, member->offset) == (long)member->size)
+    if (bytes && own_read_at(board_file, bytes, member->size, member->offset) == (long)member->size)
         format_put_bytes(out, bytes, member->size);
     else
         out->failed |= member->size > 0;
