@@ -10,6 +10,7 @@
 #include "analysis/support/number_ranges.h"
 #include "analysis/support/text.h"
 #include "instrumentor/support/errors.h"
+#include "runtime/format/call_sections.h"
 #include "runtime/format/mpi_sections.h"
 
 /* What a run cannot measure of itself. These fit the slowdown of real programs on current x86-64
@@ -146,6 +147,19 @@ static void note_metrics(sentence_list *sentences, const struct run *run)
                            lagging, plural((double)lagging)));
 }
 
+/* One process found no function for a pattern, but another did. */
+static bool is_refuted(const struct run *run, const char *warning)
+{
+    const struct patched *patched = patched_of(run);
+    bool has_matched = false;
+    for (size_t i = 0; patched && i < patched->patterns.count; i++) {
+        char *words = format_text(UNMATCHED_PATTERN, patched->patterns.items[i].text);
+        has_matched |= patched->patterns.items[i].has_matched && strstr(warning, words);
+        free(words);
+    }
+    return has_matched;
+}
+
 /* The runtime's own warnings, which went to a stderr that may be long gone. */
 static void note_warnings(sentence_list *sentences, const struct run *run)
 {
@@ -154,7 +168,7 @@ static void note_warnings(sentence_list *sentences, const struct run *run)
         FOR_EACH (fact, process->own.facts) {
             size_t count = seen.count;
             if (starts_with(fact->name, "warning ") && !strstr(fact->value, " is not measured: ") &&
-                count < MOST_WARNINGS &&
+                count < MOST_WARNINGS && !is_refuted(run, fact->value) &&
                 index_add(&seen, hash_text(0, fact->value), count) == count)
                 APPEND(*sentences, format_text("Warning: %s", fact->value));
         }

@@ -2,7 +2,9 @@
 #include "runtime/core/part.h"
 
 #include <errno.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "runtime/calls/calls.h"
@@ -15,6 +17,7 @@
 #include "runtime/output/encode.h"
 #include "runtime/output/storage.h"
 #include "runtime/record/identity.h"
+#include "runtime/record/interpreter_code.h"
 #include "runtime/record/metadata.h"
 #include "runtime/record/warning.h"
 #include "runtime/sampling/detours.h"
@@ -26,8 +29,13 @@ static const struct call_pattern *patterns;
 
 static struct stat first_stderr;
 
+static bool is_same_file(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
 /* By its end a program may have closed stderr, or joined it to its output. */
-__attribute__((format(printf, 1, 2))) static void tell(const char *format, ...)
+__attribute__((format(printf, 2, 3))) static void tell(bool prints, const char *format, ...)
 {
     char message[1000];
     va_list values;
@@ -35,8 +43,7 @@ __attribute__((format(printf, 1, 2))) static void tell(const char *format, ...)
     profrt_format_list(message, sizeof message, format, values);
     va_end(values);
     struct stat now;
-    if (!fstat(STDERR_FILENO, &now) && now.st_dev == first_stderr.st_dev &&
-        now.st_ino == first_stderr.st_ino)
+    if (prints && !fstat(STDERR_FILENO, &now) && is_same_file(&now, &first_stderr))
         profrt_warn("%s", message);
     else
         profrt_metadata_add_warning(message);
@@ -71,12 +78,28 @@ static void forked(void)
         }
 }
 
+/* A Python function matches only in a process that calls it, so then only a report can tell. */
+static bool may_share_python_work(void)
+{
+    char path[64];
+    struct stat own, parent;
+    struct rusage children = {0};
+    getrusage(RUSAGE_CHILDREN, &children);
+    profrt_format(path, sizeof path, "/proc/%d/exe", profrt_process.parent_id);
+    return profrt_interpreter_code.size &&
+           (children.ru_minflt || profrt_process.ranks > 1 ||
+            getppid() != profrt_process.parent_id ||
+            !waitid(P_ALL, 0, &(siginfo_t){0}, WEXITED | WNOHANG | WNOWAIT) ||
+            (!stat("/proc/self/exe", &own) && !stat(path, &parent) && is_same_file(&own, &parent)));
+}
+
 static void tell_of_unmatched(const struct call_pattern *pattern)
 {
     char misses[400];
     find_near_misses(misses, sizeof misses, pattern);
-    tell("PROF_CALLS: no function of %s matches '%s'%s%s", program_invocation_short_name,
-         pattern->text, *misses ? "; the nearest names are " : "", misses);
+    tell(!may_share_python_work(), "PROF_CALLS: no function of %s" UNMATCHED_PATTERN "%s%s",
+         program_invocation_short_name, pattern->text, *misses ? "; the nearest names are " : "",
+         misses);
 }
 
 static void tell_of_refusals(void)
@@ -93,7 +116,8 @@ static void tell_of_refusals(void)
                           refused > 1 ? ", " : "", 100, function->name);
     }
     if (refused)
-        tell("PROF_CALLS: %zu of %zu functions could not be patched safely and are "
+        tell(true,
+             "PROF_CALLS: %zu of %zu functions could not be patched safely and are "
              "left alone: %s%s; pprof --patched says why",
              refused, chosen, names, refused > MOST_NAMED ? " and others" : "");
 }
@@ -109,8 +133,8 @@ static void finish_last(void)
             tell_of_unmatched(pattern);
     tell_of_refusals();
     if (calls_lacked_room)
-        tell("PROF_CALLS: there were too many functions, call sites or nested calls, so the "
-             "time of some calls is in their callers'");
+        tell(true, "PROF_CALLS: there were too many functions, call sites or nested calls, so the "
+                   "time of some calls is in their callers'");
     profrt_end_work();
 }
 

@@ -5,6 +5,9 @@
 #define SECTION_CHOSEN_FUNCTIONS "chosen-functions"
 #define SECTION_CALL_SIZES "call-sizes"
 
+/* Within a process's warning, around the pattern. */
+#define UNMATCHED_PATTERN " matches '%s'"
+
 enum {
     /* Up to three dimensions, and then the number of transforms in a batch. */
     SIZE_DIMENSIONS = 4,

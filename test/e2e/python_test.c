@@ -134,6 +134,15 @@ START_TEST(each_process_of_multiprocessing_is_measured)
 }
 END_TEST
 
+START_TEST(a_pattern_may_match_in_the_workers_alone)
+{
+    struct outcome outcome =
+        shell("prof run --calls compute,absent -- %s " PROGRAMS "workers.py spawn", *pythons);
+    ASSERT_CONTAINS(outcome.errors, "matches 'absent'");
+    ASSERT_LACKS(outcome.errors, "matches 'compute'");
+}
+END_TEST
+
 START_TEST(garbage_collection_has_a_row)
 {
     save_file("app.py", "import gc, time\n"
@@ -299,6 +308,7 @@ void add_tests(void)
     add_test(patterns_choose_by_name_class_and_file, 1, absence);
     add_test(waiting_for_the_lock_is_a_finding, 1, absence);
     add_test(each_process_of_multiprocessing_is_measured, 1, absence);
+    add_test(a_pattern_may_match_in_the_workers_alone, 1, absence);
     add_test(garbage_collection_has_a_row, 1, absence);
     add_test(a_namesake_says_its_file_once, 1, absence);
     add_test(memory_and_io_go_to_the_line, 1, absence);
