@@ -10,6 +10,7 @@
 #include "analysis/symbols/debug_info.h"
 #include "analysis/symbols/demangle.h"
 #include "analysis/symbols/linkage.h"
+#include "analysis/symbols/python_methods.h"
 #include "analysis/symbols/ranges.h"
 #include "analysis/symbols/sections.h"
 #include "analysis/symbols/variables.h"
@@ -28,6 +29,7 @@ struct binary {
     bool is_indexed, uses_fortran;
     range_list symbols; /* a value is a preference, above the symbol's number */
     struct index symbol_by_name;
+    range_list python_methods;
     Dwarf *dwarf;
     struct debug_info *debug_info;
     Dwarf_Addr debug_bias;
@@ -161,6 +163,7 @@ static void index_binary(struct binary *binary)
     if (binary->is_indexed)
         return;
     binary->is_indexed = true;
+    bool extends_python = false;
     for (int i = 1, count = dwfl_module_getsymtab(binary->module); i < count; i++) {
         GElf_Sym symbol;
         const char *name = dwfl_module_getsym(binary->module, i, &symbol, NULL);
@@ -168,6 +171,7 @@ static void index_binary(struct binary *binary)
             continue;
         binary->uses_fortran |= starts_with(name, "_gfortran_") || starts_with(name, "_FortranA") ||
                                 !strcmp(name, "MAIN__");
+        extends_python |= starts_with(name, "Py") && symbol.st_shndx == SHN_UNDEF;
         int type = GELF_ST_TYPE(symbol.st_info);
         if ((type == STT_FUNC || type == STT_GNU_IFUNC) && symbol.st_shndx != SHN_UNDEF &&
             symbol.st_size)
@@ -176,6 +180,8 @@ static void index_binary(struct binary *binary)
                                   preference_for(name, &symbol) << 32 | (uint32_t)i});
     }
     ranges_sort(&binary->symbols);
+    if (extends_python)
+        find_python_methods(binary->elf, &binary->python_methods);
     Dwarf *dwarf = binary->dwarf = is_of_c_library(binary->path) ? NULL : find_dwarf(binary);
     binary->debug_info = dwarf ? debug_info_new(dwarf, binary->path) : NULL;
 }
@@ -211,18 +217,16 @@ static bool is_in_linkage_table(struct binary *binary, uint64_t offset)
     return false;
 }
 
-static const char *name_without_debug_info(struct binary *binary, uint64_t offset,
-                                           const struct range *symbol)
+static char *name_without_symbol(struct binary *binary, uint64_t offset, uint64_t start)
 {
-    uint64_t start = symbol ? symbol->start : start_of_unnamed_routine(binary, offset);
-    uint32_t at = index_add(&binary->name_by_start, hash_number(1, start), binary->names.count);
-    if (at == binary->names.count)
-        APPEND(binary->names,
-               symbol ? demangle(symbol_name(binary, symbol->value), binary->uses_fortran)
-               : is_in_linkage_table(binary, offset)
-                   ? format_text("(call stubs of %s)", basename(binary->path))
-                   : format_text("%s+0x%llx", basename(binary->path), (unsigned long long)start));
-    return binary->names.items[at];
+    const char *file = basename(binary->path);
+    const struct range *method = ranges_find(&binary->python_methods, start);
+    if (method)
+        return format_text("%.*s.%s", (int)strcspn(file, "."), file,
+                           (const char *)bytes_at_address(binary->elf, method->value).next);
+    return is_in_linkage_table(binary, offset)
+               ? format_text("(call stubs of %s)", file)
+               : format_text("%s+0x%llx", file, (unsigned long long)start);
 }
 
 bool binary_frames(struct binary *binary, uint64_t offset, frame_list *frames)
@@ -238,8 +242,14 @@ bool binary_frames(struct binary *binary, uint64_t offset, frame_list *frames)
     struct code_frame *outermost = &frames->items[before];
     if (outermost->routine)
         return true;
-    outermost->routine = name_without_debug_info(binary, offset, symbol);
-    return symbol;
+    uint64_t start = symbol ? symbol->start : start_of_unnamed_routine(binary, offset);
+    uint32_t at = index_add(&binary->name_by_start, hash_number(1, start), binary->names.count);
+    if (at == binary->names.count)
+        APPEND(binary->names,
+               symbol ? demangle(symbol_name(binary, symbol->value), binary->uses_fortran)
+                      : name_without_symbol(binary, offset, start));
+    outermost->routine = binary->names.items[at];
+    return symbol || ranges_find(&binary->python_methods, start);
 }
 
 char *binary_callee(struct binary *binary, uint64_t offset)

@@ -143,6 +143,23 @@ START_TEST(a_pattern_may_match_in_the_workers_alone)
 }
 END_TEST
 
+START_TEST(a_stripped_extension_has_the_names_that_python_calls)
+{
+    save_file("fast.c",
+              "void *PyLong_FromLong(long), *PyCFunction_NewEx(void *, void *, void *);\n"
+              "static void *spin(void *module, void *none)\n"
+              "{ for (volatile int i = 0; i < 200000000; i++); return PyLong_FromLong(0); }\n"
+              "static struct { char *name; void *code; long flags; char *text; }\n"
+              "    methods[2] = {{\"work\", spin, 4}};\n"
+              "void *first(void) { return PyCFunction_NewEx(methods, 0, 0); }\n");
+    RUN(CONFIGURED_CC " -s -shared -fPIC fast.c -o fast.abi3.so");
+    RUN("prof run -- %s -c 'import ctypes; first = ctypes.PyDLL(\"./fast.abi3.so\").first; "
+        "first.restype = ctypes.py_object; first()()'",
+        *pythons);
+    ck_assert_double_gt(seconds_on(";fast.work "), 0.01);
+}
+END_TEST
+
 START_TEST(garbage_collection_has_a_row)
 {
     save_file("app.py", "import gc, time\n"
@@ -309,6 +326,8 @@ void add_tests(void)
     add_test(waiting_for_the_lock_is_a_finding, 1, absence);
     add_test(each_process_of_multiprocessing_is_measured, 1, absence);
     add_test(a_pattern_may_match_in_the_workers_alone, 1, absence);
+    add_test(a_stripped_extension_has_the_names_that_python_calls, 1,
+             HAVE_ELFUTILS ? absence : "needs elfutils");
     add_test(garbage_collection_has_a_row, 1, absence);
     add_test(a_namesake_says_its_file_once, 1, absence);
     add_test(memory_and_io_go_to_the_line, 1, absence);
