@@ -1,5 +1,6 @@
 /* The instances of a C++ template share one count. So once any of their calls was only counted,
    nobody knows whose it was, and they become one routine. */
+#include "analysis/calls/patched.h"
 #include "analysis/readers/open.h"
 #include "analysis/symbols/cxx_names.h"
 
@@ -11,9 +12,11 @@ static char *template_name(const struct region *region)
                : NULL;
 }
 
-static uint64_t template_key(const struct region *region)
+/* A patched instance has a count of its own. */
+static uint64_t template_key(const struct run *run, uint32_t number)
 {
-    char *name = template_name(region);
+    const struct region *region = &run->regions.items[number];
+    char *name = patched_binary(run, number) ? NULL : template_name(region);
     uint64_t key = name ? hash_text(hash_text(region->line, name), region->file) : 0;
     free(name);
     return key;
@@ -47,12 +50,12 @@ static void merge_counted_instances(struct run *run)
     FOR_EACH (process, run->processes)
         find_counted(process, is_counted);
     struct index counted = {0}, replacements = {0};
-    for (size_t i = 0; i < count; i++)
-        if (is_counted[i] && template_key(&run->regions.items[i]))
-            index_add(&counted, template_key(&run->regions.items[i]), 0);
+    for (uint32_t i = 0; i < count; i++)
+        if (is_counted[i] && template_key(run, i))
+            index_add(&counted, template_key(run, i), 0);
     for (uint32_t i = 0; counted.count && i < count; i++) {
         struct region template = run->regions.items[i];
-        uint64_t key = template_key(&template);
+        uint64_t key = template_key(run, i);
         if (!key || index_find(&counted, key) == NONE)
             continue;
         template.name = run_own(run, template_name(&template));

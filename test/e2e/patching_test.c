@@ -133,6 +133,19 @@ START_TEST(reading_symbols_is_not_the_programs_input)
 }
 END_TEST
 
+START_TEST(hot_instances_of_a_template_keep_their_rows)
+{
+    save_file("main.cpp",
+              "volatile int sum;\n"
+              "template <int N> void step() { sum = N; }\n"
+              "int main() { for (int i = 0; i < 3000000; i++) step<2>(), step<30>(); }\n");
+    RUN("g++ -g main.cpp -o app && prof run --calls step ./app");
+    struct table table = table_export("csv");
+    ck_assert_double_eq(table_sum(&table, "name=step<2>()", "calls"), 3000000);
+    ck_assert_double_eq(table_sum(&table, "name=step<30>()", "calls"), 3000000);
+}
+END_TEST
+
 START_TEST(awkward_code_is_moved_or_named)
 {
     RUN(CONFIGURED_CC " -O1 -fno-toplevel-reorder -Wl,--build-id " PROGRAMS "awkward.c -o app");
@@ -300,6 +313,8 @@ void add_tests(void)
                                 ? "this kernel does not count system calls"
                                 : NULL;
     add_test(reading_symbols_is_not_the_programs_input, 1, absence ?: uncounted);
+    add_test(hot_instances_of_a_template_keep_their_rows, 1,
+             have_command("g++") ? absence : "needs g++");
     add_test(awkward_code_is_moved_or_named, 1, IS_X86 ? absence : "is for x86-64");
     add_test(namesakes_that_are_left_alone_count_apart, 1, absence);
     add_test(fortran_is_named_as_in_its_source, 2,
