@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "runtime/core/thread.h"
+#include "runtime/system/imports.h"
 
 /* The program may have a getenv of its own, and the runtime's imports are not bound yet. */
 static bool chooses_calls(void)
@@ -23,9 +24,13 @@ void __gmon_start__(void);
 void __gmon_start__(void)
 {
     static bool has_run;
-    if (has_run)
-        return;
-    has_run = true;
-    if (chooses_calls())
-        profrt_thread();
+    static void (*next)(void);
+    if (!has_run) {
+        has_run = true;
+        next = (void (*)(void))profrt_next_definition("__gmon_start__");
+        if (chooses_calls())
+            profrt_thread();
+    }
+    if (next)
+        next();
 }

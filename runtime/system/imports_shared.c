@@ -79,25 +79,48 @@ static struct library library_of(const struct link_map *map)
                             dynamic_address(map, DT_GNU_HASH), dynamic_address(map, DT_VERSYM)};
 }
 
+static bool defines(const struct library *library, uint32_t number, const char *name)
+{
+    const ElfW(Sym) *symbol = &library->symbols[number];
+    const char *rest = past(library->names + symbol->st_name, name);
+    return rest && !*rest && symbol->st_shndx != SHN_UNDEF &&
+           !(library->versions && library->versions[number] & HIDDEN_VERSION);
+}
+
+/* In the table of System V, which is all that some linkers write. */
+static const ElfW(Sym) * find_in_old_table(const struct library *library, const char *name)
+{
+    const uint32_t *table = dynamic_address(library->map, DT_HASH);
+    if (!table || !table[0])
+        return NULL;
+    uint32_t hash = 0;
+    for (const char *at = name; *at; at++) {
+        hash = (hash << 4) + (unsigned char)*at;
+        hash = (hash ^ (hash >> 24 & 0xF0)) & 0x0FFFFFFF;
+    }
+    const uint32_t *buckets = table + 2, *chains = buckets + table[0];
+    for (uint32_t i = buckets[hash % table[0]]; i; i = chains[i])
+        if (defines(library, i, name))
+            return &library->symbols[i];
+    return NULL;
+}
+
 /* The default version of a name that the library defines, or NULL. */
 static const ElfW(Sym) * find_symbol(const struct library *library, const char *name)
 {
     const uint32_t *table = library->hashes;
-    if (!table || !table[0] || !library->symbols)
+    if (!library->symbols)
         return NULL;
+    if (!table || !table[0])
+        return find_in_old_table(library, name);
     uint32_t hash = 5381;
     for (const char *at = name; *at; at++)
         hash = 33 * hash + (unsigned char)*at;
     const uint32_t *buckets = table + 4 + table[2] * (sizeof(uintptr_t) / sizeof *table);
     const uint32_t *chains = buckets + table[0] - table[1];
-    for (uint32_t i = buckets[hash % table[0]]; i; i = chains[i] & 1 ? 0 : i + 1) {
-        const ElfW(Sym) *symbol = &library->symbols[i];
-        const char *rest =
-            (chains[i] ^ hash) >> 1 ? NULL : past(library->names + symbol->st_name, name);
-        if (rest && !*rest && symbol->st_shndx != SHN_UNDEF &&
-            !(library->versions && library->versions[i] & HIDDEN_VERSION))
-            return symbol;
-    }
+    for (uint32_t i = buckets[hash % table[0]]; i; i = chains[i] & 1 ? 0 : i + 1)
+        if (!((chains[i] ^ hash) >> 1) && defines(library, i, name))
+            return &library->symbols[i];
     return NULL;
 }
 

@@ -99,8 +99,9 @@ START_TEST(other_programs_get_their_own_environment)
 {
     RUN("cp " ANNOTATIONS
         "/environment.c e.c && gcc -shared -fPIC -DOWN_GETENV e.c -o libown.so && "
+        "gcc -shared -fPIC -DOWN_GETENV -Wl,--hash-style=sysv e.c -o libold.so && "
         "gcc -shared -fPIC -DLIBRARY -Wl,-z,now e.c -o libearly.so");
-    static const char *const libraries[] = {"-learly", "-lown -learly"};
+    static const char *const libraries[] = {"-learly", "-lown -learly", "-lold -learly"};
     for (size_t i = 0; i < LENGTH(libraries); i++) {
         RUN("gcc e.c -L. -Wl,--no-as-needed,-rpath,$PWD %s", libraries[i]);
         assert_unchanged("EARLY=1", "./a.out");

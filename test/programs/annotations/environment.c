@@ -1,5 +1,6 @@
 /* Asks for the variables that prof answers, without being a library that loads a tool. Its own
-   library asks from a resolver and from a constructor, and another may define getenv. */
+   library asks from a resolver and from a constructor, and another may define getenv and
+   gprof's hook. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -7,6 +8,13 @@
 char *getenv(const char *name)
 {
     return *name != 'E' ? NULL : "from the library's getenv";
+}
+
+void __gmon_start__(void)
+{
+    static int calls;
+    if (!calls++)
+        puts("the library's hook");
 }
 #elif defined(LIBRARY)
 static int plain(void)
