@@ -76,9 +76,9 @@ static struct prof_region *region_of(struct function *function)
 {
     if (function->region)
         return function->region;
-    profrt_busy++; /* a sanitizer's string functions may lead to patched ones */
+    profrt_begin_work(); /* a sanitizer's string functions may lead to patched ones */
     struct prof_region *region = profrt_region(KIND_ROUTINE, function->name, function->file, 0, 0);
-    profrt_busy--;
+    profrt_end_work();
     if (region) {
         region->excluded = false; /* the choice has allowed for the selection file */
         function->region = region;
