@@ -27,11 +27,14 @@ static void add_work(const struct survey *survey, struct result *result, const c
                      const char *label, const char *row)
 {
     struct work work = work_of(survey, row);
-    if (work.region != NONE)
-        add_figure(result, key, label, UNIT_SECONDS, work.held_up,
-                   format_text("%s of the program's time; %s more on the runtime's own threads",
-                               as_percentage(work.held_up / survey->whole.total).text,
-                               as_duration(work.all - work.held_up).text));
+    if (work.region == NONE)
+        return;
+    double aside = work.all - work.held_up;
+    add_figure(result, key, label, UNIT_SECONDS, work.held_up,
+               format_text("%s of the program's time%s%s%s",
+                           as_percentage(work.held_up / survey->whole.total).text,
+                           aside > 0 ? "; " : "", aside > 0 ? as_duration(aside).text : "",
+                           aside > 0 ? " more on other threads" : ""));
 }
 
 static void describe(const struct survey *survey, struct summary_section *section)
