@@ -197,8 +197,9 @@ static void bind_relocations(const struct library *library, const ElfW(Rela) * t
             (count < MOST_BEFORE && !is_defined_before_c_library(name, before, count)))
             continue;
         uintptr_t original = hidden_original(name), slot = library->map->l_addr + entry->r_offset;
-        if (original && !profrt_raw_syscall(SYS_mprotect, (long)(slot & -page), (long)page,
-                                            PROT_READ | PROT_WRITE, 0, 0, 0))
+        if (original && original != *(uintptr_t *)slot &&
+            !profrt_raw_syscall(SYS_mprotect, (long)(slot & -page), (long)page,
+                                PROT_READ | PROT_WRITE, 0, 0, 0))
             *(uintptr_t *)slot = original;
     }
 }
