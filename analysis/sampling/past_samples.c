@@ -1,5 +1,7 @@
 #include "analysis/sampling/past_samples.h"
 
+#include "runtime/format/sample_sections.h"
+
 #include "analysis/sampling/paths.h"
 
 void read_past_samples(struct cursor *in, past_sample_list *samples)
@@ -7,7 +9,9 @@ void read_past_samples(struct cursor *in, past_sample_list *samples)
     samples->count = 0;
     for (size_t count = cursor_count(in); count--;) {
         uint32_t frame = (uint32_t)cursor_number(in);
-        APPEND(*samples, (struct past_sample){frame, (double)cursor_number(in) / 1e6});
+        APPEND(*samples,
+               (struct past_sample){frame & ~WITHOUT_PROCESSOR, (double)cursor_number(in) / 1e6,
+                                    frame & WITHOUT_PROCESSOR});
     }
 }
 

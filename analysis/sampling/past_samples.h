@@ -6,6 +6,7 @@
 struct past_sample {
     uint32_t frame; /* of the thread's samples */
     double seconds;
+    bool lacks_processor;
 };
 
 typedef LIST_OF(struct past_sample) past_sample_list; /* the newest first */

@@ -89,8 +89,9 @@ void add_stretch(struct step_routines *routines, const struct thread_paths *path
             continue;
         uint32_t region = trace_call_path(&path, paths, frame->probe, frame);
         struct group *group = group_of(&groups, profile, frame->probe);
-        routines->seen +=
-            is_waiting(paths->run, &nodes[frame->probe]) ? 0 : factor * sample->seconds;
+        routines->seen += sample->lacks_processor || is_waiting(paths->run, &nodes[frame->probe])
+                              ? 0
+                              : factor * sample->seconds;
         if (routines->is_by_node && group->top)
             continue;
         group->samples++;

@@ -21,7 +21,7 @@ struct step_routines {
     double steps;
     /* Set it to keep the times of nodes whole, where there are too few samples to divide them. */
     bool is_by_node;
-    /* By the samples, outside MPI and waits. Waiting for a processor leaves none, so this tells
+    /* By the samples, outside MPI and waits, those for a processor included. So this tells
        real work from a busy machine. */
     double seen;
 };

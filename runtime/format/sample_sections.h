@@ -28,3 +28,7 @@ enum sampled_thread_flag {
 #define PERF_MAP_SUFFIX ".map"
 #define JIT_DUMP_PREFIX "/jit-"
 #define JIT_DUMP_SUFFIX ".dump"
+
+/* A bit beside the stack of a sample from some stretch of time: the thread was there, but waited
+   for a processor. */
+#define WITHOUT_PROCESSOR 0x40000000U

@@ -7,6 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "runtime/format/sample_sections.h"
 #include "runtime/format/writer.h"
 
 enum {
@@ -15,7 +16,8 @@ enum {
 };
 
 struct past_sample {
-    uint32_t stack; /* the index of its node among the thread's sampled stacks */
+    uint32_t
+        stack; /* the index of its node among the thread's sampled stacks, and WITHOUT_PROCESSOR */
     uint32_t microseconds;
 };
 

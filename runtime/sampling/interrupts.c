@@ -247,7 +247,8 @@ struct sample_weight interrupts_weight(struct interrupts *interrupts, enum inter
             if (events->counters[m] && (weight.counts[m] = take_periods(events->counters[m])))
                 weight.has_counts = true;
         if (!weight.has_counts && events->clock)
-            weight.user = period_of(events->rate) + take_wait_for_processor(interrupts);
+            weight.user =
+                period_of(events->rate) + (weight.wait = take_wait_for_processor(interrupts));
         return weight;
     }
     int64_t user = read_clock(0, CPU_USER) - interrupts->last_user;
@@ -256,6 +257,7 @@ struct sample_weight interrupts_weight(struct interrupts *interrupts, enum inter
     interrupts->last_total += total;
     weight.user = events->clock ? (int64_t)((double)user * timer_rate / events->rate) : user;
     weight.system = timers_see_kernel && total > user ? total - user : 0;
-    *(weight.system > user ? &weight.system : &weight.user) += take_wait_for_processor(interrupts);
+    weight.wait = take_wait_for_processor(interrupts);
+    *(weight.system > user ? &weight.system : &weight.user) += weight.wait;
     return weight;
 }

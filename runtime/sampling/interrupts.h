@@ -56,6 +56,7 @@ void perf_events_close(const struct perf_events *events);
    A time includes the wait for a processor that came just before. */
 struct sample_weight {
     int64_t user, system;
+    int64_t wait; /* that part of their sum */
     int64_t counts[MAX_METRICS];
     bool has_counts;
 };

@@ -63,7 +63,9 @@ static void record_sample(enum interrupt_source source, const ucontext_t *contex
             &sampler->tree, sampler_probe(sampler, profrt_current), &sampler->stack);
         if (node) {
             add_weight(node, &weight);
-            profrt_history_add(&sampler->history, node->index, weight.user + weight.system);
+            profrt_history_add(&sampler->history, node->index | WITHOUT_PROCESSOR, weight.wait);
+            profrt_history_add(&sampler->history, node->index,
+                               weight.user + weight.system - weight.wait);
         }
         sampler->has_run = true;
         if (!profrt_process.has_samples)

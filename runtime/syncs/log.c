@@ -199,7 +199,8 @@ static void add_samples(struct sync_log *log, int64_t from, int64_t to)
     struct past_sample samples[SAMPLES_PER_CALL];
     size_t count = profrt_history_between(thread->history, from, to, samples, SAMPLES_PER_CALL);
     for (size_t i = 0; i < count; i++)
-        add_sync(log, (struct sync){SYNC_SAMPLE, -1, samples[i].stack, samples[i].microseconds});
+        add_sync(log, (struct sync){SYNC_SAMPLE, -1, samples[i].stack & ~WITHOUT_PROCESSOR,
+                                    samples[i].microseconds});
 }
 
 void profrt_note_sync(struct sync_log *log, const struct call_site *site, int64_t start,

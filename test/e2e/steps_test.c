@@ -119,6 +119,16 @@ START_TEST(the_loop_is_found_in_many_shapes)
 }
 END_TEST
 
+START_TEST(steps_that_lose_their_processor_are_no_spikes)
+{
+    RUN("prof_cc.sh -O2 -g " PROGRAMS "/steps.c -o steps");
+    RUN("cpu=$(sed -n 's/^Cpus_allowed_list:.\\([0-9]*\\).*/\\1/p' /proc/self/status); "
+        "for i in $(seq 16); do (sleep 0.2; timeout 0.4 taskset -c $cpu yes >/dev/null) & done; "
+        "PROF_SAMPLING=1 taskset -c $cpu ./steps even 200 300000; wait");
+    ck_assert_ptr_null(finding_of("step-spike"));
+}
+END_TEST
+
 START_TEST(an_unmodified_job_shows_its_steps)
 {
     struct test_mpi mpi = test_mpi(CONFIGURED_MPI);
@@ -148,6 +158,8 @@ void add_tests(void)
 {
     ADD_TEST(a_probed_program_shows_its_steps);
     ADD_TEST(the_loop_is_found_in_many_shapes);
+    ADD_TEST_IF(have_command("taskset"), steps_that_lose_their_processor_are_no_spikes,
+                "needs taskset");
     add_test(the_report_draws_the_steps, 1, browser_absence());
     const char *absence = test_mpi(CONFIGURED_MPI).absence;
     ADD_TEST_IF(!absence, an_unmodified_job_shows_its_steps, absence);
