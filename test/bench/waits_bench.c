@@ -1,5 +1,7 @@
 /* prof waits on generated traces, of which more than half the events are MPI's. */
 #include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "test/support/bench.h"
 #include "test/support/made_traces.h"
@@ -10,12 +12,17 @@ static double report_ring(int ranks, double millions, bool has_targets)
     struct made_ring ring = {
         ranks, (int)(millions * 1e6 / 22.3 / ranks), 10, 30000, true, 5000, 1000, .events = 0};
     must_run("rm -rf ring");
-    make_ring("ring", &ring);
+    /* A command's peak memory counts that of the process that starts it. */
+    if (!fork()) {
+        make_ring("ring", &ring);
+        _exit(0);
+    }
+    wait(NULL);
     struct outcome outcome = must_run("prof waits ring");
     const char *what = text_of("%.0f million events on %d ranks", millions, ranks);
     report_figure(text_of("%s: CPU time", what), outcome.cpu, "s", has_targets ? 15 : 0);
     report_figure(text_of("%s: memory", what), outcome.peak_memory / 1e6, "MB", 500);
-    return 1e9 * outcome.cpu / (double)ring.events;
+    return 1e3 * outcome.cpu / millions;
 }
 
 void run_benchmarks(void)
