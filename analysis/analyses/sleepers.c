@@ -13,9 +13,9 @@ static bool is_sleeper(struct run *run, const struct thread *thread, struct prof
         return false;
     profile_load(profile, run, thread);
     struct thread_activity activity = activity_of(run, thread, profile);
-    return is_of_runtime
-               ? activity.total == 0
-               : is_dormant(&activity) && activity.asleep >= LEAST_ASLEEP * activity.total;
+    return is_of_runtime ? activity.total == 0
+                         : is_dormant(&activity) && activity.asleep + activity.waits[WAIT_SIGNAL] >=
+                                                        LEAST_ASLEEP * activity.total;
 }
 
 struct index remove_sleepers(struct run *run)

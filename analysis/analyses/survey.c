@@ -71,10 +71,28 @@ static void choose_peers(struct survey *survey)
     survey->starved = fmin(0.95, starved_share(survey->run));
 }
 
+double time_of_share(const struct survey *survey, double share)
+{
+    const struct thread_activity *whole = &survey->whole;
+    return survey->span *
+           share_of(share * whole->total, whole->total - whole->mpi_start - whole->mpi_end);
+}
+
+/* Of its process's CPU time. A library's sleeping threads have none of it. */
+static double part_of_cpu_time(const struct run *run, const struct thread *thread)
+{
+    const struct process *process = thread->process;
+    double all = 0;
+    for (size_t i = 0; i < process->thread_count; i++)
+        all += run->threads.items[process->first_thread + i].cpu_time;
+    return thread->cpu_time > 0 ? thread->cpu_time / all : 1 / (double)process->thread_count;
+}
+
 double kernel_time(const struct survey *survey, const struct thread_activity *activity)
 {
     const struct process *process = activity->thread->process;
-    double each = process->system_time / (double)process->thread_count / (1 - survey->starved);
+    double each = process->system_time * part_of_cpu_time(survey->run, activity->thread) /
+                  (1 - survey->starved);
     return fmin(computing_time(activity),
                 fmax(0, each - (activity->total - computing_time(activity) - activity->asleep)));
 }
@@ -90,7 +108,7 @@ static double least_writing_time(const struct survey *survey,
     double of_mpi =
         WRITES_PER_MPI_CALL * survey->mpi.total.all.calls / (double)survey->mpi.ranks.count;
     return fmin(fmin(computing_time(activity), process->system_time / (1 - survey->starved)),
-                (process->write_calls - of_mpi) * USUAL_WRITE);
+                (process->write_calls - of_mpi) * USUAL_WRITE / (1 - survey->starved));
 }
 
 double untracked_io_time(const struct survey *survey, const struct thread_activity *activity)
@@ -102,7 +120,7 @@ double untracked_io_time(const struct survey *survey, const struct thread_activi
         return 0;
     return fmin(fmax(kernel_time(survey, activity), least_writing_time(survey, activity)) +
                     activity->asleep,
-                calls * LONGEST_SYSTEM_CALL + bytes / SLOWEST_DISK);
+                calls * LONGEST_SYSTEM_CALL / (1 - survey->starved) + bytes / SLOWEST_DISK);
 }
 
 /* Processes that prof does not know as ranks may still be seen inside an MPI library. */

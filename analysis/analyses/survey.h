@@ -79,6 +79,10 @@ typedef LIST_OF(struct hot_spot) hot_spot_list;
 /* The regions of any kind with at least this share, the largest first. The caller frees `items`. */
 hot_spot_list hot_spots_of(const struct survey *survey, size_t metric, double least);
 
+/* The seconds of the span that a share of the whole stands for. The whole also holds MPI's start
+   and end. */
+double time_of_share(const struct survey *survey, double share);
+
 /* A thread's share of the time that its process spent in the kernel, less all that MPI and waits
    could account for. */
 double kernel_time(const struct survey *survey, const struct thread_activity *activity);

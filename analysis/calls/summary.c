@@ -72,7 +72,7 @@ static void find(const struct survey *survey, finding_list *findings)
         worst = worst ?: calls;
     }
     double share = fmin(1, share_of(all.seconds, survey->whole.total));
-    double saving = share * survey->span * (1 - all.operations / PLAIN_RATE / all.seconds);
+    double saving = time_of_share(survey, share) * (1 - all.operations / PLAIN_RATE / all.seconds);
     if (worst && all.calls >= MANY_CALLS && is_notable(survey, saving, LEAST_SHARE, false)) {
         char *size = size_text(worst);
         const char *name = survey->run->regions.items[worst->region].name;

@@ -32,7 +32,7 @@ static void find(const struct survey *survey, finding_list *findings)
     const struct thread *holder = totals_find(&survey->totals, hottest)->metrics->exclusive.holder;
     APPEND(*findings,
            (struct finding){
-               "unoptimised", "Unoptimised code", SAVED_PART * share * survey->span,
+               "unoptimised", "Unoptimised code", SAVED_PART * time_of_share(survey, share),
                routine_using(survey, holder, hottest), hottest,
                format_text("%.0f%% of the time is in %.0f file%s compiled with no -O flag, or with "
                            "-O0. Optimised code is usually two to five times as fast, and the "

@@ -54,7 +54,7 @@ static void add_finding(const struct survey *survey, finding_list *findings, con
     double share = share_of(work.held_up, survey->whole.total);
     if (share < NOTABLE_SHARE || work.held_up < LEAST_SECONDS)
         return;
-    finding.saving = share * survey->span;
+    finding.saving = time_of_share(survey, share);
     finding.region = NONE;
     finding.routine =
         survey->slowest ? routine_using(survey, survey->slowest->thread, work.region) : NONE;

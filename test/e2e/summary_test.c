@@ -91,6 +91,18 @@ START_TEST(the_kernels_counts_show_small_writes)
 }
 END_TEST
 
+START_TEST(idle_helpers_take_no_share_of_anything)
+{
+    RUN("cc -c " PROGRAMS "/helpers.c && prof_cc.sh -O2 -pthread " PROGRAMS "/alone.c helpers.o");
+    RUN("./a.out writes");
+    ck_assert_double_gt(number_at(JSON_FROM("prof summary --json"), "findings.0.saving_fraction"),
+                        0.2);
+    RUN("./a.out healthy");
+    ASSERT_CONTAINS(RUN("prof summary"), "1 process, 1 thread");
+    ASSERT_LACKS(RUN("pprof"), "condition wait");
+}
+END_TEST
+
 START_TEST(waiting_in_mpi_does_not_hide_small_writes)
 {
     RUN("prof_cc.sh -O2 " PROGRAMS "/ranks.c -o app && %s -n 2 ./app writes",
@@ -211,6 +223,7 @@ void add_tests(void)
     const char *uncounted = shell("grep -q 'syscr: [1-9]' /proc/self/io").status
                                 ? "this kernel does not count system calls"
                                 : NULL;
+    add_test(idle_helpers_take_no_share_of_anything, 1, uncounted);
     add_test(the_kernels_counts_show_small_writes, 1, uncounted);
     add_test(waiting_in_mpi_does_not_hide_small_writes, 1,
              uncounted ?: test_mpi(CONFIGURED_MPI).absence);
