@@ -29,7 +29,7 @@ HOOK(void, __prof_access_range, uintptr_t address, size_t size, const struct hoo
 
 HOOK(long, __prof_watch, uint64_t key, const char *plan)
 {
-    return profrt_enter_loop(key, plan, CALLERS_FRAME);
+    return enter_loop(key, plan, CALLERS_FRAME);
 }
 
 HOOK(int, __prof_trip, long serial, const struct hook *mark)
@@ -49,7 +49,7 @@ HOOK(void, __prof_end_names, void)
 
 HOOK(void, __prof_unwatch, long serial)
 {
-    profrt_leave_loop(serial);
+    leave_loop(serial);
 }
 
 HOOK(void, __prof_update, uintptr_t start, size_t size, unsigned code)
@@ -100,7 +100,7 @@ static struct extent extent_of(const struct descriptor *array)
 
 HOOK(void, __prof_fortran_watch, long *serial, uint64_t key, const char *plan)
 {
-    *serial = profrt_enter_loop(key, plan, CALLERS_FRAME);
+    *serial = enter_loop(key, plan, CALLERS_FRAME);
 }
 
 HOOK(void, __prof_fortran_trip, int *wants_names, long serial, const struct hook *mark)

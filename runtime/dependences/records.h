@@ -48,10 +48,11 @@ struct findings {
 struct loop_record {
     uint64_t entries, next_entry; /* the next to be watched */
     uint64_t unseen_calls;        /* the thread's, at the last entry that was not watched */
+    uintptr_t last_caller;
+    bool is_carried, calls_unseen;
     uintptr_t callers[KNOWN_CALLERS];
     const char *plan;
     uint32_t line, last_line;
-    bool is_carried, calls_unseen;
     uint64_t spent, longest_trip; /* in accesses; a longer trip is cut short */
     uint64_t last_trips;
 

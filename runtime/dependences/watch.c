@@ -218,7 +218,7 @@ static long begin_watch(struct watcher *watcher, struct loop_record *record, str
     return watch->serial = --last_serial;
 }
 
-long profrt_enter_loop(uint64_t key, const char *plan, struct frame frame)
+long profrt_consider_entry(uint64_t key, const char *plan, struct frame frame)
 {
     struct watcher *watcher = own_watcher();
     if (!watcher || watcher->is_busy)
@@ -226,15 +226,13 @@ long profrt_enter_loop(uint64_t key, const char *plan, struct frame frame)
     watcher->is_busy = true;
     long serial = 0;
     struct loop_record *record = record_of(watcher, key, plan);
-    if (record && ++record->entries && !record->is_carried) {
-        if ((has_new_caller(record, ((const uintptr_t *)frame.end)[1]) ||
+    if (record) {
+        serial = pass_over_entry(watcher, record);
+        record->last_caller = caller_of(frame);
+        if ((has_new_caller(record, record->last_caller) ||
              record->entries >= record->next_entry) &&
-            full_allowance) {
+            full_allowance)
             serial = begin_watch(watcher, record, frame);
-        } else if (!record->calls_unseen) {
-            record->unseen_calls = watcher->unseen_calls;
-            serial = (long)record;
-        }
     }
     watcher->is_busy = false;
     return serial;
@@ -354,14 +352,12 @@ void profrt_end_names(void)
     watcher->is_busy = false;
 }
 
-void profrt_leave_loop(long serial)
+void profrt_end_entry(long serial)
 {
     struct watcher *watcher = profrt_watcher;
-    if (!watcher || watcher->is_busy)
+    if (watcher->is_busy)
         return;
     struct loop_record *unwatched = serial > 0 ? (struct loop_record *)serial : NULL;
-    if (LIKELY(unwatched && unwatched->unseen_calls == watcher->unseen_calls))
-        return;
     watcher->is_busy = true;
     if (unwatched)
         record_unseen_calls(watcher, unwatched, unwatched->unseen_calls);

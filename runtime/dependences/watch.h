@@ -4,6 +4,7 @@
 #include "runtime/dependences/gate.h"
 #include "runtime/dependences/shadow.h"
 #include "runtime/dependences/variables.h"
+#include "runtime/system/lock.h"
 #include "runtime/system/map.h"
 
 enum {
@@ -72,16 +73,47 @@ extern __thread struct watcher *profrt_watcher;
 /* From the constructor of each file that has hooks. */
 void profrt_start_watching(void);
 
+long profrt_consider_entry(uint64_t key, const char *plan, struct frame frame);
+void profrt_end_entry(long serial);
+
+static inline uintptr_t caller_of(struct frame frame)
+{
+    return ((const uintptr_t *)frame.end)[1];
+}
+
+static inline long pass_over_entry(const struct watcher *watcher, struct loop_record *record)
+{
+    record->entries++;
+    record->unseen_calls = watcher->unseen_calls;
+    return record->is_carried || record->calls_unseen ? 0 : (long)record;
+}
+
 /* The serial number for the calls that follow. Those of watched entries count down from -1, since
    compilers take a test for that to fail. Any other entry has a positive one if it must still say
    when it ends, and otherwise 0. */
-long profrt_enter_loop(uint64_t key, const char *plan, struct frame frame);
+static inline long enter_loop(uint64_t key, const char *plan, struct frame frame)
+{
+    const struct watcher *watcher = profrt_watcher;
+    struct loop_record *record =
+        watcher && !watcher->is_busy ? profrt_map_find(&watcher->records, key) : NULL;
+    if (LIKELY(record && (record->is_carried || (record->entries + 1 < record->next_entry &&
+                                                 record->last_caller == caller_of(frame)))))
+        return pass_over_entry(watcher, record);
+    return profrt_consider_entry(key, plan, frame);
+}
+
+static inline void leave_loop(long serial)
+{
+    const struct watcher *watcher = profrt_watcher;
+    if (UNLIKELY(watcher && (serial < 0 || ((const struct loop_record *)serial)->unseen_calls !=
+                                               watcher->unseen_calls)))
+        profrt_end_entry(serial);
+}
 
 /* True if it wants the names of the variables. No access counts until they have been ended. */
 bool profrt_start_trip(long serial, const struct hook *mark);
 void profrt_name_variable(uintptr_t start, size_t size, const char *text, unsigned more_flags);
 void profrt_end_names(void);
-void profrt_leave_loop(long serial);
 
 /* For a trip that has reached `cut_at`. */
 void profrt_cut_trip(struct watcher *watcher, struct watch *watch);
