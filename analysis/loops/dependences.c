@@ -196,7 +196,8 @@ static void judge_level(struct loop_level *level)
         APPEND(level->explanations, copy_text("it uses its variables in too many ways to tell"));
     else if (!is_statement && !seen->compared_entries)
         APPEND(level->explanations,
-               copy_text(seen->cut_trips && seen->trips > seen->watched_entries
+               copy_text(!seen->trips && seen->whole_trips ? "the run ended within its first entry"
+                         : seen->cut_trips && seen->trips > seen->watched_entries
                              ? "its trips are too long to watch whole; raise PROF_WATCH"
                              : "no entry that was watched made two trips"));
     else
