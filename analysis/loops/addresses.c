@@ -10,11 +10,16 @@
 #if HAVE_CAPSTONE
 #include <capstone/capstone.h>
 
+enum {
+    LARGEST_SMALL_INDEX = 4095
+};
+
 struct trace {
     csh capstone;
     uint32_t wanted; /* a bit for each general register that the address is made from */
     uint32_t bases;  /* those of them that hold the start of an array that is indexed */
     bool is_stepped; /* one of them has been added to */
+    bool has_small_index;
 };
 
 static uint32_t bit_of(unsigned name)
@@ -48,6 +53,15 @@ static uint32_t bits_of(const uint16_t *names, unsigned count)
     return bits;
 }
 
+/* A byte, or what a small mask leaves. */
+static bool gives_small_number(const cs_insn *instruction)
+{
+    const cs_x86_op *source = &instruction->detail->x86.operands[1];
+    return (instruction->id == X86_INS_MOVZX && source->size == 1) ||
+           (instruction->id == X86_INS_AND && source->type == X86_OP_IMM &&
+            (uint64_t)source->imm <= LARGEST_SMALL_INDEX);
+}
+
 static bool makes_irregular(struct trace *trace, const cs_insn *instruction)
 {
     cs_regs read, written;
@@ -59,6 +73,11 @@ static bool makes_irregular(struct trace *trace, const cs_insn *instruction)
         starts_with(instruction->mnemonic, "lea") ? NULL : memory_operand(instruction);
     if (!set)
         return false;
+    if (gives_small_number(instruction)) {
+        trace->has_small_index = true;
+        trace->wanted &= ~set;
+        return false;
+    }
     if (after_any(instruction->mnemonic, "sar shr and cmov div idiv cvtt vcvtt"))
         return true;
     /* A variable, a spill or an array's descriptor is in one place. */
@@ -84,50 +103,53 @@ static bool returns(const cs_insn *instruction)
     return instruction->id == X86_INS_RET;
 }
 
-static bool traces_to_irregular(csh capstone, const cs_insn *all, size_t count, size_t at)
+static enum address_kind trace_address(csh capstone, const cs_insn *all, size_t count, size_t at)
 {
     const x86_op_mem *memory = memory_operand(&all[at]);
     if (!memory || strstr(all[at].mnemonic, "gather"))
-        return memory;
+        return memory ? ADDRESS_IRREGULAR : ADDRESS_REGULAR;
     struct trace trace = {capstone, bit_of(memory->base) | bit_of(memory->index),
-                          bit_of(memory->index) ? bit_of(memory->base) : 0, false};
+                          .bases = bit_of(memory->index) ? bit_of(memory->base) : 0};
     size_t end = at;
     while (end < count && !jumps_back_over(&all[end], &all[at]) && !returns(&all[end]))
         end++;
-    /* A short routine that has no loop cannot fill a bandwidth, so it waits for one line at a time.
-     */
-    if (end < count && returns(&all[end]))
-        return trace.wanted;
-    int64_t start = end < count ? all[end].detail->x86.operands->imm : 0;
+    bool has_loop = end < count && !returns(&all[end]), has_registers = trace.wanted;
+    int64_t start = has_loop ? all[end].detail->x86.operands->imm : 0;
     for (size_t i = at; i-- && (int64_t)all[i].address >= start && !returns(&all[i]);)
         if (makes_irregular(&trace, &all[i]))
-            return true;
-    for (size_t i = end < count ? end : at; i-- > at;)
+            return ADDRESS_IRREGULAR;
+    for (size_t i = has_loop ? end : at; i-- > at;)
         if (makes_irregular(&trace, &all[i]))
-            return true;
+            return ADDRESS_IRREGULAR;
+    if (trace.has_small_index && !trace.is_stepped)
+        return ADDRESS_IN_SMALL_TABLE;
+    /* A short routine with no loop cannot fill a bandwidth, so it waits for one line at a time. */
+    if (end < count && !has_loop && has_registers)
+        return ADDRESS_IRREGULAR;
     /* Nothing in what looked like its loop moves it on, so its address was made elsewhere. */
-    return end < count && start >= 0 && trace.wanted && !trace.is_stepped;
+    return has_loop && start >= 0 && trace.wanted && !trace.is_stepped ? ADDRESS_IRREGULAR
+                                                                       : ADDRESS_REGULAR;
 }
 
-bool has_irregular_address(const uint8_t *code, size_t size, size_t end)
+enum address_kind kind_of_address(const uint8_t *code, size_t size, size_t end)
 {
     static csh capstone;
     if (!capstone && (cs_open(CS_ARCH_X86, CS_MODE_64, &capstone) ||
                       cs_option(capstone, CS_OPT_DETAIL, CS_OPT_ON)))
-        return false;
+        return ADDRESS_REGULAR;
     cs_insn *all;
     size_t count = cs_disasm(capstone, code, size, 0, 0, &all), at = 0;
     while (at < count && all[at].address + all[at].size != end)
         at++;
-    bool is_irregular = at < count && traces_to_irregular(capstone, all, count, at);
+    enum address_kind kind = at < count ? trace_address(capstone, all, count, at) : ADDRESS_REGULAR;
     if (count)
         cs_free(all, count);
-    return is_irregular;
+    return kind;
 }
 #else
-bool has_irregular_address(const uint8_t *code, size_t size, size_t end)
+enum address_kind kind_of_address(const uint8_t *code, size_t size, size_t end)
 {
     (void)code, (void)size, (void)end;
-    return false;
+    return ADDRESS_REGULAR;
 }
 #endif

@@ -13,6 +13,12 @@
 /* Lines that come faster than this, one after another, have been prefetched or overlapped. */
 #define OVERLAPPED_MISS 15e-9
 #define LEAST_FLOP_RATE 2e8
+/* Loads that move less than this cannot be hitting the first two caches. */
+#define SLOW_BYTE_RATE 4e9
+/* The resident size of a process whose data may fit the caches that are near a core. */
+#define SMALL_PROCESS 8e6
+#define MOST_SAMPLES 0.7
+#define ACCESSES (1U << STALL_REGULAR_ACCESS | 1U << STALL_IRREGULAR_ACCESS)
 
 enum {
     LEAST_SAMPLES = 12
@@ -111,17 +117,43 @@ static bool waits_for_irregular_loads(struct hot_loop *loop)
                         "accesses whose address comes from another load or from a search");
 }
 
-void find_bottleneck(struct hot_loop *loop, const struct ceilings *ceilings)
+/* The model of the caches has no sets and no pages, and a long stride runs out of both. */
+static bool waits_for_strided_loads(struct hot_loop *loop)
 {
-    const unsigned accesses = 1U << STALL_REGULAR_ACCESS | 1U << STALL_IRREGULAR_ACCESS;
+    return loop->pattern == ACCESS_CONSTANT &&
+           loop->bytes < SLOW_BYTE_RATE * loop->figures.running_seconds &&
+           samples_show(
+               loop, ACCESSES, MOST_SAMPLES, BOTTLENECK_LATENCY,
+               "strided loads and stores, which are too slow to be hitting the nearest caches");
+}
+
+/* Samples do not tell which cache serves an access, but a small process needs no far one. */
+static bool samples_show_memory(struct hot_loop *loop, const struct run *run)
+{
+    bool may_miss = false;
+    FOR_EACH (process, run->processes)
+        may_miss |= !process->peak_memory || process->peak_memory > SMALL_PROCESS;
+    if (!may_miss || !(waits_for_irregular_loads(loop) ||
+                       samples_show(loop, ACCESSES, MOST_SAMPLES, BOTTLENECK_BANDWIDTH,
+                                    "loads and stores, mostly at regular steps")))
+        return false;
+    char *seen = loop->bottleneck_evidence;
+    loop->bottleneck_evidence =
+        format_text("%s A run with PROF_COUNT=1 would show which cache they reach.", seen);
+    free(seen);
+    return true;
+}
+
+void find_bottleneck(struct hot_loop *loop, const struct run *run, const struct ceilings *ceilings)
+{
     bool has_traffic = !isnan(loop->traffic[LEVEL_MEMORY]);
     if (!(loop->figures.seconds > 0) || waits_for_scattered_lines(loop) ||
         fills_a_bandwidth(loop, ceilings) || misses_often(loop) ||
-        waits_for_irregular_loads(loop) ||
-        (!has_traffic && samples_show(loop, accesses, 0.7, BOTTLENECK_BANDWIDTH,
-                                      "loads and stores, mostly in order")))
+        (has_traffic ? waits_for_irregular_loads(loop) || waits_for_strided_loads(loop)
+                     : samples_show_memory(loop, run)))
         return;
-    if (has_traffic && loop->flops > 0 && !(sampled_part(loop, 1U << STALL_OTHER) >= 0.7) &&
+    if (has_traffic && loop->flops > 0 &&
+        !(sampled_part(loop, 1U << STALL_OTHER) >= MOST_SAMPLES) &&
         loop->flops > LEAST_FLOP_RATE * loop->figures.running_seconds)
         conclude(loop, BOTTLENECK_ARITHMETIC,
                  format_text("It reaches %.3g GFLOP/s, and the caches keep up with it.",

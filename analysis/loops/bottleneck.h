@@ -5,7 +5,7 @@
 #include "analysis/loops/report.h"
 
 /* `ceilings` may be NULL. */
-void find_bottleneck(struct hot_loop *loop, const struct ceilings *ceilings);
+void find_bottleneck(struct hot_loop *loop, const struct run *run, const struct ceilings *ceilings);
 
 /* NULL if it is not known. */
 const char *bottleneck_name(enum bottleneck bottleneck);

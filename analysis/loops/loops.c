@@ -135,7 +135,7 @@ static void find_bottlenecks(struct loop_report *report)
     bool has_ceilings = report->counted && load_ceilings(&ceilings, directory);
     FOR_EACH (loop, report->loops) {
         if (!loop->is_driver)
-            find_bottleneck(loop, has_ceilings ? &ceilings : NULL);
+            find_bottleneck(loop, report->run, has_ceilings ? &ceilings : NULL);
         /* The source shows neither what the routines that it calls do, nor what an index holds. */
         if (loop->bottleneck == BOTTLENECK_LATENCY && loop->pattern != ACCESS_CONSTANT)
             loop->pattern = ACCESS_INDIRECT;

@@ -136,6 +136,9 @@ static bool is_conditional_jump(const struct x86_instruction *op)
 
 enum stall_kind stall_at(const struct run *run, const struct site *site)
 {
+    /* Its routines use tables and the bits of numbers, but to their caller they are arithmetic. */
+    if (after_any(basename(site->module.path), "libm.so libm- libmvec"))
+        return STALL_ARITHMETIC;
     struct cursor bytes = {0};
     struct last_instruction last;
     size_t back = code_around(run, site, &bytes);
@@ -151,9 +154,10 @@ enum stall_kind stall_at(const struct run *run, const struct site *site)
     if (kind != INSTRUCTION_MEMORY || last.op.is_stack_relative || !last.op.has_memory_operand)
         return STALL_OTHER;
     size_t size = cursor_left(&bytes) < back + LOOK_BACK ? cursor_left(&bytes) : back + LOOK_BACK;
-    return has_irregular_address(bytes.next + last.first, size - last.first, back - last.first)
-               ? STALL_IRREGULAR_ACCESS
-               : STALL_REGULAR_ACCESS;
+    static const enum stall_kind stalls[] = {[ADDRESS_REGULAR] = STALL_REGULAR_ACCESS,
+                                             [ADDRESS_IRREGULAR] = STALL_IRREGULAR_ACCESS,
+                                             [ADDRESS_IN_SMALL_TABLE] = STALL_OTHER};
+    return stalls[kind_of_address(bytes.next + last.first, size - last.first, back - last.first)];
 }
 
 static bool is_own_code(const struct site *site)

@@ -294,7 +294,8 @@ static void add_measurements(struct finding *finding, const struct hot_loop *loo
         fprintf(out, " Its routine spends %.0f%% on memory access and %.0f%% on scalar arithmetic.",
                 100 * mix->seconds[INSTRUCTION_MEMORY] / mix->total,
                 100 * mix->seconds[INSTRUCTION_SCALAR] / mix->total);
-    if (isnan(loop->bytes) && !strcmp(finding->kind, SCATTERED_KIND))
+    if (isnan(loop->bytes) && !strcmp(finding->kind, SCATTERED_KIND) &&
+        loop->bottleneck != BOTTLENECK_LATENCY)
         fputs(" A run with PROF_COUNT=1 would show whether it misses the caches.", out);
     fputs(" The saving is what twice the speed would give.", out);
     fclose(out);

@@ -207,7 +207,7 @@ static json_t *loop_in(json_t *report, const char *routine)
 START_TEST(latency_is_told_from_bandwidth_and_arithmetic)
 {
     RUN("PROF_CC=gcc prof_cc.sh --prof-loops -O2 " PROGRAMS
-        "/bounds.c -o app && PROF_SAMPLING=1 PROF_SAMPLING_RATE=1000 ./app 8");
+        "/bounds.c -o app -lm && PROF_SAMPLING=1 PROF_SAMPLING_RATE=1000 ./app 8");
     for (int is_counted = 0; is_counted < 2; is_counted++) {
         json_t *report = JSON_FROM("%s prof loops --json",
                                    is_counted ? "PROF_COUNT=1 ./app 8 >/dev/null &&" : "");
@@ -216,7 +216,9 @@ START_TEST(latency_is_told_from_bandwidth_and_arithmetic)
         ck_assert_str_eq(text_at(loop_in(report, "look_up"), "bound"), "latency");
         ck_assert_str_eq(text_at(loop_in(report, "iterate"), "bound"), "arithmetic");
         ASSERT_CONTAINS(text_at(loop_in(report, "iterate"), "reason"),
-                        "the exit at line 46: if (x < 0)");
+                        "the exit at line 47: if (x < 0)");
+        ck_assert_str_eq(text_at(loop_in(report, "checksum"), "bound"), "integer work");
+        ck_assert_str_eq(text_at(loop_in(report, "decay"), "bound"), "arithmetic");
         json_t *stream = loop_in(report, "stream");
         if (is_counted)
             ck_assert_double_lt(number_at(stream, "scattered_bytes"),

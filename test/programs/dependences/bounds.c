@@ -1,4 +1,5 @@
 /* Loops that wait for the memory's latency, for its bandwidth, and for arithmetic. */
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -49,6 +50,22 @@ APART double iterate(long steps, double x)
     return x;
 }
 
+APART unsigned checksum(long steps, unsigned sum)
+{
+    static unsigned codes[256];
+    for (long i = 0; i < steps; i++)
+        sum = codes[(sum ^ i) & 255] ^ sum >> 8;
+    codes[sum & 255] = sum;
+    return sum;
+}
+
+APART double decay(long steps, double x)
+{
+    for (long i = 0; i < steps; i++)
+        x = exp(-x) + sin(x);
+    return x;
+}
+
 int main(int count, char **words)
 {
     long rounds = count > 1 ? atol(words[1]) : 1;
@@ -68,6 +85,7 @@ int main(int count, char **words)
         stream();
         stream();
         x = iterate(5000000, x);
+        at += checksum(3000000, at) % 2 + (decay(200000, x) > 1);
     }
     printf("%ld %g %g\n", at, x, copy[9]);
     return 0;
