@@ -103,7 +103,8 @@ static bool samples_show(struct hot_loop *loop, unsigned kinds, double least,
                          enum bottleneck bottleneck, const char *what)
 {
     double part = sampled_part(loop, kinds);
-    return part >= least &&
+    double error = sqrt(part * (1 - part) / (double)loop->figures.samples);
+    return part - error >= least &&
            conclude(loop, bottleneck,
                     format_text("%.0f%% of its samples, with what it calls, are on %s.", 100 * part,
                                 what));

@@ -122,16 +122,26 @@ static bool divides(const struct x86_instruction *op)
     return op->map == 1 && (op->opcode == 0x5E || op->opcode == 0x51);
 }
 
-/* Such as a comparison, a conversion or a shuffle. */
+/* Such as a comparison, a conversion, a shuffle, or the load of a constant or a spill. */
 static bool is_on_vector_registers(const struct x86_instruction *op)
 {
-    return op->map == 1 && !op->has_memory_operand &&
-           (op->opcode >> 4 == 2 || (op->opcode >= 0x50 && op->opcode < 0x80));
+    return op->map == 1 &&
+           (!op->has_memory_operand || op->is_stack_relative || op->is_rip_relative) &&
+           (op->opcode >> 3 == 2 || op->opcode >> 4 == 2 ||
+            (op->opcode >= 0x50 && op->opcode < 0x80));
 }
 
 static bool is_conditional_jump(const struct x86_instruction *op)
 {
     return op->encoding == X86_LEGACY && op->opcode >> 4 == (op->map ? 8 : 7) && op->map <= 1;
+}
+
+static bool starts_with_store(const uint8_t *code, size_t size)
+{
+    struct x86_instruction op;
+    return x86_decode(code, size, &op) && op.has_memory_operand && !op.is_stack_relative &&
+           op.map <= 1 && op.opcode &&
+           strchr(op.map ? "\x11\x13\x29\x2B\x7F\xD6\xE7" : "\x88\x89\xC6\xC7", op.opcode);
 }
 
 enum stall_kind stall_at(const struct run *run, const struct site *site)
@@ -144,12 +154,17 @@ enum stall_kind stall_at(const struct run *run, const struct site *site)
     size_t back = code_around(run, site, &bytes);
     if (!ends_with(run_fact(run, "system"), "x86_64") || !find_last(bytes.next, back, &last))
         return STALL_KINDS;
+    bool precedes_store = starts_with_store(bytes.next + back, cursor_left(&bytes) - back);
     /* A branch waits for its comparison. */
     if (is_conditional_jump(&last.op) && !find_last(bytes.next, back = last.at, &last))
         return STALL_OTHER;
     enum instruction_kind kind = kind_of(bytes.next + last.at, &last.op);
-    if (kind == INSTRUCTION_SCALAR || kind == INSTRUCTION_VECTOR || divides(&last.op) ||
-        is_on_vector_registers(&last.op))
+    if (kind == INSTRUCTION_SCALAR || kind == INSTRUCTION_VECTOR || divides(&last.op))
+        return STALL_ARITHMETIC;
+    /* The time may be that of the page fault with which the store touches new memory. */
+    if (precedes_store && kind != INSTRUCTION_MEMORY)
+        return STALL_KINDS;
+    if (is_on_vector_registers(&last.op))
         return STALL_ARITHMETIC;
     if (kind != INSTRUCTION_MEMORY || last.op.is_stack_relative || !last.op.has_memory_operand)
         return STALL_OTHER;
