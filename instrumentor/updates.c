@@ -150,11 +150,18 @@ static enum level split(struct text text, operand_list *operands)
     return lowest;
 }
 
-static bool has_name(struct text text, struct text name)
+/* The x of p.x is not the variable x, but that of this->x is. */
+static bool has_name(struct text text, struct text name, bool may_be_member)
 {
-    for (const char *at = text.start; at < text.end; at += name_length(at) ?: 1)
-        if (are_same((struct text){at, at + name_length(at)}, name))
+    bool is_member = false;
+    for (const char *at = text.start, *next; at < text.end; at = next) {
+        const struct symbol *symbol = symbol_at(at);
+        next = after_any(at, "this-> (*this). .not. --")
+                   ?: at + (symbol ? strlen(symbol->text) : name_length(at) ?: 1);
+        if ((may_be_member || !is_member) && are_same((struct text){at, next}, name))
             return true;
+        is_member = (*at == '.' && next == at + 1) || starts_with(at, "->");
+    }
     return false;
 }
 
@@ -165,7 +172,7 @@ static bool mentions(struct text text, struct text target)
     for (const char *at = target.start; at < target.end;) {
         size_t length = name_length(at);
         struct text name = {at, at + length};
-        if (length && !are_same(name, whole("this")) && !has_name(text, name))
+        if (length && !are_same(name, whole("this")) && !has_name(text, name, at > target.start))
             return false;
         at = length ? at + length : past_brackets(at, target.end);
     }

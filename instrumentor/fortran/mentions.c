@@ -190,9 +190,13 @@ static void scan_list(struct scan *scan, const char *at, enum mention_kind kind)
     }
 }
 
+/* With its components spelled as in C, where % is an operator. */
 static char *text_of(const char *start, const char *end)
 {
-    return must(strndup(start, (size_t)(end - start)));
+    char *text = must(strndup(start, (size_t)(end - start)));
+    for (char *at = text; (at = strchr(at, '%'));)
+        *at = '.';
+    return text;
 }
 
 static bool is_of_type(struct scope *scope, struct word name, const char *types)
@@ -234,9 +238,8 @@ enum operation update_at(const struct statement *statement, const struct stateme
     const char *sign = (*assignment)->kind == STATEMENT_ACTION ? assignment_sign(action) : NULL;
     if (!sign || sign[1] == '>')
         return OPERATION_NONE;
-    char *target = text_of(action, sign);
-    enum operation operation =
-        is_construct ? OPERATION_NONE : update_by_assignment(target, sign + 1);
+    char *target = text_of(action, sign), *value = text_of(sign + 1, strchr(sign, '\0'));
+    enum operation operation = is_construct ? OPERATION_NONE : update_by_assignment(target, value);
     /* An integer loses a part of each real term, so their order matters. */
     if (operation && operation <= OPERATION_PRODUCT &&
         is_of_type(statement->scope, name_at(action), "integer") &&
@@ -244,8 +247,9 @@ enum operation update_at(const struct statement *statement, const struct stateme
         operation = OPERATION_NONE;
     char *test = condition ? text_of(condition - 1, skip_group(condition - 1)) : NULL;
     if (test && mentions_target(test, target))
-        operation = update_by_choice(test, target, sign + 1);
+        operation = update_by_choice(test, target, value);
     free(test);
+    free(value);
     free(target);
     return operation;
 }

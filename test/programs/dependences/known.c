@@ -236,7 +236,12 @@ double sums_and_their_likes(const double *alias)
         total += *alias / N;
     for (int i = 0; i < N; i++) /* => reduction element of points */
         points[0].x += points[i].y;
-    return whole;
+    double x = 0;
+    for (int i = 0; i < N; i++) /* => reduction reduction(+:x) */
+        x += points[i].x + (points + i)->x;
+    for (int i = 0; i < N; i++) /* => carried flow dependence on whole */
+        whole += i % whole;
+    return whole + x;
 }
 
 double structures(void)

@@ -93,14 +93,14 @@ end module
 program known
   use fields
   implicit none
-  real(8) :: a(n), b(n), u(30, 30), w(30, 30), row(30), pair(2), t, s, most, old, force(3)
+  real(8) :: a(n), b(n), u(30, 30), w(30, 30), row(30), pair(2), t, s, most, old, force(3), q
   real(8), allocatable :: room(:)
   type(particle) :: p(n)
   type(link), target :: links(5)
   type(link), pointer :: at
   integer :: i, j, k, order(n), bins(8)
   logical :: any_large
-  u = 1; w = 0; s = 0; most = 0; old = 0; bins = 0; force = 0; any_large = .false.
+  q = 0; u = 1; w = 0; s = 0; most = 0; old = 0; bins = 0; force = 0; any_large = .false.
   do i = 1, n ! => independent
     a(i) = mod(i, 7)
     order(i) = mod(7 * i, n) + 1
@@ -203,5 +203,11 @@ program known
   call columns(w, 200)
   call intrinsics(40)
   print '(es12.5)', s + most + energy + sum(a) + sum(b) + sum(u) + sum(w) + p(n)%x + bins(2) + force(3) + k
-  print *, any_large
+  do i = 1, n ! => reduction reduction(+:q)
+    q = q + p(i)%q
+  end do
+  do i = 1, n ! => carried flow dependence on any_large
+    any_large = any_large .and. (a(i) > 5 .or. .not. any_large)
+  end do
+  print *, any_large, q
 end program
