@@ -217,7 +217,7 @@ static void settle_doubts(struct watched_loop *loop)
                         (use->kind != USE_REDUCTION || doubt->operation);
         if (!is_shown && doubt->operation)
             doubt->kind = USE_REDUCTION;
-        else if (is_shown || is_whole)
+        else if (is_shown || is_whole || !loop->compared_entries)
             memmove(doubt, doubt + 1, (--loop->uses.count - i) * sizeof *doubt);
     }
 }

@@ -77,6 +77,7 @@ static const struct {
     {"_gfortran_pack", KNOWN("Aaaa")},
     {"_gfortran_reshape_[0-9]* _gfortran_reshape_[rc][0-9]*", KNOWN("Aaaaa")},
     {"_gfortran_cshift0_[48] _gfortran_spread", KNOWN("Aaii")},
+    {"_gfortran_eoshift0_[48]", KNOWN("Aaiii")},
     {"_gfortran_m??loc0_?_[ir]*", KNOWN("Aa")},
     {"_gfortran_m??loc1_?_[ir]* _gfortran_m??val_[ir]* _gfortran_sum_* _gfortran_product_* "
      "_gfortran_count_* _gfortran_any_* _gfortran_all_* _gfortran_norm2_*",
