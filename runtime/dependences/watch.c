@@ -19,7 +19,7 @@ enum {
 
     LATER_ENTRIES = 16,  /* get this many times less than the first */
     FREE_ALLOWANCES = 6, /* of the whole process, before it has to earn more */
-    EARNING_TIME = 64,   /* the nanoseconds of the run that earn one access */
+    EARNING_TIME = 128,  /* the nanoseconds of CPU time that earn one access */
     LONGER_GAPS = 4,     /* while the process has no credit */
     LONGER_TRIPS = 4,    /* how much a trip may grow, once two have been cut short */
     LEAST_TRIPS = 3,
@@ -39,7 +39,7 @@ static __thread long
 /* The accesses that the process may still watch without going over its share of the time. */
 static int64_t credit(void)
 {
-    int64_t elapsed = profrt_nanoseconds(CLOCK_MONOTONIC) - profrt_clock.start_monotonic;
+    int64_t elapsed = profrt_kernel_nanoseconds(CLOCK_PROCESS_CPUTIME_ID);
     return (int64_t)(FREE_ALLOWANCES * full_allowance - spent_in_process) + elapsed / EARNING_TIME;
 }
 
@@ -268,6 +268,10 @@ static bool wants_trip(struct watcher *watcher, struct watch *watch)
     /* A flow needs one more trip to show than an overwrite may. */
     if (watch->decided_at)
         return watch->trip == watch->decided_at + 1 && watch->accesses < watch->allowance;
+    /* A loop over one block would spend a whole long trip at each entry, and learn nothing. */
+    if (watch->trip == 1 && watch->record->last_trips == 1 &&
+        watch->record->spent >= full_allowance / LATER_ENTRIES)
+        return false;
     /* A second try at long trips waits until the run can afford two of them. */
     if (!watch->shadow.buckets && watch->record->cut_trips)
         return credit() > 2 * (int64_t)watch->record->longest_trip;
@@ -390,6 +394,7 @@ static void forked(void)
 {
     profrt_watcher = spare_watchers = NULL;
     __prof_watchers = 0;
+    spent_in_process = 0;
     profrt_forget_loop_records();
     profrt_forget_sharing();
 }
