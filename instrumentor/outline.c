@@ -50,6 +50,14 @@ static void find_definitions(struct outline *outline)
     free(open.items);
 }
 
+static bool is_index(const struct outlined_loop *loop, size_t variable)
+{
+    FOR_EACH (counter, loop->counters)
+        if (*counter == variable && loop->index != NO_VARIABLE)
+            return true;
+    return variable == loop->index;
+}
+
 static size_t first_from(const struct outlined_variable *variable, size_t at)
 {
     return COUNT_WHILE(i, variable->mentions.count, variable->mentions.items[i]->at < at);
@@ -132,7 +140,7 @@ static bool settle(const struct outline *outline, struct outlined_loop *loop,
                    const struct outlined_variable *variable, struct usage usage, bool is_live_after)
 {
     unsigned line = usage.change ? usage.change->line : 0;
-    if (loop->index == (size_t)(variable - outline->variables.items)) {
+    if (is_index(loop, (size_t)(variable - outline->variables.items))) {
         if (is_live_after && loop->shape == SHAPE_COUNTED)
             add_use(loop, USE_LASTPRIVATE, OPERATION_NONE, variable, loop->line, loop->line);
         return true;
@@ -171,16 +179,16 @@ static void plan_variable(struct outline *outline, struct outlined_loop *loop,
 {
     size_t number = (size_t)(variable - outline->variables.items);
     struct usage usage = usage_of(variable, loop);
-    bool is_hidden = !usage.is_mentioned && number != loop->index;
+    bool is_hidden = !usage.is_mentioned && !is_index(loop, number);
     if (is_hidden && (outline->names_only_mentioned || !has_other_ways(outline, variable)))
         return;
     if (!is_in_scope(outline, variable, loop))
         return;
     if (variable->is_pointer && !is_hidden &&
-        (!variable->is_scalar || !usage.change || number == loop->index))
+        (!variable->is_scalar || !usage.change || is_index(loop, number)))
         APPEND(loop->names, (struct named_variable){number, NAMED_POINTEE});
     bool may_change = !variable->is_constant &&
-                      (usage.change || number == loop->index || has_other_ways(outline, variable));
+                      (usage.change || is_index(loop, number) || has_other_ways(outline, variable));
     /* A compiler may keep memory in registers from trip to trip, unless a name leads to it. */
     if (!may_change && !variable->is_array && !variable->is_reference &&
         !(variable->is_composite && variable->is_own))
@@ -197,7 +205,7 @@ static void plan_variable(struct outline *outline, struct outlined_loop *loop,
     APPEND(loop->names,
            (struct named_variable){
                number, (is_settled ? NAMED_SETTLED : 0) |
-                           (number == loop->index ? NAMED_INDEX : 0) |
+                           (is_index(loop, number) ? NAMED_INDEX : 0) |
                            (is_live_after ? NAMED_LIVE : 0) | (usage.is_passed ? NAMED_PASSED : 0) |
                            (is_hidden || variable->takes_no_clause ? NAMED_NO_CLAUSE : 0) |
                            (variable->is_array ? NAMED_ARRAY : 0) |
@@ -211,7 +219,7 @@ static bool changes_its_control(const struct outline *outline, const struct outl
     size_t i = COUNT_WHILE(k, outline->mentions.count, all[k].at < loop->start);
     for (; i < outline->mentions.count && all[i].at < loop->body; i++) {
         const struct outlined_variable *variable = &outline->variables.items[all[i].variable];
-        if ((variable->is_scalar || all[i].variable == loop->index) &&
+        if ((variable->is_scalar || is_index(loop, all[i].variable)) &&
             usage_of(variable, loop).is_changed_in_body)
             return true;
     }
@@ -282,6 +290,7 @@ void outline_free(struct outline *outline)
     FOR_EACH (loop, outline->loops) {
         free(loop->plan);
         free(loop->names.items);
+        free(loop->counters.items);
     }
     free(outline->variables.items);
     free(outline->mentions.items);

@@ -56,8 +56,9 @@ struct outlined_loop {
     enum loop_shape shape;
     const char *file;
     unsigned line, last_line, shape_line;
-    size_t step;     /* where the body ends in the step of a while loop's index; or 0 */
-    void *statement; /* the instrumentor's own; NULL for a loop that gets no marks */
+    size_t step;              /* where the body ends in the step of a while loop's index; or 0 */
+    LIST_OF(size_t) counters; /* other variables that the header steps along with the index */
+    void *statement;          /* the instrumentor's own; NULL for a loop that gets no marks */
 
     /* Set by plan_watches. */
     uint64_t key;

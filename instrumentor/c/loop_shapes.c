@@ -103,6 +103,27 @@ static void read_while(const struct routine_outline *outlined, struct outlined_l
     loop->step = step.start;
 }
 
+/* steps := step {"," step}, of which none uses another's variable. The index is that of the test.
+ */
+static size_t index_of_steps(const struct routine_outline *outlined, struct outlined_loop *loop,
+                             struct span test, struct span steps)
+{
+    const struct outline *outline = &outlined->outline;
+    size_t index = NO_VARIABLE;
+    for (struct span step = {steps.start, 0}; step.start < steps.end; step.start = step.end + 1) {
+        step.end = end_of_expression(outlined->unit, step.start);
+        size_t counter = index_of_step(outlined, step);
+        if (!can_count(outlined, counter) ||
+            count_mentions(outline, counter, steps) != count_mentions(outline, counter, step))
+            return NO_VARIABLE;
+        if (index == NO_VARIABLE && count_mentions(outline, counter, test))
+            index = counter;
+        else
+            APPEND(loop->counters, counter);
+    }
+    return index;
+}
+
 static void read_header(const struct routine_outline *outlined, struct outlined_loop *loop,
                         size_t opening)
 {
@@ -117,7 +138,7 @@ static void read_header(const struct routine_outline *outlined, struct outlined_
     struct span test = part_of_header(unit, first.end + 1);
     loop->start = test.start;
     size_t index = unit->code[test.end] == ';'
-                       ? index_of_step(outlined, part_of_header(unit, test.end + 1))
+                       ? index_of_steps(outlined, loop, test, part_of_header(unit, test.end + 1))
                        : NO_VARIABLE;
     if (!can_count(outlined, index))
         return;
@@ -127,7 +148,7 @@ static void read_header(const struct routine_outline *outlined, struct outlined_
     bool sets_index =
         span_holds(first, declared->offset) || count_mentions(&outlined->outline, index, first);
     if (loop->shape == SHAPE_COUNTED &&
-        (!sets_index || end_of_expression(unit, first.start) != first.end))
+        (!sets_index || loop->counters.count || end_of_expression(unit, first.start) != first.end))
         loop->shape = SHAPE_UNUSUAL;
 }
 

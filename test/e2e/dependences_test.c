@@ -17,10 +17,10 @@ static const struct known {
     const char *compiler, *wrapper, *file;
     unsigned loops;
 } programs[] = {
-    {"gcc", "PROF_CC=gcc prof_cc.sh", "known.c", 68},
+    {"gcc", "PROF_CC=gcc prof_cc.sh", "known.c", 72},
     {"g++", "PROF_CXX=g++ prof_cxx.sh", "known.cpp", 22},
     {"gfortran", "PROF_FC=gfortran prof_f90.sh", "known.f90", 40},
-    {"clang", "PROF_CC=clang prof_cc.sh", "known.c", 68},
+    {"clang", "PROF_CC=clang prof_cc.sh", "known.c", 72},
 };
 
 static json_t *level_at(json_t *report, unsigned line)

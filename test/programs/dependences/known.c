@@ -260,6 +260,18 @@ double structures(void)
     return list.values[list.count];
 }
 
+void counters(void)
+{
+    for (int at = 9, i = 0; i < 99; at += 2, i++) /* => independent a plain counted loop */
+        c[at] = a[i];
+    for (int i = 0, at = 0; i < 20; i++, at += i) /* => carried flow dependence on */
+        c[at] = a[i];
+    for (int i = 0, at = 0; i < 99; i++, at++) /* => carried flow dependence on */
+        at += order[i] % 2;
+    for (int i = 1, at = 0; i < 99; i++, at++) /* => carried flow dependence on c */
+        c[i] = c[at] / 2;
+}
+
 void known_routines(void)
 {
     int exponent;
@@ -288,6 +300,7 @@ int main(void)
         shift(N, c, b);
     shift(N - 1, c + 1, c);
     printf("%.6g\n", sum + carried(nodes, large) + large[LONG - 1] + points[9].x + bins[3]);
+    counters();
     known_routines();
     printf("%.6g\n", rare_trips(large) + structures() + c[0]);
     printf("%.6g\n", sums_and_their_likes(&total));
