@@ -199,9 +199,12 @@ static void find_barrier_cost(const struct survey *survey, double explained, fin
             "barriers", is_fine ? "Too many barriers" : "Waiting at barriers", saving,
             wait->routine, wait->region,
             format_text("Each of %u threads reaches %s %s times and waits %s there in all, though "
-                        "their total work is even.",
+                        "their total work is even.%s",
                         wait->threads, survey->run->regions.items[wait->region].name,
-                        with_commas(rounds).text, as_duration(wait->time / wait->threads).text),
+                        with_commas(rounds).text, as_duration(wait->time / wait->threads).text,
+                        saving > 1.25 * wait->time / wait->threads
+                            ? " The saving also counts other barriers, and starting teams."
+                            : ""),
             is_fine
                 ? "Give each region more work: join neighbouring regions, or move the directive to "
                   "an outer loop whose trips are independent."
