@@ -155,11 +155,12 @@ static void end_joins(struct walk *walk, uint32_t first, int64_t ready)
     for (uint32_t lane = first; lane != NONE; lane = walk->parties[lane].next_joined) {
         const struct party *party = &walk->parties[lane];
         int64_t stretch = walk->walkers[lane].joined_stretch;
-        if (walk->replay->counts_samples && party->joined_site)
-            count_sample(lanes, &lanes->all.items[lane], party->joined_site, stretch, 0, true);
-        /* A long wait has its chance to be logged from the worker's next call. */
+        /* A long wait stands only for itself. */
         if (is_certain(lanes, ready - party->joined.time))
             stretch = ready - party->joined.time;
+        if (walk->replay->counts_samples && party->joined_site)
+            count_sample(lanes, &lanes->all.items[lane], party->joined_site, stretch,
+                         walk->needs.end - party->joined.time, true);
         if (walk->replay->finds_waits && is_wait(&walk->needs, lane, party->joined.time, ready))
             record_wait(walk, &(struct waiting){lane, party->joined_path, party->joined_site,
                                                 party->joined.time, ready,

@@ -97,6 +97,8 @@ void profomp_end_rest(struct omp_thread *self)
     int64_t ticks = profomp_barrier_ticks(rest, self->thread->last_ticks);
     rest->idle->amounts[0] -= ticks;
     barrier->amounts[0] += ticks;
+    if (rest->site)
+        rest->site->ticks += ticks;
 }
 
 static void begin_rest(struct omp_thread *self, struct prof_node *barrier)
@@ -107,7 +109,7 @@ static void begin_rest(struct omp_thread *self, struct prof_node *barrier)
     rest->paused_ticks = self->thread->paused_ticks;
     atomic_store_explicit(&rest->barrier, barrier, memory_order_release);
     if (barrier)
-        profomp_note(
+        rest->site = profomp_note(
             self, barrier, rest->since,
             (struct sync){SYNC_JOIN, (int32_t)self->member->size, self->member->team_name, 0});
 }

@@ -54,6 +54,7 @@ struct omp_member {
 struct omp_rest {
     struct prof_node *_Atomic barrier; /* NULL unless it is resting */
     struct prof_node *idle;
+    struct call_site *site; /* the barrier's, or NULL */
     const _Atomic int64_t *end;
     int64_t since, paused_ticks;
 };
@@ -124,13 +125,14 @@ static inline struct prof_node *profomp_enter(struct omp_thread *self, enum cons
 }
 
 /* Notes a sync of the call at `node`, which the thread's last move has ended. */
-static inline void profomp_note(struct omp_thread *self, const struct prof_node *node,
-                                int64_t start, struct sync sync)
+static inline struct call_site *profomp_note(struct omp_thread *self, const struct prof_node *node,
+                                             int64_t start, struct sync sync)
 {
     int64_t now = self->thread->last_ticks;
-    const struct call_site *site = count_at_site(self->log, node, NULL, now - start);
+    struct call_site *site = count_at_site(self->log, node, NULL, now - start);
     if (syncs_are_due(self->log, now))
         profrt_note_sync(self->log, site, start, sync);
+    return site;
 }
 
 /* A wait began with the move before the one that ends it; tasks that ran in it are work. */

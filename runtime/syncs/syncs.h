@@ -58,9 +58,8 @@ struct call_site *profrt_find_call_site(struct sync_log *log, const struct prof_
                                         const void *return_address);
 
 /* Counts a call that has just ended. NULL when memory has run out. */
-static inline const struct call_site *count_at_site(struct sync_log *log,
-                                                    const struct prof_node *node,
-                                                    const void *return_address, int64_t ticks)
+static inline struct call_site *count_at_site(struct sync_log *log, const struct prof_node *node,
+                                              const void *return_address, int64_t ticks)
 {
     struct call_site **cached =
         &log->cached_sites[((uintptr_t)return_address + node->index) % CACHED_SITES];

@@ -3,6 +3,7 @@
 
 #include "test/support/json_output.h"
 #include "test/support/mpi.h"
+#include "test/support/table.h"
 #include "test/support/testing.h"
 #include "test/support/traces.h"
 
@@ -112,6 +113,26 @@ START_TEST(a_full_log_is_a_fair_sample)
 }
 END_TEST
 
+/* Bursts begin by the clock, so the log holds far more than its share of the slow regions. */
+START_TEST(waits_at_closing_barriers_add_up_to_their_time)
+{
+    save_file("team.c", "#include <omp.h>\n#include <unistd.h>\n"
+                        "void nap(int is_slow) { if (is_slow) usleep(1000); }\n"
+                        "int main(void) {\n"
+                        "  for (int i = 0; i < 20000; i++)\n"
+                        "#pragma omp parallel num_threads(2)\n"
+                        "    nap(i % 2000 < 50 && !omp_get_thread_num());\n"
+                        "}\n");
+    RUN("prof_cc.sh -fopenmp team.c && OMP_WAIT_POLICY=passive ./a.out");
+    json_t *waits = JSON_FROM("prof waits --json --all");
+    ck_assert_msg(json_is_null(json_at(waits, "ideal_network_seconds")), "the log has no gaps");
+    struct table table = table_export("csv");
+    ck_assert_double_lt(number_at(waits, "waiting_seconds"),
+                        1.05 * table_sum(&table, "name=omp closing barrier*", "exclusive"));
+    ck_assert_double_gt(caused(waits, "nap", ANY_RANK), 0.15);
+}
+END_TEST
+
 static double saving_by(const char *change)
 {
     json_t *answer = JSON_FROM("prof predict --json %s", change);
@@ -146,5 +167,6 @@ void add_tests(void)
     add_test(the_summary_names_every_cause, 1, reason);
     add_test(a_balanced_routine_is_shared_out_at_each_step, 1, reason);
     add_test(samples_name_a_moving_delay_in_a_plain_binary, 1, reason);
+    add_test(waits_at_closing_barriers_add_up_to_their_time, 1, reason);
     add_test(a_full_log_is_a_fair_sample, 1, reason);
 }
