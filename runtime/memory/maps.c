@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
+#include <unistd.h>
 
 #include "runtime/format/tracked_events.h"
 #include "runtime/interpose/rebind.h"
