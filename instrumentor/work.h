@@ -10,7 +10,7 @@ enum work {
 };
 
 enum {
-    MOST_SHORT_TRIPS = 8,
+    MOST_SHORT_TRIPS = 16, /* gcc unrolls such a loop, and may then vectorise the one around it */
     /* Compilers do not merge a larger routine into a loop. In tokens, or about as many. */
     LARGEST_MERGED = 1000,
     DEEPEST_CALL = 200,

@@ -30,6 +30,14 @@ extern "C" {
 
 extern const struct __prof_table __prof_own_table __attribute__((__visibility__("hidden")));
 
+/* A compiler that knows a muted call's frame to be 0 copies the code on the way to the exit, with
+   the loads of a loop's bounds. It may then fail to count the loop's trips, or to vectorise it. */
+PROF_LINKAGE PROF_HELPER unsigned long __prof_hide(unsigned long __frame)
+{
+    __asm__("" : "+r"(__frame));
+    return __frame;
+}
+
 PROF_LINKAGE PROF_HELPER PROF_CONSTEXPR void __prof_leave(const unsigned long *__frame)
 {
     if (__builtin_expect(*__frame != 0, 0))

@@ -116,15 +116,13 @@ static char *start_text(struct unit *unit, struct routine *routine, const struct
         return format_text("__prof_enter%s(%s)", routine->choice.is_dynamic ? "_dynamic" : "",
                            site->arguments);
     const char *count = count_of(unit, routine);
-    if (routine->takes_over)
-        return may_branch ? format_text("__builtin_expect(--%s < 0 || __prof_giver, 0) ? "
-                                        "__prof_take_over(&%s, %s) : 0",
-                                        count, count, site->arguments)
-                          : format_text("(--%s, __prof_take_over(&%s, %s))", count, count,
-                                        site->arguments);
-    return may_branch ? format_text("__builtin_expect(--%s < 0, 0) ? __prof_start(&%s, %s) : 0",
-                                    count, count, site->arguments)
-                      : format_text("__prof_count_and_start(&%s, %s)", count, site->arguments);
+    if (may_branch)
+        return format_text("__prof_hide(__builtin_expect(--%s < 0%s, 0) ? __prof_%s(&%s, %s) : 0)",
+                           count, routine->takes_over ? " || __prof_giver" : "",
+                           routine->takes_over ? "take_over" : "start", count, site->arguments);
+    return routine->takes_over
+               ? format_text("(--%s, __prof_take_over(&%s, %s))", count, count, site->arguments)
+               : format_text("__prof_count_and_start(&%s, %s)", count, site->arguments);
 }
 
 static void insert_start_and_stop(struct unit *unit, struct routine *routine, const char *compiler)

@@ -9,14 +9,21 @@
 
 static const char *const loop_flags[] = {"-O3", "-O3 -fPIC", "-O3 -flto"};
 
+/* Given the flag itself, a wrapper would show the remarks of the plain compile. */
+static const char *vectorised_lines(const char *command, const char *arguments)
+{
+    return RUN("rm -f remarks; flag=-fopt-info-vec=remarks; "
+               "export PROF_CC=\"gcc $flag\" PROF_CXX=\"g++ $flag\"; %s %s && "
+               "grep 'loop vectorized' remarks | cut -d: -f2 | sort -un",
+               command, arguments);
+}
+
 START_TEST(loops_are_still_vectorised_and_their_callees_counted)
 {
-    const char *flags = text_of("%s -fopt-info-vec -o app " PROGRAMS "loops.c 2>&1 | "
-                                "grep 'loop vectorized' | cut -d: -f2 | sort -un",
-                                loop_flags[_i]);
-    const char *lines = RUN("gcc %s", flags), *output = RUN("./app");
+    const char *arguments = text_of("%s -o app " PROGRAMS "loops.c", loop_flags[_i]);
+    const char *lines = vectorised_lines("$PROF_CC", arguments), *output = RUN("./app");
     ASSERT_CONTAINS(lines, "21\n23\n25\n");
-    ck_assert_str_eq(RUN("PROF_CC=gcc prof_cc.sh %s", flags), lines);
+    ck_assert_str_eq(vectorised_lines("prof_cc.sh", arguments), lines);
     ck_assert_str_eq(RUN("./app"), output);
     struct table table = table_export("csv");
     ck_assert_int_eq(calls_named(&table, "bounded"), 15000);
@@ -26,13 +33,21 @@ END_TEST
 
 START_TEST(a_loop_that_the_caller_never_takes_does_not_stop_vectorising)
 {
-    ASSERT_CONTAINS(RUN("PROF_CC=gcc prof_cc.sh -O3 -fopt-info-vec " PROGRAMS "state.c 2>&1"),
-                    "loop vectorized");
+    const char *lines = vectorised_lines("$PROF_CC", "-O3 " PROGRAMS "state.c");
+    ck_assert_str_ne(lines, "");
+    ck_assert_str_eq(vectorised_lines("prof_cc.sh", "-O3 " PROGRAMS "state.c"), lines);
     RUN("./a.out");
     struct table table = table_export("csv");
     ck_assert_int_eq(calls_named(&table, "eos"), 40960000);
     ck_assert_double_gt(table_sum(&table, "name=eos", "exclusive"),
                         0.5 * table_sum(&table, "name=main", "inclusive"));
+}
+END_TEST
+
+START_TEST(a_start_and_a_stop_leave_their_loops_vectorised)
+{
+    ck_assert_str_eq(vectorised_lines("prof_cxx.sh", "-O3 -c " PROGRAMS "vectors.cpp"), "9\n15\n");
+    ASSERT_CONTAINS(RUN("nm vectors.o"), "__prof_start");
 }
 END_TEST
 
@@ -242,6 +257,7 @@ void add_tests(void)
                            ? NULL
                            : "needs libclang, g++ and gfortran";
     add_test(loops_are_still_vectorised_and_their_callees_counted, LENGTH(loop_flags), skip);
+    add_test(a_start_and_a_stop_leave_their_loops_vectorised, 1, skip);
     add_test(a_loop_that_the_caller_never_takes_does_not_stop_vectorising, 1, skip);
     add_test(counted_routines_are_inlined_as_in_the_plain_build, LENGTH(inlining_builds),
              skip
