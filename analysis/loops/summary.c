@@ -247,7 +247,7 @@ static struct finding diagnose(struct run *run, const struct hot_loop *loop,
             .advice = "Store what is used together side by side, or follow several chains of "
                       "addresses at once."};
     if (!placement->is_memory_bound && loop->bottleneck != BOTTLENECK_LATENCY &&
-        is_busy_in_calls(loop))
+        !(scattered && loop->bottleneck == BOTTLENECK_BANDWIDTH) && is_busy_in_calls(loop))
         return (struct finding){0};
     bool is_late = loop->bottleneck == BOTTLENECK_LATENCY;
     if (scattered && (is_late || wastes_cache_lines(loop, placement, scattered)))

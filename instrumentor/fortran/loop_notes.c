@@ -84,8 +84,13 @@ static void note_accesses(struct scan *scan, const struct statement *statement, 
         bool has_subscript = is_array(statement, name) ||
                              (name.start >= passed_until && is_whole_array(statement, name));
         const char *end = skip_group(word_end(name));
+        if (end > word_end(name) && is_inquiry(name) && !is_array(statement, name)) {
+            name = (struct word){end, 0};
+            continue;
+        }
+        /* A row, as in a(i,:), is copied or walked with a stride, whoever takes it. */
         if (name.start < passed_until && *word_end(name) == '(' &&
-            *find_outside_groups(word_end(name) + 1, ":") == ':')
+            *find_outside_groups(word_end(name) + 1, ":,") == ':')
             continue;
         if (takes_addresses(statement, name) && end > passed_until)
             passed_until = end;

@@ -26,6 +26,18 @@ subroutine forms(n, a, b, grid, order)
   do j = 1, 3 ! 3 unit stride
     a = a + b
   end do
+  do j = 1, 3 ! 3 constant stride
+    call clear(grid(j, :))
+  end do
+  do j = 1, 3 ! 3 unit stride
+    call clear(grid(:, j))
+    a(j) = ubound(grid(j, :), 1)
+  end do
+end
+
+subroutine clear(x)
+  real(8) :: x(64)
+  x(1) = 0
 end
 
 program main
