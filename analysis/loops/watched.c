@@ -145,14 +145,34 @@ static struct watched_loop *loop_of_plan(struct watched_run *watched, const char
     return loop;
 }
 
+/* A block that the loop does not name is most often a member, as in mesh->x[i] or g%u(i). */
+static const char *name_of_block(struct reading *r, struct code_line used)
+{
+    const char *text = text_at(r, used), *found = NULL;
+    size_t length = 0;
+    bool is_only = true;
+    for (const char *at = text, *end; *at && !after_any(at, "// /*");
+         at = end > at ? end : at + 1) {
+        const char *first = end = at + name_length(at);
+        for (const char *next; end > at && (next = after_any(end, "-> . %")) && name_length(next);)
+            end = next + name_length(next);
+        if (end == first || *end != (memchr(at, '%', (size_t)(end - at)) ? '(' : '['))
+            continue;
+        is_only &= !found || ((size_t)(end - at) == length && !strncmp(at, found, length));
+        found = at;
+        length = (size_t)(end - at);
+    }
+    return run_own(r->watched.run, found && is_only ? must(strndup(found, length))
+                                                    : format_text("what %s:%u uses",
+                                                                  basename(used.file), used.line));
+}
+
 static void read_array(struct reading *r, struct watched_loop *loop, struct cursor *in)
 {
-    struct run *run = r->watched.run;
     const char *name = cursor_text(in);
-    struct code_line allocated = read_line(in);
-    if (!*name && allocated.line)
-        name = run_own(
-            run, format_text("the block from %s:%u", basename(allocated.file), allocated.line));
+    struct code_line used = read_line(in);
+    if (!*name && used.line)
+        name = name_of_block(r, used);
     struct array_use *array = NULL;
     FOR_EACH (old, loop->arrays)
         array = !strcmp(old->name, name) ? old : array;

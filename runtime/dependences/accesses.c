@@ -146,10 +146,7 @@ INLINED void use_cell(struct watch *watch, const struct shadow_line *line, uintp
                       const struct access *access)
 {
     struct cell *cell = &line->cells[address % CACHE_LINE_BYTES >> line->shift];
-    struct variable *variable =
-        &watch->variables.items[LIKELY(line->owner != OWNER_VARIES)
-                                    ? line->owner
-                                    : profrt_owner_of(&watch->variables, address)];
+    struct variable *variable = owner_at(watch, line, address);
     if (!(variable->flags & NAMED_NO_CLAUSE) && is_outside(watch, access->hook)) {
         variable->is_used_outside = true;
         if (variable->flags & NAMED_INDEX && access->writes)
@@ -170,14 +167,17 @@ INLINED void use_cell(struct watch *watch, const struct shadow_line *line, uintp
 }
 
 __attribute__((noinline)) static struct shadow_line *
-add_line(struct watch *watch, uintptr_t address, unsigned shift, bool is_written)
+add_line(struct watch *watch, uintptr_t address, unsigned shift, const struct access *access)
 {
     struct shadow_line *line = profrt_shadow_add(&watch->shadow, address / CACHE_LINE_BYTES, shift);
     watch->has_failed |= !line;
     if (line) {
         line->owner = (uint8_t)profrt_owner_of_line(&watch->variables, address);
-        line->thinning = (uint8_t)shadow_thinning(&watch->shadow, is_written);
+        line->thinning = (uint8_t)shadow_thinning(&watch->shadow, access->writes);
         line->offset = address % CACHE_LINE_BYTES;
+        struct variable *owner = owner_at(watch, line, address);
+        if (owner->flags & NAMED_POINTEE && !*owner->name && !owner->first_use)
+            owner->first_use = access->hook;
     }
     return line;
 }
@@ -189,7 +189,7 @@ INLINED void use_in_line(struct watch *watch, uintptr_t address, size_t size,
     uintptr_t number = address / CACHE_LINE_BYTES;
     struct shadow_line *line = shadow_find(&watch->shadow, number);
     if (!line && (!shadow_takes(&watch->shadow, number, access->writes) ||
-                  !(line = add_line(watch, address, shift, access->writes))))
+                  !(line = add_line(watch, address, shift, access))))
         return;
     if (UNLIKELY(shift < line->shift) && !profrt_shadow_refine(&watch->shadow, line, shift)) {
         watch->has_failed = true;

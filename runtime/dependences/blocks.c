@@ -15,11 +15,11 @@ static struct heap_block blocks[MOST_BLOCKS];
 static size_t block_count;
 static atomic_flag is_taken = ATOMIC_FLAG_INIT;
 
-void profrt_add_heap_block(uintptr_t start, size_t size, const struct hook *hook)
+void profrt_add_heap_block(uintptr_t start, size_t size)
 {
     if (size < SMALLEST_BLOCK)
         return;
-    struct heap_block block = {start, start + size, profrt_place_of_hook(hook)};
+    struct heap_block block = {start, start + size};
     if (atomic_flag_test_and_set(&is_taken))
         return;
     size_t first = COUNT_WHILE(i, block_count, blocks[i].end <= start);

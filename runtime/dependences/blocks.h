@@ -5,14 +5,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "runtime/dependences/records.h"
-
 struct heap_block {
     uintptr_t start, end;
-    struct source_place allocated;
 };
 
 /* It replaces those that it overlaps, which must have been freed. */
-void profrt_add_heap_block(uintptr_t start, size_t size, const struct hook *hook);
+void profrt_add_heap_block(uintptr_t start, size_t size);
 
 bool profrt_find_heap_block(uintptr_t address, struct heap_block *block);

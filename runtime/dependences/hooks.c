@@ -184,7 +184,7 @@ static void show_allocation(const struct registers *at, const struct hook *hook)
                                                         : at->rsi;
         old_block = hook->kind == HOOK_REALLOCATING ? at->rdi : 0;
     } else if (at->rax) {
-        profrt_add_heap_block(at->rax, size, hook);
+        profrt_add_heap_block(at->rax, size);
         if (!old_block)
             profrt_show_allocation(at->rax, size);
     }

@@ -85,7 +85,7 @@ void profrt_record_traffic(struct loop_record *record, struct array_traffic traf
                                              traffic.bytes_used, traffic.bytes_touched};
     }
     for (old = findings->arrays; old < end; old++) {
-        if (old->name == traffic.name && old->allocated.line == traffic.allocated.line) {
+        if (old->name == traffic.name && old->used.line == traffic.used.line) {
             old->bytes_used += traffic.bytes_used;
             old->bytes_touched += traffic.bytes_touched;
             return;
@@ -121,7 +121,7 @@ static void encode_record(struct writer *out, const struct loop_record *record)
     for (const struct array_traffic *array = findings->arrays;
          array < findings->arrays + array_count; array++) {
         format_put_text(out, array->name);
-        profrt_encode_place(out, array->allocated);
+        profrt_encode_place(out, array->used);
         FORMAT_PUT_NUMBERS(out, array->bytes_used, array->bytes_touched);
     }
 }

@@ -25,8 +25,8 @@ struct use {
 };
 
 struct array_traffic {
-    const char *name; /* "" for a block that has none, and for all other memory */
-    struct source_place allocated;
+    const char *name;                   /* "" for a block that has none, and for all other memory */
+    struct source_place used;           /* the first place, for such a block */
     uint64_t bytes_used, bytes_touched; /* the second counts each cache line once for each entry */
 };
 

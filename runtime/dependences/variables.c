@@ -97,9 +97,9 @@ unsigned profrt_owner_of(struct variables *variables, uintptr_t address)
         return OWNER_FRAME;
     struct heap_block block;
     if (variables->count < MOST_VARIABLES && profrt_find_heap_block(address, &block)) {
-        variables->items[variables->count] = (struct variable){
-            block.start, block.end - block.start, NAMED_POINTEE | NAMED_NO_CLAUSE | NAMED_ARRAY,
-            .name = "", .allocated = block.allocated};
+        variables->items[variables->count] =
+            (struct variable){block.start, block.end - block.start,
+                              NAMED_POINTEE | NAMED_NO_CLAUSE | NAMED_ARRAY, .name = ""};
         return variables->count++;
     }
     return found ? (unsigned)(found - variables->items) : OWNER_OTHER;
@@ -214,7 +214,8 @@ void profrt_judge_variables(struct variables *variables, struct loop_record *rec
         if (variable->bytes_used && variable->flags & NAMED_ARRAY &&
             variable != &variables->items[OWNER_FRAME])
             profrt_record_traffic(
-                record, (struct array_traffic){kept_name(variable), variable->allocated,
+                record, (struct array_traffic){kept_name(variable),
+                                               profrt_place_of_hook(variable->first_use),
                                                variable->bytes_used, variable->bytes_touched});
     }
 }

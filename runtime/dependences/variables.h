@@ -31,7 +31,7 @@ struct variable {
     uint32_t last_trip, trips_written;
     uint64_t written, written_before; /* sums over the addresses, for a trip and the one before */
     const char *name;
-    struct source_place allocated;
+    const struct hook *first_use; /* of a block that has no name */
     uint64_t bytes_used, bytes_touched;
     struct conflict conflicts[CONFLICT_KINDS];
 };

@@ -98,11 +98,8 @@ static void tally_traffic(struct watch *watch)
     FOR_EACH_SHADOW_LINE (line, &watch->shadow) {
         if (!line->bytes_used)
             continue;
-        uintptr_t address = line->number * CACHE_LINE_BYTES + line->offset;
         struct variable *variable =
-            &watch->variables
-                 .items[line->owner == OWNER_VARIES ? profrt_owner_of(&watch->variables, address)
-                                                    : line->owner];
+            owner_at(watch, line, line->number * CACHE_LINE_BYTES + line->offset);
         variable->bytes_used += (uint64_t)line->bytes_used << line->thinning;
         variable->bytes_touched += (uint64_t)CACHE_LINE_BYTES << line->thinning;
     }

@@ -39,6 +39,14 @@ struct watch {
     struct variables variables;
 };
 
+static inline struct variable *owner_at(struct watch *watch, const struct shadow_line *line,
+                                        uintptr_t address)
+{
+    return &watch->variables.items[LIKELY(line->owner != OWNER_VARIES)
+                                       ? line->owner
+                                       : profrt_owner_of(&watch->variables, address)];
+}
+
 /* The statement x = x + e, while it runs. */
 struct update {
     uintptr_t start, size;

@@ -174,6 +174,24 @@ START_TEST(code_without_hooks_is_never_taken_for_independent)
 }
 END_TEST
 
+START_TEST(members_are_named_by_their_first_use)
+{
+    save_file("app.c", "#include <stdlib.h>\nstruct mesh { double *x; float *y, *z; };\n"
+                       "static void *room(int size) { return calloc(8000, size); }\n"
+                       "int main(void) {\n"
+                       "  struct mesh *m = &(struct mesh){room(8), room(2), room(2)};\n"
+                       "  for (int i = 0; i < 4000; i++) {\n"
+                       "    m->x[2 * i] += i;\n"
+                       "    m->y[i] = m->z[i];\n  }\n}\n");
+    json_t *loop =
+        json_at(JSON_FROM("prof_cc.sh --prof-dependences app.c && ./a.out && prof loops --json"),
+                "loops.0");
+    ck_assert_str_eq(text_at(loop, "arrays.0.name"), "m->x");
+    ASSERT_NEAR(number_at(loop, "arrays.0.share_of_cache_lines"), 2.0 / 3, 0.02);
+    ck_assert_str_eq(text_at(loop, "arrays.1.name"), "what app.c:8 uses");
+}
+END_TEST
+
 START_TEST(false_sharing_is_found_by_its_line)
 {
     save_file("app.c", "#include <omp.h>\nvolatile long near[2], far[2][16];\n"
@@ -239,6 +257,7 @@ void add_tests(void)
              have_command("clang") ? reason : "clang is not installed");
     add_test(the_summary_advises_directives_only_on_evidence, 1, gnu);
     add_test(code_without_hooks_is_never_taken_for_independent, 1, reason);
+    add_test(members_are_named_by_their_first_use, 1, reason);
     add_test(false_sharing_is_found_by_its_line, 1, gnu);
     add_test(latency_is_told_from_bandwidth_and_arithmetic, 1,
              HAVE_CAPSTONE ? gnu : "it needs Capstone");
