@@ -176,13 +176,14 @@ static void judge_level(struct loop_level *level)
     bool is_carried = false, is_hidden = false, reduces = seen->shape == SHAPE_ARRAY_REDUCTION;
     FOR_EACH (use, seen->uses) {
         is_carried |= is_carried_use(use);
-        if (is_carried_use(use))
+        if (is_carried_use(use) && *use->name)
             APPEND(level->explanations, explanation_of(seen, use));
     }
     FOR_EACH (use, seen->uses) {
-        char *explanation = is_carried_use(use) || (is_carried && use->kind == USE_DOUBTFUL)
-                                ? NULL
-                                : explanation_of(seen, use);
+        char *explanation =
+            (is_carried_use(use) && *use->name) || (is_carried && use->kind == USE_DOUBTFUL)
+                ? NULL
+                : explanation_of(seen, use);
         if (explanation)
             APPEND(level->explanations, explanation);
         is_hidden |= !strcmp(use_kind_name(use->kind), "unseen");
