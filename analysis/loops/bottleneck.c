@@ -21,7 +21,8 @@
 #define ACCESSES (1U << STALL_REGULAR_ACCESS | 1U << STALL_IRREGULAR_ACCESS)
 
 enum {
-    LEAST_SAMPLES = 12
+    LEAST_SAMPLES = 12,
+    LEAST_SCATTERED_LINES = 10000 /* the model sees only one in 32 */
 };
 
 /* Of one core, where none have been measured. They are on the high side, so as not to blame them
@@ -61,6 +62,7 @@ static bool waits_for_scattered_lines(struct hot_loop *loop)
     double from_memory = fmin(1, loop->traffic[LEVEL_MEMORY] / loop->traffic[LEVEL_L3]);
     if (!(lines * (L3_LATENCY + from_memory * (MEMORY_LATENCY - L3_LATENCY)) >=
           NOTABLE_PART * seconds) ||
+        lines < LEAST_SCATTERED_LINES ||
         loop->scattered_bytes < NOTABLE_PART * loop->traffic[LEVEL_L3] ||
         sampled_part(loop, 1U << STALL_ARITHMETIC) >= CHIEF_PART)
         return false;
