@@ -441,9 +441,10 @@ START_TEST(a_function_with_a_short_loop_is_only_counted)
         "module m\ninteger, parameter :: dim = 3\ncontains\n"
         "real function dot(a, b)\nreal a(dim), b(dim)\ndot = 0\ndo i = 1, dim\ndot = dot + a(i) * "
         "b(i)\nend do\nend\n"
-        "real function long(a)\nreal a(9)\nlong = 0\ndo i = 1, 9\nlong = long + a(i)\nend do\nend\n"
-        "subroutine fill(a)\nreal a(9)\ndo i = 1, 3\na(i) = i\nend do\nend\nend\n"
-        "use m\nreal :: x(9) = 0\ncall fill(x)\nprint *, dot(x, x) + long(x)\nend\n");
+        "real function long(a)\nreal a(17)\nlong = 0\ndo i = 1, 17\nlong = long + a(i)\nend "
+        "do\nend\n"
+        "subroutine fill(a)\nreal a(17)\ndo i = 1, 3\na(i) = i\nend do\nend\nend\n"
+        "use m\nreal :: x(17) = 0\ncall fill(x)\nprint *, dot(x, x) + long(x)\nend\n");
     RUN("prof_f90.sh --prof-loops -O1 a.f90 -o app && ./app");
     struct table table = table_export("csv");
     ck_assert_uint_eq(table_count(&table, "name=*m::dot*"), 1);
