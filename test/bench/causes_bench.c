@@ -7,10 +7,10 @@
 #include "test/support/bench.h"
 
 #define PLANTED SOURCE_DIR "/test/programs/waits/planted.c"
-#define UNIT 0.008 /* seconds */
+#define UNIT 0.025 /* seconds */
 
 enum {
-    STEPS = 16,
+    STEPS = 8,
     TRIES = 3
 };
 
