@@ -250,16 +250,11 @@ START_TEST(shmem_has_sizes_a_matrix_and_waiting)
     static const struct {
         const char *name;
         double calls, bytes;
-    } calls[] = {{"shmem_putmem", 2000, 80000},
-                 {"shmem_longdouble_p", 1, sizeof(long double)},
-                 {"shmem_size_p", 1, 8},
-                 {"shmem_double_iput", 1, 80},
-                 {"shmem_ctx_put32_nbi", 1, 20},
-                 {"shmem_get64", 1, 200},
-                 {"shmem_long_atomic_add", 1, 8},
-                 {"shmem_double_sum_to_all", 2, 1600},
-                 {"shmem_barrier_all", 12, 0},
-                 {"shmem_long_wait_until", 2, 0},
+    } calls[] = {{"shmem_putmem", 2000, 80000},   {"shmem_longdouble_p", 1, sizeof(long double)},
+                 {"shmem_size_p", 1, 8},          {"shmem_double_iput", 1, 80},
+                 {"shmem_ctx_put32_nbi", 1, 20},  {"shmem_get64", 1, 200},
+                 {"shmem_long_atomic_add", 1, 8}, {"shmem_double_sum_to_all", 2, 1600},
+                 {"shmem_barrier_all", 12, 0},    {"shmem_long_wait_until", 2, 0},
                  {"shmem_finalize", 2, 0}};
     RUN("%s -O1 " DEVICE_PROGRAMS "shmem.c", _i ? "PROF_CC=oshcc prof_cc.sh" : "oshcc");
     ck_assert_str_eq(RUN("%s " OSHRUN "./a.out", _i ? "" : "prof run -q"), "2.5\n7\n");
