@@ -20,13 +20,13 @@ enum {
 /* "solve (file.c:12)". Either region may be NONE. */
 static void print_placed(FILE *out, const struct run *run, uint32_t named, uint32_t place)
 {
-    const struct region *region = place == NONE ? NULL : &run->regions.items[place];
-    bool has_place = region && *region->file;
+    bool has_place = place != NONE && *run->regions.items[place].file;
     if (named != NONE)
         print_short_name(out, has_place ? name_before_place(run, named)
                                         : run->regions.items[named].name);
     if (!has_place)
         return;
+    const struct region *region = &run->regions.items[place];
     fputs(" (", out);
     print_name(out, relative_to_run(run, region->file));
     fprintf(out, region->line ? ":%u)" : ")", region->line);
