@@ -9,6 +9,7 @@
 #define LEAST_FOR_SPIKES 10
 #define MOST_SPIKES 0.26
 #define LEAST_USUAL_SHARE 0.001
+#define USUAL_WORK 0.1 /* of a usual step */
 #define LEAST_DRIFT 1.25
 #define LEAST_SEEN 0.02 /* seconds, which is several samples */
 /* In steps below this many seconds, a wait for a processor is a spike, and so no part of the drift.
@@ -76,6 +77,16 @@ static char *describe_others(const struct steps *steps, const struct slow_step *
                  : copy_text("");
 }
 
+static const char *spike_advice(const struct slow_step *step)
+{
+    const struct step_comparison *comparison = &step->comparison;
+    if (comparison->path && comparison->routines.list.items->usual >= USUAL_WORK * step->usual)
+        return "Other steps spend time there too, so see what sets the amount, such as a solver's "
+               "iterations. If the steps are meant to differ, there is nothing to save.";
+    return "See what such a step does that the others do not. Output, checkpoints and remeshing "
+           "can be done less often, or while the next steps run.";
+}
+
 /* The first step warms up, and may hold the end of the start-up. On a busy machine, only the spikes
    count in which samples saw the work. */
 static void find_spikes(const struct survey *survey, const struct steps *steps,
@@ -117,9 +128,7 @@ static void find_spikes(const struct survey *survey, const struct steps *steps,
                         "Step %s took %s, %.*f times as long as the steps around it.%s",
                         with_commas((double)worst->number).text, as_duration(worst->seconds).text,
                         worst->seconds < 10 * worst->usual, worst->seconds / worst->usual, others),
-                    .advice =
-                        "See what such a step does that the others do not. Output, checkpoints and "
-                        "remeshing can be done less often, or while the next steps run."},
+                    .advice = spike_advice(worst)},
                 &worst->comparison);
     free(others);
 }

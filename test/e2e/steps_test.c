@@ -53,17 +53,19 @@ START_TEST(a_probed_program_shows_its_steps)
     ASSERT_NEAR(number_at(steps, "tables.routines.rows.0.seconds"),
                 number_at(steps, "tables.slowest.rows.0.seconds"), 0.1);
     ASSERT_CONTAINS(text_at(finding_of("step-spike"), "evidence"), "Step 237 took");
+    ASSERT_CONTAINS(text_at(finding_of("step-spike"), "advice"), "what sets the amount");
     ASSERT_CONTAINS(RUN("pprof --steps"), "main => advance => stage");
     json_t *export = JSON_FROM("prof export --format json");
     ck_assert_double_eq(number_at(export, "steps.tables.slowest.rows.0.step"), 237);
 
     /* Output that takes most of the run is no step, and what follows the loop is in none. */
-    RUN("./steps output 600 20000");
+    RUN("./steps output 600 50000");
     steps = steps_of_run();
     ck_assert_double_eq(number_at(steps, "figures.steps.value"), 600);
     ck_assert_int_eq((int)number_at(steps, "tables.slowest.rows.0.step") % 100, 0);
     ck_assert_str_eq(text_at(steps, "tables.slowest.rows.0.name"), "main => checkpoint");
     ASSERT_LACKS(RUN("pprof --steps --json"), "write_result");
+    ASSERT_CONTAINS(text_at(finding_of("step-spike"), "advice"), "checkpoints");
 
     RUN("./steps drift 2000 10000");
     ck_assert_double_gt(number_at(steps_of_run(), "figures.drift.value"), 2);
