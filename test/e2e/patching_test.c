@@ -126,7 +126,8 @@ START_TEST(reading_symbols_is_not_the_programs_input)
 {
     save_file("main.c",
               "#include <unistd.h>\n"
-              "int main(void) { char c; for (int i = 0; i < 5000; i++) read(0, &c, 1); }\n");
+              "char block[4096];\n" /* in all, enough for the summary to show it */
+              "int main(void) { for (int i = 0; i < 5000; i++) read(0, block, 4096); }\n");
     RUN(CONFIGURED_CC " -w main.c -o app && prof run --calls main ./app </dev/zero");
     char *reads = RUN("prof summary | awk '$1 == \"read\" { print $5 }' | tr -d ,");
     ck_assert_double_eq_tol(strtod(reads, NULL), 5050, 51); /* the loader reads too */
