@@ -157,6 +157,9 @@ static void finish_trend(struct steps *steps)
     bool has_quarters = steps->measured >= LEAST_FOR_DRIFT && count >= 4;
     steps->early = has_quarters ? usual_between(steps, 0, count / 4) : NAN;
     steps->late = has_quarters ? usual_between(steps, count - count / 4, count) : NAN;
+    double second = has_quarters ? usual_between(steps, count / 4, count / 2) : NAN;
+    double third = has_quarters ? usual_between(steps, count / 2, count - count / 4) : NAN;
+    steps->least_growth = fmin(second / steps->early, fmin(third / second, steps->late / third));
 }
 
 static double usual_at(const struct steps *steps, uint64_t number)

@@ -38,6 +38,7 @@ struct steps {
     double usual;
     double spikes, spike_excess; /* their number, and their time beyond usual steps */
     double early, late;          /* a usual step in the first and in the last quarter, or NAN */
+    double least_growth;         /* of a usual step, from one quarter to the next, or NAN */
     LIST_OF(struct step_span) trend;
     LIST_OF(struct slow_step) slowest; /* from the slowest down */
     struct step_comparison drift;      /* late steps beside early ones, where they grew most */

@@ -11,7 +11,8 @@
 #define LEAST_USUAL_SHARE 0.001
 #define USUAL_WORK 0.1 /* of a usual step */
 #define LEAST_DRIFT 1.25
-#define LEAST_SEEN 0.02 /* seconds, which is several samples */
+#define STEADY_GROWTH 1.04 /* in each quarter */
+#define LEAST_SEEN 0.02    /* seconds, which is several samples */
 /* In steps below this many seconds, a wait for a processor is a spike, and so no part of the drift.
  */
 #define SHORT_STEP 0.001
@@ -133,10 +134,18 @@ static void find_spikes(const struct survey *survey, const struct steps *steps,
     free(others);
 }
 
+/* A processor's own speed jumps with its clock and with the load on its other hardware thread. So
+   a small drift counts only if it is steady. */
+static bool has_drift(const struct steps *steps)
+{
+    double least = steps->least_growth >= STEADY_GROWTH ? LEAST_DRIFT : SPIKE_FACTOR;
+    return steps->late >= least * steps->early;
+}
+
 static void find_drift(const struct survey *survey, const struct steps *steps,
                        finding_list *findings)
 {
-    if (!(steps->late >= LEAST_DRIFT * steps->early))
+    if (!has_drift(steps))
         return;
     double excess = steps->seconds - steps->spike_excess - steps->measured * steps->early;
     const struct step_comparison *drift = &steps->drift;

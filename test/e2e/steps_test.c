@@ -131,6 +131,30 @@ START_TEST(steps_that_lose_their_processor_are_no_spikes)
 }
 END_TEST
 
+/* Steps last by the clock, so that the machine's speed has no part in them. */
+static json_t *drift_finding(const char *milliseconds)
+{
+    save_file("app.c", text_of("#include <time.h>\n"
+                               "static double now(void)\n"
+                               "{ struct timespec t; clock_gettime(CLOCK_MONOTONIC, &t);\n"
+                               "  return 1e3 * t.tv_sec + 1e-6 * t.tv_nsec; }\n"
+                               "__attribute__((noinline)) void step(int i)\n"
+                               "{ for (double end = now() + (%s); now() < end;) ; }\n"
+                               "int main(void) { for (int i = 0; i < 200; i++) step(i); }\n",
+                               milliseconds));
+    RUN("prof_cc.sh -O2 app.c -o app && ./app");
+    ck_assert_double_gt(number_at(steps_of_run(), "figures.steps.value"), 190);
+    return finding_of("step-drift");
+}
+
+START_TEST(a_small_drift_counts_only_if_it_is_steady)
+{
+    ck_assert_ptr_nonnull(drift_finding("2 + i / 100.0"));
+    ck_assert_ptr_null(drift_finding("i < 70 ? 2 : 3"));
+    ck_assert_ptr_nonnull(drift_finding("i < 70 ? 2 : 6"));
+}
+END_TEST
+
 START_TEST(an_unmodified_job_shows_its_steps)
 {
     struct test_mpi mpi = test_mpi(CONFIGURED_MPI);
@@ -159,6 +183,7 @@ END_TEST
 void add_tests(void)
 {
     ADD_TEST(a_probed_program_shows_its_steps);
+    ADD_TEST(a_small_drift_counts_only_if_it_is_steady);
     ADD_TEST(the_loop_is_found_in_many_shapes);
     ADD_TEST_IF(have_command("taskset"), steps_that_lose_their_processor_are_no_spikes,
                 "needs taskset");
