@@ -79,20 +79,18 @@ double time_of_share(const struct survey *survey, double share)
 }
 
 /* Of its process's CPU time. A library's sleeping threads have none of it. */
-static double part_of_cpu_time(const struct run *run, const struct thread *thread)
+static double part_of_cpu_time(const struct survey *survey, const struct thread *thread)
 {
     const struct process *process = thread->process;
-    double all = 0;
-    for (size_t i = 0; i < process->thread_count; i++)
-        all += run->threads.items[process->first_thread + i].cpu_time;
+    double all = survey->cpu_times[process - survey->run->processes.items];
     return thread->cpu_time > 0 ? thread->cpu_time / all : 1 / (double)process->thread_count;
 }
 
 double kernel_time(const struct survey *survey, const struct thread_activity *activity)
 {
     const struct process *process = activity->thread->process;
-    double each = process->system_time * part_of_cpu_time(survey->run, activity->thread) /
-                  (1 - survey->starved);
+    double each =
+        process->system_time * part_of_cpu_time(survey, activity->thread) / (1 - survey->starved);
     return fmin(computing_time(activity),
                 fmax(0, each - (activity->total - computing_time(activity) - activity->asleep)));
 }
@@ -184,6 +182,9 @@ struct survey survey_of(struct run *run, thread_list threads, unsigned parts)
     struct survey survey = {run, threads,
                             .threading = NEW_ARRAY(struct threading, run->metrics.count),
                             .io.is_tracked = has_io_events(run)};
+    survey.cpu_times = NEW_ARRAY(double, run->processes.count);
+    FOR_EACH (thread, run->threads)
+        survey.cpu_times[thread->process - run->processes.items] += thread->cpu_time;
     struct merging merging = {.run = run};
     visitor_list visitors = {0};
     size_t threaded = parts & SURVEY_THREADING && has_threading(run) ? run->metrics.count : 0;
@@ -232,6 +233,7 @@ void survey_free(struct survey *survey)
     memory_use_free(&survey->memory);
     io_use_free(&survey->io);
     free(survey->threading);
+    free(survey->cpu_times);
     free(survey->activities.items);
     free(survey->workers.items);
     free(survey->peers.items);

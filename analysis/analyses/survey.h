@@ -49,7 +49,8 @@ struct survey {
     activity_list peers;
     const struct thread_activity *slowest; /* the peer with the most useful time, if any */
     double span;                           /* the longest peer's time, less MPI's start and end */
-    double starved; /* the part of the time that first threads could run but had no CPU */
+    double starved;    /* the part of the time that first threads could run but had no CPU */
+    double *cpu_times; /* by process: the sum over its threads */
 
     struct totals totals;
     struct totals bystanders; /* the part of `totals` on threads that are not workers */
