@@ -16,8 +16,8 @@ enum {
 };
 
 struct past_sample {
-    uint32_t
-        stack; /* the index of its node among the thread's sampled stacks, and WITHOUT_PROCESSOR */
+    /* The index of its node among the thread's sampled stacks, and WITHOUT_PROCESSOR. */
+    uint32_t stack;
     uint32_t microseconds;
 };
 

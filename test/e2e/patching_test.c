@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "test/support/browser.h"
+#include "test/support/counters.h"
 #include "test/support/json_output.h"
 #include "test/support/table.h"
 #include "test/support/testing.h"
@@ -310,10 +311,7 @@ void add_tests(void)
     add_test(unwinding_passes_through, 1, absence);
     add_test(a_cold_part_belongs_to_its_function, 2, HAVE_ELFUTILS ? absence : "needs elfutils");
     add_test(a_recursion_is_not_blamed_for_the_entries_of_others, 1, absence);
-    const char *uncounted = shell("grep -q 'syscr: [1-9]' /proc/self/io").status
-                                ? "this kernel does not count system calls"
-                                : NULL;
-    add_test(reading_symbols_is_not_the_programs_input, 1, absence ?: uncounted);
+    add_test(reading_symbols_is_not_the_programs_input, 1, absence ?: lacks_io_counts());
     add_test(hot_instances_of_a_template_keep_their_rows, 1,
              have_command("g++") ? absence : "needs g++");
     add_test(awkward_code_is_moved_or_named, 1, IS_X86 ? absence : "is for x86-64");

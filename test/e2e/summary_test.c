@@ -1,6 +1,7 @@
 /* Programs with one planted problem each get it as their first finding, and healthy ones none. */
 #include <string.h>
 
+#include "test/support/counters.h"
 #include "test/support/json_output.h"
 #include "test/support/large_profile.h"
 #include "test/support/mpi.h"
@@ -220,9 +221,7 @@ void add_tests(void)
     add_test(problems_of_ranks, 1, test_mpi(CONFIGURED_MPI).absence);
     ADD_TEST(problems_of_threads);
     ADD_TEST(problems_of_one_thread);
-    const char *uncounted = shell("grep -q 'syscr: [1-9]' /proc/self/io").status
-                                ? "this kernel does not count system calls"
-                                : NULL;
+    const char *uncounted = lacks_io_counts();
     add_test(idle_helpers_take_no_share_of_anything, 1, uncounted);
     add_test(the_kernels_counts_show_small_writes, 1, uncounted);
     add_test(waiting_in_mpi_does_not_hide_small_writes, 1,

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "config.h"
+#include "test/support/shell.h"
 
 bool can_count_software_events(void)
 {
@@ -17,4 +18,11 @@ bool can_count_software_events(void)
     if (counter >= 0)
         close(counter);
     return HAVE_PAPI && counter >= 0;
+}
+
+const char *lacks_io_counts(void)
+{
+    return shell("grep -q 'syscr: [1-9]' /proc/self/io").status
+               ? "this kernel does not count system calls"
+               : NULL;
 }
